@@ -1,0 +1,118 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"sluice.example/sluice/rules"
+)
+
+type checkOptions struct {
+	format    *format
+	lines     []string
+	stdinName string
+}
+
+func newCheckCommand(g *globals) *cobra.Command {
+	var o checkOptions
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Run rules over files and folders",
+		Long: "Run the [rules] of sluice.toml over files and folders; - is standard input.\n" +
+			"With no configuration and no -e, run the built-in rules that need no arguments.",
+		Example: "  sluice check docs\n  sluice check -e 'words in 500..2000' -e 'has_sections(\"Usage\")' README.md\n  sluice check -e no-broken-links",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			in, err := g.openPaths(cmd.Context(), args, cmd.InOrStdin(), o.stdinName)
+			if err != nil {
+				return err
+			}
+			defer in.close()
+			return o.run(cmd, in)
+		},
+	}
+	o.format = addFormatFlag(cmd)
+	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
+	addStdinFlag(cmd, &o.stdinName)
+	return cmd
+}
+
+func addStdinFlag(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "stdin-name", "stdin.md", "read - as the file at this `PATH`, which sets its format and where its links start")
+}
+
+// collectRarely trades memory for time: a check keeps little, so the default would collect every few files.
+func collectRarely() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(100)
+		ballast = make([]byte, 16<<20)
+	}
+}
+
+// ballast is never touched, so it raises the collector's threshold and takes no memory.
+var ballast []byte //nolint:unused // its size is its use
+
+func (o checkOptions) run(cmd *cobra.Command, in *input) error {
+	collectRarely()
+	list, err := o.rules(cmd, in.project)
+	if err != nil {
+		return in.Locate(err)
+	}
+	options := rules.Options{Paths: in.paths}
+	for _, stage := range in.Stages {
+		for _, output := range stage.Outputs {
+			if len(stage.Task) > 0 {
+				options.Untrusted = append(options.Untrusted, in.Vars.Fill(output))
+			}
+		}
+	}
+	results, err := rules.Check(cmd.Context(), in.tree, list, options)
+	if err != nil {
+		return err
+	}
+	verdict := rules.Verdict(results)
+	if *o.format == jsonFormat {
+		err = writeJSON(cmd.OutOrStdout(), struct {
+			Verdict rules.Status   `json:"verdict"`
+			Results []rules.Result `json:"results"`
+		}{verdict, results})
+	} else {
+		printer := newPrinter(cmd.OutOrStdout(), in.tree)
+		printer.Results(results)
+		printer.Summary(results)
+		err = unwritten(printer.Flush())
+	}
+	if err != nil {
+		return err
+	}
+	return exitFor(verdict)
+}
+
+func (o checkOptions) rules(cmd *cobra.Command, p *project) ([]*rules.Rule, error) {
+	lines := o.lines
+	switch {
+	case len(lines) > 0:
+	case len(p.Rules) > 0:
+		return p.rulebook.Named()
+	case p.File != "":
+		return nil, errors.New("the configuration has no [rules]; add one, or pass -e; `sluice rules` lists the built-in ones")
+	default:
+		fmt.Fprintln(cmd.ErrOrStderr(), "sluice: there is no sluice.toml, so the built-in rules run")
+		for _, spec := range rules.Pack() {
+			if len(spec.Args) == 0 {
+				lines = append(lines, spec.Name)
+			}
+		}
+	}
+	list := make([]*rules.Rule, len(lines))
+	for i, line := range lines {
+		var err error
+		if list[i], err = p.rulebook.Line(line); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
+}

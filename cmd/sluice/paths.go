@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
+)
+
+// An input is a project and the files and folders that a command was given.
+type input struct {
+	*project
+	tree  *rules.Tree
+	paths []string
+}
+
+// openPaths turns arguments into workspace paths. "-" is standard input, read as the file stdinName.
+func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader, stdinName string) (*input, error) {
+	if len(args) == 0 {
+		args = []string{"."}
+	}
+	absolute := make([]string, len(args))
+	for i, arg := range args {
+		if arg == "-" {
+			arg = stdinName
+		}
+		absolute[i] = realFolder(g.path(arg))
+	}
+	settings, err := g.settings(g.dir, "")
+	if err == nil && settings.File == "" && commonFolder(g.dir, absolute) != g.dir {
+		// With no project here, files elsewhere are checked where they are.
+		settings, err = g.settings(commonFolder(folderOf(absolute[0]), absolute), "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	p, err := openProject(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	in := &input{project: p, tree: p.tree()}
+	for i, arg := range args {
+		if err := in.add(arg, absolute[i], stdin); err != nil {
+			p.close()
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+func (in *input) add(arg, absolute string, stdin io.Reader) error {
+	relative, err := filepath.Rel(in.Dir, absolute)
+	if err != nil || !filepath.IsLocal(relative) {
+		return fmt.Errorf("%s is outside the workspace, %s; use -C to work there", arg, in.Dir)
+	}
+	name := filepath.ToSlash(relative)
+	in.paths = append(in.paths, name)
+	if arg != "-" {
+		return nil
+	}
+	data, err := io.ReadAll(io.LimitReader(stdin, facts.MaxSize+1))
+	in.tree.Put(name, data)
+	return err
+}
+
+// realFolder resolves the links in a path's folder, as the workspace's own have been.
+func realFolder(name string) string {
+	if real, err := filepath.EvalSymlinks(folderOf(name)); err == nil && folderOf(name) == name {
+		return real
+	} else if err == nil {
+		return filepath.Join(real, filepath.Base(name))
+	}
+	return name
+}
+
+func folderOf(name string) string {
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return name
+	}
+	return filepath.Dir(name)
+}
+
+// commonFolder climbs from dir until it exists and holds every path.
+func commonFolder(dir string, paths []string) string {
+	for _, name := range paths {
+		for dir != filepath.Dir(dir) {
+			if relative, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(relative) && folderOf(dir) == dir {
+				break
+			}
+			dir = filepath.Dir(dir)
+		}
+	}
+	return dir
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+)
+
+// A project is the settings, and all that is wired up from them.
+type project struct {
+	*config.Config
+	workspace *workspace.Workspace
+	rulebook  *workflow.Rulebook
+	modules   *modules
+}
+
+// settings loads the configuration: file, or else the one found upward from dir.
+func (g *globals) settings(dir, file string) (*config.Config, error) {
+	sources := config.Sources{Dir: dir, File: file, Host: os.Getenv("OLLAMA_HOST"), Sets: g.sets}
+	if home := userDir("XDG_CONFIG_HOME", userConfigDir); home != "" {
+		sources.UserFile = filepath.Join(home, "config.toml")
+	}
+	return config.Load(sources)
+}
+
+func userConfigDir() (string, error) {
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".config"), err
+}
+
+// userDir returns Sluice's folder under an XDG variable, on every system, or "" if the user has no home.
+func userDir(variable string, fallback func() (string, error)) string {
+	dir := os.Getenv(variable)
+	if !filepath.IsAbs(dir) { // a relative one would be the project's to fill
+		var err error
+		if dir, err = fallback(); err != nil || !filepath.IsAbs(dir) {
+			return ""
+		}
+	}
+	return filepath.Join(dir, "sluice")
+}
+
+// open loads the project around the working folder. Close it afterwards.
+func (g *globals) open(ctx context.Context, file string) (*project, error) {
+	settings, err := g.settings(g.dir, file)
+	if err != nil {
+		return nil, err
+	}
+	return openProject(ctx, settings)
+}
+
+func openProject(ctx context.Context, settings *config.Config) (*project, error) {
+	p := &project{Config: settings, modules: newModules(settings)}
+	var err error
+	p.rulebook, err = workflow.NewRulebook(p.Vars, p.RuleSpecs(), func(spec rules.Spec) (api.Checker, error) { return p.modules.checker(ctx, spec) })
+	if err != nil {
+		return nil, p.Locate(err)
+	}
+	if p.workspace, err = workspace.Open(p.Dir); err != nil {
+		return nil, err
+	}
+	if err := p.checkLinkFolders(); err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *project) close() {
+	p.modules.host.Close()
+	_ = p.workspace.Close()
+}
+
+func (p *project) tree() *rules.Tree { return rules.NewTree(p.workspace.FS(), p.Links) }
+
+// checkLinkFolders refuses a misspelt folder in [links], which would break every link to it.
+func (p *project) checkLinkFolders() error {
+	tree := p.tree()
+	check := func(folder string, key ...any) error {
+		if folder == "" || tree.Exists(folder) {
+			return nil
+		}
+		wrong := &workflow.KeyError{Key: workflow.Key{"links"}}
+		for _, part := range key {
+			wrong.Key = wrong.Key.With(part)
+		}
+		hint := "write a path relative to the workspace"
+		if near, ok := tree.Nearest(folder); ok {
+			hint = fmt.Sprintf("did you mean %q?", near)
+		}
+		wrong.Err = fmt.Errorf("there is no folder %q; %s", folder, hint)
+		return p.Locate(wrong)
+	}
+	for prefix, folder := range p.Links.Routes {
+		if err := check(folder, "routes", prefix); err != nil {
+			return err
+		}
+	}
+	for i, folder := range p.Links.Assets {
+		if err := check(folder, "assets", i); err != nil {
+			return err
+		}
+	}
+	return check(p.Links.Root, "root")
+}
+
+func newPrinter(out io.Writer, tree *rules.Tree) *terminal.Printer {
+	return terminal.NewPrinter(out, func(path string) (string, error) { return workflow.ReadText(tree, path) })
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"sluice.example/sluice/rules/suggest"
+)
+
+// globals are the flags of every command.
+type globals struct {
+	dir  string
+	sets []string
+}
+
+func newRootCommand() *cobra.Command {
+	g := &globals{}
+	root := &cobra.Command{
+		Use:           "sluice",
+		Short:         "Have a local model write documents that meet their rules, or check documents with one-line rules",
+		Version:       version(),
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return g.settleDir() },
+	}
+	root.PersistentFlags().StringVarP(&g.dir, "directory", "C", ".", "run as if started in `DIR`")
+	root.PersistentFlags().StringArrayVar(&g.sets, "set", nil, "override one setting, as `KEY=VALUE` (repeatable)")
+	root.SetFlagErrorFunc(explainFlag)
+	root.AddCommand(
+		newRunCommand(g), newCheckCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g),
+		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())
+		}},
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func explainFlag(cmd *cobra.Command, err error) error {
+	var known []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
+	if name, ok := strings.CutPrefix(err.Error(), "unknown flag: "); ok {
+		if near, ok := suggest.Nearest(name, known); ok {
+			return fmt.Errorf("%w; did you mean %s?", err, near)
+		}
+	}
+	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+}
+
+func (g *globals) settleDir() error {
+	if info, err := os.Stat(g.dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("-C %s: there is no such folder", g.dir)
+	}
+	dir, err := filepath.Abs(g.dir)
+	if err == nil {
+		g.dir, err = filepath.EvalSymlinks(dir)
+	}
+	return err
+}
+
+// path resolves an argument against -C.
+func (g *globals) path(arg string) string {
+	if filepath.IsAbs(arg) {
+		return filepath.Clean(arg)
+	}
+	return filepath.Join(g.dir, arg)
+}
+
+// A format is the value of --format.
+type format string
+
+const jsonFormat format = "json"
+
+func addFormatFlag(cmd *cobra.Command) *format {
+	f := format("text")
+	cmd.Flags().Var(&f, "format", "text or json")
+	return &f
+}
+
+func (f *format) String() string { return string(*f) }
+func (*format) Type() string     { return "FORMAT" }
+
+func (f *format) Set(value string) error {
+	if *f = format(strings.ToLower(value)); *f != "text" && *f != jsonFormat {
+		return fmt.Errorf("%s", suggest.Hint(value, []string{"text", "json"}))
+	}
+	return nil
+}
+
+// writeJSON writes one line.
+func writeJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return unwritten(encoder.Encode(value))
+}
+
+func unwritten(err error) error {
+	if err != nil {
+		return incomplete{fmt.Errorf("cannot write the results: %w", err)}
+	}
+	return nil
+}

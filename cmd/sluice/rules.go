@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/exprrule"
+	"sluice.example/sluice/rules/suggest"
+)
+
+// A catalogue is everything that a rule's author can use.
+type catalogue struct {
+	Rules     []rules.Spec    `json:"rules"`
+	BuiltIn   []rules.Spec    `json:"built_in"`
+	Facts     []exprrule.Name `json:"facts"`
+	Functions []exprrule.Name `json:"functions"`
+	Builtins  []string        `json:"expr_functions"`
+}
+
+func newRulesCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "rules [NAME]",
+		Short:   "List rules, facts and functions, or show one rule",
+		Example: "  sluice rules\n  sluice rules no-placeholders",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	format := addFormatFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		settings, err := g.settings(g.dir, "")
+		if err != nil {
+			return err
+		}
+		c := catalogue{settings.RuleSpecs(), rules.Pack(), exprrule.Facts(), exprrule.Functions(), exprrule.Builtins()}
+		switch {
+		case len(args) == 1:
+			return c.show(cmd.OutOrStdout(), args[0], *format)
+		case *format == jsonFormat:
+			return writeJSON(cmd.OutOrStdout(), c)
+		}
+		return c.list(cmd.OutOrStdout())
+	}
+	return cmd
+}
+
+func (c catalogue) list(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	row := func(name, text string) { fmt.Fprintf(w, "  %s\t%s\n", terminal.Line(name), terminal.Line(text)) }
+	if len(c.Rules) > 0 {
+		fmt.Fprintln(w, "Rules of this project")
+		for _, spec := range c.Rules {
+			row(spec.Name, cmp.Or(spec.Description, spec.Expr, spec.Wasm, spec.Use, "the built-in rule"))
+		}
+		fmt.Fprintln(w)
+	}
+	fmt.Fprintln(w, "Built-in rules (`sluice rules NAME` shows one, with examples)")
+	for _, spec := range c.BuiltIn {
+		row(spec.Name, spec.Description)
+	}
+	fmt.Fprintln(w, "\nFacts")
+	for _, fact := range c.Facts {
+		if len(fact.Fields) > 0 {
+			fact.Description += ": ." + strings.Join(fact.Fields, " .")
+		}
+		row(fact.Name, fact.Description)
+	}
+	fmt.Fprintln(w, "\nValues and functions")
+	for _, function := range c.Functions {
+		row(function.Name, function.Description)
+	}
+	fmt.Fprintf(w, "\nFrom expr (https://expr-lang.org)\n  %s\n", strings.Join(c.Builtins, " "))
+	fmt.Fprintln(w, "  Operators: == != < <= > >= and or not in .. contains startsWith endsWith matches ?? ?.")
+	fmt.Fprintln(w, "\nExamples\n  words in 500..2000\n  none(links, .broken)\n  all(sentences, count_words(.text) <= 40)\n  meta.updated >= today - 365")
+	return unwritten(w.Flush())
+}
+
+func (c catalogue) show(out io.Writer, name string, f format) error {
+	var names []string
+	for _, spec := range append(c.Rules, c.BuiltIn...) {
+		if names = append(names, spec.Name); spec.Name != name {
+			continue
+		}
+		if f == jsonFormat {
+			return writeJSON(out, spec)
+		}
+		args, _ := json.Marshal(spec.Args)
+		fields := [][2]string{
+			{"rule", spec.Name}, {"reason", spec.Description}, {"expr", spec.Expr}, {"wasm", spec.Wasm}, {"use", spec.Use},
+			{"args", strings.TrimPrefix(string(args), "null")}, {"files", strings.Join(spec.Files, ", ")}, {"when", spec.When},
+		}
+		for _, example := range spec.Examples.Pass {
+			fields = append(fields, [2]string{"passes", "\n" + example})
+		}
+		for _, example := range spec.Examples.Fail {
+			fields = append(fields, [2]string{"fails", "\n" + example})
+		}
+		for _, field := range fields {
+			if field[1] != "" {
+				fmt.Fprintf(out, "%-7s %s\n", field[0]+":", terminal.Lines(field[1]))
+			}
+		}
+		return nil
+	}
+	return fmt.Errorf("no rule is named %q; %s", name, suggest.Hint(name, names))
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/rules"
+)
+
+func newTestCommand(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use:     "test [RULE...]",
+		Short:   "Run each rule's examples",
+		Long:    "Run the examples of the named rules, else of the project's, else of the built-in ones.",
+		Example: "  sluice test\n  sluice test title",
+		RunE: func(cmd *cobra.Command, names []string) error {
+			p, err := g.open(cmd.Context(), "")
+			if err != nil {
+				return err
+			}
+			defer p.close()
+			return testRules(cmd, p, names)
+		},
+	}
+}
+
+func testRules(cmd *cobra.Command, p *project, names []string) error {
+	if len(names) == 0 {
+		specs := p.RuleSpecs()
+		if len(specs) == 0 {
+			specs = rules.Pack()
+		}
+		for _, spec := range specs {
+			names = append(names, spec.Name)
+		}
+	}
+	out, counts := cmd.OutOrStdout(), map[rules.Status]int{}
+	for _, name := range names {
+		rule, err := p.rulebook.Line(name)
+		if err != nil {
+			return p.Locate(err)
+		}
+		trials, err := rule.Try(cmd.Context(), p.workspace.FS(), p.Links)
+		if err != nil {
+			return err
+		}
+		reportTrials(out, name, trials, counts)
+	}
+	if len(counts) == 0 {
+		return errors.New(`no rule has examples; add examples = { pass = ["..."], fail = ["..."] } to one`)
+	}
+	fmt.Fprintf(out, "%d passed, %d failed\n", counts[rules.Pass], counts[rules.Fail]+counts[rules.Incomplete])
+	switch {
+	case counts[rules.Incomplete] > 0:
+		return exitIncomplete
+	case counts[rules.Fail] > 0:
+		return exitFailed
+	}
+	return nil
+}
+
+func reportTrials(out io.Writer, name string, trials []rules.Trial, counts map[rules.Status]int) {
+	held := 0
+	for _, trial := range trials {
+		got, status := trial.Result, rules.Fail
+		if trial.Held() {
+			held++
+			counts[rules.Pass]++
+			continue
+		}
+		if got.Status == rules.Incomplete {
+			status = rules.Incomplete
+		}
+		counts[status]++
+		why := cmp.Or(got.Reason, "it found nothing")
+		if len(got.Findings) > 0 {
+			why = got.Findings[0].Message
+		}
+		fmt.Fprintf(out, "FAIL %s: example %d should %s, but its status is %s: %s%s\n",
+			terminal.Line(name), trial.Example, trial.Want, got.Status, terminal.Line(why), terminal.Lines("\n"+trial.Text))
+	}
+	if len(trials) == 0 {
+		fmt.Fprintf(out, "?    %s: no examples\n", terminal.Line(name))
+	} else if held == len(trials) {
+		fmt.Fprintf(out, "ok   %s: %s\n", terminal.Line(name), terminal.Count(held, "example"))
+	}
+}

@@ -1,0 +1,187 @@
+// Package config reads Sluice's settings strictly from their layers, and
+// remembers where each came from.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+)
+
+// FileName is the name of a project's configuration.
+const FileName = "sluice.toml"
+
+// A Config is the merged settings.
+type Config struct {
+	Vars    workflow.Vars         `toml:"vars"`
+	Model   Model                 `toml:"model"`
+	Limits  Limits                `toml:"limits"`
+	Sandbox Sandbox               `toml:"sandbox"`
+	Modules map[string]string     `toml:"modules"`
+	Links   rules.Links           `toml:"links"`
+	Rules   map[string]rules.Spec `toml:"rules"`
+	Stages  []workflow.Spec       `toml:"stages"`
+	// AllowRemote lets text leave this machine. A project cannot set it.
+	AllowRemote bool `toml:"allow_remote"`
+
+	// Dir is the workspace. File is the project's configuration, or empty if there is none.
+	Dir  string `toml:"-"`
+	File string `toml:"-"`
+
+	origins map[string]origin
+}
+
+// Model says which model to use, and how.
+type Model struct {
+	Name        string        `toml:"name"`
+	Host        string        `toml:"host"`
+	Context     int           `toml:"context" min:"256"`
+	Temperature float64       `toml:"temperature"`
+	Seed        *int          `toml:"seed"`
+	Think       bool          `toml:"think"`
+	Timeout     time.Duration `toml:"timeout"`
+	System      string        `toml:"system"`
+}
+
+// Limits bound a run.
+type Limits struct {
+	Attempts int `toml:"attempts" min:"1"`
+	// Retries is how often a model call that met a passing fault is sent again.
+	Retries int `toml:"retries"`
+}
+
+// Sandbox bounds wasm modules. A zero stands for the host's default.
+type Sandbox struct {
+	CompileTime  time.Duration `toml:"compile_time"`
+	Memory       Size          `toml:"memory"`
+	Output       Size          `toml:"output"`
+	ModuleSize   Size          `toml:"module_size"`
+	TableEntries int           `toml:"table_entries" min:"1"`
+	Workers      int           `toml:"workers" min:"1"`
+}
+
+// A Size is a number of bytes, written as a number or as in "64MiB".
+type Size int
+
+func defaults() *Config {
+	return &Config{
+		Model:   Model{Context: 8192, Temperature: 0.5, Timeout: 15 * time.Minute},
+		Limits:  Limits{Attempts: 4, Retries: 3},
+		origins: map[string]origin{},
+	}
+}
+
+// Sources say where the layers are.
+type Sources struct {
+	// Dir is where the search for sluice.toml starts, upward.
+	Dir string
+	// File names the project's configuration, in place of that search.
+	File string
+	// UserFile need not exist.
+	UserFile string
+	// Host is the value of OLLAMA_HOST.
+	Host string
+	// Sets are KEY=VALUE overrides.
+	Sets []string
+}
+
+// Load merges the defaults, the user's file, the project's, the host and the overrides, the later winning.
+func Load(sources Sources) (*Config, error) {
+	c := defaults()
+	c.Dir, c.File = sources.Dir, sources.File
+	if c.File == "" {
+		c.File = findUpward(sources.Dir)
+	}
+	m := merger{values: map[string]any{}, origins: c.origins}
+	if sources.UserFile != "" {
+		if err := m.addFile(sources.UserFile, sources.UserFile, false); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	if c.File != "" {
+		c.Dir = filepath.Dir(c.File)
+		shown, err := filepath.Rel(sources.Dir, c.File)
+		if err != nil {
+			shown = c.File
+		}
+		if err := m.addFile(c.File, shown, true); err != nil {
+			return nil, err
+		}
+	}
+	if sources.Host != "" {
+		m.set(workflow.Key{"model", "host"}, sources.Host, origin{name: "OLLAMA_HOST"})
+	}
+	for _, assignment := range sources.Sets {
+		if err := m.addOverride(assignment); err != nil {
+			return nil, err
+		}
+	}
+	err := decodeConfig(m.values, c)
+	if err == nil {
+		c.Vars, err = c.Vars.Resolve()
+	}
+	return c, c.Locate(err)
+}
+
+func findUpward(dir string) string {
+	for {
+		if file := filepath.Join(dir, FileName); exists(file) {
+			return file
+		}
+		if parent := filepath.Dir(dir); parent != dir {
+			dir = parent
+		} else {
+			return ""
+		}
+	}
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}
+
+// RuleSpecs lists the [rules] table in the order in which it was written.
+func (c *Config) RuleSpecs() []rules.Spec {
+	specs := make([]rules.Spec, 0, len(c.Rules))
+	for name, spec := range c.Rules {
+		spec.Name = name
+		specs = append(specs, spec)
+	}
+	slices.SortFunc(specs, func(a, b rules.Spec) int {
+		return c.origin(workflow.Key{"rules", a.Name}).order - c.origin(workflow.Key{"rules", b.Name}).order
+	})
+	return specs
+}
+
+// FromProject reports whether the project's own file set a key, which the user may never have read.
+func (c *Config) FromProject(key ...string) bool { return c.origins[flat(key)].project }
+
+// Locate puts the file and line before a [*workflow.KeyError].
+func (c *Config) Locate(err error) error {
+	wrong, ok := errors.AsType[*workflow.KeyError](err)
+	if !ok {
+		return err
+	}
+	if from := c.origin(wrong.Key); from.name != "" {
+		return fmt.Errorf("%s: %w", from.place(wrong.Near), err)
+	}
+	return err
+}
+
+// origin is that of the key, or of the nearest table or list around it.
+func (c *Config) origin(key workflow.Key) origin {
+	for ; len(key) > 0; key = key[:len(key)-1] {
+		if from, ok := c.origins[flat(key)]; ok {
+			return from
+		}
+	}
+	return origin{}
+}

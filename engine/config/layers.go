@@ -1,0 +1,185 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules/facts"
+)
+
+const largestFile = 1 << 20
+
+// An origin is where a key was set.
+type origin struct {
+	name    string // a file, a variable or a flag
+	text    string // of the file
+	line    int
+	project bool
+	order   int
+}
+
+// place is name:line, moved down to the first line that holds near.
+func (o origin) place(near string) string {
+	if o.line == 0 {
+		return o.name
+	}
+	line := o.line
+	for i, text := range strings.Split(o.text, "\n")[line-1:] {
+		if strings.Contains(text, near) {
+			line += i
+			break
+		}
+	}
+	return o.name + ":" + strconv.Itoa(line)
+}
+
+// flat joins with a byte that no key holds.
+func flat(key []string) string { return strings.Join(key, "\x00") }
+
+// A merger lays one layer over another: tables merge, and all else replaces.
+type merger struct {
+	values  map[string]any
+	origins map[string]origin
+	count   int
+}
+
+func (m *merger) addFile(file, shown string, project bool) error {
+	text, err := readText(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", shown, err)
+	}
+	var values map[string]any
+	if _, err := toml.Decode(text, &values); err != nil {
+		return syntaxError(shown, text, err)
+	}
+	keys := locateKeys(text)
+	for _, k := range keys {
+		if project && flat(k.key) == "allow_remote" {
+			return fmt.Errorf("%s:%d: a project cannot set allow_remote; pass --allow-remote, or set it in your own config.toml", shown, k.line)
+		}
+	}
+	merge(m.values, values)
+	seen := map[string]bool{}
+	for _, k := range keys {
+		for end := len(k.key); end > 0 && !seen[flat(k.key[:end])]; end-- {
+			seen[flat(k.key[:end])] = true
+			m.note(k.key[:end], origin{name: shown, text: text, line: k.line, project: project})
+		}
+	}
+	return nil
+}
+
+func readText(file string) (string, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return "", errors.Unwrap(err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, largestFile+1))
+	if err != nil {
+		return "", errors.Unwrap(err)
+	}
+	if len(data) > largestFile {
+		return "", errors.New("the file is larger than the limit of 1 MiB")
+	}
+	text, err := facts.Decode(data)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), err
+}
+
+func syntaxError(shown, text string, err error) error {
+	syntax, ok := errors.AsType[toml.ParseError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", shown, err)
+	}
+	lines := strings.Split(text, "\n")
+	number := min(max(syntax.Position.Line, 1), len(lines))
+	hint := "correct the TOML on this line"
+	switch line := lines[number-1]; {
+	case strings.Contains(syntax.Message, "escape"):
+		hint = "put a value with backslashes in 'single quotes'"
+	case strings.ContainsAny(line, "“”‘’＝，［］\u00a0\u3000"):
+		hint = "write quotes, commas and spaces in ASCII"
+	case strings.Count(line, `"`) > 2:
+		hint = "put a value that holds double quotes in 'single quotes'"
+	}
+	return fmt.Errorf("%s:%d: %s; %s", shown, number, strings.TrimSuffix(syntax.Message, "."), hint)
+}
+
+func (m *merger) note(key []string, from origin) {
+	m.count++
+	from.order = m.count
+	m.origins[flat(key)] = from
+}
+
+func merge(into, from map[string]any) {
+	for name, value := range from {
+		below, isTable := into[name].(map[string]any)
+		if above, ok := value.(map[string]any); ok && isTable {
+			merge(below, above)
+		} else {
+			into[name] = value
+		}
+	}
+}
+
+// addOverride reads VALUE as TOML, unless the setting is text, which needs no quotes.
+func (m *merger) addOverride(assignment string) error {
+	name, text, ok := strings.Cut(assignment, "=")
+	if !ok || name == "" {
+		return fmt.Errorf("--set %s: write KEY=VALUE, as in --set model.seed=3", assignment)
+	}
+	key := workflow.Key(strings.Split(strings.TrimSpace(name), "."))
+	var value any = text
+	var parsed map[string]any
+	if _, err := toml.Decode("value = "+text, &parsed); err == nil && len(parsed) == 1 {
+		if _, quoted := parsed["value"].(string); quoted || typeAt(key).Kind() != reflect.String {
+			value = parsed["value"]
+		}
+	}
+	if !m.set(key, value, origin{name: "--set " + name}) {
+		return fmt.Errorf("--set %s: the list has no such element; count them from 0", name)
+	}
+	return nil
+}
+
+func (m *merger) set(key workflow.Key, value any, from origin) bool {
+	var holder any = m.values
+	for i, part := range key {
+		if _, known := m.origins[flat(key[:i+1])]; !known {
+			m.note(key[:i+1], from)
+		}
+		table, ok := holder.(map[string]any)
+		if !ok {
+			list := asList(holder)
+			n, err := strconv.Atoi(part)
+			if err != nil || n < 0 || n >= len(list) || i == len(key)-1 {
+				return false
+			}
+			holder = list[n]
+			continue
+		}
+		line, isLine := table[part].(string)
+		switch {
+		case i == len(key)-1:
+			table[part] = value
+		case isLine && key[0] == "rules" && i == 1:
+			table[part] = map[string]any{"expr": line}
+		case table[part] == nil:
+			table[part] = map[string]any{}
+		}
+		holder = table[part]
+	}
+	from.order = m.origins[flat(key)].order
+	maps.DeleteFunc(m.origins, func(other string, _ origin) bool { return strings.HasPrefix(other, flat(key)+"\x00") })
+	m.origins[flat(key)] = from
+	return true
+}

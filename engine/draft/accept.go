@@ -1,0 +1,117 @@
+package draft
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+// A paragraph repeats when this share of its phrases has been said.
+const repeatShare = 0.6
+
+// Accept puts a reply into its job's section, less what does not belong there,
+// and returns the words kept. A reply with nothing to keep changes no text.
+// Cut says that the reply ran out of tokens.
+func (d *Draft) Accept(job Job, reply string, cut bool) (words int) {
+	s := job.section
+	s.calls++
+	for _, p := range job.passages {
+		p.offered++
+	}
+	said := map[string]bool{}
+	for _, other := range d.sections {
+		if other != s || job.Kind == Grow {
+			for _, block := range other.blocks {
+				repeats(block, said)
+			}
+		}
+	}
+	blocks := slices.DeleteFunc(replyBlocks(s, reply, cut), func(block facts.Block) bool { return repeats(block, said) })
+	blocks = withoutLoneLeads(blocks)
+	if words = proseWords(blocks); words == 0 || job.Kind == Shorten && words >= s.words {
+		return 0
+	}
+	if job.Kind == Grow {
+		s.blocks, s.notes = append(s.blocks, blocks...), append(s.notes, job.passages...)
+	} else {
+		s.blocks = blocks
+		// Text that grew from other passages has gone, so they are free again.
+		for _, p := range s.notes {
+			if !slices.Contains(job.passages, p) {
+				p.offered = 0
+			}
+		}
+		s.notes = job.passages
+	}
+	s.words = proseWords(s.blocks)
+	return words
+}
+
+// chatter is a model talking to its user and not to the reader.
+var chatter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:(?:sure|certainly|of course|okay)\b.{0,120}[:!]|here(?:'s| is| are)\b.{0,80}\b(?:paragraphs?|text|section|version|words|notes)\b.{0,80}:|` +
+		`(?:好的|当然|以下是).{0,40}[：:！]|(?:i hope this|let me know if|\(?word count).{0,160})$`)
+})
+
+// replyBlocks drops headings, which the engine lays out; chatter; and an end that was cut off.
+func replyBlocks(s *section, reply string, cut bool) (kept []facts.Block) {
+	blocks, err := facts.Blocks("\n" + reply) // so that a leading rule is not front matter
+	if err != nil {
+		return nil
+	}
+	if cut && len(blocks) > 0 {
+		blocks = blocks[:len(blocks)-1]
+	}
+	for _, block := range blocks {
+		bare := strings.Trim(block.Source, "#*_:： ")
+		switch {
+		case block.Kind == facts.HeadingBlock, block.Kind == facts.BreakBlock, block.Kind == facts.UnclosedBlock:
+		case strings.EqualFold(bare, s.Title), bare == s.Guidance, chatter().MatchString(block.Source):
+		case swallowsWhatFollows(block):
+		default:
+			kept = append(kept, block)
+		}
+	}
+	return kept
+}
+
+// swallowsWhatFollows reports an open comment or the like, which would hide every later heading.
+func swallowsWhatFollows(block facts.Block) bool {
+	blocks, err := facts.Blocks("\n" + block.Source + "\n\n# next\n")
+	return err != nil || blocks[len(blocks)-1].Kind != facts.HeadingBlock
+}
+
+// repeats reports whether a block says what has been said, and if not, adds it to that.
+func repeats(block facts.Block, said map[string]bool) bool {
+	phrases, own, count := phrasesOf(block.Source), map[string]bool{}, 0
+	if block.Kind != facts.ParagraphBlock && block.Kind != facts.ListItemBlock { // code and tables are repetitive by nature
+		phrases = []string{block.Source}
+	}
+	for _, phrase := range phrases {
+		if said[phrase] || own[phrase] {
+			count++
+		}
+		own[phrase] = true
+	}
+	if len(phrases) < 4 && endsInColon(block.Source) { // "For example:" may lead to many things
+		return false
+	}
+	if float64(count) >= repeatShare*float64(len(phrases)) {
+		return true
+	}
+	for phrase := range own {
+		said[phrase] = true
+	}
+	return false
+}
+
+// withoutLoneLeads drops a closing "such as:" whose list or code has gone.
+func withoutLoneLeads(blocks []facts.Block) []facts.Block {
+	for len(blocks) > 0 && endsInColon(blocks[len(blocks)-1].Source) && len(phrasesOf(blocks[len(blocks)-1].Source)) < 25 {
+		blocks = blocks[:len(blocks)-1]
+	}
+	return blocks
+}

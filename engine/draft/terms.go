@@ -1,0 +1,75 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// Words that say nothing of a subject, those of a template's guidance among them.
+var stopWords = strings.Fields(`a an and are as at be by can describe do does each explain for from give has have how if in into is it
+	its list mention not of on one or say section that the their them then there these they this to was what when where which who why
+	will with write you your`)
+
+// termsOf returns what a text is about: the stems of its words and, in Chinese
+// and Japanese, each pair of neighbouring characters.
+func termsOf(text string) map[string]bool {
+	terms := map[string]bool{}
+	previous, previousEnd := "", -1
+	for at, word := range api.Words(text) {
+		if r, _ := utf8.DecodeRuneInString(word); !api.Unspaced(r) {
+			if word = strings.ToLower(word); !slices.Contains(stopWords, word) {
+				terms[stem(word)] = true
+			}
+			continue
+		}
+		if at == previousEnd {
+			terms[previous+word] = true
+		}
+		previous, previousEnd = word, at+len(word)
+	}
+	return terms
+}
+
+// stem is crude, but makes one term of "use", "using" and "usage", or "install" and "installation".
+func stem(word string) string {
+	for _, suffix := range []string{"ation", "ing", "age", "ies", "ed", "es", "s", "e", "y"} {
+		if rest, ok := strings.CutSuffix(word, suffix); ok && len(rest) >= 2 {
+			word = rest
+			break
+		}
+	}
+	if letters := []rune(word); len(letters) > 6 {
+		return string(letters[:6])
+	}
+	return word
+}
+
+// shared is the share of terms that other has too.
+func shared(terms, other map[string]bool) float64 {
+	count := 0
+	for term := range terms {
+		if other[term] {
+			count++
+		}
+	}
+	return float64(count) / float64(max(len(terms), 1))
+}
+
+// phrasesOf lists each run of four words, or the whole of a shorter text.
+func phrasesOf(text string) []string {
+	var words, phrases []string
+	length := 4
+	for _, word := range api.Words(strings.ToLower(text)) {
+		if r, _ := utf8.DecodeRuneInString(word); api.Unspaced(r) {
+			length = 6
+		}
+		words = append(words, word)
+	}
+	for i := 0; i == 0 || i+length <= len(words); i++ {
+		phrases = append(phrases, strings.Join(words[i:min(i+length, len(words))], " "))
+	}
+	return phrases
+}

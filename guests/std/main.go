@@ -1,0 +1,46 @@
+// Command std is the module of first-party checkers and tools. They are one
+// program because the Go runtime is most of any guest.
+package main
+
+import "sluice.example/sluice/guests/sdk"
+
+func main() {
+	sdk.Main(sdk.Module{
+		Name: "std", Version: "1.0.0",
+		Checkers: []sdk.Checker{repetition},
+	})
+}
+
+// eachDocument makes a checker of a function that judges one document with typed arguments.
+func eachDocument[A any](defaults A, judge func(*sdk.Pass, *sdk.Document, A) ([]sdk.Finding, error)) func(*sdk.Pass) ([]sdk.Finding, error) {
+	return func(pass *sdk.Pass) ([]sdk.Finding, error) {
+		args, err := sdk.Args(pass, defaults)
+		if err != nil {
+			return nil, err
+		}
+		var all []sdk.Finding
+		for _, doc := range pass.Documents {
+			findings, err := judge(pass, doc, args)
+			if err != nil {
+				return nil, err
+			}
+			for _, f := range findings {
+				f.Path = doc.Path
+				all = append(all, f)
+			}
+		}
+		return all, nil
+	}
+}
+
+// excerpt quotes the start of a text.
+func excerpt(text string) string {
+	const longest = 60
+	count := 0
+	for at := range text {
+		if count++; count > longest {
+			return `"` + text[:at] + `…"`
+		}
+	}
+	return `"` + text + `"`
+}

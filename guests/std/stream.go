@@ -1,0 +1,115 @@
+package main
+
+import (
+	"iter"
+	"unicode"
+	"unicode/utf8"
+
+	"sluice.example/sluice/guests/sdk"
+	"sluice.example/sluice/rules/api"
+)
+
+// Lengths are in half words, so that one threshold serves every script: an
+// English word weighs 2, and a Chinese character, which says about half as much, 1.
+const wordWeight = 2
+
+// A token is one word of a document.
+type token struct {
+	hash       uint64 // ignores case
+	weight     int32
+	paragraph  int32
+	start, end int32 // in its paragraph
+}
+
+// A stream is the words of a document's paragraphs, in order.
+type stream struct {
+	paragraphs []sdk.Span
+	tokens     []token
+	weight     int
+}
+
+const hashPrime = 1099511628211
+
+func newStream(paragraphs []sdk.Span) *stream {
+	size := 0
+	for _, p := range paragraphs {
+		size += len(p.Text)
+	}
+	s := &stream{paragraphs: paragraphs, tokens: make([]token, 0, size/4)}
+	for i, p := range paragraphs {
+		for at, word := range api.Words(p.Text) {
+			t := token{hash: 1, weight: wordWeight, paragraph: int32(i), start: int32(at), end: int32(at + len(word))}
+			if first, _ := utf8.DecodeRuneInString(word); api.Unspaced(first) {
+				t.hash, t.weight = uint64(first)*hashPrime, 1
+			} else {
+				for _, r := range word {
+					t.hash = (t.hash ^ uint64(unicode.ToLower(r))) * hashPrime
+				}
+			}
+			s.tokens, s.weight = append(s.tokens, t), s.weight+int(t.weight)
+		}
+	}
+	return s
+}
+
+// A window is tokens[from:to], with a hash of their words.
+type window struct {
+	from, to int
+	hash     uint64
+}
+
+// windows yields, for each token, the shortest run ending there that is so many words long.
+func (s *stream) windows(words int) iter.Seq[window] {
+	return func(yield func(window) bool) {
+		powers := make([]uint64, words*wordWeight+2)
+		powers[0] = 1
+		for i := 1; i < len(powers); i++ {
+			powers[i] = powers[i-1] * hashPrime
+		}
+		var w window
+		weight := 0
+		for _, t := range s.tokens {
+			w.to, w.hash, weight = w.to+1, w.hash*hashPrime+mix(t.hash), weight+int(t.weight)
+			for first := s.tokens[w.from]; weight-int(first.weight) >= words*wordWeight; first = s.tokens[w.from] {
+				w.hash -= mix(first.hash) * powers[w.to-w.from-1]
+				w.from, weight = w.from+1, weight-int(first.weight)
+			}
+			if weight >= words*wordWeight && !yield(w) {
+				return
+			}
+		}
+	}
+}
+
+func mix(hash uint64) uint64 { return (hash ^ hash>>29) * 0xbf58476d1ce4e5b9 }
+
+// byParagraph yields the tokens of each paragraph that has any.
+func (s *stream) byParagraph() iter.Seq2[sdk.Span, []token] {
+	return func(yield func(sdk.Span, []token) bool) {
+		for from, to := 0, 0; from < len(s.tokens); from = to {
+			for to < len(s.tokens) && s.tokens[to].paragraph == s.tokens[from].paragraph {
+				to++
+			}
+			if !yield(s.paragraphs[s.tokens[from].paragraph], s.tokens[from:to]) {
+				return
+			}
+		}
+	}
+}
+
+// text is tokens[from:to] as written, as far as their first paragraph goes.
+func (s *stream) text(from, to int) string {
+	first, last := s.tokens[from], s.tokens[to-1]
+	text := s.paragraphs[first.paragraph].Text
+	if last.paragraph != first.paragraph {
+		return text[first.start:]
+	}
+	return text[first.start:last.end]
+}
+
+func weigh(tokens []token) (weight int) {
+	for _, t := range tokens {
+		weight += int(t.weight)
+	}
+	return weight
+}

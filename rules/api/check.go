@@ -1,0 +1,63 @@
+package api
+
+import (
+	"context"
+	"time"
+)
+
+// A Checker is one rule's test, of whatever kind.
+type Checker struct {
+	// Facts names the facts that Check reads. No others need be computed.
+	Facts []string
+	// Check returns findings to fail, none to pass, and an error when it
+	// could not tell. It may be called from several goroutines at once,
+	// and must return soon after ctx ends or the pass's Timeout is up.
+	Check func(ctx context.Context, pass *Pass) ([]Finding, error)
+}
+
+// A Pass is all that a checker may read in one call.
+type Pass struct {
+	// Documents are to be judged; Context is there to be consulted.
+	Documents []*Document `json:"documents"`
+	Context   []*Document `json:"context"`
+
+	Args   map[string]any    `json:"args"`
+	Vars   map[string]string `json:"vars"`
+	Shared map[string]any    `json:"shared"`
+	// Today is the date of the run, as 2006-01-02.
+	Today string `json:"today"`
+
+	// Timeout limits the check itself, not the checker's start-up. Zero is no limit.
+	Timeout time.Duration `json:"-"`
+	// Workspace opens further files. It is nil inside a guest.
+	Workspace Workspace `json:"-"`
+
+	// Evidence is for the checker to note what it verified.
+	Evidence []Finding `json:"-"`
+}
+
+// A Workspace gives a checker other files, by workspace path.
+type Workspace interface {
+	// Document returns every fact of a file. The error for a file that is
+	// not there matches fs.ErrNotExist.
+	Document(path string) (*Document, error)
+	// Exists reports whether a file or folder is there.
+	Exists(path string) bool
+}
+
+// A Finding is one thing to fix. Only Message is required.
+type Finding struct {
+	Path       string `json:"path"`
+	Line       int    `json:"line"`
+	Column     int    `json:"column"`
+	Message    string `json:"message"`
+	Actual     string `json:"actual,omitempty"`
+	Expected   string `json:"expected,omitempty"`
+	Suggestion string `json:"suggestion,omitempty"`
+	// Replacement mends the finding when it is put in place of Actual,
+	// which then stands in the source at Line and Column.
+	Replacement *string `json:"replacement,omitempty"`
+
+	// Subject is the offending element, for a rule's message to quote.
+	Subject any `json:"-"`
+}

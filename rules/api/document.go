@@ -1,0 +1,138 @@
+// Package api holds the words that the engine, rules and guests share:
+// a [Document] of facts, the [Pass] a checker reads, and its [Finding]s.
+// It imports only the standard library, so that it compiles into a guest.
+package api
+
+// A Document is the facts of one file. Lines and columns count from 1 in the
+// file as saved, and columns count characters. A fact that nobody asked for
+// may be left empty. Checkers share documents and must not change them.
+type Document struct {
+	Path   string `json:"path" expr:"path" doc:"Path in the workspace, with forward slashes"`
+	Format string `json:"format" expr:"format" doc:"markdown, mdx, json, yaml, toml or text"`
+	SHA256 string `json:"sha256" expr:"sha256" doc:"Digest of the bytes read"`
+	Raw    string `json:"raw" expr:"raw" doc:"The decoded source"`
+	Text   string `json:"text" expr:"text" doc:"The prose alone: no code, markup, comments or link targets"`
+	Words  int    `json:"words" expr:"words" doc:"Words of prose; each Han or kana character is one"`
+
+	Meta map[string]any `json:"meta" expr:"meta" doc:"Front matter; empty when there is none"`
+	Data any            `json:"data" expr:"data" doc:"The value of a JSON, YAML or TOML file"`
+
+	Headings   []Heading   `json:"headings" expr:"headings" doc:"Every heading"`
+	Sections   []Section   `json:"sections" expr:"sections" doc:"What lies under each heading, subsections included"`
+	Links      []Link      `json:"links" expr:"links" doc:"Markdown links and bare URLs"`
+	Images     []Image     `json:"images" expr:"images" doc:"Markdown images and <img> tags"`
+	CodeBlocks []CodeBlock `json:"code_blocks" expr:"code_blocks" doc:"Fenced and indented code"`
+	Tables     []Table     `json:"tables" expr:"tables" doc:"GFM tables"`
+	Tasks      []Task      `json:"tasks" expr:"tasks" doc:"List items with a check box"`
+
+	Paragraphs   []Span `json:"paragraphs" expr:"paragraphs" doc:"Paragraphs, those in lists and quotes too"`
+	Sentences    []Span `json:"sentences" expr:"sentences" doc:"The sentences of the paragraphs"`
+	ListItems    []Span `json:"list_items" expr:"list_items" doc:"The first paragraph of each list item"`
+	Lines        []Span `json:"lines" expr:"lines" doc:"The lines of the source"`
+	Placeholders []Span `json:"placeholders" expr:"placeholders" doc:"TODO, [insert ...], {VAR}, 待补充 and the like, outside code"`
+	CodeSpans    []Span `json:"code_spans" expr:"code_spans" doc:"Inline code"`
+	Prose        []Span `json:"prose" expr:"prose" doc:"Each unbroken run of prose, exactly as the source has it"`
+
+	Anchors []string `json:"anchors" expr:"anchors" doc:"What a link's #fragment can name: slugs and HTML ids"`
+
+	// Syntax is set when the front matter, or a data file, does not parse.
+	Syntax *Finding `json:"-" expr:"-"`
+	// Waivers are the document's comments that switch a rule off.
+	Waivers []Waiver `json:"-" expr:"-"`
+}
+
+// A Heading is a heading's place in the outline.
+type Heading struct {
+	Level int    `json:"level" expr:"level"`
+	Text  string `json:"text" expr:"text"`
+	// Slug is GitHub's anchor for the heading, or the {#id} it was given.
+	Slug string `json:"slug" expr:"slug"`
+	Line int    `json:"line" expr:"line"`
+	// Jump is how many levels deeper it is than the heading before.
+	Jump int `json:"jump" expr:"jump"`
+	// Duplicate reports that an earlier heading has the same text.
+	Duplicate bool `json:"duplicate" expr:"duplicate"`
+}
+
+// A Section runs from a heading to the next of its level or above.
+// Words and Text leave out its own heading.
+type Section struct {
+	Title   string `json:"title" expr:"title"`
+	Level   int    `json:"level" expr:"level"`
+	Line    int    `json:"line" expr:"line"`
+	EndLine int    `json:"end_line" expr:"end_line"`
+	Words   int    `json:"words" expr:"words"`
+	Text    string `json:"text" expr:"text"`
+	// Empty reports that it holds nothing but headings and comments.
+	Empty bool `json:"empty" expr:"empty"`
+}
+
+// A Link is broken when its local target or anchor is not there.
+// External links are never fetched.
+type Link struct {
+	URL      string `json:"url" expr:"url"`
+	Text     string `json:"text" expr:"text"`
+	Line     int    `json:"line" expr:"line"`
+	Column   int    `json:"column" expr:"column"`
+	External bool   `json:"external" expr:"external"`
+	Broken   bool   `json:"broken" expr:"broken"`
+	// Problem says why the link is broken, and Hint how to mend it.
+	Problem string `json:"-" expr:"-"`
+	Hint    string `json:"-" expr:"-"`
+}
+
+// An Image is broken when its local file is not there.
+type Image struct {
+	URL      string `json:"url" expr:"url"`
+	Alt      string `json:"alt" expr:"alt"`
+	Line     int    `json:"line" expr:"line"`
+	Column   int    `json:"column" expr:"column"`
+	External bool   `json:"external" expr:"external"`
+	Broken   bool   `json:"broken" expr:"broken"`
+}
+
+// A CodeBlock is fenced or indented code. Line is that of its opening fence.
+type CodeBlock struct {
+	Lang   string `json:"lang" expr:"lang"`
+	Text   string `json:"text" expr:"text"`
+	Line   int    `json:"line" expr:"line"`
+	Fenced bool   `json:"fenced" expr:"fenced"`
+	// Unclosed reports a fence that is never closed.
+	Unclosed bool `json:"unclosed" expr:"unclosed"`
+}
+
+// A Table holds the text of its cells.
+type Table struct {
+	Header []string   `json:"header" expr:"header"`
+	Rows   [][]string `json:"rows" expr:"rows"`
+	Line   int        `json:"line" expr:"line"`
+}
+
+// A Task is a list item with a check box.
+type Task struct {
+	Text string `json:"text" expr:"text"`
+	Done bool   `json:"done" expr:"done"`
+	Line int    `json:"line" expr:"line"`
+}
+
+// A Span is a piece of text and the place where it starts.
+type Span struct {
+	Text   string `json:"text" expr:"text"`
+	Line   int    `json:"line" expr:"line"`
+	Column int    `json:"column" expr:"column"`
+}
+
+// A Waiver switches one rule off for a line, or for the file if Line is 0.
+type Waiver struct {
+	Rule string
+	Line int
+}
+
+// FactNames lists every fact of a [Document], by the name that rules use.
+func FactNames() []string {
+	return []string{
+		"path", "format", "sha256", "raw", "text", "words", "meta", "data",
+		"headings", "sections", "links", "images", "code_blocks", "tables", "tasks",
+		"paragraphs", "sentences", "list_items", "lines", "placeholders", "code_spans", "prose", "anchors",
+	}
+}

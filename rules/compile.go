@@ -1,0 +1,241 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/exprrule"
+	"sluice.example/sluice/rules/suggest"
+)
+
+// A Rule is a compiled [Spec]. It is safe for concurrent use.
+type Rule struct {
+	Spec
+	// Demands are what the rule is known to require of every document that it reads.
+	Demands exprrule.Demands
+
+	checker             api.Checker
+	when                *api.Checker
+	message, suggestion *exprrule.Template
+	needs               []*Rule
+	facts               []string
+	vars                map[string]string
+}
+
+// A Compiler compiles rules. The zero value compiles expressions.
+type Compiler struct {
+	Vars map[string]string
+	// Named are the rules that others may name, beside the [Pack].
+	Named []Spec
+	// Wasm makes the checker of a rule that has the key wasm.
+	Wasm func(Spec) (api.Checker, error)
+
+	compiled map[string]*Rule // nil while a rule's needs are being compiled
+}
+
+var ruleName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`) })
+
+// Line compiles a rule's name, or else an expression, which is its own name.
+func (c *Compiler) Line(line string) (*Rule, error) {
+	line = strings.TrimSpace(line)
+	if _, ok := c.spec(line); ok {
+		return c.Rule(line)
+	}
+	rule, err := c.Compile(Spec{Name: line, Expr: line})
+	if err != nil && ruleName().MatchString(line) {
+		return c.Rule(line)
+	}
+	if wrong, ok := errors.AsType[*SpecError](err); ok {
+		wrong.Rule = "" // the cause quotes the expression already
+	}
+	return rule, err
+}
+
+// Rule compiles the rule of a name, once.
+func (c *Compiler) Rule(name string) (*Rule, error) {
+	if rule, ok := c.compiled[name]; ok && rule == nil {
+		return nil, fmt.Errorf("the needs of %q lead back to it; remove one of them", name)
+	} else if ok {
+		return rule, nil
+	}
+	spec, ok := c.spec(name)
+	if !ok {
+		return nil, fmt.Errorf("no rule is named %q; %s", name, suggest.Hint(name, namesOf(c.Named, Pack())))
+	}
+	if c.compiled == nil {
+		c.compiled = map[string]*Rule{}
+	}
+	c.compiled[name] = nil
+	rule, err := c.Compile(spec)
+	if c.compiled[name] = rule; err != nil {
+		delete(c.compiled, name)
+	}
+	return rule, err
+}
+
+func (c *Compiler) spec(name string) (Spec, bool) {
+	if i := slices.IndexFunc(c.Named, func(s Spec) bool { return s.Name == name }); i >= 0 {
+		return c.Named[i], true
+	}
+	return packSpec(name)
+}
+
+func namesOf(lists ...[]Spec) (names []string) {
+	for _, spec := range slices.Concat(lists...) {
+		names = append(names, spec.Name)
+	}
+	return names
+}
+
+// Compile compiles one rule. Its error is a [*SpecError].
+func (c *Compiler) Compile(spec Spec) (*Rule, error) {
+	r := &Rule{Spec: spec, vars: c.Vars}
+	r.Timeout = cmp.Or(r.Timeout, DefaultTimeout)
+	steps := []struct {
+		key string
+		do  func(*Rule) error
+	}{
+		{"use", inherit}, {"severity", settleSeverity}, {"", c.compileChecker}, {"needs", c.compileNeeds},
+		{"files", func(r *Rule) error { return validGlobs(r.Files) }},
+		{"exclude", func(r *Rule) error { return validGlobs(r.Exclude) }},
+		{"context", func(r *Rule) error { return validGlobs(r.Context) }},
+		{"when", compileWhen},
+		{"message", func(r *Rule) error { return r.compileTemplate(r.Message, &r.message) }},
+		{"suggestion", func(r *Rule) error { return r.compileTemplate(r.Suggestion, &r.suggestion) }},
+	}
+	for _, step := range steps {
+		err := step.do(r)
+		if located, ok := errors.AsType[*SpecError](err); ok {
+			return nil, located
+		} else if err != nil {
+			return nil, &SpecError{Rule: spec.Name, Key: step.key, Err: err}
+		}
+	}
+	return r, nil
+}
+
+// inherit fills a rule in from the built-in one that it names.
+func inherit(r *Rule) error {
+	if _, ok := packSpec(r.Expr); ok && r.Use == "" {
+		r.Use, r.Expr = r.Expr, ""
+	} else if r.Expr+r.Wasm+r.Use == "" {
+		if _, ok := packSpec(r.Name); ok {
+			r.Use = r.Name
+		}
+	}
+	if r.Use == "" {
+		return nil
+	}
+	base, ok := packSpec(r.Use)
+	if !ok {
+		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, suggest.Hint(r.Use, namesOf(Pack())))
+	}
+	if r.Expr+r.Wasm != "" {
+		return errOneKind
+	}
+	args := map[string]any{}
+	maps.Copy(args, base.Args)
+	for key, value := range r.Args {
+		if _, ok := base.Args[key]; !ok {
+			return fmt.Errorf("%s has no argument %q; %s", r.Use, key, suggest.Hint(key, slices.Collect(maps.Keys(base.Args))))
+		}
+		args[key] = value
+	}
+	r.Expr, r.Args = base.Expr, args
+	r.Description, r.Message, r.Suggestion = cmp.Or(r.Description, base.Description), cmp.Or(r.Message, base.Message), cmp.Or(r.Suggestion, base.Suggestion)
+	return nil
+}
+
+func settleSeverity(r *Rule) error {
+	r.Severity = Severity(strings.ToLower(string(cmp.Or(r.Severity, Error))))
+	if known := []string{string(Error), string(Warning), string(Info)}; !slices.Contains(known, string(r.Severity)) {
+		return fmt.Errorf("unknown severity %q; %s", r.Severity, suggest.Hint(string(r.Severity), known))
+	}
+	return nil
+}
+
+var errOneKind = errors.New("a rule needs exactly one of the keys expr, wasm and use")
+
+func (c *Compiler) compileChecker(r *Rule) error {
+	switch {
+	case (r.Expr == "") == (r.Wasm == ""):
+		return errOneKind
+	case r.Expr != "":
+		x, err := exprrule.Compile(r.Expr, r.constants())
+		if err != nil {
+			if near, ok := suggest.Nearest(r.Expr, namesOf(Pack())); ok && ruleName().MatchString(r.Expr) {
+				err = fmt.Errorf("no built-in rule is named %q; did you mean %q?", r.Expr, near)
+			}
+			return &SpecError{r.Name, "expr", err}
+		}
+		r.checker = x.Checker()
+		if r.When == "" {
+			r.Demands = x.Demands()
+		}
+	case c.Wasm == nil:
+		return &SpecError{r.Name, "wasm", errors.New("this program cannot run wasm rules")}
+	default:
+		var err error
+		if r.checker, err = c.Wasm(r.Spec); err != nil {
+			return &SpecError{r.Name, "wasm", err}
+		}
+	}
+	r.facts = slices.Clone(r.checker.Facts)
+	return nil
+}
+
+func (r *Rule) constants() exprrule.Constants { return exprrule.Constants{Vars: r.vars, Args: r.Args} }
+
+func (c *Compiler) compileNeeds(r *Rule) error {
+	for _, name := range r.Needs {
+		needed, err := c.Rule(name)
+		if err != nil {
+			return err
+		}
+		r.needs = append(r.needs, needed)
+	}
+	return nil
+}
+
+func compileWhen(r *Rule) error {
+	if r.When == "" {
+		return nil
+	}
+	x, err := exprrule.CompileCondition(r.When, r.constants())
+	if err == nil {
+		r.when = new(x.Checker())
+		r.facts = append(r.facts, r.when.Facts...)
+	}
+	return err
+}
+
+func (r *Rule) compileTemplate(text string, into **exprrule.Template) (err error) {
+	if text == "" {
+		return nil
+	}
+	if *into, err = exprrule.CompileTemplate(text, r.constants()); err == nil {
+		r.facts = append(r.facts, (*into).Facts()...)
+	}
+	return err
+}
+
+func validGlobs(globs []string) error {
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("%q is not a valid glob; check its brackets and braces", glob)
+		}
+		if outside(cleanGlob(glob)) {
+			return fmt.Errorf("%q is outside the workspace; write a path relative to it", glob)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package exprrule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+	"github.com/expr-lang/expr/vm/runtime"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// library is what an expression sees beside its document's facts.
+type library struct {
+	Vars   map[string]string `expr:"vars" doc:"The [vars] table"`
+	Args   map[string]any    `expr:"args" doc:"The rule's args"`
+	Shared map[string]any    `expr:"shared" doc:"Data that earlier stages set"`
+	Today  any               `expr:"today" doc:"Today's date; add or subtract days, as in today - 90"`
+
+	HasSections func(...any) bool          `expr:"has_sections" args:"(title...)" doc:"Whether each title has a heading of its own, in any order"`
+	Section     func(string) *api.Section  `expr:"section" args:"(title)" doc:"The section with this title"`
+	Doc         func(string) *api.Document `expr:"doc" args:"(path)" doc:"The facts of another file"`
+	Exists      func(string) bool          `expr:"exists" args:"(path)" doc:"Whether a file or folder is in the workspace"`
+	CountWords  func(string) int           `expr:"count_words" args:"(text)" doc:"The words in a piece of text, counted as the words fact is"`
+	Date        func(...any) any           `expr:"date" args:"(text, layout?)" doc:"A date from text such as 2026-01-31"`
+	Days        func(any) any              `expr:"days" args:"(n)" doc:"A span of n days, or the days in a span"`
+	Duration    func(string) any           `expr:"duration" args:"(text)" doc:"A span such as 90d, 2w or 36h"`
+}
+
+// An env is one evaluation: a document, the library, and the hooks that the
+// rewriter calls. No source text can spell a hook's name.
+type env struct {
+	*api.Document
+	library
+
+	Get     func(...any) any `expr:"·get"`
+	Need    func(...any) any `expr:"·need"`
+	Truthy  func(...any) any `expr:"·truthy"`
+	Operate func(...any) any `expr:"·operate"`
+	Within  func(...any) any `expr:"·within"`
+	Matches func(...any) any `expr:"·matches"`
+	Step    func(...any) any `expr:"·step"`
+	Keep    func(...any) any `expr:"·keep"`
+	Weigh   func(...any) any `expr:"·weigh"`
+
+	// The element, its index and the let variables around the part being run.
+	Item  any            `expr:"·item"`
+	Index int            `expr:"·index"`
+	Lets  map[string]any `expr:"·lets"`
+
+	ctx        context.Context //nolint:containedctx // expr's functions take none
+	workspace  api.Workspace
+	machine    vm.VM
+	patterns   map[string]*regexp.Regexp
+	lines      []string // of Raw; split on first use
+	kept       int
+	sawAbsence bool
+}
+
+func newEnv(ctx context.Context, pass *api.Pass, doc *api.Document) *env {
+	e := &env{Document: doc, ctx: ctx, workspace: pass.Workspace}
+	e.library = library{
+		Vars: pass.Vars, Args: pass.Args, Shared: pass.Shared,
+		HasSections: e.hasSections, Section: e.section, Doc: e.doc, Exists: e.exists,
+		CountWords: api.CountWords, Date: date, Days: days, Duration: duration,
+	}
+	if today, ok := asTime(pass.Today); ok {
+		e.Today = today
+	}
+	e.Get, e.Need, e.Truthy, e.Operate, e.Within = e.get, need, truthy, operate, within
+	e.Matches, e.Step, e.Keep, e.Weigh = e.matches, e.step, e.keep, e.weigh
+	// Splitting or mapping a large document is honest work.
+	e.machine.MemoryBudget = 1_000_000 + uint(len(doc.Raw))
+	return e
+}
+
+// run returns the error that a function raised, or expr's own without its drawing of the source.
+func (e *env) run(program *vm.Program) (any, error) {
+	e.kept = 0
+	value, err := e.machine.Run(program, e)
+	located, ok := errors.AsType[*file.Error](err)
+	switch {
+	case !ok:
+		return value, err
+	case located.Prev != nil:
+		return nil, located.Prev
+	}
+	return nil, errors.New(strings.ReplaceAll(located.Message, "interface {}", "any"))
+}
+
+func (e *env) truth(value any, err error) (bool, error) {
+	holds, ok := value.(bool)
+	if err == nil && !ok {
+		err = fmt.Errorf("the expression gives %s, not true or false", show(value))
+	}
+	return holds, err
+}
+
+// An absence is a key, element, section or file that a rule needs and cannot find.
+type absence struct {
+	what string // as the rule wrote it
+	name any    // the title or path, for section() and doc()
+}
+
+func (a *absence) Error() string { return a.what + " is not set" }
+
+// get is base[key], or nil when there is none.
+func (e *env) get(args ...any) any {
+	value := lookup(args[0], args[1])
+	e.sawAbsence = e.sawAbsence || value == nil
+	return value
+}
+
+func lookup(base, key any) any {
+	if runtime.IsNil(base) {
+		return nil
+	}
+	name, byName := key.(string)
+	switch v := reflect.ValueOf(base); v.Kind() {
+	case reflect.Map:
+		if !runtime.In(key, base) {
+			return nil
+		}
+	case reflect.Slice:
+		if byName {
+			return nil
+		}
+		if i := runtime.ToInt(key); i >= v.Len() || i < -v.Len() {
+			return nil
+		}
+	case reflect.Struct, reflect.Pointer:
+	default:
+		if name != "" { // meta.author.name, where author is only text
+			return nil
+		}
+	}
+	return runtime.Fetch(base, key)
+}
+
+// need passes on args[0], unless it is absent.
+func need(args ...any) any {
+	if runtime.IsNil(args[0]) {
+		what, _ := args[1].(string)
+		panic(&absence{what: what, name: args[len(args)-1]})
+	}
+	return args[0]
+}
+
+func truthy(args ...any) any {
+	if runtime.IsNil(args[0]) {
+		return false
+	}
+	return args[0]
+}
+
+func (e *env) doc(path string) *api.Document {
+	doc, err := e.mustWorkspace().Document(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		e.sawAbsence = true
+		return nil
+	}
+	if err != nil {
+		panic(fmt.Errorf("doc(%q): %w", path, err))
+	}
+	if doc.Syntax != nil {
+		panic(fmt.Errorf("doc(%q): line %d: %s", path, doc.Syntax.Line, doc.Syntax.Message))
+	}
+	return doc
+}
+
+func (e *env) exists(path string) bool { return e.mustWorkspace().Exists(path) }
+
+func (e *env) mustWorkspace() api.Workspace {
+	if e.workspace == nil {
+		panic(errors.New("there is no workspace to read other files from"))
+	}
+	return e.workspace
+}

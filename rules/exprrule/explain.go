@@ -1,0 +1,184 @@
+package exprrule
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// An explainer follows an expression's logic down to the tests that failed.
+type explainer struct {
+	program *program
+	env     *env
+}
+
+func (x *explainer) eval(node ast.Node) (any, error) {
+	part, err := x.program.part(node)
+	if err != nil {
+		return nil, err
+	}
+	return x.env.run(part)
+}
+
+// judge returns why node is not want: nothing when it is. A test that needs
+// an absent value is neither true nor false.
+func (x *explainer) judge(node ast.Node, want bool) ([]api.Finding, error) {
+	findings, err := x.descend(node, want)
+	if absent, ok := errors.AsType[*absence](err); ok {
+		return []api.Finding{x.absent(absent)}, nil
+	}
+	if bad, ok := errors.AsType[*notDate](err); ok {
+		f := api.Finding{Message: bad.Error(), Actual: fmt.Sprint(bad.value), Expected: "a date", Suggestion: "Write the date as YYYY-MM-DD"}
+		return []api.Finding{x.place(f, node)}, nil
+	}
+	return findings, err
+}
+
+func (x *explainer) descend(node ast.Node, want bool) ([]api.Finding, error) {
+	switch n := node.(type) {
+	case *ast.UnaryNode:
+		if n.Operator == "!" || n.Operator == "not" {
+			return x.judge(n.Node, !want)
+		}
+	case *ast.BinaryNode:
+		if and, or := n.Operator == "and" || n.Operator == "&&", n.Operator == "or" || n.Operator == "||"; and || or {
+			if and == want {
+				return x.both(n, want)
+			}
+			return x.either(n, want)
+		}
+	case *ast.ConditionalNode:
+		holds, err := x.env.truth(x.eval(n.Cond))
+		if err != nil {
+			return nil, err
+		}
+		if holds {
+			return x.judge(n.Exp1, want)
+		}
+		return x.judge(n.Exp2, want)
+	case *ast.VariableDeclaratorNode:
+		return x.let(n, want)
+	case *ast.BuiltinNode:
+		if n.Name == "all" || n.Name == "any" || n.Name == "none" {
+			return x.quantifier(n, want)
+		}
+	}
+	holds, err := x.env.truth(x.eval(node))
+	if err != nil || holds == want {
+		return nil, err
+	}
+	return x.describe(node, want), nil
+}
+
+func (x *explainer) both(n *ast.BinaryNode, want bool) ([]api.Finding, error) {
+	left, err := x.judge(n.Left, want)
+	if err != nil {
+		return nil, err
+	}
+	right, err := x.judge(n.Right, want)
+	if len(left) == 0 {
+		return right, err
+	}
+	// An error on the right is ignored: the left may have been its guard.
+	first := left[0]
+	return append(left, slices.DeleteFunc(right, func(f api.Finding) bool {
+		return f.Message == first.Message && f.Line == first.Line
+	})...), nil
+}
+
+func (x *explainer) either(n *ast.BinaryNode, want bool) ([]api.Finding, error) {
+	left, err := x.judge(n.Left, want)
+	if err != nil || len(left) == 0 {
+		return nil, err
+	}
+	right, err := x.judge(n.Right, want)
+	if err != nil || len(right) != 1 || len(left) != 1 {
+		return right, err
+	}
+	a, f := left[0], right[0]
+	if a.Message != f.Message {
+		f.Message = a.Message + "; and " + strings.TrimPrefix(f.Message, x.prefix())
+	}
+	if a.Suggestion != "" && a.Suggestion != f.Suggestion {
+		f.Suggestion = strings.TrimSuffix(a.Suggestion+". Or: "+f.Suggestion, ". Or: ")
+	}
+	return []api.Finding{f}, nil
+}
+
+func (x *explainer) let(n *ast.VariableDeclaratorNode, want bool) ([]api.Finding, error) {
+	value, err := x.eval(n.Value)
+	if err != nil {
+		return nil, err
+	}
+	outer := x.env.Lets
+	defer func() { x.env.Lets = outer }()
+	x.env.Lets = map[string]any{n.Name: value}
+	maps.Copy(x.env.Lets, outer)
+	return x.judge(n.Expr, want)
+}
+
+// quantifier gives each offender a finding, or one finding when nothing fits.
+func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, error) {
+	list, err := x.eval(n.Arguments[0])
+	if err != nil {
+		return nil, err
+	}
+	predicate, _ := n.Arguments[1].(*ast.PredicateNode)
+	every := want == (n.Name != "any")
+	wantEach := want == (n.Name != "none")
+	elsewhere := x.otherPath(n.Arguments[0])
+
+	item, index := x.env.Item, x.env.Index
+	restore := func() { x.env.Item, x.env.Index = item, index }
+	defer restore()
+	var all []api.Finding
+	for i, element := range elements(list) {
+		x.env.Item, x.env.Index = element, i
+		findings, err := x.judge(predicate.Node, wantEach)
+		switch {
+		case err != nil && len(all) > 0 && every:
+			return all, nil // expr stopped at the first offender, before this error
+		case err != nil:
+			return nil, err
+		case !every && len(findings) == 0:
+			return nil, nil
+		}
+		for _, f := range findings {
+			if f.Path == "" {
+				f.Path = elsewhere
+			}
+			all = append(all, f)
+		}
+	}
+	if every {
+		return all, nil
+	}
+	restore()
+	test := "`" + predicate.Node.String() + "`"
+	if !wantEach {
+		test = "not " + test
+	}
+	return []api.Finding{x.place(api.Finding{
+		Message: fmt.Sprintf("nothing in %s has %s", x.name(n.Arguments[0]), test),
+		Actual:  "0", Expected: "at least 1", Suggestion: "Add one that has " + test,
+	}, n.Arguments[0])}, nil
+}
+
+// otherPath is the file that a list came from, when that is doc(path).
+func (x *explainer) otherPath(list ast.Node) string {
+	_, base := field(list)
+	if name, _ := callee(base); name == "doc" {
+		if value, err := x.eval(base); err == nil {
+			if doc, ok := value.(*api.Document); ok && doc != nil {
+				return doc.Path
+			}
+		}
+	}
+	return ""
+}

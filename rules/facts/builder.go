@@ -1,0 +1,125 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// wanted says which costly facts to compute.
+type wanted struct {
+	text, words, sections, links, images, codeBlocks, tables, tasks  bool
+	paragraphs, sentences, listItems, placeholders, codeSpans, prose bool
+
+	// reading is set when any fact needs the text of every paragraph.
+	reading bool
+}
+
+// A builder gathers a document's facts from its blocks, in source order.
+type builder struct {
+	doc  *api.Document
+	src  *source
+	want wanted
+
+	phrase  phrase // the block being read; reused
+	text    strings.Builder
+	outline outline
+}
+
+func newBuilder(doc *api.Document, src *source, facts []string) *builder {
+	has := func(name string) bool { return slices.Contains(facts, name) }
+	w := wanted{
+		sections: has("sections"), links: has("links"), images: has("images"), codeBlocks: has("code_blocks"),
+		tables: has("tables"), tasks: has("tasks"), paragraphs: has("paragraphs"), sentences: has("sentences"),
+		listItems: has("list_items"), placeholders: has("placeholders"), codeSpans: has("code_spans"), prose: has("prose"),
+	}
+	w.text = has("text") || w.sections
+	w.words = has("words") || w.sections
+	w.reading = w.text || w.words || w.tables || w.tasks || w.paragraphs || w.sentences ||
+		w.listItems || w.placeholders || w.codeSpans || w.prose
+	return &builder{doc: doc, src: src, want: w}
+}
+
+// addProse records the phrase just read, whatever kind of block held it.
+func (b *builder) addProse() {
+	p := &b.phrase
+	if b.want.text || b.want.words {
+		prose := p.prose()
+		if b.want.words {
+			b.doc.Words += api.CountWords(prose)
+		}
+		if b.want.text && prose != "" {
+			if b.text.Len() > 0 {
+				b.text.WriteString("\n\n")
+			}
+			b.text.WriteString(prose)
+		}
+	}
+	if b.want.placeholders {
+		for _, found := range findPlaceholders(p.masked()) {
+			b.doc.Placeholders = append(b.doc.Placeholders, b.src.span(string(p.shown[found[0]:found[1]]), p.offset(found[0])))
+		}
+	}
+	if b.want.prose {
+		for _, r := range p.runs {
+			if text := b.src.text[r.from:r.to]; r.kind == proseRun && strings.TrimSpace(text) != "" {
+				b.doc.Prose = append(b.doc.Prose, b.src.span(text, r.from))
+			}
+		}
+	}
+}
+
+// addParagraph records the phrase just read as a paragraph that starts at offset.
+func (b *builder) addParagraph(offset int) {
+	b.addProse()
+	p := &b.phrase
+	if !b.want.paragraphs && !b.want.sentences {
+		return
+	}
+	text := p.String()
+	if text == "" {
+		return
+	}
+	if b.want.paragraphs {
+		b.doc.Paragraphs = append(b.doc.Paragraphs, b.src.span(text, offset))
+	}
+	if b.want.sentences {
+		for start, end := range sentences(p.masked()) {
+			b.doc.Sentences = append(b.doc.Sentences, b.src.span(string(p.shown[start:end]), p.offset(start)))
+		}
+	}
+}
+
+// readText reads plain text, whose paragraphs lie between blank lines.
+func (b *builder) readText() {
+	if !b.want.reading {
+		return
+	}
+	text, p := b.src.text, &b.phrase
+	flush := func() {
+		if len(p.runs) > 0 {
+			b.addParagraph(p.runs[0].from)
+		}
+		p.reset()
+	}
+	for at := 0; at < len(text); {
+		next := lineEnd(text, at)
+		if line := strings.TrimSpace(text[at:next]); line == "" {
+			flush()
+		} else {
+			from := at + strings.Index(text[at:next], line)
+			p.add(proseRun, line, from, from+len(line))
+			p.lineBreak()
+		}
+		at = next
+	}
+	flush()
+}
+
+func (b *builder) finish() {
+	b.doc.Text = b.text.String()
+	if b.want.sections {
+		b.doc.Sections = b.outline.sections(b.doc, len(b.src.lineStarts()))
+	}
+}

@@ -1,0 +1,98 @@
+// Package facts turns the bytes of a file into an [api.Document].
+// It does no I/O, so it leaves every link unbroken: package rules resolves them.
+package facts
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// MaxSize is the size in bytes of the largest file that [Parse] reads.
+const MaxSize = 8 << 20
+
+const (
+	maxDepth      = 200     // nested blocks, inlines or data
+	maxTableCells = 250_000 // in one file
+)
+
+// ErrTooLarge refuses a file of more than [MaxSize] bytes.
+var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB; split it or exclude it", MaxSize>>20)
+
+// Format names the format of a file, going by its extension.
+func Format(name string) string {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown", ".mdown", ".mkd":
+		return "markdown"
+	case ".mdx":
+		return "mdx"
+	case ".json":
+		return "json"
+	case ".yaml", ".yml":
+		return "yaml"
+	case ".toml":
+		return "toml"
+	}
+	return "text"
+}
+
+// IsMarkdown reports whether a file's format is Markdown or MDX.
+func IsMarkdown(name string) bool {
+	format := Format(name)
+	return format == "markdown" || format == "mdx"
+}
+
+// Parse computes at least the named facts of a file; pass [api.FactNames] for
+// all. An error means that the file is not text or is past a limit. Data or
+// front matter that does not parse is no error: see [api.Document.Syntax].
+func Parse(name string, data []byte, facts []string) (*api.Document, error) {
+	if len(data) > MaxSize {
+		return nil, ErrTooLarge
+	}
+	raw, err := Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	doc := emptyDocument(name, raw)
+	if slices.Contains(facts, "sha256") {
+		sum := sha256.Sum256(data)
+		doc.SHA256 = hex.EncodeToString(sum[:])
+	}
+	src := &source{text: unixLines(raw)}
+	b := newBuilder(doc, src, facts)
+	switch doc.Format {
+	case "markdown", "mdx":
+		err = b.readMarkdown(b.readFrontMatter())
+	case "text":
+		b.readText()
+	default:
+		doc.Data, doc.Syntax = parseData(doc.Format, src, 0, len(src.text))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if doc.Syntax != nil {
+		doc.Syntax.Path = name
+	}
+	if slices.Contains(facts, "lines") {
+		doc.Lines = src.lines()
+	}
+	b.finish()
+	return doc, nil
+}
+
+// emptyDocument has no nil list, so that JSON shows [] and never null.
+func emptyDocument(name, raw string) *api.Document {
+	none := []api.Span{}
+	return &api.Document{
+		Path: name, Format: Format(name), Raw: raw, Meta: map[string]any{},
+		Headings: []api.Heading{}, Sections: []api.Section{}, Links: []api.Link{}, Images: []api.Image{},
+		CodeBlocks: []api.CodeBlock{}, Tables: []api.Table{}, Tasks: []api.Task{}, Anchors: []string{},
+		Paragraphs: none, Sentences: none, ListItems: none, Lines: none, Placeholders: none, CodeSpans: none, Prose: none,
+	}
+}

@@ -1,0 +1,182 @@
+package facts
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/v2/ast"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// read fills the phrase from a block's inlines, noting links and images on the way.
+func (w *walker) read(block ast.Node) {
+	w.phrase.reset()
+	w.urlEnds = 0
+	w.inlines(block)
+}
+
+func (w *walker) inlines(parent ast.Node) {
+	if w.depth++; w.depth > maxDepth {
+		refuse("line %d nests emphasis or images more than %d deep; flatten it", w.src.line(w.base+max(0, parent.Pos())), maxDepth)
+	}
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		w.inline(node)
+	}
+	w.depth--
+}
+
+func (w *walker) inline(node ast.Node) {
+	switch n := node.(type) {
+	case *ast.Text:
+		at := n.Value.Index()
+		w.plainText(at.Start, at.Stop)
+		if n.SoftLineBreak() || n.HardLineBreak() {
+			w.phrase.lineBreak()
+		}
+	case *ast.CodeSpan:
+		w.codeSpan(n)
+	case *ast.Link:
+		w.link(n)
+	case *ast.Image:
+		w.image(n)
+	case *ast.AutoLink:
+		label, start := n.Label.Value(w.bytes), w.base+n.Pos()
+		w.phrase.add(literalRun, label, start, start)
+		w.addLink(n.Destination.Value(w.bytes), label, n.Pos())
+	case *ast.RawHTML:
+		if lines := n.Value.Indices(); len(lines) > 0 {
+			w.markup(lines[0].Start, lines[len(lines)-1].Stop)
+		}
+	case *dialectInline:
+		if n.role == mathRole {
+			w.phrase.add(literalRun, w.body[n.Pos():n.end], w.base+n.Pos(), w.base+n.end)
+		} else {
+			w.markup(n.Pos(), n.end)
+		}
+	case ast.BlockNode: // an admonition's body follows its title
+	default:
+		w.inlines(n)
+	}
+}
+
+func (w *walker) codeSpan(n *ast.CodeSpan) {
+	code := n.Value.Value(w.bytes)
+	start := w.state.codeSpanStarts[n] + w.base
+	w.phrase.add(literalRun, code, start, start)
+	if w.want.codeSpans {
+		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.span(code, start))
+	}
+}
+
+func (w *walker) link(n *ast.Link) {
+	start := len(w.phrase.shown)
+	w.inLink++
+	w.inlines(n)
+	w.inLink--
+	if w.want.links {
+		w.addLink(n.Destination.Value(w.bytes), string(bytes.TrimSpace(w.phrase.shown[start:])), n.Pos())
+	}
+}
+
+func (w *walker) image(n *ast.Image) {
+	outer := w.phrase
+	w.phrase = phrase{}
+	w.inLink++
+	w.inlines(n)
+	w.inLink--
+	w.addImage(n.Destination.Value(w.bytes), w.phrase.String(), n.Pos())
+	w.phrase = outer
+}
+
+func (w *walker) addLink(url, text string, offset int) {
+	if w.want.links {
+		line, column := w.src.position(w.base + offset)
+		w.doc.Links = append(w.doc.Links, api.Link{URL: url, Text: text, Line: line, Column: column, External: external(url)})
+	}
+}
+
+func (w *walker) addImage(url, alt string, offset int) {
+	if w.want.images {
+		line, column := w.src.position(w.base + offset)
+		w.doc.Images = append(w.doc.Images, api.Image{URL: url, Alt: alt, Line: line, Column: column, External: external(url)})
+	}
+}
+
+// external reports whether a URL has a scheme or a host.
+func external(url string) bool {
+	for i, c := range []byte(url) {
+		switch {
+		case c == ':':
+			return i > 0
+		case isLetter(c), i > 0 && (isDigit(c) || c == '+' || c == '-' || c == '.'):
+		default:
+			return strings.HasPrefix(url, "//")
+		}
+	}
+	return false
+}
+
+// plainText adds body[start:end], with bare URLs as links. Goldmark's own
+// extension misses a URL that follows a Chinese character, and halves its speed.
+func (w *walker) plainText(start, end int) {
+	start = max(start, w.urlEnds)
+	for start < end {
+		from, to := end, end
+		if w.inLink == 0 {
+			from, to = findURL(w.body, start, end)
+		}
+		w.phrase.add(proseRun, w.state.unescape(w.body[start:from]), w.base+start, w.base+from)
+		if from < to {
+			url := w.body[from:to]
+			w.phrase.add(literalRun, url, w.base+from, w.base+to)
+			if url[0] == 'w' {
+				w.addLink("http://"+url, url, from)
+			} else {
+				w.addLink(url, url, from)
+			}
+			w.urlEnds = to
+		}
+		start = to
+	}
+}
+
+// findURL finds the first URL that starts in text[start:end]. It may run past
+// end, since the parser cuts text at underscores and the like.
+func findURL(text string, start, end int) (from, to int) {
+	if piece := text[start:end]; len(piece) < 256 && !strings.Contains(piece, "://") && !strings.Contains(piece, "www.") {
+		return end, end
+	}
+	for from = start; from < end; from++ {
+		if c := text[from]; c != 'h' && c != 'w' || from > 0 && (isLetter(text[from-1]) || isDigit(text[from-1]) || strings.IndexByte("./-@", text[from-1]) >= 0) {
+			continue
+		}
+		for _, prefix := range [...]string{"https://", "http://", "www."} {
+			if host, ok := strings.CutPrefix(text[from:], prefix); ok && host != "" && (isLetter(host[0]) || isDigit(host[0])) {
+				return from, from + urlLength(text[from:])
+			}
+		}
+	}
+	return end, end
+}
+
+func urlLength(text string) int {
+	if end := strings.IndexFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("<>\"`|]", r) || r >= utf8.RuneSelf && unicode.IsPunct(r)
+	}); end >= 0 {
+		text = text[:end]
+	}
+	unmatched := strings.Count(text, ")") - strings.Count(text, "(")
+	for {
+		text = strings.TrimRight(text, "?!.,:;*_~'")
+		if unmatched <= 0 || !strings.HasSuffix(text, ")") {
+			return len(text)
+		}
+		text, unmatched = text[:len(text)-1], unmatched-1
+	}
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }

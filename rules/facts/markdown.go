@@ -1,0 +1,201 @@
+package facts
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/util"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// A walker hands the builder the blocks of goldmark's tree, whose offsets
+// count from base, the end of the front matter.
+type walker struct {
+	*builder
+	base  int
+	body  string
+	bytes []byte // body again, as goldmark wants it
+	state *parseState
+
+	depth   int // of inlines
+	inLink  int
+	urlEnds int // offset in body at which the last bare URL ends
+}
+
+func (b *builder) readMarkdown(base int) (err error) {
+	defer recoverLimit(&err)
+	body := b.src.text[base:]
+	w := walker{builder: b, base: base, body: body, bytes: util.StringToReadOnlyBytes(body)}
+	w.state = &parseState{text: body, mdx: b.doc.Format == "mdx", skim: !b.want.reading}
+	w.blocks(w.state.parse())
+	return nil
+}
+
+// A limitError is raised as a panic, since goldmark's hooks cannot fail.
+type limitError struct{ error }
+
+func refuse(format string, args ...any) {
+	panic(limitError{fmt.Errorf(format, args...)})
+}
+
+func recoverLimit(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case limitError:
+		*err = r.error
+	default:
+		*err = fmt.Errorf("the Markdown parser failed (%v); please report this file", r)
+	}
+}
+
+func (w *walker) blocks(parent ast.Node) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		w.block(node)
+	}
+}
+
+func (w *walker) block(node ast.Node) {
+	switch n := node.(type) {
+	case *ast.Heading:
+		w.read(n)
+		w.addHeading(n.Level, w.headingStart(n))
+	case *ast.Paragraph:
+		w.outline.blocks++
+		w.paragraph(n)
+	case *ast.CodeBlock:
+		w.outline.blocks++
+		w.codeBlock(n)
+	case *extast.Table:
+		w.outline.blocks++
+		w.table(n)
+	case *ast.HTMLBlock:
+		if lines := n.Value.Segments(); len(lines) > 0 {
+			w.markupBlock(lines[0].Start, lines[len(lines)-1].Stop)
+		}
+	case *dialectBlock:
+		w.dialectBlock(n)
+	default:
+		w.blocks(n)
+	}
+}
+
+// headingStart is the first line of a heading's text, even when it is underlined.
+func (w *walker) headingStart(n *ast.Heading) int {
+	if lines := n.Source(); len(lines) > 0 {
+		return w.base + lines[0].Start
+	}
+	return w.base + n.Pos()
+}
+
+func (w *walker) paragraph(n *ast.Paragraph) {
+	if len(n.Source()) == 0 {
+		return
+	}
+	w.read(n)
+	w.addParagraph(w.base + n.Source()[0].Start)
+
+	item, inList := n.Parent().(*ast.ListItem)
+	if !inList || n.PreviousSibling() != nil {
+		return
+	}
+	if w.want.listItems {
+		w.doc.ListItems = append(w.doc.ListItems, w.src.span(w.phrase.String(), w.base+item.Pos()))
+	}
+	if !w.want.tasks {
+		return
+	}
+	if status, ok := extension.TaskStatusOf(item); ok {
+		task := api.Task{Text: w.phrase.String(), Done: status != extension.TaskStatusActive, Line: w.src.line(w.base + item.Pos())}
+		w.doc.Tasks = append(w.doc.Tasks, task)
+	}
+}
+
+func (w *walker) codeBlock(n *ast.CodeBlock) {
+	if !w.want.codeBlocks {
+		return
+	}
+	block := api.CodeBlock{
+		Lang:   language(n.Info.Value(w.bytes)),
+		Text:   w.codeText(n),
+		Line:   w.src.line(w.base + n.Pos()),
+		Fenced: n.CodeBlockKind == ast.CodeBlockKindFenced,
+	}
+	block.Unclosed = block.Fenced && !w.state.closedFences[n]
+	w.doc.CodeBlocks = append(w.doc.CodeBlocks, block)
+}
+
+// codeText shares the source's memory when no prefix was taken off the lines.
+func (w *walker) codeText(n *ast.CodeBlock) string {
+	lines := n.Value.Segments()
+	if len(lines) == 0 {
+		return ""
+	}
+	for i, line := range lines {
+		if line.Padding > 0 || i > 0 && line.Start != lines[i-1].Stop {
+			return strings.TrimSuffix(n.Value.Str(w.bytes), "\n")
+		}
+	}
+	return strings.TrimSuffix(w.body[lines[0].Start:lines[len(lines)-1].Stop], "\n")
+}
+
+// language takes "rust" from "rust,ignore", "js{1,3}" or "{.js}".
+func language(info string) string {
+	info = strings.TrimLeft(info, "{. ")
+	if end := strings.IndexAny(info, " \t,{}:["); end >= 0 {
+		info = info[:end]
+	}
+	if strings.Contains(info, "=") { // title="x" is no language
+		return ""
+	}
+	return info
+}
+
+func (w *walker) table(n *extast.Table) {
+	header := n.FirstChild()
+	table := api.Table{Line: w.src.line(w.base + header.Pos()), Header: w.row(header), Rows: [][]string{}}
+	if body := header.NextSibling(); body != nil {
+		for row := body.FirstChild(); row != nil; row = row.NextSibling() {
+			if cells := w.row(row); w.want.tables {
+				table.Rows = append(table.Rows, cells)
+			}
+		}
+	}
+	if w.want.tables {
+		w.doc.Tables = append(w.doc.Tables, table)
+	}
+}
+
+func (w *walker) row(row ast.Node) (cells []string) {
+	for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+		w.read(cell)
+		w.addProse()
+		if w.want.tables {
+			cells = append(cells, w.phrase.String())
+		}
+	}
+	return cells
+}
+
+func (w *walker) dialectBlock(n *dialectBlock) {
+	switch n.role {
+	case markupRole:
+		w.markupBlock(n.Pos(), n.end)
+	case mathRole:
+		w.outline.blocks++
+	case containerRole:
+		w.read(n) // an admonition's title
+		w.addProse()
+		w.blocks(n)
+	case scriptRole:
+	}
+}
+
+func (w *walker) markupBlock(start, end int) {
+	if w.markup(start, end) {
+		w.outline.blocks++
+	}
+}

@@ -1,0 +1,112 @@
+package facts
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+)
+
+// openIndent stands where indented code would: MDX has none, so an indent
+// opens a container that takes it off and lets the other parsers see the line.
+func openIndent(at opening) *dialectBlock {
+	width := at.pc.BlockIndent()
+	if width < 4 || at.line == "" {
+		return nil
+	}
+	if ast.IsParagraph(at.pc.LastOpenedBlock().Node) && at.parent.HasChildren() && !startsBlock(at.line) {
+		return nil
+	}
+	guardDepth(at)
+	line, _ := at.reader.PeekLine()
+	at.reader.AdvanceAndSetPadding(util.IndentPosition(line, at.reader.LineOffset(), width))
+	return &dialectBlock{role: containerRole, indent: width}
+}
+
+func startsBlock(line string) bool {
+	marker, _, _ := strings.Cut(line, " ")
+	switch strings.TrimLeft(marker, "#") {
+	case "", "-", "*", "+", "1.", "1)", "$$":
+		return true
+	}
+	return line[0] == '>' || strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, ":::")
+}
+
+// openJSX reads lines that hold only tags and expressions. What lies between
+// an opening and a closing tag is ordinary Markdown, so they need no pairing.
+func openJSX(at opening) *dialectBlock {
+	end := at.start
+	for end < len(at.text) && at.text[end] != '\n' {
+		if end = at.jsxEnd(at.text, end); end < 0 {
+			return nil
+		}
+		end = len(at.text) - len(strings.TrimLeft(at.text[end:], " \t"))
+	}
+	return &dialectBlock{role: markupRole, end: end}
+}
+
+// jsxEnd returns the end of the tag, comment or expression at text[start], or -1.
+func (s *parseState) jsxEnd(text string, start int) int {
+	switch rest := text[start:]; {
+	case strings.HasPrefix(rest, "<!--"):
+		return s.scan(text, start, htmlCommentEnd)
+	case rest[0] == '<':
+		return s.scan(text, start, tagEnd)
+	case rest[0] == '{' && !strings.HasPrefix(rest, "{#"): // {#id} belongs to its heading
+		return s.scan(text, start, balancedEnd)
+	}
+	return -1
+}
+
+func htmlCommentEnd(text string, start int) int {
+	if n := strings.Index(text[start:], "-->"); n >= 0 {
+		return start + n + len("-->")
+	}
+	return ^len(text)
+}
+
+// openESM reads imports and exports, which run to a blank line outside brackets.
+func openESM(at opening) *dialectBlock {
+	isScript := strings.HasPrefix(at.line, "import ") || strings.HasPrefix(at.line, "export ") || strings.HasPrefix(at.line, "import{")
+	if !isScript || at.parent.Kind() != ast.KindDocument || at.pc.BlockIndent() > 0 || ast.IsParagraph(at.pc.LastOpenedBlock().Node) {
+		return nil
+	}
+	end := at.start
+	for ; end < len(at.text); end++ {
+		switch at.text[end] {
+		case '{', '[', '(':
+			end = max(end, at.scan(at.text, end, balancedEnd)-1)
+		case '"', '\'', '`':
+			end = min(stringEnd(at.text, end), len(at.text)-1)
+		}
+		if at.text[end] == '\n' && strings.TrimSpace(at.text[end:lineEnd(at.text, end+1)]) == "" {
+			break
+		}
+	}
+	return &dialectBlock{role: scriptRole, end: end}
+}
+
+// inlineJSXParser reads a tag or an expression inside a paragraph.
+type inlineJSXParser struct{}
+
+func (inlineJSXParser) Trigger() []byte { return []byte("<{") }
+
+func (inlineJSXParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	state := stateOf(pc)
+	owner, _ := parent.(ast.BlockNode)
+	lines := owner.Source()
+	_, first := block.PeekLine()
+	end := state.jsxEnd(state.text[:lines[len(lines)-1].Stop], first.Start)
+	if end < 0 {
+		return nil
+	}
+	line, at := block.PeekLine()
+	for line != nil && at.Stop < end {
+		block.AdvanceLine()
+		line, at = block.PeekLine()
+	}
+	block.Advance(max(0, end-at.Start))
+	return newDialectInline(markupRole, first.Start, end)
+}

@@ -1,0 +1,166 @@
+package facts
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+)
+
+var (
+	markdownParser = sync.OnceValue(func() parser.Parser { return newParser(false) })
+	mdxParser      = sync.OnceValue(func() parser.Parser { return newParser(true) })
+	stateKey       = parser.NewContextKey()
+)
+
+// newParser orders goldmark's parsers and the dialects'. Lower numbers go first.
+func newParser(mdx bool) parser.Parser {
+	block, inline := util.Prioritized[parser.BlockParser], util.Prioritized[parser.InlineParser]
+	paragraph := util.Prioritized[parser.ParagraphTransformer]
+	blocks := []util.PrioritizedValue[parser.BlockParser]{
+		block(dialectParser{triggers: ">-+*0123456789![?=", open: guardDepth}, 0),
+		block(dialectParser{triggers: "!?=", open: openAdmonition}, 50),
+		block(parser.NewSetextHeadingParser(), 100),
+		block(parser.NewThematicBreakParser(), 200),
+		block(parser.NewListParser(), 300),
+		block(parser.NewListItemParser(), 400),
+		block(parser.NewATXHeadingParser(), 600),
+		block(fenceParser{parser.NewFencedCodeBlockParser()}, 700),
+		block(dialectParser{triggers: "$", open: openMath}, 710),
+		block(dialectParser{triggers: ":", open: openColonFence}, 720),
+		block(parser.NewBlockquoteParser(), 800),
+		block(parser.NewParagraphParser(), 1000),
+	}
+	inlines := []util.PrioritizedValue[parser.InlineParser]{
+		inline(codeSpanParser{parser.NewCodeSpanParser()}, 100),
+		inline(inlineMathParser{}, 150),
+		inline(parser.NewLinkParser(), 200),
+		inline(parser.NewAutoLinkParser(), 300),
+		inline(parser.NewRawHTMLParser(), 400),
+		// The simple rule makes **「重要」** bold inside Chinese text.
+		inline(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(parseDelimiter)), 500),
+	}
+	if mdx {
+		blocks = append(blocks,
+			block(dialectParser{open: openIndent, indented: true}, 500),
+			block(dialectParser{triggers: "<{", open: openJSX, indented: true}, 900),
+			block(dialectParser{triggers: "ie", open: openESM}, 910))
+		inlines = append(inlines, inline(inlineJSXParser{}, 350))
+	} else {
+		blocks = append(blocks, block(parser.NewCodeBlockParser(), 500), block(parser.NewHTMLBlockParser(), 900))
+	}
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(blocks...),
+		parser.WithInlineParsers(inlines...),
+		parser.WithParagraphTransformers(
+			paragraph(parser.LinkReferenceParagraphTransformer, 100),
+			paragraph(tableGuard{}, 150),
+		),
+		parser.WithExtensions(
+			extension.NewTableParser(), extension.NewStrikethroughParser(),
+			extension.NewTaskListItemParser(), extension.NewFootnoteParser(),
+		),
+	)
+}
+
+// parseDelimiter keeps CommonMark's rule for underscores, which spares snake_case.
+func parseDelimiter(block text.Reader, minimum int, processor parser.DelimiterProcessor, pc parser.Context) ast.Node {
+	if block.Peek() == '_' {
+		return parser.ParseDelimiter(block, minimum, processor, pc)
+	}
+	return parser.ParseDelimiterSimple(block, minimum, processor, pc)
+}
+
+// parseState is what the hooks share while one document is parsed.
+type parseState struct {
+	text string
+	mdx  bool
+	skim bool // only headings, links, images and code are wanted
+
+	closedFences   map[ast.Node]bool
+	codeSpanStarts map[ast.Node]int
+	tableCells     int
+	wasted         int // bytes read by scans that failed
+	decoder        text.Decoder
+}
+
+func (s *parseState) parse() ast.Node {
+	s.closedFences, s.codeSpanStarts, s.decoder = map[ast.Node]bool{}, map[ast.Node]int{}, text.NewDecoder()
+	pc := parser.NewContext()
+	pc.Set(stateKey, s)
+	if s.mdx {
+		return mdxParser().ParseStringSource(s.text, parser.WithContext(pc))
+	}
+	return markdownParser().ParseStringSource(s.text, parser.WithContext(pc))
+}
+
+func stateOf(pc parser.Context) *parseState {
+	state, _ := pc.Get(stateKey).(*parseState)
+	return state
+}
+
+// scan runs a scanner, returning -1 on failure. Failures are rationed, since
+// many unclosed tags, each scanned to the end, would take quadratic time.
+func (s *parseState) scan(text string, start int, scanner func(string, int) int) int {
+	end := scanner(text, start)
+	if end >= 0 {
+		return end
+	}
+	if s.wasted += ^end - start; s.wasted > 1<<20+32*len(s.text) {
+		refuse("too many tags or braces are never closed; close or escape them")
+	}
+	return -1
+}
+
+func (s *parseState) unescape(source string) string {
+	if strings.IndexByte(source, '\\') < 0 && strings.IndexByte(source, '&') < 0 {
+		return source
+	}
+	return string(s.decoder.Decode([]byte(source)))
+}
+
+// codeSpanParser notes where each code span starts, which goldmark's node does not.
+type codeSpanParser struct{ parser.InlineParser }
+
+func (p codeSpanParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	_, at := block.Position()
+	node := p.InlineParser.Parse(parent, block, pc)
+	if _, ok := node.(*ast.CodeSpan); ok {
+		if state := stateOf(pc); !state.skim {
+			state.codeSpanStarts[node] = at.Start
+		}
+	}
+	return node
+}
+
+// fenceParser notes which fences are closed.
+type fenceParser struct{ parser.BlockParser }
+
+func (p fenceParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	state := stateOf(pc)
+	next := parser.Close
+	if state.mdx && closesFence(state.text, node, reader) {
+		reader.AdvanceToEOL()
+	} else {
+		next = p.BlockParser.Continue(node, reader, pc)
+	}
+	if next == parser.Close {
+		state.closedFences[node] = true
+	}
+	return next
+}
+
+// closesFence accepts a closing fence at any indent, as MDX does.
+func closesFence(source string, node ast.Node, reader text.Reader) bool {
+	_, at := reader.PeekLine()
+	line, opener := strings.TrimSpace(source[at.Start:at.Stop]), source[node.Pos():]
+	if line == "" || strings.Trim(line, opener[:1]) != "" {
+		return false
+	}
+	return len(line) >= len(opener) || opener[len(line)] != opener[0]
+}

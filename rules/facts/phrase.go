@@ -1,0 +1,123 @@
+package facts
+
+import (
+	"bytes"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// A phrase is the text of one block as a reader sees it, with the place in
+// the source of each piece.
+type phrase struct {
+	shown   []byte
+	runs    []run
+	wrapped bool // a line ended after the last run
+}
+
+type runKind int
+
+const (
+	proseRun   runKind = iota
+	literalRun         // code, math or a URL: shown, but not prose
+)
+
+// A run is shown[start:end], which came from the source's [from, to).
+type run struct {
+	kind                 runKind
+	start, end, from, to int
+}
+
+func (p *phrase) reset() {
+	p.shown, p.runs, p.wrapped = p.shown[:0], p.runs[:0], false
+}
+
+func (p *phrase) add(kind runKind, text string, from, to int) {
+	if text == "" {
+		return
+	}
+	if p.wrapped {
+		// Chinese and Japanese lines join without a space.
+		before, _ := utf8.DecodeLastRune(p.shown)
+		after, _ := utf8.DecodeRuneInString(text)
+		if before != ' ' && (!fullWidth(before) || !fullWidth(after)) {
+			p.shown = append(p.shown, ' ')
+		}
+		p.wrapped = false
+	}
+	start := len(p.shown)
+	p.shown = append(p.shown, text...)
+	if n := len(p.runs) - 1; n >= 0 && p.runs[n].kind == kind && p.runs[n].to == from && p.runs[n].end == start {
+		p.runs[n].end, p.runs[n].to = len(p.shown), to
+		return
+	}
+	p.runs = append(p.runs, run{kind, start, len(p.shown), from, to})
+}
+
+func (p *phrase) lineBreak() { p.wrapped = len(p.shown) > 0 }
+
+// truncate drops all that is shown from start on.
+func (p *phrase) truncate(start int) {
+	p.shown = p.shown[:start]
+	for n := len(p.runs) - 1; n >= 0 && p.runs[n].end > start; n-- {
+		r := &p.runs[n]
+		if r.start >= start {
+			p.runs = p.runs[:n]
+			continue
+		}
+		r.to, r.end = max(r.from, r.to-(r.end-start)), start
+	}
+}
+
+func (p *phrase) String() string { return string(bytes.TrimSpace(p.shown)) }
+
+// prose is the text less its literal runs.
+func (p *phrase) prose() string {
+	var out strings.Builder
+	out.Grow(len(p.shown))
+	at := 0
+	keep := func(end int) {
+		piece := bytes.TrimSpace(p.shown[at:end])
+		if len(piece) > 0 && out.Len() > 0 {
+			out.WriteByte(' ')
+		}
+		out.Write(piece)
+	}
+	for _, r := range p.runs {
+		if r.kind == literalRun {
+			keep(r.start)
+			at = r.end
+		}
+	}
+	keep(len(p.shown))
+	return out.String()
+}
+
+// masked is the text with each byte of a literal run replaced by a backquote,
+// so that a pattern skips code and offsets still hold.
+func (p *phrase) masked() string {
+	out := bytes.Clone(p.shown)
+	for _, r := range p.runs {
+		if r.kind == literalRun {
+			for i := r.start; i < r.end; i++ {
+				out[i] = '`'
+			}
+		}
+	}
+	return string(out)
+}
+
+// offset returns the place in the source of shown[at].
+func (p *phrase) offset(at int) int {
+	r := p.runs[max(0, sort.Search(len(p.runs), func(i int) bool { return p.runs[i].start > at })-1)]
+	if r.to-r.from != r.end-r.start { // escapes or entities lie between
+		return r.from
+	}
+	return min(r.from+max(0, at-r.start), r.to)
+}
+
+func fullWidth(r rune) bool {
+	return api.Unspaced(r) || 0x3000 <= r && r <= 0x303F || 0xFF00 <= r && r <= 0xFF60
+}

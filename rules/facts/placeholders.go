@@ -1,0 +1,62 @@
+package facts
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Each pattern's first group, if it has one, is the placeholder. They are
+// narrow on purpose: a "todo list", "请填写用户名" and "{{ name }}" are prose.
+var placeholderPatterns = sync.OnceValue(func() []placeholderPattern {
+	const (
+		verbs   = `insert|enter|add|describe|write|fill in|replace|your|placeholder|todo|tbd|to be (?:done|added|written)`
+		chinese = `请?(?:在此|此处|这里)?处?(?:填写|填入|插入|补充)|待|占位`
+	)
+	patterns := []placeholderPattern{
+		{cues: []string{"[", "<"}, source: `(?i)[\[<](?:(?:` + verbs + `)\b[^\[\]<>]{0,120}|[a-z ]{1,40} (?:goes )?here)[\]>]`},
+		{cues: []string{"[", "<", "（", "(", "【", "{"}, source: `[\[<（(【{](?:(?:请?(?:在此|此处|这里)处?)(?:填写|填入|插入|补充|输入|添加)|待(?:补充|填写|完善|定))[^\[\]<>（）()【】{}]{0,60}[\]>）)】}]`},
+		{cues: []string{"[", "<", "【", "{"}, source: `[\[<【{](?:` + chinese + `)[^\[\]<>【】{}]{0,60}[\]>】}]`},
+		{cues: []string{"TODO", "TBD", "FIXME", "TKTK"}, source: `\b(?:TODO|TBD|FIXME|TKTK)\b`},
+		{cues: []string{"odo", "bd", "ixme"}, source: `(?i)^(?:todo|tbd|fixme)(?:[:：]|\.?$)`},
+		{cues: []string{"psum", "PSUM"}, source: `(?i)\blorem\s+ipsum\b`},
+		{cues: []string{"{"}, source: `(?:^|[^{$\\])(\{[A-Z][A-Z0-9_]+\})`},
+		{cues: []string{"待"}, source: `(?:^|[^等有尚期对看接招])(待(?:补充|填写|完善|撰写))(?:$|[^的])`},
+		{cues: []string{"待定"}, source: `^待定[。.]?$`},
+		{cues: []string{"填写", "补充"}, source: `(?:^|[:：] ?)(请?(?:在此处?|此处|在这里)(?:填写|补充)[^，。]{0,30}|请?填写[^，。]{0,30}(?:\.{3}|…+))`},
+		{cues: []string{"To be", "to be"}, source: `(?i)^to be (?:done|added|written|determined|completed)\.*$`},
+	}
+	for i := range patterns {
+		patterns[i].regexp = regexp.MustCompile(patterns[i].source)
+	}
+	return patterns
+})
+
+type placeholderPattern struct {
+	cues   []string // one must be in the text; far quicker than the pattern
+	source string
+	regexp *regexp.Regexp
+}
+
+// findPlaceholders returns the start and end of each placeholder, in order.
+func findPlaceholders(text string) [][2]int {
+	var found [][2]int
+	for _, pattern := range placeholderPatterns() {
+		if !slices.ContainsFunc(pattern.cues, func(cue string) bool { return strings.Contains(text, cue) }) {
+			continue
+		}
+		for _, match := range pattern.regexp.FindAllStringSubmatchIndex(text, -1) {
+			found = append(found, [2]int(match[len(match)-2:]))
+		}
+	}
+	slices.SortStableFunc(found, func(a, b [2]int) int { return a[0] - b[0] })
+	end := 0
+	return slices.DeleteFunc(found, func(f [2]int) bool {
+		if f[0] < end {
+			return true
+		}
+		end = f[1]
+		return false
+	})
+}

@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+// Find lists the documents that paths stand for, sorted. A file stands for
+// itself, and a folder for the Markdown and MDX files below it, less what
+// .gitignore and dot-folders hide. A path that is not there is an error.
+func (t *Tree) Find(paths ...string) ([]string, error) {
+	var found []string
+	for _, name := range paths {
+		switch name = cleanGlob(name); t.kind(name) {
+		case absent:
+			return nil, t.missing(name)
+		case directory:
+			files, err := t.walk(name, facts.IsMarkdown)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, files...)
+		default:
+			found = append(found, name)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found), nil
+}
+
+// Glob lists the files of any kind that match, sorted. A plain path is read as
+// by [Tree.Find]. A glob reaches into a hidden folder only by naming it first.
+func (t *Tree) Glob(globs ...string) ([]string, error) {
+	var found []string
+	for _, glob := range globs {
+		glob = cleanGlob(glob)
+		base, _ := doublestar.SplitPattern(glob)
+		var files []string
+		var err error
+		if t.kind(glob) != absent {
+			files, err = t.Find(glob)
+		} else if t.kind(base) == directory {
+			files, err = t.walk(base, func(name string) bool { return matchGlob(glob, name) })
+		}
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, files...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found), nil
+}
+
+// matchGlob lets *.md match README.MD.
+func matchGlob(glob, name string) bool {
+	extension := path.Ext(name)
+	lower := strings.ToLower(extension)
+	return doublestar.MatchUnvalidated(glob, name) ||
+		lower != extension && doublestar.MatchUnvalidated(glob, strings.TrimSuffix(name, extension)+lower)
+}
+
+// covers reports whether any glob matches name or a folder above it.
+func covers(globs []string, name string) bool {
+	for _, glob := range globs {
+		glob = cleanGlob(glob)
+		for above := name; ; above = path.Dir(above) {
+			if glob == above || above != "." && matchGlob(glob, above) {
+				return true
+			}
+			if above == "." || outside(above) {
+				break
+			}
+		}
+	}
+	return false
+}
+
+func (t *Tree) walk(root string, keep func(string) bool) ([]string, error) {
+	var ignores []ignoreRule
+	for above := root; above != "."; {
+		above = path.Dir(above)
+		ignores = append(t.gitignore(above), ignores...)
+	}
+	var files []string
+	var visit func(string, []ignoreRule) error
+	visit = func(dir string, ignores []ignoreRule) error {
+		f := t.folder(dir)
+		if f.err != nil {
+			return fmt.Errorf("cannot list a folder: %w", f.err)
+		}
+		ignores = append(slices.Clip(ignores), t.gitignore(dir)...)
+		for _, base := range slices.Sorted(maps.Keys(f.entries)) {
+			name, isFolder := path.Join(dir, base), f.entries[base] == directory
+			switch {
+			case isFolder && (base[0] == '.' || f.linked[base]), !isFolder && !keep(name), ignored(ignores, name, isFolder):
+			case isFolder:
+				if err := visit(name, ignores); err != nil {
+					return err
+				}
+			case !strings.HasPrefix(base, "._"): // macOS keeps a file's metadata under this name
+				files = append(files, name)
+			}
+		}
+		return nil
+	}
+	return files, visit(root, ignores)
+}
+
+// Reads reports whether the rule, in a stage's gate, would read this output.
+func (r *Rule) Reads(output string) bool {
+	return (len(r.Files) == 0 || covers(r.Files, output)) && !covers(r.Exclude, output)
+}

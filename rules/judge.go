@@ -1,0 +1,129 @@
+package rules
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// syntaxRule names the result for front matter or data that does not parse,
+// when no rule has failed on it.
+const syntaxRule = "syntax"
+
+// checkFile returns a result for each of the job's rules, in order, and perhaps one of syntaxRule.
+func (c *check) checkFile(ctx context.Context, j *job) []Result {
+	results := make([]Result, len(j.rules))
+	doc, err := c.tree.Load(j.path, j.facts)
+	if err != nil {
+		for i, r := range j.rules {
+			results[i] = r.unjudged(j.path, Incomplete, "cannot read the file: "+err.Error())
+		}
+		return results
+	}
+	reported := doc.Syntax == nil || len(j.rules[0].needs) > 0 // an earlier wave saw it
+	for i, r := range j.rules {
+		if doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")) {
+			results[i] = r.judged(j.path, *doc.Syntax)
+			reported = reported || results[i].Blocks()
+		} else {
+			results[i] = c.judge(ctx, r, doc)
+		}
+	}
+	if !reported {
+		results = append(results, Judged(syntaxRule, j.path, *doc.Syntax))
+	}
+	return results
+}
+
+func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document) Result {
+	if reason := c.unmetNeed(r.Rule, doc.Path); reason != "" {
+		return r.unjudged(doc.Path, Skipped, reason)
+	}
+	waived := c.waivedLines(r.Rule, doc)
+	if waived[0] {
+		return r.unjudged(doc.Path, Skipped, "a comment in the file switches it off")
+	}
+	pass := &api.Pass{
+		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
+		Today: c.today, Timeout: r.Timeout, Workspace: c.tree,
+	}
+	if r.when != nil {
+		if against, err := r.when.Check(ctx, pass); err != nil {
+			return r.unjudged(doc.Path, Incomplete, "when: "+err.Error())
+		} else if len(against) > 0 {
+			return r.unjudged(doc.Path, Skipped, "`"+r.When+"` is false")
+		}
+	}
+	findings, err := r.run(ctx, pass)
+	if err != nil {
+		return r.unjudged(doc.Path, Incomplete, err.Error())
+	}
+	result := r.judged(doc.Path, findings...)
+	result.Evidence = pass.Evidence
+	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool { return f.Path == doc.Path && waived[f.Line] })
+	if result.Waived = len(findings) - len(result.Findings); len(result.Findings) == 0 {
+		result.Status = Pass
+	}
+	for i := range result.Findings {
+		r.reword(ctx, pass, &result.Findings[i])
+	}
+	return result
+}
+
+func (r *boundRule) run(ctx context.Context, pass *api.Pass) (_ []api.Finding, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the checker crashed: %v", cause)
+		}
+	}()
+	if r.Expr == "" { // an expression reads other files through doc()
+		all, err := r.context()
+		if err != nil {
+			return nil, err
+		}
+		pass.Context = slices.DeleteFunc(slices.Clone(all), func(d *api.Document) bool { return d.Path == pass.Documents[0].Path })
+	}
+	return r.checker.Check(ctx, pass)
+}
+
+// reword puts the author's message and suggestion in place of the checker's.
+func (r *Rule) reword(ctx context.Context, pass *api.Pass, f *api.Finding) {
+	original := *f
+	if r.message != nil {
+		f.Message = r.message.Render(ctx, pass, original)
+	}
+	if r.suggestion != nil {
+		f.Suggestion = r.suggestion.Render(ctx, pass, original)
+	}
+	f.Subject = nil // it would keep the whole document in memory
+}
+
+// unmetNeed looks at a needed rule's result for this file, or for all its files if it did not read this one.
+func (c *check) unmetNeed(r *Rule, path string) string {
+	for _, needed := range r.needs {
+		status, ok := c.statuses[needed][path]
+		if !ok {
+			status = c.statuses[needed][""]
+		}
+		if status != Pass {
+			return fmt.Sprintf("it needs %s, which did not pass (%s)", needed.Name, status)
+		}
+	}
+	return ""
+}
+
+// waivedLines holds 0 if the rule is off for the whole file.
+func (c *check) waivedLines(r *Rule, doc *api.Document) map[int]bool {
+	if len(doc.Waivers) == 0 || covers(c.Untrusted, doc.Path) {
+		return nil
+	}
+	lines := map[int]bool{}
+	for _, waiver := range doc.Waivers {
+		if waiver.Rule == r.Name {
+			lines[waiver.Line] = true
+		}
+	}
+	return lines
+}

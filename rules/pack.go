@@ -1,0 +1,44 @@
+package rules
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+)
+
+//go:embed pack.toml
+var packSource string
+
+var pack = sync.OnceValue(func() []Spec {
+	var file struct{ Rules map[string]Spec }
+	meta, err := toml.Decode(packSource, &file)
+	if err != nil {
+		panic(err)
+	}
+	var specs []Spec
+	for _, key := range meta.Keys() {
+		if len(key) == 2 {
+			spec := file.Rules[key[1]]
+			spec.Name = key[1]
+			specs = append(specs, spec)
+		}
+	}
+	return specs
+})
+
+// Pack returns the built-in rules, which any rule list can use by name.
+func Pack() []Spec { return slices.Clone(pack()) }
+
+func packSpec(name string) (Spec, bool) {
+	if strings.Contains(packSource, "[rules."+name+"]") { // most lines are expressions: spare them the decoding
+		for _, spec := range pack() {
+			if spec.Name == name {
+				return spec, true
+			}
+		}
+	}
+	return Spec{}, false
+}

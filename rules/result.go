@@ -1,0 +1,72 @@
+package rules
+
+import "sluice.example/sluice/rules/api"
+
+// A Status is the outcome of one rule on one file, or the verdict over many.
+type Status string
+
+// The statuses. A verdict is never Skipped.
+const (
+	Pass Status = "pass"
+	Fail Status = "fail"
+	// Incomplete means that the checker could not tell.
+	Incomplete Status = "incomplete"
+	Skipped    Status = "skipped"
+)
+
+// A Result is one rule's judgement of one file. Path is empty when the rule had no file.
+type Result struct {
+	Rule     string        `json:"rule"`
+	Path     string        `json:"path"`
+	Status   Status        `json:"status"`
+	Severity Severity      `json:"severity"`
+	Findings []api.Finding `json:"findings"`
+	// Reason says why the rule was skipped or incomplete.
+	Reason string `json:"reason,omitempty"`
+	// Evidence is what the checker says that it verified.
+	Evidence []api.Finding `json:"evidence,omitempty"`
+	// Waived counts the findings that comments in the document switched off.
+	Waived int `json:"waived,omitempty"`
+}
+
+// Blocks reports whether the result makes the verdict [Fail].
+func (r Result) Blocks() bool { return r.Status == Fail && r.Severity == Error }
+
+// Verdict is Incomplete if any result is, else Fail if any blocks, else Pass.
+func Verdict(results []Result) Status {
+	verdict := Pass
+	for _, r := range results {
+		if r.Status == Incomplete {
+			return Incomplete
+		}
+		if r.Blocks() {
+			verdict = Fail
+		}
+	}
+	return verdict
+}
+
+// Judged returns the result of an error-level rule that made these findings.
+func Judged(rule, path string, findings ...api.Finding) Result {
+	result := Result{Rule: rule, Path: path, Status: Pass, Severity: Error, Findings: []api.Finding{}}
+	for _, f := range findings {
+		if f.Path == "" {
+			f.Path = path
+		}
+		f.Line, f.Column = max(f.Line, 1), max(f.Column, 1)
+		result.Status, result.Findings = Fail, append(result.Findings, f)
+	}
+	return result
+}
+
+func (r *Rule) judged(path string, findings ...api.Finding) Result {
+	result := Judged(r.Name, path, findings...)
+	result.Severity = r.Severity
+	return result
+}
+
+func (r *Rule) unjudged(path string, status Status, reason string) Result {
+	result := r.judged(path)
+	result.Status, result.Reason = status, reason
+	return result
+}

@@ -1,0 +1,68 @@
+// Package rules compiles rules and runs them over a tree of documents.
+// It links no wasm runtime and no model client: a [Compiler] is handed those.
+package rules
+
+import "time"
+
+// DefaultTimeout limits one rule on one document, unless the rule sets its own.
+const DefaultTimeout = 10 * time.Second
+
+// A Severity says whether a failed rule fails the check: only [Error] does.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Info    Severity = "info"
+)
+
+// A Spec is a rule as its author wrote it. It has one of Expr, Wasm and Use.
+type Spec struct {
+	Name string `toml:"-" json:"name"`
+
+	Expr string `toml:"expr" json:"expr,omitempty"`
+	// Wasm is MODULE/CHECKER.
+	Wasm string `toml:"wasm" json:"wasm,omitempty"`
+	// Use names a rule of the [Pack], whose keys this rule then overrides.
+	Use  string         `toml:"use" json:"use,omitempty"`
+	Args map[string]any `toml:"args" json:"args,omitempty"`
+
+	// Files, Exclude and Context are globs of workspace paths.
+	Files   []string `toml:"files" json:"files,omitempty"`
+	Exclude []string `toml:"exclude" json:"exclude,omitempty"`
+	Context []string `toml:"context" json:"context,omitempty"`
+	// When is an expression; where it is false the rule is skipped.
+	When string `toml:"when" json:"when,omitempty"`
+	// Needs names the rules that must have passed first.
+	Needs   []string      `toml:"needs" json:"needs,omitempty"`
+	Timeout time.Duration `toml:"timeout" json:"-"`
+
+	Description string   `toml:"description" json:"description,omitempty"`
+	Severity    Severity `toml:"severity" json:"severity,omitempty"`
+	Message     string   `toml:"message" json:"message,omitempty"`
+	Suggestion  string   `toml:"suggestion" json:"suggestion,omitempty"`
+	Examples    Examples `toml:"examples" json:"examples,omitzero"`
+}
+
+// Examples are small documents that a rule must pass or fail.
+type Examples struct {
+	Pass []string `toml:"pass" json:"pass,omitempty"`
+	Fail []string `toml:"fail" json:"fail,omitempty"`
+}
+
+// A SpecError says which key of which rule is wrong.
+type SpecError struct {
+	Rule string
+	Key  string // such as "expr"; empty for the rule as a whole
+	Err  error
+}
+
+func (e *SpecError) Error() string {
+	if e.Rule == "" {
+		return e.Err.Error()
+	}
+	return "rule " + e.Rule + ": " + e.Err.Error()
+}
+
+func (e *SpecError) Unwrap() error { return e.Err }

@@ -1,0 +1,189 @@
+package rules
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A Tree is a workspace as it stands: it reads each folder and document at
+// most once, so make a new one after files change. It is safe for concurrent use.
+type Tree struct {
+	fsys    fs.FS
+	links   linkResolver
+	overlay map[string][]byte
+
+	folders   memo[folder]
+	pages     memo[*page]
+	documents memo[parsed]
+}
+
+// NewTree returns the tree of fsys. Use an [os.Root] to keep symbolic links from leaving it.
+func NewTree(fsys fs.FS, links Links) *Tree {
+	t := &Tree{fsys: fsys, overlay: map[string][]byte{}}
+	t.links = newLinkResolver(t, links)
+	return t
+}
+
+// Put makes a file hold data, in this tree only. Call it before any other method.
+func (t *Tree) Put(name string, data []byte) { t.overlay[name] = data }
+
+// A memo computes each key's value once.
+type memo[V any] struct{ values sync.Map }
+
+func (m *memo[V]) get(key string, compute func(string) V) V {
+	once, ok := m.values.Load(key)
+	if !ok {
+		once, _ = m.values.LoadOrStore(key, sync.OnceValue(func() V { return compute(key) }))
+	}
+	value, _ := once.(func() V)
+	return value()
+}
+
+// ReadFile returns a file's bytes, unless it is past the size limit or no regular file.
+func (t *Tree) ReadFile(name string) ([]byte, error) {
+	if data, ok := t.overlay[name]; ok {
+		return data, nil
+	}
+	switch t.kind(name) {
+	case absent:
+		return nil, fs.ErrNotExist
+	case directory:
+		return nil, errors.New("it is a folder, not a file")
+	case beyond:
+		return nil, errors.New("it is not a regular file inside the workspace; copy it in, or exclude it")
+	case regular:
+	}
+	file, err := t.fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > facts.MaxSize {
+		return nil, facts.ErrTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(file, facts.MaxSize+1))
+	return data.Bytes(), err
+}
+
+type parsed struct {
+	doc *api.Document
+	err error
+}
+
+// Document returns every fact of a file, and keeps it for the next caller.
+func (t *Tree) Document(name string) (*api.Document, error) {
+	p := t.documents.get(cleanGlob(name), func(name string) parsed {
+		doc, err := t.Load(name, api.FactNames())
+		return parsed{doc, err}
+	})
+	return p.doc, p.err
+}
+
+// Exists reports whether a file or folder is in the tree.
+func (t *Tree) Exists(name string) bool {
+	kind := t.kind(cleanGlob(name))
+	return kind == regular || kind == directory
+}
+
+// Load returns the named facts of a file, with its links resolved. It keeps only the anchors.
+func (t *Tree) Load(name string, wanted []string) (*api.Document, error) {
+	p := t.page(name)
+	p.mu.Lock()
+	early := p.early
+	if early.doc == nil || !slices.Equal(p.expected, wanted) {
+		early = t.parse(p, name, wanted)
+	}
+	p.early, p.expected = parsed{}, nil
+	p.mu.Unlock()
+	if early.err == nil {
+		t.links.resolveAll(early.doc)
+	}
+	return early.doc, early.err
+}
+
+// A page is what links need to know of a document.
+type page struct {
+	mu      sync.Mutex
+	parsed  bool
+	anchors []string // in lower case, sorted
+	unknown bool     // it could not be read
+
+	// A link may need a page before its turn to be checked. It is then parsed
+	// with the facts expected of it, and waits in early, so that it is parsed once.
+	expected []string
+	early    parsed
+}
+
+func (t *Tree) page(name string) *page {
+	return t.pages.get(name, func(string) *page { return &page{} })
+}
+
+// expect says that name is about to be loaded with these facts.
+func (t *Tree) expect(name string, wanted []string) {
+	p := t.page(name)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.expected, p.early = wanted, parsed{}
+}
+
+// parse is called with p.mu held.
+func (t *Tree) parse(p *page, name string, wanted []string) parsed {
+	var doc *api.Document
+	data, err := t.ReadFile(name)
+	if err == nil {
+		doc, err = facts.Parse(name, data, wanted)
+	}
+	if !p.parsed && err == nil {
+		for _, anchor := range doc.Anchors {
+			p.anchors = append(p.anchors, strings.ToLower(anchor))
+		}
+		slices.Sort(p.anchors)
+	}
+	if !p.parsed {
+		p.parsed, p.unknown = true, err != nil
+	}
+	return parsed{doc, err}
+}
+
+// anchors returns those of a document, or false if it cannot be read.
+func (t *Tree) anchors(name string) ([]string, bool) {
+	p := t.page(name)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.parsed {
+		if early := t.parse(p, name, p.expected); p.expected != nil {
+			p.early = early
+		}
+	}
+	return p.anchors, !p.unknown
+}
+
+// cleanGlob also takes the backslashes of a Windows path.
+func cleanGlob(glob string) string { return path.Clean(strings.ReplaceAll(glob, `\`, "/")) }
+
+func outside(name string) bool {
+	return name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "/")
+}
+
+// missing is the error for a path that is not in the tree.
+func (t *Tree) missing(name string) error {
+	if near, ok := t.Nearest(name); ok {
+		return fmt.Errorf("%s: %w; did you mean %q?", name, fs.ErrNotExist, near)
+	}
+	return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+}

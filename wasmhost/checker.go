@@ -1,0 +1,159 @@
+package wasmhost
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/suggest"
+)
+
+// maxFindings keeps a guest from filling the host's memory, one file after another.
+const maxFindings = 1000
+
+// Checker returns one of the module's checkers, once args fit its parameters.
+func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) {
+	entry, err := m.entry("checker", m.Checkers, name, args)
+	if err != nil {
+		return api.Checker{}, err
+	}
+	facts := entry.facts()
+	check := func(ctx context.Context, pass *api.Pass) (findings []api.Finding, err error) {
+		err = m.exchange(ctx, request("check", name, pass, facts), pass.Timeout, func(data []byte) error {
+			var reply struct {
+				Findings *findingList `json:"findings"`
+				Evidence findingList  `json:"evidence"`
+			}
+			if err := decode(data, &reply); err != nil {
+				return err
+			}
+			if reply.Findings == nil {
+				return fmt.Errorf(`the guest's reply has no "findings" list: %.80q`, data)
+			}
+			findings, pass.Evidence = reply.Findings.within(pass), reply.Evidence.within(pass)
+			return nil
+		})
+		return findings, err
+	}
+	return api.Checker{Facts: facts, Check: check}, nil
+}
+
+// Tool runs one of the module's tools with the pass's arguments. Each parameter
+// of format "path" names a file of the pass's workspace, whose facts are sent.
+func (m *Module) Tool(ctx context.Context, name string, pass *api.Pass) (text string, err error) {
+	entry, err := m.entry("tool", m.Tools, name, pass.Args)
+	if err != nil {
+		return "", err
+	}
+	sent := *pass
+	sent.Documents = nil
+	for _, path := range entry.paths(pass.Args) {
+		if pass.Workspace == nil {
+			return "", errors.New("there is no workspace to read files from")
+		}
+		doc, err := pass.Workspace.Document(path)
+		if err != nil {
+			return "", fmt.Errorf("cannot read %s: %w", path, err)
+		}
+		sent.Documents = append(sent.Documents, doc)
+	}
+	err = m.exchange(ctx, request("tool", name, &sent, entry.facts()), pass.Timeout, func(data []byte) error {
+		var reply struct {
+			Text *string `json:"text"`
+		}
+		if err := decode(data, &reply); err != nil {
+			return err
+		}
+		if reply.Text == nil {
+			return fmt.Errorf(`the guest's reply has no "text": %.80q`, data)
+		}
+		text = *reply.Text
+		return nil
+	})
+	return text, err
+}
+
+func (m *Module) entry(kind string, entries []Entry, name string, args map[string]any) (Entry, error) {
+	var names []string
+	for _, entry := range entries {
+		if entry.Name == name {
+			return entry, entry.validate(args)
+		}
+		names = append(names, entry.Name)
+	}
+	return Entry{}, fmt.Errorf("the module has no %s %q; %s", kind, name, suggest.Hint(name, names))
+}
+
+func (e Entry) facts() []string {
+	if e.Facts == nil {
+		return api.FactNames()
+	}
+	return append([]string{"path"}, e.Facts...)
+}
+
+func request(op, name string, pass *api.Pass, facts []string) map[string]any {
+	return map[string]any{
+		"abi": ABI, "op": op, "name": name, "today": pass.Today,
+		"args": orEmpty(pass.Args), "vars": orEmpty(pass.Vars), "shared": orEmpty(pass.Shared),
+		"documents": selectFacts(pass.Documents, facts), "context": selectFacts(pass.Context, facts),
+	}
+}
+
+func orEmpty[V any](m map[string]V) map[string]V {
+	if m == nil {
+		return map[string]V{}
+	}
+	return m
+}
+
+func selectFacts(docs []*api.Document, facts []string) []map[string]any {
+	selected := make([]map[string]any, len(docs))
+	for i, doc := range docs {
+		selected[i] = map[string]any{}
+		for field, value := range reflect.ValueOf(doc).Elem().Fields() {
+			if name := field.Tag.Get("json"); name != "-" && slices.Contains(facts, name) {
+				selected[i][name] = value.Interface()
+			}
+		}
+	}
+	return selected
+}
+
+// A findingList refuses a finding without a message as it is read: "{}," is
+// three bytes to send and fifty times that to hold.
+type findingList []checkedFinding
+
+type checkedFinding struct{ api.Finding }
+
+func (f *checkedFinding) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, &f.Finding); err != nil {
+		return err
+	}
+	if f.Message == "" {
+		return errors.New("a finding has no message")
+	}
+	return nil
+}
+
+// within keeps findings to the files that the guest was shown, so that it
+// cannot have another file's lines printed.
+func (list findingList) within(pass *api.Pass) []api.Finding {
+	shown := map[string]bool{}
+	for _, doc := range slices.Concat(pass.Documents, pass.Context) {
+		shown[doc.Path] = true
+	}
+	findings := make([]api.Finding, min(len(list), maxFindings))
+	for i := range findings {
+		if findings[i] = list[i].Finding; !shown[findings[i].Path] {
+			findings[i].Path = ""
+		}
+	}
+	if more := len(list) - maxFindings; more > 0 {
+		findings = append(findings, api.Finding{Message: fmt.Sprintf("%d more findings are not shown", more)})
+	}
+	return findings
+}

@@ -1,0 +1,145 @@
+// Package wasmhost runs checker modules in a sandbox. Each call gets a fresh
+// instance with no files, network, environment or real clock, in a worker
+// process that is killed when its time is up.
+//
+// A worker is the running program started again: importing this package is
+// all that a program needs to do for that.
+package wasmhost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+
+	"sluice.example/sluice/wasmhost/internal/worker"
+)
+
+// Limits bound what a module may use. Sizes are in bytes. A zero takes its
+// value from [DefaultLimits].
+type Limits struct {
+	// CallTime applies to a call that brings no timeout of its own.
+	CallTime, CompileTime time.Duration
+	// Output counts standard output and standard error together.
+	Memory, Output, ModuleSize int
+	TableEntries               int
+}
+
+// DefaultLimits leave a Go guest room to check a very large document.
+func DefaultLimits() Limits {
+	return Limits{
+		CallTime: 10 * time.Second, CompileTime: time.Minute,
+		Memory: 256 << 20, Output: 4 << 20, ModuleSize: 32 << 20, TableEntries: 1_000_000,
+	}
+}
+
+// Options configure a [Host].
+type Options struct {
+	Limits Limits
+	// CacheDir keeps compiled code and descriptions between runs. It holds
+	// native code, so it must be the user's own, never a project's. If it is
+	// empty, nothing is kept.
+	CacheDir string
+	// Workers is the most worker processes; the default is one a core, up to 4.
+	Workers int
+}
+
+// A Host owns a pool of workers, which it starts as they are needed. It is
+// safe for concurrent use.
+type Host struct {
+	limits   Limits
+	cacheDir string
+	slots    chan struct{}
+
+	mu     sync.Mutex
+	idle   []*worker.Process
+	closed bool
+}
+
+// New returns a host. It starts nothing yet.
+func New(options Options) *Host {
+	l, d := options.Limits, DefaultLimits()
+	return &Host{
+		cacheDir: options.CacheDir,
+		slots:    make(chan struct{}, cmp.Or(options.Workers, min(runtime.GOMAXPROCS(0), 4))),
+		limits: Limits{
+			CallTime: cmp.Or(l.CallTime, d.CallTime), CompileTime: cmp.Or(l.CompileTime, d.CompileTime),
+			Memory: min(cmp.Or(l.Memory, d.Memory), 4<<30), Output: cmp.Or(l.Output, d.Output),
+			ModuleSize: cmp.Or(l.ModuleSize, d.ModuleSize), TableEntries: cmp.Or(l.TableEntries, d.TableEntries),
+		},
+	}
+}
+
+// Close ends the workers; a busy one ends with its call.
+func (h *Host) Close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, p := range h.idle {
+		p.Stop()
+	}
+	h.idle, h.closed = nil, true
+}
+
+// call runs one request. The timeout starts once a worker has the module.
+func (h *Host) call(ctx context.Context, m *Module, request []byte, timeout time.Duration) (reply []byte, stderr string, err error) {
+	select {
+	case h.slots <- struct{}{}:
+		defer func() { <-h.slots }()
+	case <-ctx.Done():
+		return nil, "", ctx.Err()
+	}
+	p, err := h.take()
+	if err != nil {
+		return nil, "", err
+	}
+	defer h.put(p)
+
+	loading, cancel := context.WithTimeoutCause(ctx, h.limits.CompileTime, fmt.Errorf("compiling the module timed out after %v", h.limits.CompileTime))
+	defer cancel()
+	if err := p.Load(loading, m.Digest, m.wasm); err != nil {
+		return nil, "", err
+	}
+	timeout = cmp.Or(timeout, h.limits.CallTime)
+	running, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the guest timed out after %v", timeout))
+	defer cancel()
+	var tail worker.Tail
+	reply, err = p.Call(running, m.Digest, request, &tail)
+	return reply, tail.String(), err
+}
+
+func (h *Host) take() (*worker.Process, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return nil, errors.New("the host is closed")
+	}
+	if last := len(h.idle) - 1; last >= 0 {
+		p := h.idle[last]
+		h.idle = h.idle[:last]
+		return p, nil
+	}
+	return worker.Start(worker.Config{
+		Memory: h.limits.Memory, Output: h.limits.Output, TableEntries: h.limits.TableEntries, CacheDir: h.cachePath("compiled"),
+	})
+}
+
+func (h *Host) put(p *worker.Process) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed || p.Dead() {
+		p.Stop()
+	} else {
+		h.idle = append(h.idle, p)
+	}
+}
+
+func (h *Host) cachePath(name string) string {
+	if h.cacheDir == "" {
+		return ""
+	}
+	return filepath.Join(h.cacheDir, name)
+}

@@ -1,0 +1,150 @@
+package worker
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+)
+
+// A Process is the parent's end of one worker. It serves one caller at a time.
+type Process struct {
+	cmd    *exec.Cmd
+	in     *bufio.Writer
+	out    *bufio.Reader
+	limit  int
+	crash  Tail // the worker's own standard error
+	loaded map[string]bool
+
+	greeted bool
+	dead    bool
+	stop    func()
+}
+
+// Start runs this program again, as a worker.
+func Start(config Config) (*Process, error) {
+	self, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	settings, err := json.Marshal(config)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{limit: max(config.Output, 1<<20), loaded: map[string]bool{}}
+	p.cmd = &exec.Cmd{Path: self, Args: []string{"sluice-wasm-worker"}, Stderr: &p.crash}
+	// Two threads, so that one can watch the parent while a guest spins on the other.
+	p.cmd.Env = []string{configVariable + "=" + string(settings), "GOMAXPROCS=2", "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
+	stdin, err := p.cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.in, p.out = bufio.NewWriterSize(stdin, 64<<10), bufio.NewReaderSize(stdout, 64<<10)
+	if err := start(p.cmd); err != nil {
+		return nil, fmt.Errorf("cannot start a worker process: %w", err)
+	}
+	p.stop = sync.OnceFunc(func() {
+		_ = p.cmd.Process.Kill()
+		_ = p.cmd.Wait()
+	})
+	return p, nil
+}
+
+// Stop kills the worker and waits for it.
+func (p *Process) Stop() {
+	p.dead = true
+	p.stop()
+}
+
+// Dead reports whether the worker has ended, so that it must be replaced.
+func (p *Process) Dead() bool { return p.dead }
+
+// Load compiles a module, unless the worker has it.
+func (p *Process) Load(ctx context.Context, digest string, wasm []byte) error {
+	if p.loaded[digest] {
+		return nil
+	}
+	_, err := p.exchange(ctx, loadFrame, digest, wasm, &Tail{})
+	p.loaded[digest] = err == nil
+	return err
+}
+
+// Call runs a fresh instance of a loaded module, and returns its standard output.
+func (p *Process) Call(ctx context.Context, digest string, request []byte, stderr *Tail) ([]byte, error) {
+	return p.exchange(ctx, callFrame, digest, request, stderr)
+}
+
+// exchange kills the worker when ctx ends, and then returns the context's cause.
+func (p *Process) exchange(ctx context.Context, kind byte, digest string, payload []byte, stderr *Tail) ([]byte, error) {
+	disarm := context.AfterFunc(ctx, p.stop)
+	kind, answer, err := p.roundTrip(kind, digest, payload, stderr)
+	if !disarm() {
+		p.Stop()
+		return nil, context.Cause(ctx)
+	}
+	if err != nil {
+		p.Stop()
+		cause, _, _ := strings.Cut(p.crash.String(), "\n")
+		return nil, fmt.Errorf("the worker process died (%v) %s", p.cmd.ProcessState, cause)
+	}
+	if kind == errorFrame {
+		return nil, errors.New(string(answer))
+	}
+	return answer, nil
+}
+
+func (p *Process) roundTrip(kind byte, digest string, payload []byte, stderr *Tail) (byte, []byte, error) {
+	if err := writeFrame(p.in, kind, []byte(digest), payload); err != nil {
+		return 0, nil, err
+	}
+	for !p.greeted {
+		line, err := p.out.ReadString('\n')
+		if err != nil {
+			return 0, nil, err
+		}
+		p.greeted = strings.HasSuffix(line, greeting)
+	}
+	for {
+		kind, answer, err := readFrame(p.out, p.limit)
+		if err != nil || kind != stderrFrame {
+			return kind, answer, err
+		}
+		_, _ = stderr.Write(answer)
+	}
+}
+
+const tailSize = 1024
+
+// A Tail keeps the first line and the last bytes written to it. A panic's
+// message comes first, and a log's last words last.
+type Tail struct {
+	head, tail []byte
+	cut        bool
+}
+
+func (t *Tail) Write(data []byte) (int, error) {
+	room := min(tailSize/4-len(t.head), len(data))
+	t.head, t.tail = append(t.head, data[:room]...), append(t.tail, data[room:]...)
+	if extra := len(t.tail) - tailSize; extra > 0 {
+		t.tail, t.cut = append(t.tail[:0], t.tail[extra:]...), true
+	}
+	return len(data), nil
+}
+
+func (t *Tail) String() string {
+	text := string(t.head) + string(t.tail)
+	if t.cut {
+		first, _, _ := strings.Cut(string(t.head), "\n")
+		text = first + "\n…" + string(t.tail)
+	}
+	return strings.ToValidUTF8(strings.TrimSpace(text), "")
+}
