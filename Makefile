@@ -1,7 +1,7 @@
 STD := cmd/sluice/internal/bundled/module/std.wasm
 export CGO_ENABLED := 0
 
-.PHONY: build std test lint demo clean
+.PHONY: build std test test-model lint demo clean
 
 build: std
 	go build -trimpath -o bin/sluice ./cmd/sluice
@@ -12,6 +12,10 @@ std:
 
 test: std
 	go test ./...
+
+# One short run against a real Ollama and the smallest SmolLM2.
+test-model: std
+	SIZE=135M examples/with-ollama.sh go test -count=1 -tags model -run TestRealModel ./cmd/sluice
 
 lint:
 	go vet ./...

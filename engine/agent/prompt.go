@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"text/template"
@@ -18,7 +19,7 @@ import (
 var promptFiles embed.FS
 
 var prompts = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"inert": inert, "state": state, "unspaced": unspaced, "first": firstFindings, "paragraphs": paragraphsFor}
+	functions := template.FuncMap{"inert": inert, "state": state, "unspaced": unspaced, "first": firstFindings}
 	return template.Must(template.New("").Funcs(functions).ParseFS(promptFiles, "prompts/*.tmpl"))
 })
 
@@ -30,8 +31,10 @@ func render(name string, data any) string {
 	return strings.TrimSpace(out.String())
 }
 
-func (a *Agent) messages(prompt string) []Message {
-	return []Message{{"system", strings.TrimSpace(render("system.tmpl", nil) + "\n\n" + a.System)}, {"user", prompt}}
+// messages puts what stays the same for a stage first, where Ollama's cache keeps it.
+func (a *Agent) messages(standing, prompt string) []Message {
+	system := slices.DeleteFunc([]string{render("system.tmpl", nil), a.System, standing}, func(part string) bool { return part == "" })
+	return []Message{{"system", strings.Join(system, "\n\n")}, {"user", prompt}}
 }
 
 var promptMarkup = sync.OnceValue(func() *regexp.Regexp {
@@ -87,9 +90,6 @@ func firstFindings(findings []api.Finding) []api.Finding {
 }
 
 func unspaced(text string) bool { return strings.ContainsFunc(text, api.Unspaced) }
-
-// paragraphsFor gives a length in the unit that a small model can count.
-func paragraphsFor(words int) int { return max(1, (words+35)/70) }
 
 // tokensFor is generous: a Chinese character can be two tokens.
 func tokensFor(words int) int { return 2 * words }

@@ -74,11 +74,8 @@ func (w sectionWriter) attempt(ctx context.Context, findings []api.Finding) erro
 }
 
 func (w sectionWriter) do(ctx context.Context, job draft.Job) (kept int, err error) {
-	prompt := render("section.tmpl", struct {
-		draft.Job
-		Stage *engine.Stage
-	}{job, w.stage})
-	request := Request{Messages: w.messages(prompt), MaxTokens: tokensFor(job.Words) + 200, Variation: job.Try}
+	messages := w.messages(render("sections.tmpl", w.stage), render("section.tmpl", job))
+	request := Request{Messages: messages, MaxTokens: tokensFor(job.Words) + 200, Variation: job.Try}
 	reply, err := w.ask(ctx, w.stage, fmt.Sprintf("%s %s", job.Kind, job.Title), request)
 	if errors.Is(err, ErrTooLong) {
 		err = fmt.Errorf("%w: section %q needs about %d tokens, and the window is %d; raise model.context, or shorten the task", err, job.Title, estimate(request.Messages), w.window)
@@ -86,7 +83,7 @@ func (w sectionWriter) do(ctx context.Context, job draft.Job) (kept int, err err
 	if err != nil {
 		return 0, err
 	}
-	return w.draft.Accept(job, unwrap(reply.Text, "markdown"), reply.Cut), nil
+	return w.draft.Accept(job, untag(unwrap(reply.Text, "markdown")), reply.Cut), nil
 }
 
 // repairable picks the findings that rewriting a section can mend. Length and outline are the draft's own business.

@@ -19,7 +19,7 @@ var cutOff = api.Finding{
 
 // writeWhole is write mode: the reply is the file.
 func (a *Agent) writeWhole(ctx context.Context, stage *engine.Stage) error {
-	opening := a.messages(render("write.tmpl", stage))
+	opening := a.messages("", render("write.tmpl", stage))
 	var draft string
 	var results []rules.Result
 	stuck := false

@@ -53,7 +53,7 @@ func (d *Draft) Accept(job Job, reply string, cut bool) (words int) {
 // chatter is a model talking to its user and not to the reader.
 var chatter = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(?:(?:sure|certainly|of course|okay)\b.{0,120}[:!]|here(?:'s| is| are)\b.{0,80}\b(?:paragraphs?|text|section|version|words|notes)\b.{0,80}:|` +
-		`(?:好的|当然|以下是).{0,40}[：:！]|(?:i hope this|let me know if|\(?word count).{0,160})$`)
+		`(?:好的|当然|以下是).{0,40}[：:！]|(?:i hope this|let me know if|\(?word count|topic:|you are writing).{0,160}|.{0,100}\bin (?:my|your) own words\b.{0,60})$`)
 })
 
 // replyBlocks drops headings, which the engine lays out; chatter; and an end that was cut off.

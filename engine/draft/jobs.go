@@ -106,6 +106,11 @@ func (d *Draft) Resize() (Job, bool) {
 	if lacking <= 0 {
 		return Job{}, false
 	}
+	for _, s := range sections {
+		if s.missedItsNotes() {
+			return d.job(Write, s, s.notes, s.budget), true
+		}
+	}
 	ask := max(lacking+lacking/4, 60)
 	if most := d.demands.MaxWords; most > 0 {
 		ask = min(ask, (lacking+most-words)/2)
@@ -121,6 +126,15 @@ func (d *Draft) Resize() (Job, bool) {
 	home := richest(unused)
 	unused = slices.DeleteFunc(unused, func(p *passage) bool { return p.home != home })
 	return d.job(Grow, home, take(unused, min(d.noteWords, max(ask*3/2, longestPassage))), ask), true
+}
+
+// missedItsNotes reports a first reply that is a stray sentence about something else.
+func (s *section) missedItsNotes() bool {
+	var notes []string
+	for _, p := range s.notes {
+		notes = append(notes, p.text)
+	}
+	return s.calls == 1 && s.words < min(wordsOf(s.notes)/5, 20) && shared(termsOf(join(s.blocks)), termsOf(strings.Join(notes, " "))) < 0.5
 }
 
 // unused lists the passages that have most to add. First come those never

@@ -71,7 +71,7 @@ func (m *Model) Window(ctx context.Context) (int, error) {
 		return 0, m.explain(ctx, call, err)
 	}
 	for _, entry := range installed.Models {
-		m.installed = append(m.installed, entry.Name)
+		m.installed = append(m.installed, strings.TrimSuffix(entry.Name, ":latest"))
 		if entry.RemoteHost != "" && !m.options.AllowCloud && model.ParseName(entry.Name).EqualFold(model.ParseName(m.options.Name)) {
 			return 0, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
 		}

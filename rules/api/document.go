@@ -19,7 +19,7 @@ type Document struct {
 
 	Headings   []Heading   `json:"headings" expr:"headings" doc:"Every heading"`
 	Sections   []Section   `json:"sections" expr:"sections" doc:"What lies under each heading, subsections included"`
-	Links      []Link      `json:"links" expr:"links" doc:"Markdown links and bare URLs"`
+	Links      []Link      `json:"links" expr:"links" doc:"Markdown links, bare URLs and <a href> tags"`
 	Images     []Image     `json:"images" expr:"images" doc:"Markdown images and <img> tags"`
 	CodeBlocks []CodeBlock `json:"code_blocks" expr:"code_blocks" doc:"Fenced and indented code"`
 	Tables     []Table     `json:"tables" expr:"tables" doc:"GFM tables"`

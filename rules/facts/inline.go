@@ -14,7 +14,7 @@ import (
 // read fills the phrase from a block's inlines, noting links and images on the way.
 func (w *walker) read(block ast.Node) {
 	w.phrase.reset()
-	w.urlEnds = 0
+	w.urlEnds, w.inAnchor, w.inCode = 0, false, false
 	w.inlines(block)
 }
 
@@ -122,10 +122,13 @@ func external(url string) bool {
 // plainText adds body[start:end], with bare URLs as links. Goldmark's own
 // extension misses a URL that follows a Chinese character, and halves its speed.
 func (w *walker) plainText(start, end int) {
-	start = max(start, w.urlEnds)
+	if start = max(start, w.urlEnds); w.inCode && start < end {
+		w.phrase.add(literalRun, w.state.unescape(w.body[start:end]), w.base+start, w.base+end)
+		return
+	}
 	for start < end {
 		from, to := end, end
-		if w.inLink == 0 {
+		if w.inLink == 0 && !w.inAnchor {
 			from, to = findURL(w.body, start, end)
 		}
 		w.phrase.add(proseRun, w.state.unescape(w.body[start:from]), w.base+start, w.base+from)

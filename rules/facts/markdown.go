@@ -23,6 +23,8 @@ type walker struct {
 
 	depth   int // of inlines
 	inLink  int
+	// inAnchor and inCode are set between <a href> or <code> and its end tag.
+	inAnchor, inCode bool
 	urlEnds int // offset in body at which the last bare URL ends
 }
 

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"html"
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/rules/api"
@@ -70,37 +71,69 @@ func (w *walker) tag(text string, start int) (end int, anchor bool) {
 	if end = w.state.scan(text, start, tagEnd); end < 0 {
 		return start + 1, false
 	}
-	name := text[start+1 : nameEnd(text, start+1)]
-	if !w.state.mdx {
+	closing := text[start+1] == '/'
+	name := strings.TrimPrefix(text[start+1:], "/")
+	if name = name[:nameEnd(name, 0)]; !w.state.mdx {
 		name = strings.ToLower(name)
 	}
-	var src, alt string
-	isImage := false
+	attributes := attributesOf(text, start)
+	if id, ok := attributes["id"]; ok {
+		w.doc.Anchors = append(w.doc.Anchors, strings.Clone(id))
+	}
+	switch name {
+	case "a":
+		w.anchorTag(attributes, start, end)
+	case "img":
+		if src, ok := attributes["src"]; ok {
+			w.addImage(src, attributes["alt"], start)
+		}
+	case "br":
+		w.phrase.lineBreak()
+	case "code", "kbd", "samp":
+		w.inCode = !closing && !strings.HasSuffix(text[:end], "/>")
+	case "script", "style":
+		if n := strings.Index(text[end:], "</"+name); n >= 0 && !closing {
+			return end + n, false
+		} else if !closing && !w.state.mdx {
+			return len(text), false
+		}
+	}
+	return end, name == "a" || closing
+}
+
+// attributesOf puts braces around a value that Vue computes, as JSX has them.
+func attributesOf(text string, start int) (attributes map[string]string) {
 	walkTag(text, start, func(key, value string) {
-		switch strings.ToLower(key) {
-		case "id", "name":
-			if key == "id" || name == "a" || strings.EqualFold(key, "id") {
-				w.doc.Anchors = append(w.doc.Anchors, strings.Clone(html.UnescapeString(value)))
-			}
-		case "src", ":src":
-			src, isImage = html.UnescapeString(value), name == "img"
-			if key[0] == ':' { // bound by Vue, so computed
-				src = "{" + src + "}"
-			}
-		case "alt", ":alt":
-			alt = html.UnescapeString(value)
+		key, bound := strings.CutPrefix(strings.ToLower(key), ":")
+		if !slices.Contains([]string{"id", "name", "href", "src", "alt"}, key) {
+			return
+		}
+		if attributes == nil {
+			attributes = map[string]string{}
+		}
+		if attributes[key] = strings.TrimSpace(html.UnescapeString(value)); bound {
+			attributes[key] = "{" + value + "}"
 		}
 	})
-	switch {
-	case isImage:
-		w.addImage(src, alt, start)
-	case name == "br":
-		w.phrase.lineBreak()
-	case (name == "script" || name == "style") && !w.state.mdx:
-		if n := strings.Index(text[end:], "</"+name); n >= 0 {
-			return end + n, false
-		}
-		return len(text), false
+	return attributes
+}
+
+// anchorTag reads the <a> or </a> at body[start:end].
+func (w *walker) anchorTag(attributes map[string]string, start, end int) {
+	const longestText = 1000
+	if name, ok := attributes["name"]; ok {
+		w.doc.Anchors = append(w.doc.Anchors, strings.Clone(name))
 	}
-	return end, name == "a" || name == ""
+	href, isLink := attributes["href"]
+	if w.inAnchor = isLink; !isLink || !w.want.links || strings.HasPrefix(href, "{") {
+		return
+	}
+	inside, _, closed := strings.Cut(w.body[end:min(end+longestText, len(w.body))], "</a")
+	var words []string
+	for piece := range strings.SplitSeq(">"+inside, "<") {
+		if _, text, _ := strings.Cut(piece, ">"); closed {
+			words = append(words, strings.Fields(html.UnescapeString(text))...)
+		}
+	}
+	w.addLink(href, strings.Join(words, " "), start)
 }

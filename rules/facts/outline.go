@@ -34,7 +34,10 @@ func (b *builder) addHeading(level, offset int) {
 	id := cutHeadingID(&b.phrase)
 	h := api.Heading{Level: level, Text: b.phrase.String(), Slug: id, Line: b.src.line(offset)}
 	if id == "" {
-		h.Slug = o.unique(slug(h.Text))
+		// GitHub keeps the space beside an image or a tag; other renderers drop it.
+		if h.Slug = o.unique(slug(string(b.phrase.shown))); len(h.Text) < len(b.phrase.shown) {
+			doc.Anchors = append(doc.Anchors, slug(h.Text))
+		}
 	}
 	if n := len(doc.Headings); n > 0 {
 		h.Jump = max(0, level-doc.Headings[n-1].Level)
@@ -87,7 +90,7 @@ func slug(text string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, text)
+	}, strings.ReplaceAll(text, "İ", "i\u0307")) // the one letter whose lower case is two
 }
 
 func (o *outline) unique(base string) string {

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+
+	"sluice.example/sluice/cmd/sluice/internal/bundled"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"sluice": main})
+}
+
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+func runScripts(t *testing.T, dir string, variables ...string) {
+	if _, err := bundled.Std(); err != nil {
+		t.Fatal("the std module is not built; run `make test`")
+	}
+	repo, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	caches := strings.Split(string(goEnv), "\n")
+	cache := t.TempDir() // shared, so that std is compiled once
+	testscript.Run(t, testscript.Params{
+		Dir: dir,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars,
+				"REPO="+repo, "XDG_CACHE_HOME="+cache, "XDG_CONFIG_HOME="+filepath.Join(env.WorkDir, ".config"),
+				"GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off",
+				"OLLAMA_HOST=127.0.0.1:1") // never the developer's own server
+			env.Vars = append(env.Vars, variables...)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "ollama": startOllama, "copydir": copyDir, "resave": resave, "await": await, "repeat": repeat, "capture": capture,
+		},
+	})
+}
+
+// exits CODE PROGRAM ARG... is exec, with an exact exit code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	if exit, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); ok {
+		code = exit.ExitCode()
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// copydir FROM TO
+func copyDir(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(args[0])))
+}
+
+// resave FILE FORM... saves a file again as crlf, bom, utf16, utf16be or gb18030.
+func resave(ts *testscript.TestScript, _ bool, args []string) {
+	text, err := ts.ReadFile(args[0]), error(nil)
+	for _, form := range args[1:] {
+		switch form {
+		case "crlf":
+			text = strings.ReplaceAll(text, "\n", "\r\n")
+		case "bom":
+			text = "\ufeff" + text
+		case "utf16":
+			text, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		case "utf16be":
+			text, err = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(text)
+		case "gb18030":
+			text, err = simplifiedchinese.GB18030.NewEncoder().String(text)
+		default:
+			err = fmt.Errorf("unknown form %s", form)
+		}
+		ts.Check(err)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
+}
+
+// await FILE waits for a file to appear.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(10 * time.Millisecond) {
+		if _, err := os.Stat(ts.MkAbs(args[0])); err == nil {
+			return
+		}
+	}
+	ts.Fatalf("%s never appeared", args[0])
+}
+
+// repeat FILE COUNT TEXT appends a Go-escaped text so many times.
+func repeat(ts *testscript.TestScript, _ bool, args []string) {
+	count, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	text, err := strconv.Unquote(`"` + args[2] + `"`)
+	ts.Check(err)
+	before, _ := os.ReadFile(ts.MkAbs(args[0]))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), append(before, strings.Repeat(text, count)...), 0o666))
+}
+
+// capture NAME PATTERN FILE sets a variable to the pattern's first group.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile(args[2]))
+	if match == nil {
+		ts.Fatalf("no match for %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// A scriptedOllama answers the real client from a file of replies. Each starts
+// with a line "=== [HOW]", and the last is given for ever. HOW is one of:
+//
+//	status CODE   an HTTP error, with the text as its body
+//	cut           done_reason "length"
+//	undone        the stream just ends
+//	hang          no answer, after the text
+//
+// In a reply, {prose N} and {中文 N} stand for so many words never said before.
+// Call N's prompt is saved as calls/N, and its whole request as calls/N.json.
+type scriptedOllama struct {
+	dir     string
+	replies []string
+
+	mu     sync.Mutex
+	calls  int
+	random *rand.Rand
+}
+
+// ollama FILE starts a server and points OLLAMA_HOST at it.
+func startOllama(ts *testscript.TestScript, _ bool, args []string) {
+	s := &scriptedOllama{dir: ts.MkAbs("calls"), random: rand.New(rand.NewPCG(1, 2))}
+	s.replies = strings.Split("\n"+ts.ReadFile(args[0]), "\n===")[1:]
+	ts.Check(os.RemoveAll(s.dir))
+	ts.Check(os.MkdirAll(s.dir, 0o777))
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /api/tags", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"models":[{"name":"tiny:latest"},{"name":"alias:latest","remote_host":"https://cloud.invalid"}]}`)
+	})
+	mux.HandleFunc("POST /api/show", s.show)
+	mux.HandleFunc("POST /api/chat", s.chat)
+	server := httptest.NewServer(mux)
+	ts.Defer(server.Close)
+	ts.Setenv("OLLAMA_HOST", server.URL)
+}
+
+func (s *scriptedOllama) save(name string, data []byte) {
+	_ = os.WriteFile(filepath.Join(s.dir, name), data, 0o666)
+}
+
+func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
+	var request struct{ Model string }
+	_ = json.NewDecoder(r.Body).Decode(&request)
+	s.save("show", []byte(request.Model))
+	if request.Model != "tiny" && request.Model != "alias" {
+		http.Error(w, fmt.Sprintf(`{"error":"model '%s' not found"}`, request.Model), http.StatusNotFound)
+		return
+	}
+	fmt.Fprint(w, `{"capabilities":["completion"],"model_info":{"general.architecture":"llama","llama.context_length":4096}}`)
+}
+
+var filler = regexp.MustCompile(`\{(prose|中文) (\d+)\}`)
+
+func (s *scriptedOllama) next(body []byte) (how, text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var request struct {
+		Messages []struct{ Role, Content string }
+	}
+	_ = json.Unmarshal(body, &request)
+	var prompt strings.Builder
+	for _, m := range request.Messages {
+		fmt.Fprintf(&prompt, "[%s]\n%s\n", m.Role, m.Content)
+	}
+	s.calls++
+	s.save(fmt.Sprint(s.calls, ".json"), body)
+	s.save(fmt.Sprint(s.calls), []byte(prompt.String()))
+	how, text, _ = strings.Cut(s.replies[min(s.calls, len(s.replies))-1], "\n")
+	return strings.TrimSpace(how), filler.ReplaceAllStringFunc(text, s.fill)
+}
+
+func (s *scriptedOllama) fill(marker string) string {
+	parts := filler.FindStringSubmatch(marker)
+	count, _ := strconv.Atoi(parts[2])
+	words := make([]string, count)
+	for i := range words {
+		if words[i] = string(rune(0x4E00 + s.random.IntN(2000))); parts[1] == "prose" {
+			words[i] = "w" + strconv.FormatUint(s.random.Uint64N(1<<20), 36)
+		}
+	}
+	if parts[1] == "prose" {
+		return strings.Join(words, " ") + "."
+	}
+	return strings.Join(words, "") + "。"
+}
+
+func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	how, text := s.next(body)
+	if code, ok := strings.CutPrefix(how, "status "); ok {
+		status, _ := strconv.Atoi(code)
+		w.Header().Set("Location", "/elsewhere")
+		w.WriteHeader(status)
+		fmt.Fprint(w, strings.TrimSpace(text))
+		return
+	}
+	out, pieces := json.NewEncoder(w), strings.SplitAfter(text, " ")
+	for _, piece := range pieces {
+		_ = out.Encode(map[string]any{"message": map[string]string{"role": "assistant", "content": piece}})
+	}
+	reason := "stop"
+	switch how {
+	case "hang":
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+		return
+	case "undone":
+		return
+	case "cut":
+		reason = "length"
+	}
+	_ = out.Encode(map[string]any{"done": true, "done_reason": reason, "prompt_eval_count": 100, "eval_count": len(pieces), "eval_duration": 1e9})
+}

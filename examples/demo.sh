@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Runs an example on $MODEL, and names the files written. `make demo` calls it.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+
+example=examples/${EXAMPLE:-calculator}
+bin/sluice -C "$example" run --set "model.name=$MODEL" ${SEED:+--set "model.seed=$SEED"} |
+  sed "s|^Wrote |Wrote $example/|"
