@@ -51,7 +51,7 @@ func (c *Compiler) Line(line string) (*Rule, error) {
 		return c.Rule(line)
 	}
 	rule, err := c.Compile(Spec{Name: line, Expr: line})
-	if err != nil && ruleName().MatchString(line) {
+	if err != nil && ruleName().MatchString(line) && !slices.Contains(api.FactNames(), line) {
 		return c.Rule(line)
 	}
 	if wrong, ok := errors.AsType[*SpecError](err); ok {

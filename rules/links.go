@@ -212,7 +212,7 @@ func isLineAnchor(fragment string) bool {
 
 func (r *linkResolver) explain(dead *deadEnd, from string, guess bool) (problem, hint string) {
 	if dead.anchor == "" {
-		problem, hint = "there is no "+dead.file, "Correct the path, or add the file"
+		problem, hint = dead.file+" does not exist", "Correct the path, or add the file"
 		if dead.fromRoot && r.Root == "." && len(r.Routes) == 0 {
 			hint += `; if "/" is not the workspace, set root under [links]`
 		}

@@ -91,7 +91,11 @@ func (e *env) run(program *vm.Program) (any, error) {
 	case located.Prev != nil:
 		return nil, located.Prev
 	}
-	return nil, errors.New(strings.ReplaceAll(located.Message, "interface {}", "any"))
+	message := strings.ReplaceAll(located.Message, "interface {}", "any")
+	if strings.Contains(message, "invalid") || strings.Contains(message, "conversion") {
+		message += "; a value is not of the type that the rule expects: correct it, or convert it with string() or int()"
+	}
+	return nil, errors.New(message)
 }
 
 func (e *env) truth(value any, err error) (bool, error) {

@@ -1,6 +1,7 @@
 package exprrule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -132,7 +133,11 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 	predicate, _ := n.Arguments[1].(*ast.PredicateNode)
 	every := want == (n.Name != "any")
 	wantEach := want == (n.Name != "none")
-	elsewhere := x.otherPath(n.Arguments[0])
+	if always, ok := predicate.Node.(*ast.BoolNode); ok && every && always.Value != wantEach {
+		return x.offenders(n.Arguments[0], elements(list)), nil
+	}
+	// Where a finding goes if its element has no place of its own.
+	around := x.locate(api.Finding{Path: x.otherPath(n.Arguments[0])}, n.Arguments[0])
 
 	item, index := x.env.Item, x.env.Index
 	restore := func() { x.env.Item, x.env.Index = item, index }
@@ -150,9 +155,7 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 			return nil, nil
 		}
 		for _, f := range findings {
-			if f.Path == "" {
-				f.Path = elsewhere
-			}
+			f.Path, f.Line = cmp.Or(f.Path, around.Path), cmp.Or(f.Line, around.Line)
 			all = append(all, f)
 		}
 	}

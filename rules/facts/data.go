@@ -67,12 +67,52 @@ func parseJSON(text string) (value any, offset int, err error) {
 }
 
 func parseTOML(text string) (value any, offset int, err error) {
+	if offset := tooDeepInTOML(text); offset >= 0 {
+		return nil, offset, errDataTooDeep
+	}
 	table := map[string]any{}
 	_, err = toml.Decode(text, &table)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, syntax.Position.Start, errors.New(syntax.Message)
 	}
 	return table, 0, err
+}
+
+// tooDeepInTOML returns where brackets or a dotted key pass the limit, or -1.
+// The library has none, and would run out of stack or take quadratic time.
+func tooDeepInTOML(text string) int {
+	depth, dots := 0, 0
+	for at := 0; at < len(text); at++ {
+		switch c := text[at]; c {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		case '.':
+			dots++
+		case ',', '=', '\n':
+			dots = 0
+		case '#':
+			at = max(at, lineEnd(text, at)-2)
+		case '"', '\'':
+			quote := text[at : at+1]
+			if strings.HasPrefix(text[at:], quote+quote+quote) {
+				quote = text[at : at+3]
+			}
+			for at += len(quote); at < len(text) && !strings.HasPrefix(text[at:], quote); at++ {
+				if c == '"' && text[at] == '\\' {
+					at++
+				}
+			}
+			for len(quote) == 3 && at+1 < len(text) && text[at+1] == c {
+				at++
+			}
+		}
+		if depth > maxDepth || dots > maxDepth {
+			return at
+		}
+	}
+	return -1
 }
 
 // parseYAML returns a stream of several documents as a list.

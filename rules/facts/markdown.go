@@ -21,11 +21,11 @@ type walker struct {
 	bytes []byte // body again, as goldmark wants it
 	state *parseState
 
-	depth   int // of inlines
-	inLink  int
+	depth  int // of inlines
+	inLink int
 	// inAnchor and inCode are set between <a href> or <code> and its end tag.
 	inAnchor, inCode bool
-	urlEnds int // offset in body at which the last bare URL ends
+	urlEnds          int // offset in body at which the last bare URL ends
 }
 
 func (b *builder) readMarkdown(base int) (err error) {

@@ -23,7 +23,7 @@ func Nearest(name string, known []string) (string, bool) {
 	}
 	name = strings.ToLower(name)
 	length := utf8.RuneCountInString(name)
-	best, bestCost := "", 2*max(1, (length+1)/3)+2
+	best, bestCost := "", 2*min(length-1, max(1, (length+1)/3))+2
 	for _, candidate := range known {
 		if len(candidate) > longestName {
 			continue

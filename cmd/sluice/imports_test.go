@@ -1,0 +1,68 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// arrows lists what each package may import, beside rules/api and rules/suggest.
+// A package's internal folders count as the package.
+var arrows = map[string]string{
+	"rules/api":        "",
+	"rules/suggest":    "",
+	"rules/facts":      "",
+	"rules/exprrule":   "",
+	"rules":            "rules/facts rules/exprrule",
+	"wasmhost":         "wazero",
+	"wasmhost/store":   "",
+	"guests":           "",
+	"guests/sdk":       "",
+	"guests/std":       "guests/sdk",
+	"engine/workspace": "",
+	"engine/workflow":  "rules rules/facts rules/exprrule",
+	"engine/config":    "engine/workflow rules rules/facts",
+	"engine":           "engine/workflow engine/workspace rules rules/facts rules/exprrule",
+	"engine/draft":     "engine/workflow rules/facts rules/exprrule",
+	"engine/agent":     "engine engine/draft engine/workflow rules rules/facts",
+	"engine/ollama":    "engine/agent ollama",
+}
+
+func TestImportsFollowTheArchitecture(t *testing.T) {
+	const module = "sluice.example/sluice/"
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	name := func(path string) string {
+		for _, library := range []string{"tetratelabs/wazero", "ollama/ollama"} {
+			if strings.Contains(path, library) {
+				return strings.Split(library, "/")[1]
+			}
+		}
+		own, ok := strings.CutPrefix(path, module)
+		if own, _, _ = strings.Cut(own, "/internal/"); ok {
+			return own
+		}
+		return ""
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		from := name(paths[0])
+		allowed, known := arrows[from]
+		if strings.HasPrefix(from, "cmd/") || strings.HasPrefix(from, "examples/") {
+			continue
+		} else if !known {
+			t.Errorf("%s is not in the architecture", from)
+		}
+		for _, path := range paths[1:] {
+			if to := name(path); !slices.Contains(append(strings.Fields(allowed), "", from, "rules/api", "rules/suggest"), to) {
+				t.Errorf("%s may not import %s", from, to)
+			}
+			if from == "rules/api" && strings.Contains(path, ".") {
+				t.Errorf("rules/api may import only the standard library, not %s", path)
+			}
+		}
+	}
+}
