@@ -69,12 +69,15 @@ func (in *input) add(arg, absolute string, stdin io.Reader) error {
 
 // realFolder resolves the links in a path's folder, as the workspace's own have been.
 func realFolder(name string) string {
-	if real, err := filepath.EvalSymlinks(folderOf(name)); err == nil && folderOf(name) == name {
-		return real
-	} else if err == nil {
-		return filepath.Join(real, filepath.Base(name))
+	folder := folderOf(name)
+	resolved, err := filepath.EvalSymlinks(folder)
+	switch {
+	case err != nil:
+		return name
+	case folder == name:
+		return resolved
 	}
-	return name
+	return filepath.Join(resolved, filepath.Base(name))
 }
 
 func folderOf(name string) string {

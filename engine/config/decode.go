@@ -139,11 +139,12 @@ func fieldsOf(t reflect.Type) map[string]reflect.StructField {
 func typeAt(key workflow.Key) reflect.Type {
 	t := reflect.TypeFor[Config]()
 	for _, part := range key {
-		if t.Kind() == reflect.Map || t.Kind() == reflect.Slice {
+		switch {
+		case t.Kind() == reflect.Map || t.Kind() == reflect.Slice:
 			t = t.Elem()
-		} else if t.Kind() != reflect.Struct || fieldsOf(t)[part].Type == nil {
+		case t.Kind() != reflect.Struct || fieldsOf(t)[part].Type == nil:
 			return reflect.TypeFor[any]()
-		} else {
+		default:
 			t = fieldsOf(t)[part].Type
 		}
 	}

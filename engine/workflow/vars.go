@@ -58,7 +58,7 @@ type expander struct {
 }
 
 func (e *expander) text(key Key, text string) string {
-	return e.vars.replace(text, true, func(name, written string) string {
+	return e.vars.replace(text, true, func(name, _ string) string {
 		value, ok := e.vars[name]
 		if !ok && e.err == nil {
 			e.err = undefined(key, name, e.vars)

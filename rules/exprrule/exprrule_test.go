@@ -133,7 +133,7 @@ func TestRunawaysAreIncomplete(t *testing.T) {
 		bomb + ` == ` + bomb,
 		`len(string(` + bomb + `)) > 0`,
 		`len(flatten(` + bomb + `)) > 0`,
-		`reduce(1..40, ({a: #acc, b: #acc}), 1) == 1`,
+		`len(string(reduce(1..40, ({a: #acc, b: #acc}), 1))) > 0`,
 		`len(reduce(1..40, #acc + #acc, "ab")) > 0`,
 		`text matches repeat("(a|b)?", 100000)`,
 		`text matches repeat("[a-z .S]{1000}", 100) + "!"`,

@@ -57,7 +57,7 @@ func invariants(name, source string) error {
 	if err != nil && strings.Contains(err.Error(), "parser failed") {
 		return err
 	} else if err != nil {
-		return nil // a refusal
+		return nil //nolint:nilerr // a refusal is a right answer
 	}
 	if _, err := facts.Blocks(doc.Raw); err != nil && strings.Contains(err.Error(), "parser failed") {
 		return err
