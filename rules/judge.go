@@ -61,7 +61,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document) Resu
 		return r.unjudged(doc.Path, Incomplete, err.Error())
 	}
 	result := r.judged(doc.Path, findings...)
-	result.Evidence = pass.Evidence
+	result.Evidence, result.Shared = pass.Evidence, pass.Sharing
 	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool { return f.Path == doc.Path && waived[f.Line] })
 	if result.Waived = len(findings) - len(result.Findings); len(result.Findings) == 0 {
 		result.Status = Pass

@@ -25,6 +25,8 @@ type Result struct {
 	Reason string `json:"reason,omitempty"`
 	// Evidence is what the checker says that it verified.
 	Evidence []api.Finding `json:"evidence,omitempty"`
+	// Shared holds the values that the checker set for later stages.
+	Shared map[string]any `json:"shared,omitempty"`
 	// Waived counts the findings that comments in the document switched off.
 	Waived int `json:"waived,omitempty"`
 }

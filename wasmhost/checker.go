@@ -25,8 +25,9 @@ func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) 
 	check := func(ctx context.Context, pass *api.Pass) (findings []api.Finding, err error) {
 		err = m.exchange(ctx, request("check", name, pass, facts), pass.Timeout, func(data []byte) error {
 			var reply struct {
-				Findings *findingList `json:"findings"`
-				Evidence findingList  `json:"evidence"`
+				Findings *findingList   `json:"findings"`
+				Evidence findingList    `json:"evidence"`
+				Shared   map[string]any `json:"shared"`
 			}
 			if err := decode(data, &reply); err != nil {
 				return err
@@ -34,7 +35,7 @@ func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) 
 			if reply.Findings == nil {
 				return fmt.Errorf(`the guest's reply has no "findings" list: %.80q`, data)
 			}
-			findings, pass.Evidence = reply.Findings.within(pass), reply.Evidence.within(pass)
+			findings, pass.Evidence, pass.Sharing = reply.Findings.within(pass), reply.Evidence.within(pass), reply.Shared
 			return nil
 		})
 		return findings, err

@@ -124,6 +124,9 @@ func (m Module) check(name string, pass *Pass) (map[string]any, error) {
 			if len(pass.Evidence) > 0 {
 				reply["evidence"] = pass.Evidence
 			}
+			if len(pass.Sharing) > 0 {
+				reply["shared"] = pass.Sharing
+			}
 			return reply, err
 		}
 	}

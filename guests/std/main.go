@@ -2,12 +2,17 @@
 // program because the Go runtime is most of any guest.
 package main
 
-import "sluice.example/sluice/guests/sdk"
+import (
+	"cmp"
+
+	"sluice.example/sluice/guests/sdk"
+)
 
 func main() {
 	sdk.Main(sdk.Module{
 		Name: "std", Version: "1.0.0",
-		Checkers: []sdk.Checker{repetition},
+		Checkers: []sdk.Checker{repetition, grounded, terms, readability, jsonSchema, codeSyntax},
+		Tools:    []sdk.Tool{countWords, extractSections},
 	})
 }
 
@@ -44,3 +49,10 @@ func excerpt(text string) string {
 	}
 	return `"` + text + `"`
 }
+
+func at(span sdk.Span, f sdk.Finding) sdk.Finding {
+	f.Line, f.Column = span.Line, span.Column
+	return f
+}
+
+func byPlace(a, b sdk.Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }

@@ -185,8 +185,3 @@ func narrow(s *stream) []sdk.Finding {
 	}
 	return nil
 }
-
-func at(span sdk.Span, f sdk.Finding) sdk.Finding {
-	f.Line, f.Column = span.Line, span.Column
-	return f
-}

@@ -34,6 +34,16 @@ type Pass struct {
 
 	// Evidence is for the checker to note what it verified.
 	Evidence []Finding `json:"-"`
+	// Sharing holds what the checker gave to [Pass.Share].
+	Sharing map[string]any `json:"-"`
+}
+
+// Share sets a value that later stages read as shared data.
+func (p *Pass) Share(key string, value any) {
+	if p.Sharing == nil {
+		p.Sharing = map[string]any{}
+	}
+	p.Sharing[key] = value
 }
 
 // A Workspace gives a checker other files, by workspace path.

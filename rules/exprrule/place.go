@@ -6,6 +6,7 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/dataformat"
 )
 
 // An identity is how a finding names an element of a fact, and where that is.
@@ -80,23 +81,8 @@ func (x *explainer) locate(f api.Finding, about ast.Node) api.Finding {
 			return f
 		}
 		if root, _, _ := strings.Cut(base.String(), "."); root == "meta" || strings.HasPrefix(root, "data") {
-			f.Line = max(f.Line, keyLine(x.env.Raw, key, f.Line))
+			f.Line = max(f.Line, dataformat.KeyLine(x.env.Raw, key, f.Line))
 		}
 	}
 	return f
-}
-
-// keyLine finds the first line, from a given one on, that sets a key in YAML, TOML or JSON.
-func keyLine(raw, key string, from int) int {
-	number := 0
-	for line := range strings.Lines(raw) {
-		if number++; number < from {
-			continue
-		}
-		rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t-{[\"'"), key)
-		if rest = strings.TrimLeft(rest, " \t\"'"); ok && rest != "" && strings.IndexByte(":=]", rest[0]) >= 0 {
-			return number
-		}
-	}
-	return 0
 }

@@ -11,13 +11,14 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/dataformat"
 )
 
 // MaxSize is the size in bytes of the largest file that [Parse] reads.
 const MaxSize = 8 << 20
 
 const (
-	maxDepth      = 200     // nested blocks, inlines or data
+	maxDepth      = 200     // nested blocks or inlines
 	maxTableCells = 250_000 // in one file
 )
 
@@ -84,6 +85,16 @@ func Parse(name string, data []byte, facts []string) (*api.Document, error) {
 	}
 	b.finish()
 	return doc, nil
+}
+
+// parseData reads src.text[start:end] as JSON, YAML or TOML.
+func parseData(format string, src *source, start, end int) (any, *api.Finding) {
+	value, mistake := dataformat.Parse(format, src.text[start:end])
+	if mistake == nil {
+		return value, nil
+	}
+	line, column := src.position(start + mistake.Offset)
+	return nil, &api.Finding{Line: line, Column: column, Message: mistake.Message, Suggestion: mistake.Suggestion}
 }
 
 // emptyDocument has no nil list, so that JSON shows [] and never null.

@@ -1,25 +1,32 @@
-package facts
+// Package dataformat reads JSON, YAML and TOML into the same plain values, and
+// says where a mistake is. It is small enough to compile into a guest.
+package dataformat
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/BurntSushi/toml"
 	"go.yaml.in/yaml/v3"
-
-	"sluice.example/sluice/rules/api"
 )
+
+const maxDepth = 200
 
 var errDataTooDeep = fmt.Errorf("values nest more than %d deep", maxDepth)
 
-// parseData reads src.text[start:end] as JSON, YAML or TOML.
-func parseData(format string, src *source, start, end int) (any, *api.Finding) {
+// A Mistake is why a text does not parse.
+type Mistake struct {
+	// Offset is in bytes, and lies inside the text unless that is empty.
+	Offset              int
+	Message, Suggestion string
+}
+
+// Parse reads text as "json", "yaml" or "toml".
+func Parse(format, text string) (any, *Mistake) {
 	parse := parseYAML
 	switch format {
 	case "json":
@@ -27,27 +34,39 @@ func parseData(format string, src *source, start, end int) (any, *api.Finding) {
 	case "toml":
 		parse = parseTOML
 	}
-	value, offset, err := parse(src.text[start:end])
+	value, offset, err := parse(text)
 	if err == nil {
 		value, err = plain(value, 0)
 	}
 	if err == nil {
 		return value, nil
 	}
-	line, column := src.position(start + min(max(offset, 0), max(end-start-1, 0)))
 	name := strings.ToUpper(format)
-	return nil, &api.Finding{
-		Line: line, Column: column,
-		Message:    fmt.Sprintf("invalid %s: %v", name, err),
-		Suggestion: syntaxHint(name, err),
+	hint := "Correct the " + name + " at or just before this line"
+	if strings.Contains(err.Error(), "mapping values are not allowed") {
+		hint = `Put quotes around a value that holds ": "`
 	}
+	return nil, &Mistake{Offset: max(0, min(offset, len(text)-1)), Message: fmt.Sprintf("invalid %s: %v", name, err), Suggestion: hint}
 }
 
-func syntaxHint(format string, err error) string {
-	if strings.Contains(err.Error(), "mapping values are not allowed") {
-		return `Put quotes around a value that holds ": "`
+// KeyLine finds the first line, from a given one on, that sets a key in any of the formats. It returns 0 if none does.
+func KeyLine(text, key string, from int) int {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; number < from {
+			continue
+		}
+		rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t-{[\"'"), key)
+		if rest = strings.TrimLeft(rest, " \t\"'"); ok && rest != "" && strings.IndexByte(":=]", rest[0]) >= 0 {
+			return number
+		}
 	}
-	return "Correct the " + format + " at or just before this line"
+	return 0
+}
+
+func lineEnd(text string, at int) int {
+	line, _, _ := strings.Cut(text[at:], "\n")
+	return min(at+len(line)+1, len(text))
 }
 
 // Each parser returns the offset of its error.
@@ -156,80 +175,4 @@ func locateYAMLError(text string, err error) (offset int, cause error) {
 		}
 	}
 	return offset, errors.New(message)
-}
-
-// plain reduces a decoded value to what JSON can hold, so that every format,
-// and a rule and a guest, see the same thing. A date becomes its ISO text.
-func plain(value any, depth int) (any, error) {
-	if depth > maxDepth {
-		return nil, errDataTooDeep
-	}
-	switch v := value.(type) {
-	case map[string]any:
-		return plainMap(v, depth)
-	case map[any]any:
-		return plainMap(v, depth)
-	case []any:
-		return plainList(v, depth)
-	case []map[string]any:
-		return plainList(v, depth)
-	}
-	return plainScalar(value), nil
-}
-
-func plainMap[K comparable](m map[K]any, depth int) (_ any, err error) {
-	out := make(map[string]any, len(m))
-	for key, value := range m {
-		if out[fmt.Sprint(plainScalar(key))], err = plain(value, depth+1); err != nil {
-			return nil, err
-		}
-	}
-	return out, nil
-}
-
-func plainList[E any](list []E, depth int) (_ any, err error) {
-	out := make([]any, len(list))
-	for i, value := range list {
-		if out[i], err = plain(value, depth+1); err != nil {
-			return nil, err
-		}
-	}
-	return out, nil
-}
-
-func plainScalar(value any) any {
-	switch v := value.(type) {
-	case int64:
-		return int(v)
-	case uint64:
-		return float64(v)
-	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return fmt.Sprint(v)
-		}
-	case json.Number:
-		if n, err := strconv.Atoi(v.String()); err == nil {
-			return n
-		}
-		if f, err := v.Float64(); err == nil {
-			return f
-		}
-		return v.String()
-	case time.Time:
-		return dateText(v)
-	}
-	return value
-}
-
-func dateText(t time.Time) string {
-	// The TOML library marks values without a zone by these location names.
-	switch zone := t.Location().String(); {
-	case zone == "time-local":
-		return t.Format(time.TimeOnly)
-	case zone == "datetime-local":
-		return t.Format("2006-01-02T15:04:05")
-	case zone == "date-local", zone == "UTC" && t.Equal(t.Truncate(24*time.Hour)):
-		return t.Format(time.DateOnly)
-	}
-	return t.Format(time.RFC3339Nano)
 }

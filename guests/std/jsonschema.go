@@ -1,0 +1,205 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"go.yaml.in/yaml/v3"
+
+	"sluice.example/sluice/guests/sdk"
+	"sluice.example/sluice/rules/dataformat"
+)
+
+var jsonSchema = sdk.Checker{
+	Name:        "json-schema",
+	Description: "A data file, or a page's front matter, fits a JSON Schema",
+	Facts:       []string{"format", "raw", "meta", "data"},
+	Params: `{"type":"object","additionalProperties":false,"properties":{
+		"schema":{"type":"object","description":"The schema; without it, the rule's context is the schema's file"}}}`,
+	Check: eachDocument(schemaArgs{}, checkSchema),
+}
+
+type object = map[string]any
+
+type schemaArgs struct {
+	Schema object `json:"schema"`
+}
+
+func checkSchema(pass *sdk.Pass, doc *sdk.Document, args schemaArgs) (findings []sdk.Finding, err error) {
+	root := args.Schema
+	if root == nil && len(pass.Context) == 1 {
+		root, _ = pass.Context[0].Data.(object)
+	}
+	if root == nil {
+		return nil, errors.New(`there is no schema; set args.schema, or name its one file with context = ["schema.json"], and keep that file out of the rule's files`)
+	}
+	value, name := doc.Data, "data"
+	switch doc.Format {
+	case "markdown", "mdx":
+		value, name = doc.Meta, "meta"
+	case "text":
+		return nil, errors.New("the file is not JSON, YAML, TOML or Markdown; correct the rule's files")
+	}
+	resolved, err := resolve(root)
+	if err != nil {
+		return nil, fmt.Errorf("the schema cannot be used: %w", err)
+	}
+	if err = resolved.Validate(value); err == nil {
+		return nil, nil
+	}
+	lineOf := lineFinder(doc)
+	for _, v := range (&narrower{root, map[string]*jsonschema.Resolved{}}).narrow(root, value, nil, err) {
+		findings = append(findings, sdk.Finding{
+			Line: lineOf(v.path), Message: strings.Join(append([]string{name}, v.path...), ".") + ": " + v.problem, Suggestion: v.advice,
+		})
+	}
+	slices.SortStableFunc(findings, byPlace)
+	return findings, nil
+}
+
+func resolve(schema object) (*jsonschema.Resolved, error) {
+	var typed jsonschema.Schema
+	data, err := json.Marshal(schema)
+	if err == nil {
+		err = json.Unmarshal(data, &typed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := typed.Resolve(nil)
+	if err != nil {
+		return nil, err
+	}
+	// The library refuses another draft only when it validates, as though the document were wrong.
+	if err := resolved.Validate(nil); err != nil && strings.Contains(err.Error(), "cannot validate version") {
+		return nil, err
+	}
+	return resolved, nil
+}
+
+type violation struct {
+	path            []string
+	problem, advice string
+}
+
+// A narrower explains a failure. The library gives one error, without its place in the value.
+type narrower struct {
+	root  object
+	parts map[string]*jsonschema.Resolved
+}
+
+// narrow lists what is wrong inside a value that has failed a schema for this cause.
+func (n *narrower) narrow(schema object, value any, path []string, cause error) (found []violation) {
+	within := func(key string) []string { return append(slices.Clip(path), key) }
+	if ref, ok := schema["$ref"].(string); ok && len(path) < 100 {
+		found = n.descend(n.follow(ref), value, path)
+	}
+	for _, part := range listOf(schema["allOf"]) {
+		found = append(found, n.descend(part, value, path)...)
+	}
+	for i, element := range listOf(value) {
+		if schema["prefixItems"] == nil {
+			found = append(found, n.descend(schema["items"], element, within(strconv.Itoa(i)))...)
+		}
+	}
+	fields, isObject := value.(object)
+	for _, key := range listOf(schema["required"]) {
+		if _, present := fields[fmt.Sprint(key)]; isObject && !present {
+			found = append(found, violation{path, fmt.Sprintf("the key %q is missing", key), fmt.Sprintf("Add %q", key)})
+		}
+	}
+	properties, _ := schema["properties"].(object)
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		part, named := properties[key]
+		if !named && schema["patternProperties"] == nil {
+			part = schema["additionalProperties"]
+		}
+		if part == false {
+			found = append(found, violation{within(key), "the schema has no such key", "Remove it, or correct its spelling"})
+		}
+		found = append(found, n.descend(part, fields[key], within(key))...)
+	}
+	if len(found) > 0 {
+		return found
+	}
+	for errors.Unwrap(cause) != nil {
+		cause = errors.Unwrap(cause)
+	}
+	problem, _, _ := strings.Cut(cause.Error(), "\n")
+	return []violation{{path, fmt.Sprintf("%.300s", problem), "Change the value to fit the schema"}}
+}
+
+func (n *narrower) descend(part, value any, path []string) []violation {
+	schema, ok := part.(object)
+	if !ok {
+		return nil
+	}
+	key := fmt.Sprintf("%p", schema)
+	resolved, known := n.parts[key]
+	if !known {
+		alone := maps.Clone(schema)
+		for _, shared := range []string{"$schema", "$defs", "definitions"} {
+			if n.root[shared] != nil {
+				alone[shared] = n.root[shared]
+			}
+		}
+		resolved, _ = resolve(alone) // a part that cannot stand alone is left to its parent's error
+		n.parts[key] = resolved
+	}
+	if resolved == nil {
+		return nil
+	}
+	if err := resolved.Validate(value); err != nil {
+		return n.narrow(schema, value, path, err)
+	}
+	return nil
+}
+
+func (n *narrower) follow(ref string) any {
+	var target any = n.root
+	for _, key := range strings.Split(ref, "/")[1:] {
+		parent, _ := target.(object)
+		target = parent[key]
+	}
+	return target
+}
+
+func listOf(value any) []any {
+	list, _ := value.([]any)
+	return list
+}
+
+// lineFinder reads the source as YAML, which JSON is too. TOML is searched key by key.
+func lineFinder(doc *sdk.Document) func(path []string) int {
+	var tree yaml.Node
+	if doc.Format == "toml" || yaml.Unmarshal([]byte(doc.Raw), &tree) != nil || len(tree.Content) == 0 || tree.Content[0].Kind == yaml.ScalarNode {
+		return func(path []string) (line int) {
+			for _, key := range path {
+				line = max(line, dataformat.KeyLine(doc.Raw, key, line))
+			}
+			return line
+		}
+	}
+	return func(path []string) (line int) {
+		node := tree.Content[0]
+		for _, key := range path {
+			children := node.Content
+			if i, err := strconv.Atoi(key); err == nil && node.Kind == yaml.SequenceNode && i >= 0 && i < len(children) {
+				node, line = children[i], children[i].Line
+				continue
+			}
+			for i := 0; i+1 < len(children); i += 2 {
+				if children[i].Value == key {
+					node, line = children[i+1], children[i].Line
+				}
+			}
+		}
+		return line
+	}
+}

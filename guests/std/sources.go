@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"sluice.example/sluice/guests/sdk"
+	"sluice.example/sluice/rules/api"
+)
+
+// sources index what a document may rest on. Each lookup returns a place, such as "notes.md:12", or "".
+type sources struct {
+	figures map[string][]sourcedFigure // by value, one for each unit
+	names   map[string]spot
+	wording func() []wording
+	// written has the first few figures of each unit, as they stand.
+	written map[string][]string
+}
+
+type spot struct {
+	path   string
+	page   *page
+	offset int
+}
+
+func (s spot) String() string {
+	if s.page == nil {
+		return ""
+	}
+	line, _ := slices.BinarySearch(s.page.starts, s.offset+1)
+	return fmt.Sprintf("%s:%d", s.path, line)
+}
+
+type sourcedFigure struct {
+	unit string
+	spot
+}
+
+// A wording is a text's words alone, each between spaces.
+type wording struct {
+	spot
+	words   string
+	offsets []int // of each word in the text
+}
+
+func wordingOf(text string) (w wording) {
+	var words strings.Builder
+	for at, word := range api.Words(lower(text)) {
+		words.WriteString(" " + strings.ReplaceAll(word, "’", "'"))
+		w.offsets = append(w.offsets, at)
+	}
+	w.words = words.String() + " "
+	return w
+}
+
+func indexSources(docs []*sdk.Document) *sources {
+	s := &sources{figures: map[string][]sourcedFigure{}, names: map[string]spot{}, written: map[string][]string{}}
+	pages := make([]*page, len(docs))
+	for i, doc := range docs {
+		pages[i] = newPage(doc.Raw)
+		s.add(doc.Path, pages[i])
+	}
+	s.wording = sync.OnceValue(func() (all []wording) {
+		for i, doc := range docs {
+			// A link's target breaks a sentence in the source, and code breaks it in the prose.
+			for _, text := range []string{pages[i].prose(doc.Prose), pages[i].raw} {
+				w := wordingOf(text)
+				w.spot = spot{path: doc.Path, page: pages[i]}
+				all = append(all, w)
+			}
+		}
+		return all
+	})
+	return s
+}
+
+func (s *sources) add(path string, p *page) {
+	const months, mostWritten = "january february march april may june july august september october november december", 5
+	note := func(value, unit string, offset int) bool {
+		isNew := !slices.ContainsFunc(s.figures[value], func(other sourcedFigure) bool { return other.unit == unit })
+		if isNew {
+			s.figures[value] = append(s.figures[value], sourcedFigure{unit, spot{path, p, offset}})
+		}
+		return isNew
+	}
+	for f := range figures(lower(p.raw)) {
+		if note(f.value, f.unit, f.from) && len(s.written[f.unit]) < mostWritten {
+			s.written[f.unit] = append(s.written[f.unit], strings.Join(strings.Fields(p.raw[f.from:f.to]), " "))
+		}
+	}
+	for at, name := range names(p.raw) {
+		if _, known := s.names[name]; known {
+			continue
+		}
+		s.names[name] = spot{path, p, at}
+		if i := strings.Index(" "+months+" ", " "+lower(name)+" "); i >= 0 && name != lower(name) { // March is the 3 of 2026-03-01
+			note(fmt.Sprint(1+strings.Count(months[:i], " ")), counted, at)
+		}
+	}
+}
+
+// figure wants the same unit too, so that a day of the month does not vouch for a price.
+func (s *sources) figure(f figure) string {
+	for _, found := range s.figures[f.value] {
+		if found.unit == f.unit || found.unit == "" || f.unit == "" || f.unit == counted {
+			return found.String()
+		}
+	}
+	return ""
+}
+
+func (s *sources) name(name string) string { return s.names[name].String() }
+
+// quotation ignores case and punctuation. An ellipsis, or code, may leave words out.
+func (s *sources) quotation(text string) string {
+	pieces := strings.FieldsFunc(strings.ReplaceAll(text, "...", "…"), func(r rune) bool { return r == '…' || r == hidden })
+	for _, w := range s.wording() {
+		first, rest := -1, w.words
+		for _, piece := range pieces {
+			words := wordingOf(piece).words
+			n := strings.Index(rest, words)
+			if n < 0 {
+				first = -1
+				break
+			}
+			if first < 0 && words != " " {
+				first = len(w.words) - len(rest) + n
+			}
+			rest = rest[n+len(words)-1:]
+		}
+		if first >= 0 {
+			w.offset = w.offsets[strings.Count(w.words[:first], " ")]
+			return w.String()
+		}
+	}
+	return ""
+}
