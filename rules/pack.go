@@ -42,3 +42,9 @@ func packSpec(name string) (Spec, bool) {
 	}
 	return Spec{}, false
 }
+
+// BuiltIn reports whether the rule's test is one of the [Pack]'s.
+func (s Spec) BuiltIn() bool {
+	base, ok := packSpec(s.Name)
+	return s.Use != "" || ok && base.Expr == s.Expr
+}

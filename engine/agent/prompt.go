@@ -66,10 +66,10 @@ func state(rule *rules.Rule) string {
 	if rule.Demands.Complete {
 		return strings.Join(parts, ". ")
 	}
-	if rule.Message != "" && !strings.Contains(rule.Message, "{") && rule.Use == "" {
+	if rule.Message != "" && !strings.Contains(rule.Message, "{") && !rule.BuiltIn() {
 		parts = append(parts, fmt.Sprintf("If broken: %q", rule.Message))
 	}
-	if rule.Expr != "" && rule.Use == "" {
+	if rule.Expr != "" && !rule.BuiltIn() {
 		parts = append(parts, "This must be true: `"+rule.Expr+"`")
 	} else if len(parts) == 0 {
 		parts = append(parts, "It passes the check "+rule.Name)

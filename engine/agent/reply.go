@@ -12,11 +12,6 @@ func unwrap(reply, format string) string {
 	return strings.TrimSpace(unfence(strings.TrimSpace(unthink(reply)), format))
 }
 
-// untag removes the prompt's tags, which a small model may put around its reply.
-func untag(reply string) string {
-	return strings.NewReplacer("<notes>", "", "</notes>", "").Replace(reply)
-}
-
 // unthink removes leading <think> text. Some templates put the opening tag in the prompt, so it may be missing.
 func unthink(reply string) string {
 	for _, tag := range []string{"think", "thinking"} {

@@ -83,7 +83,8 @@ func (w sectionWriter) do(ctx context.Context, job draft.Job) (kept int, err err
 	if err != nil {
 		return 0, err
 	}
-	return w.draft.Accept(job, untag(unwrap(reply.Text, "markdown")), reply.Cut), nil
+	orders := render("system.tmpl", nil) + "\n" + render("order.tmpl", job)
+	return w.draft.Accept(job, draft.Reply{Text: unwrap(reply.Text, "markdown"), Cut: reply.Cut, Orders: orders}), nil
 }
 
 // repairable picks the findings that rewriting a section can mend. Length and outline are the draft's own business.

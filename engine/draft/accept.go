@@ -1,10 +1,7 @@
 package draft
 
 import (
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"sluice.example/sluice/rules/facts"
 )
@@ -14,8 +11,7 @@ const repeatShare = 0.6
 
 // Accept puts a reply into its job's section, less what does not belong there,
 // and returns the words kept. A reply with nothing to keep changes no text.
-// Cut says that the reply ran out of tokens.
-func (d *Draft) Accept(job Job, reply string, cut bool) (words int) {
+func (d *Draft) Accept(job Job, reply Reply) (words int) {
 	s := job.section
 	s.calls++
 	for _, p := range job.passages {
@@ -29,7 +25,7 @@ func (d *Draft) Accept(job Job, reply string, cut bool) (words int) {
 			}
 		}
 	}
-	blocks := slices.DeleteFunc(replyBlocks(s, reply, cut), func(block facts.Block) bool { return repeats(block, said) })
+	blocks := slices.DeleteFunc(reply.blocks(job), func(block facts.Block) bool { return repeats(block, said) })
 	blocks = withoutLoneLeads(blocks)
 	if words = proseWords(blocks); words == 0 || job.Kind == Shorten && words >= s.words {
 		return 0
@@ -48,40 +44,6 @@ func (d *Draft) Accept(job Job, reply string, cut bool) (words int) {
 	}
 	s.words = proseWords(s.blocks)
 	return words
-}
-
-// chatter is a model talking to its user and not to the reader.
-var chatter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(?:sure|certainly|of course|okay)\b.{0,120}[:!]|here(?:'s| is| are)\b.{0,80}\b(?:paragraphs?|text|section|version|words|notes)\b.{0,80}:|` +
-		`(?:好的|当然|以下是).{0,40}[：:！]|(?:i hope this|let me know if|\(?word count|topic:|you are writing).{0,160}|.{0,100}\bin (?:my|your) own words\b.{0,60})$`)
-})
-
-// replyBlocks drops headings, which the engine lays out; chatter; and an end that was cut off.
-func replyBlocks(s *section, reply string, cut bool) (kept []facts.Block) {
-	blocks, err := facts.Blocks("\n" + reply) // so that a leading rule is not front matter
-	if err != nil {
-		return nil
-	}
-	if cut && len(blocks) > 0 {
-		blocks = blocks[:len(blocks)-1]
-	}
-	for _, block := range blocks {
-		bare := strings.Trim(block.Source, "#*_:： ")
-		switch {
-		case block.Kind == facts.HeadingBlock, block.Kind == facts.BreakBlock, block.Kind == facts.UnclosedBlock:
-		case strings.EqualFold(bare, s.Title), bare == s.Guidance, chatter().MatchString(block.Source):
-		case swallowsWhatFollows(block):
-		default:
-			kept = append(kept, block)
-		}
-	}
-	return kept
-}
-
-// swallowsWhatFollows reports an open comment or the like, which would hide every later heading.
-func swallowsWhatFollows(block facts.Block) bool {
-	blocks, err := facts.Blocks("\n" + block.Source + "\n\n# next\n")
-	return err != nil || blocks[len(blocks)-1].Kind != facts.HeadingBlock
 }
 
 // repeats reports whether a block says what has been said, and if not, adds it to that.

@@ -10,6 +10,12 @@ import (
 	"sluice.example/sluice/guests/sdk"
 )
 
+func init() {
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "2000")
+	_ = flag.Set("rapid.nofailfile", "true")
+}
+
 const houseTerms = `{"prefer":{"utilise":"use","in order to":"to","github":"GitHub","node":"Node.js","登陆":"登录","very":""},"avoid":["simply"],"allow":["登陆舰"]}`
 
 func TestTerms(t *testing.T) {
@@ -98,9 +104,6 @@ func TestTools(t *testing.T) {
 
 // What a finding calls Actual must stand at its place, since a replacement is applied there.
 func TestFindingsStandWhereTheySay(t *testing.T) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		_ = flag.Set("rapid.seed", "1")
-	}
 	pieces := strings.Split("utilise|in order|to|登陆|İ|\n|\r\n|\n\n| |\t|# |- |> |`|```|\"|“|”|**|$|19|1,000|.|-|--x|a_b|三|倍|v2|[|](u)|\\|&amp;|<b>|…", "|")
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(r, "pieces"), "")
