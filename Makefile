@@ -1,14 +1,18 @@
-STD := cmd/sluice/internal/bundled/module/std.wasm
+BUNDLED := cmd/sluice/internal/bundled/module
+SDKS := LICENSE $(filter-out %_test.go,$(wildcard guests/sdk/*.go rules/api/*.go)) \
+	guests/rust/Cargo.toml $(wildcard guests/rust/src/*.rs) $(wildcard guests/assemblyscript/*.ts)
 export CGO_ENABLED := 0
 
-.PHONY: build std test test-model lint demo clean
+.PHONY: build std guests test test-model test-guests test-registry lint lint-guests bench demo clean
 
 build: std
 	go build -trimpath -o bin/sluice ./cmd/sluice
 
+# What the binary embeds: the std module, and the SDKs for `mod new`.
 # Without the commit stamp, the module's digest changes only with its source.
 std:
-	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -ldflags=-s -o $(STD) ./guests/std
+	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -ldflags=-s -o $(BUNDLED)/std.wasm ./guests/std
+	@COPYFILE_DISABLE=1 tar -cf $(BUNDLED)/sdks.tar $(SDKS)
 
 test: std
 	go test ./...
@@ -17,12 +21,40 @@ test: std
 test-model: std
 	SIZE=135M examples/with-ollama.sh go test -count=1 -tags model -run TestRealModel ./cmd/sluice
 
+# The Rust and AssemblyScript guests. These need cargo with the wasm32-unknown-unknown target, and npm.
+CRATES := guests/conformance/rust examples/modules/cjk-spacing
+PACKAGES := guests/conformance/assemblyscript examples/modules/acronyms
+export CARGO_TARGET_DIR ?= $(CURDIR)/.cache/target
+
+guests: build
+	for dir in $(CRATES) $(PACKAGES); do bin/sluice mod build $$dir || exit; done
+
+test-guests: guests
+	PROBES=$(CURDIR)/guests/conformance/rust/rust.wasm:$(CURDIR)/guests/conformance/assemblyscript/assemblyscript.wasm go test -count=1 ./guests/conformance
+	cargo test --quiet --manifest-path examples/modules/cjk-spacing/Cargo.toml
+	npm --prefix examples/modules/acronyms --silent test
+	go test -count=1 -tags tools -run TestToolchains ./cmd/sluice
+
+# This needs docker-registry and skopeo.
+test-registry: std
+	go test -count=1 -tags tools -run TestRegistry ./cmd/sluice
+
 lint:
-	go vet ./...
-	golangci-lint run
+	go vet -tags tools,model ./...
+	GOOS=windows go vet ./cmd/sluice
+	golangci-lint run --build-tags tools,model
+
+lint-guests: guests
+	for dir in guests/rust $(CRATES); do cargo clippy --quiet --all-targets --target wasm32-unknown-unknown --manifest-path $$dir/Cargo.toml -- -D warnings || exit; done
+	for dir in $(PACKAGES); do (cd $$dir && npx asc assembly/*.ts --noEmit) || exit; done
+
+# DIRS are the folders of Markdown to measure on.
+DIRS ?= docs
+bench: build
+	@cmd/bench/run.sh $(DIRS)
 
 demo: build
 	@examples/with-ollama.sh examples/demo.sh
 
 clean:
-	rm -rf bin $(STD) examples/*/output
+	rm -rf bin $(BUNDLED)/std.wasm $(BUNDLED)/sdks.tar examples/*/output

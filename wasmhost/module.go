@@ -84,6 +84,9 @@ func (m *Module) describe(reply []byte) error {
 		if entry.Name == "" {
 			return errors.New("the guest describes a checker or tool without a name")
 		}
+		if _, err := entry.schema(); err != nil {
+			return fmt.Errorf("the guest's schema for %s is not valid: %w", entry.Name, err)
+		}
 	}
 	return nil
 }

@@ -14,30 +14,26 @@ import (
 )
 
 // schema is nil when anything goes. A $ref is never fetched.
-func (e Entry) schema() (*jsonschema.Schema, error) {
-	var schema *jsonschema.Schema
+func (e Entry) schema() (*jsonschema.Resolved, error) {
 	if len(e.Params) == 0 {
 		return nil, nil
 	}
-	err := json.Unmarshal(e.Params, &schema)
-	return schema, err
+	var schema jsonschema.Schema
+	if err := boundRefs(e.Params); err != nil || string(e.Params) == "null" {
+		return nil, err
+	}
+	if err := json.Unmarshal(e.Params, &schema); err != nil {
+		return nil, err
+	}
+	return schema.Resolve(nil)
 }
 
 func (e Entry) validate(args map[string]any) error {
-	schema, err := e.schema()
-	if err == nil && schema == nil {
-		return nil
+	resolved, err := e.schema()
+	if resolved == nil {
+		return err
 	}
-	var resolved *jsonschema.Resolved
-	if err == nil {
-		resolved, err = schema.Resolve(nil)
-	}
-	if err == nil {
-		err = refuseRefs(schema)
-	}
-	if err != nil {
-		return fmt.Errorf("the module's schema for %s is not valid: %w", e.Name, err)
-	}
+	schema := resolved.Schema()
 	// Through JSON, so that the schema judges what the guest will get.
 	var instance any
 	data, err := json.Marshal(orEmpty(args))
@@ -60,22 +56,54 @@ func (e Entry) validate(args map[string]any) error {
 	return fmt.Errorf("the args do not fit %s: %s; `sluice mod inspect` shows its parameters", e.Name, cause)
 }
 
-// refuseRefs keeps a stranger's schema from costing the host its stack or
-// its time: without references, validation is linear in the schema.
-func refuseRefs(schema *jsonschema.Schema) error {
-	data, err := json.Marshal(schema)
-	if err == nil && (strings.Contains(string(data), `"$ref":"`) || strings.Contains(string(data), `"$dynamicRef":"`)) {
-		return errors.New("it uses $ref; write the parameters out in full")
+// boundRefs keeps a stranger's schema from costing the host its stack or its
+// time: with each $ref written out, it must stay small.
+func boundRefs(params []byte) error {
+	const mostValues, deepest = 100_000, 200
+	var root any
+	if err := json.Unmarshal(params, &root); err != nil {
+		return err
 	}
-	return err
+	values := 0
+	var fits func(value any, depth int) bool
+	fits = func(value any, depth int) bool {
+		children, _ := value.([]any)
+		if object, ok := value.(map[string]any); ok {
+			children = slices.Collect(maps.Values(object))
+			_, dynamic := object["$dynamicRef"].(string)
+			_, rebased := object["$id"].(string)
+			ref, refers := object["$ref"].(string)
+			if children = append(children, definition(root, ref)); dynamic || rebased && depth > 0 || refers && children[len(children)-1] == nil {
+				return false
+			}
+		}
+		values++
+		return values <= mostValues && depth <= deepest && !slices.ContainsFunc(children, func(child any) bool { return !fits(child, depth+1) })
+	}
+	if !fits(root, 0) {
+		return errors.New("a $ref may name only an entry of $defs or definitions, and must not lead back to itself")
+	}
+	return nil
+}
+
+func definition(root any, ref string) any {
+	schema, _ := root.(map[string]any)
+	for _, group := range []string{"$defs", "definitions"} {
+		if name, ok := strings.CutPrefix(ref, "#/"+group+"/"); ok && !strings.ContainsAny(name, "/~%") {
+			entries, _ := schema[group].(map[string]any)
+			return entries[name]
+		}
+	}
+	return nil
 }
 
 // paths returns the arguments that name files, in the order of their names.
 func (e Entry) paths(args map[string]any) (paths []string) {
-	schema, _ := e.schema()
-	if schema == nil {
+	resolved, _ := e.schema()
+	if resolved == nil {
 		return nil
 	}
+	schema := resolved.Schema()
 	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
 		if path, ok := args[name].(string); ok && schema.Properties[name].Format == "path" {
 			paths = append(paths, path)

@@ -51,7 +51,7 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 		paths := strings.Fields(line)
 		from := name(paths[0])
 		allowed, known := arrows[from]
-		if strings.HasPrefix(from, "cmd/") || strings.HasPrefix(from, "examples/") {
+		if strings.HasPrefix(from, "cmd/") || strings.HasPrefix(from, "examples/") || strings.HasPrefix(from, "guests/conformance") {
 			continue
 		} else if !known {
 			t.Errorf("%s is not in the architecture", from)

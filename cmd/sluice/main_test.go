@@ -1,8 +1,11 @@
 package main
 
 import (
+	"encoding/pem"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,10 +52,21 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 			env.Vars = append(env.Vars, variables...)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "ollama": startOllama, "copydir": copyDir, "resave": resave, "await": await, "repeat": repeat, "capture": capture,
-		},
+		Cmds: commands,
 	})
+}
+
+var commands = map[string]func(*testscript.TestScript, bool, []string){
+	"exits": exits, "ollama": startOllama, "copydir": copyDir, "resave": resave, "await": await, "repeat": repeat, "capture": capture, "https": serveFiles,
+}
+
+// https DIR serves a folder at SITE, with a certificate that the script trusts.
+func serveFiles(ts *testscript.TestScript, _ bool, args []string) {
+	server := httptest.NewTLSServer(http.FileServer(http.Dir(ts.MkAbs(args[0]))))
+	ts.Defer(server.Close)
+	ts.Check(os.WriteFile(ts.MkAbs("site.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o666))
+	ts.Setenv("SSL_CERT_FILE", ts.MkAbs("site.pem"))
+	ts.Setenv("SITE", server.URL)
 }
 
 // exits CODE PROGRAM ARG... is exec, with an exact exit code.

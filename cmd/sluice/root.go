@@ -34,7 +34,7 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().StringArrayVar(&g.sets, "set", nil, "override one setting, as `KEY=VALUE` (repeatable)")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
-		newRunCommand(g), newCheckCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g),
+		newRunCommand(g), newCheckCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g), newModCommand(g),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())
 		}},

@@ -22,10 +22,22 @@ type (
 	Pass = api.Pass
 	// A Document is the facts of one file.
 	Document = api.Document
-	// A Span is a piece of text and its place.
-	Span = api.Span
 	// A Finding is one thing to fix.
 	Finding = api.Finding
+)
+
+// The elements of a [Document].
+//
+//nolint:revive // one comment serves them all
+type (
+	Span      = api.Span
+	Heading   = api.Heading
+	Section   = api.Section
+	Link      = api.Link
+	Image     = api.Image
+	CodeBlock = api.CodeBlock
+	Table     = api.Table
+	Task      = api.Task
 )
 
 // A Module is what one .wasm file offers.

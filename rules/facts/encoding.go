@@ -39,12 +39,31 @@ func Decode(data []byte) (string, error) {
 	return strings.TrimLeft(string(data), byteOrderMark), nil
 }
 
+// Encode saves text as another file was saved: in its encoding, and with its byte order mark.
+func Encode(text string, like []byte) ([]byte, error) {
+	var form encoding.Encoding = unicode.UTF8
+	if wide := wideEncoding(like); wide != nil {
+		form = wide
+	} else if !utf8.Valid(like) {
+		form = simplifiedchinese.GB18030
+	}
+	if mark, err := form.NewEncoder().Bytes([]byte(byteOrderMark)); err == nil && bytes.HasPrefix(like, mark) {
+		text = byteOrderMark + text
+	}
+	return form.NewEncoder().Bytes([]byte(text))
+}
+
+// wideEncoding treats a byte order mark as a character like any other.
 func wideEncoding(data []byte) encoding.Encoding {
 	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")):
+		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")):
+		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	case len(data)%2 != 0 || bytes.IndexByte(data, 0) < 0:
 		return nil
 	}

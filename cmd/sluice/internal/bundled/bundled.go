@@ -1,9 +1,12 @@
-// Package bundled holds the std module, which `make build` puts in the binary.
+// Package bundled holds the std module and the guest SDKs, which `make build` puts in the binary.
 package bundled
 
 import (
+	"archive/tar"
+	"bytes"
 	"embed"
 	"errors"
+	"io"
 )
 
 //go:embed module
@@ -16,4 +19,24 @@ func Std() ([]byte, error) {
 		return nil, errors.New("this binary was built without the std module; build it with `make build`")
 	}
 	return wasm, nil
+}
+
+// SDKs returns the source of the guest SDKs, by path in the repository.
+func SDKs() (map[string][]byte, error) {
+	data, err := files.ReadFile("module/sdks.tar")
+	if err != nil {
+		return nil, errors.New("this binary was built without the SDKs; build it with `make build`")
+	}
+	sources := map[string][]byte{}
+	for archive := tar.NewReader(bytes.NewReader(data)); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return sources, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if sources[header.Name], err = io.ReadAll(archive); err != nil {
+			return nil, err
+		}
+	}
 }

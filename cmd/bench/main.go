@@ -1,0 +1,132 @@
+//go:build linux
+
+// Command bench times `sluice check` beside rumdl and lychee, which must be on
+// the PATH, on each folder that it is given. `make bench` runs it.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+// The five checks, as each tool spells them; lychee makes only the last.
+const (
+	sluice = "sluice check -e heading-increment -e no-duplicate-headings -e fence-language -e image-alt -e no-broken-links"
+	rumdl  = "rumdl check --no-config --no-cache -e MD001,MD024,MD040,MD045,MD051,MD057 --config MD024.siblings-only=false"
+	lychee = "lychee --offline --include-fragments --no-progress --mode plain --extensions md,mdx --root-dir"
+	std    = "sluice check --set rules.std.wasm=std/repetition -e std"
+)
+
+// A command is run in dir, with the words of line and then args.
+type command struct {
+	dir, line string
+	args      []string
+}
+
+func main() {
+	log.SetFlags(0)
+	fmt.Println("| Median wall time, peak memory | sluice | rumdl | lychee |\n|---|---|---|---|")
+	var largest corpus
+	for _, dir := range os.Args[1:] {
+		c := survey(dir)
+		compare(fmt.Sprintf("%s: %d files, %.1f MB", filepath.Base(c.dir), c.files, float64(c.bytes)/1e6), 11,
+			command{c.dir, sluice, []string{"."}}, command{c.dir, rumdl, []string{"."}}, command{c.dir, lychee, []string{c.dir, "."}})
+		if c.bytes > largest.bytes {
+			largest = c
+		}
+	}
+	name, dir, file := filepath.Base(largest.dir), largest.dir, []string{largest.sample}
+	compare(fmt.Sprintf("one file of %d KB", largest.sampleSize/1000), 101, command{dir, sluice, file}, command{dir, rumdl, file})
+	compareCopies(largest.dir)
+	compare("`std/repetition`, that one file", 21, command{dir, std, file})
+	compare("`std/repetition`, "+name, 3, command{dir, std, []string{"."}})
+}
+
+type corpus struct {
+	dir, sample              string // the sample is the file nearest 25 KB
+	files, bytes, sampleSize int
+}
+
+func survey(dir string) (c corpus) {
+	const wanted = 25_000
+	off := func(size int) int { return max(size-wanted, wanted-size) }
+	c.dir = must(filepath.Abs(dir))
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && facts.IsMarkdown(name) {
+			size := int(must(entry.Info()).Size())
+			if c.files, c.bytes = c.files+1, c.bytes+size; c.sample == "" || off(size) < off(c.sampleSize) {
+				c.sample, c.sampleSize = name, size
+			}
+		}
+		return err
+	})
+	if err != nil || c.files == 0 {
+		log.Fatalf("%s has no Markdown to measure (%v)", dir, err)
+	}
+	return c
+}
+
+func compareCopies(dir string) {
+	copies := must(os.MkdirTemp("", "sluice-bench"))
+	defer os.RemoveAll(copies)
+	if err := os.CopyFS(copies, os.DirFS(dir)); err != nil { // links from the root still resolve
+		log.Panic(err)
+	}
+	for i := range 9 {
+		if err := os.CopyFS(filepath.Join(copies, fmt.Sprint("copy", i)), os.DirFS(dir)); err != nil {
+			log.Panic(err)
+		}
+	}
+	compare("ten copies of "+filepath.Base(dir), 5, command{copies, sluice, []string{"."}})
+}
+
+// compare takes the commands in turn, so that each meets the same load, after one round to warm the caches.
+func compare(title string, rounds int, commands ...command) {
+	times, peaks := make([][]time.Duration, len(commands)), make([]int64, len(commands))
+	for round := range rounds + 1 {
+		for i, c := range commands {
+			if took, peak := c.run(); round > 0 {
+				times[i], peaks[i] = append(times[i], took), max(peaks[i], peak)
+			}
+		}
+	}
+	cells := []string{title, "", "", ""}
+	for i := range commands {
+		slices.Sort(times[i])
+		cells[i+1] = fmt.Sprintf("%.1f ms, %d MB", times[i][rounds/2].Seconds()*1000, peaks[i]>>10)
+	}
+	fmt.Println("|", strings.Join(cells, " | "), "|")
+}
+
+func (c command) run() (took time.Duration, peakKB int64) {
+	argv := append(strings.Fields(c.line), c.args...)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = c.dir
+	start := time.Now()
+	err := cmd.Run()
+	took = time.Since(start)
+	findings := map[string]int{"sluice": 1, "rumdl": 1, "lychee": 2}[argv[0]]
+	if exit, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || exit.ExitCode() != findings) {
+		log.Panicf("%s, in %s: %v", cmd, c.dir, err)
+	}
+	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	return took, usage.Maxrss
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Panic(err)
+	}
+	return value
+}

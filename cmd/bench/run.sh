@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Installs the peers under .cache/ if they are missing, and runs every benchmark. Linux only.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+peers=$PWD/.cache/peers
+
+[ -d "$peers/node_modules/@rumdl" ] || npm install --silent --no-audit --no-fund --prefix "$peers" rumdl@0.2.75
+command -v lychee >/dev/null || [ -x "$peers/conda/bin/lychee" ] ||
+  micromamba create --yes --quiet --prefix "$peers/conda" --override-channels --channel conda-forge lychee=0.23.0 >/dev/null
+# rumdl's own binary, since its npm launcher would add Node's start-up to its time.
+native=$(find "$peers/node_modules/@rumdl" -type f -name rumdl | sort | tail -n 1)
+PATH=$PWD/bin:$(dirname "$native"):$PATH:$peers/conda/bin
+
+go run ./cmd/bench "$@"
+echo
+go test -run '^$' -bench Call ./wasmhost
+go test -run '^$' -bench Attack -benchtime 1x ./wasmhost

@@ -1,0 +1,106 @@
+// Package scaffold starts and builds a module's project, in each language that has an SDK.
+package scaffold
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/tools/txtar"
+
+	"sluice.example/sluice/cmd/sluice/internal/bundled"
+	"sluice.example/sluice/rules/suggest"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// A Language is one way to write a module.
+type Language struct {
+	name string
+	// Source is the file that holds the checker, and Test the command that tests it.
+	Source, Test string
+	// marker is a glob that only this language's projects match.
+	marker string
+	// sdk maps folders of the repository to those of a new project.
+	sdk   map[string]string
+	build func(context.Context, toolchain, string) error
+}
+
+func languages() []Language {
+	return []Language{
+		{"rust", "src/lib.rs", "cargo test", "Cargo.toml", map[string]string{"guests/rust": "sdk", "guests/rust/src": "sdk/src"}, buildRust},
+		{"assemblyscript", "assembly/checker.ts", "npm install && npm test", "assembly/index.ts", map[string]string{"guests/assemblyscript": "sdk"}, buildAssemblyScript},
+		{"go", "main.go", "go test", "*.go", map[string]string{"guests/sdk": "sdk/guests/sdk", "rules/api": "sdk/rules/api"}, buildGo},
+	}
+}
+
+// Find returns the language of a name.
+func Find(name string) (Language, error) {
+	var names []string
+	for _, l := range languages() {
+		if names = append(names, l.name); strings.EqualFold(l.name, name) {
+			return l, nil
+		}
+	}
+	return Language{}, fmt.Errorf("there is no SDK for %q; %s", name, suggest.Hint(name, names))
+}
+
+// Detect returns the language of the project in a folder.
+func Detect(dir string) (Language, error) {
+	for _, l := range languages() {
+		entries, _ := os.ReadDir(filepath.Join(dir, path.Dir(l.marker)))
+		for _, entry := range entries {
+			if ok, _ := path.Match(path.Base(l.marker), entry.Name()); ok {
+				return l, nil
+			}
+		}
+	}
+	return Language{}, fmt.Errorf("%s has no .go file, Cargo.toml or assembly/index.ts; start a module with `sluice mod new NAME`", dir)
+}
+
+// New writes a project into a folder, whose name the module takes. It overwrites nothing.
+func (l Language) New(dir string) error {
+	name := filepath.Base(dir)
+	if name == "std" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" || name[0] < 'a' {
+		return fmt.Errorf("a module cannot be named %q; use lower-case letters, digits and hyphens, and not std", name)
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		return fmt.Errorf("%s is there already, and is not empty; choose another name", dir)
+	}
+	sources, err := bundled.SDKs()
+	if err != nil {
+		return err
+	}
+	template, err := templates.ReadFile("templates/" + l.name + ".txtar")
+	if err != nil {
+		return err
+	}
+	files := append(txtar.Parse(bytes.ReplaceAll(template, []byte("MODULE_NAME"), []byte(name))).Files, txtar.File{Name: "sdk/LICENSE", Data: sources["LICENSE"]})
+	for source, data := range sources {
+		if folder, ok := l.sdk[path.Dir(source)]; ok {
+			files = append(files, txtar.File{Name: path.Join(folder, path.Base(source)), Data: data})
+		}
+	}
+	for _, file := range files {
+		target := filepath.Join(dir, file.Name)
+		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(target, file.Data, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Build compiles the project in dir to the file output. The tools' own messages go to log.
+func (l Language) Build(ctx context.Context, dir, output string, log io.Writer) error {
+	return l.build(ctx, toolchain{dir, log}, output)
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+)
+
+// A bundle is a gzipped tar of an index, and then each module as sha256/DIGEST.wasm.
+const (
+	bundleVersion = 1
+	indexName     = "index.json"
+	largestIndex  = 1 << 20
+)
+
+type bundleIndex struct {
+	Version int  `json:"version"`
+	Modules Lock `json:"modules"`
+}
+
+func memberName(pin Pin) string { return "sha256/" + pin.SHA256 + ".wasm" }
+
+// Bundle returns one archive of the locked modules, which must all be here.
+func (s Store) Bundle(lock Lock) ([]byte, error) {
+	index, err := json.Marshal(bundleIndex{bundleVersion, lock})
+	if err != nil {
+		return nil, err
+	}
+	members := map[string][]byte{indexName: index}
+	for name, pin := range lock {
+		if members[memberName(pin)], err = s.Read(pin); err != nil {
+			return nil, fmt.Errorf("module %s: %w", name, err)
+		}
+	}
+	var out bytes.Buffer
+	zipped := gzip.NewWriter(&out)
+	archive := tar.NewWriter(zipped)
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		// A tar.Writer keeps its first error for Close.
+		_ = archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(members[name])), Mode: 0o644})
+		_, _ = archive.Write(members[name])
+	}
+	err = errors.Join(archive.Close(), zipped.Close())
+	return out.Bytes(), err
+}
+
+// Unbundle puts an archive's modules in the cache, and returns its index. No
+// name in the archive becomes a path: each module is kept under its own digest.
+func (s Store) Unbundle(r io.Reader) (Lock, error) {
+	unzipped, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, errNoBundle
+	}
+	archive := tar.NewReader(unzipped)
+	lock, err := readIndex(archive)
+	if err != nil {
+		return nil, err
+	}
+	awaited := map[string]Pin{}
+	for _, pin := range lock {
+		awaited[memberName(pin)] = pin
+	}
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) && len(awaited) == 0 {
+			return lock, nil
+		} else if err != nil {
+			return nil, errDamaged
+		}
+		pin, listed := awaited[header.Name]
+		if !listed || header.Typeflag != tar.TypeReg {
+			return nil, fmt.Errorf("the archive holds %.100q, which is not a module of its index; make it again with `sluice mod save`", header.Name)
+		}
+		delete(awaited, header.Name)
+		wasm, err := s.readAll(archive, header.Size)
+		if err != nil && !errors.Is(err, ErrTooLarge) {
+			return nil, errDamaged
+		}
+		if err == nil {
+			err = pin.verify("the archive's copy of "+pin.Source, wasm)
+		}
+		if err == nil {
+			err = s.Put(wasm)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+var (
+	errNoBundle = errors.New("it is not an archive that `sluice mod save` wrote")
+	errDamaged  = errors.New("the archive is cut short or damaged; copy it again")
+)
+
+func readIndex(archive *tar.Reader) (Lock, error) {
+	var index bundleIndex
+	header, err := archive.Next()
+	if err != nil || header.Name != indexName || header.Size > largestIndex {
+		return nil, errNoBundle
+	}
+	if err := json.NewDecoder(archive).Decode(&index); index.Version > bundleVersion {
+		return nil, fmt.Errorf("the archive has format version %d, and this program reads %d; upgrade Sluice", index.Version, bundleVersion)
+	} else if err != nil || index.Version < 1 {
+		return nil, errDamaged
+	}
+	return index.Modules, nil
+}

@@ -1,0 +1,193 @@
+// Package store turns a reference to a module into verified bytes. It fetches
+// from files, https and OCI registries, keeps what it fetched by digest, and
+// reads and writes the lock file that pins it.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Store is a user's cache of modules.
+type Store struct {
+	// Dir is the cache. If it is empty, only files can be read.
+	Dir string
+	// Base is the folder from which a file's path starts.
+	Base string
+	// MaxSize is the size in bytes of the largest module that is read.
+	MaxSize int
+}
+
+// A Pin says which bytes a source must have.
+type Pin struct {
+	Source string `toml:"source" json:"source"`
+	// SHA256 is in hexadecimal.
+	SHA256 string `toml:"sha256" json:"sha256"`
+}
+
+// ErrAbsent means that a module has yet to be fetched.
+var ErrAbsent = errors.New("it is not on this machine")
+
+// A MismatchError refuses bytes that are not the pinned ones.
+type MismatchError struct{ Where, Want, Got string }
+
+func (e *MismatchError) Error() string {
+	return fmt.Sprintf("%s has sha256 %s, but the pin is %s", e.Where, e.Got, e.Want)
+}
+
+// IsRemote reports whether a source is fetched over the network.
+func IsRemote(source string) bool { return strings.Contains(source, "://") }
+
+// Digest returns the SHA-256 of a module, in hexadecimal.
+func Digest(wasm []byte) string {
+	sum := sha256.Sum256(wasm)
+	return hex.EncodeToString(sum[:])
+}
+
+func isDigest(text string) bool {
+	return len(text) == 2*sha256.Size && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+func (p Pin) verify(where string, wasm []byte) error {
+	if got := Digest(wasm); got != p.SHA256 {
+		return &MismatchError{where, p.SHA256, got}
+	}
+	return nil
+}
+
+// Fetch returns what a source holds now. It keeps nothing.
+func (s Store) Fetch(ctx context.Context, source string) ([]byte, error) {
+	return s.fetch(ctx, Pin{Source: source})
+}
+
+func (s Store) fetch(ctx context.Context, pin Pin) ([]byte, error) {
+	scheme, _, remote := strings.Cut(pin.Source, "://")
+	switch scheme = strings.ToLower(scheme); {
+	case !remote:
+		return s.readFile(s.path(pin.Source))
+	case scheme == "oci":
+		return s.pull(ctx, pin)
+	case scheme == "https", scheme == "http":
+		return s.download(ctx, pin.Source)
+	}
+	return nil, fmt.Errorf("%s:// is no source of modules; use a file's path, https:// or oci://", scheme)
+}
+
+// Read returns a pinned module, and never uses the network. A file that is
+// there must match its pin, whatever the cache holds.
+func (s Store) Read(pin Pin) ([]byte, error) {
+	if !IsRemote(pin.Source) {
+		if wasm, err := s.readFile(s.path(pin.Source)); err == nil {
+			return wasm, pin.verify(pin.Source, wasm)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	if s.Dir == "" || !isDigest(pin.SHA256) {
+		return nil, ErrAbsent
+	}
+	wasm, err := s.readFile(s.entry(pin.SHA256))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrAbsent
+	} else if err != nil {
+		return nil, err
+	}
+	if err := pin.verify("the cached copy", wasm); err != nil {
+		return nil, fmt.Errorf("%w whole: %s", ErrAbsent, err.Error())
+	}
+	return wasm, nil
+}
+
+// Sync fetches a pinned module, unless it is here already.
+func (s Store) Sync(ctx context.Context, pin Pin) (fetched bool, err error) {
+	if _, err := s.Read(pin); !errors.Is(err, ErrAbsent) {
+		return false, err
+	}
+	wasm, err := s.fetch(ctx, pin)
+	if err == nil {
+		err = pin.verify(pin.Source, wasm)
+	}
+	if err == nil {
+		err = s.Put(wasm)
+	}
+	return err == nil, err
+}
+
+// Put keeps a module under its own digest. The entry appears whole or not at all.
+func (s Store) Put(wasm []byte) error {
+	if s.Dir == "" {
+		return errors.New("there is no cache folder; set XDG_CACHE_HOME")
+	}
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return err
+	}
+	return WriteFile(s.entry(Digest(wasm)), wasm)
+}
+
+// WriteFile replaces a file whole or not at all.
+func WriteFile(name string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		name = target
+	}
+	temporary := filepath.Join(filepath.Dir(name), ".sluice-"+rand.Text()[:12]+".tmp")
+	err := os.WriteFile(temporary, data, 0o666)
+	if old, statErr := os.Stat(name); err == nil && statErr == nil {
+		_ = os.Chmod(temporary, old.Mode().Perm()) // some file systems have no permissions
+	}
+	if err == nil {
+		err = os.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = os.Remove(temporary)
+		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
+	}
+	return nil
+}
+
+func (s Store) entry(digest string) string { return filepath.Join(s.Dir, digest+".wasm") }
+
+func (s Store) path(source string) string {
+	if source = filepath.FromSlash(source); filepath.IsAbs(source) {
+		return source
+	}
+	return filepath.Join(s.Base, source)
+}
+
+func (s Store) readFile(name string) ([]byte, error) {
+	info, err := os.Stat(name)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a file; name a .wasm file", name)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return s.readAll(file, info.Size())
+}
+
+// ErrTooLarge refuses a module of more than the store's MaxSize.
+var ErrTooLarge = errors.New("the module is past the size limit")
+
+// readAll refuses by the stated size, if there is one, before it reads anything.
+func (s Store) readAll(r io.Reader, size int64) (data []byte, err error) {
+	if size <= int64(s.MaxSize) {
+		data, err = io.ReadAll(io.LimitReader(r, int64(s.MaxSize)+1))
+	}
+	if max(size, int64(len(data))) > int64(s.MaxSize) {
+		return nil, fmt.Errorf("%w of %d bytes; raise sandbox.module_size if you trust it", ErrTooLarge, s.MaxSize)
+	}
+	return data, err
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func newStore(t *testing.T) Store {
+	return Store{Dir: filepath.Join(t.TempDir(), "cache"), MaxSize: 100}
+}
+
+func isEmpty(s Store) bool {
+	entries, _ := os.ReadDir(filepath.Dir(s.Dir))
+	return len(entries) == 0
+}
+
+func TestABadDownloadLeavesNothing(t *testing.T) {
+	for cause, serve := range map[string]http.HandlerFunc{
+		"broke off": func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Length", "6")
+			fmt.Fprint(w, "mod")
+		},
+		"but the pin is": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "another") },
+		"404":            http.NotFound,
+		"size limit": func(w http.ResponseWriter, _ *http.Request) {
+			for err := error(nil); err == nil; {
+				_, err = w.Write(make([]byte, 1<<16))
+			}
+		},
+	} {
+		server, s := httptest.NewServer(serve), newStore(t)
+		if _, err := s.Sync(t.Context(), Pin{server.URL, Digest([]byte("module"))}); err == nil || !strings.Contains(err.Error(), cause) || !isEmpty(s) {
+			t.Errorf("got %v, want %q and an empty cache", err, cause)
+		}
+		server.Close()
+	}
+}
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func TestPlainHTTPStaysOnThisMachine(t *testing.T) {
+	sent := errors.New("sent")
+	transport := encrypted{roundTripFunc(func(*http.Request) (*http.Response, error) { return nil, sent })}
+	for address, allowed := range map[string]bool{"http://modules.invalid/": false, "http://localhost.invalid/": false, "https://modules.invalid/": true, "http://[::1]:5/": true} {
+		if _, err := transport.RoundTrip(httptest.NewRequest(http.MethodGet, address, nil)); errors.Is(err, sent) != allowed { //nolint:bodyclose // there is no response
+			t.Errorf("%s: %v", address, err)
+		}
+	}
+}
+
+func archiveOf(index string, headers ...tar.Header) *bytes.Buffer {
+	var out bytes.Buffer
+	zipped := gzip.NewWriter(&out)
+	archive := tar.NewWriter(zipped)
+	_ = archive.WriteHeader(&tar.Header{Name: "index.json", Size: int64(len(index))})
+	_, _ = archive.Write([]byte(index))
+	for _, header := range headers {
+		_ = archive.WriteHeader(&header)
+		_, _ = archive.Write([]byte(strings.Repeat("m", int(header.Size))))
+	}
+	_ = errors.Join(archive.Close(), zipped.Close())
+	return &out
+}
+
+func TestAnArchiveWritesOnlyItsOwnModules(t *testing.T) {
+	digest := Digest([]byte("m"))
+	index := func(digest string) string {
+		return `{"version":1,"modules":{"a":{"source":"oci://r/a","sha256":"` + digest + `"}}}`
+	}
+	member := "sha256/" + digest + ".wasm"
+	for _, c := range []struct {
+		cause   string
+		archive *bytes.Buffer
+	}{
+		{"not a module of its index", archiveOf(index(digest), tar.Header{Name: "../evil", Size: 1})},
+		{"not a module of its index", archiveOf(index(digest), tar.Header{Name: member, Typeflag: tar.TypeSymlink, Linkname: ".."})},
+		{"but the pin is", archiveOf(index("../../evil"), tar.Header{Name: "sha256/../../evil.wasm", Size: 1})},
+		{"but the pin is", archiveOf(index(digest), tar.Header{Name: member, Size: 2})},
+		{"size limit", archiveOf(index(digest), tar.Header{Name: member, Size: 101})},
+		{"cut short", archiveOf(index(digest))},
+		{"upgrade Sluice", archiveOf(`{"version":2,"modules":[]}`)},
+		{"not an archive", bytes.NewBufferString("text")},
+	} {
+		s := newStore(t)
+		if _, err := s.Unbundle(c.archive); err == nil || !strings.Contains(err.Error(), c.cause) || !isEmpty(s) {
+			t.Errorf("got %v, want %q and nothing written", err, c.cause)
+		}
+	}
+}
+
+// What version 1 of each format wrote must open for ever.
+func TestVersionOneOpens(t *testing.T) {
+	want := Lock{"a": {"oci://r/a", "62c66a7a5dd70c3146618063c344e531e6d4b59e379808443ce962b3abd63c5a"}}
+	lock, err := ParseLock("version = 1\n[modules]\n[modules.a]\nsource = \"oci://r/a\"\nsha256 = \"" + want["a"].SHA256 + "\"\n")
+	if !maps.Equal(lock, want) {
+		t.Errorf("the lock is %v, %v", lock, err)
+	}
+	s := newStore(t)
+	lock, err = s.Unbundle(archiveOf(`{"version":1,"modules":{"a":{"source":"oci://r/a","sha256":"`+want["a"].SHA256+`"}}}`,
+		tar.Header{Name: "sha256/" + want["a"].SHA256 + ".wasm", Size: 1}))
+	if wasm, _ := s.Read(want["a"]); !maps.Equal(lock, want) || string(wasm) != "m" {
+		t.Errorf("the bundle has %v, %q, %v", lock, wasm, err)
+	}
+}
