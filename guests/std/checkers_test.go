@@ -39,7 +39,8 @@ func TestReadability(t *testing.T) {
 		{name: "a long Chinese sentence", text: strings.Repeat("水开了就泡茶，", 17) + "。", want: []string{"1:1 102 characters, past 100"}},
 		{name: "no pause", text: strings.Repeat("水开了就泡茶", 9) + "。", want: []string{"1:1 54 characters with no punctuation"}},
 		{name: "a long paragraph", text: strings.Repeat("The cat sat. ", 70), want: []string{"1:1 210 words"}},
-		{name: "hard words", text: strings.Repeat("Organisational interoperability necessitates considerable administrative coordination.\n\n", 17), want: []string{"1:1 reading grade"}},
+		{name: "hard words", text: strings.Repeat("Organisational interoperability necessitates the considerable administrative coordination.\n\n", 17), want: []string{"1:1 reading grade"}},
+		{name: "not English", text: strings.Repeat("Organisatorische Interoperabilität erfordert erhebliche administrative Koordination.\n\n", 17)},
 		{name: "own limit", text: "The cat sat down.", args: `{"max_sentence_words":3}`, want: []string{"1:1 4 words"}},
 	})
 	for word, want := range map[string]int{"the": 1, "make": 1, "table": 2, "walked": 1, "wanted": 2, "boxes": 2, "makes": 1, "coffee": 2} {
@@ -54,7 +55,7 @@ func TestCodeSyntax(t *testing.T) {
 	try(t, codeSyntax, []trial{
 		{name: "valid", text: fence("json", `{"名":1}`) + fence("yml", "a: 1\n---\nb: 2") + fence("toml", "[a]\nb = 1") + fence("jsonc", "// hi") + fence("text", "{")},
 		{name: "Go at any level", text: fence("go", "package a") + fence("go", "import \"fmt\"\nfunc f() {}") + fence("go", "x := f() // set")},
-		{name: "an excerpt", text: fence("json", "{\n  \"a\": 1,\n  ...\n}") + fence("go", "func f() {\n\t...\n}")},
+		{name: "an excerpt", text: fence("json", "{\n  \"a\": 1,\n  ...\n}") + fence("go", "func f() {\n\t...\n}") + fence("toml", "{{#include a.toml}}")},
 		{name: "no excerpts", text: fence("json", "{\n  ...\n}"), args: `{"excerpts":false}`, want: []string{"3:3 invalid JSON"}},
 		{name: "a fault in an excerpt", text: fence("json", "{\n  ...\n  \"a\" 1\n}"), want: []string{"4:7 invalid JSON"}},
 		{name: "JSON", text: "Hi.\n\n" + fence("JSON", "{\n\"名\": 1,}"), want: []string{"5:8 invalid JSON"}},

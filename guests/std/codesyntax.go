@@ -18,7 +18,7 @@ var codeSyntax = sdk.Checker{
 	Facts:       []string{"code_blocks"},
 	Params: `{"type":"object","additionalProperties":false,"properties":{
 		"languages":{"type":"array","minItems":1,"items":{"enum":["json","yaml","toml","go"]},"description":"The languages to check; the default is all"},
-		"excerpts":{"type":"boolean","default":true,"description":"Whether a line of only ... may stand for what is left out"}}}`,
+		"excerpts":{"type":"boolean","default":true,"description":"Whether a line of only ... or {{...}} may stand for what is left out"}}}`,
 	Check: eachDocument(codeSyntaxArgs{Excerpts: true}, checkCodeSyntax),
 }
 
@@ -53,11 +53,11 @@ func checkCodeSyntax(pass *sdk.Pass, doc *sdk.Document, args codeSyntaxArgs) (fi
 	return findings, nil
 }
 
-// withoutGaps blanks each line of only dots, and in JSON the comma that it leaves hanging. Offsets hold.
+// withoutGaps blanks each gap, and in JSON the comma that it leaves hanging. Offsets hold.
 func withoutGaps(language, code string) string {
 	out, at := []byte(code), 0
 	for line := range strings.Lines(code) {
-		if gap := strings.Trim(line, " \t\n,"); gap != "" && strings.Trim(strings.ReplaceAll(gap, "…", "..."), ".") == "" && gap != "." {
+		if isGap(strings.Trim(line, " \t\n,")) {
 			copy(out[at:], strings.Repeat(" ", len(strings.TrimSuffix(line, "\n"))))
 			before := strings.TrimRight(code[:at], " \t\n")
 			if next := firstRune(strings.TrimLeft(code[at+len(line):], " \t\n")); language == "json" && strings.HasSuffix(before, ",") && (next == '}' || next == ']') {
@@ -67,6 +67,10 @@ func withoutGaps(language, code string) string {
 		at += len(line)
 	}
 	return string(out)
+}
+
+func isGap(line string) bool {
+	return slices.Contains([]string{"...", "......", "…", "……"}, line) || strings.HasPrefix(line, "{{") && strings.HasSuffix(line, "}}")
 }
 
 func mistakeIn(language, code string) *dataformat.Mistake {

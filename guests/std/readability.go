@@ -98,11 +98,14 @@ func breathless(sentences []sdk.Span, limit int) (findings []sdk.Finding) {
 
 // gradeOf is the Flesch-Kincaid grade of the English sentences, if there are enough to tell.
 func gradeOf(sentences []sdk.Span) (grade float64, hardest sdk.Span, ok bool) {
-	var count, words, syllables, most, others int
+	var count, words, syllables, most, others, telltales int
 	for _, sentence := range sentences {
 		w, s, foreign := 0, 0, false
 		for _, word := range api.Words(sentence.Text) {
 			w, s, foreign = w+1, s+syllablesOf(word), foreign || firstRune(word) > unicode.MaxLatin1
+			if slices.Contains([]string{"the", "and", "of", "to", "is", "that", "with", "you", "it"}, word) {
+				telltales++
+			}
 		}
 		if foreign || w == 0 {
 			others += w
@@ -112,7 +115,7 @@ func gradeOf(sentences []sdk.Span) (grade float64, hardest sdk.Span, ok bool) {
 			most, hardest = s, sentence
 		}
 	}
-	if words < max(100, others) {
+	if words < max(100, others) || telltales < words/20 { // the formula fits no other language
 		return 0, hardest, false
 	}
 	return 0.39*float64(words)/float64(count) + 11.8*float64(syllables)/float64(words) - 15.59, hardest, true

@@ -54,7 +54,7 @@ func loops(s *stream) (findings []sdk.Finding) {
 			continue
 		}
 		period, from, to := i-previous, previous-1, i
-		for to < len(s.tokens) && s.tokens[to].hash == s.tokens[to-period].hash {
+		for to < len(s.tokens) && s.tokens[to].hash == s.tokens[to-period].hash && s.runsOn(to) {
 			to++
 		}
 		times, unit := (to-from)/period, weigh(s.tokens[from:from+min(period, 16)])

@@ -23,6 +23,7 @@ func TestRepetition(t *testing.T) {
 		{name: "prose", text: read("calculator")},
 		{name: "Chinese prose", text: read("calculator-zh")},
 		{name: "a short refrain", text: "For example:\n\n" + kettle + "\n\nFor example:\n\n" + filter},
+		{name: "a caption for each sample", text: strings.Repeat("Try it in the playground.\n\n```\nx\n```\n\n", 5)},
 		{name: "emphasis", text: "It is very, very, very hot. 哈哈哈哈哈。"},
 		{name: "code", text: "```\n" + strings.Repeat("fmt.Println(x)\n", 50) + "```"},
 		{name: "data", text: "The bytes are " + strings.Repeat("00 ", 30)},

@@ -113,3 +113,8 @@ func weigh(tokens []token) (weight int) {
 	}
 	return weight
 }
+
+// runsOn reports that nothing, such as code or a heading, seems to stand between a token and the one before.
+func (s *stream) runsOn(i int) bool {
+	return s.paragraphs[s.tokens[i].paragraph].Line-s.paragraphs[s.tokens[i-1].paragraph].Line <= 3
+}

@@ -11,11 +11,11 @@ import (
 // narrow on purpose: a "todo list", "请填写用户名" and "{{ name }}" are prose.
 var placeholderPatterns = sync.OnceValue(func() []placeholderPattern {
 	const (
-		verbs   = `insert|enter|add|describe|write|fill in|replace|your|placeholder|todo|tbd|to be (?:done|added|written)`
+		verbs   = `(?:insert|enter|add|describe|write|replace|your)[ _-]\w+|fill in|placeholder|todo|tbd|to be (?:done|added|written)`
 		chinese = `请?(?:在此|此处|这里)?处?(?:填写|填入|插入|补充)|待|占位`
 	)
 	patterns := []placeholderPattern{
-		{cues: []string{"[", "<"}, source: `(?i)[\[<](?:(?:` + verbs + `)\b[^\[\]<>]{0,120}|[a-z ]{1,40} (?:goes )?here)[\]>]`},
+		{cues: []string{"[", "<"}, source: `(?i)[\[<](?:(?:` + verbs + `)\b[^\[\]<>]{0,120}|insert ?(?:\.{3}|…)|[a-z ]{1,40} (?:goes )?here)[\]>]`},
 		{cues: []string{"[", "<", "（", "(", "【", "{"}, source: `[\[<（(【{](?:(?:请?(?:在此|此处|这里)处?)(?:填写|填入|插入|补充|输入|添加)|待(?:补充|填写|完善|定))[^\[\]<>（）()【】{}]{0,60}[\]>）)】}]`},
 		{cues: []string{"[", "<", "【", "{"}, source: `[\[<【{](?:` + chinese + `)[^\[\]<>【】{}]{0,60}[\]>】}]`},
 		{cues: []string{"TODO", "TBD", "FIXME", "TKTK"}, source: `\b(?:TODO|TBD|FIXME|TKTK)\b`},
