@@ -11,7 +11,7 @@ import (
 // narrow on purpose: a "todo list", "请填写用户名" and "{{ name }}" are prose.
 var placeholderPatterns = sync.OnceValue(func() []placeholderPattern {
 	const (
-		verbs   = `(?:insert|enter|add|describe|write|replace|your)[ _-]\w+|fill in|placeholder|todo|tbd|to be (?:done|added|written)`
+		verbs   = `(?:insert|enter|add|describe|write|replace|your)[ _-]+\w+|fill in|placeholder|todo|tbd|to be (?:done|added|written)`
 		chinese = `请?(?:在此|此处|这里)?处?(?:填写|填入|插入|补充)|待|占位`
 	)
 	patterns := []placeholderPattern{
@@ -42,6 +42,7 @@ type placeholderPattern struct {
 // findPlaceholders returns the start and end of each placeholder, in order.
 func findPlaceholders(text string) [][2]int {
 	var found [][2]int
+	text = strings.ReplaceAll(text, "\u00a0", "  ") // as many bytes
 	for _, pattern := range placeholderPatterns() {
 		if !slices.ContainsFunc(pattern.cues, func(cue string) bool { return strings.Contains(text, cue) }) {
 			continue
