@@ -3,29 +3,123 @@ package engine
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/exprrule"
 )
 
-// The names under which the engine reports its own two checks.
+// The names under which the engine reports its own checks.
 const (
 	outputRule  = "output"
 	outlineRule = "outline"
+	// HumanRule fails files that are still as a person rejected them.
+	HumanRule = "human"
 )
 
 var emptyOutput = api.Finding{Message: "the output is empty", Actual: "no text", Expected: "text", Suggestion: "Write the whole document"}
 
 func isBlank(text string) bool { return strings.Trim(strings.TrimSpace(text), "\ufeff\u200b") == "" }
 
-// gate judges the files on disk.
-func (s *Stage) gate(ctx context.Context, faults []api.Finding) ([]rules.Result, error) {
+// judge runs the gate on the files on disk, and records it. A checker that
+// could not run costs no attempt, and neither does the number 0.
+func (s *Stage) judge(ctx context.Context, number int, faults []api.Finding) (*attempt, error) {
 	tree := s.session.tree()
-	var results []rules.Result
+	results, err := s.checkOutputs(tree, faults)
+	if err != nil {
+		return nil, err
+	}
+	checked, err := s.run(ctx, tree, s.Checks)
+	if err != nil {
+		return nil, err
+	}
+	gate := journal.Gate{Results: append(results, checked...), Rules: rulesOf(s.Stage), Basis: s.session.gateBasis(s.Stage), Files: s.judged(tree)}
+	if d := s.record.Decision; s.Human && d != nil && !d.Approved && maps.Equal(d.Files, gate.Files) {
+		path := append(slices.Sorted(maps.Keys(d.Files)), "")[0]
+		gate.Results = append(gate.Results, rules.Judged(HumanRule, path, api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}))
+	}
+	gate.Gating, gate.Seen = len(gate.Results), tree.Seen()
+	gate.Inputs = s.session.inputs(journal.Checked, gate.Seen.Files())
+	a := &attempt{gate: gate}
+	if number > 0 && a.verdict() != rules.Incomplete {
+		s.attempts, a.gate.Attempt = number, number
+	}
+	return a, s.announce(a)
+}
+
+func (s *Stage) announce(a *attempt) error {
+	if s.OnGate != nil {
+		s.OnGate(a.gate.Attempt, a.gate.Results)
+	}
+	return s.log(journal.Event{Gate: &a.gate})
+}
+
+func gating(gate journal.Gate) []rules.Result { return gate.Results[:gate.Gating] }
+
+// observe adds the observe rules' results to a gate's. Of a file that both read, the earlier digest stands.
+func (s *Stage) observe(ctx context.Context, gate *journal.Gate) error {
+	if len(s.Observe) == 0 {
+		return nil
+	}
+	tree := s.session.tree()
+	results, err := s.run(ctx, tree, s.Observe)
+	// A rule that an observe rule needs may have been run by the gate.
+	results = slices.DeleteFunc(results, func(r rules.Result) bool {
+		return slices.ContainsFunc(gate.Results, func(other rules.Result) bool { return other.Rule == r.Rule && other.Path == r.Path })
+	})
+	seen := tree.Seen()
+	if len(s.Outputs) == 0 {
+		files := seen.Files()
+		maps.Copy(files, gate.Files)
+		gate.Files = files
+	}
+	maps.Copy(seen, gate.Seen)
+	gate.Results, gate.Seen, gate.Inputs = slices.Concat(gate.Results, results), seen, s.session.inputs(journal.Checked, seen.Files())
+	if err == nil && s.OnObserved != nil {
+		s.OnObserved(results)
+	}
+	return err
+}
+
+// judged returns the digests of the stage's outputs and of all else that it
+// wrote. A stage with none stands for what its rules read, or else for the work before it.
+func (s *Stage) judged(tree *rules.Tree) map[string]string {
+	globs := slices.Concat(s.Outputs, s.record.Wrote)
+	if len(globs) == 0 {
+		globs = slices.Concat(slices.Collect(maps.Keys(tree.Seen().Files())), slices.Collect(maps.Keys(s.Brief.digests[journal.Reference])))
+	}
+	if len(globs) == 0 && s.Human {
+		for _, earlier := range s.session.Plan.Stages[:s.session.position(s.Name)] {
+			globs = slices.Concat(globs, earlier.Outputs, earlier.References)
+		}
+	}
+	names, _ := tree.Glob(globs...) // the rules have met any folder that cannot be listed
+	files := map[string]string{}
+	for _, name := range names {
+		files[name] = tree.FileDigest(name)
+	}
+	return files
+}
+
+func rulesOf(stage *workflow.Stage) (list []journal.Rule) {
+	gating := rules.WithNeeds(stage.Checks)
+	for _, rule := range stage.Rules() {
+		list = append(list, journal.Rule{Name: rule.Name, Test: rule.Test(), SHA256: rule.Digest(), Observe: !slices.Contains(gating, rule)})
+	}
+	return list
+}
+
+// gateBasis stands for all that a gate rests on, beside its rules and the files that they read.
+func (v view) gateBasis(stage *workflow.Stage) string {
+	return digestOf(v.sharedAt(stage), v.Links, stage.Outputs, stage.Mode, stage.Human, stage.Description)
+}
+
+func (s *Stage) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []rules.Result, err error) {
 	for _, glob := range s.Outputs {
 		names, err := tree.Glob(glob)
 		if err != nil {
@@ -44,11 +138,10 @@ func (s *Stage) gate(ctx context.Context, faults []api.Finding) ([]rules.Result,
 			results = append(results, rules.Judged(outputRule, name, findings...))
 		}
 	}
-	if s.Mode == workflow.Sections {
+	if s.Mode == workflow.Sections && tree.Exists(s.Outputs[0]) {
 		results = append(results, s.checkOutline(tree))
 	}
-	checked, err := s.run(ctx, tree, s.Checks)
-	return append(results, checked...), err
+	return results, nil
 }
 
 // checkOutline fails each section of the outline that has no text.
@@ -85,7 +178,13 @@ func (s *Stage) checkOutline(tree *rules.Tree) rules.Result {
 
 // run runs rules on the stage's outputs, or on its references if it has no outputs.
 func (s *Stage) run(ctx context.Context, tree *rules.Tree, list []*rules.Rule) ([]rules.Result, error) {
-	options := rules.Options{Untrusted: s.session.plan.Written()}
+	if len(list) == 0 {
+		return nil, nil
+	}
+	options := rules.Options{
+		Untrusted: s.session.Untrusted, Shared: s.session.sharedAt(s.Stage), Skills: s.Brief.Skills,
+		Task: strings.TrimSpace(strings.Join([]string{s.Brief.Within, s.Description, s.Brief.Task}, "\n")),
+	}
 	for _, reference := range s.Brief.References {
 		options.Context = append(options.Context, reference.Path)
 	}

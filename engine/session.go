@@ -1,90 +1,152 @@
-// Package engine is the session: it hands out each stage's brief, writes what
-// a driver submits, and runs the gate. It calls no model. Only the gate passes
-// a stage; a driver's word counts for nothing.
+// Package engine is the session: it hands out each stage's brief, answers tool
+// calls, and runs the gate. It calls no model. Only the gate passes a stage; a
+// driver's word counts for nothing. All that it knows of a run is in the journal.
 package engine
 
 import (
-	"fmt"
+	"context"
+	"maps"
+	"path"
 	"slices"
+	"strings"
+	"time"
 
+	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
 )
 
-// A Session is one run of a plan.
+// A Project is a plan, and the workspace that it runs in.
+type Project struct {
+	Plan      *workflow.Plan
+	Workspace *workspace.Workspace
+	Links     rules.Links
+	// Hidden are files that no stage or rule sees, such as the report.
+	Hidden []string
+	// Untrusted are globs of the files whose comments may not switch a rule off.
+	Untrusted []string
+}
+
+// tree is the workspace as it is now.
+func (p Project) tree() *rules.Tree {
+	return rules.NewTree(p.Workspace.Without(func(name string) bool {
+		return slices.Contains(p.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
+	}), p.Links).Watch()
+}
+
+// A view is a project as a journal tells of it. It changes nothing.
+type view struct {
+	Project
+	state *journal.State
+}
+
+// sharedBefore merges what the stages before one have set, the later winning.
+func (v view) sharedBefore(stage *workflow.Stage) map[string]any {
+	shared := map[string]any{}
+	for _, earlier := range v.Plan.Stages[:slices.Index(v.Plan.Stages, stage)] {
+		if record := v.state.Stage(earlier.Name); record.End != nil && !earlier.Skip {
+			maps.Copy(shared, record.Shared)
+			for _, result := range record.End.Gate.Results {
+				maps.Copy(shared, result.Shared)
+			}
+		}
+	}
+	return shared
+}
+
+// sharedAt adds what the stage's own model has set.
+func (v view) sharedAt(stage *workflow.Stage) map[string]any {
+	shared := v.sharedBefore(stage)
+	maps.Copy(shared, v.state.Stage(stage.Name).Shared)
+	return shared
+}
+
+// A Session is one run of a plan. It is not safe for concurrent use.
 type Session struct {
-	plan      *workflow.Plan
-	workspace *workspace.Workspace
-	links     rules.Links
-	stages    []StageReport
+	view
+	journal   *journal.Journal
+	committed map[string]bool // nil outside git
 	next      int
 }
 
-// NewSession returns a session whose stages are all pending.
-func NewSession(plan *workflow.Plan, w *workspace.Workspace, links rules.Links) *Session {
-	s := &Session{plan: plan, workspace: w, links: links}
-	for _, stage := range plan.Stages {
-		s.stages = append(s.stages, StageReport{Name: stage.Name, Status: Pending, Outputs: []string{}, Results: []rules.Result{}})
+// Begin records that a run has begun.
+func Begin(ctx context.Context, p Project, j *journal.Journal, limits journal.Limits) (*Session, error) {
+	s := &Session{view: view{p, j.State}, journal: j}
+	run := &journal.Run{Limits: limits}
+	run.Revision, s.committed = p.Workspace.Revision(ctx)
+	for _, stage := range p.Plan.Stages {
+		planned := journal.Planned{
+			Name: stage.Name, Goal: goalOf(stage), Mode: string(stage.Mode), Reads: slices.Concat(stage.References, stage.Skills),
+			Writes: stage.Writable(), Tools: stage.Tools, Human: stage.Human, Skip: stage.Skip,
+		}
+		if stage.Template != "" {
+			planned.Reads = append(planned.Reads, stage.Template)
+		}
+		if stage.Mode != "" {
+			planned.Attempts, planned.Turns = stage.Attempts, stage.Turns
+		} else {
+			planned.Reads = append(planned.Reads, stage.Outputs...)
+		}
+		for _, rule := range stage.Rules() {
+			planned.Reads, planned.Rules = slices.Concat(planned.Reads, rule.Files, rule.Context), append(planned.Rules, rule.Name)
+			if len(rule.Command) > 0 {
+				planned.Commands = append(planned.Commands, rule.Test())
+			}
+		}
+		planned.Reads = slices.Compact(slices.Sorted(slices.Values(planned.Reads)))
+		run.Stages = append(run.Stages, planned)
 	}
-	return s
+	return s, j.Append(journal.Event{Run: run})
+}
+
+func goalOf(stage *workflow.Stage) string {
+	return strings.Join(slices.DeleteFunc([]string{stage.Within, stage.Description, stage.Task}, func(part string) bool { return part == "" }), "\n")
 }
 
 // Next returns the stage to work on, or nil when all have passed or one has not.
 func (s *Session) Next() *Stage {
-	if s.next == len(s.stages) || s.next > 0 && s.stages[s.next-1].Status != Passed {
-		return nil
+	for ; s.next < len(s.Plan.Stages) && s.journal.Err() == nil; s.next++ {
+		if s.next > 0 && !s.through(s.Plan.Stages[s.next-1]) {
+			return nil
+		}
+		if stage := s.Plan.Stages[s.next]; !stage.Skip {
+			s.next++
+			return s.open(stage)
+		}
 	}
-	s.next++
-	return &Stage{Stage: s.plan.Stages[s.next-1], session: s, report: &s.stages[s.next-1]}
+	return nil
 }
 
-// tree is the workspace as it is now.
-func (s *Session) tree() *rules.Tree { return rules.NewTree(s.workspace.FS(), s.links) }
-
-// A Brief is the material for a stage, read when the stage starts.
-type Brief struct {
-	References []Reference
-	Outline    workflow.Outline
+func (s *Session) through(stage *workflow.Stage) bool {
+	end := s.state.Stage(stage.Name).End
+	return stage.Skip || end != nil && end.Status == journal.Passed
 }
 
-// A Reference is a file's text, with its variables replaced.
-type Reference struct{ Path, Text string }
+func (s *Session) open(stage *workflow.Stage) *Stage {
+	return &Stage{Stage: stage, session: s, record: s.state.Stage(stage.Name)}
+}
 
-func (s *Session) brief(stage *workflow.Stage) (Brief, error) {
-	var brief Brief
+// Moved returns the stages of this run whose gates rest on files that have
+// changed since. They need no model: start and end each, and it is checked again.
+func (s *Session) Moved() (stages []*Stage) {
 	tree := s.tree()
-	globs := slices.Clone(stage.References)
-	if stage.Task != "" {
-		var err error
-		if brief.Outline, err = workflow.ReadOutline(tree, stage, s.plan.Vars); err != nil {
-			return brief, err
-		}
-		for _, heading := range brief.Outline.Headings {
-			for _, source := range heading.Sources {
-				globs = append(globs, source.Path)
-			}
+	for _, stage := range s.Plan.Stages[:s.next] {
+		if end := s.state.Stage(stage.Name).End; !stage.Skip && end != nil && end.Status != journal.Incomplete && s.gateChange(stage, tree) != "" {
+			again := s.open(stage)
+			again.final = true
+			stages = append(stages, again)
 		}
 	}
-	seen := map[string]bool{}
-	for _, glob := range globs {
-		names, err := tree.Glob(glob)
-		if err != nil {
-			return brief, err
-		}
-		if len(names) == 0 {
-			return brief, fmt.Errorf("reference %s has gone since the run began; put it back and run again", glob)
-		}
-		for _, name := range names {
-			if seen[name] {
-				continue
-			}
-			text, err := workflow.ReadText(tree, name)
-			if err != nil {
-				return brief, fmt.Errorf("reference %w", err)
-			}
-			seen[name], brief.References = true, append(brief.References, Reference{name, s.plan.Vars.Fill(text)})
-		}
+	return stages
+}
+
+// inputs notes that files have just been read.
+func (s *Session) inputs(role journal.Role, digests map[string]string) (inputs []journal.Input) {
+	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		inputs = append(inputs, journal.Input{
+			Path: name, Role: role, SHA256: digests[name], Read: time.Now().UTC(), Uncommitted: s.committed != nil && !s.committed[name],
+		})
 	}
-	return brief, nil
+	return inputs
 }

@@ -2,9 +2,13 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 
+	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -16,70 +20,119 @@ import (
 type Stage struct {
 	*workflow.Stage
 	Brief Brief
+	// Draft is a document to mend, and Failures are what is wrong with the files on disk. Both may be empty.
+	Draft    string
+	Failures []rules.Result
+	// PageSize is about the most bytes that a tool returns at once.
+	PageSize int
+	// OnStart, if set, hears how the stage stands to its earlier runs.
+	OnStart func(note string)
+	// OnGate, if set, hears of each run of the gate. The attempt is 0 for one that cost none.
+	OnGate func(attempt int, results []rules.Result)
+	// OnObserved, if set, hears the observe rules' results.
+	OnObserved func(results []rules.Result)
 
-	session *Session
-	report  *StageReport
-	best    *attempt
-	last    *attempt
+	session    *Session
+	record     *journal.Record
+	why        string // what has changed since it last ran
+	reused     bool
+	attempts   int
+	best, last *attempt
+	final      bool // it is only being checked again, before the report
 }
 
-// An attempt is a draft and what the gate made of it.
+// An attempt is what the gate made of the files, and the draft if there is just one.
 type attempt struct {
-	draft   []byte // nil if nothing was written
-	results []rules.Result
+	draft []byte
+	blank bool // the model wrote nothing
+	gate  journal.Gate
 }
 
-// Start reads the brief.
-func (s *Stage) Start() (err error) {
-	s.Brief, err = s.session.brief(s.Stage)
-	return err
+func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) }
+
+func (s *Stage) log(e journal.Event) error {
+	e.Stage = s.Name
+	return s.session.journal.Append(e)
 }
 
 // Attempt is the number of the next attempt, from 1.
-func (s *Stage) Attempt() int { return s.report.Attempts + 1 }
+func (s *Stage) Attempt() int { return s.attempts + 1 }
 
-// Open reports whether another attempt is wanted and allowed. A checker that
+// Defeats counts the earlier runs in which the stage's attempts ran out, so that a driver can try something else.
+func (s *Stage) Defeats() int { return s.record.Defeats }
+
+// Open reports whether the model has work to do, and may try. A checker that
 // could not run closes the stage: no draft would mend that.
 func (s *Stage) Open() bool {
-	return s.last == nil || rules.Verdict(s.last.results) == rules.Fail && s.Task != "" && s.report.Attempts < s.Attempts
+	return s.Mode != "" && !s.reused && !s.final && s.attempts < s.Attempts && (s.last == nil || s.last.verdict() == rules.Fail)
 }
 
-// Submit writes the stage's output and runs the gate. Faults are what the
+// Recall returns the reply that a request got before the stage was interrupted.
+func (s *Stage) Recall(key string) (json.RawMessage, bool) {
+	reply, ok := s.record.Replies[key]
+	return reply, ok
+}
+
+// Called records a model call.
+func (s *Stage) Called(call journal.Call) error { return s.log(journal.Event{Call: &call}) }
+
+// Answer returns what [Stage.Answered] kept, in any run.
+func (s *Stage) Answer(key string) (json.RawMessage, bool) {
+	value, ok := s.session.state.Answers[key]
+	return value, ok
+}
+
+// Answered keeps a checker's verified answer from a model.
+func (s *Stage) Answered(key string, value json.RawMessage) error {
+	return s.log(journal.Event{Answer: &journal.Answer{Key: key, Value: value}})
+}
+
+// Submit writes the stage's one output and runs the gate. Faults are what the
 // driver knows to be wrong with the draft; they fail it too. A blank draft
 // fails without being written.
 func (s *Stage) Submit(ctx context.Context, draft string, faults ...api.Finding) ([]rules.Result, error) {
 	output := s.Outputs[0]
 	if isBlank(draft) {
-		return s.record(nil, []rules.Result{rules.Judged(outputRule, output, append(faults, emptyOutput)...)}), nil
+		s.attempts++
+		a := &attempt{blank: true, gate: journal.Gate{Attempt: s.attempts, Gating: 1, Results: []rules.Result{rules.Judged(outputRule, output, append(faults, emptyOutput)...)}}}
+		s.rank(a)
+		return a.gate.Results, s.announce(a)
 	}
-	if err := s.session.workspace.WriteFile(output, []byte(draft)); err != nil {
+	if _, err := s.write(output, []byte(draft)); err != nil {
 		return nil, err
 	}
-	s.report.Outputs = s.Outputs
-	results, err := s.gate(ctx, faults)
-	if err != nil {
-		s.last = &attempt{draft: []byte(draft)}
-		return nil, err
-	}
-	return s.record([]byte(draft), results), nil
-}
-
-// Check runs the gate on the files as they are.
-func (s *Stage) Check(ctx context.Context) ([]rules.Result, error) {
-	results, err := s.gate(ctx, nil)
+	s.last = &attempt{draft: []byte(draft)} // so that a better draft is put back, should the gate not end
+	a, err := s.judge(ctx, s.Attempt(), faults)
 	if err != nil {
 		return nil, err
 	}
-	return s.record(nil, results), nil
+	a.draft = []byte(draft)
+	s.rank(a)
+	return a.gate.Results, nil
 }
 
-func (s *Stage) record(draft []byte, results []rules.Result) []rules.Result {
-	s.report.Attempts++
-	s.last = &attempt{draft, results}
-	if s.best == nil || rules.Verdict(results) != rules.Fail || slices.Compare(s.badness(s.last), s.badness(s.best)) < 0 {
-		s.best = s.last
+// A refusal is the model's mistake, and not a fault of the machine.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+// write is the only way in which a model's text reaches the disk. It returns the file's clean path.
+func (s *Stage) write(given string, data []byte) (string, error) {
+	name, err := s.writable(given)
+	if err != nil {
+		return "", err
 	}
-	return results
+	if s.session.tree().FileDigest(name) == rules.Digest(data) && slices.Contains(s.record.Wrote, name) {
+		return name, nil
+	}
+	delete(s.session.committed, name)
+	return name, s.session.journal.WriteFile(s.Name, name, data)
+}
+
+func (s *Stage) rank(a *attempt) {
+	if s.last = a; s.best == nil || s.Mode == workflow.Tools || a.verdict() != rules.Fail || slices.Compare(s.badness(a), s.badness(s.best)) < 0 {
+		s.best = a
+	}
 }
 
 // badness orders drafts: by the rules that they fail, then by how far their length is out, then by their findings.
@@ -88,7 +141,7 @@ func (s *Stage) badness(a *attempt) []int {
 		return []int{1}
 	}
 	var failed, findings, wordsOut int
-	for _, r := range a.results {
+	for _, r := range a.gate.Results {
 		if r.Blocks() {
 			failed, findings = failed+1, findings+len(r.Findings)
 		}
@@ -101,30 +154,46 @@ func (s *Stage) badness(a *attempt) []int {
 	return []int{0, failed, wordsOut, findings}
 }
 
-// End leaves the best draft on disk, runs the observe rules on it and settles
+// End leaves the best draft on disk, runs the observe rules on it, and records
 // the stage's status. A cause says why the driver could not go on.
-func (s *Stage) End(ctx context.Context, cause error) StageReport {
+func (s *Stage) End(ctx context.Context, cause error) journal.End {
+	if s.reused {
+		return *s.record.End
+	}
+	var end journal.End
+	if s.best != nil && s.best.draft != nil && s.best != s.last && s.last != nil {
+		_, err := s.write(s.Outputs[0], s.best.draft)
+		cause = errors.Join(cause, err)
+	}
+	if s.best != nil && s.best.gate.Basis == "" && !s.best.blank && cause == nil { // the draft that a resumed stage began from
+		s.best, cause = s.judge(ctx, 0, nil)
+	}
 	if s.best != nil {
-		s.report.Results = s.best.results
-		if s.best != s.last && s.best.draft != nil {
-			cause = errors.Join(cause, s.session.workspace.WriteFile(s.Outputs[0], s.best.draft))
-		}
+		end.Gate = s.best.gate
 	}
-	verdict := rules.Verdict(s.report.Results)
-	if cause == nil && s.best != nil && (s.best.draft != nil || s.Task == "") {
-		var observed []rules.Result
-		observed, cause = s.run(ctx, s.session.tree(), s.Observe)
-		s.report.Results = slices.Concat(s.report.Results, observed)
+	if cause == nil && s.best != nil && !s.best.blank {
+		cause = s.observe(ctx, &end.Gate)
 	}
-	switch {
+	decision := s.record.Decision
+	switch verdict := rules.Verdict(gating(end.Gate)); {
+	case ctx.Err() != nil && cause != nil:
+		end.Status, end.Reason = journal.Incomplete, "interrupted"
 	case cause != nil:
-		s.report.Status, s.report.Reason = Incomplete, cause.Error()
+		end.Status, end.Reason = journal.Incomplete, cause.Error()
 	case verdict == rules.Incomplete:
-		s.report.Status, s.report.Reason = Incomplete, "a checker could not do its job"
-	case verdict == rules.Pass && s.best != nil:
-		s.report.Status = Passed
+		end.Status, end.Reason = journal.Incomplete, "a checker could not do its job"
+	case verdict == rules.Fail || s.best == nil:
+		if end.Status = journal.Failed; s.final {
+			end.Reason = "checked again because " + s.why
+		}
+	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, end.Gate.Files)):
+		end.Status = journal.Waiting
 	default:
-		s.report.Status = Failed
+		end.Status = journal.Passed
 	}
-	return *s.report
+	if err := s.log(journal.Event{End: &end}); err != nil {
+		end.Status, end.Reason = journal.Incomplete, err.Error()
+		_ = s.log(journal.Event{End: &end}) // for the report, which is then only printed
+	}
+	return end
 }

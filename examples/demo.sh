@@ -4,5 +4,5 @@ set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
 example=examples/${EXAMPLE:-calculator}
-bin/sluice -C "$example" run --set "model.name=$MODEL" ${SEED:+--set "model.seed=$SEED"} |
-  sed "s|^Wrote |Wrote $example/|"
+bin/sluice -C "$example" run --fresh --set "model.name=$MODEL" ${SEED:+--set "model.seed=$SEED"} |
+  sed "s|^Wrote |&$example/|; s|^Report: |&$example/|"

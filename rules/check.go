@@ -26,6 +26,9 @@ type Options struct {
 	// Untrusted are globs of the files whose comments may not switch a rule off.
 	Untrusted []string
 	Shared    map[string]any
+	// Task and Skills are for a rule that asks a model.
+	Task   string
+	Skills []api.Skill
 	// Today is the date that rules see; the default is the local date.
 	Today time.Time
 }
@@ -60,6 +63,9 @@ type check struct {
 	results  []Result
 	statuses map[*Rule]map[string]Status // of earlier waves, by path; "" holds the worst
 }
+
+// WithNeeds lists rules, after all those that they need.
+func WithNeeds(rules []*Rule) []*Rule { return slices.Concat(waves(rules)...) }
 
 // waves orders rules so that each comes a wave after all that it needs.
 func waves(rules []*Rule) (waves [][]*Rule) {
@@ -177,7 +183,7 @@ func (c *check) filesOf(r *Rule) ([]string, error) {
 		everywhere = slices.Compact(everywhere)
 		inScope = c.confine(everywhere)
 	}
-	excluded := func(name string) bool { return covers(r.Exclude, name) }
+	excluded := func(name string) bool { return Covers(r.Exclude, name) }
 	if inScope = slices.DeleteFunc(slices.Clone(inScope), excluded); err != nil || len(inScope) > 0 {
 		return inScope, err
 	}

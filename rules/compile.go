@@ -36,8 +36,8 @@ type Compiler struct {
 	Vars map[string]string
 	// Named are the rules that others may name, beside the [Pack].
 	Named []Spec
-	// Wasm makes the checker of a rule that has the key wasm.
-	Wasm func(Spec) (api.Checker, error)
+	// Other makes the checker of a rule that is no expression.
+	Other func(Spec) (api.Checker, error)
 
 	compiled map[string]*Rule // nil while a rule's needs are being compiled
 }
@@ -99,7 +99,11 @@ func namesOf(lists ...[]Spec) (names []string) {
 // Compile compiles one rule. Its error is a [*SpecError].
 func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 	r := &Rule{Spec: spec, vars: c.Vars}
-	r.Timeout = cmp.Or(r.Timeout, DefaultTimeout)
+	if len(r.Command) > 0 {
+		r.Timeout = cmp.Or(r.Timeout, DefaultCommandTimeout)
+	} else if r.Ask == "" {
+		r.Timeout = cmp.Or(r.Timeout, DefaultTimeout)
+	}
 	steps := []struct {
 		key string
 		do  func(*Rule) error
@@ -127,7 +131,7 @@ func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 func inherit(r *Rule) error {
 	if _, ok := packSpec(r.Expr); ok && r.Use == "" {
 		r.Use, r.Expr = r.Expr, ""
-	} else if r.Expr+r.Wasm+r.Use == "" {
+	} else if r.Test() == "" {
 		if _, ok := packSpec(r.Name); ok {
 			r.Use = r.Name
 		}
@@ -139,7 +143,7 @@ func inherit(r *Rule) error {
 	if !ok {
 		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, suggest.Hint(r.Use, namesOf(Pack())))
 	}
-	if r.Expr+r.Wasm != "" {
+	if len(r.kinds()) > 0 {
 		return errOneKind
 	}
 	args := map[string]any{}
@@ -163,11 +167,11 @@ func settleSeverity(r *Rule) error {
 	return nil
 }
 
-var errOneKind = errors.New("a rule needs exactly one of the keys expr, wasm and use")
+var errOneKind = errors.New("a rule needs exactly one of the keys expr, wasm, command, ask and use")
 
 func (c *Compiler) compileChecker(r *Rule) error {
-	switch {
-	case (r.Expr == "") == (r.Wasm == ""):
+	switch kinds := r.kinds(); {
+	case len(kinds) != 1:
 		return errOneKind
 	case r.Expr != "":
 		x, err := exprrule.Compile(r.Expr, r.constants())
@@ -181,12 +185,12 @@ func (c *Compiler) compileChecker(r *Rule) error {
 		if r.When == "" {
 			r.Demands = x.Demands()
 		}
-	case c.Wasm == nil:
-		return &SpecError{r.Name, "wasm", errors.New("this program cannot run wasm rules")}
+	case c.Other == nil:
+		return &SpecError{r.Name, kinds[0], fmt.Errorf("this program cannot run %s rules", kinds[0])}
 	default:
 		var err error
-		if r.checker, err = c.Wasm(r.Spec); err != nil {
-			return &SpecError{r.Name, "wasm", err}
+		if r.checker, err = c.Other(r.Spec); err != nil {
+			return &SpecError{r.Name, kinds[0], err}
 		}
 	}
 	r.facts = slices.Clone(r.checker.Facts)

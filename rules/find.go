@@ -26,6 +26,7 @@ func (t *Tree) Find(paths ...string) ([]string, error) {
 			if err != nil {
 				return nil, err
 			}
+			t.saw(globQuestion, name, func() string { return globAnswer(files) })
 			found = append(found, files...)
 		default:
 			found = append(found, name)
@@ -44,14 +45,15 @@ func (t *Tree) Glob(globs ...string) ([]string, error) {
 		base, _ := doublestar.SplitPattern(glob)
 		var files []string
 		var err error
-		if t.kind(glob) != absent {
+		if t.lookUp(glob) != absent {
 			files, err = t.Find(glob)
-		} else if t.kind(base) == directory {
+		} else if t.lookUp(base) == directory {
 			files, err = t.walk(base, func(name string) bool { return matchGlob(glob, name) })
 		}
 		if err != nil {
 			return nil, err
 		}
+		t.saw(globQuestion, glob, func() string { return globAnswer(files) })
 		found = append(found, files...)
 	}
 	slices.Sort(found)
@@ -66,8 +68,8 @@ func matchGlob(glob, name string) bool {
 		lower != extension && doublestar.MatchUnvalidated(glob, strings.TrimSuffix(name, extension)+lower)
 }
 
-// covers reports whether any glob matches name or a folder above it.
-func covers(globs []string, name string) bool {
+// Covers reports whether any glob matches name or a folder above it.
+func Covers(globs []string, name string) bool {
 	for _, glob := range globs {
 		glob = cleanGlob(glob)
 		for above := name; ; above = path.Dir(above) {
@@ -115,5 +117,5 @@ func (t *Tree) walk(root string, keep func(string) bool) ([]string, error) {
 
 // Reads reports whether the rule, in a stage's gate, would read this output.
 func (r *Rule) Reads(output string) bool {
-	return (len(r.Files) == 0 || covers(r.Files, output)) && !covers(r.Exclude, output)
+	return (len(r.Files) == 0 || Covers(r.Files, output)) && !Covers(r.Exclude, output)
 }

@@ -69,6 +69,14 @@ func (t *Tree) list(name string) folder {
 
 // kind takes a clean path.
 func (t *Tree) kind(name string) entryKind {
+	kind := t.lookUp(name)
+	t.saw(kindQuestion, name, kind.String)
+	return kind
+}
+
+func (k entryKind) String() string { return [...]string{"absent", "file", "folder", "beyond"}[k] }
+
+func (t *Tree) lookUp(name string) entryKind {
 	if name == "." {
 		return directory
 	}
@@ -79,7 +87,7 @@ func (t *Tree) kind(name string) entryKind {
 	if slash := strings.LastIndexByte(name, '/'); slash >= 0 {
 		parent, base = name[:slash], name[slash+1:]
 	}
-	switch t.kind(parent) {
+	switch t.lookUp(parent) {
 	case directory:
 		return t.folder(parent).entries[base]
 	case beyond:

@@ -20,7 +20,7 @@ type ignoreRule struct {
 }
 
 func (t *Tree) gitignore(dir string) (rules []ignoreRule) {
-	data, err := t.ReadFile(path.Join(dir, ".gitignore"))
+	data, err := t.read(path.Join(dir, ".gitignore"))
 	if err != nil {
 		return nil
 	}

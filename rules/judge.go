@@ -47,7 +47,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document) Resu
 	}
 	pass := &api.Pass{
 		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
-		Today: c.today, Timeout: r.Timeout, Workspace: c.tree,
+		Today: c.today, Timeout: r.Timeout, Workspace: c.tree, Task: c.Task, Skills: c.Skills,
 	}
 	if r.when != nil {
 		if against, err := r.when.Check(ctx, pass); err != nil {
@@ -57,14 +57,14 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document) Resu
 		}
 	}
 	findings, err := r.run(ctx, pass)
-	if err != nil {
-		return r.unjudged(doc.Path, Incomplete, err.Error())
-	}
 	result := r.judged(doc.Path, findings...)
 	result.Evidence, result.Shared = pass.Evidence, pass.Sharing
 	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool { return f.Path == doc.Path && waived[f.Line] })
 	if result.Waived = len(findings) - len(result.Findings); len(result.Findings) == 0 {
 		result.Status = Pass
+	}
+	if err != nil {
+		result.Status, result.Reason, result.Shared = Incomplete, err.Error(), nil
 	}
 	for i := range result.Findings {
 		r.reword(ctx, pass, &result.Findings[i])
@@ -116,7 +116,7 @@ func (c *check) unmetNeed(r *Rule, path string) string {
 
 // waivedLines holds 0 if the rule is off for the whole file.
 func (c *check) waivedLines(r *Rule, doc *api.Document) map[int]bool {
-	if len(doc.Waivers) == 0 || covers(c.Untrusted, doc.Path) {
+	if len(doc.Waivers) == 0 || Covers(c.Untrusted, doc.Path) {
 		return nil
 	}
 	lines := map[int]bool{}

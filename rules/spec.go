@@ -2,10 +2,18 @@
 // It links no wasm runtime and no model client: a [Compiler] is handed those.
 package rules
 
-import "time"
+import (
+	"cmp"
+	"strings"
+	"time"
+)
 
-// DefaultTimeout limits one rule on one document, unless the rule sets its own.
-const DefaultTimeout = 10 * time.Second
+// These limit one rule on one document, unless the rule sets its own timeout.
+// A question for a model has only the limits of that model.
+const (
+	DefaultTimeout        = 10 * time.Second
+	DefaultCommandTimeout = time.Minute
+)
 
 // A Severity says whether a failed rule fails the check: only [Error] does.
 type Severity string
@@ -17,13 +25,17 @@ const (
 	Info    Severity = "info"
 )
 
-// A Spec is a rule as its author wrote it. It has one of Expr, Wasm and Use.
+// A Spec is a rule as its author wrote it. It has one of Expr, Wasm, Command, Ask and Use.
 type Spec struct {
 	Name string `toml:"-" json:"name"`
 
 	Expr string `toml:"expr" json:"expr,omitempty"`
 	// Wasm is MODULE/CHECKER.
 	Wasm string `toml:"wasm" json:"wasm,omitempty"`
+	// Command is a program and its arguments.
+	Command []string `toml:"command" json:"command,omitempty"`
+	// Ask is a question for a model.
+	Ask string `toml:"ask" json:"ask,omitempty"`
 	// Use names a rule of the [Pack], whose keys this rule then overrides.
 	Use  string         `toml:"use" json:"use,omitempty"`
 	Args map[string]any `toml:"args" json:"args,omitempty"`
@@ -38,11 +50,29 @@ type Spec struct {
 	Needs   []string      `toml:"needs" json:"needs,omitempty"`
 	Timeout time.Duration `toml:"timeout" json:"-"`
 
+	// Human makes a stage that has this rule wait for a person.
+	Human bool `toml:"human" json:"human,omitempty"`
+
 	Description string   `toml:"description" json:"description,omitempty"`
 	Severity    Severity `toml:"severity" json:"severity,omitempty"`
 	Message     string   `toml:"message" json:"message,omitempty"`
 	Suggestion  string   `toml:"suggestion" json:"suggestion,omitempty"`
 	Examples    Examples `toml:"examples" json:"examples,omitzero"`
+}
+
+// Test returns the rule's expression, checker, command, question or built-in rule.
+func (s Spec) Test() string {
+	return cmp.Or(s.Use, s.Expr, s.Wasm, strings.Join(s.Command, " "), s.Ask)
+}
+
+// kinds lists the keys that say what the rule's test is.
+func (s Spec) kinds() (keys []string) {
+	for key, test := range map[string]string{"expr": s.Expr, "wasm": s.Wasm, "command": strings.Join(s.Command, " "), "ask": s.Ask} {
+		if test != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // Examples are small documents that a rule must pass or fail.

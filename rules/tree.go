@@ -25,6 +25,7 @@ type Tree struct {
 	folders   memo[folder]
 	pages     memo[*page]
 	documents memo[parsed]
+	seen      *sync.Map // nil unless the tree is watched
 }
 
 // NewTree returns the tree of fsys. Use an [os.Root] to keep symbolic links from leaving it.
@@ -51,10 +52,16 @@ func (m *memo[V]) get(key string, compute func(string) V) V {
 
 // ReadFile returns a file's bytes, unless it is past the size limit or no regular file.
 func (t *Tree) ReadFile(name string) ([]byte, error) {
+	data, err := t.read(name)
+	t.saw(fileQuestion, name, func() string { return fileAnswer(data, err) })
+	return data, err
+}
+
+func (t *Tree) read(name string) ([]byte, error) {
 	if data, ok := t.overlay[name]; ok {
 		return data, nil
 	}
-	switch t.kind(name) {
+	switch t.lookUp(name) {
 	case absent:
 		return nil, fs.ErrNotExist
 	case directory:

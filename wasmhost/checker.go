@@ -17,9 +17,12 @@ const maxFindings = 1000
 
 // Checker returns one of the module's checkers, once args fit its parameters.
 func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) {
-	entry, err := m.entry("checker", m.Checkers, name, args)
+	entry, err := find("checker", m.Checkers, name)
+	if err == nil {
+		err = entry.validate(args)
+	}
 	if err != nil {
-		return api.Checker{}, err
+		return api.Checker{}, fmt.Errorf("%w (`sluice mod inspect` shows what it has)", err)
 	}
 	facts := entry.facts()
 	check := func(ctx context.Context, pass *api.Pass) (findings []api.Finding, err error) {
@@ -40,14 +43,19 @@ func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) 
 		})
 		return findings, err
 	}
-	return api.Checker{Facts: facts, Check: check}, nil
+	return api.Checker{Facts: facts, Version: m.Digest, Check: check}, nil
 }
 
-// Tool runs one of the module's tools with the pass's arguments. Each parameter
-// of format "path" names a file of the pass's workspace, whose facts are sent.
-func (m *Module) Tool(ctx context.Context, name string, pass *api.Pass) (text string, err error) {
-	entry, err := m.entry("tool", m.Tools, name, pass.Args)
-	if err != nil {
+// Tool returns one of the module's tools. Each parameter of format "path"
+// names a file of the pass's workspace, whose facts are sent.
+func (m *Module) Tool(name string) (api.Tool, error) {
+	entry, err := find("tool", m.Tools, name)
+	run := func(ctx context.Context, pass *api.Pass) (string, error) { return m.runTool(ctx, entry, pass) }
+	return api.Tool{Name: name, Description: entry.Description, Params: entry.Params, Run: run}, err
+}
+
+func (m *Module) runTool(ctx context.Context, entry Entry, pass *api.Pass) (text string, err error) {
+	if err := entry.validate(pass.Args); err != nil {
 		return "", err
 	}
 	sent := *pass
@@ -62,7 +70,7 @@ func (m *Module) Tool(ctx context.Context, name string, pass *api.Pass) (text st
 		}
 		sent.Documents = append(sent.Documents, doc)
 	}
-	err = m.exchange(ctx, request("tool", name, &sent, entry.facts()), pass.Timeout, func(data []byte) error {
+	err = m.exchange(ctx, request("tool", entry.Name, &sent, entry.facts()), pass.Timeout, func(data []byte) error {
 		var reply struct {
 			Text *string `json:"text"`
 		}
@@ -78,11 +86,11 @@ func (m *Module) Tool(ctx context.Context, name string, pass *api.Pass) (text st
 	return text, err
 }
 
-func (m *Module) entry(kind string, entries []Entry, name string, args map[string]any) (Entry, error) {
+func find(kind string, entries []Entry, name string) (Entry, error) {
 	var names []string
 	for _, entry := range entries {
 		if entry.Name == name {
-			return entry, entry.validate(args)
+			return entry, nil
 		}
 		names = append(names, entry.Name)
 	}

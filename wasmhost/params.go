@@ -53,7 +53,7 @@ func (e Entry) validate(args map[string]any) error {
 		}
 	}
 	cause := strings.NewReplacer("validating root: ", "", "validating /properties/", "").Replace(err.Error())
-	return fmt.Errorf("the args do not fit %s: %s; `sluice mod inspect` shows its parameters", e.Name, cause)
+	return fmt.Errorf("the args do not fit %s: %s", e.Name, cause)
 }
 
 // boundRefs keeps a stranger's schema from costing the host its stack or its

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
 
@@ -37,6 +38,7 @@ func newCheckCommand(g *globals) *cobra.Command {
 	o.format = addFormatFlag(cmd)
 	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
 	addStdinFlag(cmd, &o.stdinName)
+	g.addPermissionFlags(cmd)
 	return cmd
 }
 
@@ -61,14 +63,10 @@ func (o checkOptions) run(cmd *cobra.Command, in *input) error {
 	if err != nil {
 		return in.Locate(err)
 	}
-	options := rules.Options{Paths: in.paths}
-	for _, stage := range in.Stages {
-		for _, output := range stage.Outputs {
-			if len(stage.Task) > 0 {
-				options.Untrusted = append(options.Untrusted, in.Vars.Fill(output))
-			}
-		}
+	if err := in.permit(list, in.Model.Name, nil); err != nil {
+		return err
 	}
+	options := rules.Options{Paths: in.paths, Untrusted: workflow.Written(in.Stages, in.Vars)}
 	results, err := rules.Check(cmd.Context(), in.tree, list, options)
 	if err != nil {
 		return err

@@ -16,16 +16,21 @@ var arrows = map[string]string{
 	"rules/facts":      "rules/dataformat",
 	"rules/exprrule":   "rules/dataformat",
 	"rules":            "rules/facts rules/exprrule",
+	"rules/command":    "",
 	"wasmhost":         "wazero",
 	"wasmhost/store":   "",
 	"guests/sdk":       "",
 	"guests/std":       "guests/sdk rules/dataformat",
 	"engine/workspace": "",
-	"engine/workflow":  "rules rules/facts rules/exprrule",
-	"engine/config":    "engine/workflow rules rules/facts",
-	"engine":           "engine/workflow engine/workspace rules rules/facts rules/exprrule",
-	"engine/draft":     "engine/workflow rules/facts rules/exprrule",
-	"engine/agent":     "engine engine/draft engine/workflow rules rules/facts",
+	"engine/journal":   "engine/workspace rules",
+	"engine/report":    "engine/journal engine/workspace rules",
+	"engine/workflow":  "engine/workspace rules rules/facts rules/exprrule",
+	"engine/config":    "engine/journal engine/workflow engine/workspace rules rules/facts",
+	"engine":           "engine/journal engine/workflow engine/workspace rules rules/facts rules/exprrule",
+	"engine/wording":   "",
+	"engine/draft":     "engine/wording engine/workflow rules/facts rules/exprrule",
+	"engine/agent":     "engine engine/draft engine/journal engine/workflow rules rules/facts",
+	"engine/ask":       "engine/agent engine/wording rules rules/facts",
 	"engine/ollama":    "engine/agent ollama",
 }
 
@@ -41,7 +46,7 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 				return strings.Split(library, "/")[1]
 			}
 		}
-		own, ok := strings.CutPrefix(path, module)
+		own, ok := strings.CutPrefix(strings.Replace(path, "engine/internal/", "engine/", 1), module)
 		if own, _, _ = strings.Cut(own, "/internal/"); ok {
 			return own
 		}

@@ -20,6 +20,7 @@ const (
 	exitFailed      exitCode = 1
 	exitUsage       exitCode = 2
 	exitIncomplete  exitCode = 3
+	exitWaiting     exitCode = 4
 	exitInterrupted exitCode = 130
 )
 

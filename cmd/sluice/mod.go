@@ -30,7 +30,7 @@ func newModCommand(g *globals) *cobra.Command {
 // withModules gives a command the modules of the project around the working folder.
 func (g *globals) withModules(run func(*cobra.Command, *modules, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		settings, err := g.settings(g.dir, "")
+		settings, err := g.settings(g.dir, g.configFile())
 		if err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 		}
 		absolute[i] = realFolder(g.path(arg))
 	}
-	settings, err := g.settings(g.dir, "")
+	settings, err := g.settings(g.dir, g.configFile())
 	if err == nil && settings.File == "" && commonFolder(g.dir, absolute) != g.dir {
 		// With no project here, files elsewhere are checked where they are.
 		settings, err = g.settings(commonFolder(folderOf(absolute[0]), absolute), "")

@@ -7,7 +7,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/ask"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
@@ -21,11 +25,20 @@ type project struct {
 	workspace *workspace.Workspace
 	rulebook  *workflow.Rulebook
 	modules   *modules
+	makeTool  func(workflow.ToolSpec) (api.Tool, error)
+	agent     *agent.Agent
+	asker     *ask.Asker
 }
 
 // settings loads the configuration: file, or else the one found upward from dir.
 func (g *globals) settings(dir, file string) (*config.Config, error) {
 	sources := config.Sources{Dir: dir, File: file, Host: os.Getenv("OLLAMA_HOST"), Sets: g.sets}
+	if g.allowRemote {
+		sources.Sets = append(sources.Sets, "allow_remote=true")
+	}
+	if g.allowCommands {
+		sources.Sets = append(sources.Sets, "allow_commands=true")
+	}
 	if home := userDir("XDG_CONFIG_HOME", userConfigDir); home != "" {
 		sources.UserFile = filepath.Join(home, "config.toml")
 	}
@@ -49,19 +62,39 @@ func userDir(variable string, fallback func() (string, error)) string {
 	return filepath.Join(dir, "sluice")
 }
 
-// open loads the project around the working folder. Close it afterwards.
-func (g *globals) open(ctx context.Context, file string) (*project, error) {
-	settings, err := g.settings(g.dir, file)
-	if err != nil {
-		return nil, err
+// configFile is the project's configuration if a flag or an argument names it, else "".
+func (g *globals) configFile() string {
+	if g.file == "" {
+		return ""
+	} else if file := g.path(g.file); folderOf(file) != file {
+		return file
 	}
-	return openProject(ctx, settings)
+	return filepath.Join(g.path(g.file), config.FileName)
+}
+
+// withProject gives a command the project around the working folder.
+func (g *globals) withProject(run func(*cobra.Command, *project, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		settings, err := g.settings(g.dir, g.configFile())
+		if err != nil {
+			return err
+		}
+		p, err := openProject(cmd.Context(), settings)
+		if err != nil {
+			return err
+		}
+		defer p.close()
+		return run(cmd, p, args)
+	}
 }
 
 func openProject(ctx context.Context, settings *config.Config) (*project, error) {
 	p := &project{Config: settings, modules: newModules(settings)}
+	p.makeTool = func(spec workflow.ToolSpec) (api.Tool, error) { return p.tool(ctx, spec) }
+	p.agent = p.newAgent()
+	p.asker = &ask.Asker{Model: p.agent}
 	var err error
-	p.rulebook, err = workflow.NewRulebook(p.Vars, p.RuleSpecs(), func(spec rules.Spec) (api.Checker, error) { return p.modules.checker(ctx, spec) })
+	p.rulebook, err = workflow.NewRulebook(p.Vars, p.RuleSpecs(), func(spec rules.Spec) (api.Checker, error) { return p.checker(ctx, spec) })
 	if err != nil {
 		return nil, p.Locate(err)
 	}

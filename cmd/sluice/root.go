@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,8 +18,15 @@ import (
 
 // globals are the flags of every command.
 type globals struct {
-	dir  string
-	sets []string
+	dir, file string
+	sets      []string
+
+	allowRemote, allowCommands bool
+}
+
+func (g *globals) addPermissionFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&g.allowRemote, "allow-remote", false, "let text leave this machine, for a cloud model or a host that the project names")
+	cmd.Flags().BoolVar(&g.allowCommands, "allow-commands", false, "let the project's rules and tools run programs, with no sandbox")
 }
 
 func newRootCommand() *cobra.Command {
@@ -32,9 +40,11 @@ func newRootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&g.dir, "directory", "C", ".", "run as if started in `DIR`")
 	root.PersistentFlags().StringArrayVar(&g.sets, "set", nil, "override one setting, as `KEY=VALUE` (repeatable)")
+	root.PersistentFlags().StringVar(&g.file, "config", "", "read this `FILE` in place of sluice.toml")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		newRunCommand(g), newCheckCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g), newModCommand(g),
+		newStatusCommand(g), newReportCommand(g), newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newValidateCommand(g), newConfigCommand(g),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())
 		}},
@@ -84,18 +94,27 @@ type format string
 
 const jsonFormat format = "json"
 
-func addFormatFlag(cmd *cobra.Command) *format {
-	f := format("text")
-	cmd.Flags().Var(&f, "format", "text or json")
-	return &f
+type formatFlag struct {
+	value   *format
+	choices []string
 }
 
-func (f *format) String() string { return string(*f) }
-func (*format) Type() string     { return "FORMAT" }
+// addFormatFlag offers text and json, unless it is given other choices. The first is the default.
+func addFormatFlag(cmd *cobra.Command, choices ...string) *format {
+	if len(choices) == 0 {
+		choices = []string{"text", "json"}
+	}
+	flag := formatFlag{new(format(choices[0])), choices}
+	cmd.Flags().Var(flag, "format", strings.Join(choices, " or "))
+	return flag.value
+}
 
-func (f *format) Set(value string) error {
-	if *f = format(strings.ToLower(value)); *f != "text" && *f != jsonFormat {
-		return fmt.Errorf("%s", suggest.Hint(value, []string{"text", "json"}))
+func (f formatFlag) String() string { return string(*f.value) }
+func (formatFlag) Type() string     { return "FORMAT" }
+
+func (f formatFlag) Set(value string) error {
+	if *f.value = format(strings.ToLower(value)); !slices.Contains(f.choices, f.String()) {
+		return fmt.Errorf("%s", suggest.Hint(value, f.choices))
 	}
 	return nil
 }

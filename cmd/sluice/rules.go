@@ -34,7 +34,7 @@ func newRulesCommand(g *globals) *cobra.Command {
 	}
 	format := addFormatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		settings, err := g.settings(g.dir, "")
+		settings, err := g.settings(g.dir, g.configFile())
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (c catalogue) list(out io.Writer) error {
 	if len(c.Rules) > 0 {
 		fmt.Fprintln(w, "Rules of this project")
 		for _, spec := range c.Rules {
-			row(spec.Name, cmp.Or(spec.Description, spec.Expr, spec.Wasm, spec.Use, "the built-in rule"))
+			row(spec.Name, cmp.Or(spec.Description, spec.Test(), "the built-in rule"))
 		}
 		fmt.Fprintln(w)
 	}
@@ -93,6 +93,7 @@ func (c catalogue) show(out io.Writer, name string, f format) error {
 		args, _ := json.Marshal(spec.Args)
 		fields := [][2]string{
 			{"rule", spec.Name}, {"reason", spec.Description}, {"expr", spec.Expr}, {"wasm", spec.Wasm}, {"use", spec.Use},
+			{"command", strings.Join(spec.Command, " ")}, {"ask", spec.Ask},
 			{"args", strings.TrimPrefix(string(args), "null")}, {"files", strings.Join(spec.Files, ", ")}, {"when", spec.When},
 		}
 		for _, example := range spec.Examples.Pass {

@@ -3,22 +3,21 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/agent"
-	"sluice.example/sluice/engine/config"
-	"sluice.example/sluice/engine/ollama"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
 )
 
 type runOptions struct {
-	format              *format
-	strict, allowRemote bool
+	format                *format
+	skip                  []string
+	strict, fresh, dryRun bool
 }
 
 func newRunCommand(g *globals) *cobra.Command {
@@ -26,92 +25,96 @@ func newRunCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "run [FILE]",
 		Short:   "Drive the model through the stages of sluice.toml",
-		Example: "  sluice run\n  sluice -C examples/calculator run --set model.name=qwen3:4b-instruct --set model.seed=3",
+		Long:    "Drive the model through the stages of sluice.toml. A run resumes the last: it does only what a change or an interruption has left to do.",
+		Example: "  sluice run\n  sluice run --dry-run\n  sluice -C examples/calculator run --fresh --set model.name=qwen3:4b-instruct --set model.seed=3",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			file := ""
 			if len(args) == 1 {
-				if file = g.path(args[0]); folderOf(file) == file {
-					file = filepath.Join(file, config.FileName)
-				}
+				g.file = args[0]
 			}
-			p, err := g.open(cmd.Context(), file)
-			if err != nil {
-				return err
-			}
-			defer p.close()
-			return o.run(cmd, p)
+			return g.withProject(o.run)(cmd, nil)
 		},
 	}
 	o.format = addFormatFlag(cmd)
 	cmd.Flags().BoolVar(&o.strict, "strict", false, "exit 1 also when an observe rule fails")
-	cmd.Flags().BoolVar(&o.allowRemote, "allow-remote", false, "let text leave this machine, for a cloud model or a host that the project names")
+	cmd.Flags().BoolVar(&o.fresh, "fresh", false, "set the last run aside, and do every stage again")
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "print the plan and each first prompt; call no model and write nothing")
+	cmd.Flags().StringArrayVar(&o.skip, "skip", nil, "leave out this `STAGE` (repeatable)")
+	g.addPermissionFlags(cmd)
 	return cmd
 }
 
-func (o runOptions) run(cmd *cobra.Command, p *project) error {
-	plan, err := p.plan()
+func (o *runOptions) run(cmd *cobra.Command, p *project, _ []string) error {
+	job, err := p.job(o.skip, false)
+	if err != nil {
+		return err
+	} else if o.dryRun {
+		return dryRun(cmd, p, job, o)
+	} else if err := p.permitJob(job); err != nil {
+		return err
+	}
+	j, err := openJournal(p, o.fresh)
 	if err != nil {
 		return err
 	}
-	driver := &agent.Agent{System: p.Vars.Fill(p.Model.System), Retries: p.Limits.Retries, Progress: terminal.NewProgress(cmd.ErrOrStderr(), len(plan.Stages))}
-	if len(plan.Written()) > 0 {
-		if driver.Model, err = p.model(o.allowRemote || p.AllowRemote); err != nil {
-			return err
-		}
-	}
-	report := driver.Run(cmd.Context(), engine.NewSession(plan, p.workspace, p.Links))
+	defer j.Close()
 
-	if *o.format == jsonFormat {
-		err = writeJSON(cmd.OutOrStdout(), report)
+	var spent journal.Usage
+	for again := true; again; {
+		p.agent.Progress = terminal.NewProgress(cmd.ErrOrStderr(), job.Plan.Stages)
+		if session, err := engine.Begin(cmd.Context(), job, j, p.agent.Limits); err == nil {
+			p.agent.Run(cmd.Context(), session)
+		}
+		spent = spent.Add(j.RunUsage)
+		again = askPerson(cmd, job, j)
+	}
+	return o.conclude(cmd, p, report.New(j.State, engine.Standings(job, j.State)), spent, j.Err())
+}
+
+func openJournal(p *project, fresh bool) (*journal.Journal, error) {
+	j, err := journal.Open(p.workspace, fresh)
+	if err != nil && !errors.Is(err, journal.ErrHeld) {
+		err = incomplete{err}
+	}
+	return j, err
+}
+
+// conclude saves the report, and prints it if that fails.
+func (o *runOptions) conclude(cmd *cobra.Command, p *project, r report.Report, spent journal.Usage, unsaved error) error {
+	language, out := report.Language(p.Report.Language), cmd.OutOrStdout()
+	if unsaved == nil {
+		unsaved = r.Save(p.workspace, p.Report.Dir, language)
 	} else {
-		printer := newPrinter(cmd.OutOrStdout(), p.tree())
-		printer.Report(report)
+		r.Outcome, r.Verdict = report.Incomplete, rules.Incomplete
+	}
+	var err error
+	notes := out
+	switch {
+	case *o.format == jsonFormat:
+		r.Usage, notes = spent, cmd.ErrOrStderr()
+		err = writeJSON(out, r)
+	case unsaved != nil:
+		_, err = fmt.Fprint(out, r.Markdown(language))
+	default:
+		r.Usage = spent
+		printer := newPrinter(out, p.tree())
+		printer.Report(r)
 		err = unwritten(printer.Flush())
 	}
+	if unsaved == nil {
+		fmt.Fprintf(notes, "Report: %s\n%s\n", terminal.Line(report.Files(p.Report.Dir)[0]), strings.Join(r.Next(language, terminal.Line), "\n"))
+	}
 	switch {
+	case unsaved != nil:
+		return incomplete{fmt.Errorf("the report is unsaved, and has only been printed: %w", unsaved)}
 	case err != nil:
 		return err
-	case report.Outcome == engine.Unfinished:
+	case r.Outcome == report.Incomplete:
 		return exitIncomplete
-	case report.Outcome == engine.Stopped, o.strict && report.Verdict == rules.Fail:
+	case r.Outcome == report.Waiting:
+		return exitWaiting
+	case r.Outcome == report.Failed, o.strict && r.Verdict == rules.Fail:
 		return exitFailed
 	}
 	return nil
-}
-
-func (p *project) plan() (*workflow.Plan, error) {
-	if p.File == "" {
-		return nil, fmt.Errorf("there is no %s in this folder or above it; write one, or name its folder with -C", config.FileName)
-	}
-	if len(p.Stages) == 0 {
-		return nil, fmt.Errorf("%s has no stages; add a [[stages]] table, or use `sluice check` to run its rules", filepath.Base(p.File))
-	}
-	planner := workflow.Planner{Rules: p.rulebook, Tree: p.tree(), Attempts: p.Limits.Attempts, Protected: []string{filepath.Base(p.File)}}
-	plan, err := planner.Plan(p.Stages)
-	return plan, p.Locate(err)
-}
-
-func (p *project) model(allowRemote bool) (agent.Model, error) {
-	blame := func(key string, err error) error {
-		return p.Locate(&workflow.KeyError{Key: workflow.Key{"model", key}, Err: err})
-	}
-	m := p.Model
-	if m.Name == "" {
-		return nil, blame("name", errors.New("no model is named; set name under [model], or pass --set model.name=NAME (`ollama list` shows yours)"))
-	}
-	host, err := ollama.ParseHost(m.Host)
-	if err != nil {
-		return nil, blame("host", err)
-	}
-	if !ollama.IsLocal(host) && p.FromProject("model", "host") && !allowRemote {
-		return nil, blame("host", fmt.Errorf("the project would send text to %s, off this machine; pass --allow-remote to let it", host.Host))
-	}
-	model, err := ollama.New(ollama.Options{
-		Host: host, Name: m.Name, Context: m.Context, Temperature: m.Temperature, Seed: m.Seed, Think: m.Think, Timeout: m.Timeout, AllowCloud: allowRemote,
-	})
-	if err != nil {
-		return nil, blame("name", err)
-	}
-	return model, nil
 }

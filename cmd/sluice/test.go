@@ -13,20 +13,15 @@ import (
 )
 
 func newTestCommand(g *globals) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "test [RULE...]",
 		Short:   "Run each rule's examples",
 		Long:    "Run the examples of the named rules, else of the project's, else of the built-in ones.",
 		Example: "  sluice test\n  sluice test title",
-		RunE: func(cmd *cobra.Command, names []string) error {
-			p, err := g.open(cmd.Context(), "")
-			if err != nil {
-				return err
-			}
-			defer p.close()
-			return testRules(cmd, p, names)
-		},
+		RunE:    g.withProject(testRules),
 	}
+	g.addPermissionFlags(cmd)
+	return cmd
 }
 
 func testRules(cmd *cobra.Command, p *project, names []string) error {
@@ -44,6 +39,11 @@ func testRules(cmd *cobra.Command, p *project, names []string) error {
 		rule, err := p.rulebook.Line(name)
 		if err != nil {
 			return p.Locate(err)
+		}
+		if len(rule.Examples.Pass)+len(rule.Examples.Fail) > 0 {
+			if err := p.permit([]*rules.Rule{rule}, p.Model.Name, nil); err != nil {
+				return err
+			}
 		}
 		trials, err := rule.Try(cmd.Context(), p.workspace.FS(), p.Links)
 		if err != nil {

@@ -3,112 +3,114 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/api"
 )
 
-// An Agent works a session's stages, one after another.
+// An Agent works a session's stages, one after another, and puts checkers' questions to the model.
 type Agent struct {
-	Model Model
+	// Open returns the model of a name, and makes no request. Name is the one for a stage that names none.
+	Open func(name string) (Model, error)
+	Name string
 	// System is added to the system prompt.
 	System string
+	Calls  Calling
 	// Retries is how often a call that met a [PassingError] is sent again.
 	Retries  int
+	Limits   journal.Limits
 	Progress Progress
 
-	window int
-	usage  engine.Usage
+	models map[string]*describedModel
+	stage  *engine.Stage // nil outside a run
+	began  time.Time
+	tokens int
+	spent  int // turns of this stage
 }
 
-// Progress hears what an agent does, from one goroutine.
+// Calling is how a model calls tools.
+type Calling string
+
+// The ways to call. Any other value is Native if the model can, else Constrained.
+const (
+	Native Calling = "native"
+	// Constrained makes each reply one action, in JSON that a schema shapes.
+	Constrained Calling = "constrained"
+)
+
+// Progress hears what an agent does, from one goroutine at a time.
 type Progress interface {
 	StageStarted(stage *workflow.Stage)
-	// CallStarted says what the call is for, as in "write Usage".
+	// Note tells of something worth knowing, such as why a stage is redone.
+	Note(text string)
+	// CallStarted says what the call is for, as in "write Usage". A checker's call has the attempt 0.
 	CallStarted(attempt int, purpose string)
 	Token()
 	CallEnded(reply Reply, err error)
+	ToolRan(call journal.Tool)
 	GateRan(attempt int, results []rules.Result)
-	StageEnded(report engine.StageReport)
+	Observed(results []rules.Result)
+	StageEnded(end journal.End)
 }
 
-// Run works the stages until all have passed or one has not.
-func (a *Agent) Run(ctx context.Context, session *engine.Session) engine.Report {
+// Run works the stages until all have passed or one has not. Then it checks
+// again each gate whose files have changed meanwhile.
+func (a *Agent) Run(ctx context.Context, session *engine.Session) {
 	for stage := session.Next(); stage != nil; stage = session.Next() {
-		a.Progress.StageStarted(stage.Stage)
-		err := a.work(ctx, stage)
-		if ctx.Err() != nil && err != nil {
-			err = errors.New("interrupted")
-		}
-		a.Progress.StageEnded(stage.End(ctx, err))
+		a.take(ctx, stage)
 	}
-	return session.Report(a.usage)
+	for _, stage := range session.Moved() {
+		if ctx.Err() == nil {
+			a.take(ctx, stage)
+		}
+	}
 }
 
-func (a *Agent) work(ctx context.Context, stage *engine.Stage) (err error) {
-	if err := stage.Start(); err != nil {
+func (a *Agent) take(ctx context.Context, stage *engine.Stage) {
+	a.stage, a.spent = stage, 0
+	stage.OnGate, stage.OnObserved = a.Progress.GateRan, a.Progress.Observed
+	stage.OnStart = a.Progress.Note
+	a.Progress.StageStarted(stage.Stage)
+	err := stage.Start(ctx)
+	if err == nil && stage.Open() {
+		err = a.work(ctx, stage)
+	}
+	a.Progress.StageEnded(stage.End(ctx, err))
+}
+
+func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
+	model, err := a.model(ctx)
+	if err != nil {
 		return err
 	}
-	if stage.Task == "" {
-		results, err := stage.Check(ctx)
-		if err == nil {
-			a.Progress.GateRan(1, results)
-		}
-		return err
+	switch stage.Mode {
+	case workflow.Sections:
+		return a.writeSections(ctx, stage, model.Window)
+	case workflow.Tools:
+		return a.useTools(ctx, stage, model.Abilities)
+	default:
+		return a.writeWhole(ctx, stage, model.Window)
 	}
-	if a.window == 0 {
-		if a.window, err = a.Model.Window(ctx); err != nil {
-			return err
-		}
-	}
-	if stage.Mode == workflow.Sections {
-		return a.writeSections(ctx, stage)
-	}
-	return a.writeWhole(ctx, stage)
 }
 
-func (a *Agent) submit(ctx context.Context, stage *engine.Stage, draft string, faults ...api.Finding) ([]rules.Result, error) {
-	attempt := stage.Attempt()
-	results, err := stage.Submit(ctx, draft, faults...)
-	if err == nil {
-		a.Progress.GateRan(attempt, results)
+// FirstRequest returns what a stage would send first, without a model.
+func (a *Agent) FirstRequest(stage *engine.Stage, abilities Abilities) (Request, error) {
+	switch stage.Mode {
+	case workflow.Sections:
+		w := a.newSectionWriter(stage, abilities.Window)
+		if jobs := w.draft.Unwritten(); len(jobs) > 0 {
+			return w.request(jobs[0]), nil
+		}
+		return Request{}, errNoHeadings
+	case workflow.Tools:
+		return a.newConversation(stage, abilities).request(), nil
+	case workflow.Write:
+		return Request{Messages: a.opening(stage)}, nil
 	}
-	return results, err
-}
-
-// ask makes a call, and makes it again after a passing fault.
-func (a *Agent) ask(ctx context.Context, stage *engine.Stage, purpose string, request Request) (Reply, error) {
-	const firstWait, longestWait = 250 * time.Millisecond, 2 * time.Minute
-	request.OnToken = a.Progress.Token
-	for retry := 0; ; retry++ {
-		if err := ctx.Err(); err != nil {
-			return Reply{}, err
-		}
-		a.Progress.CallStarted(stage.Attempt(), purpose)
-		reply, err := a.Model.Chat(ctx, request)
-		a.usage.ModelCalls++
-		a.usage.PromptTokens += reply.PromptTokens
-		a.usage.OutputTokens += reply.OutputTokens
-		a.Progress.CallEnded(reply, err)
-
-		fault, passing := errors.AsType[*PassingError](err)
-		if !passing {
-			return reply, err
-		}
-		if retry == a.Retries {
-			return reply, fmt.Errorf("%w (tried %d times)", err, retry+1)
-		}
-		request.Variation += 100 // the fault may lie in this very sample
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(cmp.Or(fault.Wait, firstWait<<min(retry, 10)), longestWait)):
-		}
-	}
+	return Request{}, errors.New("the stage has no task for a model")
 }

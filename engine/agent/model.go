@@ -2,44 +2,76 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
+
+	"sluice.example/sluice/engine"
 )
 
 // A Model writes replies.
 type Model interface {
-	// Window makes sure that the model can be used, and returns its context length in tokens.
-	Window(ctx context.Context) (int, error)
+	// Describe makes sure that the model can be used.
+	Describe(ctx context.Context) (Abilities, error)
 	// Chat makes one call. It succeeds only if the reply was seen to end.
 	Chat(ctx context.Context, request Request) (Reply, error)
 }
 
-// A Request is one call.
+// Abilities are what a model can do.
+type Abilities struct {
+	// Window is its context length in tokens.
+	Window int
+	Tools  bool
+}
+
+// A Request is one call. It has Tools or a Format, never both.
 type Request struct {
 	Messages []Message
+	Tools    []engine.Tool `json:",omitempty"`
+	// Format is a JSON Schema for the reply. A server may ignore it.
+	Format json.RawMessage `json:",omitempty"`
 	// MaxTokens is finite, so that a model that loops still ends.
 	MaxTokens int
 	// Variation is added to the seed, so that asking again gives another answer.
 	Variation int
+	// Exact asks for the likeliest reply, as a judgement should be, and not a sample.
+	Exact bool `json:",omitempty"`
 	// OnToken, if set, is called as each piece of the reply arrives.
-	OnToken func()
+	OnToken func() `json:"-"`
 }
 
-// A Message has the role system, user or assistant.
-type Message struct{ Role, Content string }
+// A Message has the role system, user, assistant or tool.
+type Message struct {
+	Role, Content string
+	// Calls are an assistant's. A tool's message has the one that it answers.
+	Calls []Call `json:",omitempty"`
+}
+
+// A Call is a model's request to run a tool.
+type Call struct {
+	ID   string         `json:"id,omitempty"`
+	Name string         `json:"name"`
+	Args map[string]any `json:"args,omitempty"`
+}
 
 // A Reply is what a model wrote, less any thinking that it set apart.
 type Reply struct {
-	Text string
+	Text  string `json:"text"`
+	Calls []Call `json:"calls,omitempty"`
 	// Cut reports that it ran out of tokens.
-	Cut                        bool
-	PromptTokens, OutputTokens int
+	Cut          bool `json:"cut,omitempty"`
+	PromptTokens int  `json:"-"`
+	OutputTokens int  `json:"-"`
 	// Writing is the time spent on the output tokens.
-	Writing time.Duration
+	Writing time.Duration `json:"-"`
 }
 
-// ErrTooLong means that a prompt does not fit the model's window.
-var ErrTooLong = errors.New("the prompt does not fit the model's context")
+// Faults that a driver can work round.
+var (
+	ErrTooLong = errors.New("the prompt does not fit the model's context")
+	ErrBadCall = errors.New("the model wrote a tool call that the server cannot read")
+	ErrNoTools = errors.New("the model does not support tools")
+)
 
 // A PassingError is a fault that may be gone on another try.
 type PassingError struct {

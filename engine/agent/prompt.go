@@ -4,6 +4,7 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"text/template"
 	"unicode/utf8"
 
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
@@ -19,7 +22,10 @@ import (
 var promptFiles embed.FS
 
 var prompts = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"inert": inert, "state": state, "unspaced": unspaced, "first": firstFindings}
+	functions := template.FuncMap{
+		"inert": Inert, "state": state, "unspaced": unspaced, "first": firstFindings,
+		"explain": engine.Explain, "describe": engine.Describe, "join": strings.Join, "dir": path.Dir,
+	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(promptFiles, "prompts/*.tmpl"))
 })
 
@@ -32,17 +38,17 @@ func render(name string, data any) string {
 }
 
 // messages puts what stays the same for a stage first, where Ollama's cache keeps it.
-func (a *Agent) messages(standing, prompt string) []Message {
-	system := slices.DeleteFunc([]string{render("system.tmpl", nil), a.System, standing}, func(part string) bool { return part == "" })
-	return []Message{{"system", strings.Join(system, "\n\n")}, {"user", prompt}}
+func messages(prompt string, system ...string) []Message {
+	system = slices.DeleteFunc(system, func(part string) bool { return part == "" })
+	return []Message{{Role: "system", Content: strings.Join(system, "\n\n")}, {Role: "user", Content: prompt}}
 }
 
 var promptMarkup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<(\||｜|/?(?:reference|notes|template|start_of_turn|end_of_turn)\b[^<>\n]{0,200}>)`)
+	return regexp.MustCompile(`(?i)<(\||｜|/?(?:reference|notes|template|content|skill|part|sources|tool_call|tool_response|start_of_turn|end_of_turn)\b[^<>\n]{0,200}>)`)
 })
 
-// inert keeps quoted text from closing its own tag, or from being read as a model's control token.
-func inert(text string) string {
+// Inert keeps quoted text from closing its own tag, or from being read as a model's control token.
+func Inert(text string) string {
 	return promptMarkup().ReplaceAllString(strings.TrimSpace(text), "<\u200b$1")
 }
 
@@ -69,13 +75,15 @@ func state(rule *rules.Rule) string {
 	if rule.Message != "" && !strings.Contains(rule.Message, "{") && !rule.BuiltIn() {
 		parts = append(parts, fmt.Sprintf("If broken: %q", rule.Message))
 	}
-	if rule.Expr != "" && !rule.BuiltIn() {
+	if rule.Ask != "" {
+		parts = append(parts, "A reviewer will ask: "+rule.Ask)
+	} else if rule.Expr != "" && !rule.BuiltIn() {
 		parts = append(parts, "This must be true: `"+rule.Expr+"`")
 	} else if len(parts) == 0 {
 		parts = append(parts, "It passes the check "+rule.Name)
 	}
-	if args, err := json.Marshal(rule.Args); err == nil && len(rule.Args) > 0 {
-		parts = append(parts, "Settings: "+string(args))
+	if len(rule.Args) > 0 {
+		parts = append(parts, "Settings: "+JSON(rule.Args))
 	}
 	return strings.Join(parts, ". ")
 }
@@ -94,12 +102,39 @@ func unspaced(text string) bool { return strings.ContainsFunc(text, api.Unspaced
 // tokensFor is generous: a Chinese character can be two tokens.
 func tokensFor(words int) int { return 2 * words }
 
-// estimate guesses a prompt's tokens, since Ollama has no way to count them.
-func estimate(messages []Message) (tokens int) {
-	for _, m := range messages {
-		tokens += 8 + estimateText(m.Content)
+// Estimate guesses a request's prompt tokens, since Ollama has no way to count them.
+func Estimate(r Request) (tokens int) {
+	for _, m := range r.Messages {
+		if tokens += 8 + estimateText(m.Content); m.Role == "assistant" && m.Calls != nil {
+			tokens += estimateText(JSON(m.Calls))
+		}
+	}
+	for _, tool := range r.Tools {
+		tokens += 35 + estimateText(tool.Description) + estimateText(JSON(tool.Params))/2
 	}
 	return tokens
+}
+
+// tooLong names what takes the room, and the settings that help.
+func tooLong(stage *engine.Stage, tokens, window int) error {
+	largest, cure := "", "shorten the task"
+	if files := slices.Concat(stage.Brief.References, stage.Brief.Outline.Templates); len(files) > 0 {
+		file := slices.MaxFunc(files, func(a, b workflow.File) int { return len(a.Text) - len(b.Text) })
+		largest, cure = fmt.Sprintf(" (%s is %d of them)", file.Path, estimateText(file.Text)), "give the stage an outline so that it is written a section at a time"
+		if stage.Mode == workflow.Tools {
+			cure = "take that file out of references, so that the model reads it a page at a time"
+		}
+	}
+	return fmt.Errorf("%w: the task and references are about %d tokens%s, and the window is %d; raise model.context, or %s", ErrTooLong, tokens, largest, window, cure)
+}
+
+// JSON writes a value for a prompt or a schema.
+func JSON(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // one that JSON cannot hold is left out
+	return strings.TrimSpace(out.String())
 }
 
 func estimateText(text string) int {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// unwrap returns a reply less its thinking and any fence around the whole of it.
-func unwrap(reply, format string) string {
+// Unwrap returns a reply less its thinking and any fence around the whole of it.
+func Unwrap(reply, format string) string {
 	reply = strings.ReplaceAll(strings.ToValidUTF8(reply, ""), "\x00", "")
 	reply = strings.ReplaceAll(reply, "\r\n", "\n")
 	return strings.TrimSpace(unfence(strings.TrimSpace(unthink(reply)), format))

@@ -27,7 +27,7 @@ func TestUnwrap(t *testing.T) {
 		if want == same {
 			want = reply
 		}
-		if got := unwrap(reply, c.format); got != want {
+		if got := Unwrap(reply, c.format); got != want {
 			t.Errorf("%q: got %q, want %q", reply, got, want)
 		}
 	}

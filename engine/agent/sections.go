@@ -18,40 +18,47 @@ const mostStalls = 2
 // A sectionWriter is sections mode: the engine lays out the headings and the model writes under each.
 type sectionWriter struct {
 	*Agent
-	stage *engine.Stage
-	draft *draft.Draft
+	stage  *engine.Stage
+	draft  *draft.Draft
+	window int
+	calls  int
 }
 
-func (a *Agent) writeSections(ctx context.Context, stage *engine.Stage) error {
-	sources := make([]draft.Source, len(stage.Brief.References))
-	for i, reference := range stage.Brief.References {
-		sources[i] = draft.Source(reference)
-	}
-	w := sectionWriter{a, stage, draft.New(stage.Brief.Outline, sources, stage.Demands, a.window/6)}
+var errNoHeadings = errors.New("the template has no headings to write under")
+
+func (a *Agent) newSectionWriter(stage *engine.Stage, window int) *sectionWriter {
+	return &sectionWriter{Agent: a, stage: stage, window: window, draft: draft.New(stage.Brief.Outline, stage.Brief.References, stage.Demands, window/6)}
+}
+
+func (a *Agent) writeSections(ctx context.Context, stage *engine.Stage, window int) error {
+	w := a.newSectionWriter(stage, window)
 	if len(w.draft.Unwritten()) == 0 {
-		return errors.New("the template has no headings to write under")
+		return errNoHeadings
 	}
-	var findings []api.Finding
+	var jobs []draft.Job
+	if stage.Draft != "" {
+		jobs = w.repairs(stage.Failures, w.draft.Load(stage.Draft))
+	}
 	for stage.Open() {
-		calls := a.usage.ModelCalls
-		if err := w.attempt(ctx, findings); err != nil {
+		calls := w.calls
+		if err := w.attempt(ctx, jobs); err != nil {
 			return err
 		}
-		if a.usage.ModelCalls == calls {
+		if w.calls == calls && stage.Attempt() > 1 {
 			return nil // the sources are used up, and the gate would say the same again
 		}
-		results, err := a.submit(ctx, stage, w.draft.Markdown())
+		results, err := stage.Submit(ctx, w.draft.Markdown())
 		if err != nil {
 			return err
 		}
-		findings = w.repairable(results)
+		jobs = w.repairs(results, func(line int) int { return line })
 	}
 	return nil
 }
 
 // attempt makes at most one call a section, and then a bounded number for the length.
-func (w sectionWriter) attempt(ctx context.Context, findings []api.Finding) error {
-	for _, job := range slices.Concat(w.draft.Repairs(findings), w.draft.Unwritten()) {
+func (w *sectionWriter) attempt(ctx context.Context, repairs []draft.Job) error {
+	for _, job := range slices.Concat(repairs, w.draft.Unwritten()) {
 		if _, err := w.do(ctx, job); err != nil {
 			return err
 		}
@@ -73,28 +80,41 @@ func (w sectionWriter) attempt(ctx context.Context, findings []api.Finding) erro
 	return nil
 }
 
-func (w sectionWriter) do(ctx context.Context, job draft.Job) (kept int, err error) {
-	messages := w.messages(render("sections.tmpl", w.stage), render("section.tmpl", job))
-	request := Request{Messages: messages, MaxTokens: tokensFor(job.Words) + 200, Variation: job.Try}
-	reply, err := w.ask(ctx, w.stage, fmt.Sprintf("%s %s", job.Kind, job.Title), request)
+func (w *sectionWriter) request(job draft.Job) Request {
+	system := []string{render("system.tmpl", nil), w.System, render("skills.tmpl", w.stage), render("sections.tmpl", w.stage)}
+	return Request{Messages: messages(render("section.tmpl", job), system...), MaxTokens: tokensFor(job.Words) + 200, Variation: job.Try}
+}
+
+func (w *sectionWriter) do(ctx context.Context, job draft.Job) (kept int, err error) {
+	request := w.request(job)
+	w.calls++
+	reply, err := w.write(ctx, fmt.Sprintf("%s %s", job.Kind, job.Title), request)
 	if errors.Is(err, ErrTooLong) {
-		err = fmt.Errorf("%w: section %q needs about %d tokens, and the window is %d; raise model.context, or shorten the task", err, job.Title, estimate(request.Messages), w.window)
+		err = fmt.Errorf("%w: section %q needs about %d tokens, and the window is %d; raise model.context, or shorten the task", err, job.Title, Estimate(request), w.window)
 	}
 	if err != nil {
 		return 0, err
 	}
 	orders := render("system.tmpl", nil) + "\n" + render("order.tmpl", job)
-	return w.draft.Accept(job, draft.Reply{Text: unwrap(reply.Text, "markdown"), Cut: reply.Cut, Orders: orders}), nil
+	return w.draft.Accept(job, draft.Reply{Text: Unwrap(reply.Text, "markdown"), Cut: reply.Cut, Orders: orders}), nil
 }
 
-// repairable picks the findings that rewriting a section can mend. Length and outline are the draft's own business.
-func (w sectionWriter) repairable(results []rules.Result) (findings []api.Finding) {
+// repairs plans for the findings that rewriting a section can mend. Length and
+// outline are the draft's own business. Moved turns a line of the file into one of the draft.
+func (w *sectionWriter) repairs(results []rules.Result, moved func(line int) int) []draft.Job {
+	var findings []api.Finding
 	for _, result := range results {
 		i := slices.IndexFunc(w.stage.Checks, func(r *rules.Rule) bool { return r.Name == result.Rule })
-		if !result.Blocks() || result.Path != w.stage.Outputs[0] || i >= 0 && w.stage.Checks[i].Demands.Complete {
+		if !result.Blocks() || result.Path != w.stage.Outputs[0] || i >= 0 && w.stage.Checks[i].Demands.Complete || i < 0 && result.Rule != engine.HumanRule {
 			continue
 		}
-		findings = append(findings, result.Findings...)
+		for _, f := range result.Findings {
+			if f.Line = moved(f.Line); i < 0 {
+				findings = append(findings, w.draft.Spread(f)...)
+			} else {
+				findings = append(findings, f)
+			}
+		}
 	}
-	return findings
+	return w.draft.Repairs(findings)
 }

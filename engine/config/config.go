@@ -9,9 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
 )
 
@@ -20,16 +23,20 @@ const FileName = "sluice.toml"
 
 // A Config is the merged settings.
 type Config struct {
-	Vars    workflow.Vars         `toml:"vars"`
-	Model   Model                 `toml:"model"`
-	Limits  Limits                `toml:"limits"`
-	Sandbox Sandbox               `toml:"sandbox"`
-	Modules map[string]string     `toml:"modules"`
-	Links   rules.Links           `toml:"links"`
-	Rules   map[string]rules.Spec `toml:"rules"`
-	Stages  []workflow.Spec       `toml:"stages"`
-	// AllowRemote lets text leave this machine. A project cannot set it.
-	AllowRemote bool `toml:"allow_remote"`
+	Vars      workflow.Vars                `toml:"vars"`
+	Model     Model                        `toml:"model"`
+	Limits    Limits                       `toml:"limits"`
+	Sandbox   Sandbox                      `toml:"sandbox"`
+	Modules   map[string]string            `toml:"modules"`
+	Links     rules.Links                  `toml:"links"`
+	Rules     map[string]rules.Spec        `toml:"rules"`
+	Tools     map[string]workflow.ToolSpec `toml:"tools"`
+	Stages    []workflow.Spec              `toml:"stages"`
+	Workspace Workspace                    `toml:"workspace"`
+	Report    Report                       `toml:"report"`
+	// These let text leave this machine, and programs run. A project cannot set them.
+	AllowRemote   bool `toml:"allow_remote"`
+	AllowCommands bool `toml:"allow_commands"`
 
 	// Dir is the workspace. File is the project's configuration, or empty if there is none.
 	Dir  string `toml:"-"`
@@ -48,6 +55,8 @@ type Model struct {
 	Think       bool          `toml:"think"`
 	Timeout     time.Duration `toml:"timeout"`
 	System      string        `toml:"system"`
+	// Calls says how the model calls tools.
+	Calls string `toml:"calls" oneof:"auto native constrained"`
 }
 
 // Limits bound a run.
@@ -55,6 +64,21 @@ type Limits struct {
 	Attempts int `toml:"attempts" min:"1"`
 	// Retries is how often a model call that met a passing fault is sent again.
 	Retries int `toml:"retries"`
+	// Turns are the model calls of a stage; Time and Tokens are those of a run.
+	Turns  int           `toml:"turns" min:"1"`
+	Time   time.Duration `toml:"time"`
+	Tokens int           `toml:"tokens" min:"1"`
+}
+
+// Workspace says what a model may not read.
+type Workspace struct {
+	Private []string `toml:"private"`
+}
+
+// Report says where the report is saved, and the language of its headings.
+type Report struct {
+	Dir      string `toml:"dir"`
+	Language string `toml:"language" oneof:"en zh"`
 }
 
 // Sandbox bounds wasm modules. A zero stands for the host's default.
@@ -72,9 +96,11 @@ type Size int
 
 func defaults() *Config {
 	return &Config{
-		Model:   Model{Context: 8192, Temperature: 0.5, Timeout: 15 * time.Minute},
-		Limits:  Limits{Attempts: 4, Retries: 3},
-		origins: map[string]origin{},
+		Model:     Model{Context: 8192, Temperature: 0.5, Timeout: 15 * time.Minute, Calls: "auto"},
+		Workspace: Workspace{Private: workspace.DefaultPrivate()},
+		Report:    Report{Dir: journal.ReportDir, Language: "en"},
+		Limits:    Limits{Attempts: 4, Retries: 3},
+		origins:   map[string]origin{},
 	}
 }
 
@@ -126,6 +152,9 @@ func Load(sources Sources) (*Config, error) {
 	err := decodeConfig(m.values, c)
 	if err == nil {
 		c.Vars, err = c.Vars.Resolve()
+	}
+	if err == nil {
+		c.Report.Dir, err = c.Vars.Expand(workflow.Key{"report", "dir"}, strings.ReplaceAll(c.Report.Dir, `\`, "/"))
 	}
 	return c, c.Locate(err)
 }

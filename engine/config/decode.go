@@ -122,6 +122,11 @@ func decodeField(key workflow.Key, value any, into reflect.Value) error {
 	if least, err := strconv.ParseInt(field.Tag.Get("min"), 10, 64); err == nil && target.Int() < least {
 		return mismatch(key, value, fmt.Sprintf("%d or more", least))
 	}
+	if choices := strings.Fields(field.Tag.Get("oneof")); len(choices) > 0 {
+		if target.SetString(strings.ToLower(target.String())); !slices.Contains(choices, target.String()) {
+			return wrong(key, "%s cannot be %q; %s", key, value, suggest.Hint(target.String(), choices))
+		}
+	}
 	return nil
 }
 
@@ -154,9 +159,11 @@ func typeAt(key workflow.Key) reflect.Type {
 // decodeList takes one string for a list of one.
 func decodeList(key workflow.Key, value any, into reflect.Value) error {
 	list := asList(value)
-	if text, ok := value.(string); ok {
+	if text, ok := value.(string); ok && key[len(key)-1] == "command" && strings.Contains(text, " ") {
+		return wrong(key, `%s must be a list, such as ["prog", "arg"], since no shell reads it`, key)
+	} else if ok {
 		list = []any{text}
-	} else if _, ok := value.(map[string]any); ok && len(key) == 1 {
+	} else if _, ok := value.(map[string]any); ok && key[len(key)-1] == "stages" {
 		return wrong(key, "%s must be a list of tables; write [[%s]], with double brackets", key, key)
 	} else if list == nil {
 		return mismatch(key, value, "a list")

@@ -13,7 +13,6 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"sluice.example/sluice/engine/workflow"
-	"sluice.example/sluice/rules/facts"
 )
 
 const largestFile = 1 << 20
@@ -63,8 +62,8 @@ func (m *merger) addFile(file, shown string, project bool) error {
 	}
 	keys := locateKeys(text)
 	for _, k := range keys {
-		if project && flat(k.key) == "allow_remote" {
-			return fmt.Errorf("%s:%d: a project cannot set allow_remote; pass --allow-remote, or set it in your own config.toml", shown, k.line)
+		if project && (k.key[0] == "allow_remote" || k.key[0] == "allow_commands") {
+			return fmt.Errorf("%s:%d: a project cannot set %s; pass --%s, or set it in your own config.toml", shown, k.line, k.key[0], strings.ReplaceAll(k.key[0], "_", "-"))
 		}
 	}
 	merge(m.values, values)
@@ -91,8 +90,7 @@ func readText(file string) (string, error) {
 	if len(data) > largestFile {
 		return "", errors.New("the file is larger than the limit of 1 MiB")
 	}
-	text, err := facts.Decode(data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), err
+	return workflow.Text(data)
 }
 
 func syntaxError(shown, text string, err error) error {

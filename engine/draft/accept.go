@@ -3,6 +3,7 @@ package draft
 import (
 	"slices"
 
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/facts"
 )
 
@@ -48,7 +49,7 @@ func (d *Draft) Accept(job Job, reply Reply) (words int) {
 
 // repeats reports whether a block says what has been said, and if not, adds it to that.
 func repeats(block facts.Block, said map[string]bool) bool {
-	phrases, own, count := phrasesOf(block.Source), map[string]bool{}, 0
+	phrases, own, count := wording.Phrases(block.Source), map[string]bool{}, 0
 	if block.Kind != facts.ParagraphBlock && block.Kind != facts.ListItemBlock { // code and tables are repetitive by nature
 		phrases = []string{block.Source}
 	}
@@ -72,7 +73,7 @@ func repeats(block facts.Block, said map[string]bool) bool {
 
 // withoutLoneLeads drops a closing "such as:" whose list or code has gone.
 func withoutLoneLeads(blocks []facts.Block) []facts.Block {
-	for len(blocks) > 0 && endsInColon(blocks[len(blocks)-1].Source) && len(phrasesOf(blocks[len(blocks)-1].Source)) < 25 {
+	for len(blocks) > 0 && endsInColon(blocks[len(blocks)-1].Source) && len(wording.Phrases(blocks[len(blocks)-1].Source)) < 25 {
 		blocks = blocks[:len(blocks)-1]
 	}
 	return blocks

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/api"
 )
@@ -58,7 +59,7 @@ func (d *Draft) findHome(p *passage, rarity func(string) float64) {
 			headings = append(headings, h.Text)
 		}
 	}
-	topic := termsOf(strings.Join(headings, ". "))
+	topic := wording.Terms(strings.Join(headings, ". "))
 	for i, s := range d.written() {
 		score := 0.0
 		for _, term := range slices.Sorted(maps.Keys(s.query)) { // in order, so that the sum is the same each run

@@ -4,8 +4,11 @@
 package draft
 
 import (
+	"slices"
+	"sort"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/exprrule"
@@ -39,14 +42,14 @@ type section struct {
 }
 
 // New plans a document. Room is how many words of notes fit in one call.
-func New(outline workflow.Outline, sources []Source, demands exprrule.Demands, room int) *Draft {
+func New(outline workflow.Outline, sources []workflow.File, demands exprrule.Demands, room int) *Draft {
 	d := &Draft{frontMatter: outline.FrontMatter, demands: demands, noteWords: min(mostNoteWords, room)}
 	for _, heading := range outline.Headings {
 		s := &section{Heading: heading, query: map[string]float64{}}
-		for term := range termsOf(heading.Guidance) {
+		for term := range wording.Terms(heading.Guidance) {
 			s.query[term] = 1
 		}
-		for term := range termsOf(heading.Title) {
+		for term := range wording.Terms(heading.Title) {
 			s.query[term] = headingWeight
 		}
 		d.sections = append(d.sections, s)
@@ -146,18 +149,23 @@ func proseWords(blocks []facts.Block) int {
 	return doc.Words
 }
 
-// sectionAt returns the section that holds a line of [Draft.Markdown] below its heading, or nil.
-func (d *Draft) sectionAt(line int) *section {
-	start := 1
+// lineOf returns the line of [Draft.Markdown] on which a section's heading stands.
+func (d *Draft) lineOf(wanted *section) int {
+	line := 1
 	if d.frontMatter != "" {
-		start += strings.Count(d.frontMatter, "\n") + 2
+		line += strings.Count(d.frontMatter, "\n") + 2
 	}
-	for _, s := range d.sections {
-		end := start + strings.Count(s.markdown(), "\n") + 2
-		if start <= line && line < end && line > 1 && !s.Bare { // line 1 stands for the whole document
-			return s
-		}
-		start = end
+	for _, s := range d.sections[:slices.Index(d.sections, wanted)] {
+		line += strings.Count(s.markdown(), "\n") + 2
 	}
-	return nil
+	return line
+}
+
+// sectionAt returns the section that holds a line, or nil. Line 1 stands for the whole document.
+func (d *Draft) sectionAt(line int) *section {
+	next := sort.Search(len(d.sections), func(i int) bool { return d.lineOf(d.sections[i]) > line })
+	if next == 0 || line == 1 || d.sections[next-1].Bare {
+		return nil
+	}
+	return d.sections[next-1]
 }

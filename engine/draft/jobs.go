@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -86,10 +87,10 @@ func (d *Draft) Repairs(findings []api.Finding) (jobs []Job) {
 
 // nearest breaks a tie in favour of the section least worked on.
 func (d *Draft) nearest(text string) *section {
-	terms := termsOf(text)
+	terms := wording.Terms(text)
 	fit := func(s *section) float64 {
 		own := s.Title + " " + s.Guidance + " " + join(s.blocks)
-		return (0.01 + shared(terms, termsOf(own))) / float64(1+s.calls)
+		return (0.01 + wording.Shared(terms, wording.Terms(own))) / float64(1+s.calls)
 	}
 	return slices.MaxFunc(d.written(), func(a, b *section) int { return cmp.Compare(fit(a), fit(b)) })
 }
@@ -134,7 +135,7 @@ func (s *section) missedItsNotes() bool {
 	for _, p := range s.notes {
 		notes = append(notes, p.text)
 	}
-	return s.calls == 1 && s.words < min(wordsOf(s.notes)/5, 20) && shared(termsOf(join(s.blocks)), termsOf(strings.Join(notes, " "))) < 0.5
+	return s.calls == 1 && s.words < min(wordsOf(s.notes)/5, 20) && wording.Shared(wording.Terms(join(s.blocks)), wording.Terms(strings.Join(notes, " "))) < 0.5
 }
 
 // unused lists the passages that have most to add. First come those never
@@ -146,10 +147,10 @@ func (d *Draft) unused() []*passage {
 	for _, s := range d.sections {
 		texts = append(texts, join(s.blocks))
 	}
-	said := termsOf(strings.Join(texts, "\n"))
+	said := wording.Terms(strings.Join(texts, "\n"))
 	var fresh, passedOver, echoes []*passage
 	for _, p := range d.passages {
-		switch isTold := shared(p.terms, said) >= told; {
+		switch isTold := wording.Shared(p.terms, said) >= told; {
 		case p.offered == 0 && !isTold:
 			fresh = append(fresh, p)
 		case p.offered == 0:

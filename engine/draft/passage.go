@@ -3,15 +3,14 @@ package draft
 import (
 	"strings"
 
+	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 )
 
 // longestPassage is in words. A longer block is cut between lines or sentences.
 const longestPassage = 150
-
-// A Source is a reference to write from.
-type Source struct{ Path, Text string }
 
 // A passage is a paragraph, list item or table of a source, with any code that follows it.
 type passage struct {
@@ -36,7 +35,7 @@ func (p *passage) topic() string {
 	return p.under[len(p.under)-1].Text
 }
 
-func split(source Source) []*passage {
+func split(source workflow.File) []*passage {
 	blocks, headings := blocksOf(source)
 	var passages []*passage
 	var under []api.Heading
@@ -64,7 +63,7 @@ func split(source Source) []*passage {
 		}
 	}
 	for _, p := range passages {
-		p.terms = termsOf(p.text)
+		p.terms = wording.Terms(p.text)
 	}
 	return passages
 }
@@ -74,7 +73,7 @@ func endsInColon(text string) bool {
 }
 
 // blocksOf reads what is not Markdown as paragraphs between blank lines.
-func blocksOf(source Source) (blocks []facts.Block, headings map[int]api.Heading) {
+func blocksOf(source workflow.File) (blocks []facts.Block, headings map[int]api.Heading) {
 	if facts.IsMarkdown(source.Path) {
 		doc, parseErr := facts.Parse(source.Path, []byte(source.Text), nil)
 		if blocks, err := facts.Blocks(source.Text); err == nil && parseErr == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/facts"
 )
 
@@ -40,7 +41,7 @@ func (r Reply) blocks(job Job) (kept []facts.Block) {
 	if r.Cut && len(blocks) > 0 {
 		blocks = blocks[:len(blocks)-1]
 	}
-	orders := phrasesOf(r.Orders)
+	orders := wording.Phrases(r.Orders)
 	for _, block := range blocks {
 		if block.Kind == facts.ParagraphBlock {
 			block.Source = withoutEchoes(label().ReplaceAllString(block.Source, ""), orders)
@@ -73,7 +74,7 @@ func unwrapped(text string, job Job) string {
 
 func withoutEchoes(paragraph string, orders []string) string {
 	return strings.TrimRight(sentences().ReplaceAllStringFunc(paragraph, func(sentence string) string {
-		phrases := phrasesOf(sentence)
+		phrases := wording.Phrases(sentence)
 		own := slices.DeleteFunc(slices.Clone(phrases), func(phrase string) bool { return slices.Contains(orders, phrase) })
 		if 2*len(own) <= len(phrases) {
 			return ""

@@ -16,11 +16,14 @@ import (
 	"sluice.example/sluice/rules/suggest"
 )
 
-const longestReply = 4 << 20
+const (
+	longestReply = 4 << 20
+	mostCalls    = 1000
+)
 
 var (
 	errRedirect = errors.New("the server answered with a redirect, which is not followed; name the real address as the host")
-	errEndless  = errors.New("the server sent more than 4 MiB for one reply")
+	errEndless  = errors.New("the server sent more than 4 MiB, or 1,000 tool calls, for one reply")
 )
 
 // A wire uses no proxy, and notes what the client hides: the status of a reply with no body, and Retry-After.
@@ -76,6 +79,10 @@ func (m *Model) explain(ctx, call context.Context, err error) error {
 		return m.missing()
 	case status == http.StatusNotFound:
 		return fmt.Errorf("%s is not Ollama's API (404); leave any path, such as /v1, off the host", host)
+	case strings.Contains(message, "does not support tools"):
+		return fmt.Errorf("%w; choose another, or set model.calls = \"constrained\"", agent.ErrNoTools)
+	case isBadCall(message): // it may come with status 500, or in mid-stream
+		return fmt.Errorf("%w (%s)", agent.ErrBadCall, message)
 	case status == http.StatusBadRequest && strings.Contains(message, "context"):
 		return agent.ErrTooLong
 	case status == http.StatusTooManyRequests, status >= http.StatusBadGateway:
@@ -88,6 +95,12 @@ func (m *Model) explain(ctx, call context.Context, err error) error {
 		return passing("the reply ended before it was done; the model may be stuck on one token")
 	}
 	return passing("the reply broke off (%s); Ollama's log may say why", message)
+}
+
+func isBadCall(message string) bool {
+	message = strings.ToLower(message)
+	return strings.Contains(message, "tool") && (strings.Contains(message, "pars") || strings.Contains(message, "unmarshal")) ||
+		strings.Contains(message, "xml syntax error")
 }
 
 func (m *Model) missing() error {

@@ -17,9 +17,6 @@ import (
 	"sluice.example/sluice/engine/agent"
 )
 
-// thinkingTokens are allowed on top of a call's own, since thinking counts against num_predict.
-const thinkingTokens = 4096
-
 // Options say which model to use, and how.
 type Options struct {
 	Host *url.URL
@@ -61,34 +58,34 @@ func New(options Options) (*Model, error) {
 	return &Model{options: options, client: api.NewClient(options.Host, client), wire: w}, nil
 }
 
-// Window implements [agent.Model].
-func (m *Model) Window(ctx context.Context) (int, error) {
+// Describe implements [agent.Model].
+func (m *Model) Describe(ctx context.Context) (none agent.Abilities, err error) {
 	call, cancel := context.WithTimeout(ctx, min(m.options.Timeout, time.Minute))
 	defer cancel()
 	// List first: asked to show a cloud model, the server already calls out.
 	installed, err := m.client.List(call)
 	if err != nil {
-		return 0, m.explain(ctx, call, err)
+		return none, m.explain(ctx, call, err)
 	}
 	for _, entry := range installed.Models {
 		m.installed = append(m.installed, strings.TrimSuffix(entry.Name, ":latest"))
 		if entry.RemoteHost != "" && !m.options.AllowCloud && model.ParseName(entry.Name).EqualFold(model.ParseName(m.options.Name)) {
-			return 0, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
+			return none, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
 		}
 	}
 	shown, err := m.client.Show(call, &api.ShowRequest{Model: m.options.Name})
 	switch {
 	case err != nil:
-		return 0, m.explain(ctx, call, err)
+		return none, m.explain(ctx, call, err)
 	case shown.RemoteHost != "" && !m.options.AllowCloud:
-		return 0, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
+		return none, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
 	case m.options.Think && !slices.Contains(shown.Capabilities, model.CapabilityThinking):
-		return 0, fmt.Errorf("model %s cannot think; set model.think = false", m.options.Name)
+		return none, fmt.Errorf("model %s cannot think; set model.think = false", m.options.Name)
 	}
 	if trained, ok := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); ok && trained >= 1 {
 		m.options.Context = min(m.options.Context, int(trained))
 	}
-	return m.options.Context, nil
+	return agent.Abilities{Window: m.options.Context, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)}, nil
 }
 
 // Chat implements [agent.Model].
@@ -96,9 +93,17 @@ func (m *Model) Chat(ctx context.Context, request agent.Request) (reply agent.Re
 	call, cancel := context.WithTimeout(ctx, m.options.Timeout)
 	defer cancel()
 	var text strings.Builder
+	var calls []agent.Call
 	done := false
-	err = m.client.Chat(call, m.chatRequest(request), func(chunk api.ChatResponse) error {
-		if text.WriteString(chunk.Message.Content); text.Len() > longestReply {
+	chat, err := m.chatRequest(request)
+	if err != nil {
+		return reply, err
+	}
+	err = m.client.Chat(call, chat, func(chunk api.ChatResponse) error {
+		for _, c := range chunk.Message.ToolCalls {
+			calls = append(calls, agent.Call{ID: c.ID, Name: c.Function.Name, Args: c.Function.Arguments.ToMap()})
+		}
+		if text.WriteString(chunk.Message.Content); text.Len() > longestReply || len(calls) > mostCalls {
 			return errEndless
 		}
 		if !chunk.Done && request.OnToken != nil {
@@ -107,7 +112,7 @@ func (m *Model) Chat(ctx context.Context, request agent.Request) (reply agent.Re
 		if chunk.Done {
 			done = true
 			reply = agent.Reply{
-				Text: text.String(), Cut: chunk.DoneReason == "length",
+				Text: text.String(), Calls: calls, Cut: chunk.DoneReason == "length",
 				PromptTokens: chunk.PromptEvalCount, OutputTokens: chunk.EvalCount, Writing: chunk.EvalDuration,
 			}
 		}
@@ -117,25 +122,4 @@ func (m *Model) Chat(ctx context.Context, request agent.Request) (reply agent.Re
 		return agent.Reply{}, m.explain(ctx, call, err)
 	}
 	return reply, nil
-}
-
-func (m *Model) chatRequest(request agent.Request) *api.ChatRequest {
-	o := m.options
-	if o.Think {
-		request.MaxTokens += thinkingTokens
-	}
-	// A map, because api.Options drops a temperature or seed of 0.
-	options := map[string]any{
-		"num_ctx": o.Context, "num_predict": min(max(request.MaxTokens, 1), o.Context), "temperature": o.Temperature,
-		"repeat_penalty": 1.0, // older servers default to 1.1, which puts stray spaces in code
-	}
-	if o.Seed != nil {
-		options["seed"] = *o.Seed + 1000*request.Variation
-	}
-	// With truncation or shifting on, an overflow loses the task and still answers 200.
-	chat := &api.ChatRequest{Model: o.Name, Options: options, Think: &api.ThinkValue{Value: o.Think}, Truncate: new(false), Shift: new(false)}
-	for _, message := range request.Messages {
-		chat.Messages = append(chat.Messages, api.Message{Role: message.Role, Content: message.Content})
-	}
-	return chat
 }

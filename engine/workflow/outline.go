@@ -16,8 +16,8 @@ import (
 
 // An Outline is the headings of a stage's template, then any further titles in its gate's has_sections.
 type Outline struct {
-	// Template is the whole template, with its variables replaced.
-	Template string
+	// Templates are the files that the stage's template stands for, with their variables replaced.
+	Templates []File
 	// FrontMatter is the template's, which the output starts with.
 	FrontMatter string
 	Headings    []Heading
@@ -39,20 +39,31 @@ type Heading struct {
 // A Source is a file, or the section of one, that a template links to.
 type Source struct {
 	Path, Anchor string
-	Line         int // of the link
+	// From and Line are where the link is.
+	From string
+	Line int
 }
 
 // ReadOutline reads a stage's template, if it has one.
 func ReadOutline(tree *rules.Tree, s *Stage, vars Vars) (Outline, error) {
 	var o Outline
 	if s.Template != "" {
-		text, err := ReadText(tree, s.Template)
-		if err != nil {
-			return o, fmt.Errorf("template %w", err)
+		names, err := tree.Glob(s.Template)
+		if err == nil && len(names) == 0 {
+			err = fmt.Errorf("template %s does not exist; put it back and run again", s.Template)
 		}
-		if o.Template = vars.Fill(text); facts.IsMarkdown(s.Outputs[0]) {
-			if err := o.parse(s.Template); err != nil {
-				return o, fmt.Errorf("template %s: %w", s.Template, err)
+		if err != nil {
+			return o, err
+		}
+		for _, name := range names {
+			file, err := vars.Read(tree, name)
+			if err != nil {
+				return o, fmt.Errorf("template %w", err)
+			}
+			if o.Templates = append(o.Templates, file); len(s.Outputs) == 1 && facts.IsMarkdown(s.Outputs[0]) {
+				if err := o.parse(file); err != nil {
+					return o, fmt.Errorf("template %s: %w", name, err)
+				}
 			}
 		}
 	}
@@ -64,20 +75,14 @@ func ReadOutline(tree *rules.Tree, s *Stage, vars Vars) (Outline, error) {
 	return o, nil
 }
 
-func (o *Outline) parse(name string) error {
-	doc, err := facts.Parse("template.md", []byte(o.Template), []string{"links"})
+func (o *Outline) parse(file File) error {
+	doc, err := facts.Parse("template.md", []byte(file.Text), []string{"links"})
 	if err != nil {
 		return err
 	}
-	lines := strings.Split(o.Template, "\n")
-	if len(doc.Meta) > 0 {
-		blocks, err := facts.Blocks(o.Template)
-		if err != nil {
-			return err
-		}
-		if o.FrontMatter = strings.TrimSpace(o.Template); len(blocks) > 0 {
-			o.FrontMatter = strings.TrimSpace(strings.Join(lines[:blocks[0].Line-1], "\n"))
-		}
+	lines := strings.Split(file.Text, "\n")
+	if o.FrontMatter == "" {
+		o.FrontMatter, _ = facts.CutFrontMatter(file.Text)
 	}
 	for i, h := range doc.Headings {
 		start, end := h.Line, len(lines)
@@ -90,7 +95,7 @@ func (o *Outline) parse(name string) error {
 		}
 		heading.Guidance = guidance(strings.Join(lines[start:end], "\n"))
 		for _, link := range doc.Links {
-			if source, ok := sourceOf(name, link); ok && h.Line <= link.Line && link.Line <= end {
+			if source, ok := sourceOf(file.Path, link); ok && h.Line <= link.Line && link.Line <= end {
 				heading.Sources = append(heading.Sources, source)
 			}
 		}
@@ -108,7 +113,7 @@ func sourceOf(template string, link api.Link) (Source, bool) {
 	if path.IsAbs(address.Path) {
 		name = path.Clean(address.Path[1:])
 	}
-	return Source{Path: name, Anchor: address.Fragment, Line: link.Line}, true
+	return Source{Path: name, Anchor: address.Fragment, From: template, Line: link.Line}, true
 }
 
 var (

@@ -3,57 +3,136 @@ package workflow
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/exprrule"
-	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/suggest"
 )
 
-// A Planner makes a plan. Its errors are [*KeyError]s, unless they name a template's line.
+// A Planner makes a plan. Its errors are [*KeyError]s, unless they name a template's line or a flag.
 type Planner struct {
 	Rules *Rulebook
 	Tree  *rules.Tree
-	// Attempts is the default for a stage.
-	Attempts int
-	// Protected are files that no stage may write, beside those of any workspace.
-	Protected []string
+	// Tools are the custom ones, and MakeTool makes each.
+	Tools    map[string]ToolSpec
+	MakeTool func(ToolSpec) (api.Tool, error)
+	Policy   workspace.Policy
+	// Attempts and Turns are the defaults for a stage.
+	Attempts, Turns int
+	// Skip names stages to leave out.
+	Skip []string
+	// Lenient lets references be missing, for a plan that will only be reported on.
+	Lenient bool
 
 	plan    *Plan
 	written []string // by the stages so far
+	unread  bool     // the stage being planned will read no file
 }
 
-// Plan resolves the stages, and compiles every rule, used or not.
+// Plan resolves the stages, and compiles every rule and tool, used or not.
 func (p *Planner) Plan(specs []Spec) (*Plan, error) {
 	if _, err := p.Rules.Named(); err != nil {
 		return nil, err
 	}
-	p.plan, p.written = &Plan{Vars: p.Rules.compiler.Vars}, nil
-	for i, spec := range specs {
-		stage, err := p.stage(Key{"stages"}.With(i), spec)
-		if err != nil {
+	p.Policy.Protected = append(slices.Clip(p.Policy.Protected), skillsDir)
+	p.plan, p.written = &Plan{Vars: p.Rules.compiler.Vars, Tools: map[string]api.Tool{}}, nil
+	for _, name := range slices.Sorted(maps.Keys(p.Tools)) {
+		if err := p.addTool(name, p.Tools[name]); err != nil {
 			return nil, err
 		}
-		p.plan.Stages = append(p.plan.Stages, stage)
-		p.written = p.plan.Written()
 	}
+	if err := p.addStages(nil, specs, &Stage{Attempts: p.Attempts}); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, s := range p.plan.Stages {
+		names = append(names, s.Name)
+		for _, rule := range s.Rules() {
+			p.protectScripts(rule.Command)
+		}
+	}
+	for _, name := range p.Skip {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("--skip: no stage is named %q; %s", name, suggest.Hint(name, names))
+		}
+	}
+	p.plan.Policy = p.Policy
 	return p.plan, nil
 }
 
-func (p *Planner) stage(key Key, spec Spec) (*Stage, error) {
+func (p *Planner) addTool(name string, spec ToolSpec) error {
+	key, e := Key{"tools", name}, expander{vars: p.plan.Vars}
+	switch spec.Command = e.list(key.With("command"), spec.Command); {
+	case e.err != nil:
+		return e.err
+	case slices.Contains(BuiltInTools(), name):
+		return key.errorf("%s is a built-in tool; choose another name", name)
+	case (spec.Wasm == "") == (len(spec.Command) == 0):
+		return key.errorf("a tool needs exactly one of the keys wasm and command")
+	}
+	tool, err := p.MakeTool(spec)
+	if err != nil {
+		return key.errorf("tool %s: %w", name, err)
+	}
+	tool.Name, tool.Description = name, cmp.Or(p.plan.Vars.Fill(spec.Description), tool.Description, "Run "+strings.Join(spec.Command, " "))
+	p.plan.Tools[name] = tool
+	p.protectScripts(spec.Command)
+	return nil
+}
+
+// protectScripts keeps a model from rewriting what a command runs, unless a stage names that file as its output.
+func (p *Planner) protectScripts(argv []string) {
+	for _, arg := range argv {
+		isOutput := slices.ContainsFunc(p.plan.Stages, func(s *Stage) bool { return slices.Contains(s.Outputs, cleanPath(arg)) })
+		if name := cleanPath(arg); p.Tree.Exists(name) && !p.Tree.IsFolder(name) && !isOutput {
+			p.Policy.Protected = append(p.Policy.Protected, name)
+		}
+	}
+}
+
+func (p *Planner) addStages(key Key, specs []Spec, parent *Stage) error {
+	for i, spec := range specs {
+		s, err := p.expand(key.With("stages").With(i), spec, parent)
+		if err != nil {
+			return err
+		}
+		first := len(p.plan.Stages)
+		if err := p.addStages(s.Key, spec.Stages, s); err != nil {
+			return err
+		}
+		if err := p.settle(s, spec, p.plan.Stages[first:]); err != nil {
+			return err
+		}
+		if p.plan.Stages = append(p.plan.Stages, s); !s.Skip {
+			p.written = append(p.written, s.Writable()...)
+		}
+	}
+	return nil
+}
+
+// expand replaces a stage's variables, and gives it what it inherits.
+func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 	e := expander{vars: p.plan.Vars}
 	s := &Stage{
-		Name:       spec.Name,
-		Task:       taskText(e.list(key.With("task"), spec.Task)),
-		References: cleanPaths(e.list(key.With("references"), spec.References)),
-		Outputs:    cleanPaths(e.list(key.With("outputs"), spec.Outputs)),
-		Mode:       Mode(strings.ToLower(string(spec.Mode))),
-		Attempts:   cmp.Or(spec.Attempts, p.Attempts),
+		Key: key, Name: spec.Name, Parent: parent.Name,
+		Description: e.text(key.With("description"), spec.Description),
+		Task:        taskText(e.list(key.With("task"), spec.Task)),
+		Within:      strings.TrimSpace(parent.Within + "\n" + parent.Task),
+		References:  cleanPaths(e.list(key.With("references"), spec.References)),
+		Outputs:     cleanPaths(e.list(key.With("outputs"), spec.Outputs)),
+		Writes:      cleanPaths(e.list(key.With("writes"), spec.Writes)),
+		Skills:      slices.Clone(parent.Skills),
+		Tools:       spec.Tools,
+		Mode:        Mode(strings.ToLower(string(spec.Mode))),
+		Model:       cmp.Or(e.text(key.With("model"), spec.Model), parent.Model),
+		Attempts:    cmp.Or(spec.Attempts, parent.Attempts),
+		Turns:       p.Turns,
+		Skip:        spec.Skip || parent.Skip || slices.Contains(p.Skip, spec.Name),
 	}
 	if spec.Template != "" {
 		s.Template = cleanPath(e.text(key.With("template"), spec.Template))
@@ -63,197 +142,61 @@ func (p *Planner) stage(key Key, spec Spec) (*Stage, error) {
 		return nil, e.err
 	case s.Name == "":
 		return nil, key.errorf(`the stage has no name; add name = "..."`)
-	case slices.ContainsFunc(p.plan.Stages, func(other *Stage) bool { return other.Name == s.Name }):
-		return nil, key.With("name").errorf("two stages are named %q; rename one", s.Name)
 	case s.Task == "" && spec.Task != nil:
 		return nil, key.With("task").errorf("the task is empty; write one, or remove the key for a stage that only checks")
 	}
-	var err error
-	if s.Checks, err = p.Rules.entries(key.With("checks"), spec.Checks); err != nil {
-		return nil, err
-	}
-	if s.Observe, err = p.Rules.entries(key.With("observe"), spec.Observe); err != nil {
-		return nil, err
-	}
-	for _, step := range []func(Key, *Stage) error{p.checkOutputs, p.checkReferences, settleDemands, p.settleMode} {
-		if err := step(key, s); err != nil {
-			return nil, err
+	for i, name := range spec.Skills {
+		file := path.Join(skillsDir, name, skillFile)
+		if err := p.checkSkill(name, file); err != nil && !p.Lenient {
+			return nil, &KeyError{Key: key.With("skills").With(i), Err: err}
+		} else if !slices.Contains(s.Skills, file) {
+			s.Skills = append(s.Skills, file)
 		}
 	}
 	return s, nil
 }
 
-func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
-
-func cleanPaths(names []string) []string {
-	for i := range names {
-		names[i] = cleanPath(names[i])
+func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
+	key := s.Key
+	if slices.ContainsFunc(p.plan.Stages, func(other *Stage) bool { return other.Name == s.Name }) {
+		return key.With("name").errorf("two stages are named %q; rename one", s.Name)
 	}
-	return names
-}
-
-func confined(key Key, name string) error {
-	if name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/" {
-		return key.errorf("%s is outside the workspace; use a path below the folder of the configuration", name)
+	if s.Checks, err = p.Rules.entries(key.With("checks"), spec.Checks); err != nil {
+		return err
 	}
-	return nil
-}
-
-func (p *Planner) checkOutputs(key Key, s *Stage) error {
-	protected := append([]string{"sluice.toml", "sluice.lock", ".sluice", ".git"}, p.Protected...)
-	for i, name := range s.Outputs {
-		key := key.With("outputs").With(i)
-		if err := confined(key, name); err != nil {
-			return err
-		}
-		for _, kept := range protected {
-			if s.Task != "" && strings.Contains(strings.ToLower("/"+name+"/"), strings.ToLower("/"+kept+"/")) {
-				return key.errorf("a stage may not write %s; choose another output", name)
-			}
-		}
-		if s.Task != "" && p.Tree.IsFolder(name) {
-			return key.errorf("%s is a folder; name a file", name)
-		}
+	if s.Observe, err = p.Rules.entries(key.With("observe"), spec.Observe); err != nil {
+		return err
 	}
-	switch {
-	case s.Task != "" && (len(s.Outputs) != 1 || IsGlob(s.Outputs[0])):
-		return key.With("outputs").errorf("stage %q has a task, so it needs exactly one output file, which the model writes; give each file a stage of its own", s.Name)
-	case s.Task == "" && len(s.Checks)+len(s.Observe)+len(s.Outputs) == 0:
+	s.Human = spec.Human || slices.ContainsFunc(s.Rules(), func(r *rules.Rule) bool { return r.Human })
+	if adopt(s, children); s.Task == "" && len(s.Checks)+len(s.Observe)+len(s.Outputs)+len(children) == 0 && !s.Human {
 		return key.errorf("stage %q has no task and no checks; add one of them", s.Name)
 	}
-	return nil
-}
-
-func (p *Planner) checkReferences(key Key, s *Stage) error {
-	for i, name := range s.References {
-		if err := p.available(key.With("references").With(i), "reference", name); err != nil {
+	p.unread = p.Lenient || s.Skip
+	for _, step := range []func(Key, *Stage) error{p.checkWritable, p.checkReferences, settleDemands, p.settleMode, p.settleTools} {
+		if err := step(key, s); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// available fails unless a file can be read now, or an earlier stage writes it.
-func (p *Planner) available(key Key, what, name string) error {
-	if err := confined(key, name); err != nil {
-		return err
+// adopt gives a parent that names no outputs those of its children. Its task is then theirs to do, and it only checks.
+func adopt(parent *Stage, children []*Stage) {
+	if len(children) == 0 {
+		return
 	}
-	if slices.ContainsFunc(p.written, func(output string) bool {
-		return output == name || strings.HasPrefix(output, name+"/") || doublestar.MatchUnvalidated(name, output)
-	}) {
-		return nil
-	}
-	files, err := p.Tree.Glob(name)
-	if err != nil {
-		return &KeyError{Key: key, Err: err}
-	}
-	for _, file := range files {
-		if _, err := ReadText(p.Tree, file); err != nil {
-			return key.errorf("%s %w", what, err)
-		}
-	}
-	if len(files) > 0 {
-		return nil
-	}
-	hint := "create it, or correct the path"
-	if near, ok := p.Tree.Nearest(name); ok && near != name {
-		hint = fmt.Sprintf("did you mean %q?", near)
-	} else if near, ok := suggest.Nearest(name, p.written); ok {
-		hint = fmt.Sprintf("did you mean %q?", near)
-	}
-	return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
-}
-
-// ReadText returns a file's text with Unix line ends.
-func ReadText(tree *rules.Tree, name string) (string, error) {
-	var text string
-	data, err := tree.ReadFile(name)
-	if err == nil {
-		text, err = facts.Decode(data)
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s cannot be read: %w", name, err)
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
-}
-
-func settleDemands(key Key, s *Stage) error {
-	s.Demands = exprrule.Demands{}
-	for _, rule := range s.Checks {
-		if rule.Severity == rules.Error && len(s.Outputs) == 1 && rule.Reads(s.Outputs[0]) {
-			s.Demands = s.Demands.And(rule.Demands)
-		}
-	}
-	if d := s.Demands; d.MaxWords > 0 && d.MinWords > d.MaxWords {
-		return key.With("checks").errorf("the checks want at least %d and at most %d words, which no document has; correct one of them", d.MinWords, d.MaxWords)
-	}
-	return nil
-}
-
-func (p *Planner) settleMode(key Key, s *Stage) error {
-	if s.Task == "" {
-		s.Mode = ""
-		return nil
-	}
-	hasOutline, err := p.checkTemplate(key.With("template"), s)
-	if err != nil {
-		return err
-	}
-	markdown := facts.IsMarkdown(s.Outputs[0])
-	switch key := key.With("mode"); {
-	case s.Mode == "" && markdown && hasOutline:
-		s.Mode = Sections
-	case s.Mode == "":
-		s.Mode = Write
-	case s.Mode != Write && s.Mode != Sections:
-		return key.errorf("unknown mode %q; %s", s.Mode, suggest.Hint(string(s.Mode), []string{string(Write), string(Sections)}))
-	case s.Mode == Sections && !markdown:
-		return key.errorf(`sections mode writes Markdown, and %s is not; use mode = "write"`, s.Outputs[0])
-	case s.Mode == Sections && !hasOutline:
-		return key.errorf("sections mode needs an outline; add a template with headings, or a has_sections check")
-	}
-	return nil
-}
-
-// checkTemplate reports whether the stage has an outline, and makes sure of the sources that its template names.
-func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) {
-	if s.Template == "" {
-		return len(s.Demands.Sections) > 0, nil
-	}
-	if err := p.available(key, "template", s.Template); err != nil || slices.Contains(p.written, s.Template) {
-		return true, err
-	}
-	outline, err := ReadOutline(p.Tree, s, p.plan.Vars)
-	if err != nil {
-		return false, &KeyError{Key: key, Err: err}
-	}
-	for _, heading := range outline.Headings {
-		for _, source := range heading.Sources {
-			if err := p.checkSource(source); err != nil {
-				return false, fmt.Errorf("%s:%d: %w", s.Template, source.Line, err)
+	var outputs []string
+	for _, child := range children {
+		for _, output := range child.Outputs {
+			if !child.Skip && !slices.Contains(outputs, output) {
+				outputs = append(outputs, output)
 			}
 		}
 	}
-	return len(outline.Headings) > 0, nil
-}
-
-func (p *Planner) checkSource(source Source) error {
-	if err := p.available(nil, "the linked source", source.Path); err != nil {
-		return fmt.Errorf("%s", err.Error()) // no key: the template's line is its place
+	parent.Delegated = !slices.ContainsFunc(parent.Outputs, func(output string) bool {
+		return !slices.ContainsFunc(outputs, func(theirs string) bool { return rules.Covers([]string{output}, theirs) })
+	})
+	if len(parent.Outputs) == 0 {
+		parent.Outputs, parent.Within, parent.Task = outputs, strings.TrimSpace(parent.Within+"\n"+parent.Task), ""
 	}
-	if source.Anchor == "" || slices.Contains(p.written, source.Path) {
-		return nil
-	}
-	text, err := ReadText(p.Tree, source.Path)
-	if err != nil {
-		return err
-	}
-	doc, err := facts.Parse(source.Path, []byte(p.plan.Vars.Fill(text)), nil)
-	if err != nil {
-		return fmt.Errorf("%s: %w", source.Path, err)
-	}
-	if !slices.ContainsFunc(doc.Anchors, func(anchor string) bool { return strings.EqualFold(anchor, source.Anchor) }) {
-		return fmt.Errorf("%s has no heading #%s; %s", source.Path, source.Anchor, suggest.Hint(source.Anchor, doc.Anchors))
-	}
-	return nil
 }

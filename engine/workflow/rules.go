@@ -14,8 +14,8 @@ type Rulebook struct {
 }
 
 // NewRulebook takes resolved variables and the [rules] table. Nothing is compiled until it is asked for.
-func NewRulebook(vars Vars, named []rules.Spec, wasm func(rules.Spec) (api.Checker, error)) (*Rulebook, error) {
-	b := &Rulebook{rules.Compiler{Vars: vars, Wasm: wasm}}
+func NewRulebook(vars Vars, named []rules.Spec, other func(rules.Spec) (api.Checker, error)) (*Rulebook, error) {
+	b := &Rulebook{rules.Compiler{Vars: vars, Other: other}}
 	e := expander{vars: vars}
 	for _, spec := range named {
 		b.compiler.Named = append(b.compiler.Named, e.rule(Key{"rules", spec.Name}, spec))
@@ -51,7 +51,7 @@ func (b *Rulebook) entries(key Key, specs []rules.Spec) ([]*rules.Rule, error) {
 		if spec.Name != "" { // it was written as a string
 			all[i], err = b.compiler.Line(spec.Name)
 		} else if spec = e.rule(key.With(i), spec); e.err == nil {
-			spec.Name = cmp.Or(spec.Wasm, spec.Use, spec.Expr)
+			spec.Name = spec.Test()
 			all[i], err = b.compiler.Compile(spec)
 		}
 		if err = cmp.Or(e.err, b.locate(key.With(i), err)); err != nil {

@@ -4,9 +4,13 @@ package workflow
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
+	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/exprrule"
 )
 
@@ -17,45 +21,95 @@ type Spec struct {
 	Task        []string `toml:"task"`
 	References  []string `toml:"references"`
 	Template    string   `toml:"template"`
+	Skills      []string `toml:"skills"`
 	Outputs     []string `toml:"outputs"`
+	Writes      []string `toml:"writes"`
+	Tools       []string `toml:"tools"`
 	Mode        Mode     `toml:"mode"`
+	Model       string   `toml:"model"`
 	Attempts    int      `toml:"attempts" min:"1"`
+	Skip        bool     `toml:"skip"`
+	Human       bool     `toml:"human"`
 	// An entry that was written as a string has that string as its Name.
 	Checks  []rules.Spec `toml:"checks"`
 	Observe []rules.Spec `toml:"observe"`
+	Stages  []Spec       `toml:"stages"`
+}
+
+// A ToolSpec is a custom tool as its author wrote it. It has one of Wasm and Command.
+type ToolSpec struct {
+	Wasm        string   `toml:"wasm"`
+	Command     []string `toml:"command"`
+	Description string   `toml:"description"`
+	// Params describes a command's parameters, by name.
+	Params  map[string]string `toml:"params"`
+	Timeout time.Duration     `toml:"timeout"`
 }
 
 // A Mode is how a model's replies become a stage's output.
 type Mode string
 
-// The modes. A stage without a task has none.
+// The modes. A stage that no model works on has none.
 const (
 	// Write makes one reply the whole file.
 	Write Mode = "write"
 	// Sections lays out the outline and has the model write under each heading.
 	Sections Mode = "sections"
+	// Tools lets the model read and write with tools.
+	Tools Mode = "tools"
 )
+
+// The built-in tools.
+const (
+	ReadFile      = "read_file"
+	ListFiles     = "list_files"
+	SearchText    = "search_text"
+	WriteFile     = "write_file"
+	EditFile      = "edit_file"
+	SetShared     = "set_shared"
+	CheckStage    = "check_stage"
+	CompleteStage = "complete_stage"
+)
+
+// BuiltInTools lists them in the order in which a model is shown them.
+func BuiltInTools() []string {
+	return []string{ReadFile, ListFiles, SearchText, WriteFile, EditFile, SetShared, CheckStage, CompleteStage}
+}
 
 // A Stage is ready to run: its variables are replaced and its rules compiled.
 type Stage struct {
-	Name string
-	Task string
-	// References may be globs, which wait until the stage starts.
-	References []string
-	Template   string
-	Outputs    []string
-	Mode       Mode
-	Attempts   int
+	// Key is where the configuration has it.
+	Key          Key
+	Name, Parent string
+	Description  string
+	// Task may hold {shared.key}, which waits until the stage starts. Within is the tasks of the stages around it.
+	Task, Within string
+	// These may be globs, which wait too.
+	References, Outputs, Writes []string
+	Template                    string
+	// Skills are the paths of SKILL.md files.
+	Skills []string
+	Tools  []string
+	Mode   Mode
+	// Model is empty for the project's.
+	Model           string
+	Attempts, Turns int
+	Skip, Human     bool
+	// Delegated says that its children write its outputs, so its own model is called only to mend them.
+	Delegated bool
 
 	Checks, Observe []*rules.Rule
 	// Demands are what the gate is known to require of the output.
 	Demands exprrule.Demands
 }
 
-// A Plan is the stages in the order in which they run.
+// A Plan is the stages in the order in which they run: children before their parent.
 type Plan struct {
 	Vars   Vars
 	Stages []*Stage
+	// Tools are the custom ones, by name.
+	Tools  map[string]api.Tool
+	Policy workspace.Policy
 }
 
 // taskText numbers the steps, if there are several.
@@ -73,12 +127,26 @@ func taskText(steps []string) string {
 // IsGlob reports whether a path has wildcards.
 func IsGlob(path string) bool { return strings.ContainsAny(path, "*?{") }
 
-// Written lists the files that a model writes.
-func (p *Plan) Written() (outputs []string) {
-	for _, stage := range p.Stages {
-		if stage.Task != "" {
-			outputs = append(outputs, stage.Outputs...)
-		}
+// Writable lists the paths and globs that the stage's model may write.
+func (s *Stage) Writable() []string {
+	if s.Mode == "" {
+		return nil
 	}
-	return outputs
+	return slices.Concat(s.Outputs, s.Writes)
+}
+
+// Rules lists every rule that the stage runs.
+func (s *Stage) Rules() []*rules.Rule { return rules.WithNeeds(slices.Concat(s.Checks, s.Observe)) }
+
+// Written lists the paths and globs that a model may write, in any of the stages.
+func Written(specs []Spec, vars Vars) (globs []string) {
+	for _, spec := range specs {
+		if len(spec.Task) > 0 {
+			for _, glob := range slices.Concat(spec.Outputs, spec.Writes) {
+				globs = append(globs, vars.Fill(glob))
+			}
+		}
+		globs = append(globs, Written(spec.Stages, vars)...)
+	}
+	return globs
 }

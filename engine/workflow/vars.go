@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -49,6 +50,13 @@ func (v Vars) Fill(text string) string {
 		}
 		return written
 	})
+}
+
+// Expand replaces the variables in a setting. An undefined one is an error.
+func (v Vars) Expand(key Key, text string) (string, error) {
+	e := expander{vars: v}
+	text = e.text(key, text)
+	return text, e.err
 }
 
 // An expander replaces the variables in a configuration, keeping the first error.
@@ -108,6 +116,7 @@ func (e *expander) rule(key Key, spec rules.Spec) rules.Spec {
 	spec.Files = e.list(key.With("files"), spec.Files)
 	spec.Exclude = e.list(key.With("exclude"), spec.Exclude)
 	spec.Context = e.list(key.With("context"), spec.Context)
+	spec.Command, spec.Ask = e.list(key.With("command"), spec.Command), e.text(key.With("ask"), spec.Ask)
 	spec.Args, _ = e.value(key.With("args"), spec.Args).(map[string]any)
 	spec.Description, spec.Message, spec.Suggestion = e.vars.Fill(spec.Description), e.vars.Fill(spec.Message), e.vars.Fill(spec.Suggestion)
 	return spec
@@ -142,4 +151,31 @@ func (v Vars) Resolve() (Vars, error) {
 		resolve(name, nil)
 	}
 	return resolved, err
+}
+
+var sharedValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{shared\.[^{}\s]+\}`) })
+
+// FillShared replaces each {shared.key} in a task. What it puts in is not searched again.
+func FillShared(task string, shared map[string]any) (filled string, err error) {
+	filled = sharedValue().ReplaceAllStringFunc(task, func(written string) string {
+		key := written[len("{shared.") : len(written)-1]
+		value, whole := shared[key]
+		if !whole {
+			value = shared
+			for part := range strings.SplitSeq(key, ".") {
+				table, _ := value.(map[string]any)
+				value = table[part]
+			}
+		}
+		if text, ok := value.(string); ok {
+			return text
+		}
+		data, _ := json.Marshal(value) // it came from JSON
+		if value == nil {
+			err = fmt.Errorf("the task needs %s, which no earlier stage has set; %s", written, suggest.Hint(key, slices.Collect(maps.Keys(shared))))
+			return written
+		}
+		return string(data)
+	})
+	return filled, err
 }

@@ -2,13 +2,16 @@
 package workspace
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path"
 )
+
+// TemporaryPrefix starts the name of a file that is being written.
+const TemporaryPrefix = ".sluice-tmp-"
 
 // A Workspace is a folder that neither ".." nor a symbolic link leads out of.
 type Workspace struct{ root *os.Root }
@@ -24,6 +27,9 @@ func Open(dir string) (*Workspace, error) {
 
 // Close releases the folder.
 func (w *Workspace) Close() error { return w.root.Close() }
+
+// Root is the folder itself.
+func (w *Workspace) Root() *os.Root { return w.root }
 
 // FS reads the workspace.
 func (w *Workspace) FS() fs.FS { return w.root.FS() }
@@ -44,7 +50,9 @@ func (w *Workspace) replace(name string, data []byte) error {
 	if err := w.root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
-	temporary := path.Join(path.Dir(name), ".sluice-"+rand.Text()[:12]+".tmp")
+	// One name for each file, so that the next write clears what a killed one left.
+	temporary := path.Join(path.Dir(name), fmt.Sprintf("%s%08x", TemporaryPrefix, crc32.ChecksumIEEE([]byte(name))))
+	_ = w.root.Remove(temporary)
 	file, err := w.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 )
 
@@ -9,10 +10,21 @@ import (
 type Checker struct {
 	// Facts names the facts that Check reads. No others need be computed.
 	Facts []string
+	// Version changes when the code behind Check does, if that lies outside the rule.
+	Version string
 	// Check returns findings to fail, none to pass, and an error when it
-	// could not tell. It may be called from several goroutines at once,
+	// could not tell; findings beside an error are those that it is sure of.
+	// It may be called from several goroutines at once,
 	// and must return soon after ctx ends or the pass's Timeout is up.
 	Check func(ctx context.Context, pass *Pass) ([]Finding, error)
+}
+
+// A Tool is something that a model can call.
+type Tool struct {
+	Name, Description string
+	// Params is a JSON Schema for the arguments, which arrive as the pass's Args.
+	Params json.RawMessage
+	Run    func(ctx context.Context, pass *Pass) (string, error)
 }
 
 // A Pass is all that a checker may read in one call.
@@ -26,6 +38,10 @@ type Pass struct {
 	Shared map[string]any    `json:"shared"`
 	// Today is the date of the run, as 2006-01-02.
 	Today string `json:"today"`
+
+	// Task is what the stage is for, and Skills are its instructions. Only a model is told them.
+	Task   string  `json:"-"`
+	Skills []Skill `json:"-"`
 
 	// Timeout limits the check itself, not the checker's start-up. Zero is no limit.
 	Timeout time.Duration `json:"-"`
@@ -46,6 +62,9 @@ func (p *Pass) Share(key string, value any) {
 	p.Sharing[key] = value
 }
 
+// A Skill is the instructions of a SKILL.md file.
+type Skill struct{ Name, Path, Text string }
+
 // A Workspace gives a checker other files, by workspace path.
 type Workspace interface {
 	// Document returns every fact of a file. The error for a file that is
@@ -64,6 +83,8 @@ type Finding struct {
 	Actual     string `json:"actual,omitempty"`
 	Expected   string `json:"expected,omitempty"`
 	Suggestion string `json:"suggestion,omitempty"`
+	// Kind tells one checker's findings apart, as "contradicted" from "unverifiable".
+	Kind string `json:"kind,omitempty"`
 	// Replacement mends the finding when it is put in place of Actual,
 	// which then stands in the source at Line and Column.
 	Replacement *string `json:"replacement,omitempty"`

@@ -88,3 +88,9 @@ func fencedFrontMatter(text string, start int, format, closer string) frontMatte
 	}
 	return frontMatter{}
 }
+
+// CutFrontMatter divides Markdown that has Unix line ends. Neither part has blank lines around it.
+func CutFrontMatter(markdown string) (front, body string) {
+	at := findFrontMatter(markdown, false).body
+	return strings.TrimSpace(markdown[:at]), strings.Trim(markdown[at:], "\n")
+}

@@ -3,14 +3,16 @@ package terminal
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 
-	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -21,8 +23,8 @@ const eraseLine = "\r\x1b[K"
 // call in flight; elsewhere it writes only whole, plain lines.
 type Progress struct {
 	screen
-	total, number int
-	stage         *workflow.Stage
+	stages []*workflow.Stage
+	stage  *workflow.Stage
 
 	mu         sync.Mutex
 	label      string
@@ -32,27 +34,28 @@ type Progress struct {
 	redraw     *time.Timer // nil between calls
 }
 
-// NewProgress reports on a run of so many stages.
-func NewProgress(out io.Writer, stages int) *Progress {
-	return &Progress{screen: newScreen(out), total: stages}
+// NewProgress reports on a run of these stages, or on the calls of a check.
+func NewProgress(out io.Writer, stages []*workflow.Stage) *Progress {
+	return &Progress{screen: newScreen(out), stages: stages}
 }
 
 // StageStarted implements [agent.Progress].
 func (p *Progress) StageStarted(stage *workflow.Stage) {
 	p.stage = stage
-	p.number++
 	how := "checks only"
 	if stage.Mode != "" {
 		how = string(stage.Mode) + " mode"
 	}
-	p.printf("%s (%s)\n", p.paint(bold, fmt.Sprintf("Stage %d/%d: %s", p.number, p.total, Line(stage.Name))), how)
+	p.printf("%s (%s)\n", p.paint(bold, fmt.Sprintf("Stage %d/%d: %s", slices.Index(p.stages, stage)+1, len(p.stages), Line(stage.Name))), how)
 }
 
 // CallStarted implements [agent.Progress].
 func (p *Progress) CallStarted(attempt int, purpose string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.label = fmt.Sprintf("  attempt %d/%d: %s", attempt, p.stage.Attempts, Line(purpose))
+	if p.label = "  " + Line(purpose); attempt > 0 {
+		p.label = fmt.Sprintf("  attempt %d/%d: %s", attempt, p.stage.Attempts, Line(purpose))
+	}
 	p.started, p.tokens = time.Now(), 0
 	if p.live {
 		p.redraw = time.AfterFunc(0, p.draw)
@@ -112,9 +115,39 @@ func (p *Progress) CallEnded(reply agent.Reply, err error) {
 	p.printf("%s: %s\n", p.label, p.paint(faint, detail))
 }
 
+// Note implements [agent.Progress].
+func (p *Progress) Note(text string) { p.printf("  %s\n", p.paint(faint, Line(text))) }
+
+// ToolRan implements [agent.Progress].
+func (p *Progress) ToolRan(call journal.Tool) {
+	subject, _ := call.Args["path"].(string)
+	line := fmt.Sprintf("%.60s %.80s", call.Name, subject)
+	if line = strings.TrimSpace(line); call.Note != "" {
+		line += fmt.Sprintf(" (%.100s)", call.Note)
+	}
+	if call.Failed {
+		p.printf("    %s: %s\n", Line(line), p.paint(yellow, Line(fmt.Sprintf("%.200s", call.Result))))
+	} else {
+		p.printf("    %s\n", Line(line))
+	}
+}
+
 // GateRan implements [agent.Progress].
 func (p *Progress) GateRan(attempt int, results []rules.Result) {
-	p.printf("  gate, attempt %d:\n", attempt)
+	if attempt > 0 {
+		p.results(fmt.Sprint("gate, attempt ", attempt), results)
+	} else {
+		p.results("gate", results)
+	}
+}
+
+// Observed implements [agent.Progress].
+func (p *Progress) Observed(results []rules.Result) { p.results("observed", results) }
+
+func (p *Progress) results(title string, results []rules.Result) {
+	if len(results) > 0 {
+		p.printf("  %s:\n", title)
+	}
 	for _, r := range results {
 		detail := r.Reason
 		if len(r.Findings) > 0 {
@@ -131,8 +164,8 @@ func (p *Progress) GateRan(attempt int, results []rules.Result) {
 }
 
 // StageEnded implements [agent.Progress].
-func (p *Progress) StageEnded(report engine.StageReport) {
-	if report.Reason != "" {
-		p.printf("sluice: stage %s is incomplete: %s\n", Line(report.Name), Line(report.Reason))
+func (p *Progress) StageEnded(end journal.End) {
+	if end.Status == journal.Incomplete {
+		p.printf("sluice: stage %s is incomplete: %s\n", Line(p.stage.Name), Line(end.Reason))
 	}
 }

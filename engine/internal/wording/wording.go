@@ -1,4 +1,5 @@
-package draft
+// Package wording compares texts by their words, in English and Chinese.
+package wording
 
 import (
 	"slices"
@@ -13,9 +14,9 @@ var stopWords = strings.Fields(`a an and are as at be by can describe do does ea
 	its list mention not of on one or say section that the their them then there these they this to was what when where which who why
 	will with write you your`)
 
-// termsOf returns what a text is about: the stems of its words and, in Chinese
+// Terms returns what a text is about: the stems of its words and, in Chinese
 // and Japanese, each pair of neighbouring characters.
-func termsOf(text string) map[string]bool {
+func Terms(text string) map[string]bool {
 	terms := map[string]bool{}
 	previous, previousEnd := "", -1
 	for at, word := range api.Words(text) {
@@ -47,8 +48,8 @@ func stem(word string) string {
 	return word
 }
 
-// shared is the share of terms that other has too.
-func shared(terms, other map[string]bool) float64 {
+// Shared is the share of terms that other has too.
+func Shared(terms, other map[string]bool) float64 {
 	count := 0
 	for term := range terms {
 		if other[term] {
@@ -58,8 +59,8 @@ func shared(terms, other map[string]bool) float64 {
 	return float64(count) / float64(max(len(terms), 1))
 }
 
-// phrasesOf lists each run of four words, or the whole of a shorter text.
-func phrasesOf(text string) []string {
+// Phrases lists each run of four words, or the whole of a shorter text.
+func Phrases(text string) []string {
 	var words, phrases []string
 	length := 4
 	for _, word := range api.Words(strings.ToLower(text)) {

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+)
+
+// A preview is a stage as a run would begin it.
+type preview struct {
+	journal.Standing
+	Mode    workflow.Mode `json:"mode,omitempty"`
+	Model   string        `json:"model,omitempty"`
+	Writes  []string      `json:"writes,omitempty"`
+	Tools   []string      `json:"tools,omitempty"`
+	Checks  []string      `json:"checks,omitempty"`
+	Observe []string      `json:"observe,omitempty"`
+	Human   bool          `json:"human,omitempty"`
+	// Lacks is what only an earlier stage can give the prompt.
+	Lacks  string `json:"lacks,omitempty"`
+	Prompt string `json:"prompt,omitempty"`
+	Tokens int    `json:"estimated_tokens,omitempty"`
+}
+
+func dryRun(cmd *cobra.Command, p *project, job engine.Project, o *runOptions) error {
+	state, err := journal.Read(p.workspace)
+	if o.fresh {
+		state = journal.NewState()
+	} else if err != nil {
+		return incomplete{err}
+	}
+	state.Run = nil // what it skipped has no bearing on the next
+	var previews []preview
+	for i, standing := range engine.Standings(job, state) {
+		stage := job.Plan.Stages[i]
+		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Observe: namesOf(stage.Observe), Human: stage.Human}
+		if stage.Mode != "" && !stage.Skip {
+			v.Model = cmp.Or(stage.Model, p.Model.Name)
+			briefed, lacks := engine.Preview(job, state, stage)
+			request, err := p.agent.FirstRequest(briefed, agent.Abilities{Window: p.Model.Context, Tools: true})
+			if err = cmp.Or(lacks, err); err != nil {
+				v.Lacks = err.Error()
+			}
+			for _, m := range request.Messages {
+				v.Prompt += fmt.Sprintf("[%s]\n%s\n", m.Role, m.Content)
+			}
+			v.Tokens = agent.Estimate(request)
+		}
+		previews = append(previews, v)
+	}
+	if *o.format == jsonFormat {
+		return writeJSON(cmd.OutOrStdout(), map[string]any{"stages": previews})
+	}
+	var out strings.Builder
+	for i, v := range previews {
+		fmt.Fprintf(&out, "Stage %d/%d: %s (%s; %s)\n", i+1, len(previews), terminal.Line(v.Name), cmp.Or(string(v.Mode), "checks only"), terminal.Line(strings.TrimSuffix(string(v.Status)+": "+v.Reason, ": ")))
+		for _, field := range [][2]string{
+			{"part of", v.Parent}, {"model", v.Model}, {"writes", strings.Join(v.Writes, ", ")}, {"tools", strings.Join(v.Tools, ", ")},
+			{"checks", strings.Join(v.Checks, ", ")}, {"observe", strings.Join(v.Observe, ", ")}, {"not there yet", v.Lacks},
+			{"then", map[bool]string{true: "waits for a person"}[v.Human]},
+		} {
+			if field[1] != "" {
+				fmt.Fprintf(&out, "  %s: %s\n", field[0], terminal.Line(field[1]))
+			}
+		}
+		if v.Prompt != "" {
+			fmt.Fprintf(&out, "  first prompt, about %d tokens of %d:%s\n", v.Tokens, p.Model.Context, terminal.Lines("\n"+strings.TrimSpace(v.Prompt)))
+		}
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), out.String())
+	return unwritten(err)
+}
+
+func namesOf(list []*rules.Rule) (names []string) {
+	for _, rule := range list {
+		names = append(names, rule.Name)
+	}
+	return names
+}

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/ollama"
+	"sluice.example/sluice/engine/report"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/command"
+)
+
+func (p *project) runner() command.Runner {
+	return command.Runner{Dir: p.Dir, Allowed: p.AllowCommands}
+}
+
+// checker makes the checker of a rule that is no expression.
+func (p *project) checker(ctx context.Context, spec rules.Spec) (api.Checker, error) {
+	switch {
+	case spec.Wasm != "":
+		return p.modules.checker(ctx, spec)
+	case spec.Ask != "":
+		return p.asker.Checker(spec.Ask, spec.Args)
+	}
+	checker, err := p.runner().Checker(spec.Command, spec.Args)
+	tree := p.tree()
+	for _, arg := range spec.Command { // a changed script is a changed rule
+		checker.Version += tree.FileDigest(path.Clean(filepath.ToSlash(arg)))
+	}
+	return checker, err
+}
+
+func (p *project) tool(ctx context.Context, spec workflow.ToolSpec) (tool api.Tool, err error) {
+	if spec.Wasm == "" {
+		spec.Timeout = cmp.Or(spec.Timeout, rules.DefaultCommandTimeout)
+		tool, err = p.runner().Tool(spec.Command, spec.Params)
+	} else {
+		module, name, findErr := p.modules.find(ctx, spec.Wasm, spec.Timeout)
+		if err = cmp.Or(findErr, module.err); err == nil {
+			tool, err = module.Tool(name)
+		}
+	}
+	run := tool.Run
+	tool.Run = func(ctx context.Context, pass *api.Pass) (string, error) {
+		pass.Timeout = spec.Timeout
+		return run(ctx, pass)
+	}
+	return tool, err
+}
+
+func (p *project) newAgent() *agent.Agent {
+	return &agent.Agent{
+		Open: p.model, Name: p.Model.Name, System: p.Vars.Fill(p.Model.System), Calls: agent.Calling(p.Model.Calls),
+		Retries: p.Limits.Retries, Limits: journal.Limits{Time: p.Limits.Time, Tokens: p.Limits.Tokens},
+		Progress: terminal.NewProgress(os.Stderr, nil),
+	}
+}
+
+func (p *project) blame(err error, key ...string) error {
+	return p.Locate(&workflow.KeyError{Key: key, Err: err})
+}
+
+// model makes no request.
+func (p *project) model(name string) (agent.Model, error) {
+	m := p.Model
+	if name == "" {
+		return nil, p.blame(errors.New("no model is named; set name under [model], or pass --set model.name=NAME (`ollama list` shows yours)"), "model", "name")
+	}
+	host, err := ollama.ParseHost(m.Host)
+	if err != nil {
+		return nil, p.blame(err, "model", "host")
+	}
+	if !ollama.IsLocal(host) && p.FromProject("model", "host") && !p.AllowRemote {
+		return nil, p.blame(fmt.Errorf("the project would send text to %s, off this machine; pass --allow-remote to let it", host.Host), "model", "host")
+	}
+	model, err := ollama.New(ollama.Options{
+		Host: host, Name: name, Context: m.Context, Temperature: m.Temperature, Seed: m.Seed, Think: m.Think, Timeout: m.Timeout, AllowCloud: p.AllowRemote,
+	})
+	if err != nil && name == m.Name {
+		err = p.blame(err, "model", "name")
+	}
+	return model, err
+}
+
+// job plans the stages. A lenient plan is only to be reported on.
+func (p *project) job(skip []string, lenient bool) (engine.Project, error) {
+	job := engine.Project{Workspace: p.workspace, Links: p.Links, Hidden: report.Files(p.Report.Dir), Untrusted: workflow.Written(p.Stages, p.Vars)}
+	policy := workspace.Policy{Private: p.Workspace.Private, Protected: []string{filepath.Base(p.File)}}
+	dir, unusable := p.workspace.Resolve(p.Report.Dir)
+	switch {
+	case p.File == "":
+		return job, fmt.Errorf("there is no %s in this folder or above it; write one, or name its folder with -C", config.FileName)
+	case len(p.Stages) == 0:
+		return job, fmt.Errorf("%s has no stages; add a [[stages]] table, or use `sluice check` to run its rules", filepath.Base(p.File))
+	case unusable != nil:
+		return job, p.blame(unusable, "report", "dir")
+	case policy.IsProtected(dir) && !strings.HasPrefix(dir+"/", workspace.StateDir+"/"):
+		return job, p.blame(fmt.Errorf("the report cannot go in %s; choose another folder", dir), "report", "dir")
+	}
+	for _, source := range p.Modules {
+		policy.Protected = append(policy.Protected, filepath.ToSlash(source))
+	}
+	policy.Protected = append(policy.Protected, job.Hidden...)
+	planner := workflow.Planner{
+		Rules: p.rulebook, Tree: p.tree(), Tools: p.Tools, MakeTool: p.makeTool, Policy: policy,
+		Attempts: p.Limits.Attempts, Turns: p.Limits.Turns, Skip: skip, Lenient: lenient,
+	}
+	var err error
+	job.Plan, err = planner.Plan(p.Stages)
+	return job, p.Locate(err)
+}
+
+// permitJob refuses, before anything runs, what the user has not allowed or has not named.
+func (p *project) permitJob(job engine.Project) error {
+	for _, stage := range job.Plan.Stages {
+		if stage.Skip {
+			continue
+		}
+		name := cmp.Or(stage.Model, p.Model.Name)
+		if _, err := p.model(name); err != nil && stage.Mode != "" {
+			if stage.Model != "" && errors.Is(err, ollama.ErrCloud) {
+				return p.blame(err, stage.Key.With("model")...)
+			}
+			return err
+		}
+		if err := p.permit(stage.Rules(), name, stage.Key); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(stage.Tools, func(tool string) bool { return len(p.Tools[tool].Command) > 0 }); i >= 0 && !p.AllowCommands {
+			tool := stage.Tools[i]
+			return p.blame(fmt.Errorf("tool %s runs %q, and %w", tool, p.Tools[tool].Command, command.ErrNotAllowed), "tools", tool, "command")
+		}
+	}
+	return nil
+}
+
+// permit does the same for rules. One without a name of its own is blamed at key.
+func (p *project) permit(list []*rules.Rule, model string, key workflow.Key) error {
+	for _, rule := range rules.WithNeeds(list) {
+		at := key
+		if _, named := p.Rules[rule.Name]; named {
+			at = workflow.Key{"rules", rule.Name, "command"}
+		}
+		if len(rule.Command) > 0 && !p.AllowCommands {
+			return p.blame(fmt.Errorf("a rule runs %q, and %w", rule.Command, command.ErrNotAllowed), at...)
+		}
+		if rule.Ask != "" {
+			if _, err := p.model(model); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

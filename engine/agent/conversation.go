@@ -1,0 +1,195 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+)
+
+// A conversation is one stage's turns, apart from the way in which they are put to the model.
+// It only grows at its end, so that the server's cache holds, until it must make room.
+type conversation struct {
+	stage  *engine.Stage
+	system string
+	window int
+	native bool
+	turns  []turn
+	// forgotten counts the whole turns that have been dropped from the front.
+	forgotten int
+}
+
+// A turn is what the model said, its calls with their results, and any remark of ours.
+type turn struct {
+	text, remark string
+	steps        []step
+	gate         bool // it holds the gate's failures
+}
+
+type step struct {
+	call              Call
+	result, signature string
+	content           bool // the result is a document's text, or a program's
+	repeat, dropped   bool
+}
+
+func (a *Agent) newConversation(stage *engine.Stage, abilities Abilities) *conversation {
+	return &conversation{stage: stage, system: a.System, window: abilities.Window, native: a.Calls == Native || a.Calls != Constrained && abilities.Tools}
+}
+
+func (c *conversation) request() Request {
+	system := render("tools-system.tmpl", map[string]any{"Native": c.native, "Tools": c.stage.Brief.Tools})
+	r := Request{Messages: messages(render("tools.tmpl", c.stage), system, c.system, render("skills.tmpl", c.stage))}
+	if c.native {
+		r.Tools = c.stage.Brief.Tools
+	} else {
+		r.Format = actionSchema(c.stage)
+	}
+	if c.forgotten > 0 {
+		r.Messages = append(r.Messages, Message{Role: "user", Content: "[Your earlier turns were dropped to make room. The files keep what you wrote.]"})
+	}
+	for _, t := range c.turns[c.forgotten:] {
+		r.Messages = append(r.Messages, c.messagesOf(t)...)
+	}
+	r.MaxTokens = max(min(c.window-Estimate(r), c.window/2), c.window/8)
+	return r
+}
+
+func (c *conversation) messagesOf(t turn) (list []Message) {
+	said := Message{Role: "assistant", Content: Inert(t.text)}
+	var answers []Message
+	for _, s := range t.steps {
+		result := Inert(s.result)
+		if s.content && !s.dropped {
+			result = "<content>\n" + result + "\n</content>"
+		}
+		if c.native {
+			said.Calls, answers = append(said.Calls, s.call), append(answers, Message{Role: "tool", Content: result, Calls: []Call{s.call}})
+		} else {
+			list = append(list, Message{Role: "assistant", Content: Inert(actionText(s.call, c.stage.Brief.Tools))}, Message{Role: "user", Content: result})
+		}
+	}
+	if said.Content != "" || said.Calls != nil {
+		list = slices.Concat([]Message{said}, answers, list)
+	}
+	if t.remark != "" {
+		list = append(list, Message{Role: "user", Content: Inert(t.remark)})
+	}
+	return list
+}
+
+// makeRoom drops the oldest results, then whole turns, and returns how many. It
+// keeps the last turn and the gate's latest failures. It frees more than it
+// must, since each change costs the server its cache.
+func (c *conversation) makeRoom(full bool) (dropped int) {
+	size := Estimate(c.request())
+	if size < c.window*3/4 && !full {
+		return 0
+	}
+	target := min(c.window/2, size*3/4)
+	kept := len(c.turns) - 1
+	for i, t := range c.turns {
+		if t.gate {
+			kept = i
+		}
+	}
+	for i := c.forgotten; i < len(c.turns)-1 && size > target; i++ {
+		for j := range c.turns[i].steps {
+			if s := &c.turns[i].steps[j]; (i != kept || !c.turns[i].gate) && s.drop() {
+				dropped, size = dropped+1, Estimate(c.request())
+			}
+		}
+	}
+	for ; c.forgotten < kept && size > c.window*5/8; dropped++ {
+		c.forgotten++
+		size = Estimate(c.request())
+	}
+	return dropped
+}
+
+// drop replaces what is long in a step with a note that says so.
+func (s *step) drop() (changed bool) {
+	const long = 200
+	if len(s.result) > long {
+		s.result, s.dropped, changed = "[This result was dropped to make room. Call again if you need it.]", true, true
+	}
+	s.call.Args = maps.Clone(s.call.Args)
+	for name, value := range s.call.Args {
+		if text, _ := value.(string); len(text) > long {
+			s.call.Args[name], changed = "[dropped to make room]", true
+		}
+	}
+	return changed
+}
+
+// remembers reports whether the model can still see a call's result.
+func (c *conversation) remembers(signature string) bool {
+	seen := false
+	for i, t := range c.turns {
+		for _, s := range t.steps {
+			if s.signature == signature && !s.repeat {
+				seen = i >= c.forgotten && !s.dropped
+			}
+		}
+	}
+	return seen
+}
+
+func (c *conversation) hasWritten(path string) bool {
+	return slices.ContainsFunc(c.turns, func(t turn) bool {
+		return slices.ContainsFunc(t.steps, func(s step) bool { return s.call.Name == workflow.WriteFile && s.call.Args["path"] == path })
+	})
+}
+
+// place names a call by all that led to it, which is the same again when a stage is resumed.
+func (c *conversation) place(call journal.Tool, index int) string {
+	return digest(c.request().Messages, len(c.turns), index, call.Name, call.Args)
+}
+
+func digest(values ...any) string {
+	data, _ := json.Marshal(values) // each came from JSON
+	return rules.Digest(data)
+}
+
+// actionSchema allows one call to any of the tools. It is written by hand because the order of its keys matters.
+func actionSchema(stage *engine.Stage) json.RawMessage {
+	var actions []string
+	for _, tool := range stage.Brief.Tools {
+		var properties []string
+		required := []string{}
+		for _, p := range tool.Params {
+			schema := any(p.Schema)
+			writes := tool.Name == workflow.WriteFile || tool.Name == workflow.EditFile
+			if writes && p.Name == "path" && len(stage.Writes) == 0 && len(stage.Outputs) > 0 && !slices.ContainsFunc(stage.Outputs, workflow.IsGlob) {
+				schema = map[string]any{"enum": stage.Outputs}
+			}
+			if properties = append(properties, JSON(p.Name)+":"+JSON(schema)); p.Required {
+				required = append(required, p.Name)
+			}
+		}
+		arguments := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(properties, ","), JSON(required))
+		actions = append(actions, fmt.Sprintf(`{"type":"object","properties":{"name":{"enum":[%s]},"arguments":%s},"required":["name","arguments"]}`, JSON(tool.Name), arguments))
+	}
+	return json.RawMessage(`{"anyOf":[` + strings.Join(actions, ",") + `]}`)
+}
+
+// actionText writes a call as the schema has the model write it.
+func actionText(call Call, tools []engine.Tool) string {
+	names := slices.Sorted(maps.Keys(call.Args))
+	if i := slices.IndexFunc(tools, func(t engine.Tool) bool { return t.Name == call.Name }); i >= 0 {
+		order := func(name string) int {
+			return slices.IndexFunc(tools[i].Params, func(p engine.Param) bool { return p.Name == name })
+		}
+		slices.SortStableFunc(names, func(a, b string) int { return order(a) - order(b) })
+	}
+	for i, name := range names {
+		names[i] = JSON(name) + ": " + JSON(call.Args[name])
+	}
+	return fmt.Sprintf(`{"name": %s, "arguments": {%s}}`, JSON(call.Name), strings.Join(names, ", "))
+}

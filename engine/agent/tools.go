@@ -1,0 +1,202 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules/facts"
+)
+
+// patience is how many wasted turns in a row lead to another approach.
+const patience = 2
+
+// A toolUser is tools mode: the model works with tools until the gate lets it stop.
+type toolUser struct {
+	*Agent
+	*conversation
+	stage *engine.Stage
+	// wasted counts the turns in a row that did nothing new, and garbled those that the server could not read.
+	wasted, garbled int
+	// done holds the calls made since the workspace last changed.
+	done map[string]bool
+}
+
+func (a *Agent) useTools(ctx context.Context, stage *engine.Stage, abilities Abilities) error {
+	stage.PageSize = abilities.Window * 2 / 3 // bytes, and so under a quarter of the window in any script
+	u := &toolUser{Agent: a, stage: stage, conversation: a.newConversation(stage, abilities), done: map[string]bool{}}
+	for stage.Open() {
+		if err := u.turn(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *toolUser) turn(ctx context.Context) error {
+	if dropped := u.makeRoom(false); dropped > 0 {
+		u.Progress.Note(fmt.Sprintf("%d old tool results were dropped from the context to make room", dropped))
+	}
+	request := u.request()
+	request.Variation = len(u.turns) + u.garbled
+	reply, err := Reply{}, ErrTooLong
+	if Estimate(request) < u.window*5/4 { // near the edge, the server's own count decides
+		reply, err = u.write(ctx, fmt.Sprint("turn ", len(u.turns)+1), request)
+	}
+	switch {
+	case errors.Is(err, ErrTooLong) && u.makeRoom(true) > 0:
+		u.Progress.Note("the server found the context full, so more old tool results were dropped")
+		return nil
+	case errors.Is(err, ErrTooLong):
+		return tooLong(u.stage, Estimate(request), u.window)
+	case errors.Is(err, ErrNoTools) && u.native && u.Calls != Native:
+		u.constrain("the model does not support tools")
+		return nil
+	case errors.Is(err, ErrBadCall) && u.native:
+		return u.recoverGarbled(ctx)
+	case err != nil:
+		return err
+	}
+	u.garbled = 0
+	return u.answer(ctx, reply)
+}
+
+func (u *toolUser) constrain(why string) {
+	u.native, u.wasted, u.garbled = false, 0, 0
+	u.Progress.Note(why + ", so it now acts through constrained JSON")
+}
+
+func (u *toolUser) answer(ctx context.Context, reply Reply) error {
+	text := Unwrap(reply.Text, "markdown")
+	calls, note := reply.Calls, ""
+	if len(calls) == 0 {
+		if calls = callsIn(text); len(calls) > 0 {
+			if text = ""; u.native {
+				note = "written as text"
+			}
+		}
+	}
+	switch {
+	case reply.Cut && len(reply.Calls) > 0, reply.Cut && len(calls) == 0:
+		return u.nudge(ctx, "", "Your reply was cut off, and nothing was run. Send less at a time.")
+	case len(calls) > 0:
+		return u.run(ctx, text, calls, note)
+	case text == "" || !u.native || strings.Contains(text, "<tool_call>"):
+		return u.nudge(ctx, text, "That was no tool call. Call one of: "+strings.Join(u.stage.Tools, ", ")+".")
+	}
+	return u.finish(ctx, text) // the model has just stopped
+}
+
+// nudge asks again. When that has not helped, it changes the approach.
+func (u *toolUser) nudge(ctx context.Context, said, advice string) error {
+	u.turns = append(u.turns, turn{text: said, remark: advice})
+	if u.wasted++; u.wasted < patience {
+		return nil
+	} else if u.native && u.Calls != Native {
+		u.constrain("the model makes no usable call")
+		return nil
+	}
+	return u.finish(ctx, "")
+}
+
+// finish runs the gate for a model that will not call it.
+func (u *toolUser) finish(ctx context.Context, said string) error {
+	result, err := u.call(ctx, journal.Tool{Name: workflow.CompleteStage, Note: "run by the engine"}, 0)
+	u.wasted, u.turns = 0, append(u.turns, turn{text: said, remark: result.Result + "\nUse the tools to do that.", gate: true})
+	return err
+}
+
+func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (journal.Tool, error) {
+	call.Key = u.place(call, index)
+	call, err := u.stage.Call(ctx, call)
+	if err == nil {
+		u.Progress.ToolRan(call)
+	}
+	return call, err
+}
+
+// run answers a turn's calls in order. It holds back an action that was chosen before an answer that it may rest on.
+func (u *toolUser) run(ctx context.Context, said string, calls []Call, note string) error {
+	const mostCalls = 16
+	t, stage := turn{text: said}, u.stage
+	unanswered, failed, progressed := false, false, false
+	for i, call := range calls {
+		call, tool, mended := mend(call, stage.Brief.Tools)
+		record := journal.Tool{Name: call.Name, Args: call.Args, Note: strings.Trim(note+"; "+mended, "; "), Failed: true}
+		signature := digest(call.Name, call.Args)
+		repeat := u.done[signature] && call.Name != workflow.CompleteStage && u.remembers(signature)
+		switch {
+		case i >= mostCalls:
+			record.Result = fmt.Sprintf("Not run: send at most %d calls at a time.", mostCalls)
+		case tool.Acts && unanswered:
+			record.Result = "Not run, because you sent it before you had seen the answer to your read. Send it again, using that answer."
+		case call.Name == workflow.CompleteStage && failed:
+			record.Result = "Not run, because a call before it failed."
+		case repeat:
+			record.Result = "You have made this very call already, and it worked. Go on to the next step."
+		default:
+			record.Failed = false
+		}
+		record, err := u.call(ctx, record, i)
+		if err != nil || !stage.Open() {
+			return err
+		}
+		if !record.Failed {
+			if tool.Acts && call.Name != workflow.CompleteStage {
+				u.forget(call)
+			}
+			u.done[signature], progressed = true, true
+		}
+		unanswered, failed = unanswered || !tool.Acts && !repeat, failed || record.Failed && !repeat
+		t.gate = t.gate || call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
+		t.steps = append(t.steps, step{call: call, result: record.Result, signature: signature, repeat: repeat, content: !tool.Acts && !record.Failed && !t.gate})
+	}
+	if u.turns, u.wasted = append(u.turns, t), u.wasted+1; progressed {
+		u.wasted = 0
+	} else if u.wasted > patience {
+		return u.finish(ctx, "")
+	}
+	return nil
+}
+
+// forget lets the calls that an action may have outdated be made again.
+func (u *toolUser) forget(action Call) {
+	for _, t := range u.turns {
+		for _, s := range t.steps {
+			switch s.call.Name {
+			case workflow.ReadFile, workflow.WriteFile, workflow.EditFile, workflow.SetShared:
+				if s.call.Args["path"] != action.Args["path"] {
+					continue
+				}
+			}
+			delete(u.done, s.signature)
+		}
+	}
+}
+
+// recoverGarbled samples again. If the calls still break, which a long file in JSON does, it asks for the file as a plain reply.
+func (u *toolUser) recoverGarbled(ctx context.Context) error {
+	stage := u.stage
+	if u.garbled++; u.garbled < patience {
+		return nil
+	}
+	i := slices.IndexFunc(stage.Outputs, func(output string) bool { return !workflow.IsGlob(output) && !u.hasWritten(output) })
+	if i < 0 || u.garbled > patience || !slices.Contains(stage.Tools, workflow.WriteFile) {
+		u.constrain("the model's calls cannot be read")
+		return nil
+	}
+	output, request := stage.Outputs[i], u.request()
+	request.Tools, request.Messages = nil, append(request.Messages, Message{Role: "user", Content: "Call no tool now. Reply with the whole content of " + output + " and nothing else."})
+	reply, err := u.write(ctx, "write "+output, request)
+	if err != nil || reply.Cut {
+		return err
+	}
+	content := Unwrap(reply.Text, facts.Format(output)) + "\n"
+	u.garbled = 0
+	return u.run(ctx, "", []Call{{Name: workflow.WriteFile, Args: map[string]any{"path": output, "content": content}}}, "the reply taken as the file")
+}

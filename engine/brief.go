@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+)
+
+// A Brief is the material for a stage, with its variables and shared values replaced.
+type Brief struct {
+	// Task is the stage's own, and Within those of the stages around it.
+	Task, Within string
+	References   []workflow.File
+	Outline      workflow.Outline
+	Skills       []api.Skill
+	Tools        []Tool
+	// Rejection is what a person said against an earlier draft.
+	Rejection string
+
+	digests map[journal.Role]map[string]string
+}
+
+// brief reads what it can, and says what it could not.
+func (v view) brief(stage *workflow.Stage) (Brief, error) {
+	b := Brief{Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage), digests: map[journal.Role]map[string]string{}}
+	var problems []error
+	note := func(err error) { problems = append(problems, err) }
+	read := func(role journal.Role, with func(*rules.Tree) error) {
+		tree := v.tree()
+		note(with(tree))
+		b.digests[role] = tree.Seen().Files()
+	}
+	shared := v.sharedBefore(stage)
+	var err error
+	b.Task, err = workflow.FillShared(stage.Task, shared)
+	note(err)
+	b.Within, _ = workflow.FillShared(stage.Within, shared) // a sibling may be the one to set it
+
+	globs := slices.Clone(stage.References)
+	read(journal.Template, func(tree *rules.Tree) (err error) {
+		if stage.Mode != "" {
+			b.Outline, err = workflow.ReadOutline(tree, stage, v.Plan.Vars)
+		}
+		return err
+	})
+	for _, heading := range b.Outline.Headings {
+		for _, source := range heading.Sources {
+			globs = append(globs, source.Path)
+		}
+	}
+	read(journal.Reference, func(tree *rules.Tree) (err error) {
+		b.References, err = v.references(tree, globs)
+		return err
+	})
+	read(journal.Skill, func(tree *rules.Tree) error {
+		for _, file := range stage.Skills {
+			skill, err := workflow.ReadSkill(tree, file, v.Plan.Vars)
+			if b.Skills = append(b.Skills, skill); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return b, errors.Join(problems...)
+}
+
+// references leaves out a private file that only a glob names.
+func (v view) references(tree *rules.Tree, globs []string) (files []workflow.File, problem error) {
+	seen := map[string]bool{}
+	for _, glob := range globs {
+		names, err := tree.Glob(glob)
+		names = slices.DeleteFunc(names, func(name string) bool { return name != glob && v.isPrivate(name) })
+		if err == nil && len(names) == 0 {
+			err = fmt.Errorf("reference %s matches no file; put it there and run again", glob)
+		}
+		problem = errors.Join(problem, err)
+		for _, name := range names {
+			if seen[name] {
+				continue
+			}
+			file, err := v.Plan.Vars.Read(tree, name)
+			if seen[name] = true; err != nil {
+				return files, fmt.Errorf("reference %w", err)
+			}
+			files = append(files, file)
+		}
+	}
+	return files, problem
+}
+
+// isPrivate is true of a symbolic link too, which could lead to a private file.
+func (v view) isPrivate(name string) bool {
+	_, err := v.Workspace.Resolve(name)
+	return err != nil || v.Plan.Policy.IsPrivate(name)
+}
+
+// digest stands for all that the model is told, beside the bytes of its inputs.
+func (b Brief) digest(stage *workflow.Stage) string {
+	texts := []string{b.Task, b.Within}
+	for _, file := range slices.Concat(b.References, b.Outline.Templates) {
+		if !rules.Covers(stage.Writable(), file.Path) {
+			texts = append(texts, file.Values...)
+		}
+	}
+	return digestOf(texts, stage.Mode == workflow.Tools, stage.Writable(), stage.Tools)
+}
+
+func digestOf(values ...any) string {
+	data, err := json.Marshal(values)
+	if err != nil {
+		panic(err) // each value is ours, or came from JSON
+	}
+	return rules.Digest(data)
+}
+
+// Preview returns a stage as it would start now, for showing its first prompt.
+// The error lists what is not there yet. Only its fields may be used.
+func Preview(p Project, state *journal.State, stage *workflow.Stage) (*Stage, error) {
+	brief, err := view{p, state}.brief(stage)
+	return &Stage{Stage: stage, Brief: brief}, err
+}

@@ -1,0 +1,196 @@
+// Package journal is a run's only state: an append-only file of events.
+// Status, resume and reports are all folds over it.
+package journal
+
+import (
+	"encoding/json"
+	"time"
+
+	"sluice.example/sluice/rules"
+)
+
+// An Event is one line of the journal. Exactly one of its pointers is set.
+type Event struct {
+	Time  time.Time `json:"time"`
+	Stage string    `json:"stage,omitempty"`
+
+	Run      *Run      `json:"run,omitempty"`
+	Start    *Start    `json:"start,omitempty"`
+	Call     *Call     `json:"call,omitempty"`
+	Tool     *Tool     `json:"tool,omitempty"`
+	Write    *Write    `json:"write,omitempty"`
+	Answer   *Answer   `json:"answer,omitempty"`
+	Gate     *Gate     `json:"gate,omitempty"`
+	End      *End      `json:"end,omitempty"`
+	Decision *Decision `json:"decision,omitempty"`
+}
+
+// A Run begins each `sluice run`, and says what it was set to do.
+type Run struct {
+	// Revision is git's, if the workspace has one.
+	Revision string    `json:"revision,omitempty"`
+	Limits   Limits    `json:"limits"`
+	Stages   []Planned `json:"stages"`
+}
+
+// Limits bound a run. A zero is no limit.
+type Limits struct {
+	Time   time.Duration `json:"time_ns,omitempty"`
+	Tokens int           `json:"tokens,omitempty"`
+}
+
+// Planned is what a stage is for, and what it may do.
+type Planned struct {
+	Name     string   `json:"name"`
+	Goal     string   `json:"goal,omitempty"`
+	Mode     string   `json:"mode,omitempty"`
+	Reads    []string `json:"reads,omitempty"`
+	Writes   []string `json:"writes,omitempty"`
+	Tools    []string `json:"tools,omitempty"`
+	Rules    []string `json:"rules,omitempty"`
+	Commands []string `json:"commands,omitempty"`
+	Attempts int      `json:"attempts,omitempty"`
+	Turns    int      `json:"turns,omitempty"`
+	Human    bool     `json:"human,omitempty"`
+	Skip     bool     `json:"skip,omitempty"`
+}
+
+// A Start begins work on a stage. An interrupted stage goes on from its Start, and gets no other.
+type Start struct {
+	// Task is a digest of what the model is told to do, and is allowed to.
+	Task   string  `json:"task"`
+	Inputs []Input `json:"inputs,omitempty"`
+	// Draft is the digest of a kept file to begin from, and Failures are what is wrong with it.
+	Draft    string         `json:"draft,omitempty"`
+	Failures []rules.Result `json:"failures,omitempty"`
+	// Shared is what the work being mended had set.
+	Shared map[string]any `json:"shared,omitempty"`
+}
+
+// An Input is a file as it was read.
+type Input struct {
+	Path   string    `json:"path"`
+	Role   Role      `json:"role"`
+	SHA256 string    `json:"sha256"`
+	Read   time.Time `json:"read_at"`
+	// Uncommitted says that it differed from the run's revision, or was not in it.
+	Uncommitted bool `json:"uncommitted,omitempty"`
+}
+
+// A Role is why a file was read.
+type Role string
+
+// The roles.
+const (
+	Reference Role = "reference"
+	Template  Role = "template"
+	Skill     Role = "skill"
+	// Opened is a file that the model read with a tool.
+	Opened Role = "opened"
+	// Checked is a file that a rule read.
+	Checked Role = "checked"
+)
+
+// A Call is one request to a model.
+type Call struct {
+	Model        string        `json:"model"`
+	Purpose      string        `json:"purpose"`
+	PromptTokens int           `json:"prompt_tokens,omitempty"`
+	OutputTokens int           `json:"output_tokens,omitempty"`
+	Took         time.Duration `json:"took_ns"`
+	Error        string        `json:"error,omitempty"`
+	// Key is a digest of the request. A resumed stage that makes it again gets this Reply.
+	Key   string          `json:"key,omitempty"`
+	Reply json.RawMessage `json:"reply,omitempty"`
+}
+
+// A Tool is one call by the model.
+type Tool struct {
+	// Key is its place in the conversation. A resumed stage that gets there again gets this Result.
+	Key    string         `json:"key,omitempty"`
+	Name   string         `json:"name"`
+	Args   map[string]any `json:"args,omitempty"`
+	Result string         `json:"result"`
+	Failed bool           `json:"failed,omitempty"`
+	// Closed says that the stage took no more calls after it.
+	Closed bool `json:"closed,omitempty"`
+	// Note says how a malformed call was recovered.
+	Note   string         `json:"note,omitempty"`
+	Inputs []Input        `json:"inputs,omitempty"`
+	Shared map[string]any `json:"shared,omitempty"`
+}
+
+// A Write is recorded just before a file is replaced. Before is empty for a new file; otherwise those bytes are kept.
+type Write struct {
+	Path   string `json:"path"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after"`
+}
+
+// An Answer is a model's verified answer on one part of a document, kept so that it is not asked again.
+type Answer struct {
+	Key   string          `json:"key"`
+	Value json.RawMessage `json:"value"`
+}
+
+// A Gate is one run of a stage's rules, and all that it rested on.
+type Gate struct {
+	// Attempt counts from 1. It is 0 for a check that cost the model none.
+	Attempt int            `json:"attempt,omitempty"`
+	Results []rules.Result `json:"results"`
+	// Gating is how many of the results, from the first, are the gate's. The rest are the observe rules'.
+	Gating int    `json:"gating"`
+	Rules  []Rule `json:"rules,omitempty"`
+	// Basis is a digest of the shared data and settings that the rules see.
+	Basis string `json:"basis"`
+	// Files are the digests of the documents judged, to which an approval binds.
+	Files  map[string]string `json:"files,omitempty"`
+	Seen   rules.Seen        `json:"seen,omitempty"`
+	Inputs []Input           `json:"inputs,omitempty"`
+}
+
+// A Rule is one as it was run.
+type Rule struct {
+	Name    string `json:"name"`
+	Test    string `json:"test"`
+	SHA256  string `json:"sha256"`
+	Observe bool   `json:"observe,omitempty"`
+}
+
+// An End settles a stage. Its gate, observe rules included, is for the files that were left on disk.
+type End struct {
+	Status Status `json:"status"`
+	Reason string `json:"reason,omitempty"`
+	Gate   Gate   `json:"gate"`
+}
+
+// A Decision is a person's, on exactly these files.
+type Decision struct {
+	Approved bool              `json:"approved"`
+	Message  string            `json:"message,omitempty"`
+	Files    map[string]string `json:"files"`
+}
+
+// A Status is where a stage stands.
+type Status string
+
+// The statuses of a stage.
+const (
+	Pending Status = "pending"
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	// Incomplete means that the model or a checker could not do its job, or that a limit ended it.
+	Incomplete Status = "incomplete"
+	Waiting    Status = "waiting"
+	Skipped    Status = "skipped"
+	// Stale means that it passed, but what it rested on has changed since.
+	Stale Status = "stale"
+)
+
+// A Standing is a stage's status as the workspace is now.
+type Standing struct {
+	Name   string `json:"name"`
+	Parent string `json:"parent,omitempty"`
+	Status Status `json:"status"`
+	Reason string `json:"reason,omitempty"`
+}

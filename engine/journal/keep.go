@@ -1,0 +1,98 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"time"
+
+	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/rules"
+)
+
+const (
+	keptDir  = workspace.StateDir + "/kept"
+	asideDir = workspace.StateDir + "/runs"
+	// ReportDir is where the report goes by default.
+	ReportDir = workspace.StateDir + "/report"
+)
+
+// Keep stores bytes for ever, and returns their digest.
+func (j *Journal) Keep(data []byte) (string, error) {
+	digest := rules.Digest(data)
+	if _, err := j.Kept(digest); err == nil {
+		return digest, nil
+	}
+	return digest, j.workspace.WriteFile(path.Join(keptDir, digest), data)
+}
+
+// Kept returns the bytes of a digest.
+func (j *Journal) Kept(digest string) ([]byte, error) {
+	data, err := fs.ReadFile(j.workspace.FS(), path.Join(keptDir, digest))
+	if err != nil || rules.Digest(data) != digest {
+		return nil, fmt.Errorf("the copy %s/%.64s is gone or damaged", keptDir, digest)
+	}
+	return data, nil
+}
+
+// WriteFile replaces a file for a stage, once the old bytes are kept and the journal says so.
+func (j *Journal) WriteFile(stage, name string, data []byte) error {
+	write := &Write{Path: name, After: rules.Digest(data)}
+	old, err := fs.ReadFile(j.workspace.FS(), name)
+	if err == nil {
+		write.Before, err = j.Keep(old)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot keep a copy of %s, so it is left as it is: %w", name, err)
+	}
+	if j.err != nil {
+		return j.err
+	}
+	if err := j.Append(Event{Stage: stage, Write: write}); err != nil {
+		return err
+	}
+	return j.workspace.WriteFile(name, data)
+}
+
+func setAside(root *os.Root) error {
+	if _, err := root.Stat(fileName); err != nil {
+		return nil //nolint:nilerr // there is nothing to set aside
+	}
+	dir := path.Join(asideDir, time.Now().UTC().Format("20060102-150405.000000"))
+	if err := root.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	_ = root.Rename(ReportDir, path.Join(dir, path.Base(ReportDir))) // it may be kept elsewhere
+	return root.Rename(fileName, path.Join(dir, path.Base(fileName)))
+}
+
+// A Version is a file's kept content.
+type Version struct {
+	Path, SHA256 string
+	Replaced     time.Time
+	// Drafted says that a model wrote it.
+	Drafted bool
+}
+
+// Versions lists what has been replaced, oldest first, in journals set aside too.
+func (j *Journal) Versions() (versions []Version) {
+	var writes []Written
+	older, _ := fs.Glob(j.workspace.FS(), path.Join(asideDir, "*", path.Base(fileName)))
+	for _, name := range older {
+		if state, err := read(j.workspace.FS(), name); err == nil { // it may have been set aside for its damage
+			writes = append(writes, state.Writes...)
+		}
+	}
+	drafts := map[string]bool{}
+	for _, w := range append(writes, j.Writes...) {
+		if w.Before != "" && w.Before != w.After {
+			versions = append(versions, Version{w.Path, w.Before, w.Time, drafts[w.Before]})
+			drafts[w.After] = drafts[w.After] || w.Stage != ""
+		} else if w.Before == "" {
+			drafts[w.After] = true
+		}
+	}
+	return versions
+}

@@ -1,0 +1,169 @@
+package journal
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+)
+
+// State is the fold of a journal's events.
+type State struct {
+	// Run is the latest, or nil if there has been none. Began is its time.
+	Run   *Run
+	Began time.Time
+	// Usage is the whole journal's, and RunUsage the latest run's.
+	Usage, RunUsage Usage
+	Models          []string
+
+	// Writes are in the order in which they were made.
+	Writes  []Written
+	Answers map[string]json.RawMessage
+
+	stages    map[string]*Record
+	lastWrite map[string]Written
+}
+
+// Usage is what was asked of a model.
+type Usage struct {
+	ModelCalls   int     `json:"model_calls"`
+	PromptTokens int     `json:"prompt_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	ModelSeconds float64 `json:"model_seconds"`
+}
+
+// Add returns the sum.
+func (u Usage) Add(v Usage) Usage {
+	return Usage{u.ModelCalls + v.ModelCalls, u.PromptTokens + v.PromptTokens, u.OutputTokens + v.OutputTokens, u.ModelSeconds + v.ModelSeconds}
+}
+
+// Written is a write, with who made it and when.
+type Written struct {
+	Write
+	Stage string
+	Time  time.Time
+}
+
+// A Record is what is known of one stage, since its latest start.
+type Record struct {
+	Start    *Start
+	Attempts int
+	Opened   []Input
+	Wrote    []string
+	Shared   map[string]any
+	// End is nil while the stage is being worked on. Touched says that the latest run set it.
+	End     *End
+	Touched bool
+	// Concluded says that the model's work is over: the stage has ended as other than incomplete.
+	Concluded bool
+
+	// Replies and Tools are what an unconcluded stage has been told, by key.
+	Replies map[string]json.RawMessage
+	Tools   map[string]*Tool
+
+	// These outlive a start: a person's last decision, and how often the attempts have run out.
+	Decision *Decision
+	Defeats  int
+}
+
+// NewState returns that of an empty journal.
+func NewState() *State {
+	return &State{Answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, lastWrite: map[string]Written{}}
+}
+
+// Stage returns a stage's record, which is empty if it has never started. Only events change it.
+func (s *State) Stage(name string) *Record {
+	if s.stages[name] == nil {
+		s.stages[name] = &Record{}
+	}
+	return s.stages[name]
+}
+
+// LastWrite returns the latest write to a file.
+func (s *State) LastWrite(path string) (Written, bool) {
+	w, ok := s.lastWrite[path]
+	return w, ok
+}
+
+func (s *State) apply(e Event) {
+	switch r := s.Stage(e.Stage); {
+	case e.Run != nil:
+		s.Run, s.Began, s.RunUsage = e.Run, e.Time, Usage{}
+		for _, other := range s.stages {
+			other.Touched = false
+		}
+	case e.Start != nil:
+		*r = Record{Start: e.Start, Shared: maps.Clone(e.Start.Shared), Decision: r.Decision, Defeats: r.Defeats, Touched: true}
+	case e.Call != nil:
+		s.applyCall(r, e.Call)
+	case e.Tool != nil:
+		r.applyTool(e.Tool)
+	case e.Write != nil:
+		s.lastWrite[e.Write.Path] = Written{*e.Write, e.Stage, e.Time}
+		s.Writes = append(s.Writes, s.lastWrite[e.Write.Path])
+		if !slices.Contains(r.Wrote, e.Write.Path) {
+			r.Wrote = append(r.Wrote, e.Write.Path)
+		}
+	case e.Answer != nil:
+		s.Answers[e.Answer.Key] = e.Answer.Value
+	case e.Gate != nil:
+		r.Attempts = max(r.Attempts, e.Gate.Attempt)
+	case e.End != nil:
+		r.applyEnd(e.End)
+	case e.Decision != nil:
+		r.applyDecision(e.Decision)
+	}
+}
+
+func (s *State) applyCall(r *Record, call *Call) {
+	spent := Usage{1, call.PromptTokens, call.OutputTokens, call.Took.Seconds()}
+	s.Usage, s.RunUsage = s.Usage.Add(spent), s.RunUsage.Add(spent)
+	if !slices.Contains(s.Models, call.Model) {
+		s.Models = append(s.Models, call.Model)
+	}
+	if call.Key != "" && call.Reply != nil {
+		put(&r.Replies, call.Key, call.Reply)
+	}
+}
+
+func (r *Record) applyTool(tool *Tool) {
+	if r.Opened = append(r.Opened, tool.Inputs...); tool.Key != "" {
+		put(&r.Tools, tool.Key, tool)
+	}
+	for key, value := range tool.Shared {
+		put(&r.Shared, key, value)
+	}
+}
+
+func (r *Record) applyEnd(end *End) {
+	if end.Status == Failed && !r.Concluded {
+		r.Defeats++
+	}
+	if r.End, r.Touched = end, true; end.Status != Incomplete {
+		r.Concluded, r.Replies, r.Tools = true, nil, nil
+	}
+}
+
+func (r *Record) applyDecision(d *Decision) {
+	if r.Decision = d; r.End == nil || r.End.Status != Waiting || !maps.Equal(r.End.Gate.Files, d.Files) {
+		return
+	}
+	if r.End.Status, r.End.Reason = Passed, ""; !d.Approved {
+		r.End.Status, r.End.Reason = Failed, "a person rejected it: "+d.Message
+	}
+}
+
+// Rejection returns the message of a person's rejection that no approval has followed.
+func (r *Record) Rejection() string {
+	if r.Decision == nil || r.Decision.Approved {
+		return ""
+	}
+	return r.Decision.Message
+}
+
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}

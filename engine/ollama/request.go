@@ -1,0 +1,71 @@
+package ollama
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ollama/ollama/api"
+
+	"sluice.example/sluice/engine/agent"
+)
+
+// thinkingTokens are allowed on top of a call's own, since thinking counts against num_predict.
+const thinkingTokens = 4096
+
+func (m *Model) chatRequest(request agent.Request) (*api.ChatRequest, error) {
+	o := m.options
+	if o.Think {
+		request.MaxTokens += thinkingTokens
+	}
+	if request.Exact && request.Variation == 0 {
+		o.Temperature = 0
+	}
+	// A map, because api.Options drops a temperature or seed of 0.
+	options := map[string]any{
+		"num_ctx": o.Context, "num_predict": min(max(request.MaxTokens, 1), o.Context), "temperature": o.Temperature,
+		"repeat_penalty": 1.0, // older servers default to 1.1, which puts stray spaces in code
+	}
+	if o.Seed != nil {
+		options["seed"] = *o.Seed + 1000*request.Variation
+	}
+	// With truncation or shifting on, an overflow loses the task and still answers 200.
+	chat := &api.ChatRequest{Model: o.Name, Options: options, Think: &api.ThinkValue{Value: o.Think}, Truncate: new(false), Shift: new(false)}
+	if len(request.Tools) == 0 { // a grammar would suppress the calls
+		chat.Format = request.Format
+	}
+	for _, message := range request.Messages {
+		chat.Messages = append(chat.Messages, messageOf(message))
+	}
+	for _, tool := range request.Tools {
+		parameters := api.ToolFunctionParameters{Type: "object", Properties: api.NewToolPropertiesMap()}
+		for _, p := range tool.Params {
+			var property api.ToolProperty
+			if err := json.Unmarshal([]byte(agent.JSON(p.Schema)), &property); err != nil {
+				return nil, fmt.Errorf("the parameter %s of the tool %s cannot be sent to Ollama: %w", p.Name, tool.Name, err)
+			}
+			if parameters.Properties.Set(p.Name, property); p.Required {
+				parameters.Required = append(parameters.Required, p.Name)
+			}
+		}
+		chat.Tools = append(chat.Tools, api.Tool{Type: "function", Function: api.ToolFunction{Name: tool.Name, Description: tool.Description, Parameters: parameters}})
+	}
+	return chat, nil
+}
+
+func messageOf(m agent.Message) api.Message {
+	message := api.Message{Role: m.Role, Content: m.Content}
+	for _, call := range m.Calls {
+		if m.Role == "tool" {
+			message.ToolName, message.ToolCallID = call.Name, call.ID
+			continue
+		}
+		arguments := api.NewToolCallFunctionArguments()
+		for _, name := range slices.Backward(slices.Sorted(maps.Keys(call.Args))) { // one order, for the cache, with path before content
+			arguments.Set(name, call.Args[name])
+		}
+		message.ToolCalls = append(message.ToolCalls, api.ToolCall{ID: call.ID, Function: api.ToolCallFunction{Name: call.Name, Arguments: arguments}})
+	}
+	return message
+}

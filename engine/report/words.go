@@ -1,0 +1,53 @@
+package report
+
+import "fmt"
+
+// A Language is that of a report's own words: "en" or "zh". Rules' messages stay as they were written.
+type Language string
+
+// say translates a text of the report, and then fills it in.
+func (l Language) say(format string, args ...any) string {
+	if translated, ok := chinese()[format]; ok && l == "zh" {
+		format = translated
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+func chinese() map[string]string {
+	return map[string]string{
+		"Report": "报告", "Stages": "阶段", "Checks": "检查", "Inputs": "输入", "Rules": "范围与规则",
+		"Passed": "通过", "Found problems": "发现问题", "Not completed": "未完成", "Skipped": "已跳过",
+		"What the author must change": "作者必须修改的内容", "Worth a look": "建议查看", "Missing material": "缺少的材料",
+		"Skills overruled": "被任务否决的技能", "To continue": "如何继续",
+		"Stage": "阶段", "Status": "状态", "Attempts": "尝试次数", "Wrote": "写入", "Note": "说明", "Rule": "规则", "File": "文件",
+		"Evidence": "证据", "Findings": "问题数", "Reason": "原因", "Test": "检查内容", "Role": "用途", "Read at": "读取时间", "Uncommitted": "未提交",
+		"yes": "是", "no": "否", "gate": "关卡", "observe": "仅记录",
+		"finished": "已完成", "failed": "未通过", "incomplete": "未完成", "waiting": "等待人工确认", "passed": "通过", "pending": "未开始",
+		"skipped": "已跳过", "stale": "已过期", "pass": "通过", "fail": "有问题",
+		"reference": "参考资料", "template": "模板", "skill": "技能", "opened": "模型读取", "checked": "被检查",
+
+		"The job is **%s**. The documents' verdict is **%s**.":             "任务：**%s**。文档结论：**%s**。",
+		"A pass vouches for the rules below, and for nothing else.":        "“通过”只表示符合下列规则，不代表其他任何保证。",
+		"Run at %s. Model calls: %d, with %d prompt and %d output tokens.": "运行时间 %s。模型调用 %d 次，输入 %d、输出 %d 个 token。",
+		"Models: %s.": "模型：%s。", "Git revision: %s.": "Git 版本：%s。", "The workspace has no git revision.": "工作区没有 Git 版本。",
+		"approved by a person": "已由人工批准", "reused from an earlier run": "沿用先前的运行结果",
+		"%s; its results describe the older version": "%s；其结果针对的是旧版本",
+		"no findings": "未发现问题", "%d more": "另有 %d 条", "%d switched off by comments": "%d 条被注释关闭", "stage %s did not get to it": "阶段 %s 尚未运行此规则",
+		"Basis: %s.": "依据：%s。", "Suggestion: %s": "建议：%s",
+		"Nothing is left to do.": "没有待办事项。",
+		"Read %s, then run `sluice approve %s`, or `sluice reject %[2]s -m MESSAGE`.":                  "请阅读 %s，然后运行 `sluice approve %s` 或 `sluice reject %[2]s -m 意见`。",
+		"Stage %s did not pass. Mend its files or its task, or let the model try again: `sluice run`.": "阶段 %s 未通过。请修改文件或任务，或让模型重试：`sluice run`。",
+		"Stage %s is stale: `sluice run` brings it up to date.":                                        "阶段 %s 已过期：运行 `sluice run` 即可更新。",
+		"Stage %s did not finish. Remove the cause, then `sluice run` resumes it.":                     "阶段 %s 未完成。排除原因后，运行 `sluice run` 继续。",
+		"Stage %s has not run: `sluice run` starts it.":                                                "阶段 %s 尚未运行：请运行 `sluice run`。",
+		"Checks not completed: %d. Remove the cause, then `sluice run` makes them again.":              "有 %d 项检查未完成。排除原因后，运行 `sluice run` 重新检查。",
+		"Problems for the author to mend: %d. Then `sluice run` checks again.":                         "有 %d 个问题需要作者修改。之后运行 `sluice run` 重新检查。",
+
+		"Task": "任务", "Goal": "目标", "Allowed operations": "允许的操作", "Stop conditions": "停止条件",
+		"only checks, and writes nothing": "只做检查，不写入任何文件", "may write %s": "可以写入 %s", "has the tools %s": "可用工具：%s", "runs %s": "运行命令 %s",
+		"The run is finished when every stage has passed its gate.":                           "所有阶段都通过关卡，运行即告完成。",
+		"It stops when a gate still fails, or when a checker or the model cannot do its job.": "关卡始终不通过，或检查器、模型无法工作时，运行停止。",
+		"%s stops after %d attempts.":                                                         "%s 最多尝试 %d 次。", "%s stops after %d model calls.": "%s 最多调用模型 %d 次。", "%s waits for a person.": "%s 需要人工确认。",
+		"The run stops after %v.": "运行最长 %v。", "The run stops after %d tokens.": "运行最多使用 %d 个 token。",
+	}
+}

@@ -1,0 +1,135 @@
+package workflow
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/suggest"
+)
+
+func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
+
+func cleanPaths(names []string) []string {
+	for i := range names {
+		names[i] = cleanPath(names[i])
+	}
+	return names
+}
+
+func confined(key Key, name string) error {
+	if name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/" {
+		return key.errorf("%s is outside the workspace; use a path below the folder of the configuration", name)
+	}
+	return nil
+}
+
+func (p *Planner) checkWritable(key Key, s *Stage) error {
+	for field, names := range map[string][]string{"outputs": s.Outputs, "writes": s.Writes} {
+		for i, name := range names {
+			key := key.With(field).With(i)
+			switch err := confined(key, name); {
+			case err != nil:
+				return err
+			case !doublestar.ValidatePattern(name):
+				return key.errorf("%q is not a valid glob; check its brackets and braces", name)
+			case s.Task != "" && p.Policy.IsProtected(name):
+				return key.errorf("a stage may not write %s; choose another path", name)
+			case s.Task != "" && field == "outputs" && p.Tree.IsFolder(name):
+				return key.errorf("%s is a folder; name a file, or a glob such as %[1]s/*.md", name)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Planner) checkReferences(key Key, s *Stage) error {
+	for i, name := range s.References {
+		if err := p.available(key.With("references").With(i), "reference", name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isWritten reports whether an earlier stage may write a file of this path or glob.
+func (p *Planner) isWritten(name string) bool {
+	return slices.ContainsFunc(p.written, func(output string) bool {
+		return strings.HasPrefix(output, name+"/") || rules.Covers([]string{name}, output) || rules.Covers([]string{output}, name)
+	})
+}
+
+// available fails unless a file can be read now, or an earlier stage writes it.
+func (p *Planner) available(key Key, what, name string) error {
+	if err := confined(key, name); err != nil {
+		return err
+	}
+	if p.unread || p.isWritten(name) {
+		return nil
+	}
+	files, err := p.Tree.Glob(name)
+	if err != nil {
+		return &KeyError{Key: key, Err: err}
+	}
+	for _, file := range files {
+		if _, err := ReadText(p.Tree, file); err != nil && (file == name || !p.Policy.IsPrivate(file)) {
+			return key.errorf("%s %w", what, err)
+		}
+	}
+	if len(files) > 0 {
+		return nil
+	}
+	hint := "create it, or correct the path"
+	if near, ok := p.Tree.Nearest(name); ok && near != name {
+		hint = fmt.Sprintf("did you mean %q?", near)
+	} else if near, ok := suggest.Nearest(name, p.written); ok {
+		hint = fmt.Sprintf("did you mean %q?", near)
+	}
+	return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
+}
+
+// ReadText returns a file's [Text].
+func ReadText(tree *rules.Tree, name string) (string, error) {
+	var text string
+	data, err := tree.ReadFile(name)
+	if err == nil {
+		text, err = Text(data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	return text, nil
+}
+
+// Text decodes a file, and gives it Unix line ends.
+func Text(data []byte) (string, error) {
+	text, err := facts.Decode(data)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), err
+}
+
+// A File is a text with its variables replaced.
+type File struct {
+	Path, Text string
+	// Values are those that were put in.
+	Values []string
+}
+
+// Read returns a file with its variables replaced. An undefined one stays as typed.
+func (v Vars) Read(tree *rules.Tree, name string) (File, error) {
+	file := File{Path: name}
+	text, err := ReadText(tree, name)
+	file.Text = v.replace(text, false, func(name, written string) string {
+		value, ok := v[name]
+		if !ok {
+			return written
+		}
+		file.Values = append(file.Values, value)
+		return value
+	})
+	return file, err
+}

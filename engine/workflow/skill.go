@@ -1,0 +1,51 @@
+package workflow
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/suggest"
+)
+
+const (
+	skillsDir = "skills"
+	skillFile = "SKILL.md"
+)
+
+func (p *Planner) checkSkill(name, file string) error {
+	if path.Dir(path.Dir(file)) == skillsDir && p.Tree.Exists(file) {
+		_, err := ReadSkill(p.Tree, file, p.plan.Vars)
+		return err
+	}
+	known, _ := p.Tree.Glob(path.Join(skillsDir, "*", skillFile))
+	for i := range known {
+		known[i] = path.Base(path.Dir(known[i]))
+	}
+	return fmt.Errorf("there is no %s/%s/%s; %s", skillsDir, name, skillFile, suggest.Hint(name, known))
+}
+
+// ReadSkill returns a skill's instructions: what follows its front matter, or else its description.
+func ReadSkill(tree *rules.Tree, file string, vars Vars) (api.Skill, error) {
+	skill := api.Skill{Name: path.Base(path.Dir(file)), Path: file}
+	text, err := ReadText(tree, file)
+	if err != nil {
+		return skill, fmt.Errorf("skill %w", err)
+	}
+	doc, err := facts.Parse(file, []byte(text), nil)
+	if err != nil {
+		return skill, fmt.Errorf("%s: %w", file, err)
+	} else if f := doc.Syntax; f != nil {
+		return skill, fmt.Errorf("%s:%d: %s; %s", file, f.Line, f.Message, f.Suggestion)
+	}
+	if _, skill.Text = facts.CutFrontMatter(text); skill.Text == "" {
+		skill.Text, _ = doc.Meta["description"].(string)
+	}
+	if skill.Text = strings.TrimSpace(vars.Fill(skill.Text)); skill.Text == "" {
+		return skill, fmt.Errorf("%s is empty; write the skill's instructions in it", file)
+	}
+	return skill, nil
+}

@@ -1,0 +1,92 @@
+package workspace
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// StateDir holds a workspace's journal and kept files.
+const StateDir = ".sluice"
+
+// A Policy is what a model may never touch, whatever its stage allows. Letter
+// case is ignored, since some file systems ignore it.
+type Policy struct {
+	// Private are globs that it may not read. One without a slash matches a name at any depth.
+	Private []string
+	// Protected are files and folders that it may not write.
+	Protected []string
+}
+
+// DefaultPrivate lists the files that usually hold secrets.
+func DefaultPrivate() []string {
+	return []string{
+		".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*", "*.tfstate", "*.tfvars",
+		".ssh", ".aws", ".gnupg", ".kube", ".docker", ".netrc", ".npmrc", ".pypirc", ".git-credentials",
+		"credentials", "credentials.{json,toml,yaml,yml}", "secrets", "secrets.{json,toml,yaml,yml}",
+	}
+}
+
+func matchesAny(globs []string, name string) bool {
+	for name = strings.ToLower(name); name != "." && name != "/"; name = path.Dir(name) {
+		for _, glob := range globs {
+			glob, subject := strings.ToLower(strings.Trim(glob, "/")), name
+			if !strings.Contains(glob, "/") {
+				subject = strings.TrimRight(path.Base(name), ". ") // Windows drops these
+			}
+			if doublestar.MatchUnvalidated(glob, subject) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsPrivate reports whether a clean path may not be read.
+func (p Policy) IsPrivate(name string) bool {
+	return matchesAny(p.Private, name) || matchesAny([]string{StateDir, ".git"}, name)
+}
+
+// IsProtected reports whether a clean path may not be written.
+func (p Policy) IsProtected(name string) bool {
+	within := func(kept string) bool {
+		return strings.HasPrefix(strings.ToLower(name+"/"), strings.ToLower(path.Clean(kept)+"/"))
+	}
+	return matchesAny([]string{StateDir, ".git", "sluice.toml", "sluice.lock"}, name) || slices.ContainsFunc(p.Protected, within)
+}
+
+// Resolve cleans a path that a model gave. It refuses one that leaves the
+// workspace, or that goes through a symbolic link, which could lead round the policy.
+func (w *Workspace) Resolve(given string) (string, error) {
+	slashed := strings.ReplaceAll(strings.TrimSpace(given), `\`, "/")
+	name := path.Clean(slashed)
+	if !filepath.IsLocal(name) || slices.Contains(strings.Split(slashed, "/"), "..") || len(name) > 1 && name[1] == ':' || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
+		return "", fmt.Errorf("%.200q is not inside the workspace; use a relative path with no .. in it", given)
+	}
+	for above := name; above != "."; above = path.Dir(above) {
+		if info, err := w.root.Lstat(above); err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			return "", fmt.Errorf("%s is a symbolic link, which is not followed; use the file's own path", above)
+		}
+	}
+	return name, nil
+}
+
+// Without returns the workspace's files less some, which no listing then shows.
+func (w *Workspace) Without(hidden func(name string) bool) fs.FS { return filtered{w.FS(), hidden} }
+
+type filtered struct {
+	fs.FS
+	hidden func(string) bool
+}
+
+func (f filtered) ReadDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(f.FS, dir)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return f.hidden(path.Join(dir, entry.Name())) }), err
+}
+
+func (f filtered) Stat(name string) (fs.FileInfo, error) { return fs.Stat(f.FS, name) }

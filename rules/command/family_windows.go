@@ -1,0 +1,16 @@
+package command
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+)
+
+func foundFamily(*exec.Cmd) {}
+
+func killFamily(p *os.Process) error {
+	return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run()
+}
+
+// endStragglers cannot find the children of a process that has ended.
+func endStragglers(*os.Process) {}

@@ -1,0 +1,114 @@
+package rules
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Seen is what a check rested on: each question put to a tree, and its answer.
+type Seen map[string]string
+
+// A question is one of these, and then a path or a glob.
+const (
+	fileQuestion = "file "
+	kindQuestion = "kind "
+	globQuestion = "glob "
+)
+
+// Digest returns the SHA-256 of some bytes, in hexadecimal.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+func fileAnswer(data []byte, err error) string {
+	if err != nil {
+		return ""
+	}
+	return Digest(data)
+}
+
+func globAnswer(files []string) string {
+	return Digest([]byte(strings.Join(slices.Sorted(slices.Values(files)), "\x00")))
+}
+
+// Watch makes the tree remember what it is asked. Call it before any other method.
+func (t *Tree) Watch() *Tree {
+	t.seen = &sync.Map{}
+	return t
+}
+
+// saw keeps the first answer. If a file changes between two reads, that one is then out of date.
+func (t *Tree) saw(question, name string, answer func() string) {
+	if t.seen == nil {
+		return
+	}
+	if _, known := t.seen.Load(question + name); !known {
+		t.seen.LoadOrStore(question+name, answer())
+	}
+}
+
+// Seen returns what a watched tree has been asked.
+func (t *Tree) Seen() Seen {
+	seen := Seen{}
+	for question, answer := range t.seen.Range {
+		key, _ := question.(string)
+		seen[key], _ = answer.(string)
+	}
+	return seen
+}
+
+// Files returns the digest of each file that was read, by path.
+func (s Seen) Files() map[string]string {
+	files := map[string]string{}
+	for question, digest := range s {
+		if name, ok := strings.CutPrefix(question, fileQuestion); ok && digest != "" {
+			files[name] = digest
+		}
+	}
+	return files
+}
+
+// FileDigest is that of a file's bytes, or empty if it cannot be read.
+func (t *Tree) FileDigest(name string) string { return fileAnswer(t.ReadFile(name)) }
+
+// Moved lists the paths and globs for which this tree gives another answer, sorted.
+func (t *Tree) Moved(seen Seen) (names []string) {
+	for question, before := range seen {
+		kind, name, _ := strings.Cut(question, " ")
+		now := ""
+		switch kind + " " {
+		case fileQuestion:
+			now = t.FileDigest(name)
+		case kindQuestion:
+			now = t.kind(name).String()
+		case globQuestion:
+			if files, err := t.Glob(name); err == nil {
+				now = globAnswer(files)
+			}
+		}
+		if now != before {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Digest changes with anything but the documents that could change the rule's result.
+func (r *Rule) Digest() string {
+	spec, date := r.Spec, ""
+	if spec.Examples = (Examples{}); strings.Contains(r.Expr+r.When, "today") || strings.Contains(r.Expr+r.When, "now(") {
+		date = time.Now().Format(time.DateOnly)
+	}
+	data, err := json.Marshal([]any{spec, r.vars, r.checker.Version, date})
+	if err != nil { // an argument that JSON cannot hold, such as nan
+		return time.Now().String()
+	}
+	return Digest(data)
+}
