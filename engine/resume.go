@@ -77,7 +77,7 @@ func (s *Stage) gaveUp(tree *rules.Tree) bool {
 	unfinished := slices.ContainsFunc(end.Gate.Results, func(r rules.Result) bool {
 		return r.Rule == outputRule && r.Blocks() && tree.FileDigest(r.Path) == end.Gate.Files[r.Path]
 	})
-	return s.why == "" || unfinished
+	return s.why == "" || unfinished || end.Gate.Basis == "" // the model wrote nothing
 }
 
 // editedByHand reports that a file of an interrupted stage is not as the stage left it.

@@ -132,7 +132,7 @@ func (s *Session) open(stage *workflow.Stage) *Stage {
 func (s *Session) Moved() (stages []*Stage) {
 	tree := s.tree()
 	for _, stage := range s.Plan.Stages[:s.next] {
-		if end := s.state.Stage(stage.Name).End; !stage.Skip && end != nil && end.Status != journal.Incomplete && s.gateChange(stage, tree) != "" {
+		if end := s.state.Stage(stage.Name).End; !stage.Skip && end != nil && (end.Status == journal.Passed || end.Status == journal.Waiting) && s.gateChange(stage, tree) != "" {
 			again := s.open(stage)
 			again.final = true
 			stages = append(stages, again)

@@ -36,6 +36,9 @@ func (v view) standing(stage *workflow.Stage, tree *rules.Tree) (journal.Status,
 	case record.End == nil:
 		return journal.Incomplete, "it has started and not ended; unless a run is going on, `sluice run` resumes it"
 	case record.End.Status != journal.Passed && record.End.Status != journal.Waiting:
+		if moved := tree.Moved(record.End.Gate.Seen); len(moved) > 0 {
+			return record.End.Status, strings.TrimPrefix(record.End.Reason+"; "+changes(moved)+" since, so the results describe the older version", "; ")
+		}
 		return record.End.Status, record.End.Reason
 	}
 	brief, err := v.brief(stage)

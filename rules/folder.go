@@ -99,8 +99,11 @@ func (t *Tree) lookUp(name string) entryKind {
 
 // spelling returns name as the tree has it: macOS may store é as e and an accent.
 func (t *Tree) spelling(name string) string {
+	if t.kind(name) != absent {
+		return name
+	}
 	for _, form := range []norm.Form{norm.NFD, norm.NFC} {
-		if other := form.String(name); other != name && t.kind(name) == absent && t.kind(other) != absent {
+		if other := form.String(name); other != name && t.kind(other) != absent {
 			return other
 		}
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ type ignoreRule struct {
 }
 
 func (t *Tree) gitignore(dir string) (rules []ignoreRule) {
-	data, err := t.read(path.Join(dir, ".gitignore"))
+	data, err := t.read(new(bytes.Buffer), path.Join(dir, ".gitignore"))
 	if err != nil {
 		return nil
 	}

@@ -52,12 +52,16 @@ func (m *memo[V]) get(key string, compute func(string) V) V {
 
 // ReadFile returns a file's bytes, unless it is past the size limit or no regular file.
 func (t *Tree) ReadFile(name string) ([]byte, error) {
-	data, err := t.read(name)
+	return t.readInto(new(bytes.Buffer), name)
+}
+
+func (t *Tree) readInto(buffer *bytes.Buffer, name string) ([]byte, error) {
+	data, err := t.read(buffer, name)
 	t.saw(fileQuestion, name, func() string { return fileAnswer(data, err) })
 	return data, err
 }
 
-func (t *Tree) read(name string) ([]byte, error) {
+func (t *Tree) read(buffer *bytes.Buffer, name string) ([]byte, error) {
 	if data, ok := t.overlay[name]; ok {
 		return data, nil
 	}
@@ -82,9 +86,10 @@ func (t *Tree) read(name string) ([]byte, error) {
 	if info.Size() > facts.MaxSize {
 		return nil, facts.ErrTooLarge
 	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = data.ReadFrom(io.LimitReader(file, facts.MaxSize+1))
-	return data.Bytes(), err
+	buffer.Reset()
+	buffer.Grow(int(info.Size()) + bytes.MinRead)
+	_, err = buffer.ReadFrom(io.LimitReader(file, facts.MaxSize+1))
+	return buffer.Bytes(), err
 }
 
 type parsed struct {
@@ -148,10 +153,15 @@ func (t *Tree) expect(name string, wanted []string) {
 	p.expected, p.early = wanted, parsed{}
 }
 
+// A document keeps none of the bytes that it was parsed from.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // parse is called with p.mu held.
 func (t *Tree) parse(p *page, name string, wanted []string) parsed {
 	var doc *api.Document
-	data, err := t.ReadFile(name)
+	buffer, _ := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	data, err := t.readInto(buffer, name)
 	if err == nil {
 		doc, err = facts.Parse(name, data, wanted)
 	}

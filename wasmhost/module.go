@@ -54,6 +54,9 @@ func (h *Host) Load(ctx context.Context, wasm []byte, timeout time.Duration) (*M
 	if len(wasm) > h.limits.ModuleSize {
 		return nil, fmt.Errorf("the module is %s, past the size limit of %s", worker.Size(len(wasm)), worker.Size(h.limits.ModuleSize))
 	}
+	if len(wasm) == 0 {
+		return nil, errors.New("the file is empty, and not a WebAssembly module")
+	}
 	m := &Module{Digest: digest(wasm), Size: len(wasm), host: h, wasm: wasm}
 	cached := h.cachePath(filepath.Join("described", m.Digest))
 	if reply, ok := readChecked(cached); ok && m.describe(reply) == nil {

@@ -109,7 +109,7 @@ func ReadText(tree *rules.Tree, name string) (string, error) {
 // Text decodes a file, and gives it Unix line ends.
 func Text(data []byte) (string, error) {
 	text, err := facts.Decode(data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), err
+	return facts.UnixLines(text), err
 }
 
 // A File is a text with its variables replaced.

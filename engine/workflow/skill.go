@@ -35,7 +35,7 @@ func ReadSkill(tree *rules.Tree, file string, vars Vars) (api.Skill, error) {
 	if err != nil {
 		return skill, fmt.Errorf("skill %w", err)
 	}
-	doc, err := facts.Parse(file, []byte(text), nil)
+	doc, err := facts.Parse(file, []byte(text), []string{"meta"})
 	if err != nil {
 		return skill, fmt.Errorf("%s: %w", file, err)
 	} else if f := doc.Syntax; f != nil {

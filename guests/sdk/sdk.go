@@ -93,69 +93,42 @@ func Main(m Module) {
 
 // Serve returns the reply to one request.
 func (m Module) Serve(request []byte) []byte {
-	var data []byte
-	reply, err := m.answer(request)
-	if err == nil {
-		data, err = json.Marshal(reply)
-	}
+	reply, err := m.answer(string(request))
 	if err != nil {
-		data, _ = json.Marshal(map[string]string{"error": err.Error()})
+		reply = `{"error":` + quote(err.Error()) + `}`
 	}
-	return data
+	return []byte(reply)
 }
 
-func (m Module) answer(data []byte) (map[string]any, error) {
-	var request struct {
-		ABI  int    `json:"abi"`
-		Op   string `json:"op"`
-		Name string `json:"name"`
-		Pass
+func (m Module) answer(text string) (string, error) {
+	r, err := readRequest(text)
+	switch {
+	case err != nil:
+		return "", err
+	case r.abi != ABI:
+		return "", errors.New("this guest speaks ABI version 1")
+	case r.op == "describe":
+		return m.describe()
 	}
-	if err := json.Unmarshal(data, &request); err != nil {
-		return nil, fmt.Errorf("bad request: %w", err)
-	}
-	if request.ABI != ABI {
-		return nil, errors.New("this guest speaks ABI version 1")
-	}
-	switch request.Op {
-	case "describe":
-		return m.describe(), nil
-	case "check":
-		return m.check(request.Name, &request.Pass)
-	case "tool":
-		return m.run(request.Name, &request.Pass)
-	}
-	return nil, fmt.Errorf("unknown op %q", request.Op)
-}
-
-func (m Module) check(name string, pass *Pass) (map[string]any, error) {
 	for _, c := range m.Checkers {
-		if c.Name == name {
-			findings, err := c.Check(pass)
-			reply := map[string]any{"findings": append([]Finding{}, findings...)}
-			if len(pass.Evidence) > 0 {
-				reply["evidence"] = pass.Evidence
+		if r.op == "check" && c.Name == r.name {
+			findings, err := c.Check(&r.Pass)
+			if err != nil {
+				return "", err
 			}
-			if len(pass.Sharing) > 0 {
-				reply["shared"] = pass.Sharing
-			}
-			return reply, err
+			return checkReply(findings, &r.Pass)
 		}
 	}
-	return nil, fmt.Errorf("unknown checker %q", name)
-}
-
-func (m Module) run(name string, pass *Pass) (map[string]any, error) {
 	for _, t := range m.Tools {
-		if t.Name == name {
-			text, err := t.Run(pass)
-			return map[string]any{"text": text}, err
+		if r.op == "tool" && t.Name == r.name {
+			text, err := t.Run(&r.Pass)
+			return `{"text":` + quote(text) + `}`, err
 		}
 	}
-	return nil, fmt.Errorf("unknown tool %q", name)
+	return "", fmt.Errorf("unknown op or name: %s %s", r.op, r.name)
 }
 
-func (m Module) describe() map[string]any {
+func (m Module) describe() (string, error) {
 	type entry struct {
 		Name        string          `json:"name"`
 		Description string          `json:"description"`
@@ -169,5 +142,6 @@ func (m Module) describe() map[string]any {
 	for _, t := range m.Tools {
 		tools = append(tools, entry{t.Name, t.Description, json.RawMessage(t.Params), t.Facts})
 	}
-	return map[string]any{"abi": ABI, "name": m.Name, "version": m.Version, "checkers": checkers, "tools": tools}
+	data, err := json.Marshal(map[string]any{"abi": ABI, "name": m.Name, "version": m.Version, "checkers": checkers, "tools": tools})
+	return string(data), err
 }

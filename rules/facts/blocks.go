@@ -36,7 +36,7 @@ type Block struct {
 // front matter and blank lines.
 func Blocks(markdown string) (blocks []Block, err error) {
 	defer recoverLimit(&err)
-	src := &source{text: unixLines(markdown)}
+	src := &source{text: UnixLines(markdown)}
 	base := findFrontMatter(src.text, false).body
 	state := &parseState{text: src.text[base:]}
 	add := func(node ast.Node, kind BlockKind) {

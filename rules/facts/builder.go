@@ -9,8 +9,8 @@ import (
 
 // wanted says which costly facts to compute.
 type wanted struct {
-	text, words, sections, links, images, codeBlocks, tables, tasks  bool
-	paragraphs, sentences, listItems, placeholders, codeSpans, prose bool
+	text, words, sections, links, images, codeBlocks, tables, tasks        bool
+	paragraphs, sentences, listItems, placeholders, codeSpans, prose, meta bool
 
 	// reading is set when any fact needs the text of every paragraph.
 	reading bool
@@ -32,7 +32,7 @@ func newBuilder(doc *api.Document, src *source, facts []string) *builder {
 	w := wanted{
 		sections: has("sections"), links: has("links"), images: has("images"), codeBlocks: has("code_blocks"),
 		tables: has("tables"), tasks: has("tasks"), paragraphs: has("paragraphs"), sentences: has("sentences"),
-		listItems: has("list_items"), placeholders: has("placeholders"), codeSpans: has("code_spans"), prose: has("prose"),
+		listItems: has("list_items"), placeholders: has("placeholders"), codeSpans: has("code_spans"), prose: has("prose"), meta: has("meta"),
 	}
 	w.text = has("text") || w.sections
 	w.words = has("words") || w.sections

@@ -64,7 +64,7 @@ func Parse(name string, data []byte, facts []string) (*api.Document, error) {
 		sum := sha256.Sum256(data)
 		doc.SHA256 = hex.EncodeToString(sum[:])
 	}
-	src := &source{text: unixLines(raw)}
+	src := &source{text: UnixLines(raw)}
 	b := newBuilder(doc, src, facts)
 	switch doc.Format {
 	case "markdown", "mdx":

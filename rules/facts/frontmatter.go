@@ -27,6 +27,9 @@ func (b *builder) readFrontMatter() int {
 		}
 		return 0
 	}
+	if !b.want.meta && front.format == "yaml" && isPlainYAML(b.src.text[front.start:front.end]) {
+		return front.body
+	}
 	value, problem := parseData(front.format, b.src, front.start, front.end)
 	meta, isMap := value.(map[string]any)
 	switch {

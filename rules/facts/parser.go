@@ -38,6 +38,7 @@ func newParser(mdx bool) parser.Parser {
 	inlines := []util.PrioritizedValue[parser.InlineParser]{
 		inline(codeSpanParser{parser.NewCodeSpanParser()}, 100),
 		inline(inlineMathParser{}, 150),
+		inline(skimmer{}, 1000),
 		inline(parser.NewLinkParser(), 200),
 		inline(parser.NewAutoLinkParser(), 300),
 		inline(parser.NewRawHTMLParser(), 400),
@@ -80,7 +81,8 @@ func parseDelimiter(block text.Reader, minimum int, processor parser.DelimiterPr
 type parseState struct {
 	text string
 	mdx  bool
-	skim bool // only headings, links, images and code are wanted
+	// skim is set when only headings, links, images and code are wanted.
+	skim, skimmed bool
 
 	closedFences   map[ast.Node]bool
 	codeSpanStarts map[ast.Node]int

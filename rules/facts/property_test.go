@@ -41,6 +41,17 @@ func TestInvariants(t *testing.T) {
 	})
 }
 
+// The quick reading of front matter may be unsure, but never wrong.
+func TestFrontMatterIsJudgedAlikeWhenUnread(t *testing.T) {
+	pieces := strings.Split("a: |b: |a: |\n|\n|x|中|: |:| #|['|']|','|', '|'|\"|\t| |[|{|-|&|\u0085|\u2028|\u3000|null|true", "|")
+	rapid.Check(t, func(t *rapid.T) {
+		front := "title: " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 7).Draw(t, "pieces"), "")
+		if err := invariants("a.md", "---\n"+front+"\n---\n"); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
 func FuzzParse(f *testing.F) {
 	for i, c := range readings {
 		f.Add(uint8(i%2), strings.ReplaceAll(c.source, "´", "`"))

@@ -17,7 +17,8 @@ type source struct {
 	lastLine, lastOffset, lastColumn int
 }
 
-func unixLines(s string) string {
+// UnixLines makes each line end a line feed.
+func UnixLines(s string) string {
 	if strings.IndexByte(s, '\r') < 0 {
 		return s
 	}

@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -9,43 +11,74 @@ import (
 	"path/filepath"
 )
 
-const sumFile = "checksum"
+const (
+	sumFile   = "checksum"
+	shellFile = "shell.wasm"
+)
 
 // A cacheEntry is the folder of one module's native code. It is used only if
 // its checksum holds, and appears whole or not at all.
-type cacheEntry struct {
-	dir   string // where wazero reads and writes; empty if there is no cache
-	final string // where dir is to move, if it is new
+//
+// Even with its own cache, wazero validates every function again on each load,
+// which is most of the time that a check of one file takes. So the entry holds
+// a shell of the module, with no function bodies, and under the shell's name
+// the code that wazero compiled from the whole, validated module.
+type cacheEntry struct{ cacheDir, key string }
+
+func (e cacheEntry) dir() string { return filepath.Join(e.cacheDir, e.key) }
+
+func codeFiles(dir string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), "*/*")
+	return names
 }
 
-func openCacheEntry(cacheDir, key string) cacheEntry {
-	if cacheDir == "" {
-		return cacheEntry{}
+func (e cacheEntry) load(ctx context.Context, s *server) (*guest, error) {
+	if e.cacheDir == "" {
+		return nil, errUncached
 	}
-	final := filepath.Join(cacheDir, key)
-	if want, err := os.ReadFile(filepath.Join(final, sumFile)); err == nil && string(want) == checksum(final) {
-		return cacheEntry{dir: final}
+	want, err := os.ReadFile(filepath.Join(e.dir(), sumFile))
+	if err == nil && string(want) == checksum(e.dir()) {
+		shell, _ := os.ReadFile(filepath.Join(e.dir(), shellFile))
+		// Another wazero, or another processor, looks for other code. It then compiles the shell itself, and leaves a second file.
+		if g, err := s.compile(ctx, shell, e.dir()); err == nil && len(codeFiles(e.dir())) == 1 {
+			return g, nil
+		}
 	}
-	_ = os.RemoveAll(final)
-	_ = os.MkdirAll(cacheDir, 0o700)
-	dir, err := os.MkdirTemp(cacheDir, "new-")
+	_ = os.RemoveAll(e.dir())
+	return nil, errUncached
+}
+
+// draft returns a new folder to compile into, or "" if there can be none.
+func (e cacheEntry) draft() string {
+	if e.cacheDir == "" || os.MkdirAll(e.cacheDir, 0o700) != nil {
+		return ""
+	}
+	dir, _ := os.MkdirTemp(e.cacheDir, "new-")
+	return dir
+}
+
+// commit makes the entry from a folder into which wasm has been compiled.
+func (e cacheEntry) commit(ctx context.Context, s *server, compiled string, wasm []byte) error {
+	dir, shell := e.draft(), withoutBodies(wasm)
+	if dir == "" {
+		return errUncached
+	}
+	defer os.RemoveAll(dir)
+	g, err := s.compile(ctx, shell, dir)
 	if err != nil {
-		return cacheEntry{}
+		return err
 	}
-	return cacheEntry{dir, final}
-}
-
-// commit may lose to another worker, or to a full disk; either way the module is loaded.
-func (e cacheEntry) commit() {
-	if e.final != "" && os.WriteFile(filepath.Join(e.dir, sumFile), []byte(checksum(e.dir)), 0o600) == nil {
-		_ = os.Rename(e.dir, e.final)
+	code, name := codeFiles(compiled), codeFiles(dir)
+	if err := g.runtime.Close(ctx); err != nil || len(code) != 1 || len(name) != 1 {
+		return errUncached
 	}
-}
-
-func (e cacheEntry) discard() {
-	if e.final != "" {
-		_ = os.RemoveAll(e.dir)
+	if err := errors.Join(os.Rename(filepath.Join(compiled, code[0]), filepath.Join(dir, name[0])), os.WriteFile(filepath.Join(dir, shellFile), shell, 0o600)); err != nil {
+		return err
 	}
+	if err := os.WriteFile(filepath.Join(dir, sumFile), []byte(checksum(dir)), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(dir, e.dir())
 }
 
 // checksum guards against damage, not against the user, who owns the cache.

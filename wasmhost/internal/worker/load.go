@@ -25,22 +25,30 @@ type guest struct {
 	module  wazero.CompiledModule
 }
 
+// errUncached asks the parent for a module's bytes.
+var errUncached = errors.New("the module is not in the cache")
+
+// load takes a module from the cache if it is given no bytes.
 func (s *server) load(ctx context.Context, digest string, wasm []byte) (*guest, error) {
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(int64(s.Memory + compileMemory/2))
 	defer limitHeap(s.Memory + compileMemory)()
+	entry := cacheEntry{s.CacheDir, fmt.Sprintf("%s-%d", digest, s.TableEntries)}
+	if len(wasm) == 0 {
+		return entry.load(ctx, s)
+	}
 	wasm, err := prepare(wasm, s.TableEntries)
 	if err != nil {
 		return nil, err
 	}
-	entry := openCacheEntry(s.CacheDir, fmt.Sprintf("%s-%d", digest, s.TableEntries))
-	defer entry.discard()
-	g, err := s.compile(ctx, wasm, entry.dir)
-	if err != nil && entry.dir != "" && isFileError(err) { // a full disk must not stop a check
+	dir := entry.draft()
+	defer os.RemoveAll(dir)
+	g, err := s.compile(ctx, wasm, dir)
+	if err != nil && dir != "" && isFileError(err) { // a full disk must not stop a check
 		return s.compile(ctx, wasm, "")
 	}
-	if err == nil {
-		entry.commit()
+	if err == nil && dir != "" {
+		_ = entry.commit(ctx, s, dir, wasm) // it may lose to another worker; the module is loaded either way
 	}
 	return g, err
 }

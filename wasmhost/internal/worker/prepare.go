@@ -13,6 +13,7 @@ const (
 
 	customSection    = 0
 	tableSection     = 4
+	codeSection      = 10
 	dataSection      = 11
 	dataCountSection = 12
 
@@ -58,6 +59,21 @@ func prepare(wasm []byte, tableEntries int) ([]byte, error) {
 		out = append(binary.AppendUvarint(append(out, id), uint64(len(body))), body...)
 	}
 	return out, nil
+}
+
+// withoutBodies makes each function of a valid module a bare trap.
+func withoutBodies(wasm []byte) []byte {
+	out := []byte(wasmHeader)
+	for r := (&reader{data: wasm[len(wasmHeader):]}); len(r.data) > 0; {
+		id := r.byte()
+		body := r.bytes(r.uint())
+		if id == codeSection {
+			count := (&reader{data: body}).uint()
+			body = append(binary.AppendUvarint(nil, uint64(count)), bytes.Repeat([]byte{3, 0, 0, opEnd}, count)...)
+		}
+		out = append(binary.AppendUvarint(append(out, id), uint64(len(body))), body...)
+	}
+	return out
 }
 
 // clampTables gives each table a maximum, so that together they hold at most limit entries.

@@ -73,7 +73,10 @@ func (p *Process) Load(ctx context.Context, digest string, wasm []byte) error {
 	if p.loaded[digest] {
 		return nil
 	}
-	_, err := p.exchange(ctx, loadFrame, digest, wasm, &Tail{})
+	_, err := p.exchange(ctx, loadFrame, digest, nil, &Tail{})
+	if err != nil && err.Error() == errUncached.Error() {
+		_, err = p.exchange(ctx, loadFrame, digest, wasm, &Tail{})
+	}
 	p.loaded[digest] = err == nil
 	return err
 }

@@ -28,7 +28,7 @@ const (
 
 // Parent and worker exchange frames: a kind, a length and a payload.
 const (
-	loadFrame   = 'L' // digest, module
+	loadFrame   = 'L' // digest, and the module unless it is to come from the cache
 	callFrame   = 'C' // digest, request
 	replyFrame  = 'R' // the guest's output
 	errorFrame  = 'E' // why there is none

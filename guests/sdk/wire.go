@@ -1,0 +1,97 @@
+package sdk
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+type request struct {
+	abi      int
+	op, name string
+	Pass
+}
+
+func readRequest(text string) (q request, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = errBadRequest
+		}
+	}()
+	r := &reader{text}
+	document := func(d **Document) { *d = r.document() }
+	vars := func() {
+		q.Vars = map[string]string{}
+		r.object(func(key string) { q.Vars[key] = r.text() })
+	}
+	r.record("abi", &q.abi, "op", &q.op, "name", &q.name, "args", &q.Args, "vars", vars, "shared", &q.Shared, "today", &q.Today,
+		"documents", list(r, &q.Documents, document), "context", list(r, &q.Context, document))
+	r.expect(r.peek() == 0)
+	return q, nil
+}
+
+func list[E any](r *reader, into *[]E, read func(*E)) func() {
+	return func() {
+		*into = []E{}
+		r.each("[", "]", func() {
+			*into = append(*into, *new(E))
+			read(&(*into)[len(*into)-1])
+		})
+	}
+}
+
+func (r *reader) document() *Document {
+	d := &Document{}
+	text := func(s *string) { *s = r.text() }
+	spans := func(into *[]Span) func() {
+		return list(r, into, func(s *Span) { r.record("text", &s.Text, "line", &s.Line, "column", &s.Column) })
+	}
+	r.record(
+		"path", &d.Path, "format", &d.Format, "sha256", &d.SHA256, "raw", &d.Raw, "text", &d.Text, "words", &d.Words, "meta", &d.Meta, "data", &d.Data,
+		"paragraphs", spans(&d.Paragraphs), "sentences", spans(&d.Sentences), "list_items", spans(&d.ListItems), "lines", spans(&d.Lines),
+		"placeholders", spans(&d.Placeholders), "code_spans", spans(&d.CodeSpans), "prose", spans(&d.Prose), "anchors", list(r, &d.Anchors, text),
+		"headings", list(r, &d.Headings, func(h *Heading) {
+			r.record("level", &h.Level, "text", &h.Text, "slug", &h.Slug, "line", &h.Line, "jump", &h.Jump, "duplicate", &h.Duplicate)
+		}),
+		"sections", list(r, &d.Sections, func(s *Section) {
+			r.record("title", &s.Title, "level", &s.Level, "line", &s.Line, "end_line", &s.EndLine, "words", &s.Words, "text", &s.Text, "empty", &s.Empty)
+		}),
+		"links", list(r, &d.Links, func(l *Link) {
+			r.record("url", &l.URL, "text", &l.Text, "line", &l.Line, "column", &l.Column, "external", &l.External, "broken", &l.Broken)
+		}),
+		"images", list(r, &d.Images, func(i *Image) {
+			r.record("url", &i.URL, "alt", &i.Alt, "line", &i.Line, "column", &i.Column, "external", &i.External, "broken", &i.Broken)
+		}),
+		"code_blocks", list(r, &d.CodeBlocks, func(c *CodeBlock) {
+			r.record("lang", &c.Lang, "text", &c.Text, "line", &c.Line, "fenced", &c.Fenced, "unclosed", &c.Unclosed)
+		}),
+		"tables", list(r, &d.Tables, func(t *Table) {
+			r.record("header", list(r, &t.Header, text), "rows", list(r, &t.Rows, func(row *[]string) { list(r, row, text)() }), "line", &t.Line)
+		}),
+		"tasks", list(r, &d.Tasks, func(t *Task) { r.record("text", &t.Text, "done", &t.Done, "line", &t.Line) }),
+	)
+	return d
+}
+
+func checkReply(findings []Finding, pass *Pass) (string, error) {
+	reply := `{"findings":` + findingList(findings) + `,"evidence":` + findingList(pass.Evidence)
+	if len(pass.Sharing) == 0 {
+		return reply + "}", nil
+	}
+	shared, err := json.Marshal(pass.Sharing)
+	return reply + `,"shared":` + string(shared) + "}", err
+}
+
+func findingList(findings []Finding) string {
+	items := make([]string, len(findings))
+	for i, f := range findings {
+		replacement := "null"
+		if f.Replacement != nil {
+			replacement = quote(*f.Replacement)
+		}
+		items[i] = `{"path":` + quote(f.Path) + `,"line":` + strconv.Itoa(f.Line) + `,"column":` + strconv.Itoa(f.Column) +
+			`,"message":` + quote(f.Message) + `,"actual":` + quote(f.Actual) + `,"expected":` + quote(f.Expected) +
+			`,"suggestion":` + quote(f.Suggestion) + `,"kind":` + quote(f.Kind) + `,"replacement":` + replacement + "}"
+	}
+	return "[" + strings.Join(items, ",") + "]"
+}
