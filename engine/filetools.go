@@ -13,8 +13,8 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/suggest"
 )
 
 const defaultPageSize = 16 << 10
@@ -30,10 +30,21 @@ func (s *Stage) readable(tree *rules.Tree, given string) (string, error) {
 	case tree.Exists(name):
 		return name, nil
 	}
-	if near, ok := tree.Nearest(name); ok && !s.session.isPrivate(near) {
+	files := s.Files()
+	near, ok := suggest.Nearest(name, files)
+	if i := slices.IndexFunc(files, func(file string) bool { return path.Base(file) == path.Base(name) }); i >= 0 {
+		near, ok = files[i], true
+	}
+	if ok && !rules.Covers(s.Writable(), name) {
 		return "", refuse("%s does not exist; did you mean %s?", name, near)
 	}
 	return "", refuse("%s does not exist", name)
+}
+
+// Files lists those that the model may read.
+func (s *Stage) Files() []string {
+	names, _ := s.session.tree().Glob("**") // a folder that cannot be listed offers none
+	return slices.DeleteFunc(names, s.session.isPrivate)
 }
 
 // writable returns the clean path of a file that the stage may write.
@@ -100,6 +111,8 @@ func (s *Stage) readFile(tree *rules.Tree, given string, page int) (string, erro
 		return "", refuse("the last page of %s is %d", name, len(pages))
 	case page < len(pages):
 		return fmt.Sprintf("%s\n[This is page %d of %d. Read on with page %d.]", pages[page-1], page, len(pages), page+1), nil
+	case page > 1:
+		return fmt.Sprintf("%s\n[This is the last of %d pages.]", pages[page-1], page), nil
 	}
 	return cmp.Or(pages[page-1], "The file is empty."), nil
 }
@@ -166,7 +179,7 @@ func (s *Stage) writeFile(given, content string) (string, error) {
 		return "", refuse("the content is empty; give the whole text of the file")
 	}
 	name, err := s.write(given, []byte(content))
-	return fmt.Sprintf("Wrote %s (%d words).", name, api.CountWords(content)), err
+	return "Wrote " + name + ".", err
 }
 
 // editFile keeps the file's encoding and line ends.
@@ -174,6 +187,10 @@ func (s *Stage) editFile(tree *rules.Tree, given, old, replacement string) (stri
 	name, err := s.writable(given)
 	if err != nil {
 		return "", err
+	}
+	// A run may have died between this very edit and its record.
+	if last, _ := s.session.state.LastWrite(name); last.Call != "" && last.Call == s.callKey && slices.Contains(s.record.Wrote, name) && last.After == tree.FileDigest(name) {
+		return "Edited " + name + ".", nil
 	}
 	data, err := tree.ReadFile(name)
 	text := ""

@@ -135,6 +135,9 @@ func (s *Stage) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []
 			if text, err := workflow.ReadText(tree, name); err == nil && isBlank(text) {
 				findings = append(findings, emptyOutput)
 			}
+			if s.isLeftOver(tree, name) && !slices.ContainsFunc(names, func(other string) bool { return slices.Contains(s.record.Wrote, other) }) {
+				findings = append(findings, api.Finding{Message: "the output was written for an older task or older references", Suggestion: "Write it again"})
+			}
 			results = append(results, rules.Judged(outputRule, name, findings...))
 		}
 	}
@@ -142,6 +145,11 @@ func (s *Stage) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []
 		results = append(results, s.checkOutline(tree))
 	}
 	return results, nil
+}
+
+// isLeftOver reports that a stage which is being redone still has the file from its earlier run.
+func (s *Stage) isLeftOver(tree *rules.Tree, name string) bool {
+	return s.Mode == workflow.Tools && !s.Delegated && s.record.Start != nil && s.record.Start.Failures == nil && s.session.writtenBy(name, tree.FileDigest(name)) == s.session.position(s.Name)
 }
 
 // checkOutline fails each section of the outline that has no text.
@@ -193,9 +201,13 @@ func (s *Stage) run(ctx context.Context, tree *rules.Tree, list []*rules.Rule) (
 		if err != nil {
 			return nil, err
 		}
-		if options.Files = append([]string{}, files...); len(files) == 0 { // the gate has failed on that already
-			list = slices.DeleteFunc(slices.Clone(list), func(r *rules.Rule) bool { return len(r.Files) == 0 })
-		}
+		// The gate has failed on a missing output already.
+		options.Files, list = append([]string{}, files...), slices.DeleteFunc(slices.Clone(list), func(r *rules.Rule) bool {
+			isThere := func(glob string) bool {
+				return !slices.Contains(s.Outputs, glob) || workflow.IsGlob(glob) || slices.Contains(files, glob)
+			}
+			return len(files)+len(r.Files) == 0 || len(r.Files) > 0 && !slices.ContainsFunc(r.Files, isThere)
+		})
 	}
 	return rules.Check(ctx, tree, list, options)
 }

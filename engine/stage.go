@@ -36,6 +36,7 @@ type Stage struct {
 	record     *journal.Record
 	why        string // what has changed since it last ran
 	reused     bool
+	callKey    string // of the tool call being run
 	attempts   int
 	best, last *attempt
 	final      bool // it is only being checked again, before the report
@@ -126,7 +127,7 @@ func (s *Stage) write(given string, data []byte) (string, error) {
 		return name, nil
 	}
 	delete(s.session.committed, name)
-	return name, s.session.journal.WriteFile(s.Name, name, data)
+	return name, s.session.journal.WriteFile(s.Name, s.callKey, name, data)
 }
 
 func (s *Stage) rank(a *attempt) {

@@ -30,7 +30,8 @@ type Param struct {
 	Required bool
 	// Schema has its references written out, and only the keywords that every model server keeps.
 	Schema map[string]any
-	isPath bool
+	// IsPath says that it names something in the workspace.
+	IsPath bool
 }
 
 func text(name, description string) Param {
@@ -113,7 +114,7 @@ func paramsOf(schema json.RawMessage) (params []Param) {
 	for _, name := range slices.Concat(root.Required, slices.Sorted(maps.Keys(root.Properties))) {
 		if !slices.ContainsFunc(params, func(p Param) bool { return p.Name == name }) {
 			p := Param{Name: name, Required: slices.Contains(root.Required, name), Schema: plain(root.Properties[name])}
-			p.isPath = p.Schema["format"] == "path"
+			p.IsPath = p.Schema["format"] == "path"
 			delete(p.Schema, "format")
 			params = append(params, p)
 		}
@@ -130,7 +131,7 @@ func (s *Stage) Call(ctx context.Context, call journal.Tool) (journal.Tool, erro
 		return *earlier, nil
 	}
 	var err error
-	if !s.Open() {
+	if s.callKey = call.Key; !s.Open() {
 		call.Result, call.Failed = "The stage is over.", true
 	} else if !call.Failed { // a driver may refuse a call itself, and have that recorded
 		call.Result, err = s.dispatch(ctx, &call)
@@ -247,7 +248,7 @@ func Describe(f api.Finding) string {
 func (s *Stage) customTool(ctx context.Context, tree *rules.Tree, tool Tool, call *journal.Tool) (string, error) {
 	args, read := maps.Clone(call.Args), map[string]string{}
 	for _, p := range tool.Params {
-		if given, ok := args[p.Name].(string); ok && p.isPath {
+		if given, ok := args[p.Name].(string); ok && p.IsPath {
 			name, err := s.readable(tree, given)
 			if err != nil {
 				return "", err

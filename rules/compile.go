@@ -192,6 +192,7 @@ func (c *Compiler) compileChecker(r *Rule) error {
 		if r.checker, err = c.Other(r.Spec); err != nil {
 			return &SpecError{r.Name, kinds[0], err}
 		}
+		r.Description = cmp.Or(r.Description, r.checker.Description)
 	}
 	r.facts = slices.Clone(r.checker.Facts)
 	return nil

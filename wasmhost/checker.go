@@ -43,7 +43,7 @@ func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) 
 		})
 		return findings, err
 	}
-	return api.Checker{Facts: facts, Version: m.Digest, Check: check}, nil
+	return api.Checker{Facts: facts, Description: entry.Description, Version: m.Digest, Check: check}, nil
 }
 
 // Tool returns one of the module's tools. Each parameter of format "path"

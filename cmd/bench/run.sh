@@ -15,3 +15,4 @@ go run ./cmd/bench "$@"
 echo
 go test -run '^$' -bench Call ./wasmhost
 go test -run '^$' -bench Attack -benchtime 1x ./wasmhost
+go test -run '^$' -bench Replay ./engine/journal

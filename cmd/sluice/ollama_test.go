@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,7 +25,10 @@ import (
 //	cut           done_reason "length"
 //	undone        the stream just ends
 //	hang          no answer, after the text
+//	calls         native tool calls, a line "NAME JSON" each, and each in a chunk of its own
+//	touch FILE    the text, once a line has been added to a file
 //
+// The model "able" supports tools, and "tiny" does not.
 // In a reply, {prose N} and {中文 N} stand for so many words never said before.
 // Call N's prompt is saved as calls/N, and its whole request as calls/N.json.
 type scriptedOllama struct {
@@ -61,6 +65,10 @@ func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 	var request struct{ Model string }
 	_ = json.NewDecoder(r.Body).Decode(&request)
 	s.save("show", []byte(request.Model))
+	if request.Model == "able" {
+		fmt.Fprint(w, `{"capabilities":["completion","tools"]}`)
+		return
+	}
 	if request.Model != "tiny" && request.Model != "alias" {
 		http.Error(w, fmt.Sprintf(`{"error":"model '%s' not found"}`, request.Model), http.StatusNotFound)
 		return
@@ -109,11 +117,23 @@ func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
 	if code, ok := strings.CutPrefix(how, "status "); ok {
 		status, _ := strconv.Atoi(code)
 		w.Header().Set("Location", "/elsewhere")
+		w.Header().Set("Retry-After", "0")
 		w.WriteHeader(status)
 		fmt.Fprint(w, strings.TrimSpace(text))
 		return
 	}
 	out, pieces := json.NewEncoder(w), strings.SplitAfter(text, " ")
+	if file, ok := strings.CutPrefix(how, "touch "); ok {
+		old, _ := os.ReadFile(filepath.Join(s.dir, "..", file))
+		s.save(filepath.Join("..", file), append(old, "\nTODO was added meanwhile.\n"...))
+	}
+	if how == "calls" {
+		for i, line := range strings.Split(strings.TrimSpace(text), "\n") {
+			name, args, _ := strings.Cut(line, " ")
+			fmt.Fprintf(w, `{"message":{"role":"assistant","tool_calls":[{"id":"c%d","function":{"name":%q,"arguments":%s}}]}}`+"\n", i, name, cmp.Or(args, "{}"))
+		}
+		pieces = []string{""}
+	}
 	for _, piece := range pieces {
 		_ = out.Encode(map[string]any{"message": map[string]string{"role": "assistant", "content": piece}})
 	}

@@ -57,7 +57,7 @@ func restore(cmd *cobra.Command, j *journal.Journal, versions []journal.Version,
 	chosen := versions[max(0, slices.IndexFunc(versions, func(v journal.Version) bool { return !v.Drafted }))]
 	data, err := j.Kept(chosen.SHA256)
 	if err == nil {
-		err = j.WriteFile("", name, data)
+		err = j.WriteFile("", "", name, data)
 	}
 	if err != nil {
 		return incomplete{err}

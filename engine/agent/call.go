@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/rules"
 )
 
 type describedModel struct {
@@ -67,11 +66,8 @@ func (a *Agent) retry(ctx context.Context, try func(retries int) error) error {
 // write makes one of the stage's own calls, unless the journal has its reply from before an interruption.
 func (a *Agent) write(ctx context.Context, purpose string, request Request) (reply Reply, err error) {
 	request.Variation += 10 * a.stage.Defeats()
-	encoded, err := json.Marshal([]any{a.ModelName(), request})
-	if err != nil {
-		return reply, err
-	}
-	key := rules.Digest(encoded)
+	// The format is left out: it lists the files on disk, which a resumed stage finds further on.
+	key := digest(a.ModelName(), request.Messages, request.Tools, request.Variation)
 	if recorded, ok := a.stage.Recall(key); ok {
 		return reply, json.Unmarshal(recorded, &reply)
 	}

@@ -2,13 +2,10 @@ package agent
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -28,15 +25,16 @@ type conversation struct {
 // A turn is what the model said, its calls with their results, and any remark of ours.
 type turn struct {
 	text, remark string
+	reminder     string // follows the last result
 	steps        []step
 	gate         bool // it holds the gate's failures
 }
 
 type step struct {
-	call              Call
-	result, signature string
-	content           bool // the result is a document's text, or a program's
-	repeat, dropped   bool
+	call                    Call
+	result, signature       string
+	content                 bool // the result is a document's text, or a program's
+	failed, repeat, dropped bool
 }
 
 func (a *Agent) newConversation(stage *engine.Stage, abilities Abilities) *conversation {
@@ -48,8 +46,6 @@ func (c *conversation) request() Request {
 	r := Request{Messages: messages(render("tools.tmpl", c.stage), system, c.system, render("skills.tmpl", c.stage))}
 	if c.native {
 		r.Tools = c.stage.Brief.Tools
-	} else {
-		r.Format = actionSchema(c.stage)
 	}
 	if c.forgotten > 0 {
 		r.Messages = append(r.Messages, Message{Role: "user", Content: "[Your earlier turns were dropped to make room. The files keep what you wrote.]"})
@@ -64,10 +60,13 @@ func (c *conversation) request() Request {
 func (c *conversation) messagesOf(t turn) (list []Message) {
 	said := Message{Role: "assistant", Content: Inert(t.text)}
 	var answers []Message
-	for _, s := range t.steps {
+	for i, s := range t.steps {
 		result := Inert(s.result)
 		if s.content && !s.dropped {
 			result = "<content>\n" + result + "\n</content>"
+		}
+		if i == len(t.steps)-1 && t.reminder != "" {
+			result += "\n" + Inert(t.reminder)
 		}
 		if c.native {
 			said.Calls, answers = append(said.Calls, s.call), append(answers, Message{Role: "tool", Content: result, Calls: []Call{s.call}})
@@ -143,53 +142,13 @@ func (c *conversation) remembers(signature string) bool {
 
 func (c *conversation) hasWritten(path string) bool {
 	return slices.ContainsFunc(c.turns, func(t turn) bool {
-		return slices.ContainsFunc(t.steps, func(s step) bool { return s.call.Name == workflow.WriteFile && s.call.Args["path"] == path })
+		return slices.ContainsFunc(t.steps, func(s step) bool {
+			return !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile) && s.call.Args["path"] == path
+		})
 	})
-}
-
-// place names a call by all that led to it, which is the same again when a stage is resumed.
-func (c *conversation) place(call journal.Tool, index int) string {
-	return digest(c.request().Messages, len(c.turns), index, call.Name, call.Args)
 }
 
 func digest(values ...any) string {
 	data, _ := json.Marshal(values) // each came from JSON
 	return rules.Digest(data)
-}
-
-// actionSchema allows one call to any of the tools. It is written by hand because the order of its keys matters.
-func actionSchema(stage *engine.Stage) json.RawMessage {
-	var actions []string
-	for _, tool := range stage.Brief.Tools {
-		var properties []string
-		required := []string{}
-		for _, p := range tool.Params {
-			schema := any(p.Schema)
-			writes := tool.Name == workflow.WriteFile || tool.Name == workflow.EditFile
-			if writes && p.Name == "path" && len(stage.Writes) == 0 && len(stage.Outputs) > 0 && !slices.ContainsFunc(stage.Outputs, workflow.IsGlob) {
-				schema = map[string]any{"enum": stage.Outputs}
-			}
-			if properties = append(properties, JSON(p.Name)+":"+JSON(schema)); p.Required {
-				required = append(required, p.Name)
-			}
-		}
-		arguments := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(properties, ","), JSON(required))
-		actions = append(actions, fmt.Sprintf(`{"type":"object","properties":{"name":{"enum":[%s]},"arguments":%s},"required":["name","arguments"]}`, JSON(tool.Name), arguments))
-	}
-	return json.RawMessage(`{"anyOf":[` + strings.Join(actions, ",") + `]}`)
-}
-
-// actionText writes a call as the schema has the model write it.
-func actionText(call Call, tools []engine.Tool) string {
-	names := slices.Sorted(maps.Keys(call.Args))
-	if i := slices.IndexFunc(tools, func(t engine.Tool) bool { return t.Name == call.Name }); i >= 0 {
-		order := func(name string) int {
-			return slices.IndexFunc(tools[i].Params, func(p engine.Param) bool { return p.Name == name })
-		}
-		slices.SortStableFunc(names, func(a, b string) int { return order(a) - order(b) })
-	}
-	for i, name := range names {
-		names[i] = JSON(name) + ": " + JSON(call.Args[name])
-	}
-	return fmt.Sprintf(`{"name": %s, "arguments": {%s}}`, JSON(call.Name), strings.Join(names, ", "))
 }

@@ -100,6 +100,9 @@ func mend(call Call, tools []engine.Tool) (Call, engine.Tool, string) {
 		if value, converted := convert(call.Args[p.Name], p); converted && call.Name != workflow.SetShared {
 			call.Args[p.Name], notes = value, append(notes, p.Name+" converted")
 		}
+		if text, ok := call.Args[p.Name].(string); ok {
+			call.Args[p.Name] = unmark(text)
+		}
 	}
 	return call, tools[i], strings.Join(notes, "; ")
 }

@@ -52,6 +52,18 @@ func Inert(text string) string {
 	return promptMarkup().ReplaceAllString(strings.TrimSpace(text), "<\u200b$1")
 }
 
+// unmark takes off what a model has copied of the prompt's own markup.
+func unmark(text string) string {
+	text = strings.ReplaceAll(text, "<\u200b", "<")
+	if inner, ok := strings.CutPrefix(strings.TrimSpace(text), "<content>"); ok && strings.HasSuffix(inner, "</content>") {
+		return strings.TrimSpace(strings.NewReplacer("<content>", "", "</content>", "").Replace(inner)) + "\n"
+	}
+	return text
+}
+
+// longestExpr is the longest that helps a model when the rule has a description too.
+const longestExpr = 60
+
 // state puts a rule to a model, with its real thresholds.
 func state(rule *rules.Rule) string {
 	var parts []string
@@ -69,7 +81,7 @@ func state(rule *rules.Rule) string {
 	if rule.Description != "" {
 		parts = append(parts, strings.TrimSuffix(rule.Description, "."))
 	}
-	if rule.Demands.Complete {
+	if rule.Demands.Complete || rule.Description != "" && len(rule.Expr) > longestExpr && !rule.BuiltIn() {
 		return strings.Join(parts, ". ")
 	}
 	if rule.Message != "" && !strings.Contains(rule.Message, "{") && !rule.BuiltIn() {

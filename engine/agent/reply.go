@@ -9,7 +9,7 @@ import (
 func Unwrap(reply, format string) string {
 	reply = strings.ReplaceAll(strings.ToValidUTF8(reply, ""), "\x00", "")
 	reply = strings.ReplaceAll(reply, "\r\n", "\n")
-	return strings.TrimSpace(unfence(strings.TrimSpace(unthink(reply)), format))
+	return strings.TrimSpace(unfence(strings.TrimSpace(unmark(unthink(reply))), format))
 }
 
 // unthink removes leading <think> text. Some templates put the opening tag in the prompt, so it may be missing.

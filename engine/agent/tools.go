@@ -22,7 +22,7 @@ type toolUser struct {
 	*conversation
 	stage *engine.Stage
 	// wasted counts the turns in a row that did nothing new, and garbled those that the server could not read.
-	wasted, garbled int
+	wasted, garbled, sent int
 	// done holds the calls made since the workspace last changed.
 	done map[string]bool
 }
@@ -43,10 +43,13 @@ func (u *toolUser) turn(ctx context.Context) error {
 		u.Progress.Note(fmt.Sprintf("%d old tool results were dropped from the context to make room", dropped))
 	}
 	request := u.request()
-	request.Variation = len(u.turns) + u.garbled
+	if u.sent++; !u.native {
+		request.Format = u.guide().schema(u.stage)
+	}
+	request.Variation = u.sent - 1
 	reply, err := Reply{}, ErrTooLong
 	if Estimate(request) < u.window*5/4 { // near the edge, the server's own count decides
-		reply, err = u.write(ctx, fmt.Sprint("turn ", len(u.turns)+1), request)
+		reply, err = u.write(ctx, fmt.Sprint("turn ", u.sent), request)
 	}
 	switch {
 	case errors.Is(err, ErrTooLong) && u.makeRoom(true) > 0:
@@ -104,15 +107,16 @@ func (u *toolUser) nudge(ctx context.Context, said, advice string) error {
 	return u.finish(ctx, "")
 }
 
-// finish runs the gate for a model that will not call it.
+// finish runs the gate for a model that will not call it. The wasted turns go, since a small model copies itself.
 func (u *toolUser) finish(ctx context.Context, said string) error {
+	u.turns = u.turns[:max(len(u.turns)-u.wasted, u.forgotten)]
 	result, err := u.call(ctx, journal.Tool{Name: workflow.CompleteStage, Note: "run by the engine"}, 0)
 	u.wasted, u.turns = 0, append(u.turns, turn{text: said, remark: result.Result + "\nUse the tools to do that.", gate: true})
 	return err
 }
 
 func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (journal.Tool, error) {
-	call.Key = u.place(call, index)
+	call.Key = digest(u.request().Messages, u.sent, index, call.Name, call.Args) // the same again when the stage is resumed
 	call, err := u.stage.Call(ctx, call)
 	if err == nil {
 		u.Progress.ToolRan(call)
@@ -154,13 +158,16 @@ func (u *toolUser) run(ctx context.Context, said string, calls []Call, note stri
 		}
 		unanswered, failed = unanswered || !tool.Acts && !repeat, failed || record.Failed && !repeat
 		t.gate = t.gate || call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
-		t.steps = append(t.steps, step{call: call, result: record.Result, signature: signature, repeat: repeat, content: !tool.Acts && !record.Failed && !t.gate})
+		t.steps = append(t.steps, step{call: call, result: record.Result, signature: signature, repeat: repeat, failed: record.Failed, content: !tool.Acts && !record.Failed && !t.gate})
 	}
 	if u.turns, u.wasted = append(u.turns, t), u.wasted+1; progressed {
 		u.wasted = 0
+	} else if u.wasted > patience && u.native && u.Calls != Native {
+		u.constrain("the model is going round in circles")
 	} else if u.wasted > patience {
 		return u.finish(ctx, "")
 	}
+	u.turns[len(u.turns)-1].reminder = u.guide().reminder()
 	return nil
 }
 
@@ -170,7 +177,7 @@ func (u *toolUser) forget(action Call) {
 		for _, s := range t.steps {
 			switch s.call.Name {
 			case workflow.ReadFile, workflow.WriteFile, workflow.EditFile, workflow.SetShared:
-				if s.call.Args["path"] != action.Args["path"] {
+				if JSON(s.call.Args["path"]) != JSON(action.Args["path"]) {
 					continue
 				}
 			}

@@ -125,6 +125,8 @@ type Write struct {
 	Path   string `json:"path"`
 	Before string `json:"before,omitempty"`
 	After  string `json:"after"`
+	// Call is the key of the tool call that makes it.
+	Call string `json:"call,omitempty"`
 }
 
 // An Answer is a model's verified answer on one part of a document, kept so that it is not asked again.

@@ -38,8 +38,8 @@ func (j *Journal) Kept(digest string) ([]byte, error) {
 }
 
 // WriteFile replaces a file for a stage, once the old bytes are kept and the journal says so.
-func (j *Journal) WriteFile(stage, name string, data []byte) error {
-	write := &Write{Path: name, After: rules.Digest(data)}
+func (j *Journal) WriteFile(stage, call, name string, data []byte) error {
+	write := &Write{Path: name, Call: call, After: rules.Digest(data)}
 	old, err := fs.ReadFile(j.workspace.FS(), name)
 	if err == nil {
 		write.Before, err = j.Keep(old)

@@ -10,6 +10,8 @@ import (
 type Checker struct {
 	// Facts names the facts that Check reads. No others need be computed.
 	Facts []string
+	// Description says what must hold, for a rule that does not say so itself.
+	Description string
 	// Version changes when the code behind Check does, if that lies outside the rule.
 	Version string
 	// Check returns findings to fail, none to pass, and an error when it

@@ -159,6 +159,9 @@ func (p *Progress) results(title string, results []rules.Result) {
 		if detail != "" {
 			detail = ": " + detail
 		}
+		if slices.ContainsFunc(results, func(other rules.Result) bool { return other.Path != r.Path }) {
+			detail = " (" + r.Path + ")" + detail
+		}
 		p.printf("    %s %s\n", p.paint(statusStyles[r.Status], string(r.Status)), Line(r.Rule+detail))
 	}
 }

@@ -29,7 +29,7 @@ func (p *Printer) Report(r report.Report) {
 		case stage.Status == journal.Stale:
 			continue
 		case stage.Status == journal.Failed, stage.Status == journal.Incomplete:
-			note = " (the best draft; it has not passed its gate)"
+			note = " (it has not passed its gate)"
 		case rules.Verdict(stage.Results) != rules.Pass:
 			note = " (see the findings above)"
 		}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+const killedProject = `
+model.name = "tiny"
+
+[[stages]]
+name = "write"
+task = "Write."
+outputs = ["a.md"]
+checks = ["words > 7"]
+
+[[stages]]
+name = "sections"
+task = "Write."
+references = ["a.md"]
+outputs = ["b.md"]
+checks = ['has_sections("One", "Two", "Three")']
+observe = [{ ask = "Is it clear?" }]
+
+[[stages]]
+name = "tools"
+task = "Edit."
+mode = "tools"
+outputs = ["c.md"]
+checks = ['text contains shared.word']
+`
+
+// steadyReply depends on the request alone, so that every run of the project makes the same calls.
+func steadyReply(body []byte) string {
+	var request struct{ Messages []struct{ Content string } }
+	_ = json.Unmarshal(body, &request)
+	switch system, turn := request.Messages[0].Content, len(request.Messages)/2-1; {
+	case strings.HasPrefix(system, "You review"):
+		return `{"ok":true,"problems":[]}`
+	case strings.HasPrefix(system, "You work"):
+		return []string{
+			`{"name":"write_file","arguments":{"path":"c.md","content":"start"}}`, `{"name":"set_shared","arguments":{"key":"word","value":"more"}}`,
+			`{"name":"complete_stage"}`, `{"name":"edit_file","arguments":{"path":"c.md","old":"start","new":"start more"}}`, `{"name":"complete_stage"}`,
+		}[min(turn, 4)]
+	case turn == 0 && !strings.Contains(system, "one part"):
+		return "Too short."
+	}
+	return strings.ReplaceAll("aN bN cN dN eN fN gN hN.", "N", fmt.Sprint(crc32.ChecksumIEEE(body)))
+}
+
+func TestAKillLosesAtMostTheCallInFlight(t *testing.T) {
+	var calls atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, err := io.ReadAll(r.Body); r.URL.Path == "/api/chat" && err == nil {
+			calls.Add(1)
+			_ = json.NewEncoder(w).Encode(map[string]any{"done": true, "message": map[string]string{"content": steadyReply(body)}})
+		} else {
+			fmt.Fprint(w, "{}")
+		}
+	}))
+	defer server.Close()
+	start := func(dir string) *exec.Cmd {
+		cmd := exec.Command("sluice", "-C", dir, "run")
+		cmd.Env = append(os.Environ(), "OLLAMA_HOST="+server.URL, "XDG_CONFIG_HOME="+dir)
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		return cmd
+	}
+	project := func() string {
+		dir := t.TempDir()
+		_ = os.WriteFile(filepath.Join(dir, "sluice.toml"), []byte(killedProject), 0o666)
+		calls.Store(0)
+		return dir
+	}
+	outputs := func(dir string) (all string) {
+		for _, name := range []string{"a.md", "b.md", "c.md"} {
+			data, _ := os.ReadFile(filepath.Join(dir, name))
+			all += string(data)
+		}
+		return all
+	}
+
+	dir, began := project(), time.Now()
+	if err := start(dir).Wait(); err != nil {
+		t.Fatal(err)
+	}
+	whole, needed, want := time.Since(began), calls.Load(), outputs(dir)
+	random := rand.New(rand.NewPCG(1, 2))
+	for kills := 0; kills < 200; {
+		dir := project()
+		cmd := start(dir)
+		time.Sleep(time.Duration(random.Int64N(int64(whole))))
+		if _ = cmd.Process.Kill(); cmd.Wait() == nil {
+			whole = whole * 9 / 10 // it had finished
+			continue
+		}
+		kills++
+		if err := start(dir).Wait(); err != nil || outputs(dir) != want || calls.Load() > needed+1 {
+			journal, _ := os.ReadFile(filepath.Join(dir, ".sluice/journal.jsonl"))
+			t.Fatalf("after kill %d: %v; %d calls where a whole run makes %d; outputs:\n%s\njournal:\n%s", kills, err, calls.Load(), needed, outputs(dir), journal)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+)
+
+// mostChoices is how many paths a schema lists. Beyond that the model spells them itself.
+const mostChoices = 100
+
+// A guide is what the engine can tell of the steps that are left. A small model loses count of them.
+type guide struct {
+	// files are those that the model may read, and unread those of them whose text it does not have before it.
+	files, unread []string
+	// toRead are the files that the task names and the model has never read; toWrite the outputs that are not there.
+	toRead, toWrite []string
+}
+
+func (u *toolUser) guide() guide {
+	g := guide{files: u.stage.Files()}
+	seen, inView := map[string]bool{}, map[string]bool{}
+	for i, t := range u.turns {
+		for _, s := range t.steps {
+			if path, _ := s.call.Args["path"].(string); s.call.Name == workflow.ReadFile && s.content {
+				seen[path] = true
+				inView[path] = i >= u.forgotten && u.done[s.signature] && !s.dropped && !strings.HasSuffix(s.result, ".]") // as a page does
+			}
+		}
+	}
+	for _, name := range g.files {
+		if !inView[name] {
+			g.unread = append(g.unread, name)
+		}
+		given := slices.ContainsFunc(u.stage.Brief.References, func(f workflow.File) bool { return f.Path == name })
+		if !seen[name] && !given && names(u.stage.Brief.Task, name) && !rules.Covers(u.stage.Writable(), name) && slices.Contains(u.stage.Tools, workflow.ReadFile) {
+			g.toRead = append(g.toRead, name)
+		}
+	}
+	for _, output := range u.stage.Outputs {
+		if !workflow.IsGlob(output) && !u.hasWritten(output) && u.stage.Failures == nil && slices.Contains(u.stage.Tools, workflow.WriteFile) {
+			g.toWrite = append(g.toWrite, output)
+		}
+	}
+	return g
+}
+
+// names reports whether a task has a path as a word of its own.
+func names(task, path string) bool {
+	return strings.Contains(task, path) && slices.ContainsFunc(strings.FieldsFunc(task, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(",;:()`\"'，。、；：（）", r) || api.Unspaced(r) && !strings.ContainsRune(path, r)
+	}), func(word string) bool {
+		return strings.TrimSuffix(word, ".") == path && strings.ContainsAny(path, "./")
+	})
+}
+
+func (g guide) reminder() string {
+	switch {
+	case len(g.toRead) > 0:
+		return "Not read yet: " + strings.Join(g.toRead, ", ")
+	case len(g.toWrite) > 0:
+		return "Not written yet: " + strings.Join(g.toWrite, ", ")
+	}
+	return ""
+}
+
+// schema allows one call, to a tool whose turn has come and, where they can be listed, to paths that will work.
+func (g guide) schema(stage *engine.Stage) json.RawMessage {
+	var actions []string
+	for _, tool := range stage.Brief.Tools {
+		var keysAndSchemas []string
+		required := []string{}
+		possible := (!tool.Acts || len(g.toRead) == 0) && (tool.Name != workflow.CompleteStage || len(g.toWrite) == 0)
+		for _, p := range tool.Params {
+			schema := any(p.Schema)
+			if paths, listed := g.paths(stage, tool, p); listed {
+				schema, possible = map[string]any{"enum": paths}, possible && len(paths) > 0
+			}
+			if keysAndSchemas = append(keysAndSchemas, JSON(p.Name)+":"+JSON(schema)); p.Required {
+				required = append(required, p.Name)
+			}
+		}
+		// It is written by hand because the order of its keys matters.
+		arguments := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(keysAndSchemas, ","), JSON(required))
+		if possible {
+			actions = append(actions, fmt.Sprintf(`{"type":"object","properties":{"name":{"enum":[%s]},"arguments":%s},"required":["name","arguments"]}`, JSON(tool.Name), arguments))
+		}
+	}
+	return json.RawMessage(`{"anyOf":[` + strings.Join(actions, ",") + `]}`)
+}
+
+func (g guide) paths(stage *engine.Stage, tool engine.Tool, p engine.Param) (paths []string, listed bool) {
+	switch {
+	case p.Name == "path" && (tool.Name == workflow.WriteFile || tool.Name == workflow.EditFile):
+		return stage.Outputs, len(stage.Writes) == 0 && !slices.ContainsFunc(stage.Outputs, workflow.IsGlob)
+	case p.Name == "path" && tool.Name == workflow.ReadFile:
+		return g.unread, len(g.files) <= mostChoices
+	}
+	return g.files, p.IsPath && p.Required && !strings.HasSuffix(p.Name, "dir") && len(g.files) <= mostChoices
+}
+
+// actionText writes a call as the schema has the model write it.
+func actionText(call Call, tools []engine.Tool) string {
+	names := slices.Sorted(maps.Keys(call.Args))
+	if i := slices.IndexFunc(tools, func(t engine.Tool) bool { return t.Name == call.Name }); i >= 0 {
+		order := func(name string) int {
+			return slices.IndexFunc(tools[i].Params, func(p engine.Param) bool { return p.Name == name })
+		}
+		slices.SortStableFunc(names, func(a, b string) int { return order(a) - order(b) })
+	}
+	for i, name := range names {
+		names[i] = JSON(name) + ": " + JSON(call.Args[name])
+	}
+	return fmt.Sprintf(`{"name": %s, "arguments": {%s}}`, JSON(call.Name), strings.Join(names, ", "))
+}
