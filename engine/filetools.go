@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"sluice.example/sluice/engine/journal"
@@ -168,7 +169,7 @@ func (s *Stage) searchText(ctx context.Context, tree *rules.Tree, call *journal.
 			}
 		}
 	}
-	call.Inputs = s.session.inputs(journal.Opened, matched)
+	call.Inputs = s.session.inputs(journal.Opened, time.Now(), matched)
 	return s.firstPage(cmp.Or(found.String(), "No line matches.")), cmp.Or(err, ctx.Err())
 }
 

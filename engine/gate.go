@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
@@ -29,7 +30,7 @@ func isBlank(text string) bool { return strings.Trim(strings.TrimSpace(text), "\
 // judge runs the gate on the files on disk, and records it. A checker that
 // could not run costs no attempt, and neither does the number 0.
 func (s *Stage) judge(ctx context.Context, number int, faults []api.Finding) (*attempt, error) {
-	tree := s.session.tree()
+	tree, began := s.session.tree(), time.Now()
 	results, err := s.checkOutputs(tree, faults)
 	if err != nil {
 		return nil, err
@@ -44,7 +45,7 @@ func (s *Stage) judge(ctx context.Context, number int, faults []api.Finding) (*a
 		gate.Results = append(gate.Results, rules.Judged(HumanRule, path, api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}))
 	}
 	gate.Gating, gate.Seen = len(gate.Results), tree.Seen()
-	gate.Inputs = s.session.inputs(journal.Checked, gate.Seen.Files())
+	gate.Inputs = s.session.inputs(journal.Checked, began, gate.Seen.Files())
 	a := &attempt{gate: gate}
 	if number > 0 && a.verdict() != rules.Incomplete {
 		s.attempts, a.gate.Attempt = number, number
@@ -66,20 +67,15 @@ func (s *Stage) observe(ctx context.Context, gate *journal.Gate) error {
 	if len(s.Observe) == 0 {
 		return nil
 	}
-	tree := s.session.tree()
+	tree, began := s.session.tree(), time.Now()
 	results, err := s.run(ctx, tree, s.Observe)
 	// A rule that an observe rule needs may have been run by the gate.
 	results = slices.DeleteFunc(results, func(r rules.Result) bool {
 		return slices.ContainsFunc(gate.Results, func(other rules.Result) bool { return other.Rule == r.Rule && other.Path == r.Path })
 	})
 	seen := tree.Seen()
-	if len(s.Outputs) == 0 {
-		files := seen.Files()
-		maps.Copy(files, gate.Files)
-		gate.Files = files
-	}
 	maps.Copy(seen, gate.Seen)
-	gate.Results, gate.Seen, gate.Inputs = slices.Concat(gate.Results, results), seen, s.session.inputs(journal.Checked, seen.Files())
+	gate.Results, gate.Seen, gate.Inputs = slices.Concat(gate.Results, results), seen, s.session.inputs(journal.Checked, began, seen.Files())
 	if err == nil && s.OnObserved != nil {
 		s.OnObserved(results)
 	}
@@ -92,6 +88,9 @@ func (s *Stage) judged(tree *rules.Tree) map[string]string {
 	globs := slices.Concat(s.Outputs, s.record.Wrote)
 	if len(globs) == 0 {
 		globs = slices.Concat(slices.Collect(maps.Keys(tree.Seen().Files())), slices.Collect(maps.Keys(s.Brief.digests[journal.Reference])))
+		for _, rule := range s.Observe {
+			globs = append(globs, rule.Files...)
+		}
 	}
 	if len(globs) == 0 && s.Human {
 		for _, earlier := range s.session.Plan.Stages[:s.session.position(s.Name)] {

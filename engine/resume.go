@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
@@ -18,7 +19,9 @@ func (s *Stage) Start(ctx context.Context) (err error) {
 	}
 	tree := s.session.tree()
 	s.why = s.session.briefChange(s.Stage, s.Brief, tree)
-	ended := s.record.End != nil && (s.record.Concluded || s.Mode == "")
+	// A gate that ended in a checker's fault has judged the model's finished work, which a mended rule may pass.
+	end := s.record.End
+	ended := end != nil && (s.record.Concluded || s.Mode == "" || rules.Verdict(end.Gate.Results) == rules.Incomplete && s.session.gateChange(s.Stage, tree) != "")
 	switch {
 	case s.final && s.Mode != "":
 		s.why = s.session.gateChange(s.Stage, tree)
@@ -70,14 +73,12 @@ func (s *Stage) settled() bool {
 // gaveUp reports that the attempts ran out, and that a check of the same files could not tell more.
 func (s *Stage) gaveUp(tree *rules.Tree) bool {
 	end := s.record.End
-	if end.Status != journal.Failed || s.Brief.Rejection != "" {
-		return false
-	}
 	// A draft that was cut off looks whole to the rules.
 	unfinished := slices.ContainsFunc(end.Gate.Results, func(r rules.Result) bool {
-		return r.Rule == outputRule && r.Blocks() && tree.FileDigest(r.Path) == end.Gate.Files[r.Path]
+		return r.Rule == outputRule && r.Blocks() && end.Gate.Files[r.Path] != "" && tree.FileDigest(r.Path) == end.Gate.Files[r.Path]
 	})
-	return s.why == "" || unfinished || end.Gate.Basis == "" // the model wrote nothing
+	wroteNothing := end.Gate.Basis == ""
+	return unfinished || end.Status == journal.Failed && s.Brief.Rejection == "" && (s.why == "" || wroteNothing)
 }
 
 // editedByHand reports that a file of an interrupted stage is not as the stage left it.
@@ -85,13 +86,17 @@ func (s *Stage) editedByHand(tree *rules.Tree) bool {
 	return slices.ContainsFunc(s.record.Wrote, func(name string) bool {
 		write, _ := s.session.state.LastWrite(name)
 		now := tree.FileDigest(name)
-		return now != write.After && now != write.Before
+		return write.Time.After(s.record.Started) && now != write.After && now != write.Before
 	})
 }
 
-// checkAsItIs judges the files on disk, at no cost in attempts.
+// checkAsItIs judges the files on disk. That costs a model no attempt, and is the one attempt of a stage that has no model.
 func (s *Stage) checkAsItIs(ctx context.Context) error {
-	a, err := s.judge(ctx, 0, nil)
+	number := 0
+	if s.Mode == "" {
+		number = 1
+	}
+	a, err := s.judge(ctx, number, nil)
 	if err != nil {
 		return err
 	}
@@ -106,11 +111,11 @@ func (s *Stage) checkAsItIs(ctx context.Context) error {
 func (s *Stage) begin(from *attempt) (err error) {
 	start := &journal.Start{Task: s.Brief.digest(s.Stage)}
 	for _, role := range slices.Sorted(maps.Keys(s.Brief.digests)) {
-		start.Inputs = append(start.Inputs, s.session.inputs(role, s.Brief.digests[role])...)
+		start.Inputs = append(start.Inputs, s.session.inputs(role, time.Now(), s.Brief.digests[role])...)
 	}
 	if from != nil {
 		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(r rules.Result) bool { return !r.Blocks() })
-		start.Shared = maps.Clone(s.record.Shared)
+		start.Opened, start.Wrote, start.Shared = s.record.Opened, s.record.Wrote, s.record.Shared
 		if from.draft != nil {
 			if start.Draft, err = s.session.journal.Keep(from.draft); err != nil {
 				return err

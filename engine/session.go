@@ -141,11 +141,11 @@ func (s *Session) Moved() (stages []*Stage) {
 	return stages
 }
 
-// inputs notes that files have just been read.
-func (s *Session) inputs(role journal.Role, digests map[string]string) (inputs []journal.Input) {
+// inputs notes files whose reading began at a time.
+func (s *Session) inputs(role journal.Role, at time.Time, digests map[string]string) (inputs []journal.Input) {
 	for _, name := range slices.Sorted(maps.Keys(digests)) {
 		inputs = append(inputs, journal.Input{
-			Path: name, Role: role, SHA256: digests[name], Read: time.Now().UTC(), Uncommitted: s.committed != nil && !s.committed[name],
+			Path: name, Role: role, SHA256: digests[name], Read: at.UTC(), Uncommitted: s.committed != nil && !s.committed[name],
 		})
 	}
 	return inputs

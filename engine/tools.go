@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
@@ -167,7 +168,7 @@ func (s *Stage) dispatch(ctx context.Context, call *journal.Tool) (string, error
 	tree := s.session.tree()
 	switch call.Name {
 	case workflow.ReadFile:
-		defer func() { call.Inputs = s.session.inputs(journal.Opened, tree.Seen().Files()) }()
+		defer func() { call.Inputs = s.session.inputs(journal.Opened, time.Now(), tree.Seen().Files()) }()
 		page, _ := call.Args["page"].(float64)
 		return s.readFile(tree, arg("path"), int(page))
 	case workflow.ListFiles:
@@ -256,7 +257,7 @@ func (s *Stage) customTool(ctx context.Context, tree *rules.Tree, tool Tool, cal
 			args[p.Name], read[name] = name, tree.FileDigest(name)
 		}
 	}
-	call.Inputs = s.session.inputs(journal.Opened, read)
+	call.Inputs = s.session.inputs(journal.Opened, time.Now(), read)
 	pass := &api.Pass{Args: args, Vars: s.session.Plan.Vars, Shared: s.session.sharedAt(s.Stage), Today: s.session.state.Began.Local().Format("2006-01-02"), Workspace: confined{s, tree}}
 	result, err := s.session.Plan.Tools[tool.Name].Run(ctx, pass)
 	if err != nil {

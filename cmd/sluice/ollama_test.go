@@ -117,7 +117,6 @@ func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
 	if code, ok := strings.CutPrefix(how, "status "); ok {
 		status, _ := strconv.Atoi(code)
 		w.Header().Set("Location", "/elsewhere")
-		w.Header().Set("Retry-After", "0")
 		w.WriteHeader(status)
 		fmt.Fprint(w, strings.TrimSpace(text))
 		return

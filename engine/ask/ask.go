@@ -68,6 +68,7 @@ func (a *Asker) Checker(question string, args map[string]any) (api.Checker, erro
 			}
 			err = r.read(ctx, doc, parts, err)
 		}
+		pass.Evidence = append(pass.Evidence, r.notes...)
 		return r.findings, errors.Join(append(r.unread, err)...)
 	}
 	return api.Checker{Facts: api.FactNames(), Check: check}, nil
@@ -81,6 +82,7 @@ type review struct {
 	sources  *sources
 	findings []api.Finding
 	unread   []error
+	notes    []api.Finding // evidence that is not about the document
 }
 
 // A part is one question, and what to do with its answer.

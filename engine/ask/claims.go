@@ -10,18 +10,20 @@ import (
 	"sync"
 
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 )
 
 const (
-	noClaim  = "no claim"
-	noSource = "none"
+	noClaim = "no claim"
+	noQuote = "none"
 )
 
 // claimParts asks of each statement alone. The engine lists them, so that the model cannot pass one over.
 func (r *review) claimParts(doc *api.Document) (parts []part) {
 	for _, u := range unitsOf(doc) {
-		if !u.isCode {
+		// A short heading or line of front matter is a label.
+		if !u.isCode && (!u.isLabel || api.CountWords(u.Text) > 5 || strings.ContainsAny(u.Text, "$€£¥%")) {
 			parts = append(parts, r.claimPart(u))
 		}
 	}
@@ -29,13 +31,22 @@ func (r *review) claimParts(doc *api.Document) (parts []part) {
 }
 
 func (r *review) claimPart(claim unit) part {
-	passages := r.sources.nearest(claim.Text, 3)
+	// A passage that has little in common with the claim can neither support it nor contradict it.
+	terms := wording.Terms(claim.Text)
+	passages := slices.DeleteFunc(slices.Clone(r.sources.nearest(claim.Text, 3)), func(u unit) bool {
+		shared := wording.Shared(terms, wording.Terms(u.Text))
+		return shared < 0.3 && shared*float64(len(terms)) < 3 && sameScript(claim.Text, u.Text)
+	})
+	verdicts := []string{Supported, Contradicted, Unverifiable, noClaim}
+	if len(passages) == 0 {
+		verdicts = verdicts[2:]
+	}
 	p := part{
 		line: claim.Line, maxTokens: 100 + longestUnit,
 		orders: r.orders(`You check one statement against its sources. Answer in JSON. "quote" is the source's sentence on the same matter, or "none". ` +
 			`"verdict" is "supported" if that sentence says the same, "contradicted" if it says otherwise, "unverifiable" if no sentence settles it, and "no claim" if the statement asserts no fact.`),
 		prompt: sourcesBlock(passages) + "<part>\n" + agent.Inert(claim.Text) + "\n</part>",
-		format: object("quote", oneOf(append(textsOf(passages), noSource)...), "verdict", oneOf(Supported, Contradicted, Unverifiable, noClaim)),
+		format: object("quote", oneOf(append(textsOf(passages), noQuote)...), "verdict", oneOf(verdicts...)),
 	}
 	p.accept = func(data []byte) error {
 		var answer struct{ Quote, Verdict string }
@@ -43,7 +54,7 @@ func (r *review) claimPart(claim unit) part {
 			return errors.New(`the answer has no known "verdict"`)
 		}
 		source, quoted := find(passages, answer.Quote)
-		if unquoted := answer.Quote == noSource || answer.Quote == ""; unquoted {
+		if unquoted := answer.Quote == noQuote || answer.Quote == ""; unquoted {
 			quoted = false
 		} else if !quoted {
 			return errNotInText

@@ -1,16 +1,13 @@
 package ask
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
 )
 
 const (
@@ -76,46 +73,3 @@ func (r *review) problemPart(units []unit) part {
 
 // The false quotation is not repeated, so that no report can show it.
 var errNotInText = errors.New("the model's quotation is not in the text")
-
-// findConflict notes an instruction of a skill that the task overrules.
-func (r *review) findConflict(ctx context.Context) error {
-	var instructions []unit
-	for _, skill := range r.pass.Skills {
-		if doc, err := facts.Parse(skill.Path, []byte(skill.Text), api.FactNames()); err == nil {
-			instructions = append(instructions, unitsOf(doc)...)
-		}
-	}
-	if len(instructions) == 0 {
-		return nil
-	}
-	const none = "none"
-	p := part{
-		line: 1, maxTokens: 100 + longestUnit,
-		orders: `You compare a task with its skills. Answer in JSON: "conflict" is true only if an instruction in a skill says the opposite of the task. "quote" is then that instruction, and otherwise "none".`,
-		prompt: r.skills() + "\n\nThe task: " + agent.Inert(r.pass.Task+"\n"+r.question),
-		format: object("conflict", `{"type":"boolean"}`, "quote", oneOf(append([]string{none}, textsOf(instructions)...)...)),
-	}
-	p.accept = func(data []byte) error {
-		var answer struct {
-			Conflict *bool
-			Quote    string
-		}
-		if err := json.Unmarshal(data, &answer); err != nil || answer.Conflict == nil {
-			return errors.New(`the answer lacks "conflict"`)
-		} else if !*answer.Conflict || answer.Quote == none {
-			return nil
-		}
-		u, ok := find(instructions, answer.Quote)
-		if !ok {
-			return errNotInText
-		}
-		r.pass.Evidence = append(r.pass.Evidence, api.Finding{Kind: Conflict, Path: u.path, Actual: u.Text, Message: fmt.Sprintf("the model finds that %q conflicts with the task, which outranks it", u.Text)})
-		return nil
-	}
-	err := r.ask(ctx, "compare the skills with the task", p, nil)
-	if _, unusable := errors.AsType[unusableError](err); unusable { // the task still outranks them
-		r.pass.Evidence = append(r.pass.Evidence, api.Finding{Kind: Conflict, Path: instructions[0].path, Message: "whether a skill conflicts with the task is not known: " + err.Error()})
-		return nil
-	}
-	return err
-}

@@ -12,6 +12,7 @@ import (
 	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 // longestUnit is in bytes. A longer sentence or line is read in pieces.
@@ -21,8 +22,8 @@ const longestUnit = 900
 type unit struct {
 	api.Span
 	path string
-	// isCode is set inside a code block, and for imports and tags.
-	isCode bool
+	// isCode is set inside a code block, and for imports and tags; isLabel for headings and front matter.
+	isCode, isLabel bool
 }
 
 // unitsOf covers every word of a document, in order.
@@ -43,20 +44,23 @@ func unitsOf(doc *api.Document) (units []unit) {
 			rows[table.Line+2+i] = strings.Join(cells, "; ")
 		}
 	}
-	add := func(span api.Span, isCode bool) {
+	add := func(span api.Span, isCode, isLabel bool) {
 		for text := strings.TrimSpace(span.Text); api.CountWords(text) > 0; text = strings.TrimSpace(text[len(span.Text):]) {
 			if span.Text = text; len(text) > longestUnit {
 				span.Text = strings.ToValidUTF8(text[:longestUnit], "")
 			}
-			units = append(units, unit{span, doc.Path, isCode})
+			units = append(units, unit{span, doc.Path, isCode, isLabel})
 		}
 	}
 	for _, sentence := range doc.Sentences {
-		add(sentence, false)
+		add(sentence, false, false)
 	}
+	front, _ := facts.CutFrontMatter(facts.UnixLines(doc.Raw))
 	for _, line := range doc.Lines {
 		if line.Text = cmp.Or(rows[line.Line], line.Text); !inSentence[line.Line] {
-			add(line, inCode[line.Line] || doc.Format == "mdx" && (strings.HasPrefix(line.Text, "import ") || strings.HasPrefix(line.Text, "export ")))
+			isScript := doc.Format == "mdx" && (strings.HasPrefix(line.Text, "import ") || strings.HasPrefix(line.Text, "export "))
+			isTag := strings.Count(line.Text, "<") == 1 && strings.HasPrefix(strings.TrimSpace(line.Text), "<") && strings.HasSuffix(line.Text, ">")
+			add(line, inCode[line.Line] || isScript || isTag, strings.HasPrefix(line.Text, "#") || line.Line <= strings.Count(front, "\n"))
 		}
 	}
 	slices.SortStableFunc(units, func(a, b unit) int { return a.Line - b.Line })
@@ -100,6 +104,10 @@ func find(units []unit, quotation string) (unit, bool) {
 		}
 	}
 	return unit{}, false
+}
+
+func sameScript(a, b string) bool {
+	return strings.ContainsFunc(a, api.Unspaced) == strings.ContainsFunc(b, api.Unspaced)
 }
 
 func textsOf(units []unit) (texts []string) {
@@ -148,8 +156,8 @@ func (s *sources) nearest(text string, most int) (units []unit) {
 	for _, i := range best[:min(len(best), most)] {
 		units = append(units, s.units[i])
 	}
-	if len(units) == 0 { // no word is shared, as between two languages
-		return s.units[:min(len(s.units), 4*most)]
+	if len(s.units) > 0 && len(s.units) <= 10*most && !sameScript(text, s.units[len(s.units)/2].Text) { // two languages share no words
+		return s.units
 	}
 	return units
 }

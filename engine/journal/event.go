@@ -63,7 +63,9 @@ type Start struct {
 	// Draft is the digest of a kept file to begin from, and Failures are what is wrong with it.
 	Draft    string         `json:"draft,omitempty"`
 	Failures []rules.Result `json:"failures,omitempty"`
-	// Shared is what the work being mended had set.
+	// These are what the work being mended had read, written and set.
+	Opened []Input        `json:"opened,omitempty"`
+	Wrote  []string       `json:"wrote,omitempty"`
 	Shared map[string]any `json:"shared,omitempty"`
 }
 

@@ -47,6 +47,7 @@ type Written struct {
 // A Record is what is known of one stage, since its latest start.
 type Record struct {
 	Start    *Start
+	Started  time.Time
 	Attempts int
 	Opened   []Input
 	Wrote    []string
@@ -93,7 +94,10 @@ func (s *State) apply(e Event) {
 			other.Touched = false
 		}
 	case e.Start != nil:
-		*r = Record{Start: e.Start, Shared: maps.Clone(e.Start.Shared), Decision: r.Decision, Defeats: r.Defeats, Touched: true}
+		*r = Record{
+			Start: e.Start, Started: e.Time, Opened: slices.Clone(e.Start.Opened), Wrote: slices.Clone(e.Start.Wrote), Shared: maps.Clone(e.Start.Shared),
+			Decision: r.Decision, Defeats: r.Defeats, Touched: true,
+		}
 	case e.Call != nil:
 		s.applyCall(r, e.Call)
 	case e.Tool != nil:

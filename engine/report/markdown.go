@@ -201,7 +201,7 @@ func (r Report) writeProblems(p *page) {
 			if f.heading != heading {
 				continue
 			}
-			item := fmt.Sprintf("**%s:%d:%d** %s\n  ", plain(f.Path), f.Line, f.Column, plain(strings.TrimSuffix(f.Message, ".")+".")) + p.say("Basis: %s.", plain(f.rule))
+			item := fmt.Sprintf("**%s:%d:%d** %s\n  - ", plain(f.Path), f.Line, f.Column, plain(f.Message)) + p.say("Basis: %s.", plain(f.rule))
 			if f.Suggestion != "" {
 				item += " " + p.say("Suggestion: %s", plain(f.Suggestion))
 			}

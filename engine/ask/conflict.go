@@ -1,0 +1,75 @@
+package ask
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// findConflict notes an instruction of a skill that the task overrules. A small
+// model sees conflicts everywhere, so it is believed only if it sees none between the task and itself.
+func (r *review) findConflict(ctx context.Context) error {
+	task := strings.TrimSpace(r.pass.Task + "\n" + r.question)
+	var instructions []unit
+	for _, skill := range r.pass.Skills {
+		if doc, err := facts.Parse(skill.Path, []byte(skill.Text), api.FactNames()); err == nil {
+			instructions = append(instructions, unitsOf(doc)...)
+		}
+	}
+	terms := wording.Terms(task)
+	instructions = slices.DeleteFunc(instructions, func(u unit) bool {
+		return wording.Shared(wording.Terms(u.Text), terms) == 0 && sameScript(u.Text, task)
+	})
+	if len(instructions) == 0 {
+		return nil
+	}
+	var control *unit
+	conflict, err := r.compare(ctx, task, instructions)
+	if conflict != nil {
+		control, err = r.compare(ctx, task, []unit{{Span: api.Span{Text: r.question}}})
+	}
+	note := api.Finding{Path: instructions[0].path, Message: "the model could not tell whether a skill conflicts with the task"}
+	if _, unusable := errors.AsType[unusableError](err); err != nil && !unusable || err == nil && conflict == nil {
+		return err
+	} else if err == nil && control == nil {
+		note = api.Finding{Kind: Conflict, Path: conflict.path, Actual: conflict.Text, Message: fmt.Sprintf("the model finds that %q conflicts with the task, which outranks it", conflict.Text)}
+	}
+	r.notes = append(r.notes, note)
+	return nil
+}
+
+func (r *review) compare(ctx context.Context, task string, instructions []unit) (conflict *unit, err error) {
+	p := part{
+		line: 1, maxTokens: 100 + longestUnit,
+		orders: `You compare a task with a skill. Answer in JSON: "conflict" is true only if an instruction of the skill says the opposite of the task. "quote" is then that instruction, and otherwise "none".`,
+		prompt: "<skill>\n" + strings.Join(textsOf(instructions), "\n") + "\n</skill>\n\nThe task: " + agent.Inert(task),
+		format: object("conflict", `{"type":"boolean"}`, "quote", oneOf(append(textsOf(instructions), noQuote)...)),
+	}
+	p.accept = func(data []byte) error {
+		var answer struct {
+			Conflict *bool
+			Quote    string
+		}
+		if err := json.Unmarshal(data, &answer); err != nil || answer.Conflict == nil {
+			return errors.New(`the answer lacks "conflict"`)
+		} else if !*answer.Conflict || answer.Quote == noQuote {
+			return nil
+		}
+		u, ok := find(instructions, answer.Quote)
+		if !ok {
+			return errNotInText
+		}
+		conflict = &u
+		return nil
+	}
+	err = r.ask(ctx, "compare the skills with the task", p, nil)
+	return conflict, err
+}
