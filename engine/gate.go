@@ -60,8 +60,6 @@ func (s *Stage) announce(a *attempt) error {
 	return s.log(journal.Event{Gate: &a.gate})
 }
 
-func gating(gate journal.Gate) []rules.Result { return gate.Results[:gate.Gating] }
-
 // observe adds the observe rules' results to a gate's. Of a file that both read, the earlier digest stands.
 func (s *Stage) observe(ctx context.Context, gate *journal.Gate) error {
 	if len(s.Observe) == 0 {

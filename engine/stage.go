@@ -175,26 +175,30 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	if cause == nil && s.best != nil && !s.best.blank {
 		cause = s.observe(ctx, &end.Gate)
 	}
-	decision := s.record.Decision
-	switch verdict := rules.Verdict(gating(end.Gate)); {
-	case ctx.Err() != nil && cause != nil:
-		end.Status, end.Reason = journal.Incomplete, "interrupted"
-	case cause != nil:
-		end.Status, end.Reason = journal.Incomplete, cause.Error()
-	case verdict == rules.Incomplete:
-		end.Status, end.Reason = journal.Incomplete, "a checker could not do its job"
-	case verdict == rules.Fail || s.best == nil:
-		if end.Status = journal.Failed; s.final {
-			end.Reason = "checked again because " + s.why
-		}
-	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, end.Gate.Files)):
-		end.Status = journal.Waiting
-	default:
-		end.Status = journal.Passed
+	if cause != nil && ctx.Err() != nil {
+		cause = errors.New("interrupted")
 	}
+	end.Status, end.Reason = s.status(end.Gate, cause)
 	if err := s.log(journal.Event{End: &end}); err != nil {
 		end.Status, end.Reason = journal.Incomplete, err.Error()
 		_ = s.log(journal.Event{End: &end}) // for the report, which is then only printed
 	}
 	return end
+}
+
+func (s *Stage) status(gate journal.Gate, cause error) (journal.Status, string) {
+	decision := s.record.Decision
+	switch verdict := rules.Verdict(gate.Results[:gate.Gating]); {
+	case cause != nil:
+		return journal.Incomplete, cause.Error()
+	case verdict == rules.Incomplete:
+		return journal.Incomplete, "a checker could not do its job"
+	case verdict == rules.Fail && s.final:
+		return journal.Failed, "checked again because " + s.why
+	case verdict == rules.Fail || s.best == nil:
+		return journal.Failed, ""
+	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, gate.Files)):
+		return journal.Waiting, ""
+	}
+	return journal.Passed, ""
 }

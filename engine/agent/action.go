@@ -23,13 +23,19 @@ type guide struct {
 	files, unread []string
 	// toRead are the files that the task names and the model has never read; toWrite the outputs that are not there.
 	toRead, toWrite []string
+	// toCall are the custom tools that the task names and the model has not tried.
+	toCall []string
+	// wrote says that the last step was a write that worked.
+	wrote bool
+	task  string
 }
 
 func (u *toolUser) guide() guide {
-	g := guide{files: u.stage.Files()}
-	seen, inView := map[string]bool{}, map[string]bool{}
+	g := guide{files: u.stage.Files(), task: u.stage.Brief.Task}
+	called, seen, inView := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for i, t := range u.turns {
 		for _, s := range t.steps {
+			called[s.call.Name], g.wrote = true, !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile)
 			if path, _ := s.call.Args["path"].(string); s.call.Name == workflow.ReadFile && s.content {
 				seen[path] = true
 				inView[path] = i >= u.forgotten && u.done[s.signature] && !s.dropped && !strings.HasSuffix(s.result, ".]") // as a page does
@@ -50,26 +56,42 @@ func (u *toolUser) guide() guide {
 			g.toWrite = append(g.toWrite, output)
 		}
 	}
+	for _, tool := range u.stage.Tools {
+		if !called[tool] && names(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
+			g.toCall = append(g.toCall, tool)
+		}
+	}
 	return g
 }
 
-// names reports whether a task has a path as a word of its own.
+// names reports whether a task has a path or a tool as a word of its own.
 func names(task, path string) bool {
 	return strings.Contains(task, path) && slices.ContainsFunc(strings.FieldsFunc(task, func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(",;:()`\"'，。、；：（）", r) || api.Unspaced(r) && !strings.ContainsRune(path, r)
 	}), func(word string) bool {
-		return strings.TrimSuffix(word, ".") == path && strings.ContainsAny(path, "./")
+		return strings.TrimSuffix(word, ".") == path && strings.ContainsAny(path, "./_")
 	})
 }
 
+// reminder lists the steps that are left, in the order in which the task names them.
 func (g guide) reminder() string {
-	switch {
-	case len(g.toRead) > 0:
-		return "Not read yet: " + strings.Join(g.toRead, ", ")
-	case len(g.toWrite) > 0:
-		return "Not written yet: " + strings.Join(g.toWrite, ", ")
+	var steps [][2]string
+	for i, objects := range [][]string{g.toRead, g.toCall, g.toWrite} {
+		for _, object := range objects {
+			steps = append(steps, [2]string{[]string{"read", "call", "write"}[i], object})
+		}
 	}
-	return ""
+	slices.SortStableFunc(steps, func(a, b [2]string) int { return strings.Index(g.task+a[1], a[1]) - strings.Index(g.task+b[1], b[1]) })
+	var words []string
+	for _, step := range steps[:min(len(steps), 5)] {
+		words = append(words, step[0]+" "+step[1])
+	}
+	if words == nil && g.wrote {
+		return "If the task is done, call " + workflow.CompleteStage + "."
+	} else if words == nil {
+		return ""
+	}
+	return "Still to do: " + strings.Join(words, "; ") + "."
 }
 
 // schema allows one call, to a tool whose turn has come and, where they can be listed, to paths that will work.
@@ -80,6 +102,9 @@ func (g guide) schema(stage *engine.Stage) json.RawMessage {
 		required := []string{}
 		possible := (!tool.Acts || len(g.toRead) == 0) && (tool.Name != workflow.CompleteStage || len(g.toWrite) == 0)
 		for _, p := range tool.Params {
+			if tool.Name == workflow.WriteFile && p.Name == "content" {
+				continue // it is asked for apart
+			}
 			schema := any(p.Schema)
 			if paths, listed := g.paths(stage, tool, p); listed {
 				schema, possible = map[string]any{"enum": paths}, possible && len(paths) > 0

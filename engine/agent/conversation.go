@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/workflow"
@@ -31,10 +32,10 @@ type turn struct {
 }
 
 type step struct {
-	call                    Call
-	result, signature       string
-	content                 bool // the result is a document's text, or a program's
-	failed, repeat, dropped bool
+	call                          Call
+	result, signature             string
+	content                       bool // the result is a document's text, or a program's
+	acts, failed, repeat, dropped bool
 }
 
 func (a *Agent) newConversation(stage *engine.Stage, abilities Abilities) *conversation {
@@ -138,6 +139,38 @@ func (c *conversation) remembers(signature string) bool {
 		}
 	}
 	return seen
+}
+
+// results returns what the tools have answered that is still in view, the latest for each call, less a file's own old text.
+func (c *conversation) results(except string) (files []workflow.File) {
+	for _, t := range c.turns[c.forgotten:] {
+		for _, s := range t.steps {
+			name, _ := s.call.Args["path"].(string)
+			if s.call.Name != workflow.ReadFile {
+				name = strings.TrimSpace(s.call.Name + " " + name)
+			}
+			if s.content && !s.dropped && (name != except || c.stage.Failures != nil || !c.hasWritten(except)) {
+				files = slices.DeleteFunc(files, func(f workflow.File) bool { return f.Path == name && !strings.HasSuffix(f.Text, ".]") })
+				files = append(files, workflow.File{Path: name, Text: s.result})
+			}
+		}
+	}
+	return files
+}
+
+// failures returns the gate's latest word, if it has spoken.
+func (c *conversation) failures() (text string) {
+	for _, t := range c.turns {
+		for _, s := range t.steps {
+			if t.gate && !s.failed && (s.call.Name == workflow.CompleteStage || s.call.Name == workflow.CheckStage) {
+				text = s.result
+			}
+		}
+		if t.gate && t.remark != "" {
+			text = t.remark
+		}
+	}
+	return text
 }
 
 func (c *conversation) hasWritten(path string) bool {

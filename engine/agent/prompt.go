@@ -52,11 +52,15 @@ func Inert(text string) string {
 	return promptMarkup().ReplaceAllString(strings.TrimSpace(text), "<\u200b$1")
 }
 
+var wrapper = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`</?content>\n?|<reference path="[^"\n]*">\n?|</reference>`)
+})
+
 // unmark takes off what a model has copied of the prompt's own markup.
 func unmark(text string) string {
 	text = strings.ReplaceAll(text, "<\u200b", "<")
-	if inner, ok := strings.CutPrefix(strings.TrimSpace(text), "<content>"); ok && strings.HasSuffix(inner, "</content>") {
-		return strings.TrimSpace(strings.NewReplacer("<content>", "", "</content>", "").Replace(inner)) + "\n"
+	if at := wrapper().FindStringIndex(strings.TrimSpace(text)); at != nil && at[0] == 0 {
+		return strings.TrimSpace(wrapper().ReplaceAllString(text, "")) + "\n"
 	}
 	return text
 }
@@ -87,11 +91,12 @@ func state(rule *rules.Rule) string {
 	if rule.Message != "" && !strings.Contains(rule.Message, "{") && !rule.BuiltIn() {
 		parts = append(parts, fmt.Sprintf("If broken: %q", rule.Message))
 	}
-	if rule.Ask != "" {
+	switch {
+	case rule.Ask != "":
 		parts = append(parts, "A reviewer will ask: "+rule.Ask)
-	} else if rule.Expr != "" && !rule.BuiltIn() {
+	case rule.Expr != "" && !rule.BuiltIn():
 		parts = append(parts, "This must be true: `"+rule.Expr+"`")
-	} else if len(parts) == 0 {
+	case len(parts) == 0:
 		parts = append(parts, "It passes the check "+rule.Name)
 	}
 	if len(rule.Args) > 0 {

@@ -87,6 +87,8 @@ func (u *toolUser) answer(ctx context.Context, reply Reply) error {
 	switch {
 	case reply.Cut && len(reply.Calls) > 0, reply.Cut && len(calls) == 0:
 		return u.nudge(ctx, "", "Your reply was cut off, and nothing was run. Send less at a time.")
+	case len(calls) == 1 && !u.native && pathOnly(calls[0], u.stage) != "":
+		return u.dictate(ctx, pathOnly(calls[0], u.stage), "")
 	case len(calls) > 0:
 		return u.run(ctx, text, calls, note)
 	case text == "" || !u.native || strings.Contains(text, "<tool_call>"):
@@ -124,51 +126,54 @@ func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (jour
 	return call, err
 }
 
-// run answers a turn's calls in order. It holds back an action that was chosen before an answer that it may rest on.
+// run answers a turn's calls in order.
 func (u *toolUser) run(ctx context.Context, said string, calls []Call, note string) error {
-	const mostCalls = 16
-	t, stage := turn{text: said}, u.stage
-	unanswered, failed, progressed := false, false, false
+	t := turn{text: said}
 	for i, call := range calls {
-		call, tool, mended := mend(call, stage.Brief.Tools)
-		record := journal.Tool{Name: call.Name, Args: call.Args, Note: strings.Trim(note+"; "+mended, "; "), Failed: true}
-		signature := digest(call.Name, call.Args)
-		repeat := u.done[signature] && call.Name != workflow.CompleteStage && u.remembers(signature)
-		switch {
-		case i >= mostCalls:
-			record.Result = fmt.Sprintf("Not run: send at most %d calls at a time.", mostCalls)
-		case tool.Acts && unanswered:
-			record.Result = "Not run, because you sent it before you had seen the answer to your read. Send it again, using that answer."
-		case call.Name == workflow.CompleteStage && failed:
-			record.Result = "Not run, because a call before it failed."
-		case repeat:
-			record.Result = "You have made this very call already, and it worked. Go on to the next step."
-		default:
-			record.Failed = false
-		}
-		record, err := u.call(ctx, record, i)
-		if err != nil || !stage.Open() {
+		call, tool, mended := mend(call, u.stage.Brief.Tools)
+		s := step{call: call, signature: digest(call.Name, call.Args), acts: tool.Acts}
+		s.repeat = u.done[s.signature] && call.Name != workflow.CompleteStage && u.remembers(s.signature)
+		objection := t.objection(s)
+		record, err := u.call(ctx, journal.Tool{Name: call.Name, Args: call.Args, Note: strings.Trim(note+"; "+mended, "; "), Result: objection, Failed: objection != ""}, i)
+		if err != nil || !u.stage.Open() {
 			return err
 		}
-		if !record.Failed {
-			if tool.Acts && call.Name != workflow.CompleteStage {
+		isGate := call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
+		if s.result, s.failed = record.Result, record.Failed; !s.failed {
+			if s.content = !s.acts && !isGate; s.acts && !isGate {
 				u.forget(call)
 			}
-			u.done[signature], progressed = true, true
+			u.done[s.signature], t.gate = true, t.gate || isGate
 		}
-		unanswered, failed = unanswered || !tool.Acts && !repeat, failed || record.Failed && !repeat
-		t.gate = t.gate || call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
-		t.steps = append(t.steps, step{call: call, result: record.Result, signature: signature, repeat: repeat, failed: record.Failed, content: !tool.Acts && !record.Failed && !t.gate})
+		t.steps = append(t.steps, s)
 	}
-	if u.turns, u.wasted = append(u.turns, t), u.wasted+1; progressed {
+	u.turns, u.wasted = append(u.turns, t), u.wasted+1
+	switch {
+	case slices.ContainsFunc(t.steps, func(s step) bool { return !s.failed }):
 		u.wasted = 0
-	} else if u.wasted > patience && u.native && u.Calls != Native {
+	case u.wasted > patience && u.native && u.Calls != Native:
 		u.constrain("the model is going round in circles")
-	} else if u.wasted > patience {
+	case u.wasted > patience:
 		return u.finish(ctx, "")
 	}
 	u.turns[len(u.turns)-1].reminder = u.guide().reminder()
 	return nil
+}
+
+// objection says why a turn's next call is not to be run, or returns "".
+func (t turn) objection(next step) string {
+	const mostCalls = 16
+	switch {
+	case len(t.steps) >= mostCalls:
+		return fmt.Sprintf("Not run: send at most %d calls at a time.", mostCalls)
+	case next.acts && slices.ContainsFunc(t.steps, func(s step) bool { return !s.acts && !s.repeat }):
+		return "Not run, because you sent it before you had seen the answer to your read. Send it again, using that answer."
+	case next.call.Name == workflow.CompleteStage && slices.ContainsFunc(t.steps, func(s step) bool { return s.failed && !s.repeat }):
+		return "Not run, because a call before it failed."
+	case next.repeat:
+		return "You have made this very call already, and it worked. Go on to the next step."
+	}
+	return ""
 }
 
 // forget lets the calls that an action may have outdated be made again.
@@ -197,13 +202,34 @@ func (u *toolUser) recoverGarbled(ctx context.Context) error {
 		u.constrain("the model's calls cannot be read")
 		return nil
 	}
-	output, request := stage.Outputs[i], u.request()
-	request.Tools, request.Messages = nil, append(request.Messages, Message{Role: "user", Content: "Call no tool now. Reply with the whole content of " + output + " and nothing else."})
-	reply, err := u.write(ctx, "write "+output, request)
-	if err != nil || reply.Cut {
+	u.garbled = 0
+	return u.dictate(ctx, stage.Outputs[i], "the reply taken as the file")
+}
+
+// pathOnly returns the path of a write that has no content yet.
+func pathOnly(call Call, stage *engine.Stage) string {
+	call, tool, _ := mend(call, stage.Brief.Tools)
+	if path, _ := call.Args["path"].(string); tool.Name == workflow.WriteFile && len(call.Args) == 1 {
+		return path
+	}
+	return ""
+}
+
+// dictate asks for a file as a plain reply, from what the tools have returned.
+// Amid tool calls a small model breaks its escapes, or writes more JSON.
+func (u *toolUser) dictate(ctx context.Context, path, note string) error {
+	prompt := render("dictate.tmpl", map[string]any{"Stage": u.stage, "Path": path, "Results": u.results(path), "Failures": u.failures()})
+	request := Request{Messages: messages(prompt, render("system.tmpl", nil), u.System, render("skills.tmpl", u.stage)), Variation: u.sent}
+	request.MaxTokens = max(u.window-Estimate(request), u.window/8)
+	reply, err := u.write(ctx, "write "+path, request)
+	if errors.Is(err, ErrTooLong) || err == nil && reply.Cut {
+		return u.nudge(ctx, "", "The file was too long, and was not written. Write less.")
+	} else if err != nil {
 		return err
 	}
-	content := Unwrap(reply.Text, facts.Format(output)) + "\n"
-	u.garbled = 0
-	return u.run(ctx, "", []Call{{Name: workflow.WriteFile, Args: map[string]any{"path": output, "content": content}}}, "the reply taken as the file")
+	content := Unwrap(reply.Text, facts.Format(path)) + "\n"
+	if calls := callsIn(content); len(calls) == 1 && calls[0].Name == workflow.WriteFile { // it has answered with a call after all
+		return u.run(ctx, "", calls, note)
+	}
+	return u.run(ctx, "", []Call{{Name: workflow.WriteFile, Args: map[string]any{"path": path, "content": content}}}, note)
 }

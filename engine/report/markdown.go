@@ -37,9 +37,9 @@ func (p *page) heading(level int, title string) {
 func (p *page) block(lines ...string) { p.WriteString("\n" + strings.Join(lines, "\n") + "\n") }
 
 // list and table write nothing if they would be empty.
-func (p *page) list(level int, title string, items []string) {
+func (p *page) list(title string, items []string) {
 	if len(items) > 0 {
-		p.heading(level, title)
+		p.heading(2, title)
 		p.block("- " + strings.Join(items, "\n- "))
 	}
 }
@@ -85,7 +85,7 @@ func (r Report) Markdown(language Language) string {
 	p := newPage(language, "Report")
 	p.block(p.say("The job is **%s**. The documents' verdict is **%s**.", p.say(string(r.Outcome)), p.say(string(r.Verdict))),
 		p.say("A pass vouches for the rules below, and for nothing else."))
-	p.list(2, "To continue", r.Next(language, plain))
+	p.list("To continue", r.Next(language, plain))
 	r.writeProblems(p)
 	r.writeChecks(p)
 	r.writeStages(p)
@@ -207,9 +207,9 @@ func (r Report) writeProblems(p *page) {
 			}
 			items = append(items, item)
 		}
-		p.list(2, heading, items)
+		p.list(heading, items)
 	}
-	p.list(2, "Skills overruled", slices.Compact(conflicts))
+	p.list("Skills overruled", slices.Compact(conflicts))
 }
 
 func (r Report) writeChecks(p *page) {

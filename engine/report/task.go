@@ -52,9 +52,9 @@ func (r Report) task(language Language) string {
 	if limit := r.plan.Limits.Tokens; limit > 0 {
 		stops = append(stops, p.say("The run stops after %d tokens.", limit))
 	}
-	p.list(2, "Goal", goals)
-	p.list(2, "Inputs", slices.Compact(slices.Sorted(slices.Values(inputs))))
-	p.list(2, "Allowed operations", allowed)
-	p.list(2, "Stop conditions", stops)
+	p.list("Goal", goals)
+	p.list("Inputs", slices.Compact(slices.Sorted(slices.Values(inputs))))
+	p.list("Allowed operations", allowed)
+	p.list("Stop conditions", stops)
 	return p.String()
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryPhraseHasItsChinese(t *testing.T) {
-	phrase := regexp.MustCompile(`\.(?:say\(|(?:heading|list|table)\(\d, )("[^"]+")`)
+	phrase := regexp.MustCompile(`\.(?:say\(|list\(|(?:heading|table)\(\d, )("[^"]+")`)
 	for _, file := range []string{"markdown.go", "task.go"} {
 		source, _ := os.ReadFile(file)
 		matches := phrase.FindAllSubmatch(source, -1)

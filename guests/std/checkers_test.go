@@ -40,7 +40,7 @@ func TestReadability(t *testing.T) {
 		{name: "no pause", text: strings.Repeat("水开了就泡茶", 9) + "。", want: []string{"1:1 54 characters with no punctuation"}},
 		{name: "a long paragraph", text: strings.Repeat("The cat sat. ", 70), want: []string{"1:1 210 words"}},
 		{name: "hard words", text: strings.Repeat("Organisational interoperability necessitates the considerable administrative coordination.\n\n", 17), want: []string{"1:1 reading grade"}},
-		{name: "not English", text: strings.Repeat("Organisatorische Interoperabilität erfordert erhebliche administrative Koordination.\n\n", 17)},
+		{name: "not English", text: strings.Repeat("Organisatorische Interoperabilität erfordert erhebliche administrative Zusammenarbeit.\n\n", 17)},
 		{name: "own limit", text: "The cat sat down.", args: `{"max_sentence_words":3}`, want: []string{"1:1 4 words"}},
 	})
 	for word, want := range map[string]int{"the": 1, "make": 1, "table": 2, "walked": 1, "wanted": 2, "boxes": 2, "makes": 1, "coffee": 2} {

@@ -41,7 +41,7 @@ func Decode(data []byte) (string, error) {
 
 // Encode saves text as another file was saved: in its encoding, and with its byte order mark.
 func Encode(text string, like []byte) ([]byte, error) {
-	var form encoding.Encoding = unicode.UTF8
+	form := unicode.UTF8
 	if wide := wideEncoding(like); wide != nil {
 		form = wide
 	} else if !utf8.Valid(like) {

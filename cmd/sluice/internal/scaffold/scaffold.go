@@ -82,7 +82,8 @@ func (l Language) New(dir string) error {
 	if err != nil {
 		return err
 	}
-	files := append(txtar.Parse(bytes.ReplaceAll(template, []byte("MODULE_NAME"), []byte(name))).Files, txtar.File{Name: "sdk/LICENSE", Data: sources["LICENSE"]})
+	files := txtar.Parse(bytes.ReplaceAll(template, []byte("MODULE_NAME"), []byte(name))).Files
+	files = append(files, txtar.File{Name: "sdk/LICENSE", Data: sources["LICENSE"]})
 	for source, data := range sources {
 		if folder, ok := l.sdk[path.Dir(source)]; ok {
 			files = append(files, txtar.File{Name: path.Join(folder, path.Base(source)), Data: data})

@@ -49,7 +49,7 @@ func parameters(params []byte) (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
 		p := schema.Properties[name]
 		notes := []string{strings.Trim(string(p.Type), `"`)}
-		if choices := append(p.Enum[:len(p.Enum):len(p.Enum)], p.Items.Enum...); choices != nil {
+		if choices := slices.Concat(p.Enum, p.Items.Enum); len(choices) > 0 {
 			notes = append(notes, "of "+string(choices))
 		}
 		if p.Default != nil {
