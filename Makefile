@@ -41,7 +41,7 @@ test-registry: std
 
 lint:
 	go vet -tags tools,model ./...
-	GOOS=windows go vet ./cmd/sluice
+	for system in darwin windows; do GOOS=$$system go vet ./cmd/sluice || exit; done
 	golangci-lint run --build-tags tools,model
 
 lint-guests: guests

@@ -59,7 +59,7 @@ func (s *Stage) writable(given string) (string, error) {
 		return "", refuse("%w; %s", err, allowed)
 	}
 	policy, named := s.session.Plan.Policy, slices.Contains(s.Outputs, name)
-	if policy.IsProtected(name) || !named && (policy.IsPrivate(name) || !rules.Covers(s.Writable(), name)) {
+	if policy.IsProtected(name) || !named && (policy.IsPrivate(name) || !s.MayWrite(name)) {
 		return "", refuse("%s may not be written; %s", name, allowed)
 	}
 	tree := s.session.tree()
@@ -178,6 +178,8 @@ func (s *Stage) writeFile(given, content string) (string, error) {
 		return "", err
 	} else if isBlank(content) {
 		return "", refuse("the content is empty; give the whole text of the file")
+	} else if strings.Contains(content, "\x00") {
+		return "", refuse("the content holds a NUL character; write plain text")
 	}
 	name, err := s.write(given, []byte(content))
 	return "Wrote " + name + ".", err
@@ -204,7 +206,7 @@ func (s *Stage) editFile(tree *rules.Tree, given, old, replacement string) (stri
 	if strings.Contains(text, "\r\n") && !strings.Contains(old+replacement, "\r") {
 		old, replacement = strings.ReplaceAll(old, "\n", "\r\n"), strings.ReplaceAll(replacement, "\n", "\r\n")
 	}
-	if count := strings.Count(text, old); count != 1 || old == "" {
+	if count := strings.Count(text, old); count != 1 || old == "" || strings.Contains(replacement, "\x00") {
 		return "", refuse("old occurs %d times in %s, and must occur once; copy it exactly, with enough of the text around it", count, name)
 	}
 	if data, err = facts.Encode(strings.Replace(text, old, replacement, 1), data); err != nil {

@@ -70,8 +70,8 @@ type Session struct {
 	next      int
 }
 
-// Begin records that a run has begun.
-func Begin(ctx context.Context, p Project, j *journal.Journal, limits journal.Limits) (*Session, error) {
+// Begin records that a run has begun. If the journal cannot be written, the session has no stages to give.
+func Begin(ctx context.Context, p Project, j *journal.Journal, limits journal.Limits) *Session {
 	s := &Session{view: view{p, j.State}, journal: j}
 	run := &journal.Run{Limits: limits}
 	run.Revision, s.committed = p.Workspace.Revision(ctx)
@@ -97,8 +97,12 @@ func Begin(ctx context.Context, p Project, j *journal.Journal, limits journal.Li
 		planned.Reads = slices.Compact(slices.Sorted(slices.Values(planned.Reads)))
 		run.Stages = append(run.Stages, planned)
 	}
-	return s, j.Append(journal.Event{Run: run})
+	_ = j.Append(journal.Event{Run: run}) // the journal keeps its error
+	return s
 }
+
+// Rewind goes back to the first stage, as after a person's decision.
+func (s *Session) Rewind() { s.next = 0 }
 
 func goalOf(stage *workflow.Stage) string {
 	return strings.Join(slices.DeleteFunc([]string{stage.Within, stage.Description, stage.Task}, func(part string) bool { return part == "" }), "\n")

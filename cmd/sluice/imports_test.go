@@ -25,7 +25,7 @@ var arrows = map[string]string{
 	"engine/journal":   "engine/workspace rules",
 	"engine/report":    "engine/journal engine/workspace rules",
 	"engine/workflow":  "engine/workspace rules rules/facts rules/exprrule",
-	"engine/config":    "engine/journal engine/workflow engine/workspace rules rules/facts",
+	"engine/config":    "engine/workflow engine/workspace rules rules/facts",
 	"engine":           "engine/journal engine/workflow engine/workspace rules rules/facts rules/exprrule",
 	"engine/wording":   "",
 	"engine/draft":     "engine/wording engine/workflow rules/facts rules/exprrule",

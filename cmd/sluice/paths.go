@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
@@ -42,7 +44,10 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 	if err != nil {
 		return nil, err
 	}
-	in := &input{project: p, tree: p.tree()}
+	// A report quotes the very faults that rules look for, so it is checked only when it is named.
+	reports := slices.DeleteFunc(report.Files(p.Report.Dir), func(name string) bool { return slices.Contains(absolute, filepath.Join(p.Dir, name)) })
+	hidden := func(name string) bool { return slices.Contains(reports, name) && report.IsSaved(p.workspace, name) }
+	in := &input{project: p, tree: rules.NewTree(p.workspace.Without(hidden), p.Links)}
 	for i, arg := range args {
 		if err := in.add(arg, absolute[i], stdin); err != nil {
 			p.close()

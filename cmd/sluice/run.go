@@ -59,20 +59,16 @@ func (o *runOptions) run(cmd *cobra.Command, p *project, _ []string) error {
 	}
 	defer j.Close()
 
-	var spent journal.Usage
-	for again := true; again; {
-		p.agent.Progress = terminal.NewProgress(cmd.ErrOrStderr(), job.Plan.Stages)
-		if session, err := engine.Begin(cmd.Context(), job, j, p.agent.Limits); err == nil {
-			p.agent.Run(cmd.Context(), session)
-		}
-		spent = spent.Add(j.RunUsage)
-		again = askPerson(cmd, job, j)
+	p.agent.Progress = terminal.NewProgress(cmd.ErrOrStderr(), job.Plan.Stages)
+	session := engine.Begin(cmd.Context(), job, j, p.agent.Limits)
+	for p.agent.Run(cmd.Context(), session); askPerson(cmd, job, j); p.agent.Run(cmd.Context(), session) {
+		session.Rewind()
 	}
-	return o.conclude(cmd, p, report.New(j.State, engine.Standings(job, j.State)), spent, j.Err())
+	return o.conclude(cmd, p, report.New(j.State, engine.Standings(job, j.State)), j.RunUsage, j.Err())
 }
 
 func openJournal(p *project, fresh bool) (*journal.Journal, error) {
-	j, err := journal.Open(p.workspace, fresh)
+	j, err := journal.Open(p.workspace, fresh, report.Files(p.Report.Dir)...)
 	if err != nil && !errors.Is(err, journal.ErrHeld) {
 		err = incomplete{err}
 	}

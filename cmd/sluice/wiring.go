@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -112,8 +113,14 @@ func (p *project) job(skip []string, lenient bool) (engine.Project, error) {
 	case policy.IsProtected(dir) && !strings.HasPrefix(dir+"/", workspace.StateDir+"/"):
 		return job, p.blame(fmt.Errorf("the report cannot go in %s; choose another folder", dir), "report", "dir")
 	}
-	for _, source := range p.Modules {
-		policy.Protected = append(policy.Protected, filepath.ToSlash(source))
+	// The user's own configuration and cache can lie inside a workspace too.
+	for _, name := range append(slices.Collect(maps.Values(p.Modules)), userDir("XDG_CONFIG_HOME", userConfigDir), cacheDir()) {
+		if relative, err := filepath.Rel(p.Dir, realFolder(name)); err == nil {
+			name = relative
+		}
+		if name != "" {
+			policy.Protected = append(policy.Protected, filepath.ToSlash(name))
+		}
 	}
 	policy.Protected = append(policy.Protected, job.Hidden...)
 	planner := workflow.Planner{

@@ -40,7 +40,9 @@ func (a *Agent) model(ctx context.Context) (*describedModel, error) {
 			return err
 		})
 	}
-	a.models[name] = m
+	if ctx.Err() == nil {
+		a.models[name] = m
+	}
 	return m, m.err
 }
 

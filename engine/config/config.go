@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
@@ -98,7 +97,7 @@ func defaults() *Config {
 	return &Config{
 		Model:     Model{Context: 8192, Temperature: 0.5, Timeout: 15 * time.Minute, Calls: "auto"},
 		Workspace: Workspace{Private: workspace.DefaultPrivate()},
-		Report:    Report{Dir: journal.ReportDir, Language: "en"},
+		Report:    Report{Dir: workspace.StateDir + "/report", Language: "en"},
 		Limits:    Limits{Attempts: 4, Retries: 3},
 		origins:   map[string]origin{},
 	}

@@ -1,12 +1,10 @@
 package journal
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,10 +40,10 @@ type Journal struct {
 var ErrHeld = errors.New("another run holds this workspace; wait for it to end, or stop it")
 
 // Open takes the workspace's lock, which the system frees if the process dies,
-// and reads the journal. Fresh sets the old one aside first.
-func Open(w *workspace.Workspace, fresh bool) (*Journal, error) {
+// and reads the journal. Fresh sets the old one aside first, with a copy of each of these files.
+func Open(w *workspace.Workspace, fresh bool, alongside ...string) (*Journal, error) {
 	j := &Journal{workspace: w, lock: flock.New(filepath.Join(w.Root().Name(), lockName))}
-	if err := j.open(fresh); err != nil {
+	if err := j.open(fresh, alongside); err != nil {
 		j.Close()
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, unwritable(cause)
@@ -55,7 +53,7 @@ func Open(w *workspace.Workspace, fresh bool) (*Journal, error) {
 	return j, nil
 }
 
-func (j *Journal) open(fresh bool) (err error) {
+func (j *Journal) open(fresh bool, alongside []string) (err error) {
 	root := j.workspace.Root()
 	for _, name := range []string{lockName, fileName} { // a cloned project could have put links here
 		if _, err := j.workspace.Resolve(name); err != nil {
@@ -76,7 +74,7 @@ func (j *Journal) open(fresh bool) (err error) {
 		}
 	}
 	if fresh {
-		if err := setAside(root); err != nil {
+		if err := setAside(root, alongside); err != nil {
 			return err
 		}
 	}
@@ -153,41 +151,4 @@ func read(fsys fs.FS, name string) (*State, error) {
 	defer file.Close()
 	state, _, err := fold(file)
 	return state, err
-}
-
-// fold returns the state, and the size of the lines that it holds. A last line that a crash has torn is not one of them.
-func fold(r io.Reader) (state *State, size int64, err error) {
-	state = NewState()
-	lines := bufio.NewReaderSize(r, 1<<16)
-	for number := 1; ; number++ {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return state, size, nil
-		} else if err != nil {
-			return nil, 0, err
-		}
-		var e Event
-		if number == 1 {
-			err = checkHeader(line)
-		} else if len(bytes.TrimSpace(line)) > 0 {
-			err = json.Unmarshal(line, &e)
-		}
-		if _, end := lines.Peek(1); err != nil && end != nil && number > 1 {
-			return state, size, nil
-		} else if err != nil {
-			return nil, 0, fmt.Errorf("%s:%d: %w; `sluice run --fresh` sets this journal aside and starts again", fileName, number, err)
-		}
-		state.apply(e)
-		size += int64(len(line))
-	}
-}
-
-func checkHeader(line []byte) error {
-	var h header
-	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &h); err != nil || h.Version < 1 {
-		return errors.New("this is not a journal's first line")
-	} else if h.Version > version {
-		return fmt.Errorf("it has format version %d, and this program reads %d, so upgrade Sluice", h.Version, version)
-	}
-	return nil
 }

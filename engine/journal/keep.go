@@ -15,8 +15,6 @@ import (
 const (
 	keptDir  = workspace.StateDir + "/kept"
 	asideDir = workspace.StateDir + "/runs"
-	// ReportDir is where the report goes by default.
-	ReportDir = workspace.StateDir + "/report"
 )
 
 // Keep stores bytes for ever, and returns their digest.
@@ -56,7 +54,7 @@ func (j *Journal) WriteFile(stage, call, name string, data []byte) error {
 	return j.workspace.WriteFile(name, data)
 }
 
-func setAside(root *os.Root) error {
+func setAside(root *os.Root, alongside []string) error {
 	if _, err := root.Stat(fileName); err != nil {
 		return nil //nolint:nilerr // there is nothing to set aside
 	}
@@ -64,7 +62,13 @@ func setAside(root *os.Root) error {
 	if err := root.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	_ = root.Rename(ReportDir, path.Join(dir, path.Base(ReportDir))) // it may be kept elsewhere
+	for _, name := range alongside {
+		if data, err := root.ReadFile(name); err == nil {
+			if err := root.WriteFile(path.Join(dir, path.Base(name)), data, 0o666); err != nil {
+				return err
+			}
+		}
+	}
 	return root.Rename(fileName, path.Join(dir, path.Base(fileName)))
 }
 

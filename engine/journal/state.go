@@ -32,8 +32,7 @@ type Usage struct {
 	ModelSeconds float64 `json:"model_seconds"`
 }
 
-// Add returns the sum.
-func (u Usage) Add(v Usage) Usage {
+func (u Usage) plus(v Usage) Usage {
 	return Usage{u.ModelCalls + v.ModelCalls, u.PromptTokens + v.PromptTokens, u.OutputTokens + v.OutputTokens, u.ModelSeconds + v.ModelSeconds}
 }
 
@@ -121,7 +120,7 @@ func (s *State) apply(e Event) {
 
 func (s *State) applyCall(r *Record, call *Call) {
 	spent := Usage{1, call.PromptTokens, call.OutputTokens, call.Took.Seconds()}
-	s.Usage, s.RunUsage = s.Usage.Add(spent), s.RunUsage.Add(spent)
+	s.Usage, s.RunUsage = s.Usage.plus(spent), s.RunUsage.plus(spent)
 	if !slices.Contains(s.Models, call.Model) {
 		s.Models = append(s.Models, call.Model)
 	}

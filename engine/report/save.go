@@ -15,6 +15,14 @@ func Files(dir string) []string {
 	return []string{path.Join(dir, "report.md"), path.Join(dir, "report.json"), path.Join(dir, "task.md")}
 }
 
+// IsSaved reports whether a file is one that [Report.Save] wrote.
+func IsSaved(w *workspace.Workspace, name string) bool {
+	data, _ := fs.ReadFile(w.FS(), name)
+	var ours struct{ Outcome, Verdict string }
+	_ = json.Unmarshal(data, &ours)
+	return bytes.Contains(data, []byte(marker[:len(marker)-1])) || ours.Outcome != "" && ours.Verdict != ""
+}
+
 // Save writes the report and reads it back. It replaces only files that an earlier Save wrote.
 func (r Report) Save(w *workspace.Workspace, dir string, language Language) error {
 	data, err := json.MarshalIndent(r, "", "  ")
@@ -26,9 +34,7 @@ func (r Report) Save(w *workspace.Workspace, dir string, language Language) erro
 		if _, err := w.Resolve(name); err != nil {
 			return err
 		}
-		old, _ := fs.ReadFile(w.FS(), name)
-		var ours struct{ Outcome, Verdict string }
-		if _ = json.Unmarshal(old, &ours); len(old) > 0 && !bytes.Contains(old, []byte(marker[:len(marker)-1])) && (ours.Outcome == "" || ours.Verdict == "") {
+		if _, err := fs.Stat(w.FS(), name); err == nil && !IsSaved(w, name) {
 			return fmt.Errorf("%s is not a file that Sluice wrote, so it is left alone; move it, or set report.dir", name)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -133,6 +135,13 @@ func (s *Stage) Writable() []string {
 		return nil
 	}
 	return slices.Concat(s.Outputs, s.Writes)
+}
+
+// MayWrite reports whether a file is one of those. A glob does not stand for the folders that it matches; a plain path in writes does.
+func (s *Stage) MayWrite(name string) bool {
+	return slices.ContainsFunc(s.Writable(), func(glob string) bool {
+		return glob == name || doublestar.MatchUnvalidated(glob, name) || slices.Contains(s.Writes, glob) && (glob == "." || strings.HasPrefix(name, glob+"/"))
+	})
 }
 
 // Rules lists every rule that the stage runs.

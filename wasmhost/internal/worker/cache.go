@@ -32,6 +32,15 @@ func codeFiles(dir string) []string {
 	return names
 }
 
+func codeSize(dir string) (size int64) {
+	for _, name := range codeFiles(dir) {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
 func (e cacheEntry) load(ctx context.Context, s *server) (*guest, error) {
 	if e.cacheDir == "" {
 		return nil, errUncached
@@ -39,8 +48,9 @@ func (e cacheEntry) load(ctx context.Context, s *server) (*guest, error) {
 	want, err := os.ReadFile(filepath.Join(e.dir(), sumFile))
 	if err == nil && string(want) == checksum(e.dir()) {
 		shell, _ := os.ReadFile(filepath.Join(e.dir(), shellFile))
-		// Another wazero, or another processor, looks for other code. It then compiles the shell itself, and leaves a second file.
-		if g, err := s.compile(ctx, shell, e.dir()); err == nil && len(codeFiles(e.dir())) == 1 {
+		// Another wazero, or another processor, wants other code. It then compiles the shell itself, and saves that.
+		before := codeSize(e.dir())
+		if g, err := s.compile(ctx, shell, e.dir()); err == nil && codeSize(e.dir()) == before {
 			return g, nil
 		}
 	}
