@@ -135,8 +135,8 @@ func (s *Stage) resume() error {
 	if s.Failures = start.Failures; s.Mode == workflow.Tools {
 		s.attempts = min(s.record.Attempts, s.Attempts-1) // its gates are not run again
 	}
-	if start.Draft == "" {
-		return nil
+	if err := s.unwriteReferences(); err != nil || start.Draft == "" {
+		return err
 	}
 	data, err := s.session.journal.Kept(start.Draft)
 	if err == nil {
@@ -146,4 +146,27 @@ func (s *Stage) resume() error {
 		s.best = &attempt{draft: data, gate: journal.Gate{Results: start.Failures, Gating: len(start.Failures)}}
 	}
 	return err
+}
+
+// unwriteReferences gives a stage its references as they were at its start, though it has since written over them or added to them.
+func (s *Stage) unwriteReferences() error {
+	var references []workflow.File
+	for _, file := range s.Brief.References {
+		i := slices.IndexFunc(s.record.Start.Inputs, func(in journal.Input) bool { return in.Path == file.Path })
+		if i < 0 {
+			continue
+		}
+		if then := s.record.Start.Inputs[i].SHA256; then != s.Brief.digests[journal.Reference][file.Path] && slices.Contains(s.record.Wrote, file.Path) {
+			data, err := s.session.journal.Kept(then)
+			if err == nil {
+				file.Text, err = workflow.Text(data)
+			}
+			if file.Text = s.session.Plan.Vars.Fill(file.Text); err != nil {
+				return err
+			}
+		}
+		references = append(references, file)
+	}
+	s.Brief.References = references
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/BurntSushi/toml"
 
@@ -101,11 +102,14 @@ func syntaxError(shown, text string, err error) error {
 	lines := strings.Split(text, "\n")
 	number := min(max(syntax.Position.Line, 1), len(lines))
 	hint := "correct the TOML on this line"
+	key, _, _ := strings.Cut(lines[number-1], "=")
 	switch line := lines[number-1]; {
 	case strings.Contains(syntax.Message, "escape"):
 		hint = "put a value with backslashes in 'single quotes'"
 	case strings.ContainsAny(line, "“”‘’＝，［］\u00a0\u3000"):
 		hint = "write quotes, commas and spaces in ASCII"
+	case strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII }) && !strings.ContainsAny(key, `"'`):
+		hint = `put a key that is not ASCII in quotes, as in "长度" = ... or [rules."长度"]`
 	case strings.Count(line, `"`) > 2:
 		hint = "put a value that holds double quotes in 'single quotes'"
 	}

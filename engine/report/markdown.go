@@ -102,7 +102,7 @@ func (r Report) Next(l Language, quote func(string) string) (steps []string) {
 		case journal.Waiting:
 			steps = append(steps, l.say("Read %s, then run `sluice approve %s`, or `sluice reject %[2]s -m MESSAGE`.", quote(strings.Join(stage.files, ", ")), shellWord(stage.Name)))
 		case journal.Failed:
-			steps = append(steps, l.say("Stage %s did not pass. Mend its files or its task, or let the model try again: `sluice run`.", name))
+			steps = append(steps, l.say("Stage %s did not pass. Mend its files or its task, then `sluice run` tries again.", name))
 		case journal.Stale:
 			steps = append(steps, l.say("Stage %s is stale: `sluice run` brings it up to date.", name))
 		case journal.Incomplete:
