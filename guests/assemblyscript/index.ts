@@ -18,6 +18,8 @@ export class Finding {
   actual: string = "";
   expected: string = "";
   suggestion: string = "";
+  /** Tells one checker's findings apart. */
+  kind: string = "";
   /** Mends the finding when put in place of actual, which then stands at the line and column. */
   replacement: string | null = null;
 }
@@ -26,7 +28,7 @@ function list(findings: Finding[]): string {
   const items = findings.map<string>((f) => {
     const replacement = f.replacement;
     return `{"path":${quote(f.path)},"line":${f.line},"column":${f.column},"message":${quote(f.message)},"actual":${quote(f.actual)},` +
-      `"expected":${quote(f.expected)},"suggestion":${quote(f.suggestion)},"replacement":${replacement === null ? "null" : quote(replacement)}}`;
+      `"expected":${quote(f.expected)},"suggestion":${quote(f.suggestion)},"kind":${quote(f.kind)},"replacement":${replacement === null ? "null" : quote(replacement)}}`;
   });
   return `[${items.join(",")}]`;
 }

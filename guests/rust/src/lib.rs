@@ -51,6 +51,8 @@ pub struct Finding {
     pub actual: String,
     pub expected: String,
     pub suggestion: String,
+    /// Tells one checker's findings apart.
+    pub kind: String,
     /// Mends the finding when put in place of `actual`, which then stands at the line and column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replacement: Option<String>,
