@@ -9,10 +9,17 @@ import (
 	"io"
 	"runtime"
 	"sync"
+
+	onepass "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // batchBytes of lines are decoded at a time, on every core.
 const batchBytes = 4 << 20
+
+// asWritten reads all that encoding/json writes, a model's own JSON included. This decoder is twice as fast as that one.
+var asWritten = onepass.JoinOptions(jsonv1.FormatDurationAsNano(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // A line is one of the journal, and what it holds.
 type line struct {
@@ -79,9 +86,11 @@ func (l *line) decode() {
 	// Of a gate that does not end its stage, the state needs only the number.
 	brief := struct {
 		*Event
-		Gate *struct{ Attempt int } `json:"gate"`
+		Gate *struct {
+			Attempt int `json:"attempt"`
+		} `json:"gate"`
 	}{Event: &l.event}
-	if l.err = json.Unmarshal(l.text, &brief); brief.Gate != nil {
+	if l.err = onepass.Unmarshal(l.text, &brief, asWritten); brief.Gate != nil {
 		l.event.Gate = &Gate{Attempt: brief.Gate.Attempt}
 	}
 }

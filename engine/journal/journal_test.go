@@ -21,7 +21,7 @@ const versionOne = `{"sluice_journal":1}
 {"time":"2026-12-25T09:00:02Z","stage":"茶","call":{"model":"m","purpose":"turn 1","prompt_tokens":7,"output_tokens":3,"took_ns":1000000000,"key":"k","reply":{"text":"x"}}}
 {"time":"2026-12-25T09:00:03Z","stage":"茶","write":{"path":"a.md","before":"bb","after":"cc"}}
 {"time":"2026-12-25T09:00:03Z","stage":"茶","tool":{"key":"j","name":"set_shared","result":"Saved","shared":{"n":1}}}
-{"time":"2026-12-25T09:00:04Z","stage":"茶","answer":{"key":"q","value":true}}
+{"time":"2026-12-25T09:00:04Z","stage":"茶","answer":{"key":"q","value":{"a":1,"a":"\ud800"}}}
 {"time":"2026-12-25T09:00:04Z","stage":"茶","gate":{"attempt":1,"results":[],"gating":0,"basis":"b"}}
 {"time":"2026-12-25T09:00:05Z","stage":"茶","end":{"status":"waiting","gate":{"results":[{"rule":"r","path":"a.md","status":"pass"}],"gating":1,"basis":"b","files":{"a.md":"cc"},"seen":{"file a.md":"cc"}}}}
 {"time":"2026-12-25T09:00:06Z","stage":"茶","decision":{"approved":true,"files":{"a.md":"cc"}}}
@@ -34,7 +34,7 @@ func TestVersionOneOpens(t *testing.T) {
 	}
 	r := state.Stage("茶")
 	got := fmt.Sprintln(state.Usage, r.End.Status, r.Attempts, r.Wrote, r.Shared, r.Start.Inputs[0].Role, r.End.Gate.Seen.Files(), state.Writes[0].Before, string(state.Answers["q"]))
-	if want := "{1 7 3 1} passed 1 [a.md] map[n:1] reference map[a.md:cc] bb true\n"; got != want {
+	if want := `{1 7 3 1} passed 1 [a.md] map[n:1] reference map[a.md:cc] bb {"a":1,"a":"\ud800"}` + "\n"; got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
 	if _, _, err := fold(strings.NewReader("{\"sluice_journal\":2}\n")); err == nil || !strings.Contains(err.Error(), "upgrade") {
