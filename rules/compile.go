@@ -192,11 +192,13 @@ func (c *Compiler) compileChecker(r *Rule) error {
 		if r.checker, err = c.Other(r.Spec); err != nil {
 			return &SpecError{r.Name, kinds[0], err}
 		}
-		r.Description = cmp.Or(r.Description, r.checker.Description)
 	}
 	r.facts = slices.Clone(r.checker.Facts)
 	return nil
 }
+
+// Purpose is the rule's own description, or else its checker's.
+func (r *Rule) Purpose() string { return cmp.Or(r.Description, r.checker.Description) }
 
 func (r *Rule) constants() exprrule.Constants { return exprrule.Constants{Vars: r.vars, Args: r.Args} }
 

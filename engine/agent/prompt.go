@@ -82,8 +82,8 @@ func state(rule *rules.Rule) string {
 	if titles := rule.Demands.Sections; len(titles) > 0 {
 		parts = append(parts, "It has a Markdown heading for each of: "+strings.Join(titles, ", "))
 	}
-	if rule.Description != "" {
-		parts = append(parts, strings.TrimSuffix(rule.Description, "."))
+	if rule.Purpose() != "" {
+		parts = append(parts, strings.TrimSuffix(rule.Purpose(), "."))
 	}
 	if rule.Demands.Complete || rule.Description != "" && len(rule.Expr) > longestExpr && !rule.BuiltIn() {
 		return strings.Join(parts, ". ")

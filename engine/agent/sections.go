@@ -96,6 +96,9 @@ func (w *sectionWriter) do(ctx context.Context, job draft.Job) (kept int, err er
 		return 0, err
 	}
 	orders := render("system.tmpl", nil) + "\n" + render("order.tmpl", job)
+	if len(job.Notes) > 0 { // without notes, the task is what there is to tell
+		orders += "\n" + render("sections.tmpl", w.stage)
+	}
 	return w.draft.Accept(job, draft.Reply{Text: Unwrap(reply.Text, "markdown"), Cut: reply.Cut, Orders: orders}), nil
 }
 

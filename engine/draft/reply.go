@@ -28,7 +28,7 @@ var (
 	chatter = pattern(`(?i)^(?:(?:sure|certainly|of course|okay)\b.{0,120}[:!]|here(?:'s| is| are)\b.{0,80}\b(?:paragraphs?|text|section|version|words|notes)\b.{0,80}:|` +
 		`(?:好的|当然|以下是).{0,40}[：:！]|(?:i hope this|let me know if|\(?word count|topic:|you are writing).{0,160}|.{0,100}\bin (?:my|your) own words\b.{0,60})$`)
 	label     = pattern(`(?i)^(?:\pL+ )?(?:version|text|retelling|answer|facts):\n`)
-	wrapper   = pattern(`(?m)^</?[a-z_]+>[ \t]*\n?|</?notes>`)
+	wrapper   = pattern(`(?m)^</?[a-z_]+>[ \t]*\n?|</?(?:notes|reference)>`)
 	sentences = pattern(`(?s).+?(?:[.!?](?:\s+|$)|[。！？]\s*|$)`)
 )
 

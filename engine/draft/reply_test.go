@@ -9,6 +9,7 @@ func TestOnlyTheReadersTextIsKept(t *testing.T) {
 		"It boils.\n\n" + orders:                                  "It boils.",
 		"It boils at 1.5 kW. Keep every name and number exact.":   "It boils at 1.5 kW.",
 		"<section>\n\nIt boils.\n</section>\n\n<reference>\n水开了。": "It boils.\n\n水开了。",
+		"It boils.</reference>":                                   "It boils.",
 		"<notes>It boils.</notes>":                                "It boils.",
 		"Retold version:\nIt boils.":                              "It boils.",
 		"<details>\nhidden\n</details>":                           "<details>\nhidden\n</details>",
