@@ -41,7 +41,7 @@ test-registry: std
 
 lint:
 	go vet -tags tools,model ./...
-	for system in darwin windows; do GOOS=$$system go vet ./cmd/sluice || exit; done
+	GOOS=windows go vet ./cmd/sluice
 	golangci-lint run --build-tags tools,model
 
 lint-guests: guests

@@ -31,7 +31,7 @@ type guide struct {
 }
 
 func (u *toolUser) guide() guide {
-	g := guide{files: u.stage.Files(), task: u.stage.Brief.Task}
+	g := guide{files: u.stage.Files(), task: u.stage.Brief.Task, toWrite: u.unwritten()}
 	called, seen, inView := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for i, t := range u.turns {
 		for _, s := range t.steps {
@@ -51,17 +51,20 @@ func (u *toolUser) guide() guide {
 			g.toRead = append(g.toRead, name)
 		}
 	}
-	for _, output := range u.stage.Outputs {
-		if !workflow.IsGlob(output) && !u.hasWritten(output) && u.stage.Failures == nil && slices.Contains(u.stage.Tools, workflow.WriteFile) {
-			g.toWrite = append(g.toWrite, output)
-		}
-	}
 	for _, tool := range u.stage.Tools {
 		if !called[tool] && names(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
 			g.toCall = append(g.toCall, tool)
 		}
 	}
 	return g
+}
+
+// unwritten lists the outputs that the model has yet to write. When it is mending, they are all there.
+func (u *toolUser) unwritten() []string {
+	if u.stage.Failures != nil || !slices.Contains(u.stage.Tools, workflow.WriteFile) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(u.stage.Outputs), func(output string) bool { return workflow.IsGlob(output) || u.hasWritten(output) })
 }
 
 // names reports whether a task has a path or a tool as a word of its own.
