@@ -78,7 +78,7 @@ import_smollm2() {
       die "The download failed. Run this again to resume it, or pass MODEL=name to use a model that you have."
     mv "$weights/$file.part" "$weights/$file"
   done
-  say "Importing it as $MODEL ($quantisation); the 1.7B takes a few minutes"
+  say "Importing it as $MODEL ($quantisation); this can take a few minutes"
   printf 'FROM ./%s\n' "$name" >"$weights.Modelfile"
   ollama create "$MODEL" --quantize "$quantisation" --file "$weights.Modelfile" >"$cache/import.log" 2>&1 ||
     die "The import failed. See $cache/import.log."
