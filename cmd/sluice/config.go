@@ -9,7 +9,6 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/agent"
-	"sluice.example/sluice/engine/config"
 )
 
 func newConfigCommand(g *globals) *cobra.Command {
@@ -48,7 +47,7 @@ func validate(cmd *cobra.Command, p *project, _ []string) error {
 	if err != nil {
 		return p.Locate(err)
 	} else if p.File == "" {
-		return fmt.Errorf("there is no %s in this folder or above it; write one, or name its folder with -C", config.FileName)
+		return errNoProject
 	}
 	stages, unready := 0, p.permit(named, p.Model.Name, nil)
 	if len(p.Stages) > 0 {

@@ -26,6 +26,8 @@ import (
 	"sluice.example/sluice/rules/command"
 )
 
+var errNoProject = errors.New("there is no " + config.FileName + " in this folder or above it; write one, or name its folder with -C")
+
 func (p *project) runner() command.Runner {
 	return command.Runner{Dir: p.Dir, Allowed: p.AllowCommands}
 }
@@ -39,9 +41,11 @@ func (p *project) checker(ctx context.Context, spec rules.Spec) (api.Checker, er
 		return p.asker.Checker(spec.Ask, spec.Args)
 	}
 	checker, err := p.runner().Checker(spec.Command, spec.Args)
-	tree := p.tree()
-	for _, arg := range spec.Command { // a changed script is a changed rule
-		checker.Version += tree.FileDigest(path.Clean(filepath.ToSlash(arg)))
+	tree, written := p.tree(), workflow.Written(p.Stages, p.Vars)
+	for _, arg := range spec.Command { // a changed script is a changed rule; a changed document is not
+		if name := path.Clean(filepath.ToSlash(arg)); !slices.Contains(written, name) {
+			checker.Version += tree.FileDigest(name)
+		}
 	}
 	return checker, err
 }
@@ -105,7 +109,7 @@ func (p *project) job(skip []string, lenient bool) (engine.Project, error) {
 	dir, unusable := p.workspace.Resolve(p.Report.Dir)
 	switch {
 	case p.File == "":
-		return job, fmt.Errorf("there is no %s in this folder or above it; write one, or name its folder with -C", config.FileName)
+		return job, errNoProject
 	case len(p.Stages) == 0:
 		return job, fmt.Errorf("%s has no stages; add a [[stages]] table, or use `sluice check` to run its rules", filepath.Base(p.File))
 	case unusable != nil:
