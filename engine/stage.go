@@ -12,7 +12,6 @@ import (
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
 )
 
 // A Stage is the stage being worked on. A driver calls Start, makes attempts
@@ -47,9 +46,12 @@ type attempt struct {
 	draft []byte
 	blank bool // the model wrote nothing
 	gate  journal.Gate
+	trace []journal.Origin
 }
 
 func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) }
+
+func (s *Stage) tree() *rules.Tree { return s.session.tree() }
 
 func (s *Stage) log(e journal.Event) error {
 	e.Stage = s.Name
@@ -88,11 +90,18 @@ func (s *Stage) Answered(key string, value json.RawMessage) error {
 	return s.log(journal.Event{Answer: &journal.Answer{Key: key, Value: value}})
 }
 
-// Submit writes the stage's one output and runs the gate. Faults are what the
-// driver knows to be wrong with the draft; they fail it too. A blank draft
-// fails without being written.
-func (s *Stage) Submit(ctx context.Context, draft string, faults ...api.Finding) ([]rules.Result, error) {
-	output := s.Outputs[0]
+// A Draft is a version of a stage's one output.
+type Draft struct {
+	Text string
+	// Faults are what the driver knows to be wrong with it. They fail it too.
+	Faults []api.Finding
+	// Trace says where its paragraphs came from.
+	Trace []journal.Origin
+}
+
+// Submit writes the stage's one output and runs the gate. A blank draft fails without being written.
+func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
+	output, draft, faults := s.Outputs[0], d.Text, d.Faults
 	if isBlank(draft) {
 		s.attempts++
 		a := &attempt{blank: true, gate: journal.Gate{Attempt: s.attempts, Gating: 1, Results: []rules.Result{rules.Judged(outputRule, output, append(faults, emptyOutput)...)}}}
@@ -107,7 +116,7 @@ func (s *Stage) Submit(ctx context.Context, draft string, faults ...api.Finding)
 	if err != nil {
 		return nil, err
 	}
-	a.draft = []byte(draft)
+	a.draft, a.trace = []byte(draft), d.Trace
 	s.rank(a)
 	return a.gate.Results, nil
 }
@@ -136,23 +145,11 @@ func (s *Stage) rank(a *attempt) {
 	}
 }
 
-// badness orders drafts: by the rules that they fail, then by how far their length is out, then by their findings.
 func (s *Stage) badness(a *attempt) []int {
 	if a.draft == nil {
 		return []int{1}
 	}
-	var failed, findings, wordsOut int
-	for _, r := range a.gate.Results {
-		if r.Blocks() {
-			failed, findings = failed+1, findings+len(r.Findings)
-		}
-	}
-	if doc, err := facts.Parse(s.Outputs[0], a.draft, []string{"words"}); err == nil {
-		if wordsOut = max(0, s.Demands.MinWords-doc.Words); s.Demands.MaxWords > 0 {
-			wordsOut += max(0, doc.Words-s.Demands.MaxWords)
-		}
-	}
-	return []int{0, failed, wordsOut, findings}
+	return append([]int{0}, s.Badness(string(a.draft), a.gate.Results)...)
 }
 
 // End leaves the best draft on disk, runs the observe rules on it, and records
@@ -170,7 +167,10 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 		s.best, cause = s.judge(ctx, 0, nil)
 	}
 	if s.best != nil {
-		end.Gate = s.best.gate
+		end.Gate, end.Trace = s.best.gate, s.best.trace
+	}
+	if before := s.record.End; end.Trace == nil && before != nil && maps.Equal(before.Gate.Files, end.Gate.Files) {
+		end.Trace = before.Trace
 	}
 	if cause == nil && s.best != nil && !s.best.blank {
 		cause = s.observe(ctx, &end.Gate)

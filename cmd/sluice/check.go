@@ -63,7 +63,7 @@ func (o checkOptions) run(cmd *cobra.Command, in *input) error {
 	if err != nil {
 		return in.Locate(err)
 	}
-	if err := in.permit(list, in.Model.Name, nil); err != nil {
+	if err := in.permit(list, in.modelsOf(nil)[0], nil); err != nil {
 		return err
 	}
 	options := rules.Options{Paths: in.paths, Untrusted: workflow.Written(in.Stages, in.Vars)}

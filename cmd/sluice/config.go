@@ -49,7 +49,7 @@ func validate(cmd *cobra.Command, p *project, _ []string) error {
 	} else if p.File == "" {
 		return errNoProject
 	}
-	stages, unready := 0, p.permit(named, p.Model.Name, nil)
+	stages, unready := 0, p.permit(named, p.modelsOf(nil)[0], nil)
 	if len(p.Stages) > 0 {
 		job, err := p.job(nil, false)
 		if err != nil {

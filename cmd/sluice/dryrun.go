@@ -44,7 +44,7 @@ func dryRun(cmd *cobra.Command, p *project, job engine.Project, o *runOptions) e
 		stage := job.Plan.Stages[i]
 		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Observe: namesOf(stage.Observe), Human: stage.Human}
 		if stage.Mode != "" && !stage.Skip {
-			v.Model = cmp.Or(stage.Model, p.Model.Name)
+			v.Model = strings.Join(p.modelsOf(stage), ", ")
 			briefed, lacks := engine.Preview(job, state, stage)
 			request, err := p.agent.FirstRequest(briefed, agent.Abilities{Window: p.Model.Context, Tools: true})
 			if err = cmp.Or(lacks, err); err != nil {

@@ -13,6 +13,7 @@ import (
 	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/ask"
 	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
@@ -28,6 +29,7 @@ type project struct {
 	makeTool  func(workflow.ToolSpec) (api.Tool, error)
 	agent     *agent.Agent
 	asker     *ask.Asker
+	fleet     ollama.Fleet
 }
 
 // settings loads the configuration: file, or else the one found upward from dir.

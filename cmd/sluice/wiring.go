@@ -70,7 +70,7 @@ func (p *project) tool(ctx context.Context, spec workflow.ToolSpec) (tool api.To
 
 func (p *project) newAgent() *agent.Agent {
 	return &agent.Agent{
-		Open: p.model, Name: p.Model.Name, System: p.Vars.Fill(p.Model.System), Calls: agent.Calling(p.Model.Calls),
+		Open: p.model, Names: p.Model.Names, System: p.Vars.Fill(p.Model.System), Calls: agent.Calling(p.Model.Calls),
 		Retries: p.Limits.Retries, Limits: journal.Limits{Time: p.Limits.Time, Tokens: p.Limits.Tokens},
 		Progress: terminal.NewProgress(os.Stderr, nil),
 	}
@@ -78,28 +78,6 @@ func (p *project) newAgent() *agent.Agent {
 
 func (p *project) blame(err error, key ...string) error {
 	return p.Locate(&workflow.KeyError{Key: key, Err: err})
-}
-
-// model makes no request.
-func (p *project) model(name string) (agent.Model, error) {
-	m := p.Model
-	if name == "" {
-		return nil, p.blame(errors.New("no model is named; set name under [model], or pass --set model.name=NAME (`ollama list` shows yours)"), "model", "name")
-	}
-	host, err := ollama.ParseHost(m.Host)
-	if err != nil {
-		return nil, p.blame(err, "model", "host")
-	}
-	if !ollama.IsLocal(host) && p.FromProject("model", "host") && !p.AllowRemote {
-		return nil, p.blame(fmt.Errorf("the project would send text to %s, off this machine; pass --allow-remote to let it", host.Host), "model", "host")
-	}
-	model, err := ollama.New(ollama.Options{
-		Host: host, Name: name, Context: m.Context, Temperature: m.Temperature, Seed: m.Seed, Think: m.Think, Timeout: m.Timeout, AllowCloud: p.AllowRemote,
-	})
-	if err != nil && name == m.Name {
-		err = p.blame(err, "model", "name")
-	}
-	return model, err
 }
 
 // job plans the stages. A lenient plan is only to be reported on.
@@ -142,14 +120,16 @@ func (p *project) permitJob(job engine.Project) error {
 		if stage.Skip {
 			continue
 		}
-		name := cmp.Or(stage.Model, p.Model.Name)
-		if _, err := p.model(name); err != nil && stage.Mode != "" {
-			if stage.Model != "" && errors.Is(err, ollama.ErrCloud) {
-				return p.blame(err, stage.Key.With("model")...)
+		names := p.modelsOf(stage)
+		for _, name := range names {
+			if _, err := p.model(name); err != nil && stage.Mode != "" {
+				if len(stage.Models) > 0 && errors.Is(err, ollama.ErrCloud) {
+					return p.blame(err, stage.Key.With("model")...)
+				}
+				return err
 			}
-			return err
 		}
-		if err := p.permit(stage.Rules(), name, stage.Key); err != nil {
+		if err := p.permit(stage.Rules(), names[0], stage.Key); err != nil {
 			return err
 		}
 		if i := slices.IndexFunc(stage.Tools, func(tool string) bool { return len(p.Tools[tool].Command) > 0 }); i >= 0 && !p.AllowCommands {

@@ -5,7 +5,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"time"
 
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/journal"
@@ -15,9 +14,9 @@ import (
 
 // An Agent works a session's stages, one after another, and puts checkers' questions to the model.
 type Agent struct {
-	// Open returns the model of a name, and makes no request. Name is the one for a stage that names none.
-	Open func(name string) (Model, error)
-	Name string
+	// Open returns the model of a name, and makes no request. Names are those for a stage that names none.
+	Open  func(name string) (Model, error)
+	Names []string
 	// System is added to the system prompt.
 	System string
 	Calls  Calling
@@ -27,10 +26,10 @@ type Agent struct {
 	Progress Progress
 
 	models map[string]*describedModel
+	budget *budget       // shared with the workers of a batch
 	stage  *engine.Stage // nil outside a run
-	began  time.Time
-	tokens int
-	spent  int // turns of this stage
+	spent  int           // turns of this stage
+	rung   int           // which of the stage's models has the work
 }
 
 // Calling is how a model calls tools.
@@ -72,7 +71,7 @@ func (a *Agent) Run(ctx context.Context, session *engine.Session) {
 }
 
 func (a *Agent) take(ctx context.Context, stage *engine.Stage) {
-	a.stage, a.spent = stage, 0
+	a.stage, a.spent, a.rung = stage, 0, 0
 	stage.OnGate, stage.OnObserved = a.Progress.GateRan, a.Progress.Observed
 	stage.OnStart = a.Progress.Note
 	a.Progress.StageStarted(stage.Stage)
@@ -94,7 +93,7 @@ func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
 	case workflow.Tools:
 		return a.useTools(ctx, stage, model.Abilities)
 	default:
-		return a.writeWhole(ctx, stage, model.Window)
+		return a.writeWhole(ctx, stage)
 	}
 }
 

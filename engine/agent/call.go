@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"sluice.example/sluice/engine/journal"
@@ -17,12 +18,44 @@ type describedModel struct {
 	err error // kept, so that each of many questions does not wait on a server that is down
 }
 
-// ModelName is that of the model which the next call goes to.
-func (a *Agent) ModelName() string {
-	if a.stage == nil {
-		return a.Name
+// A budget is what a run has used of its limits.
+type budget struct {
+	began  time.Time
+	tokens atomic.Int64
+}
+
+// A haltError ends a batch, since each further item would meet it too.
+type haltError struct{ error }
+
+func (e haltError) Unwrap() error { return e.error }
+
+func (a *Agent) used() *budget {
+	if a.budget == nil {
+		a.budget = &budget{began: time.Now()}
 	}
-	return cmp.Or(a.stage.Model, a.Name)
+	return a.budget
+}
+
+func (a *Agent) ladder() []string {
+	if a.stage != nil && len(a.stage.Models) > 0 {
+		return a.stage.Models
+	} else if len(a.Names) > 0 {
+		return a.Names
+	}
+	return []string{""}
+}
+
+// ModelName is that of the model which the next call goes to.
+func (a *Agent) ModelName() string { return a.ladder()[a.rung] }
+
+// climb hands the work to the next model, if there is one.
+func (a *Agent) climb() bool {
+	if a.rung+1 == len(a.ladder()) {
+		return false
+	}
+	a.rung++
+	a.Progress.Note(a.ladder()[a.rung-1] + " has stalled, so " + a.ModelName() + " takes over")
+	return true
 }
 
 func (a *Agent) model(ctx context.Context) (*describedModel, error) {
@@ -31,7 +64,7 @@ func (a *Agent) model(ctx context.Context) (*describedModel, error) {
 		return m, m.err
 	}
 	if a.models == nil {
-		a.models, a.began = map[string]*describedModel{}, time.Now()
+		a.models = map[string]*describedModel{}
 	}
 	m := &describedModel{}
 	if m.Model, m.err = a.Open(name); m.err == nil {
@@ -39,6 +72,9 @@ func (a *Agent) model(ctx context.Context) (*describedModel, error) {
 			m.Abilities, err = m.Describe(ctx)
 			return err
 		})
+	}
+	if m.err != nil {
+		m.err = haltError{m.err}
 	}
 	if ctx.Err() == nil {
 		a.models[name] = m
@@ -108,15 +144,15 @@ func (a *Agent) send(ctx context.Context, attempt int, purpose, key string, requ
 	}
 	if limit := a.Limits.Time; limit > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, a.began.Add(limit), fmt.Errorf("the time limit of %v was reached; raise limits.time, or run again to go on", limit))
+		ctx, cancel = context.WithDeadlineCause(ctx, a.used().began.Add(limit), haltError{fmt.Errorf("the time limit of %v was reached; raise limits.time, or run again to go on", limit)})
 		defer cancel()
 	}
 	request.OnToken = a.Progress.Token
 	err = a.retry(ctx, func(retries int) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		} else if limit := a.Limits.Tokens; limit > 0 && a.tokens >= limit {
-			return fmt.Errorf("the limit of %d tokens was reached; raise limits.tokens, or run again to go on", limit)
+		} else if limit := a.Limits.Tokens; limit > 0 && a.used().tokens.Load() >= int64(limit) {
+			return haltError{fmt.Errorf("the limit of %d tokens was reached; raise limits.tokens, or run again to go on", limit)}
 		}
 		if retries > 0 {
 			request.Variation += 100 // the fault may lie in this very sample
@@ -127,7 +163,7 @@ func (a *Agent) send(ctx context.Context, attempt int, purpose, key string, requ
 		if reply, err = model.Chat(ctx, request); err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
-		a.tokens += reply.PromptTokens + reply.OutputTokens
+		a.used().tokens.Add(int64(reply.PromptTokens + reply.OutputTokens))
 		a.Progress.CallEnded(reply, err)
 		return cmp.Or(a.record(journal.Call{Purpose: purpose, Key: key, Took: time.Since(started)}, reply, err), err)
 	})

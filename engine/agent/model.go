@@ -38,6 +38,8 @@ type Request struct {
 	Exact bool `json:",omitempty"`
 	// OnToken, if set, is called as each piece of the reply arrives.
 	OnToken func() `json:"-"`
+	// Stop, if set, sees the reply so far after each piece, and ends the call by returning true. The reply is then Cut.
+	Stop func(text string) bool `json:"-"`
 }
 
 // A Message has the role system, user, assistant or tool.
@@ -58,7 +60,7 @@ type Call struct {
 type Reply struct {
 	Text  string `json:"text"`
 	Calls []Call `json:"calls,omitempty"`
-	// Cut reports that it ran out of tokens.
+	// Cut reports that it ran out of tokens, or was stopped.
 	Cut          bool `json:"cut,omitempty"`
 	PromptTokens int  `json:"-"`
 	OutputTokens int  `json:"-"`

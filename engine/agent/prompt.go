@@ -65,13 +65,34 @@ func unmark(text string) string {
 	return text
 }
 
-// longestExpr is the longest that helps a model when the rule has a description too.
-const longestExpr = 60
+// isSpoken reports a rule whose author has put it into words, with its numbers. A small model shown the expression too says it back.
+func isSpoken(rule *rules.Rule) bool {
+	return rule.Expr != "" && rule.Description != "" && !rule.BuiltIn() && !slices.ContainsFunc(threshold().FindAllStringSubmatch(rule.Expr, -1), func(match []string) bool {
+		return !strings.Contains(rule.Description, match[1])
+	})
+}
+
+var threshold = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[<>=] ?|in |\.\.)([2-9]|\d\d+)`) })
+
+// restate splits a gate into the rules that held, and what to say of the rest.
+func restate(gate []*rules.Rule, results []rules.Result) (held []*rules.Rule, broken []string) {
+	results = slices.DeleteFunc(slices.Clone(results), func(r rules.Result) bool { return !r.Blocks() })
+	for _, rule := range gate {
+		i := slices.IndexFunc(results, func(r rules.Result) bool { return r.Rule == rule.Name })
+		if i < 0 {
+			held = append(held, rule)
+		} else if isSpoken(rule) && rule.Message == "" && rule.Suggestion == "" {
+			broken, results = append(broken, rule.Description), slices.Delete(results, i, i+1)
+		}
+	}
+	return held, append(broken, engine.Explain(results))
+}
 
 // state puts a rule to a model, with its real thresholds.
 func state(rule *rules.Rule) string {
 	var parts []string
 	switch d := rule.Demands; {
+	case isSpoken(rule) && len(d.Sections) == 0:
 	case d.MinWords > 0 && d.MaxWords > 0:
 		parts = append(parts, fmt.Sprintf("It has %d to %d words", d.MinWords, d.MaxWords))
 	case d.MinWords > 0:
@@ -85,7 +106,7 @@ func state(rule *rules.Rule) string {
 	if rule.Purpose() != "" {
 		parts = append(parts, strings.TrimSuffix(rule.Purpose(), "."))
 	}
-	if rule.Demands.Complete || rule.Description != "" && len(rule.Expr) > longestExpr && !rule.BuiltIn() {
+	if rule.Demands.Complete || isSpoken(rule) {
 		return strings.Join(parts, ". ")
 	}
 	if rule.Message != "" && !strings.Contains(rule.Message, "{") && !rule.BuiltIn() {

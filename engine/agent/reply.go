@@ -81,3 +81,16 @@ func isChatter(text string) bool {
 	text = strings.TrimSpace(text)
 	return len(text) < 300 && !strings.Contains(text, "\n\n") && !strings.HasPrefix(text, "#")
 }
+
+// loops reports whether a text ends in one stretch said over and over.
+func loops(text string) bool {
+	const probe, shortest, longestPeriod = 24, 400, 2000
+	if len(text) < shortest {
+		return false
+	}
+	from := max(0, len(text)-longestPeriod)
+	at := strings.LastIndex(text[from:len(text)-1], text[len(text)-probe:])
+	period := len(text) - probe - from - at
+	span := max(3*period, shortest)
+	return at >= 0 && span <= len(text) && text[len(text)-span:len(text)-period] == text[len(text)-span+period:]
+}

@@ -47,7 +47,7 @@ func (a *Agent) writeSections(ctx context.Context, stage *engine.Stage, window i
 		if w.calls == calls && stage.Attempt() > 1 {
 			return nil // the sources are used up, and the gate would say the same again
 		}
-		results, err := stage.Submit(ctx, w.draft.Markdown())
+		results, err := stage.Submit(ctx, engine.Draft{Text: w.draft.Markdown()})
 		if err != nil {
 			return err
 		}

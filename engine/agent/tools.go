@@ -219,7 +219,7 @@ func pathOnly(call Call, stage *engine.Stage) string {
 // Amid tool calls a small model breaks its escapes, or writes more JSON.
 func (u *toolUser) dictate(ctx context.Context, path, note string) error {
 	prompt := render("dictate.tmpl", map[string]any{"Stage": u.stage, "Path": path, "Results": u.results(path), "Failures": u.failures()})
-	request := Request{Messages: messages(prompt, render("system.tmpl", nil), u.System, render("skills.tmpl", u.stage)), Variation: u.sent}
+	request := Request{Messages: messages(prompt, render("system.tmpl", true), u.System, render("skills.tmpl", u.stage)), Variation: u.sent}
 	request.MaxTokens = max(u.window-Estimate(request), u.window/8)
 	reply, err := u.write(ctx, "write "+path, request)
 	if errors.Is(err, ErrTooLong) || err == nil && reply.Cut {

@@ -4,73 +4,207 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 )
 
 var cutOff = api.Finding{
-	Message: "the reply was cut off at the model's token limit", Actual: "unfinished", Expected: "a whole document",
+	Message: "the reply was cut off at the model's token limit, or where it began to loop", Actual: "unfinished", Expected: "a whole document",
 	Suggestion: "Write a shorter document, and finish it",
 }
 
-func (a *Agent) opening(stage *engine.Stage) []Message {
-	return messages(render("write.tmpl", stage), render("system.tmpl", nil), a.System, render("skills.tmpl", stage))
+// An approach is a way to ask again. Shown its old draft, a small model mostly sends it back, so that comes last.
+type approach int
+
+const (
+	// extend asks only for what the best draft lacks, and joins the two.
+	extend approach = iota
+	// afresh asks for a new draft, with the broken rules said last.
+	afresh
+	// revise shows the best draft and its failures.
+	revise
+)
+
+// A wholeWriter is write mode: the reply is the file.
+type wholeWriter struct {
+	*Agent
+	stage *engine.Stage
+	// best is the draft that fails least, and results are the gate's on it.
+	best    string
+	results []rules.Result
+	// stalls counts the times that each approach has brought nothing better.
+	stalls [revise + 1]int
 }
 
-// writeWhole is write mode: the reply is the file.
-func (a *Agent) writeWhole(ctx context.Context, stage *engine.Stage, window int) error {
-	draft, results, stuck := stage.Draft, stage.Failures, false
-	if draft == "" {
-		results = nil
+func (a *Agent) opening(stage *engine.Stage) []Message {
+	return messages(render("write.tmpl", stage), a.system(stage)...)
+}
+
+func (a *Agent) system(stage *engine.Stage) []string {
+	return []string{render("system.tmpl", stage.Brief.References), a.System, render("skills.tmpl", stage)}
+}
+
+func (a *Agent) writeWhole(ctx context.Context, stage *engine.Stage) error {
+	w := &wholeWriter{Agent: a, stage: stage, best: stage.Draft}
+	if w.best != "" {
+		w.results = stage.Failures
 	}
 	for stage.Open() {
-		reply, err := a.askWhole(ctx, window, draft, results, stuck)
-		if err != nil {
-			return err
-		}
-		previous := draft
-		draft = Unwrap(reply.Text, facts.Format(stage.Outputs[0])) + "\n"
-		stuck = draft == previous || draft == "\n"
-		var faults []api.Finding
-		if reply.Cut {
-			faults = append(faults, cutOff)
-		}
-		if results, err = stage.Submit(ctx, draft, faults...); err != nil {
+		if err := w.attempt(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// askWhole shows the last draft with its failures, unless that does not fit or the model only sends it back.
-func (a *Agent) askWhole(ctx context.Context, window int, draft string, results []rules.Result, stuck bool) (Reply, error) {
-	stage, opening := a.stage, a.opening(a.stage)
-	options := [][]Message{opening}
-	if results != nil {
-		feedback := render("retry.tmpl", results)
-		afresh := slices.Clone(opening)
-		afresh[len(afresh)-1].Content += "\n\n" + feedback
-		if options = [][]Message{afresh}; !stuck {
-			options = [][]Message{slices.Concat(opening, []Message{{Role: "assistant", Content: Inert(draft)}, {Role: "user", Content: feedback}}), afresh}
+func (w *wholeWriter) attempt(ctx context.Context) error {
+	how, err := w.choose(ctx)
+	if err != nil {
+		return err
+	}
+	reply, err := w.ask(ctx, how)
+	if err != nil {
+		return err
+	}
+	draft, faults := Unwrap(reply.Text, facts.Format(w.stage.Outputs[0]))+"\n", []api.Finding(nil)
+	if reply.Cut {
+		faults = append(faults, cutOff)
+	} else if how == extend {
+		if draft, err = w.join(ctx, draft); err != nil {
+			return err
 		}
 	}
+	results, err := w.stage.Submit(ctx, engine.Draft{Text: draft, Faults: faults})
+	if err != nil {
+		return err
+	}
+	first := w.results == nil
+	better := first || draft != "\n" && (w.best == "\n" || slices.Compare(w.stage.Badness(draft, results), w.stage.Badness(w.best, w.results)) < 0)
+	if w.stalls[how] += w.stall(better, draft); better {
+		w.best, w.results = draft, results
+	}
+	if w.stage.Open() && (!better || w.stage.Attempt() == w.stage.Attempts) && w.climb() {
+		clear(w.stalls[:])
+	}
+	return nil
+}
+
+// stall weighs an attempt against its approach. The same draft again rules that approach out.
+func (w *wholeWriter) stall(better bool, draft string) int {
+	switch {
+	case better:
+		return 0
+	case draft == w.best:
+		return 10
+	}
+	return 1
+}
+
+// choose takes the approach that has stalled least. It mends a person's draft, or a data file, before it replaces one.
+func (w *wholeWriter) choose(ctx context.Context) (approach, error) {
+	if w.results == nil || w.best == "\n" {
+		return afresh, nil
+	}
+	scores := w.stalls
+	if !w.isProse() || w.stage.Draft != "" {
+		scores[extend], scores[afresh] = 1000, scores[afresh]+1
+	} else if lacking, err := w.onlyLacks(ctx); err != nil {
+		return 0, err
+	} else if scores[revise] += 2; !lacking {
+		scores[extend] = 1000
+	}
+	return approach(slices.Index(scores[:], slices.Min(scores[:]))), nil
+}
+
+// onlyLacks reports whether more text could mend the best draft: each rule that it fails, a document with nothing in it fails too.
+func (w *wholeWriter) onlyLacks(ctx context.Context) (bool, error) {
+	if most := w.stage.Demands.MaxWords; most > 0 && api.CountWords(w.best) >= most {
+		return false, nil
+	}
+	bare, err := w.stage.Try(ctx, "0\n", everyRule)
+	return !slices.ContainsFunc(w.results, func(r rules.Result) bool {
+		return r.Blocks() && !slices.ContainsFunc(bare, func(other rules.Result) bool { return other.Rule == r.Rule && other.Blocks() })
+	}), err
+}
+
+func everyRule(*rules.Rule) bool { return true }
+
+// join returns what fails least: the reply alone, after the best draft, or before it.
+func (w *wholeWriter) join(ctx context.Context, addition string) (best string, err error) {
+	const said, longest = 0.5, 100
+	// A repeat is no addition, and neither is a second whole answer.
+	if addition == "\n" || wording.Copied(addition, w.best, 4) > said || !w.isShort() && api.CountWords(addition) > longest {
+		return addition, nil
+	}
+	var least []int
+	for _, draft := range []string{addition, w.best + "\n" + addition, addition + "\n" + w.best} {
+		results, err := w.stage.Try(ctx, draft, everyRule)
+		if err != nil {
+			return "", err
+		}
+		badness := w.stage.Badness(draft, results)
+		if draft == addition && badness[0] == 0 && len(addition) < len(w.best)/2 {
+			badness[2]++ // a postscript may pass the rules, and is still not the document
+		}
+		if least == nil || slices.Compare(badness, least) < 0 {
+			best, least = draft, badness
+		}
+	}
+	return best, nil
+}
+
+// prompts lists the ways to ask, the longest first.
+func (w *wholeWriter) prompts(how approach) [][]Message {
+	opening := w.opening(w.stage)
+	if w.results == nil {
+		return [][]Message{opening}
+	}
+	held, broken := restate(w.stage.Checks, w.results)
+	data := map[string]any{"Stage": w.stage, "Held": held, "Broken": broken, "Prose": w.isProse(), "Short": w.isShort()}
+	data["Subject"] = append(wording.Sentences(w.stage.Brief.Task), "")[0] // given the whole task, a model does it all again
+	if how == extend {
+		return [][]Message{messages(render("extend.tmpl", data), w.system(w.stage)...)}
+	}
+	fresh := messages(render("afresh.tmpl", data), w.system(w.stage)...)
+	if how == afresh {
+		return [][]Message{fresh}
+	}
+	return [][]Message{slices.Concat(opening, []Message{{Role: "assistant", Content: Inert(w.best)}, {Role: "user", Content: render("retry.tmpl", w.results)}}), fresh}
+}
+
+func (w *wholeWriter) isShort() bool { return api.CountWords(w.best) < w.stage.Demands.MinWords }
+
+func (w *wholeWriter) isProse() bool {
+	return facts.IsMarkdown(w.stage.Outputs[0]) || strings.HasSuffix(strings.ToLower(w.stage.Outputs[0]), ".txt")
+}
+
+// ask falls back on a prompt without the old draft, if that does not fit.
+func (w *wholeWriter) ask(ctx context.Context, how approach) (Reply, error) {
+	model, err := w.model(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
+	stage, window, options := w.stage, model.Window, w.prompts(how)
 	needed := tokensFor(stage.Demands.MinWords) / 2
 	for i, messages := range options {
 		room := window - Estimate(Request{Messages: messages})
-		if last := i == len(options)-1; room < max(needed, estimateText(draft)) && !last || room < -window/4 {
+		if last := i == len(options)-1; room < max(needed, estimateText(w.best)) && !last || room < -window/4 {
 			continue // near the edge, the server's own count decides
 		}
 		limit := window
 		if most := stage.Demands.MaxWords; most > 0 {
 			limit = tokensFor(most) + 1000 // code and markup are no words
 		}
-		request := Request{Messages: messages, MaxTokens: min(limit, max(room, window/8)), Variation: stage.Attempt() - 1}
-		if reply, err := a.write(ctx, "write "+stage.Outputs[0], request); !errors.Is(err, ErrTooLong) {
+		request := Request{Messages: messages, MaxTokens: min(limit, max(room, window/8)), Variation: stage.Attempt() - 1, Stop: loops}
+		verb := map[approach]string{extend: "extend ", afresh: "write ", revise: "revise "}[how]
+		if reply, err := w.write(ctx, verb+stage.Outputs[0], request); !errors.Is(err, ErrTooLong) {
 			return reply, err
 		}
 	}
-	return Reply{}, tooLong(stage, Estimate(Request{Messages: opening}), window)
+	return Reply{}, tooLong(stage, Estimate(Request{Messages: w.opening(stage)}), window)
 }

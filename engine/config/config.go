@@ -46,8 +46,8 @@ type Config struct {
 
 // Model says which model to use, and how.
 type Model struct {
-	Name        string        `toml:"name"`
-	Host        string        `toml:"host"`
+	Names       []string      `toml:"name"`
+	Hosts       []string      `toml:"host"`
 	Context     int           `toml:"context" min:"256"`
 	Temperature float64       `toml:"temperature"`
 	Seed        *int          `toml:"seed"`

@@ -143,7 +143,7 @@ func (m *merger) addOverride(assignment string) error {
 	var value any = text
 	var parsed map[string]any
 	if _, err := toml.Decode("value = "+text, &parsed); err == nil && len(parsed) == 1 {
-		if _, quoted := parsed["value"].(string); quoted || typeAt(key).Kind() != reflect.String {
+		if _, quoted := parsed["value"].(string); quoted || !takesText(typeAt(key), parsed["value"]) {
 			value = parsed["value"]
 		}
 	}
@@ -184,4 +184,9 @@ func (m *merger) set(key workflow.Key, value any, from origin) bool {
 	maps.DeleteFunc(m.origins, func(other string, _ origin) bool { return strings.HasPrefix(other, flat(key)+"\x00") })
 	m.origins[flat(key)] = from
 	return true
+}
+
+// takesText reports whether a setting wants a value that is no list as it was typed.
+func takesText(t reflect.Type, value any) bool {
+	return t.Kind() == reflect.String || t == reflect.TypeFor[[]string]() && asList(value) == nil
 }

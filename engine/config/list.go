@@ -51,6 +51,9 @@ func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting
 		if span, ok := shown.(time.Duration); ok {
 			shown = span.String()
 		}
+		if list, ok := shown.([]string); ok && len(list) == 1 && slices.Contains(key, "model") {
+			shown = list[0]
+		}
 		if inner := c.origin(key); !set && len(key) > 2 { // inside a table that a flag gave whole
 			from = inner
 		}

@@ -166,6 +166,18 @@ type End struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
 	Gate   Gate   `json:"gate"`
+	// Trace is for a document that was written in sections from references.
+	Trace []Origin `json:"trace,omitempty"`
+}
+
+// An Origin ties a paragraph of the output to the source lines that it was written from.
+type Origin struct {
+	// Line is the output's, or 0 for a source's sentence that was left out. Reason then says why.
+	Line   int    `json:"line"`
+	Source string `json:"source"`
+	From   int    `json:"from"`
+	To     int    `json:"to"`
+	Reason string `json:"reason,omitempty"`
 }
 
 // A Decision is a person's, on exactly these files.

@@ -23,6 +23,7 @@ const (
 
 var (
 	errRedirect = errors.New("the server answered with a redirect, which is not followed; name the real address as the host")
+	errStopped  = errors.New("the reply is not wanted")
 	errEndless  = errors.New("the server sent more than 4 MiB, or 1,000 tool calls, for one reply")
 )
 

@@ -94,7 +94,7 @@ func (m *Model) Chat(ctx context.Context, request agent.Request) (reply agent.Re
 	defer cancel()
 	var text strings.Builder
 	var calls []agent.Call
-	done := false
+	done, pieces := false, 0
 	chat, err := m.chatRequest(request)
 	if err != nil {
 		return reply, err
@@ -106,8 +106,11 @@ func (m *Model) Chat(ctx context.Context, request agent.Request) (reply agent.Re
 		if text.WriteString(chunk.Message.Content); text.Len() > longestReply || len(calls) > mostCalls {
 			return errEndless
 		}
-		if !chunk.Done && request.OnToken != nil {
+		if pieces++; !chunk.Done && request.OnToken != nil {
 			request.OnToken()
+		}
+		if !chunk.Done && request.Stop != nil && request.Stop(text.String()) {
+			return errStopped
 		}
 		if chunk.Done {
 			done = true
@@ -118,6 +121,9 @@ func (m *Model) Chat(ctx context.Context, request agent.Request) (reply agent.Re
 		}
 		return nil
 	})
+	if errors.Is(err, errStopped) { // the server's counts come only with a reply's end
+		return agent.Reply{Text: text.String(), Cut: true, PromptTokens: agent.Estimate(request), OutputTokens: pieces}, nil
+	}
 	if err != nil || !done {
 		return agent.Reply{}, m.explain(ctx, call, err)
 	}

@@ -129,10 +129,13 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 		Skills:      slices.Clone(parent.Skills),
 		Tools:       spec.Tools,
 		Mode:        Mode(strings.ToLower(string(spec.Mode))),
-		Model:       cmp.Or(e.text(key.With("model"), spec.Model), parent.Model),
+		Models:      e.list(key.With("model"), spec.Models),
 		Attempts:    cmp.Or(spec.Attempts, parent.Attempts),
 		Turns:       p.Turns,
 		Skip:        spec.Skip || parent.Skip || slices.Contains(p.Skip, spec.Name),
+	}
+	if len(s.Models) == 0 {
+		s.Models = parent.Models
 	}
 	if spec.Template != "" {
 		s.Template = cleanPath(e.text(key.With("template"), spec.Template))

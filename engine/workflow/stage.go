@@ -28,7 +28,7 @@ type Spec struct {
 	Writes      []string `toml:"writes"`
 	Tools       []string `toml:"tools"`
 	Mode        Mode     `toml:"mode"`
-	Model       string   `toml:"model"`
+	Models      []string `toml:"model"`
 	Attempts    int      `toml:"attempts" min:"1"`
 	Skip        bool     `toml:"skip"`
 	Human       bool     `toml:"human"`
@@ -93,8 +93,8 @@ type Stage struct {
 	Skills []string
 	Tools  []string
 	Mode   Mode
-	// Model is empty for the project's.
-	Model           string
+	// Models is empty for the project's. Each after the first gets only what stalled.
+	Models          []string
 	Attempts, Turns int
 	Skip, Human     bool
 	// Delegated says that its children write its outputs, so its own model is called only to mend them.

@@ -23,14 +23,15 @@ type library struct {
 	Shared map[string]any    `expr:"shared" doc:"Data that earlier stages set"`
 	Today  any               `expr:"today" doc:"Today's date; add or subtract days, as in today - 90"`
 
-	HasSections func(...any) bool          `expr:"has_sections" args:"(title...)" doc:"Whether each title has a heading of its own, in any order"`
-	Section     func(string) *api.Section  `expr:"section" args:"(title)" doc:"The section with this title"`
-	Doc         func(string) *api.Document `expr:"doc" args:"(path)" doc:"The facts of another file"`
-	Exists      func(string) bool          `expr:"exists" args:"(path)" doc:"Whether a file or folder is in the workspace"`
-	CountWords  func(string) int           `expr:"count_words" args:"(text)" doc:"The words in a piece of text, counted as the words fact is"`
-	Date        func(...any) any           `expr:"date" args:"(text, layout?)" doc:"A date from text such as 2026-01-31"`
-	Days        func(any) any              `expr:"days" args:"(n)" doc:"A span of n days, or the days in a span"`
-	Duration    func(string) any           `expr:"duration" args:"(text)" doc:"A span such as 90d, 2w or 36h"`
+	HasSections  func(...any) bool          `expr:"has_sections" args:"(title...)" doc:"Whether each title has a heading of its own, in any order"`
+	Section      func(string) *api.Section  `expr:"section" args:"(title)" doc:"The section with this title"`
+	Doc          func(string) *api.Document `expr:"doc" args:"(path)" doc:"The facts of another file"`
+	Exists       func(string) bool          `expr:"exists" args:"(path)" doc:"Whether a file or folder is in the workspace"`
+	CountWords   func(string) int           `expr:"count_words" args:"(text)" doc:"The words in a piece of text, counted as the words fact is"`
+	CountMatches func(string, string) int   `expr:"count_matches" args:"(text, pattern)" doc:"How often a regular expression matches, without overlaps"`
+	Date         func(...any) any           `expr:"date" args:"(text, layout?)" doc:"A date from text such as 2026-01-31"`
+	Days         func(any) any              `expr:"days" args:"(n)" doc:"A span of n days, or the days in a span"`
+	Duration     func(string) any           `expr:"duration" args:"(text)" doc:"A span such as 90d, 2w or 36h"`
 }
 
 // An env is one evaluation: a document, the library, and the hooks that the
@@ -68,7 +69,7 @@ func newEnv(ctx context.Context, pass *api.Pass, doc *api.Document) *env {
 	e.library = library{
 		Vars: pass.Vars, Args: pass.Args, Shared: pass.Shared,
 		HasSections: e.hasSections, Section: e.section, Doc: e.doc, Exists: e.exists,
-		CountWords: api.CountWords, Date: date, Days: days, Duration: duration,
+		CountWords: api.CountWords, CountMatches: e.countMatches, Date: date, Days: days, Duration: duration,
 	}
 	if today, ok := asTime(pass.Today); ok {
 		e.Today = today

@@ -1,6 +1,7 @@
 package exprrule
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -102,6 +103,21 @@ func (e *env) matches(args ...any) any {
 		return re.MatchString(text)
 	}
 	return re.MatchReader(&deadlineReader{strings.NewReader(text), e})
+}
+
+// countMatches cannot be interrupted, so it refuses what could take long.
+func (e *env) countMatches(text, pattern string) int {
+	const most = 10_000
+	re := e.pattern(pattern)
+	if len(text)*len(pattern) > 64*quickMatch {
+		panic(errors.New("the text is too long for count_matches with this pattern; count over lines or paragraphs, and sum"))
+	}
+	e.checkDeadline()
+	count := len(re.FindAllStringIndex(text, most+1))
+	if count > most {
+		panic(fmt.Errorf("count_matches found more than its limit of %d; count over lines or paragraphs, and sum", most))
+	}
+	return count
 }
 
 func (e *env) pattern(source string) *regexp.Regexp {

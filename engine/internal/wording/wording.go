@@ -74,3 +74,29 @@ func Phrases(text string) []string {
 	}
 	return phrases
 }
+
+// Copied is the share of a text's words that lie in a run of so many which the source has too.
+// Two Chinese characters count as one word of a run.
+func Copied(text, source string, run int) float64 {
+	if strings.ContainsFunc(source, api.Unspaced) {
+		run *= 2
+	}
+	own, theirs, known := wordsOf(text), wordsOf(source), map[string]bool{}
+	for i := 0; i+run <= len(theirs); i++ {
+		known[strings.Join(theirs[i:i+run], " ")] = true
+	}
+	copied, counted := 0, 0
+	for i := 0; i+run <= len(own); i++ {
+		if known[strings.Join(own[i:i+run], " ")] {
+			copied, counted = copied+i+run-max(i, counted), i+run
+		}
+	}
+	return float64(copied) / float64(max(len(own), 1))
+}
+
+func wordsOf(text string) (words []string) {
+	for _, word := range api.Words(strings.ToLower(text)) {
+		words = append(words, word)
+	}
+	return words
+}

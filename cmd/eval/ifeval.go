@@ -1,0 +1,123 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/sync/errgroup"
+
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/ollama"
+)
+
+// Every arm has the same window, temperature and number of tries.
+const (
+	tries       = 4
+	window      = 1280
+	temperature = 0.7
+	blindTokens = 1024
+)
+
+// runIFEval takes the file's prompts in order, less those with a constraint that one line cannot check.
+func runIFEval(file string) error {
+	all, err := readPrompts(file)
+	if err != nil {
+		return err
+	}
+	all = slices.DeleteFunc(all, func(p prompt) bool { return configOf(p) == nil })
+	all = all[min(*first, len(all)):min(*first+*prompts, len(all))]
+	results := make([][3]run, len(all))
+	var workers errgroup.Group
+	workers.SetLimit(*parallel)
+	for i, p := range all {
+		workers.Go(func() (err error) {
+			results[i], err = compare(p)
+			return err
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	var totals [3]run
+	var passed [3]int
+	for _, runs := range results {
+		for i, r := range runs {
+			if totals[i].add(r); r.Passed {
+				passed[i]++
+			}
+		}
+	}
+	fmt.Println("| Method | Prompts met | Calls | Output tokens |\n|---|---|---|---|")
+	for i, name := range []string{"One try", "Four blind tries", "Sluice, four attempts"} {
+		fmt.Printf("| %s | %d of %d | %d | %d |\n", name, passed[i], len(all), totals[i].Calls, totals[i].Output)
+	}
+	return nil
+}
+
+// configOf returns nil if a constraint needs more than one line.
+func configOf(p prompt) []byte {
+	rules, names := map[string]rule{}, []string{}
+	for i, kind := range p.Kinds {
+		name := "rule-" + strconv.Itoa(i+1)
+		if rules[name], names = convert(kind, p.Arguments[i]), append(names, name); rules[name].Expr == "" {
+			return nil
+		}
+	}
+	config, _ := toml.Marshal(map[string]any{
+		"model":  map[string]any{"context": window, "temperature": temperature, "seed": 1},
+		"rules":  rules,
+		"stages": []map[string]any{{"name": "reply", "task": p.Text, "outputs": []string{"reply.md"}, "attempts": tries, "checks": names}},
+	})
+	return config
+}
+
+// compare returns one try, blind tries, and Sluice.
+func compare(p prompt) (runs [3]run, err error) {
+	dir := filepath.Join(*workDir, "ifeval", strconv.Itoa(p.Key))
+	if err := writeFile(filepath.Join(dir, "sluice.toml"), configOf(p)); err != nil {
+		return runs, err
+	}
+	for try := 1; try <= tries && !runs[1].Passed; try++ {
+		name := "blind-" + strconv.Itoa(try)
+		r, err := once(filepath.Join(dir, name+".json"), func() (run, error) { return blindTry(p, dir, name+".md", try) })
+		if err != nil {
+			return runs, err
+		} else if try == 1 {
+			runs[0] = r
+		}
+		runs[1].add(r)
+		runs[1].Passed = r.Passed
+	}
+	runs[2], err = once(filepath.Join(dir, "sluice.json"), func() (run, error) { return runWorkflow(dir) })
+	return runs, err
+}
+
+// blindTry sends the prompt alone, and judges the reply by the same rules.
+func blindTry(p prompt, dir, name string, seed int) (run, error) {
+	host, err := ollama.ParseHost(os.Getenv("OLLAMA_HOST"))
+	if err != nil {
+		return run{}, err
+	}
+	m, err := ollama.New(ollama.Options{Host: host, Name: *model, Context: window, Temperature: temperature, Seed: &seed, Timeout: 15 * time.Minute})
+	if err != nil {
+		return run{}, err
+	}
+	began := time.Now()
+	reply, err := m.Chat(context.Background(), agent.Request{Messages: []agent.Message{{Role: "user", Content: p.Text}}, MaxTokens: blindTokens})
+	r := run{Calls: 1, Prompt: reply.PromptTokens, Output: reply.OutputTokens, Seconds: time.Since(began).Seconds()}
+	var checked struct{ Verdict string }
+	if err == nil {
+		err = writeFile(filepath.Join(dir, name), []byte(reply.Text))
+	}
+	if err == nil {
+		err = sluice(dir, &checked, "check", name)
+	}
+	r.Passed = checked.Verdict == "pass"
+	return r, err
+}

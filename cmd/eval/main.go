@@ -1,0 +1,105 @@
+// Command eval measures Sluice on a real model. Each result is saved as it
+// comes, so a run that was stopped goes on where it was. `make eval` runs it.
+//
+//	eval jobs [FLAGS]           the example jobs, over seeds and modes
+//	eval ifeval [FLAGS] FILE    IFEval's prompts: one try, blind tries, and Sluice
+//	eval rules FILE             IFEval's constraints as one-line rules
+//	eval fix [FLAGS] FOLDER     faults planted in a copy of a folder, and `sluice fix`
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+)
+
+var (
+	program  = flag.String("sluice", "bin/sluice", "the binary to measure")
+	model    = flag.String("model", cmp.Or(os.Getenv("MODEL"), "smollm2:1.7b"), "the Ollama model")
+	workDir  = flag.String("work", ".cache/eval", "where runs and their results are kept")
+	seeds    = flag.Int("seeds", 5, "jobs: the seeds of sections mode")
+	first    = flag.Int("first", 0, "ifeval: how many prompts to pass over")
+	parallel = flag.Int("parallel", 1, "ifeval: how many prompts to work on at once; match OLLAMA_NUM_PARALLEL")
+	prompts  = flag.Int("prompts", 40, "ifeval: how many prompts to use")
+)
+
+func main() {
+	log.SetFlags(0)
+	commands := map[string]func(string) error{"ifeval": runIFEval, "rules": printRules}
+	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
+		log.Fatal("usage: eval jobs | ifeval FILE | rules FILE | fix FOLDER")
+	}
+	_ = flag.CommandLine.Parse(os.Args[2:]) // it exits on an error
+	if err := commands[os.Args[1]](flag.Arg(0)); err != nil {
+		log.Fatal("eval: ", err)
+	}
+}
+
+// A run is what one way of doing one job came to.
+type run struct {
+	Passed  bool    `json:"passed"`
+	Calls   int     `json:"calls"`
+	Prompt  int     `json:"prompt_tokens"`
+	Output  int     `json:"output_tokens"`
+	Seconds float64 `json:"seconds"`
+}
+
+func (r *run) add(other run) {
+	r.Calls, r.Prompt, r.Output, r.Seconds = r.Calls+other.Calls, r.Prompt+other.Prompt, r.Output+other.Output, r.Seconds+other.Seconds
+}
+
+// once returns the result that a file holds, or computes and saves it.
+func once[T any](file string, compute func() (T, error)) (result T, err error) {
+	if data, err := os.ReadFile(file); err == nil {
+		return result, json.Unmarshal(data, &result)
+	}
+	began := time.Now()
+	if result, err = compute(); err != nil {
+		return result, err
+	}
+	data, _ := json.Marshal(result) // it is ours
+	log.Printf("%s (%.0fs): %.200s", file, time.Since(began).Seconds(), data)
+	return result, writeFile(file, data)
+}
+
+func writeFile(name string, data []byte) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name+".new", data, 0o666), os.Rename(name+".new", name))
+}
+
+// sluice runs a command in a folder, and decodes its JSON. An exit code above 1 is an error.
+func sluice(dir string, into any, args ...string) error {
+	var out, progress bytes.Buffer
+	cmd := exec.Command(*program, append([]string{"-C", dir, "--format", "json", "--set", "model.name=" + *model}, args...)...)
+	cmd.Stdout, cmd.Stderr = &out, &progress
+	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 {
+		return fmt.Errorf("%s: %w\n%s", dir, err, progress.Bytes()[max(0, progress.Len()-600):])
+	}
+	return json.Unmarshal(out.Bytes(), into)
+}
+
+// runWorkflow counts all that the journal holds, so a run that was resumed costs what it would have whole.
+func runWorkflow(dir string, args ...string) (run, error) {
+	var report struct {
+		Outcome string
+		Usage   struct {
+			Calls   int     `json:"model_calls"`
+			Prompt  int     `json:"prompt_tokens"`
+			Output  int     `json:"output_tokens"`
+			Seconds float64 `json:"model_seconds"`
+		}
+	}
+	err := sluice(dir, &report, append([]string{"run"}, args...)...)
+	if err == nil {
+		err = sluice(dir, &report, append([]string{"status"}, args...)...)
+	}
+	u := report.Usage
+	return run{report.Outcome == "finished", u.Calls, u.Prompt, u.Output, u.Seconds}, err
+}

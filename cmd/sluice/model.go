@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/ollama"
+	"sluice.example/sluice/engine/workflow"
+)
+
+// modelsOf lists a stage's models, or with no stage the project's. It is never empty.
+func (p *project) modelsOf(stage *workflow.Stage) []string {
+	if stage != nil && len(stage.Models) > 0 {
+		return stage.Models
+	} else if len(p.Model.Names) > 0 {
+		return p.Model.Names
+	}
+	return []string{""}
+}
+
+// hosts refuses one that the user has not allowed.
+func (p *project) hosts() (hosts []*url.URL, err error) {
+	addresses := p.Model.Hosts
+	if len(addresses) == 0 {
+		addresses = []string{""}
+	}
+	for _, address := range addresses {
+		host, err := ollama.ParseHost(address)
+		if err == nil && !ollama.IsLocal(host) && p.FromProject("model", "host") && !p.AllowRemote {
+			err = fmt.Errorf("the project would send text to %s, off this machine; pass --allow-remote to let it", host.Host)
+		}
+		if err != nil {
+			return nil, p.blame(err, "model", "host")
+		}
+		hosts = append(hosts, host)
+	}
+	return hosts, nil
+}
+
+func (p *project) modelOptions(name string) ollama.Options {
+	m := p.Model
+	return ollama.Options{Name: name, Context: m.Context, Temperature: m.Temperature, Seed: m.Seed, Think: m.Think, Timeout: m.Timeout, AllowCloud: p.AllowRemote}
+}
+
+// model makes no request.
+func (p *project) model(name string) (agent.Model, error) {
+	if name == "" {
+		return nil, p.blame(errors.New("no model is named; set name under [model], or pass --set model.name=NAME (`ollama list` shows yours)"), "model", "name")
+	}
+	hosts, err := p.hosts()
+	if err != nil {
+		return nil, err
+	}
+	model, err := p.fleet.Open(hosts, p.modelOptions(name))
+	if err != nil && slices.Contains(p.Model.Names, name) {
+		err = p.blame(err, "model", "name")
+	}
+	return model, err
+}
