@@ -3,7 +3,7 @@ SDKS := LICENSE $(filter-out %_test.go,$(wildcard guests/sdk/*.go rules/api/*.go
 	guests/rust/Cargo.toml $(wildcard guests/rust/src/*.rs) $(wildcard guests/assemblyscript/*.ts)
 export CGO_ENABLED := 0
 
-.PHONY: build std guests test test-model test-guests test-registry lint lint-guests bench demo clean
+.PHONY: build std guests test test-model test-guests test-registry lint lint-guests bench eval demo clean
 
 build: std
 	go build -trimpath -o bin/sluice ./cmd/sluice
@@ -15,7 +15,7 @@ std:
 	@COPYFILE_DISABLE=1 tar -cf $(BUNDLED)/sdks.tar $(SDKS)
 
 test: std
-	go test ./...
+	go test -trimpath ./...
 
 # One short run against a real Ollama and the smallest SmolLM2.
 test-model: std
@@ -52,6 +52,12 @@ lint-guests: guests
 DIRS ?= docs
 bench: build
 	@cmd/bench/run.sh $(DIRS)
+
+# EVAL is jobs, `ifeval FILE` or `fix FOLDER`; see cmd/eval. Results are kept in .cache/eval until you remove them.
+EVAL ?= jobs
+eval: build
+	go build -trimpath -o bin/eval ./cmd/eval
+	@examples/with-ollama.sh bin/eval $(EVAL)
 
 demo: build
 	@examples/with-ollama.sh examples/demo.sh

@@ -45,7 +45,7 @@ func (v view) brief(stage *workflow.Stage) (Brief, error) {
 	globs := slices.Clone(stage.References)
 	read(journal.Template, func(tree *rules.Tree) (err error) {
 		if stage.Mode != "" {
-			b.Outline, err = workflow.ReadOutline(tree, stage, v.Plan.Vars)
+			b.Outline, err = workflow.ReadOutline(tree, stage, stage.Vars)
 		}
 		return err
 	})
@@ -55,12 +55,12 @@ func (v view) brief(stage *workflow.Stage) (Brief, error) {
 		}
 	}
 	read(journal.Reference, func(tree *rules.Tree) (err error) {
-		b.References, err = v.references(tree, globs)
+		b.References, err = v.references(tree, globs, stage.Vars)
 		return err
 	})
 	read(journal.Skill, func(tree *rules.Tree) error {
 		for _, file := range stage.Skills {
-			skill, err := workflow.ReadSkill(tree, file, v.Plan.Vars)
+			skill, err := workflow.ReadSkill(tree, file, stage.Vars)
 			if b.Skills = append(b.Skills, skill); err != nil {
 				return err
 			}
@@ -71,7 +71,7 @@ func (v view) brief(stage *workflow.Stage) (Brief, error) {
 }
 
 // references leaves out a private file that only a glob names.
-func (v view) references(tree *rules.Tree, globs []string) (files []workflow.File, problem error) {
+func (v view) references(tree *rules.Tree, globs []string, vars workflow.Vars) (files []workflow.File, problem error) {
 	seen := map[string]bool{}
 	for _, glob := range globs {
 		names, err := tree.Glob(glob)
@@ -84,7 +84,7 @@ func (v view) references(tree *rules.Tree, globs []string) (files []workflow.Fil
 			if seen[name] {
 				continue
 			}
-			file, err := v.Plan.Vars.Read(tree, name)
+			file, err := vars.Read(tree, name)
 			if seen[name] = true; err != nil {
 				return files, fmt.Errorf("reference %w", err)
 			}
@@ -119,9 +119,21 @@ func digestOf(values ...any) string {
 	return rules.Digest(data)
 }
 
-// Preview returns a stage as it would start now, for showing its first prompt.
+// Preview returns a stage, or the first item of a batch, as it would start now, for showing its first prompt.
 // The error lists what is not there yet. Only its fields may be used.
 func Preview(p Project, state *journal.State, stage *workflow.Stage) (*Stage, error) {
-	brief, err := view{p, state}.brief(stage)
+	v := newView(p, state)
+	if stage.Batch != nil {
+		items, err := v.items(stage)
+		if err != nil || len(items) == 0 {
+			return &Stage{Stage: stage}, err
+		}
+		first, err := stage.Batch.Stage(items[0])
+		if err != nil {
+			return &Stage{Stage: stage}, err
+		}
+		stage = first
+	}
+	brief, err := v.brief(stage)
 	return &Stage{Stage: stage, Brief: brief}, err
 }

@@ -91,7 +91,7 @@ func (s *Stage) gateTool(ctx context.Context, complete bool) (string, error) {
 		return "", err
 	}
 	if complete || a.verdict() == rules.Incomplete {
-		s.rank(a)
+		s.rank(s.snapshot(a))
 	}
 	switch {
 	case a.verdict() == rules.Incomplete:
@@ -116,7 +116,7 @@ func (s *Stage) customTool(ctx context.Context, tree *rules.Tree, tool Tool, cal
 		}
 	}
 	call.Inputs = s.session.inputs(journal.Opened, time.Now(), read)
-	pass := &api.Pass{Args: args, Vars: s.session.Plan.Vars, Shared: s.session.sharedAt(s.Stage), Today: s.session.state.Began.Local().Format(time.DateOnly), Workspace: confined{s, tree}}
+	pass := &api.Pass{Args: args, Vars: s.Vars, Shared: s.session.sharedAt(s.Stage), Today: s.session.state.Began.Local().Format(time.DateOnly), Workspace: confined{s, tree}}
 	result, err := s.session.Plan.Tools[tool.Name].Run(ctx, pass)
 	if err != nil {
 		return "", refuse("%s", s.firstPage(err.Error()))

@@ -18,6 +18,9 @@ func (s *Stage) Start(ctx context.Context) (err error) {
 		return err
 	}
 	tree := s.session.tree()
+	if err := s.refuseInShard(tree); err != nil {
+		return err
+	}
 	s.why = s.session.briefChange(s.Stage, s.Brief, tree)
 	// A gate that ended in a checker's fault has judged the model's finished work, which a mended rule may pass.
 	end := s.record.End
@@ -161,7 +164,7 @@ func (s *Stage) unwriteReferences() error {
 			if err == nil {
 				file.Text, err = workflow.Text(data)
 			}
-			if file.Text = s.session.Plan.Vars.Fill(file.Text); err != nil {
+			if file.Text = s.Vars.Fill(file.Text); err != nil {
 				return err
 			}
 		}

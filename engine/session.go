@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sluice.example/sluice/engine/journal"
@@ -26,25 +27,39 @@ type Project struct {
 	Hidden []string
 	// Untrusted are globs of the files whose comments may not switch a rule off.
 	Untrusted []string
+	// Shard confines each batch to some of its items.
+	Shard journal.Shard
 }
 
-// tree is the workspace as it is now.
-func (p Project) tree() *rules.Tree {
+// listing is the workspace as it is now.
+func (p Project) listing() *rules.Tree {
 	return rules.NewTree(p.Workspace.Without(func(name string) bool {
 		return slices.Contains(p.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
-	}), p.Links).Watch()
+	}), p.Links)
 }
 
 // A view is a project as a journal tells of it. It changes nothing.
 type view struct {
 	Project
 	state *journal.State
+	older *rules.Tree // set if there are batches, whose items cannot each list a folder of thousands
 }
+
+func newView(p Project, state *journal.State) view {
+	v := view{Project: p, state: state}
+	if slices.ContainsFunc(p.Plan.Stages, func(s *workflow.Stage) bool { return s.Batch != nil }) {
+		v.older = p.listing()
+	}
+	return v
+}
+
+// tree is the workspace as it is now, and remembers what it is asked.
+func (v view) tree() *rules.Tree { return v.listing().Probe(v.older).Watch() }
 
 // sharedBefore merges what the stages before one have set, the later winning.
 func (v view) sharedBefore(stage *workflow.Stage) map[string]any {
 	shared := map[string]any{}
-	for _, earlier := range v.Plan.Stages[:slices.Index(v.Plan.Stages, stage)] {
+	for _, earlier := range v.Plan.Stages[:v.position(stage.Name)] {
 		if record := v.state.Stage(earlier.Name); record.End != nil && !earlier.Skip {
 			maps.Copy(shared, record.Shared)
 			for _, result := range record.End.Gate.Results {
@@ -62,18 +77,19 @@ func (v view) sharedAt(stage *workflow.Stage) map[string]any {
 	return shared
 }
 
-// A Session is one run of a plan. It is not safe for concurrent use.
+// A Session is one run of a plan. Only the items of a batch may be worked on at once.
 type Session struct {
 	view
 	journal   *journal.Journal
 	committed map[string]bool // nil outside git
+	rewritten sync.Map        // the files of those that a stage has since written
 	next      int
 }
 
 // Begin records that a run has begun. If the journal cannot be written, the session has no stages to give.
 func Begin(ctx context.Context, p Project, j *journal.Journal, limits journal.Limits) *Session {
-	s := &Session{view: view{p, j.State}, journal: j}
-	run := &journal.Run{Limits: limits}
+	s := &Session{view: newView(p, j.State), journal: j}
+	run := &journal.Run{Limits: limits, Shard: j.Shard, Fresh: j.Fresh && j.Shard.Count > 0}
 	run.Revision, s.committed = p.Workspace.Revision(ctx)
 	for _, stage := range p.Plan.Stages {
 		planned := journal.Planned{
@@ -89,7 +105,9 @@ func Begin(ctx context.Context, p Project, j *journal.Journal, limits journal.Li
 			planned.Reads = append(planned.Reads, stage.Outputs...)
 		}
 		for _, rule := range stage.Rules() {
-			planned.Reads, planned.Rules = slices.Concat(planned.Reads, rule.Files, rule.Context), append(planned.Rules, rule.Name)
+			if stage.Batch == nil { // its items have the results
+				planned.Reads, planned.Rules = slices.Concat(planned.Reads, rule.Files, rule.Context), append(planned.Rules, rule.Name)
+			}
 			if len(rule.Command) > 0 {
 				planned.Commands = append(planned.Commands, rule.Test())
 			}
@@ -111,7 +129,7 @@ func goalOf(stage *workflow.Stage) string {
 // Next returns the stage to work on, or nil when all have passed or one has not.
 func (s *Session) Next() *Stage {
 	for ; s.next < len(s.Plan.Stages) && s.journal.Err() == nil; s.next++ {
-		if s.next > 0 && !s.through(s.Plan.Stages[s.next-1]) {
+		if s.next > 0 && !s.through(s.Plan.Stages[s.next-1]) || s.isBeyondShard(s.next) {
 			return nil
 		}
 		if stage := s.Plan.Stages[s.next]; !stage.Skip {
@@ -136,7 +154,7 @@ func (s *Session) open(stage *workflow.Stage) *Stage {
 func (s *Session) Moved() (stages []*Stage) {
 	tree := s.tree()
 	for _, stage := range s.Plan.Stages[:s.next] {
-		if end := s.state.Stage(stage.Name).End; !stage.Skip && end != nil && (end.Status == journal.Passed || end.Status == journal.Waiting) && s.gateChange(stage, tree) != "" {
+		if !stage.Skip && (stage.Batch != nil && s.state.Stage(stage.Name).Touched || s.hasMoved(stage, tree)) {
 			again := s.open(stage)
 			again.final = true
 			stages = append(stages, again)
@@ -145,11 +163,17 @@ func (s *Session) Moved() (stages []*Stage) {
 	return stages
 }
 
+func (v view) hasMoved(stage *workflow.Stage, tree *rules.Tree) bool {
+	end := v.state.Stage(stage.Name).End
+	return stage.Batch == nil && end != nil && (end.Status == journal.Passed || end.Status == journal.Waiting) && v.gateChange(stage, tree) != ""
+}
+
 // inputs notes files whose reading began at a time.
 func (s *Session) inputs(role journal.Role, at time.Time, digests map[string]string) (inputs []journal.Input) {
 	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		_, rewritten := s.rewritten.Load(name)
 		inputs = append(inputs, journal.Input{
-			Path: name, Role: role, SHA256: digests[name], Read: at.UTC(), Uncommitted: s.committed != nil && !s.committed[name],
+			Path: name, Role: role, SHA256: digests[name], Read: at.UTC(), Uncommitted: s.committed != nil && (rewritten || !s.committed[name]),
 		})
 	}
 	return inputs

@@ -44,7 +44,8 @@ type Stage struct {
 // An attempt is what the gate made of the files, and the draft if there is just one.
 type attempt struct {
 	draft []byte
-	blank bool // the model wrote nothing
+	files map[string]string // in tools mode, the digests of what the model had written
+	blank bool              // the model wrote nothing
 	gate  journal.Gate
 	trace []journal.Origin
 }
@@ -54,9 +55,18 @@ func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) 
 func (s *Stage) tree() *rules.Tree { return s.session.tree() }
 
 func (s *Stage) log(e journal.Event) error {
-	e.Stage = s.Name
+	e.Stage, e.Item = s.Name, s.Item
 	return s.session.journal.Append(e)
 }
+
+// Err returns the failure that has stopped the journal from being written.
+func (s *Stage) Err() error { return s.session.journal.Err() }
+
+// Reused reports that [Stage.Start] found nothing to do.
+func (s *Stage) Reused() bool { return s.reused }
+
+// Final reports that the stage has ended in this run, and is only being checked again.
+func (s *Stage) Final() bool { return s.final }
 
 // Attempt is the number of the next attempt, from 1.
 func (s *Stage) Attempt() int { return s.attempts + 1 }
@@ -81,8 +91,7 @@ func (s *Stage) Called(call journal.Call) error { return s.log(journal.Event{Cal
 
 // Answer returns what [Stage.Answered] kept, in any run.
 func (s *Stage) Answer(key string) (json.RawMessage, bool) {
-	value, ok := s.session.state.Answers[key]
-	return value, ok
+	return s.session.state.Answer(key)
 }
 
 // Answered keeps a checker's verified answer from a model.
@@ -135,22 +144,56 @@ func (s *Stage) write(given string, data []byte) (string, error) {
 	if s.session.tree().FileDigest(name) == rules.Digest(data) && slices.Contains(s.record.Wrote, name) {
 		return name, nil
 	}
-	delete(s.session.committed, name)
+	if s.session.committed[name] {
+		s.session.rewritten.Store(name, true)
+	}
 	return name, s.session.journal.WriteFile(s.Name, s.callKey, name, data)
 }
 
 func (s *Stage) rank(a *attempt) {
-	if s.last = a; s.best == nil || s.Mode == workflow.Tools || a.verdict() != rules.Fail || slices.Compare(s.badness(a), s.badness(s.best)) < 0 {
+	if s.last = a; s.best == nil || a.verdict() != rules.Fail || slices.Compare(s.badness(a), s.badness(s.best)) < 0 {
 		s.best = a
 	}
 }
 
 func (s *Stage) badness(a *attempt) []int {
-	if a.draft == nil {
+	if a.draft == nil && a.files == nil {
 		return []int{1}
 	}
 	return append([]int{0}, s.Badness(string(a.draft), a.gate.Results)...)
 }
+
+// snapshot notes the files of an attempt in tools mode. One that a later write replaces is kept by the journal.
+func (s *Stage) snapshot(a *attempt) *attempt {
+	tree := s.tree()
+	for _, name := range s.record.Wrote {
+		if a.files == nil {
+			a.files = map[string]string{}
+		}
+		a.files[name] = tree.FileDigest(name)
+	}
+	return a
+}
+
+// putBack restores a better attempt's files, and judges them: those that a later one added are still there.
+func (s *Stage) putBack(ctx context.Context, best *attempt) (*attempt, error) {
+	tree, changed := s.tree(), false
+	for _, name := range slices.Sorted(maps.Keys(best.files)) {
+		if data, err := s.session.journal.Kept(best.files[name]); err == nil && tree.FileDigest(name) != best.files[name] {
+			if _, err := s.write(name, data); err != nil {
+				return s.last, err
+			}
+			changed = true
+		}
+	}
+	if !changed {
+		return s.last, nil
+	}
+	return s.judge(ctx, 0, nil)
+}
+
+// Stalled reports that the last attempt was no better than an earlier one.
+func (s *Stage) Stalled() bool { return s.best != s.last }
 
 // End leaves the best draft on disk, runs the observe rules on it, and records
 // the stage's status. A cause says why the driver could not go on.
@@ -162,6 +205,9 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	if s.best != nil && s.best.draft != nil && s.best != s.last && s.last != nil {
 		_, err := s.write(s.Outputs[0], s.best.draft)
 		cause = errors.Join(cause, err)
+	}
+	if s.best != nil && s.best.files != nil && s.best != s.last && cause == nil {
+		s.best, cause = s.putBack(ctx, s.best)
 	}
 	if s.best != nil && s.best.gate.Basis == "" && !s.best.blank && cause == nil { // the draft that a resumed stage began from
 		s.best, cause = s.judge(ctx, 0, nil)

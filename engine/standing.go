@@ -16,12 +16,22 @@ import (
 
 // Standings says where each stage stands, by comparing the journal with the
 // workspace as it is now. It runs no rule and writes nothing.
-func Standings(p Project, state *journal.State) []journal.Standing {
-	v, tree := view{p, state}, p.tree()
-	standings := make([]journal.Standing, len(p.Plan.Stages))
+func Standings(p Project, state *journal.State) (standings []journal.Standing) {
+	v := newView(p, state)
+	tree := v.tree()
 	for i, stage := range p.Plan.Stages {
-		standings[i] = journal.Standing{Name: stage.Name, Parent: stage.Parent}
-		standings[i].Status, standings[i].Reason = v.standing(stage, tree)
+		own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Skipped}
+		switch {
+		case stage.Skip || state.Run != nil && slices.ContainsFunc(state.Run.Stages, func(p journal.Planned) bool { return p.Name == stage.Name && p.Skip }):
+		case v.isBeyondShard(i):
+			own.Reason = "it waits for every shard, and then for a run with no --shard"
+		case stage.Batch != nil:
+			standings = append(standings, v.batchStandings(stage)...)
+			continue
+		default:
+			own.Status, own.Reason = v.standing(stage, tree)
+		}
+		standings = append(standings, own)
 	}
 	return standings
 }
@@ -29,8 +39,6 @@ func Standings(p Project, state *journal.State) []journal.Standing {
 func (v view) standing(stage *workflow.Stage, tree *rules.Tree) (journal.Status, string) {
 	record := v.state.Stage(stage.Name)
 	switch {
-	case stage.Skip || v.state.Run != nil && slices.ContainsFunc(v.state.Run.Stages, func(p journal.Planned) bool { return p.Name == stage.Name && p.Skip }):
-		return journal.Skipped, ""
 	case record.End == nil && record.Start == nil:
 		return journal.Pending, ""
 	case record.End == nil:
@@ -95,8 +103,11 @@ func (v view) writtenBy(name, digest string) int {
 	return -1
 }
 
+// position gives an item that of its batch.
 func (v view) position(name string) int {
-	return slices.IndexFunc(v.Plan.Stages, func(s *workflow.Stage) bool { return s.Name == name })
+	return slices.IndexFunc(v.Plan.Stages, func(s *workflow.Stage) bool {
+		return s.Name == name || s.Batch != nil && strings.HasPrefix(name, s.Name+"[")
+	})
 }
 
 // gateChange says why a stage that has ended must be checked again, or returns "".
@@ -121,21 +132,31 @@ func changes(names []string) string {
 }
 
 // Decide records a person's decision on a waiting stage, bound to the files as its gate saw them.
-// A session offers a model no way to get here.
+// On a batch it is one on each item that waits. A session offers a model no way to get here.
 func Decide(p Project, j *journal.Journal, name string, approved bool, message string) error {
+	if !approved && strings.TrimSpace(message) == "" {
+		return errors.New("a rejection needs a message that says what to change; pass it with -m")
+	}
 	var names []string
+	var waiting []journal.Standing
 	for _, s := range Standings(p, j.State) {
 		switch names = append(names, s.Name); {
-		case s.Name != name:
-			continue
+		case s.Item != "" && s.Parent == name && s.Status == journal.Waiting:
+			waiting = append(waiting, s)
+		case s.Name != name, waiting != nil:
 		case s.Status == journal.Stale:
 			return fmt.Errorf("stage %s is stale: %s; `sluice run` checks it again, and then you can decide", name, s.Reason)
 		case s.Status != journal.Waiting:
 			return fmt.Errorf("stage %s is %s, and not waiting for a person; see `sluice status`", name, s.Status)
-		case !approved && strings.TrimSpace(message) == "":
-			return errors.New("a rejection needs a message that says what to change; pass it with -m")
+		default:
+			waiting = append(waiting, s)
 		}
-		return j.Append(journal.Event{Stage: name, Decision: &journal.Decision{Approved: approved, Message: message, Files: j.Stage(name).End.Gate.Files}})
 	}
-	return fmt.Errorf("no stage is named %q; %s", name, suggest.Hint(name, names))
+	if waiting == nil {
+		return fmt.Errorf("no stage is named %q; %s", name, suggest.Hint(name, names))
+	}
+	for _, s := range waiting {
+		_ = j.Append(journal.Event{Stage: s.Name, Decision: &journal.Decision{Approved: approved, Message: message, Files: j.Stage(s.Name).End.Gate.Files}})
+	}
+	return j.Err()
 }

@@ -27,7 +27,7 @@ func (s *Stage) Badness(draft string, results []rules.Result) []int {
 			failed, findings = failed+1, findings+len(r.Findings)
 		}
 	}
-	if draft != "" {
+	if draft != "" && len(s.Outputs) > 0 {
 		if doc, err := facts.Parse(s.Outputs[0], []byte(draft), []string{"words"}); err == nil {
 			if wordsOut = max(0, s.Demands.MinWords-doc.Words); s.Demands.MaxWords > 0 {
 				wordsOut += max(0, doc.Words-s.Demands.MaxWords)

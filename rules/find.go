@@ -47,7 +47,7 @@ func (t *Tree) Glob(globs ...string) ([]string, error) {
 		var err error
 		if t.lookUp(glob) != absent {
 			files, err = t.Find(glob)
-		} else if t.lookUp(base) == directory {
+		} else if t.lookUp(base) == directory && (t.older == nil || strings.ContainsAny(glob, "*?[{")) {
 			files, err = t.walk(base, func(name string) bool { return matchGlob(glob, name) })
 		}
 		if err != nil {

@@ -89,6 +89,9 @@ func (t *Tree) lookUp(name string) entryKind {
 	}
 	switch t.lookUp(parent) {
 	case directory:
+		if t.older != nil {
+			return t.probe(name)
+		}
 		return t.folder(parent).entries[base]
 	case beyond:
 		return beyond

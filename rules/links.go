@@ -51,7 +51,9 @@ func (r *linkResolver) resolveAll(doc *api.Document) {
 		if dead := r.resolve(doc.Path, link.URL); dead != nil {
 			link.Broken = true
 			link.Problem, link.Hint = r.explain(dead, doc.Path, hints < mostHints)
-			hints++
+			if hints++; hints <= mostHints {
+				link.Meant = r.meant(doc.Path, link.URL, dead)
+			}
 		}
 	}
 	for i := range doc.Images {

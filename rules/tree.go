@@ -26,6 +26,10 @@ type Tree struct {
 	pages     memo[*page]
 	documents memo[parsed]
 	seen      *sync.Map // nil unless the tree is watched
+	older     *Tree     // nil unless the tree probes
+
+	foldedNames memo[map[string]bool]
+	pagesByStem memo[map[string][]string]
 }
 
 // NewTree returns the tree of fsys. Use an [os.Root] to keep symbolic links from leaving it.

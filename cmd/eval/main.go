@@ -26,6 +26,7 @@ var (
 	model    = flag.String("model", cmp.Or(os.Getenv("MODEL"), "smollm2:1.7b"), "the Ollama model")
 	workDir  = flag.String("work", ".cache/eval", "where runs and their results are kept")
 	seeds    = flag.Int("seeds", 5, "jobs: the seeds of sections mode")
+	modes    = flag.String("modes", "sections,write", "jobs: the modes; any but sections gets one seed")
 	first    = flag.Int("first", 0, "ifeval: how many prompts to pass over")
 	parallel = flag.Int("parallel", 1, "ifeval: how many prompts to work on at once; match OLLAMA_NUM_PARALLEL")
 	prompts  = flag.Int("prompts", 40, "ifeval: how many prompts to use")
@@ -33,7 +34,7 @@ var (
 
 func main() {
 	log.SetFlags(0)
-	commands := map[string]func(string) error{"ifeval": runIFEval, "rules": printRules}
+	commands := map[string]func(string) error{"jobs": runJobs, "fix": runFix, "ifeval": runIFEval, "rules": printRules}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
 		log.Fatal("usage: eval jobs | ifeval FILE | rules FILE | fix FOLDER")
 	}

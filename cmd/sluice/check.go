@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
 
@@ -16,6 +15,7 @@ type checkOptions struct {
 	format    *format
 	lines     []string
 	stdinName string
+	compiled  []*rules.Rule
 }
 
 func newCheckCommand(g *globals) *cobra.Command {
@@ -35,11 +35,15 @@ func newCheckCommand(g *globals) *cobra.Command {
 			return o.run(cmd, in)
 		},
 	}
+	o.addFlags(cmd, g)
+	addStdinFlag(cmd, &o.stdinName)
+	return cmd
+}
+
+func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
 	o.format = addFormatFlag(cmd)
 	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
-	addStdinFlag(cmd, &o.stdinName)
 	g.addPermissionFlags(cmd)
-	return cmd
 }
 
 func addStdinFlag(cmd *cobra.Command, name *string) {
@@ -57,17 +61,22 @@ func collectRarely() {
 // ballast is never touched, so it raises the collector's threshold and takes no memory.
 var ballast []byte //nolint:unused // its size is its use
 
-func (o checkOptions) run(cmd *cobra.Command, in *input) error {
+func (o *checkOptions) check(cmd *cobra.Command, in *input) (list []*rules.Rule, results []rules.Result, err error) {
 	collectRarely()
-	list, err := o.rules(cmd, in.project)
-	if err != nil {
-		return in.Locate(err)
+	if o.compiled == nil {
+		if o.compiled, err = o.rules(cmd, in.project); err != nil {
+			return nil, nil, in.Locate(err)
+		}
 	}
-	if err := in.permit(list, in.modelsOf(nil)[0], nil); err != nil {
-		return err
+	if err := in.permit(o.compiled, in.modelsOf(nil)[0], nil); err != nil {
+		return nil, nil, err
 	}
-	options := rules.Options{Paths: in.paths, Untrusted: workflow.Written(in.Stages, in.Vars)}
-	results, err := rules.Check(cmd.Context(), in.tree, list, options)
+	results, err = rules.Check(cmd.Context(), in.tree, o.compiled, in.options())
+	return o.compiled, results, err
+}
+
+func (o *checkOptions) run(cmd *cobra.Command, in *input) error {
+	_, results, err := o.check(cmd, in)
 	if err != nil {
 		return err
 	}
@@ -89,7 +98,7 @@ func (o checkOptions) run(cmd *cobra.Command, in *input) error {
 	return exitFor(verdict)
 }
 
-func (o checkOptions) rules(cmd *cobra.Command, p *project) ([]*rules.Rule, error) {
+func (o *checkOptions) rules(cmd *cobra.Command, p *project) ([]*rules.Rule, error) {
 	lines := o.lines
 	switch {
 	case len(lines) > 0:

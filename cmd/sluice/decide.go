@@ -41,7 +41,7 @@ func newDecisionCommand(g *globals, approved bool, cmd *cobra.Command) *cobra.Co
 		if err != nil {
 			return err
 		}
-		j, err := openJournal(p, false)
+		j, err := openJournal(p, journal.Options{})
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,7 +41,7 @@ func dryRun(cmd *cobra.Command, p *project, job engine.Project, o *runOptions) e
 	}
 	state.Run = nil // what it skipped has no bearing on the next
 	var previews []preview
-	for i, standing := range engine.Standings(job, state) {
+	for i, standing := range slices.DeleteFunc(engine.Standings(job, state), func(s journal.Standing) bool { return s.Item != "" }) {
 		stage := job.Plan.Stages[i]
 		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Observe: namesOf(stage.Observe), Human: stage.Human}
 		if stage.Mode != "" && !stage.Skip {

@@ -28,9 +28,10 @@ var arrows = map[string]string{
 	"engine/config":    "engine/workflow engine/workspace rules rules/facts",
 	"engine":           "engine/journal engine/workflow engine/workspace rules rules/facts rules/exprrule",
 	"engine/wording":   "",
-	"engine/draft":     "engine/wording engine/workflow rules/facts rules/exprrule",
-	"engine/agent":     "engine engine/draft engine/journal engine/workflow rules rules/facts",
+	"engine/draft":     "engine/wording engine/journal engine/workflow rules/facts rules/exprrule",
+	"engine/agent":     "engine engine/wording engine/draft engine/journal engine/workflow rules rules/facts",
 	"engine/ask":       "engine/agent engine/wording rules rules/facts",
+	"engine/fix":       "engine/agent engine/wording rules rules/facts",
 	"engine/ollama":    "engine/agent ollama",
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"sluice.example/sluice/engine/report"
+	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
@@ -18,6 +19,8 @@ type input struct {
 	*project
 	tree  *rules.Tree
 	paths []string
+	// newTree is the workspace as it is now.
+	newTree func() *rules.Tree
 }
 
 // openPaths turns arguments into workspace paths. "-" is standard input, read as the file stdinName.
@@ -47,7 +50,8 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 	// A report quotes the very faults that rules look for, so it is checked only when it is named.
 	reports := slices.DeleteFunc(report.Files(p.Report.Dir), func(name string) bool { return slices.Contains(absolute, filepath.Join(p.Dir, name)) })
 	hidden := func(name string) bool { return slices.Contains(reports, name) && report.IsSaved(p.workspace, name) }
-	in := &input{project: p, tree: rules.NewTree(p.workspace.Without(hidden), p.Links)}
+	in := &input{project: p, newTree: func() *rules.Tree { return rules.NewTree(p.workspace.Without(hidden), p.Links) }}
+	in.tree = in.newTree()
 	for i, arg := range args {
 		if err := in.add(arg, absolute[i], stdin); err != nil {
 			p.close()
@@ -55,6 +59,10 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 		}
 	}
 	return in, nil
+}
+
+func (in *input) options() rules.Options {
+	return rules.Options{Paths: in.paths, Untrusted: workflow.Written(in.Stages, in.Vars)}
 }
 
 func (in *input) add(arg, absolute string, stdin io.Reader) error {

@@ -29,6 +29,7 @@ type project struct {
 	makeTool  func(workflow.ToolSpec) (api.Tool, error)
 	agent     *agent.Agent
 	asker     *ask.Asker
+	listed    *rules.Tree // as the workspace was when first looked at
 	fleet     ollama.Fleet
 }
 
@@ -103,6 +104,7 @@ func openProject(ctx context.Context, settings *config.Config) (*project, error)
 	if p.workspace, err = workspace.Open(p.Dir); err != nil {
 		return nil, err
 	}
+	p.listed = p.tree()
 	if err := p.checkLinkFolders(); err != nil {
 		p.close()
 		return nil, err

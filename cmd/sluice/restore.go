@@ -23,7 +23,7 @@ func newRestoreCommand(g *globals) *cobra.Command {
 		Example: "  sluice restore\n  sluice restore docs/guide.md\n  sluice restore docs/guide.md 3fa9c1",
 		Args:    cobra.MaximumNArgs(2),
 		RunE: g.withProject(func(cmd *cobra.Command, p *project, args []string) error {
-			j, err := openJournal(p, false)
+			j, err := openJournal(p, journal.Options{})
 			if err != nil {
 				return err
 			}

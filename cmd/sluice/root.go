@@ -43,7 +43,7 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&g.file, "config", "", "read this `FILE` in place of sluice.toml")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
-		newRunCommand(g), newCheckCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g), newModCommand(g),
+		newRunCommand(g), newCheckCommand(g), newFixCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g), newModCommand(g),
 		newStatusCommand(g), newReportCommand(g), newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newValidateCommand(g), newConfigCommand(g),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())

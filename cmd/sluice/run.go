@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,12 +12,15 @@ import (
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/report"
+	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
 
 type runOptions struct {
 	format                *format
 	skip                  []string
+	shard                 string
+	jobs                  int
 	strict, fresh, dryRun bool
 }
 
@@ -40,6 +44,8 @@ func newRunCommand(g *globals) *cobra.Command {
 	cmd.Flags().BoolVar(&o.fresh, "fresh", false, "set the last run aside, and do every stage again")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "print the plan and each first prompt; call no model and write nothing")
 	cmd.Flags().StringArrayVar(&o.skip, "skip", nil, "leave out this `STAGE` (repeatable)")
+	cmd.Flags().IntVar(&o.jobs, "jobs", 1, "work on `N` items of a for_each at once")
+	cmd.Flags().StringVar(&o.shard, "shard", "", "do only share `K/N` of each for_each's items; K counts from 1")
 	g.addPermissionFlags(cmd)
 	return cmd
 }
@@ -48,18 +54,24 @@ func (o *runOptions) run(cmd *cobra.Command, p *project, _ []string) error {
 	job, err := p.job(o.skip, false)
 	if err != nil {
 		return err
+	} else if job.Shard, err = o.share(job); err != nil {
+		return err
 	} else if o.dryRun {
 		return dryRun(cmd, p, job, o)
 	} else if err := p.permitJob(job); err != nil {
 		return err
 	}
-	j, err := openJournal(p, o.fresh)
+	if job.Shard.Count > 0 {
+		p.Report.Dir = job.Shard.Dir()
+	}
+	j, err := openJournal(p, journal.Options{Shard: job.Shard, Fresh: o.fresh})
 	if err != nil {
 		return err
 	}
 	defer j.Close()
 
-	p.agent.Progress = terminal.NewProgress(cmd.ErrOrStderr(), job.Plan.Stages)
+	p.agent.Progress, p.agent.Jobs = terminal.NewProgress(cmd.ErrOrStderr(), job.Plan.Stages), o.jobs
+	p.fleet.OnDown = func(err error) { p.agent.Progress.Note("the other hosts take over from one: " + err.Error()) }
 	session := engine.Begin(cmd.Context(), job, j, p.agent.Limits)
 	for p.agent.Run(cmd.Context(), session); askPerson(cmd, job, j); p.agent.Run(cmd.Context(), session) {
 		session.Rewind()
@@ -67,8 +79,21 @@ func (o *runOptions) run(cmd *cobra.Command, p *project, _ []string) error {
 	return o.conclude(cmd, p, report.New(j.State, engine.Standings(job, j.State)), j.RunUsage, j.Err())
 }
 
-func openJournal(p *project, fresh bool) (*journal.Journal, error) {
-	j, err := journal.Open(p.workspace, fresh, report.Files(p.Report.Dir)...)
+func (o *runOptions) share(job engine.Project) (shard journal.Shard, err error) {
+	switch {
+	case o.jobs < 1:
+		return shard, errors.New("--jobs must be 1 or more")
+	case o.shard == "":
+		return shard, nil
+	case !slices.ContainsFunc(job.Plan.Stages, func(s *workflow.Stage) bool { return s.Batch != nil && !s.Skip }):
+		return shard, errors.New("--shard splits the items of a for_each, and no stage has one")
+	}
+	return journal.ParseShard(o.shard)
+}
+
+func openJournal(p *project, options journal.Options) (*journal.Journal, error) {
+	options.Alongside = report.Files(p.Report.Dir)
+	j, err := journal.Open(p.workspace, options)
 	if err != nil && !errors.Is(err, journal.ErrHeld) {
 		err = incomplete{err}
 	}

@@ -41,9 +41,11 @@ func (p *project) checker(ctx context.Context, spec rules.Spec) (api.Checker, er
 		return p.asker.Checker(spec.Ask, spec.Args)
 	}
 	checker, err := p.runner().Checker(spec.Command, spec.Args)
-	tree, written := p.tree(), workflow.Written(p.Stages, p.Vars)
+	tree, written := p.tree().Probe(p.listed), workflow.Written(p.Stages, p.Vars)
 	for _, arg := range spec.Command { // a changed script is a changed rule; a changed document is not
-		if name := path.Clean(filepath.ToSlash(arg)); !slices.Contains(written, name) {
+		if name := path.Clean(filepath.ToSlash(arg)); !slices.ContainsFunc(written, func(glob string) bool {
+			return glob == name || strings.Contains(glob, "*") && rules.Covers([]string{glob}, name)
+		}) {
 			checker.Version += tree.FileDigest(name)
 		}
 	}

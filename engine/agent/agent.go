@@ -21,7 +21,9 @@ type Agent struct {
 	System string
 	Calls  Calling
 	// Retries is how often a call that met a [PassingError] is sent again.
-	Retries  int
+	Retries int
+	// Jobs is how many items of a batch are worked on at once.
+	Jobs     int
 	Limits   journal.Limits
 	Progress Progress
 
@@ -54,6 +56,7 @@ type Progress interface {
 	ToolRan(call journal.Tool)
 	GateRan(attempt int, results []rules.Result)
 	Observed(results []rules.Result)
+	ItemEnded(news ItemNews)
 	StageEnded(end journal.End)
 }
 
@@ -71,15 +74,24 @@ func (a *Agent) Run(ctx context.Context, session *engine.Session) {
 }
 
 func (a *Agent) take(ctx context.Context, stage *engine.Stage) {
-	a.stage, a.spent, a.rung = stage, 0, 0
-	stage.OnGate, stage.OnObserved = a.Progress.GateRan, a.Progress.Observed
-	stage.OnStart = a.Progress.Note
-	a.Progress.StageStarted(stage.Stage)
-	err := stage.Start(ctx)
-	if err == nil && stage.Open() {
-		err = a.work(ctx, stage)
+	if stage.Batch == nil || !stage.Final() { // few of a batch's items, if any, are checked again
+		a.Progress.StageStarted(stage.Stage)
 	}
-	a.Progress.StageEnded(stage.End(ctx, err))
+	if stage.Batch != nil {
+		a.takeBatch(ctx, stage)
+	} else {
+		a.Progress.StageEnded(stage.End(ctx, a.begin(ctx, stage)))
+	}
+}
+
+// begin starts a stage and does its work. It returns why that could not go on.
+func (a *Agent) begin(ctx context.Context, stage *engine.Stage) error {
+	a.stage, a.spent, a.rung = stage, 0, 0
+	stage.OnGate, stage.OnObserved, stage.OnStart = a.Progress.GateRan, a.Progress.Observed, a.Progress.Note
+	if err := stage.Start(ctx); err != nil || !stage.Open() {
+		return err
+	}
+	return a.work(ctx, stage)
 }
 
 func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
@@ -89,7 +101,7 @@ func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
 	}
 	switch stage.Mode {
 	case workflow.Sections:
-		return a.writeSections(ctx, stage, model.Window)
+		return a.writeSections(ctx, stage)
 	case workflow.Tools:
 		return a.useTools(ctx, stage, model.Abilities)
 	default:
@@ -101,9 +113,11 @@ func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
 func (a *Agent) FirstRequest(stage *engine.Stage, abilities Abilities) (Request, error) {
 	switch stage.Mode {
 	case workflow.Sections:
-		w := a.newSectionWriter(stage, abilities.Window)
-		if jobs := w.draft.Unwritten(); len(jobs) > 0 {
-			return w.request(jobs[0]), nil
+		if len(stage.Brief.Outline.Headings) == 0 {
+			return outlineRequest(stage), nil
+		} else if w := a.newSectionWriter(stage, stage.Brief.Outline); w.draft.HasSections() {
+			job, _ := w.draft.Next()
+			return w.request(job), nil
 		}
 		return Request{}, errNoHeadings
 	case workflow.Tools:

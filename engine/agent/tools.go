@@ -31,8 +31,16 @@ func (a *Agent) useTools(ctx context.Context, stage *engine.Stage, abilities Abi
 	stage.PageSize = abilities.Window * 2 / 3 // bytes, and so under a quarter of the window in any script
 	u := &toolUser{Agent: a, stage: stage, conversation: a.newConversation(stage, abilities), done: map[string]bool{}}
 	for stage.Open() {
+		attempt := stage.Attempt()
 		if err := u.turn(ctx); err != nil {
 			return err
+		}
+		if stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts) && a.climb() {
+			next, err := a.model(ctx)
+			if err != nil {
+				return err
+			}
+			u.window, u.native = next.Window, a.newConversation(stage, next.Abilities).native
 		}
 	}
 	return nil

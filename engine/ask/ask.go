@@ -60,6 +60,9 @@ func (a *Asker) Checker(question string, args map[string]any) (api.Checker, erro
 			defer cancel()
 		}
 		r := &review{model: a.Model, pass: pass, question: question, sources: newSources(pass.Context)}
+		if worker := agent.WorkerOf(ctx); worker != nil {
+			r.model = worker
+		}
 		err = r.findConflict(ctx)
 		for _, doc := range pass.Documents {
 			parts := r.problemParts(doc)

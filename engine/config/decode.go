@@ -45,6 +45,8 @@ func decode(key workflow.Key, value any, into reflect.Value) error {
 		return decodeDuration(key, value, target)
 	case *Size:
 		return decodeSize(key, value, target)
+	case *workflow.Items:
+		return decodeItems(key, value, target)
 	case *rules.Spec:
 		if line, ok := value.(string); ok {
 			*target = rules.Spec{Name: line, Expr: line}
@@ -215,6 +217,22 @@ func plain(value any) any {
 		list[i] = plain(list[i])
 	}
 	return list
+}
+
+func decodeItems(key workflow.Key, value any, into *workflow.Items) error {
+	if glob, ok := value.(string); ok && glob != "" {
+		into.Glob = glob
+		return nil
+	} else if asList(value) == nil {
+		return mismatch(key, value, "a glob or a list")
+	}
+	for i, item := range asList(value) {
+		if item = plain(item); !reflect.ValueOf(item).Comparable() || item == "" {
+			return mismatch(key.With(i), item, "text or a number")
+		}
+		into.List = append(into.List, fmt.Sprint(item))
+	}
+	return nil
 }
 
 func decodeDuration(key workflow.Key, value any, into *time.Duration) error {

@@ -26,6 +26,11 @@ func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting
 	if spec, ok := value.Interface().(rules.Spec); ok && spec.Name != "" { // it was written as a string
 		value = reflect.ValueOf(spec.Name)
 	}
+	if items, ok := value.Interface().(*workflow.Items); ok && items != nil && items.Glob != "" {
+		value = reflect.ValueOf(items.Glob)
+	} else if ok && items != nil {
+		value = reflect.ValueOf(items.List)
+	}
 	switch value = reflect.Indirect(value); {
 	case !value.IsValid(), value.IsZero() && !set && (len(key) > 1 || value.Kind() != reflect.Bool):
 	case value.Kind() == reflect.Struct:

@@ -1,50 +1,165 @@
 package draft
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 )
 
-// A paragraph repeats when this share of its phrases has been said.
-const repeatShare = 0.6
+const (
+	// A paragraph repeats when this share of its phrases has been said.
+	repeatShare = 0.6
+	// A sentence of a loose retelling needs this share of its terms in the source.
+	supportShare = 0.34
+)
 
-// Accept puts a reply into its job's section, less what does not belong there,
-// and returns the words kept. A reply with nothing to keep changes no text.
-func (d *Draft) Accept(job Job, reply Reply) (words int) {
+// Accept keeps as much of a reply as its job allows. A reply with nothing to keep changes no text.
+func (d *Draft) Accept(job Job, reply Reply) {
+	p := job.piece
+	switch {
+	case job.Kind == Sort:
+		d.sort(job, reply.Text)
+		return
+	case p == nil:
+		d.acceptFree(job, reply)
+		return
+	case job.Kind == Repair || job.Kind == Shorten:
+		p.mends, p.problems, p.shorten = p.mends+1, nil, 0
+	case p.text == "":
+		p.tries++
+	default:
+		p.recasts++
+	}
+	text, refusal := d.vet(job, reply)
+	switch {
+	case refusal != "":
+		p.refusal = refusal
+	case job.Kind == Shorten && len(text) >= len(p.text):
+	case p.text == "" || job.Kind == Repair || job.Kind == Shorten || wording.Copied(text, p.source, copiedRun) < wording.Copied(p.text, p.source, copiedRun):
+		p.text = text
+	}
+}
+
+func (d *Draft) vet(job Job, reply Reply) (text, refusal string) {
+	if job.piece.manner == closely {
+		text, whole := sentenceOf(reply.Text, job.Source)
+		switch drift := wording.Drift(text, job.Source); {
+		case text == "":
+			return "", "the reply was empty"
+		case drift != "":
+			return "", drift
+		case reply.Cut && !whole, !isEnded(text) && job.Kind != Tidy:
+			return "", "the reply was no whole sentence"
+		case strings.Count(text, "<") > strings.Count(job.Source, "<"), strings.Count(text, "](") != strings.Count(job.Source, "]("):
+			return "", "its markup is not the source's"
+		}
+		return text, ""
+	}
+	blocks, refusal := d.unsaid(job, reply), "the reply said nothing new"
+	if job.piece.manner < unsourced || len(d.passages) > 0 && !slices.ContainsFunc(job.Problems, isRemark) {
+		blocks, refusal = supported(blocks, job)
+	}
+	if text = join(withoutLoneLeads(blocks)); proseWords("#\n\n"+text) == 0 {
+		return "", cmp.Or(refusal, "the reply said nothing new")
+	}
+	return text, ""
+}
+
+// Spoiled reports whether the start of a reply is already enough, or past saving.
+func (j Job) Spoiled(start string) bool {
+	switch words := api.CountWords(start); {
+	case j.Kind == Sort:
+		return false
+	case j.piece == nil || j.piece.manner != closely:
+		return words > 2*j.Words+100
+	case words > 2*j.Words+20:
+		return true
+	}
+	text, whole := sentenceOf(start, j.Source)
+	if whole || chatterStart().MatchString(text) {
+		return whole
+	}
+	// The last words may be the start of a phrase, and an open backquote that of code.
+	fields := strings.Fields(text)
+	if text = strings.Join(fields[:max(len(fields)-1, 0)], " "); strings.Count(text, "`")%2 == 1 || len(fields) < 3 {
+		return false
+	}
+	return wording.Gain(text, j.Source) != "" && wording.Gain(strings.Join(fields[:len(fields)-3], " "), j.Source) != ""
+}
+
+// supported drops each sentence that its source does not bear out, and any code: the source's own is carried over.
+func supported(blocks []facts.Block, job Job) (kept []facts.Block, refusal string) {
+	terms := wording.Terms(job.Source + " " + job.Title)
+	for _, b := range blocks {
+		if b.Kind != facts.ParagraphBlock && b.Kind != facts.ListItemBlock {
+			continue
+		}
+		marker := itemMarker().FindString(b.Source)
+		own := &block{}
+		for _, sentence := range wording.Sentences(b.Source[len(marker):]) {
+			if invented := wording.Invention(sentence, job.Source); invented != "" {
+				refusal = fmt.Sprintf("it adds %q", invented)
+			} else if job.piece.manner != translated && wording.Shared(wording.Terms(sentence), terms) < supportShare {
+				refusal = "too many of its words are not the source's"
+			} else {
+				own.pieces = append(own.pieces, &piece{text: sentence})
+			}
+		}
+		if b.Source = marker + own.prose(); own.pieces != nil {
+			kept = append(kept, b)
+		}
+	}
+	return kept, refusal
+}
+
+func (d *Draft) acceptFree(job Job, reply Reply) {
 	s := job.section
-	s.calls++
-	for _, p := range job.passages {
-		p.offered++
+	blocks := withoutLoneLeads(d.unsaid(job, reply))
+	if s.calls++; proseWords("#\n\n"+join(blocks)) == 0 {
+		s.misses++
+		return
 	}
+	ownPassage(blocks, unsourced).settle(s)
+}
+
+// ownPassage holds text that is its own source.
+func ownPassage(blocks []facts.Block, manner manner) *passage {
+	p := &passage{}
+	for _, b := range blocks {
+		p.add(&block{item: b.Kind == facts.ListItemBlock, from: b.Line, pieces: []*piece{{manner: manner, source: b.Source, text: b.Source}}})
+	}
+	return p
+}
+
+// unsaid returns the blocks of a reply that the rest of the document does not say.
+func (d *Draft) unsaid(job Job, reply Reply) []facts.Block {
 	said := map[string]bool{}
-	for _, other := range d.sections {
-		if other != s || job.Kind == Grow {
-			for _, block := range other.blocks {
-				repeats(block, said)
+	for _, p := range d.pieces() {
+		if p != job.piece && p.text != "" {
+			for _, phrase := range append(wording.Phrases(p.text), p.text) {
+				said[phrase] = true
 			}
 		}
 	}
-	blocks := slices.DeleteFunc(reply.blocks(job), func(block facts.Block) bool { return repeats(block, said) })
-	blocks = withoutLoneLeads(blocks)
-	if words = proseWords(blocks); words == 0 || job.Kind == Shorten && words >= s.words {
-		return 0
-	}
-	if job.Kind == Grow {
-		s.blocks, s.notes = append(s.blocks, blocks...), append(s.notes, job.passages...)
-	} else {
-		s.blocks = blocks
-		// Text that grew from other passages has gone, so they are free again.
-		for _, p := range s.notes {
-			if !slices.Contains(job.passages, p) {
-				p.offered = 0
-			}
+	return slices.DeleteFunc(reply.blocks(job), func(block facts.Block) bool { return repeats(block, said) })
+}
+
+func join(blocks []facts.Block) string {
+	var out strings.Builder
+	for i, block := range blocks {
+		if i > 0 && block.Kind == facts.ListItemBlock && blocks[i-1].Kind == facts.ListItemBlock {
+			out.WriteString("\n")
+		} else if i > 0 {
+			out.WriteString("\n\n")
 		}
-		s.notes = job.passages
+		out.WriteString(block.Source)
 	}
-	s.words = proseWords(s.blocks)
-	return words
+	return out.String()
 }
 
 // repeats reports whether a block says what has been said, and if not, adds it to that.

@@ -1,11 +1,10 @@
 // Package draft holds a document as sections, and plans the small jobs that
-// write it: which section, from which source passages, at what length.
+// write it: which source sentence goes where, and whether a reply may stay.
 // It does no I/O, calls no model, and writes no prose.
 package draft
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"sluice.example/sluice/engine/internal/wording"
@@ -15,36 +14,44 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-const (
-	// mostNoteWords keeps a call's facts few: a small model garbles many.
-	mostNoteWords = 450
-	mostAsked     = 400
-	defaultAsked  = 150
-)
+// A Plan is what a document is made from.
+type Plan struct {
+	Task    string
+	Outline workflow.Outline
+	// Proposed says that the outline is the model's own, so a section with nothing to say is left out.
+	Proposed bool
+	Sources  []workflow.File
+	Demands  exprrule.Demands
+	// Loose lets the model retell a paragraph freely, and not a sentence closely.
+	Loose bool
+	// Models is how many there are to try, in turn.
+	Models int
+}
 
 // A Draft is a document being written.
 type Draft struct {
+	Plan
 	frontMatter string
 	sections    []*section
-	passages    []*passage
-	demands     exprrule.Demands
-	noteWords   int
+	passages    []*passage // of the sources
+	copyAim     float64
+	// recasts and retries bound the calls for a sentence that is copied, and for a document with no sources that is short.
+	recasts, retries int
 }
 
 type section struct {
 	workflow.Heading
-	query  map[string]float64 // what it is about
-	notes  []*passage         // what it is written from
-	budget int                // words
-	blocks []facts.Block
-	words  int
-	calls  int
+	query    map[string]float64 // what it is about
+	passages []*passage         // in order
+	calls    int                // made without sources
+	misses   int                // of those, in this attempt, that added nothing
 }
 
-// New plans a document. Room is how many words of notes fit in one call.
-func New(outline workflow.Outline, sources []workflow.File, demands exprrule.Demands, room int) *Draft {
-	d := &Draft{frontMatter: outline.FrontMatter, demands: demands, noteWords: min(mostNoteWords, room)}
-	for _, heading := range outline.Headings {
+// New plans a document.
+func New(plan Plan) *Draft {
+	d := &Draft{Plan: plan, frontMatter: plan.Outline.FrontMatter, copyAim: 0.45, recasts: 2}
+	titles := ""
+	for _, heading := range plan.Outline.Headings {
 		s := &section{Heading: heading, query: map[string]float64{}}
 		for term := range wording.Terms(heading.Guidance) {
 			s.query[term] = 1
@@ -52,120 +59,119 @@ func New(outline workflow.Outline, sources []workflow.File, demands exprrule.Dem
 		for term := range wording.Terms(heading.Title) {
 			s.query[term] = headingWeight
 		}
-		d.sections = append(d.sections, s)
+		d.sections, titles = append(d.sections, s), titles+" "+heading.Title
 	}
-	for _, source := range sources {
-		d.passages = append(d.passages, split(source)...)
+	for _, source := range plan.Sources {
+		// Words cannot be compared across languages.
+		d.passages = append(d.passages, split(source, plan.Loose, mostlyUnspaced(titles+" "+plan.Task) != mostlyUnspaced(source.Text))...)
 	}
 	for i, p := range d.passages {
 		p.order = i
 	}
 	if len(d.written()) > 0 {
-		d.assign()
-		d.budget()
+		d.choose()
 	}
 	return d
 }
 
+func mostlyUnspaced(text string) bool {
+	unspaced, all := 0, 0
+	for _, word := range api.Words(text) {
+		if all++; strings.ContainsFunc(word, api.Unspaced) {
+			unspaced++
+		}
+	}
+	return 3*unspaced > all
+}
+
 // written lists the sections that get text.
-func (d *Draft) written() (sections []*section) {
+func (d *Draft) written() []*section {
+	return slices.DeleteFunc(slices.Clone(d.sections), func(s *section) bool { return s.Bare })
+}
+
+// HasSections reports whether there is anywhere to write.
+func (d *Draft) HasSections() bool { return len(d.written()) > 0 }
+
+// A spot is where a block stands in [Draft.Markdown].
+type spot struct {
+	*block
+	passage     *passage
+	section     *section
+	line, lines int
+}
+
+// layOut returns the document, and its blocks in order.
+func (d *Draft) layOut() (markdown string, spots []spot) {
+	var out strings.Builder
+	line := 1
+	write := func(gap, text string) int {
+		if out.Len() == 0 {
+			gap = ""
+		}
+		out.WriteString(gap + text)
+		at := line + len(gap)
+		line = at + strings.Count(text, "\n")
+		return at
+	}
+	write("", d.frontMatter)
 	for _, s := range d.sections {
-		if !s.Bare {
-			sections = append(sections, s)
+		if d.Proposed && !s.Bare && s.words() == 0 {
+			continue
+		}
+		write("\n\n", s.Markdown)
+		inList := false
+		for _, p := range s.passages {
+			for _, b := range p.blocks {
+				text, gap := b.markdown(), "\n\n"
+				if text == "" {
+					continue
+				} else if inList && b.item {
+					gap = "\n"
+				}
+				spots, inList = append(spots, spot{b, p, s, write(gap, text), 1 + strings.Count(text, "\n")}), b.item
+			}
 		}
 	}
-	return sections
-}
-
-// target aims a quarter over the minimum, since small models fall short.
-func (d *Draft) target() int {
-	least, most := d.demands.MinWords, d.demands.MaxWords
-	target := max(least+least/4, defaultAsked*len(d.written())/2)
-	if least == 0 {
-		target = defaultAsked * len(d.written())
-	}
-	if most > 0 {
-		target = min(target, (least+most)/2+(most-least)/5)
-	}
-	return target
-}
-
-// budget shares the words out, half evenly and half by how much there is to say.
-func (d *Draft) budget() {
-	sections, notes := d.written(), 0
-	for _, s := range sections {
-		notes += wordsOf(s.notes)
-	}
-	total := max(d.target()-d.Words(), len(sections))
-	for _, s := range sections {
-		if s.budget = total / len(sections); notes > 0 {
-			s.budget = max(1, (s.budget+total*wordsOf(s.notes)/notes)/2)
-		}
-	}
-}
-
-// Words counts the document as the words fact does.
-func (d *Draft) Words() (words int) {
-	for _, s := range d.sections {
-		words += api.CountWords(s.Title) + s.words
-	}
-	return words
+	return out.String() + "\n", spots
 }
 
 // Markdown lays the document out.
 func (d *Draft) Markdown() string {
-	var parts []string
-	if d.frontMatter != "" {
-		parts = append(parts, d.frontMatter)
-	}
-	for _, s := range d.sections {
-		parts = append(parts, s.markdown())
-	}
-	return strings.Join(parts, "\n\n") + "\n"
+	markdown, _ := d.layOut()
+	return markdown
 }
 
-func (s *section) markdown() string {
-	return strings.TrimSpace(s.Markdown + "\n\n" + join(s.blocks))
-}
+// Words counts the document as the words fact does.
+func (d *Draft) Words() int { return proseWords(d.Markdown()) }
 
-func join(blocks []facts.Block) string {
-	var out strings.Builder
-	for i, block := range blocks {
-		if i > 0 && block.Kind == facts.ListItemBlock && blocks[i-1].Kind == facts.ListItemBlock {
-			out.WriteString("\n")
-		} else if i > 0 {
-			out.WriteString("\n\n")
-		}
-		out.WriteString(block.Source)
-	}
-	return out.String()
-}
-
-func proseWords(blocks []facts.Block) int {
-	doc, err := facts.Parse("section.md", []byte("#\n\n"+join(blocks)), []string{"words"})
+func proseWords(markdown string) int {
+	doc, err := facts.Parse("draft.md", []byte(markdown), []string{"words"})
 	if err != nil {
 		return 0
 	}
 	return doc.Words
 }
 
-// lineOf returns the line of [Draft.Markdown] on which a section's heading stands.
-func (d *Draft) lineOf(wanted *section) int {
-	line := 1
-	if d.frontMatter != "" {
-		line += strings.Count(d.frontMatter, "\n") + 2
+func (s *section) text() string {
+	var texts []string
+	for _, p := range s.passages {
+		for _, b := range p.blocks {
+			texts = append(texts, b.markdown())
+		}
 	}
-	for _, s := range d.sections[:slices.Index(d.sections, wanted)] {
-		line += strings.Count(s.markdown(), "\n") + 2
-	}
-	return line
+	return strings.Join(texts, "\n\n")
 }
 
-// sectionAt returns the section that holds a line, or nil. Line 1 stands for the whole document.
-func (d *Draft) sectionAt(line int) *section {
-	next := sort.Search(len(d.sections), func(i int) bool { return d.lineOf(d.sections[i]) > line })
-	if next == 0 || line == 1 || d.sections[next-1].Bare {
-		return nil
+func (s *section) words() int { return proseWords("#\n\n" + s.text()) }
+
+// pieces lists those of the document, in order.
+func (d *Draft) pieces() (pieces []*piece) {
+	for _, s := range d.sections {
+		for _, p := range s.passages {
+			for _, b := range p.blocks {
+				pieces = append(pieces, b.pieces...)
+			}
+		}
 	}
-	return d.sections[next-1]
+	return pieces
 }

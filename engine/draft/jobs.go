@@ -2,181 +2,212 @@ package draft
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"strings"
 
 	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 )
 
-// A Kind is why a job is done.
+// A Kind is what a job asks for.
 type Kind string
 
-// The kinds of job. All but Grow replace the section's text.
+// The kinds of job.
 const (
-	Write   Kind = "write"
-	Grow    Kind = "grow"
+	// Sort asks which of the Choices a note belongs under.
+	Sort Kind = "sort"
+	// Reword, Tidy and Recast ask for a source's sentence again: in other words, barely changed, and changed more.
+	Reword Kind = "reword"
+	Tidy   Kind = "tidy"
+	Recast Kind = "recast"
+	// Retell asks for a source's paragraph, freely.
+	Retell Kind = "retell"
+	// Write and Grow ask for text that has no source.
+	Write Kind = "write"
+	Grow  Kind = "grow"
+	// Shorten and Repair ask for a paragraph or sentence again, shorter or without its Problems.
 	Shorten Kind = "shorten"
 	Repair  Kind = "repair"
 )
 
-// A Job is one model call's worth of writing.
+// ladders are the jobs that one model gets for a piece, each when the last has failed.
+var ladders = map[manner][]Kind{closely: {Reword, Tidy, Recast}, loosely: {Retell, Retell}, translated: {Retell, Retell}}
+
+const (
+	copiedRun  = 8 // words
+	mostAsked  = 400
+	mostMisses = 2
+)
+
+// A Job is one model call.
 type Job struct {
 	Kind            Kind
 	Title, Guidance string
-	Notes           []Note
-	// Words is how many to ask for.
-	Words int
-	// Problems are the gate's findings against the section's last text.
+	// Source is the text to work from, and Words is how many to ask for.
+	Source string
+	Words  int
+	// Problems are the gate's findings against the last text.
 	Problems []api.Finding
-	// Try counts the earlier calls for this section.
-	Try int
+	Choices  []Choice
+	// Try counts the earlier calls of this kind for the same text. Model counts from 0.
+	Try, Model int
 
-	section  *section
-	passages []*passage
+	section *section
+	piece   *piece
+	passage *passage
+	choices []*section
 }
 
-// A Note is source text, and the heading that it stood under.
-type Note struct{ Topic, Text string }
+// A Choice is a section that a note may go in.
+type Choice struct{ Title, Guidance string }
 
-func (d *Draft) job(kind Kind, s *section, passages []*passage, words int) Job {
-	if len(passages) > 0 { // a model told to outrun its notes invents
-		words = min(words, max(wordsOf(passages)*5/4, 30))
+func (d *Draft) job(kind Kind, p *piece, try, model int) Job {
+	s := p.passage.home
+	return Job{
+		Kind: kind, Title: s.Title, Guidance: s.Guidance, Source: p.source, Words: api.CountWords(p.source),
+		Try: try, Model: min(model, d.Models-1), section: s, piece: p,
 	}
-	job := Job{Kind: kind, Title: s.Title, Guidance: s.Guidance, Words: min(words, mostAsked), Try: s.calls, section: s, passages: passages}
-	for _, p := range passages {
-		if last := len(job.Notes) - 1; last >= 0 && job.Notes[last].Topic == p.topic() {
-			job.Notes[last].Text += "\n\n" + p.text
-		} else {
-			job.Notes = append(job.Notes, Note{p.topic(), p.text})
+}
+
+// Next returns the next job, until none would make the draft better. Like jobs
+// come together, since the server keeps the start of the last prompt.
+func (d *Draft) Next() (Job, bool) {
+	for {
+		for _, next := range []func() (Job, bool){d.place, d.untold, d.unmended, d.unwritten, d.copied} {
+			if job, ok := next(); ok {
+				return job, true
+			}
+		}
+		if !d.resize() {
+			return d.grow()
 		}
 	}
-	return job
 }
 
-// Unwritten returns a job for each section that has no text.
-func (d *Draft) Unwritten() (jobs []Job) {
-	for _, s := range d.written() {
-		if s.words == 0 {
-			jobs = append(jobs, d.job(Write, s, take(s.notes, d.noteWords), s.budget))
-		}
-	}
-	return jobs
-}
-
-// Repairs returns a job for each written section that holds a finding.
-// A finding against the whole document goes to the section nearest in wording.
-func (d *Draft) Repairs(findings []api.Finding) (jobs []Job) {
-	problems := map[*section][]api.Finding{}
-	for _, f := range findings {
-		s := d.sectionAt(f.Line)
-		if s == nil {
-			s = d.nearest(f.Message + " " + f.Suggestion)
-		}
-		problems[s] = append(problems[s], f)
-	}
-	for _, s := range d.written() {
-		if len(problems[s]) > 0 && s.words > 0 {
-			job := d.job(Repair, s, take(s.notes, d.noteWords), s.budget)
-			job.Problems = problems[s]
-			jobs = append(jobs, job)
-		}
-	}
-	return jobs
-}
-
-// nearest breaks a tie in favour of the section least worked on.
-func (d *Draft) nearest(text string) *section {
-	terms := wording.Terms(text)
-	fit := func(s *section) float64 {
-		own := s.Title + " " + s.Guidance + " " + join(s.blocks)
-		return (0.01 + wording.Shared(terms, wording.Terms(own))) / float64(1+s.calls)
-	}
-	return slices.MaxFunc(d.written(), func(a, b *section) int { return cmp.Compare(fit(a), fit(b)) })
-}
-
-// Resize returns the next job that brings the length into range, if there is
-// one: the worst overrun rewritten, or more text from passages not yet used.
-func (d *Draft) Resize() (Job, bool) {
-	words, sections := d.Words(), d.written()
-	if most := d.demands.MaxWords; most > 0 && words > most {
-		s := slices.MaxFunc(sections, func(a, b *section) int { return (a.words - a.budget) - (b.words - b.budget) })
-		return d.job(Shorten, s, take(s.notes, d.noteWords), s.budget), true
-	}
-	lacking := d.demands.MinWords - words
-	if lacking <= 0 {
+func (d *Draft) untold() (Job, bool) {
+	open := slices.DeleteFunc(d.pieces(), func(p *piece) bool { return p.text != "" || p.tries >= d.Models*len(ladders[p.manner])*(1+d.retries) })
+	if len(open) == 0 {
 		return Job{}, false
 	}
-	for _, s := range sections {
-		if s.missedItsNotes() {
-			return d.job(Write, s, s.notes, s.budget), true
+	p := slices.MinFunc(open, func(a, b *piece) int { return a.tries - b.tries })
+	ladder := ladders[p.manner]
+	round := p.tries / len(ladder)
+	if p.manner != closely {
+		return d.job(Retell, p, p.tries, round), true
+	}
+	return d.job(ladder[p.tries%len(ladder)], p, round, round), true
+}
+
+func (d *Draft) unmended() (Job, bool) {
+	for _, p := range d.pieces() {
+		if p.problems == nil && p.shorten == 0 {
+			continue
 		}
+		job := d.job(Repair, p, p.mends, p.mends)
+		if job.Problems = p.problems; p.shorten > 0 {
+			job.Kind, job.Words = Shorten, p.shorten
+		}
+		if p.manner >= unsourced {
+			job.Source = p.text + d.notesFor(p.problems)
+		}
+		return job, true
+	}
+	return Job{}, false
+}
+
+// unwritten is for a document with no sources.
+func (d *Draft) unwritten() (Job, bool) {
+	for _, s := range d.written() {
+		if len(d.passages) == 0 && s.misses < d.Models && s.words() == 0 {
+			return d.freeJob(Write, s, d.target()/len(d.written())), true
+		}
+	}
+	return Job{}, false
+}
+
+func (d *Draft) freeJob(kind Kind, s *section, words int) Job {
+	return Job{Kind: kind, Title: s.Title, Guidance: s.Guidance, Words: min(max(words, 1), mostAsked), Try: s.calls, Model: min(s.misses, d.Models-1), section: s}
+}
+
+// grow lengthens a document with no sources, while that still works.
+func (d *Draft) grow() (Job, bool) {
+	words, misses, calls := d.Words(), 0, 0
+	for _, s := range d.written() {
+		if misses, calls = misses+s.misses, calls+s.calls; s.words() == 0 {
+			return Job{}, false
+		}
+	}
+	lacking := d.Demands.MinWords - words
+	if len(d.passages) > 0 || lacking <= 0 || misses >= mostMisses*d.Models || calls >= (1+d.retries)*(2*len(d.sections)+d.Demands.MinWords/usualSection) {
+		return Job{}, false
 	}
 	ask := max(lacking+lacking/4, 60)
-	if most := d.demands.MaxWords; most > 0 {
+	if most := d.Demands.MaxWords; most > 0 {
 		ask = min(ask, (lacking+most-words)/2)
 	}
-	if len(d.passages) == 0 {
-		s := slices.MinFunc(sections, func(a, b *section) int { return cmp.Or(a.calls-b.calls, a.words-b.words) })
-		return d.job(Grow, s, nil, min(ask, max(s.budget, defaultAsked))), true
+	s := slices.MinFunc(d.written(), func(a, b *section) int { return cmp.Or(a.calls-b.calls, a.words()-b.words()) })
+	job := d.freeJob(Grow, s, min(ask, max(d.target()/len(d.written()), usualSection)))
+	job.Model = misses / mostMisses
+	return job, true
+}
+
+// copied asks for the longest copied sentence again, while too much of the document is a copy.
+func (d *Draft) copied() (Job, bool) {
+	_, spots := d.layOut()
+	var copied, all float64
+	for _, spot := range spots {
+		words := float64(api.CountWords(spot.prose()))
+		copied, all = copied+words*wording.Copied(spot.prose(), spot.source(), copiedRun)*spot.sourced(), all+words
 	}
-	unused := d.unused()
-	if len(unused) == 0 {
+	size := func(p *piece) float64 {
+		return float64(api.CountWords(p.text)) * wording.Copied(p.text, p.source, copiedRun)
+	}
+	open := slices.DeleteFunc(d.pieces(), func(p *piece) bool { return p.manner > loosely || p.recasts >= d.recasts*d.Models || size(p) == 0 })
+	if copied <= d.copyAim*all || len(open) == 0 {
 		return Job{}, false
 	}
-	home := richest(unused)
-	unused = slices.DeleteFunc(unused, func(p *passage) bool { return p.home != home })
-	return d.job(Grow, home, take(unused, min(d.noteWords, max(ask*3/2, longestPassage))), ask), true
+	p := slices.MinFunc(open, func(a, b *piece) int { return cmp.Or(a.recasts-b.recasts, cmp.Compare(size(b), size(a))) })
+	if p.manner == loosely {
+		return d.job(Retell, p, p.tries+p.recasts, p.recasts/d.recasts), true
+	}
+	return d.job(Recast, p, p.recasts, p.recasts/d.recasts), true
 }
 
-// missedItsNotes reports a first reply that is a stray sentence about something else.
-func (s *section) missedItsNotes() bool {
-	var notes []string
-	for _, p := range s.notes {
-		notes = append(notes, p.text)
+func (s spot) sourced() float64 {
+	if s.passage.path == "" {
+		return 0
 	}
-	return s.calls == 1 && s.words < min(wordsOf(s.notes)/5, 20) && wording.Shared(wording.Terms(join(s.blocks)), wording.Terms(strings.Join(notes, " "))) < 0.5
+	return 1
 }
 
-// unused lists the passages that have most to add. First come those never
-// offered, unless the document says the same already; then those that a call
-// was given and passed over; then the rest of those never offered.
-func (d *Draft) unused() []*passage {
-	const told = 0.7
-	var texts []string
-	for _, s := range d.sections {
-		texts = append(texts, join(s.blocks))
-	}
-	said := wording.Terms(strings.Join(texts, "\n"))
-	var fresh, passedOver, echoes []*passage
-	for _, p := range d.passages {
-		switch isTold := wording.Shared(p.terms, said) >= told; {
-		case p.offered == 0 && !isTold:
-			fresh = append(fresh, p)
-		case p.offered == 0:
-			echoes = append(echoes, p)
-		case p.offered < 3 && !isTold:
-			passedOver = append(passedOver, p)
+// resize takes a passage in or out, or marks a paragraph to shorten, and reports whether it did.
+func (d *Draft) resize() bool {
+	words, most := d.Words(), cmp.Or(d.Demands.MaxWords, math.MaxInt32)
+	if words < d.Demands.MinWords {
+		p := d.spare(most - words)
+		if p != nil {
+			p.used = true
 		}
+		return p != nil
+	} else if words <= most {
+		return false
 	}
-	if len(fresh) > 0 {
-		return fresh
+	spare := slices.DeleteFunc(slices.Clone(d.passages), func(p *passage) bool { return p.home == nil || len(p.home.passages) < 2 })
+	if len(spare) > 0 {
+		slices.Reverse(spare)
+		p := slices.MinFunc(spare, func(a, b *passage) int { return cmp.Compare(a.score, b.score) })
+		p.settle(nil)
+		p.asked = -1 // it does not come back
+		return true
 	}
-	if len(passedOver) > 0 {
-		slices.SortStableFunc(passedOver, func(a, b *passage) int { return a.offered - b.offered })
-		return passedOver
+	pieces := slices.DeleteFunc(d.pieces(), func(p *piece) bool { return p.text == "" || p.mends > d.retries })
+	if len(pieces) == 0 {
+		return false
 	}
-	return echoes
-}
-
-// richest is the home of the most words among passages.
-func richest(passages []*passage) *section {
-	words := map[*section]int{}
-	best := passages[0].home
-	for _, p := range passages {
-		if words[p.home] += p.words / (1 + p.offered); words[p.home] > words[best] {
-			best = p.home
-		}
+	p := slices.MaxFunc(pieces, func(a, b *piece) int { return api.CountWords(a.text) - api.CountWords(b.text) })
+	own := api.CountWords(p.text)
+	if p.shorten = max(own-(words-d.target()), own/8, 1); p.manner == closely && len(p.passage.home.passages) == 1 && p.passage.words > own {
+		p.shorten, p.text, p.tries, p.refusal = 0, "", math.MaxInt32, "the document would be too long"
 	}
-	return best
+	return true
 }

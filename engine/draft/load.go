@@ -1,15 +1,13 @@
 package draft
 
 import (
-	"slices"
 	"strings"
 
-	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/exprrule"
 	"sluice.example/sluice/rules/facts"
 )
 
-// Load takes over an existing document, so that only the sections at fault are
+// Load takes over an existing document, so that only the paragraphs at fault are
 // written again. Text and headings that the outline lacks stay where they are.
 // It returns a function that turns a line of that document into one of [Draft.Markdown].
 func (d *Draft) Load(text string) (moved func(line int) int) {
@@ -25,7 +23,7 @@ func (d *Draft) Load(text string) (moved func(line int) int) {
 	for _, h := range doc.Headings {
 		found = append(found, h.Text)
 	}
-	opens := map[int]*section{}
+	opens, own := map[int]*section{}, map[*section][]facts.Block{}
 	for i, at := range exprrule.MatchSections(wanted, found) {
 		if at >= 0 {
 			opens[doc.Headings[at].Line] = d.sections[i]
@@ -41,36 +39,37 @@ func (d *Draft) Load(text string) (moved func(line int) int) {
 		case current == nil:
 			d.frontMatter = strings.TrimSpace(d.frontMatter + "\n\n" + block.Source)
 		default:
-			current.blocks = append(current.blocks, block)
+			own[current] = append(own[current], block)
 		}
 	}
-	for _, s := range d.sections {
-		if s.words = proseWords(s.blocks); s.words > 0 {
-			s.calls = 2 // whoever wrote it, it is no stray first reply
-			for _, p := range s.notes {
-				p.offered++
-			}
-		}
-	}
+	d.adopt(own)
+	_, spots := d.layOut()
 	return func(line int) int {
-		for start := line; start > 0 && line > 1; start-- {
-			if s := opens[start]; s != nil {
-				return d.lineOf(s) + 1
+		for _, s := range spots {
+			if s.passage.path == "" && s.from <= line && line < s.from+s.lines {
+				return s.line + line - s.from
 			}
 		}
 		return 1
 	}
 }
 
-// Spread puts a remark on the whole document to each section that it names, or to all if it names none.
-func (d *Draft) Spread(f api.Finding) (findings []api.Finding) {
-	sections := slices.DeleteFunc(d.written(), func(s *section) bool { return !strings.Contains(strings.ToLower(f.Message), strings.ToLower(s.Title)) })
-	if len(sections) == 0 {
-		sections = d.written()
+// adopt puts written sections in place of planned ones. What they tell is not told again, and the rest only to grow.
+func (d *Draft) adopt(own map[*section][]facts.Block) {
+	for _, p := range d.passages {
+		if p.home == nil || len(own[p.home]) > 0 {
+			p.settle(nil)
+		}
 	}
-	for _, s := range sections {
-		f.Line = d.lineOf(s) + 1
-		findings = append(findings, f)
+	for _, s := range d.sections {
+		for _, b := range own[s] {
+			if p, _ := d.sourceOf(b.Source); p != nil {
+				p.settle(nil)
+				p.asked = -1
+			}
+		}
+		if len(own[s]) > 0 {
+			ownPassage(own[s], loaded).settle(s)
+		}
 	}
-	return findings
 }

@@ -1,134 +1,150 @@
 package draft
 
 import (
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/engine/internal/wording"
-	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
 )
 
-// longestPassage is in words. A longer block is cut between lines or sentences.
-const longestPassage = 150
-
-// A passage is a paragraph, list item or table of a source, with any code that follows it.
+// A passage is blocks of a source that belong together: a paragraph with its
+// code, a list item, a run of numbered steps. It is used whole and once, or not at all.
 type passage struct {
-	path    string
+	path    string        // empty for text that has no source
 	under   []api.Heading // the headings above it, outermost first
+	blocks  []*block
 	text    string
 	words   int
 	terms   map[string]bool
 	order   int
 	opening bool // it comes before the source's first subheading
 
-	home    *section // the section that it belongs to
+	match   *section // the section nearest in wording, if any
 	score   float64  // how well it fits there
-	offered int      // how many calls have been given it
+	certain bool     // a link or a heading puts it there
+	used    bool
+	home    *section // nil until it is placed
+	asked   int      // how often the model has been asked to place it
 }
 
-// topic is the heading that a passage stands under.
+// A block is a paragraph, or what is carried over as it stands: code, a table, a label.
+type block struct {
+	// marker opens its first line, and indent each other.
+	marker, indent string
+	item           bool
+	pieces         []*piece
+	carried        string
+	from, to       int // its lines in the source
+}
+
+// A manner is how closely a piece follows its source.
+type manner int
+
+const (
+	closely manner = iota
+	loosely
+	// translated is loosely, with only figures and code to compare.
+	translated
+	// unsourced text is its own source. A person may have written it if it was loaded.
+	unsourced
+	loaded
+)
+
+// A piece is one call's worth of prose.
+type piece struct {
+	manner       manner
+	source, text string
+	passage      *passage
+	tries        int    // to get a text
+	recasts      int    // to get one that is less of a copy
+	mends        int    // to get one without its problems
+	refusal      string // why the last reply could not stay
+	problems     []api.Finding
+	shorten      int // the words to bring it down to
+}
+
+func (b *block) prose() string {
+	var out strings.Builder
+	for _, p := range b.pieces {
+		if last := out.String(); last != "" && p.text != "" && strings.TrimRight(last, "。！？；：") == last {
+			out.WriteByte(' ')
+		}
+		out.WriteString(p.text)
+	}
+	return out.String()
+}
+
+func (b *block) markdown() string {
+	lines := strings.Split(b.carried+b.prose(), "\n")
+	if len(lines) == 1 && lines[0] == "" {
+		return ""
+	}
+	for i := range lines {
+		if i == 0 {
+			lines[i] = b.marker + lines[i]
+		} else if lines[i] != "" || strings.Contains(b.indent, ">") {
+			lines[i] = b.indent + lines[i]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (b *block) source() string {
+	texts := []string{b.carried}
+	for _, p := range b.pieces {
+		texts = append(texts, p.source)
+	}
+	return strings.TrimSpace(strings.Join(texts, " "))
+}
+
+func (p *passage) add(blocks ...*block) {
+	for _, b := range blocks {
+		p.blocks, p.text = append(p.blocks, b), strings.TrimSpace(p.text+"\n"+b.source())
+		for _, piece := range b.pieces {
+			piece.passage, p.words = p, p.words+api.CountWords(piece.source)
+		}
+		if !isFence(b.carried) {
+			p.words += api.CountWords(b.carried)
+		}
+	}
+}
+
+func isFence(text string) bool {
+	return strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~") || strings.HasPrefix(text, "    ")
+}
+
+// topic is the heading that a passage stands under, unless that is its source's title.
 func (p *passage) topic() string {
-	if len(p.under) == 0 {
+	if len(p.under) == 0 || p.opening {
 		return ""
 	}
 	return p.under[len(p.under)-1].Text
 }
 
-func split(source workflow.File) []*passage {
-	blocks, headings := blocksOf(source)
-	var passages []*passage
-	var under []api.Heading
-	opening, leadsOn := true, false
-	for _, block := range blocks {
-		if h, ok := headings[block.Line]; ok && block.Kind == facts.HeadingBlock {
-			for len(under) > 0 && under[len(under)-1].Level >= h.Level {
-				under = under[:len(under)-1]
-			}
-			opening, leadsOn = opening && h.Level == 1 && len(passages) == 0, false
-			under = append(under[:len(under):len(under)], h)
-			continue
-		}
-		if block.Kind == facts.BreakBlock || strings.HasPrefix(block.Source, "<!--") && strings.HasSuffix(block.Source, "-->") {
-			continue
-		}
-		for _, text := range cut(block) {
-			last := len(passages) - 1
-			if leadsOn && passages[last].words < longestPassage && (block.Kind == facts.CodeBlock || endsInColon(passages[last].text)) {
-				passages[last].text += "\n\n" + text
-			} else {
-				passages, last = append(passages, &passage{path: source.Path, under: under, text: text, opening: opening}), last+1
-			}
-			passages[last].words, leadsOn = api.CountWords(passages[last].text), true
-		}
+// settle puts a passage in a section, in source order.
+func (p *passage) settle(s *section) {
+	if p.home != nil {
+		p.home.passages = slices.DeleteFunc(p.home.passages, func(other *passage) bool { return other == p })
 	}
+	if p.home, p.used = s, s != nil; s == nil {
+		return
+	}
+	at := slices.IndexFunc(s.passages, func(other *passage) bool { return other.path != "" && other.order > p.order })
+	if at < 0 || p.path == "" {
+		at = len(s.passages)
+	}
+	s.passages = slices.Insert(s.passages, at, p)
+}
+
+// restates reports whether a passage says this share of what another does, and nothing exact beside.
+func (p *passage) restates(other *passage, share float64) bool {
+	return wording.Shared(p.terms, other.terms) >= share && wording.Invention(p.text, other.text) == ""
+}
+
+func wordsOf(passages []*passage) (words int) {
 	for _, p := range passages {
-		p.terms = wording.Terms(p.text)
+		words += p.words
 	}
-	return passages
-}
-
-func endsInColon(text string) bool {
-	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
-}
-
-// blocksOf reads what is not Markdown as paragraphs between blank lines.
-func blocksOf(source workflow.File) (blocks []facts.Block, headings map[int]api.Heading) {
-	if facts.IsMarkdown(source.Path) {
-		doc, parseErr := facts.Parse(source.Path, []byte(source.Text), nil)
-		if blocks, err := facts.Blocks(source.Text); err == nil && parseErr == nil {
-			headings = map[int]api.Heading{}
-			for _, h := range doc.Headings {
-				headings[h.Line] = h
-			}
-			return blocks, headings
-		}
-	}
-	for text := range strings.SplitSeq(source.Text, "\n\n") {
-		if text = strings.Trim(text, "\n"); strings.TrimSpace(text) != "" {
-			blocks = append(blocks, facts.Block{Source: text})
-		}
-	}
-	return blocks, nil
-}
-
-// cut divides a long block. Each piece of a table keeps its header, and each piece of code its fences.
-func cut(block facts.Block) (pieces []string) {
-	text, before, after := block.Source, "", ""
-	if api.CountWords(text) <= longestPassage {
-		return []string{text}
-	}
-	switch lines := strings.SplitAfter(text, "\n"); {
-	case block.Kind == facts.TableBlock && len(lines) > 2:
-		before = lines[0] + lines[1]
-	case block.Kind == facts.CodeBlock && len(lines) > 2 && text[0] != ' ':
-		before, after = lines[0], "\n"+lines[len(lines)-1]
-	}
-	text = text[len(before) : len(text)-len(after)]
-	for text != "" {
-		end := pieceEnd(text, before == "")
-		pieces, text = append(pieces, before+strings.TrimRight(text[:end], " \n")+after), strings.TrimLeft(text[end:], "\n")
-	}
-	return pieces
-}
-
-// pieceEnd is the last boundary within longestPassage words.
-func pieceEnd(text string, prose bool) int {
-	count := 0
-	for at := range api.Words(text) {
-		if count++; count <= longestPassage {
-			continue
-		}
-		boundaries := []string{"\n"}
-		if prose {
-			boundaries = []string{"。", ".\n", ". ", "\n"}
-		}
-		for _, boundary := range boundaries {
-			if end := strings.LastIndex(text[:at], boundary); end > at/4 {
-				return end + len(boundary)
-			}
-		}
-		return at
-	}
-	return len(text)
+	return words
 }

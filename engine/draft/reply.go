@@ -27,10 +27,27 @@ var (
 	// chatter is a model talking to its user and not to the reader.
 	chatter = pattern(`(?i)^(?:(?:sure|certainly|of course|okay)\b.{0,120}[:!]|here(?:'s| is| are)\b.{0,80}\b(?:paragraphs?|text|section|version|words|notes)\b.{0,80}:|` +
 		`(?:好的|当然|以下是).{0,40}[：:！]|(?:i hope this|let me know if|\(?word count|topic:|you are writing).{0,160}|.{0,100}\bin (?:my|your) own words\b.{0,60})$`)
+	chatterStart = pattern(`(?i)^(?:sure|certainly|of course|okay|here(?:'s| is| are))\b`)
+	// opener is what may stand before a sentence: a block's marker, or the prompt's label.
+	opener    = pattern(`(?i)^(?:[#>]+ *|[-*+] +|\d+[.)] +|(?:reword|tidy|paraphrase|rewritten|sentence)\w*: *)+`)
 	label     = pattern(`(?i)^(?:\pL+ )?(?:version|text|retelling|answer|facts):\n`)
 	wrapper   = pattern(`(?m)^</?[a-z_]+>[ \t]*\n?|</?(?:notes|reference)>`)
 	sentences = pattern(`(?s).+?(?:[.!?](?:\s+|$)|[。！？]\s*|$)`)
 )
+
+// sentenceOf returns a reply's first line that is not chatter, and whether that line has ended.
+func sentenceOf(reply, source string) (text string, whole bool) {
+	for line := range strings.Lines(reply) {
+		if text = strings.TrimSpace(opener().ReplaceAllString(strings.TrimSpace(line), "")); text == "" || isFence(text) || endsInColon(text) && chatterStart().MatchString(text) {
+			continue
+		}
+		if inner := strings.Trim(text, `"“”`); !strings.ContainsAny(inner+source, `"“”`) {
+			text = inner
+		}
+		return text, strings.HasSuffix(line, "\n")
+	}
+	return "", false
+}
 
 // blocks drops headings, which the engine lays out; chatter and echoes; and an end that was cut off.
 func (r Reply) blocks(job Job) (kept []facts.Block) {
@@ -63,7 +80,7 @@ func unwrapped(text string, job Job) string {
 	parts := strings.Split(text, "```")
 	for i := 0; i < len(parts); i += 2 { // the odd ones are code
 		parts[i] = wrapper().ReplaceAllStringFunc(parts[i], func(tag string) string {
-			if slices.ContainsFunc(job.Notes, func(note Note) bool { return strings.Contains(note.Text, strings.TrimSpace(tag)) }) {
+			if strings.Contains(job.Source, strings.TrimSpace(tag)) {
 				return tag
 			}
 			return ""

@@ -4,7 +4,7 @@ import "testing"
 
 func TestOnlyTheReadersTextIsKept(t *testing.T) {
 	const orders = "Retell the facts above in your own words, in about 90 words. Keep every name and number exact. Add no fact or opinion of your own."
-	job := Job{Title: "Usage", Notes: []Note{{Text: "<details>\nhidden\n</details>"}}}
+	job := Job{Title: "Usage", Source: "<details>\nhidden\n</details>"}
 	for reply, want := range map[string]string{
 		"It boils.\n\n" + orders:                                  "It boils.",
 		"It boils at 1.5 kW. Keep every name and number exact.":   "It boils at 1.5 kW.",

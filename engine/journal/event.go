@@ -4,6 +4,7 @@ package journal
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"sluice.example/sluice/rules"
@@ -13,6 +14,8 @@ import (
 type Event struct {
 	Time  time.Time `json:"time"`
 	Stage string    `json:"stage,omitempty"`
+	// Item is set if the stage is that of one item of a batch.
+	Item string `json:"item,omitempty"`
 
 	Run      *Run      `json:"run,omitempty"`
 	Start    *Start    `json:"start,omitempty"`
@@ -31,6 +34,9 @@ type Run struct {
 	Revision string    `json:"revision,omitempty"`
 	Limits   Limits    `json:"limits"`
 	Stages   []Planned `json:"stages"`
+	Shard    Shard     `json:"shard,omitzero"`
+	// Fresh makes a shard forget what other journals say of its items.
+	Fresh bool `json:"fresh,omitempty"`
 }
 
 // Limits bound a run. A zero is no limit.
@@ -180,6 +186,14 @@ type Origin struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// Place is the source and its lines, as in notes.md:3-5.
+func (o Origin) Place() string {
+	if o.To > o.From {
+		return fmt.Sprintf("%s:%d-%d", o.Source, o.From, o.To)
+	}
+	return fmt.Sprint(o.Source, ":", o.From)
+}
+
 // A Decision is a person's, on exactly these files.
 type Decision struct {
 	Approved bool              `json:"approved"`
@@ -207,6 +221,7 @@ const (
 type Standing struct {
 	Name   string `json:"name"`
 	Parent string `json:"parent,omitempty"`
+	Item   string `json:"item,omitempty"`
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
 }

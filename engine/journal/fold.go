@@ -7,12 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"path"
 	"runtime"
+	"slices"
 	"sync"
+	"time"
 
 	onepass "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"sluice.example/sluice/engine/workspace"
 )
 
 // batchBytes of lines are decoded at a time, on every core.
@@ -28,14 +34,51 @@ type line struct {
 	err   error
 }
 
-// fold returns the state, and the size of the lines that it holds. A last line that a crash has torn is not one of them.
-func fold(r io.Reader) (state *State, size int64, err error) {
-	state = NewState()
+// fold returns the state of a workspace's journal and of its shards', and the size of each one's whole lines.
+func fold(fsys fs.FS) (*State, map[string]int64, error) {
+	names, _ := fs.Glob(fsys, path.Join(shardsDir, "*", fileName)) // the pattern is valid
+	state, sizes := NewState(), map[string]int64{}
+	var events []Event
+	for _, name := range append(names, path.Join(workspace.StateDir, fileName)) {
+		apply, latest := state.apply, time.Time{}
+		if len(names) > 0 { // they are merged by time, each in its own order whatever its clock did
+			apply = func(e Event) {
+				if e.Time.Before(latest) {
+					e.Time = latest
+				}
+				events, latest = append(events, e), e.Time
+			}
+		}
+		var err error
+		if sizes[name], err = replayFile(fsys, name, apply); err != nil {
+			return nil, nil, err
+		}
+	}
+	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
+	for _, e := range events {
+		state.apply(e)
+	}
+	return state, sizes, nil
+}
+
+func replayFile(fsys fs.FS, name string, apply func(Event)) (int64, error) {
+	file, err := fsys.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return replay(file, name, apply)
+}
+
+// replay returns the size of the lines that it has read. A last line that a crash has torn is not one of them.
+func replay(r io.Reader, name string, apply func(Event)) (size int64, err error) {
 	in := bufio.NewReaderSize(r, 1<<16)
 	for number := 0; ; {
 		batch, err := readBatch(in)
 		if err != nil || len(batch) == 0 {
-			return state, size, err
+			return size, err
 		}
 		decodeAll(batch)
 		for i, l := range batch {
@@ -44,11 +87,11 @@ func fold(r io.Reader) (state *State, size int64, err error) {
 			}
 			if l.err != nil {
 				if _, end := in.Peek(1); end != nil && i == len(batch)-1 && number > 1 {
-					return state, size, nil
+					return size, nil
 				}
-				return nil, 0, fmt.Errorf("%s:%d: %w; `sluice run --fresh` sets this journal aside and starts again", fileName, number, l.err)
+				return 0, fmt.Errorf("%s:%d: %w; `sluice run --fresh` sets this journal aside and starts again", name, number, l.err)
 			}
-			state.apply(l.event)
+			apply(l.event)
 			size += int64(len(l.text))
 		}
 	}

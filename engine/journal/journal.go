@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -17,8 +19,8 @@ import (
 
 const (
 	version  = 1
-	fileName = workspace.StateDir + "/journal.jsonl"
-	lockName = workspace.StateDir + "/lock"
+	fileName = "journal.jsonl"
+	lockName = "lock"
 )
 
 // The first line of a journal.
@@ -26,24 +28,35 @@ type header struct {
 	Version int `json:"sluice_journal"`
 }
 
-// A Journal is a workspace's journal, held by one process. It is not safe for concurrent use.
+// A Journal is a workspace's journal, or a shard's, held by one process. It is safe for concurrent use.
 type Journal struct {
 	*State
+	Options
 	workspace *workspace.Workspace
-	lock      *flock.Flock
-	file      *os.File
-	size      int64 // of the whole lines
-	err       error
+	locks     []*flock.Flock
+
+	writing sync.Mutex
+	file    *os.File
+	size    int64 // of the whole lines
+	err     error
+}
+
+// Options say which journal to open.
+type Options struct {
+	Shard Shard
+	// Fresh sets the old one aside first, with a copy of each file of Alongside. With no shard, every shard's goes too.
+	Fresh     bool
+	Alongside []string
 }
 
 // ErrHeld means that another process has the journal open.
 var ErrHeld = errors.New("another run holds this workspace; wait for it to end, or stop it")
 
-// Open takes the workspace's lock, which the system frees if the process dies,
-// and reads the journal. Fresh sets the old one aside first, with a copy of each of these files.
-func Open(w *workspace.Workspace, fresh bool, alongside ...string) (*Journal, error) {
-	j := &Journal{workspace: w, lock: flock.New(filepath.Join(w.Root().Name(), lockName))}
-	if err := j.open(fresh, alongside); err != nil {
+// Open takes the journal's lock, which the system frees if the process dies, and reads
+// every journal of the workspace. Shards run beside each other, but not beside a whole run.
+func Open(w *workspace.Workspace, options Options) (*Journal, error) {
+	j := &Journal{workspace: w, Options: options}
+	if err := j.open(); err != nil {
 		j.Close()
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, unwritable(cause)
@@ -53,54 +66,73 @@ func Open(w *workspace.Workspace, fresh bool, alongside ...string) (*Journal, er
 	return j, nil
 }
 
-func (j *Journal) open(fresh bool, alongside []string) (err error) {
-	root := j.workspace.Root()
-	for _, name := range []string{lockName, fileName} { // a cloned project could have put links here
+func (j *Journal) open() (err error) {
+	root, dir := j.workspace.Root(), j.Shard.Dir()
+	name, ignore := path.Join(dir, fileName), workspace.StateDir+"/.gitignore"
+	for _, name := range []string{name, ignore, path.Join(dir, lockName), path.Join(workspace.StateDir, lockName)} { // a cloned project could have put links here
 		if _, err := j.workspace.Resolve(name); err != nil {
 			return err
 		}
 	}
-	if err := root.MkdirAll(workspace.StateDir, 0o777); err != nil {
+	if err := root.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if held, err := j.lock.TryLock(); err != nil {
+	if err := j.lock(dir, (*flock.Flock).TryLock); err != nil {
 		return err
-	} else if !held {
-		return ErrHeld
 	}
-	if _, err := root.Stat(workspace.StateDir + "/.gitignore"); err != nil {
-		if err := j.workspace.WriteFile(workspace.StateDir+"/.gitignore", []byte("*\n")); err != nil {
+	if dir != workspace.StateDir {
+		if err := j.lock(workspace.StateDir, (*flock.Flock).TryRLock); err != nil {
 			return err
 		}
 	}
-	if fresh {
-		if err := setAside(root, alongside); err != nil {
+	if _, err := root.Stat(ignore); err != nil {
+		if err := root.WriteFile(ignore, []byte("*\n"), 0o666); err != nil {
 			return err
 		}
 	}
-	if j.file, err = root.OpenFile(fileName, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
+	if j.Fresh {
+		if err := j.setAside(); err != nil {
+			return err
+		}
+	}
+	if j.file, err = root.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
 		return err
 	}
-	if j.State, j.size, err = fold(j.file); err != nil {
+	var sizes map[string]int64
+	if j.State, sizes, err = fold(j.workspace.FS()); err != nil {
 		return err
 	}
+	j.size = sizes[name]
 	if err := j.file.Truncate(j.size); err != nil || j.size > 0 {
 		return err
 	}
 	return j.write(header{version})
 }
 
-// Close frees the workspace.
+func (j *Journal) lock(dir string, try func(*flock.Flock) (bool, error)) error {
+	lock := flock.New(filepath.Join(j.workspace.Root().Name(), dir, lockName))
+	held, err := try(lock)
+	if j.locks = append(j.locks, lock); err == nil && !held {
+		return ErrHeld
+	}
+	return err
+}
+
+// Close frees the journal.
 func (j *Journal) Close() {
 	if j.file != nil {
 		_ = j.file.Close() // each event has been synced
 	}
-	_ = j.lock.Unlock()
+	for _, lock := range j.locks {
+		_ = lock.Unlock()
+	}
 }
 
 // Append writes an event, syncs it, and applies it. After one failure nothing
 // more is written; events are still applied, so that the run can be reported.
 func (j *Journal) Append(e Event) error {
+	j.writing.Lock()
+	defer j.writing.Unlock()
 	e.Time = time.Now().UTC()
 	if j.err == nil {
 		j.err = j.write(e)
@@ -110,7 +142,11 @@ func (j *Journal) Append(e Event) error {
 }
 
 // Err returns the failure that has stopped the journal from being written.
-func (j *Journal) Err() error { return j.err }
+func (j *Journal) Err() error {
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	return j.err
+}
 
 func (j *Journal) write(value any) error {
 	var line bytes.Buffer
@@ -138,17 +174,8 @@ func unwritable(err error) error {
 	return fmt.Errorf("cannot write the journal in %s: %w; check the folder's permissions and free space, and run again; earlier results are kept", workspace.StateDir, err)
 }
 
-// Read folds a workspace's journal without taking its lock. With no journal, the state is empty.
-func Read(w *workspace.Workspace) (*State, error) { return read(w.FS(), fileName) }
-
-func read(fsys fs.FS, name string) (*State, error) {
-	file, err := fsys.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return NewState(), nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	state, _, err := fold(file)
+// Read folds a workspace's journals without taking a lock. With no journal, the state is empty.
+func Read(w *workspace.Workspace) (*State, error) {
+	state, _, err := fold(w.FS())
 	return state, err
 }

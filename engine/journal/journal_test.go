@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -27,17 +28,23 @@ const versionOne = `{"sluice_journal":1}
 {"time":"2026-12-25T09:00:06Z","stage":"茶","decision":{"approved":true,"files":{"a.md":"cc"}}}
 `
 
+func foldText(r io.Reader) (*State, error) {
+	state := NewState()
+	_, err := replay(r, fileName, state.apply)
+	return state, err
+}
+
 func TestVersionOneOpens(t *testing.T) {
-	state, _, err := fold(strings.NewReader(versionOne))
+	state, err := foldText(strings.NewReader(versionOne))
 	if err != nil {
 		t.Fatal(err)
 	}
 	r := state.Stage("茶")
-	got := fmt.Sprintln(state.Usage, r.End.Status, r.Attempts, r.Wrote, r.Shared, r.Start.Inputs[0].Role, r.End.Gate.Seen.Files(), state.Writes[0].Before, string(state.Answers["q"]))
+	got := fmt.Sprintln(state.Usage, r.End.Status, r.Attempts, r.Wrote, r.Shared, r.Start.Inputs[0].Role, r.End.Gate.Seen.Files(), state.Writes[0].Before, string(state.answers["q"]))
 	if want := `{1 7 3 1} passed 1 [a.md] map[n:1] reference map[a.md:cc] bb {"a":1,"a":"\ud800"}` + "\n"; got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
-	if _, _, err := fold(strings.NewReader("{\"sluice_journal\":2}\n")); err == nil || !strings.Contains(err.Error(), "upgrade") {
+	if _, err := foldText(strings.NewReader("{\"sluice_journal\":2}\n")); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later version gave %v", err)
 	}
 }
@@ -49,13 +56,13 @@ func TestACutAtAnyByteKeepsEveryWholeEvent(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer w.Close()
-	file := filepath.Join(dir, fileName)
+	file := filepath.Join(dir, workspace.StateDir, fileName)
 	_ = os.MkdirAll(filepath.Dir(file), 0o777)
 	for cut := range len(versionOne) + 1 {
 		_ = os.WriteFile(file, []byte(versionOne[:cut]), 0o666)
 		whole := versionOne[:strings.LastIndexByte(versionOne[:cut], '\n')+1]
-		want, _, _ := fold(strings.NewReader(whole))
-		j, err := Open(w, false)
+		want, _ := foldText(strings.NewReader(whole))
+		j, err := Open(w, Options{})
 		if err != nil || !reflect.DeepEqual(j.State, want) {
 			t.Fatalf("cut at %d: %v", cut, err)
 		}
@@ -86,7 +93,7 @@ func BenchmarkReplay(b *testing.B) {
 	}
 	b.SetBytes(int64(data.Len()))
 	for b.Loop() {
-		if state, _, err := fold(bytes.NewReader(data.Bytes())); err != nil || state.Usage.ModelCalls != 25_000 {
+		if state, err := foldText(bytes.NewReader(data.Bytes())); err != nil || state.Usage.ModelCalls != 25_000 {
 			b.Fatal(err)
 		}
 	}

@@ -1,10 +1,10 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"time"
 
@@ -20,10 +20,14 @@ const (
 // Keep stores bytes for ever, and returns their digest.
 func (j *Journal) Keep(data []byte) (string, error) {
 	digest := rules.Digest(data)
-	if _, err := j.Kept(digest); err == nil {
-		return digest, nil
+	var err error
+	for range 5 { // another item or shard may be keeping the same bytes
+		if _, lost := j.Kept(digest); lost == nil {
+			return digest, nil
+		}
+		err = j.workspace.WriteFile(path.Join(keptDir, digest), data)
 	}
-	return digest, j.workspace.WriteFile(path.Join(keptDir, digest), data)
+	return digest, cmp.Or(err, errors.New("the copy does not read back as it was written"))
 }
 
 // Kept returns the bytes of a digest.
@@ -45,8 +49,8 @@ func (j *Journal) WriteFile(stage, call, name string, data []byte) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot keep a copy of %s, so it is left as it is: %w", name, err)
 	}
-	if j.err != nil {
-		return j.err
+	if err := j.Err(); err != nil {
+		return err
 	}
 	if err := j.Append(Event{Stage: stage, Write: write}); err != nil {
 		return err
@@ -54,22 +58,36 @@ func (j *Journal) WriteFile(stage, call, name string, data []byte) error {
 	return j.workspace.WriteFile(name, data)
 }
 
-func setAside(root *os.Root, alongside []string) error {
-	if _, err := root.Stat(fileName); err != nil {
-		return nil //nolint:nilerr // there is nothing to set aside
+func (j *Journal) setAside() error {
+	root, names := j.workspace.Root(), []string{path.Join(j.Shard.Dir(), fileName)}
+	if j.Shard.Count == 0 {
+		shards, _ := fs.Glob(root.FS(), path.Join(shardsDir, "*", fileName)) // the pattern is valid
+		names = append(names, shards...)
 	}
-	dir := path.Join(asideDir, time.Now().UTC().Format("20060102-150405.000000"))
-	if err := root.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	for _, name := range alongside {
-		if data, err := root.ReadFile(name); err == nil {
-			if err := root.WriteFile(path.Join(dir, path.Base(name)), data, 0o666); err != nil {
-				return err
+	stamp := time.Now().UTC().Format("20060102-150405.000000")
+	for i, name := range names {
+		if _, err := root.Stat(name); err != nil {
+			continue
+		}
+		dir := path.Join(asideDir, stamp)
+		if folder := path.Dir(name); folder != workspace.StateDir {
+			dir += "-" + path.Base(folder)
+		}
+		if err := root.MkdirAll(dir, 0o777); err != nil {
+			return err
+		}
+		for _, other := range j.Alongside {
+			if data, err := root.ReadFile(other); err == nil && i == 0 {
+				if err := root.WriteFile(path.Join(dir, path.Base(other)), data, 0o666); err != nil {
+					return err
+				}
 			}
 		}
+		if err := root.Rename(name, path.Join(dir, fileName)); err != nil {
+			return err
+		}
 	}
-	return root.Rename(fileName, path.Join(dir, path.Base(fileName)))
+	return nil
 }
 
 // A Version is a file's kept content.
@@ -83,11 +101,11 @@ type Version struct {
 // Versions lists what has been replaced, oldest first, in journals set aside too.
 func (j *Journal) Versions() (versions []Version) {
 	var writes []Written
-	older, _ := fs.Glob(j.workspace.FS(), path.Join(asideDir, "*", path.Base(fileName)))
+	older, _ := fs.Glob(j.workspace.FS(), path.Join(asideDir, "*", fileName))
 	for _, name := range older {
-		if state, err := read(j.workspace.FS(), name); err == nil { // it may have been set aside for its damage
-			writes = append(writes, state.Writes...)
-		}
+		state := NewState()
+		_, _ = replayFile(j.workspace.FS(), name, state.apply) // it may have been set aside for its damage
+		writes = append(writes, state.Writes...)
 	}
 	drafts := map[string]bool{}
 	for _, w := range append(writes, j.Writes...) {

@@ -1,13 +1,15 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 )
 
-// State is the fold of a journal's events.
+// State is the fold of a workspace's journals. While stages run at once, each may use its own record and the methods.
 type State struct {
 	// Run is the latest, or nil if there has been none. Began is its time.
 	Run   *Run
@@ -17,9 +19,10 @@ type State struct {
 	Models          []string
 
 	// Writes are in the order in which they were made.
-	Writes  []Written
-	Answers map[string]json.RawMessage
+	Writes []Written
 
+	mu        sync.Mutex
+	answers   map[string]json.RawMessage
 	stages    map[string]*Record
 	lastWrite map[string]Written
 }
@@ -64,15 +67,30 @@ type Record struct {
 	// These outlive a start: a person's last decision, and how often the attempts have run out.
 	Decision *Decision
 	Defeats  int
+	item     string
 }
 
 // NewState returns that of an empty journal.
 func NewState() *State {
-	return &State{Answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, lastWrite: map[string]Written{}}
+	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, lastWrite: map[string]Written{}}
 }
 
 // Stage returns a stage's record, which is empty if it has never started. Only events change it.
 func (s *State) Stage(name string) *Record {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.record(name)
+}
+
+// Answer returns a checker's verified answer, from any run.
+func (s *State) Answer(key string) (json.RawMessage, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	value, ok := s.answers[key]
+	return value, ok
+}
+
+func (s *State) record(name string) *Record {
 	if s.stages[name] == nil {
 		s.stages[name] = &Record{}
 	}
@@ -81,21 +99,30 @@ func (s *State) Stage(name string) *Record {
 
 // LastWrite returns the latest write to a file.
 func (s *State) LastWrite(path string) (Written, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	w, ok := s.lastWrite[path]
 	return w, ok
 }
 
 func (s *State) apply(e Event) {
-	switch r := s.Stage(e.Stage); {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.record(e.Stage)
+	switch r.item = cmp.Or(e.Item, r.item); {
 	case e.Run != nil:
 		s.Run, s.Began, s.RunUsage = e.Run, e.Time, Usage{}
-		for _, other := range s.stages {
-			other.Touched = false
+		for name, other := range s.stages {
+			if other.item != "" && !e.Run.Shard.Has(other.item) {
+				continue
+			} else if other.Touched = false; e.Run.Fresh && other.item != "" {
+				delete(s.stages, name)
+			}
 		}
 	case e.Start != nil:
 		*r = Record{
 			Start: e.Start, Started: e.Time, Opened: slices.Clone(e.Start.Opened), Wrote: slices.Clone(e.Start.Wrote), Shared: maps.Clone(e.Start.Shared),
-			Decision: r.Decision, Defeats: r.Defeats, Touched: true,
+			Decision: r.Decision, Defeats: r.Defeats, Touched: true, item: r.item,
 		}
 	case e.Call != nil:
 		s.applyCall(r, e.Call)
@@ -108,7 +135,7 @@ func (s *State) apply(e Event) {
 			r.Wrote = append(r.Wrote, e.Write.Path)
 		}
 	case e.Answer != nil:
-		s.Answers[e.Answer.Key] = e.Answer.Value
+		s.answers[e.Answer.Key] = e.Answer.Value
 	case e.Gate != nil:
 		r.Attempts = max(r.Attempts, e.Gate.Attempt)
 	case e.End != nil:

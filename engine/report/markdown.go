@@ -89,6 +89,7 @@ func (r Report) Markdown(language Language) string {
 	r.writeProblems(p)
 	r.writeChecks(p)
 	r.writeStages(p)
+	r.writeTrace(p)
 	r.writeInputs(p)
 	return p.String()
 }
@@ -97,9 +98,15 @@ func (r Report) Markdown(language Language) string {
 func (r Report) Next(l Language, quote func(string) string) (steps []string) {
 	stopped := false
 	for _, stage := range r.Stages {
+		if stage.Item != "" {
+			continue
+		}
 		name, count := quote(stage.Name), len(steps)
 		switch stage.Status {
 		case journal.Waiting:
+			if stage.files == nil {
+				stage.files = []string{l.say("the outputs")}
+			}
 			steps = append(steps, l.say("Read %s, then run `sluice approve %s`, or `sluice reject %[2]s -m MESSAGE`.", quote(strings.Join(stage.files, ", ")), shellWord(stage.Name)))
 		case journal.Failed:
 			steps = append(steps, l.say("Stage %s did not pass. Mend its files or its task, then `sluice run` tries again.", name))
@@ -183,7 +190,7 @@ func (r Report) writeProblems(p *page) {
 			heading := "What the author must change"
 			if c.Severity != rules.Error {
 				heading = "Worth a look"
-			} else if f.Kind == "unverifiable" {
+			} else if f.Kind == "unverifiable" || f.Kind == "missing-material" {
 				heading = "Missing material"
 			}
 			problems = append(problems, problem{f, heading, c.Rule})
@@ -259,6 +266,7 @@ func evidenceOf(p *page, result rules.Result) string {
 
 func (r Report) writeStages(p *page) {
 	var stages, tests [][]string
+	listed := map[string]bool{}
 	for _, s := range r.Stages {
 		note := plain(s.Reason)
 		switch {
@@ -271,6 +279,12 @@ func (r Report) writeStages(p *page) {
 		}
 		stages = append(stages, []string{plain(s.Name), p.say(string(s.Status)), strconv.Itoa(s.Attempts), plainList(s.Outputs), note})
 		for _, rule := range s.Rules {
+			if s.Item != "" { // the JSON report has each item's
+				if rule.SHA256, s.Name = "", s.Parent; listed[s.Name+"\x00"+rule.Name] {
+					continue
+				}
+				listed[s.Name+"\x00"+rule.Name] = true
+			}
 			role, test := "gate", plain(rule.Test)
 			if rule.Observe {
 				role = "observe"
@@ -290,6 +304,21 @@ func (r Report) writeStages(p *page) {
 		p.block(lines...)
 	}
 	p.table(2, "Rules", []string{"Stage", "Rule", "Role", "Test", "SHA-256"}, tests)
+}
+
+func (r Report) writeTrace(p *page) {
+	var told, untold [][]string
+	for _, s := range r.Stages {
+		for _, o := range s.Trace {
+			if source := plain(o.Place()); o.Line == 0 {
+				untold = append(untold, []string{plain(s.Name), source, plain(o.Reason)})
+			} else {
+				told = append(told, []string{plain(fmt.Sprint(strings.Join(s.files, ", "), ":", o.Line)), source, plain(o.Reason)})
+			}
+		}
+	}
+	p.table(2, "Left out", []string{"Stage", "Source", "Reason"}, untold)
+	p.table(2, "Where each paragraph came from", []string{"Paragraph", "Source", "Note"}, told)
 }
 
 func (r Report) writeInputs(p *page) {

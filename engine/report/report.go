@@ -52,6 +52,8 @@ type Stage struct {
 	Results []rules.Result `json:"results"`
 	Rules   []journal.Rule `json:"rules"`
 	Shared  map[string]any `json:"shared,omitempty"`
+	// Trace ties the paragraphs of a document that was written in sections to their sources.
+	Trace []journal.Origin `json:"trace,omitempty"`
 	// Approved says that a person has approved exactly these files.
 	Approved bool `json:"approved,omitempty"`
 
@@ -92,7 +94,7 @@ func (s *Stage) fill(record *journal.Record) {
 	}
 	gate, decision := record.End.Gate, record.Decision
 	s.Results, s.Rules, s.files = append(s.Results, gate.Results...), append(s.Rules, gate.Rules...), slices.Sorted(maps.Keys(gate.Files))
-	s.Reused = !record.Touched && s.Status == journal.Passed
+	s.Reused, s.Trace = !record.Touched && s.Status == journal.Passed, record.End.Trace
 	s.Approved = s.Status == journal.Passed && decision != nil && decision.Approved && maps.Equal(decision.Files, gate.Files)
 }
 
@@ -111,7 +113,7 @@ func (r *Report) conclude() {
 		case journal.Waiting:
 			outcome = Waiting
 		}
-		if r.Outcome == Finished || r.Outcome == Waiting && outcome == Failed {
+		if stage.Item == "" && (r.Outcome == Finished || r.Outcome == Waiting && outcome == Failed) { // a batch speaks for its items
 			r.Outcome = outcome
 		}
 		if stage.Status != journal.Stale {

@@ -21,6 +21,7 @@ func chinese() map[string]string {
 		"Skills overruled": "被任务否决的技能", "To continue": "如何继续",
 		"Stage": "阶段", "Status": "状态", "Attempts": "尝试次数", "Wrote": "写入", "Note": "说明", "Rule": "规则", "File": "文件",
 		"Evidence": "证据", "Findings": "问题数", "Reason": "原因", "Test": "检查内容", "Role": "用途", "Read at": "读取时间", "Uncommitted": "未提交",
+		"Left out": "未写入的内容", "Where each paragraph came from": "各段落的出处", "Paragraph": "段落", "Source": "出处", "the outputs": "各项输出",
 		"yes": "是", "no": "否", "gate": "关卡", "observe": "仅记录",
 		"finished": "已完成", "failed": "未通过", "incomplete": "未完成", "waiting": "等待人工确认", "passed": "通过", "pending": "未开始",
 		"skipped": "已跳过", "stale": "已过期", "pass": "通过", "fail": "有问题",

@@ -52,8 +52,6 @@ func (p *Planner) settleMode(key Key, s *Stage) error {
 		return key.errorf(`%s mode writes exactly one output file, with no tools; use mode = "tools"`, s.Mode)
 	case s.Mode == Sections && !markdown:
 		return key.errorf(`sections mode writes Markdown, and %s is not; use mode = "write"`, s.Outputs[0])
-	case s.Mode == Sections && !hasOutline:
-		return key.errorf("sections mode needs an outline; add a template with headings, or a has_sections check")
 	}
 	return nil
 }
@@ -85,11 +83,13 @@ func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) 
 	if s.Template == "" {
 		return len(s.Demands.Sections) > 0, nil
 	}
-	if err := p.available(key, "template", s.Template); err != nil || p.unread || p.isWritten(s.Template) {
+	if err := p.available(key, "template", s.Template); err != nil || p.isWritten(s.Template) {
 		return true, err
 	}
 	outline, err := ReadOutline(p.Tree, s, p.plan.Vars)
-	if err != nil {
+	if p.unread {
+		return err != nil || len(outline.Headings) > 0, nil
+	} else if err != nil {
 		return false, &KeyError{Key: key, Err: err}
 	}
 	for _, heading := range outline.Headings {

@@ -130,6 +130,12 @@ func guidance(text string) string {
 	return strings.TrimSpace(strings.NewReplacer("<!--", "", "-->", "").Replace(text))
 }
 
+// With returns the outline with further sections.
+func (o Outline) With(titles []string) Outline {
+	o.addTitles(titles)
+	return o
+}
+
 // addTitles appends the titles that no heading stands for, as siblings of the template's sections.
 func (o *Outline) addTitles(titles []string) {
 	level, have := 2, make([]string, len(o.Headings))

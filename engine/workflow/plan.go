@@ -97,6 +97,12 @@ func (p *Planner) protectScripts(argv []string) {
 
 func (p *Planner) addStages(key Key, specs []Spec, parent *Stage) error {
 	for i, spec := range specs {
+		if spec.ForEach != nil {
+			if err := p.addBatch(key.With("stages").With(i), spec, parent); err != nil {
+				return err
+			}
+			continue
+		}
 		s, err := p.expand(key.With("stages").With(i), spec, parent)
 		if err != nil {
 			return err
@@ -108,9 +114,19 @@ func (p *Planner) addStages(key Key, specs []Spec, parent *Stage) error {
 		if err := p.settle(s, spec, p.plan.Stages[first:]); err != nil {
 			return err
 		}
-		if p.plan.Stages = append(p.plan.Stages, s); !s.Skip {
-			p.written = append(p.written, s.Writable()...)
+		if err := p.add(s); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func (p *Planner) add(s *Stage) error {
+	if slices.ContainsFunc(p.plan.Stages, func(other *Stage) bool { return other.Name == s.Name }) {
+		return s.Key.With("name").errorf("two stages are named %q; rename one", s.Name)
+	}
+	if p.plan.Stages = append(p.plan.Stages, s); !s.Skip {
+		p.written = append(p.written, s.Writable()...)
 	}
 	return nil
 }
@@ -119,7 +135,7 @@ func (p *Planner) addStages(key Key, specs []Spec, parent *Stage) error {
 func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 	e := expander{vars: p.plan.Vars}
 	s := &Stage{
-		Key: key, Name: spec.Name, Parent: parent.Name,
+		Key: key, Name: spec.Name, Parent: parent.Name, Vars: p.plan.Vars,
 		Description: e.text(key.With("description"), spec.Description),
 		Task:        taskText(e.list(key.With("task"), spec.Task)),
 		Within:      strings.TrimSpace(parent.Within + "\n" + parent.Task),
@@ -129,6 +145,7 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 		Skills:      slices.Clone(parent.Skills),
 		Tools:       spec.Tools,
 		Mode:        Mode(strings.ToLower(string(spec.Mode))),
+		Grounding:   cmp.Or(spec.Grounding, parent.Grounding),
 		Models:      e.list(key.With("model"), spec.Models),
 		Attempts:    cmp.Or(spec.Attempts, parent.Attempts),
 		Turns:       p.Turns,
@@ -161,9 +178,6 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 
 func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 	key := s.Key
-	if slices.ContainsFunc(p.plan.Stages, func(other *Stage) bool { return other.Name == s.Name }) {
-		return key.With("name").errorf("two stages are named %q; rename one", s.Name)
-	}
 	if s.Checks, err = p.Rules.entries(key.With("checks"), spec.Checks); err != nil {
 		return err
 	}

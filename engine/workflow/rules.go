@@ -23,6 +23,11 @@ func NewRulebook(vars Vars, named []rules.Spec, other func(rules.Spec) (api.Chec
 	return b, e.err
 }
 
+// with returns the same rules, to be compiled with other variables.
+func (b *Rulebook) with(vars Vars) *Rulebook {
+	return &Rulebook{rules.Compiler{Vars: vars, Named: b.compiler.Named, Other: b.compiler.Other}}
+}
+
 // Named compiles the [rules] table.
 func (b *Rulebook) Named() ([]*rules.Rule, error) {
 	var all []*rules.Rule

@@ -28,10 +28,12 @@ type Spec struct {
 	Writes      []string `toml:"writes"`
 	Tools       []string `toml:"tools"`
 	Mode        Mode     `toml:"mode"`
+	Grounding   string   `toml:"grounding" oneof:"close loose"`
 	Models      []string `toml:"model"`
 	Attempts    int      `toml:"attempts" min:"1"`
 	Skip        bool     `toml:"skip"`
 	Human       bool     `toml:"human"`
+	ForEach     *Items   `toml:"for_each"`
 	// An entry that was written as a string has that string as its Name.
 	Checks  []rules.Spec `toml:"checks"`
 	Observe []rules.Spec `toml:"observe"`
@@ -60,6 +62,9 @@ const (
 	// Tools lets the model read and write with tools.
 	Tools Mode = "tools"
 )
+
+// Loose grounding lets a model retell a paragraph freely, where close grounding has it reword a sentence.
+const Loose = "loose"
 
 // The built-in tools.
 const (
@@ -93,12 +98,19 @@ type Stage struct {
 	Skills []string
 	Tools  []string
 	Mode   Mode
+	// Grounding is [Loose], or else a section keeps close to its sources.
+	Grounding string
 	// Models is empty for the project's. Each after the first gets only what stalled.
 	Models          []string
 	Attempts, Turns int
 	Skip, Human     bool
 	// Delegated says that its children write its outputs, so its own model is called only to mend them.
 	Delegated bool
+
+	// Batch is set on a stage with for_each, whose paths are then globs of all its items'. Item is set on an item's own stage.
+	Batch *Batch
+	Item  string
+	Vars  Vars
 
 	Checks, Observe []*rules.Rule
 	// Demands are what the gate is known to require of the output.
@@ -150,7 +162,10 @@ func (s *Stage) Rules() []*rules.Rule { return rules.WithNeeds(slices.Concat(s.C
 // Written lists the paths and globs that a model may write, in any of the stages.
 func Written(specs []Spec, vars Vars) (globs []string) {
 	for _, spec := range specs {
-		if len(spec.Task) > 0 {
+		if vars := vars; len(spec.Task) > 0 {
+			if spec.ForEach != nil {
+				vars = spec.ForEach.anyItem(vars)
+			}
 			for _, glob := range slices.Concat(spec.Outputs, spec.Writes) {
 				globs = append(globs, vars.Fill(glob))
 			}

@@ -77,7 +77,9 @@ func (e *expander) text(key Key, text string) string {
 
 func undefined(key Key, name string, vars Vars) error {
 	hint := "define it under [vars], or write {{" + name + "}} for the text itself"
-	if near, ok := suggest.Nearest(name, slices.Collect(maps.Keys(vars))); ok {
+	if name == "ITEM" || name == "ITEM_NAME" {
+		hint = "it is known only inside a stage that has for_each"
+	} else if near, ok := suggest.Nearest(name, slices.Collect(maps.Keys(vars))); ok {
 		hint = "did you mean {" + near + "}?"
 	}
 	return &KeyError{Key: key, Near: "{" + name + "}", Err: fmt.Errorf("undefined variable {%s}; %s", name, hint)}

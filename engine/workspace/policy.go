@@ -89,4 +89,9 @@ func (f filtered) ReadDir(dir string) ([]fs.DirEntry, error) {
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return f.hidden(path.Join(dir, entry.Name())) }), err
 }
 
-func (f filtered) Stat(name string) (fs.FileInfo, error) { return fs.Stat(f.FS, name) }
+func (f filtered) Stat(name string) (fs.FileInfo, error) {
+	if f.hidden(name) {
+		return nil, fs.ErrNotExist
+	}
+	return fs.Stat(f.FS, name)
+}

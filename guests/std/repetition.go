@@ -124,8 +124,12 @@ func copied(s *stream, sources []*sdk.Document, limit float64) []sdk.Finding {
 	if len(paths) > 3 {
 		paths = []string{"its sources"}
 	}
-	return overlap(s, limit, "is copied word for word from "+strings.Join(paths, " or "), "Say the same facts in your own words",
+	findings := overlap(s, limit, "is copied word for word from "+strings.Join(paths, " or "), "Say the same facts in your own words",
 		func(w window) bool { return passages[w.hash] })
+	for i := range findings {
+		findings[i].Kind = "copied"
+	}
+	return findings
 }
 
 // overlap measures the share of the text that lies in known passages. Past

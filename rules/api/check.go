@@ -88,9 +88,11 @@ type Finding struct {
 	// Kind tells one checker's findings apart, as "contradicted" from "unverifiable".
 	Kind string `json:"kind,omitempty"`
 	// Replacement mends the finding when it is put in place of Actual,
-	// which then stands in the source at Line and Column.
+	// which then stands in the source at Line and Column, or is the target of the link there.
 	Replacement *string `json:"replacement,omitempty"`
 
+	// Unplaced says that the checker gave no line, so the finding is against the whole document.
+	Unplaced bool `json:"-"`
 	// Subject is the offending element, for a rule's message to quote.
 	Subject any `json:"-"`
 }

@@ -79,6 +79,8 @@ type Link struct {
 	// Problem says why the link is broken, and Hint how to mend it.
 	Problem string `json:"-" expr:"-"`
 	Hint    string `json:"-" expr:"-"`
+	// Meant is the address corrected, if one target is obvious.
+	Meant string `json:"-" expr:"-"`
 }
 
 // An Image is broken when its local file is not there.

@@ -49,6 +49,9 @@ func describeFlag(item any, flag string, want bool) api.Finding {
 		f.Message, f.Expected = it.label()+" is not "+flag, flag
 	case link.Problem != "" && flag == "broken":
 		f.Message, f.Expected, f.Suggestion = f.Message+": "+link.Problem, "a target that exists", link.Hint
+		if link.Meant != "" {
+			f.Replacement = &link.Meant
+		}
 	case flag == "broken":
 		f.Message, f.Expected, f.Suggestion = f.Message+": there is no such file", "a target that exists", "Correct the path, or add the file"
 	case flag == "duplicate":

@@ -25,6 +25,7 @@ type Progress struct {
 	screen
 	stages []*workflow.Stage
 	stage  *workflow.Stage
+	batch  tally
 
 	mu         sync.Mutex
 	label      string
@@ -41,7 +42,7 @@ func NewProgress(out io.Writer, stages []*workflow.Stage) *Progress {
 
 // StageStarted implements [agent.Progress].
 func (p *Progress) StageStarted(stage *workflow.Stage) {
-	p.stage = stage
+	p.stage, p.batch = stage, tally{began: time.Now(), shown: time.Now()}
 	how := "checks only"
 	if stage.Mode != "" {
 		how = string(stage.Mode) + " mode"
@@ -116,7 +117,10 @@ func (p *Progress) CallEnded(reply agent.Reply, err error) {
 }
 
 // Note implements [agent.Progress].
-func (p *Progress) Note(text string) { p.printf("  %s\n", p.paint(faint, Line(text))) }
+func (p *Progress) Note(text string) {
+	p.erase()
+	p.printf("  %s\n", p.paint(faint, Line(text)))
+}
 
 // ToolRan implements [agent.Progress].
 func (p *Progress) ToolRan(call journal.Tool) {
@@ -168,6 +172,9 @@ func (p *Progress) results(title string, results []rules.Result) {
 
 // StageEnded implements [agent.Progress].
 func (p *Progress) StageEnded(end journal.End) {
+	if p.stage.Batch != nil && p.batch.done > 0 && p.live {
+		p.printf("\n")
+	}
 	if end.Status == journal.Incomplete {
 		p.printf("sluice: stage %s is incomplete: %s\n", Line(p.stage.Name), Line(end.Reason))
 	}

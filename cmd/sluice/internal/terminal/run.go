@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/engine/journal"
@@ -13,6 +14,9 @@ var stageStyles = map[journal.Status]style{
 	journal.Waiting: cyan, journal.Pending: faint, journal.Skipped: faint,
 }
 
+// mostListed is how many stages are each given a line. Past it, a batch lists only the items that need a look.
+const mostListed = 50
+
 // Report writes what is still wrong, how each stage ended, and the files written.
 func (p *Printer) Report(r report.Report) {
 	for _, stage := range r.Stages {
@@ -24,6 +28,8 @@ func (p *Printer) Report(r report.Report) {
 	for _, stage := range r.Stages {
 		verb, note := "Wrote", ""
 		switch {
+		case stage.Item != "" && stage.Status == journal.Passed && len(r.Stages) > mostListed:
+			continue
 		case stage.Reused:
 			verb = "Kept"
 		case stage.Status == journal.Stale:
@@ -36,6 +42,9 @@ func (p *Printer) Report(r report.Report) {
 		for _, output := range stage.Outputs {
 			p.printf("%s %s%s\n", verb, Line(output), note)
 		}
+		if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 })); untold > 0 {
+			p.printf("  It leaves out %s that the model could not retell; see the report\n", Count(untold, "source sentence"))
+		}
 	}
 }
 
@@ -47,6 +56,9 @@ func (p *Printer) Status(r report.Report, language report.Language) {
 
 func (p *Printer) stages(r report.Report) {
 	for _, stage := range r.Stages {
+		if stage.Item != "" && len(r.Stages) > mostListed && (stage.Status == journal.Passed || stage.Status == journal.Pending) {
+			continue
+		}
 		p.printf("%s: %s", Line(stage.Name), p.paint(stageStyles[stage.Status], string(stage.Status)))
 		if stage.Reason != "" {
 			p.printf(": %s", Line(stage.Reason))

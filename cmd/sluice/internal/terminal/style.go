@@ -79,3 +79,15 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Raw leaves text as it is for a file or a pipe, and makes it safe for a terminal.
+func Raw(out io.Writer, text string) string {
+	if !newScreen(out).live {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = Line(strings.TrimSuffix(lines[i], "\r"))
+	}
+	return strings.Join(lines, "\n")
+}

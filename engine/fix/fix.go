@@ -1,0 +1,181 @@
+// Package fix repairs documents block by block. A change stays only if its
+// finding goes and no other appears, and every other byte stays as it was.
+package fix
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A Fixer repairs the files of one workspace, one after another. It writes nothing.
+type Fixer struct {
+	// Tree returns the workspace as it is now.
+	Tree    func() *rules.Tree
+	Rules   []*rules.Rule
+	Options rules.Options
+	// Mend asks a model. If it is nil, or once it has failed, only findings that carry a replacement are mended.
+	Mend func(context.Context, agent.Mending) (string, error)
+	// Tries is how often one block is asked for.
+	Tries int
+	// Unasked is why the model could not be.
+	Unasked error
+
+	repaired map[string][]byte // the later files' checks see these, written or not
+}
+
+// A Repair is a file as it was and as it should be, and the findings that this mends.
+type Repair struct {
+	Before, After []byte
+	Mended        []Mended
+}
+
+// Mended is a finding that has gone.
+type Mended struct {
+	api.Finding
+	Rule    string
+	ByModel bool
+}
+
+// A file is one being repaired.
+type file struct {
+	*Fixer
+	Repair
+	name, text string
+	rules      []*rules.Rule
+	open       []Mended // its findings now
+}
+
+// File repairs one document.
+func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
+	f := &file{Fixer: x, name: name}
+	// A program would read the file on disk, not the repair being tried.
+	f.rules = slices.DeleteFunc(slices.Clone(x.Rules), func(r *rules.Rule) bool {
+		return !r.Reads(name) || slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), func(r *rules.Rule) bool { return len(r.Command) > 0 })
+	})
+	var err error
+	if f.Before, err = x.Tree().ReadFile(name); err == nil {
+		f.text, err = facts.Decode(f.Before)
+	}
+	if err != nil {
+		return Repair{}, err
+	} else if f.After, err = facts.Encode(f.text, f.Before); err != nil || !bytes.Equal(f.After, f.Before) {
+		return Repair{}, errors.New("it cannot be saved again byte for byte; save it as UTF-8")
+	}
+	if f.open, err = f.check(ctx, f.Before, f.rules, name); err == nil {
+		err = f.replace(ctx)
+	}
+	if err == nil {
+		err = f.rewrite(ctx)
+	}
+	if x.repaired == nil {
+		x.repaired = map[string][]byte{}
+	}
+	if err == nil && f.Mended != nil {
+		x.repaired[name] = f.After
+	}
+	return f.Repair, err
+}
+
+// Written says that a repair is on disk, or never will be.
+func (x *Fixer) Written(name string) { delete(x.repaired, name) }
+
+var errIncomplete = errors.New("a checker could not do its job, so no repair can be judged")
+
+func (f *file) check(ctx context.Context, data []byte, list []*rules.Rule, paths ...string) (findings []Mended, err error) {
+	tree, options := f.Tree(), f.Options
+	for name, data := range f.repaired {
+		tree.Put(name, data)
+	}
+	tree.Put(f.name, data)
+	options.Paths = paths
+	results, err := rules.Check(ctx, tree, list, options)
+	for _, r := range results {
+		if r.Status == rules.Incomplete && r.Path == f.name {
+			err = errIncomplete
+		}
+		for _, finding := range r.Findings {
+			findings = append(findings, Mended{Finding: finding, Rule: r.Rule})
+		}
+	}
+	return findings, err
+}
+
+// identity leaves out digits, since a line number or a share in a message moves with any edit.
+func identity(m Mended) string {
+	return m.Rule + "\x00" + m.Path + "\x00" + strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, m.Message)
+}
+
+// gone returns those of the targets that an edit has mended, or nil if a finding has appeared.
+func gone(before, after, targets []Mended) (mended []Mended) {
+	counts := map[string]int{}
+	for _, m := range before {
+		counts[identity(m)]++
+	}
+	for _, m := range after {
+		if counts[identity(m)]--; counts[identity(m)] < 0 {
+			return nil
+		}
+	}
+	for _, m := range targets {
+		if counts[identity(m)]--; counts[identity(m)] >= 0 {
+			mended = append(mended, m)
+		}
+	}
+	return mended
+}
+
+// try keeps a text if it mends any of the targets and breaks nothing.
+func (f *file) try(ctx context.Context, text string, targets []Mended, byModel bool) (kept bool, err error) {
+	data, open, mended, err := f.judge(ctx, text, targets)
+	if err != nil || mended == nil {
+		return false, err
+	}
+	if harms, err := f.harmsOthers(ctx, data); harms || err != nil {
+		return false, err
+	}
+	for _, m := range mended {
+		m.ByModel = byModel
+		f.Mended = append(f.Mended, m)
+	}
+	f.text, f.After, f.open = text, data, open
+	return true, nil
+}
+
+func (f *file) judge(ctx context.Context, text string, targets []Mended) (data []byte, open, mended []Mended, err error) {
+	if data, err = facts.Encode(text, f.Before); err == nil && text != f.text {
+		if open, err = f.check(ctx, data, f.rules, f.name); err == nil {
+			mended = gone(f.open, open, targets)
+		}
+	}
+	return data, open, mended, ctx.Err() // any other fault only refuses this text
+}
+
+// harmsOthers reports an edit that takes away an anchor to which another file links.
+func (f *file) harmsOthers(ctx context.Context, data []byte) (bool, error) {
+	before, err := facts.Parse(f.name, f.After, nil)
+	after, otherErr := facts.Parse(f.name, data, nil)
+	if err != nil || otherErr != nil || !slices.ContainsFunc(before.Anchors, func(a string) bool { return !slices.Contains(after.Anchors, a) }) {
+		return otherErr != nil, nil
+	}
+	links, err := new(rules.Compiler).Line("none(links, .broken)")
+	if err != nil {
+		return false, err
+	}
+	was, err := f.check(ctx, f.After, []*rules.Rule{links}, ".")
+	now, otherErr := f.check(ctx, data, []*rules.Rule{links}, ".")
+	return len(now) > len(was), errors.Join(err, otherErr)
+}

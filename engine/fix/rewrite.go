@@ -1,0 +1,121 @@
+package fix
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// longestBlock is in words. A model is not trusted to copy more.
+const longestBlock = 400
+
+// rewrite asks a model for each block that holds a finding, the last first so that the others keep their lines.
+func (f *file) rewrite(ctx context.Context) error {
+	if format := facts.Format(f.name); !facts.IsMarkdown(f.name) && format != "text" {
+		return nil
+	}
+	blocks, _ := facts.Blocks(f.text) // a document past the parser's limits has none
+	for _, block := range slices.Backward(blocks) {
+		for try := 0; try < f.Tries && f.Mend != nil && f.Unasked == nil && api.CountWords(block.Source) <= longestBlock; try++ {
+			targets := slices.DeleteFunc(slices.Clone(f.open), func(m Mended) bool {
+				return m.Unplaced || m.Path != f.name || m.Line < block.Line || m.Line > block.Line+strings.Count(block.Source, "\n")
+			})
+			if len(targets) == 0 {
+				break
+			}
+			source, err := f.ask(ctx, block, targets, try)
+			if ctx.Err() != nil {
+				return ctx.Err()
+			} else if f.Unasked = err; source == "" {
+				continue
+			}
+			if kept, err := f.try(ctx, f.with(block, source), targets, true); err != nil {
+				return err
+			} else if kept {
+				block.Source = source
+			}
+		}
+	}
+	return nil
+}
+
+// ask returns "" for a reply that is no repair of the block.
+func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try int) (string, error) {
+	mending := agent.Mending{Path: f.name, Line: block.Line, Block: block.Source, Try: try, Tries: f.Tries}
+	for _, m := range targets {
+		mending.Findings = append(mending.Findings, m.Finding)
+	}
+	// If naming a language is all that code needs, the model is not made to copy it.
+	opener, body, _ := strings.Cut(block.Source, "\n")
+	if opener = strings.TrimRight(opener, " \t"); block.Kind == facts.CodeBlock && strings.Trim(opener, "`~ ") == "" {
+		_, _, mended, _ := f.judge(ctx, f.with(block, opener+"text\n"+body), targets)
+		mending.FirstLine = len(mended) == len(targets)
+	}
+	reply, err := f.Mend(ctx, mending)
+	if mending.FirstLine {
+		line, _, _ := strings.Cut(reply, "\n")
+		if language := strings.Fields(strings.Trim(line, "`~ ")); len(language) == 1 && api.CountWords(language[0]) == 1 {
+			return opener + strings.ToLower(language[0]) + "\n" + body, err
+		}
+		return "", err
+	}
+	if reply = block.Source[:len(block.Source)-len(strings.TrimLeft(block.Source, " \t"))] + reply; !isRepairOf(reply, block, mending.Findings) {
+		return "", err
+	}
+	return reply, err
+}
+
+// isRepairOf refuses a reply that would mend a finding by losing the block's content, or by making some up.
+func isRepairOf(reply string, block facts.Block, findings []api.Finding) bool {
+	const kept = 0.5
+	blocks, err := facts.Blocks("\n" + reply + "\n\n# next\n")
+	if err != nil || len(blocks) < 2 || blocks[len(blocks)-1].Kind != facts.HeadingBlock || strings.Count(reply, "sluice-disable") > strings.Count(block.Source, "sluice-disable") {
+		return false
+	}
+	kind := block.Kind
+	if kind == facts.UnclosedBlock {
+		kind = facts.CodeBlock
+	}
+	if blocks = blocks[:len(blocks)-1]; slices.ContainsFunc(blocks, func(b facts.Block) bool { return b.Kind != kind }) || len(blocks) > 1 && kind != facts.ParagraphBlock {
+		return false
+	}
+	rest, said := block.Source, block.Source
+	for _, f := range findings {
+		if said += " " + f.Suggestion + " " + f.Expected; len(f.Actual) < len(block.Source)/2 && f.Actual != "" {
+			rest = strings.ReplaceAll(rest, f.Actual, " ")
+		}
+	}
+	terms := wording.Terms(rest)
+	if len(terms) >= 4 && wording.Shared(terms, wording.Terms(reply)) < kept {
+		return false
+	}
+	return kind != facts.ParagraphBlock && kind != facts.ListItemBlock || wording.Invention(reply, said) == "" && (len(terms) < 4 || keepsParticulars(reply, rest, findings))
+}
+
+// keepsParticulars reports that every figure and piece of code is still there, unless a finding is about it.
+func keepsParticulars(reply, source string, findings []api.Finding) bool {
+	for _, f := range findings {
+		reply += " " + f.Message
+	}
+	return wording.Invention(source, reply) == ""
+}
+
+// with returns the text with a block's source replaced, in the line ends that the block had.
+func (f *file) with(block facts.Block, source string) string {
+	starts := lineStarts(f.text)
+	last := block.Line + strings.Count(block.Source, "\n")
+	from, to := starts[block.Line-1], starts[last-1]+len(block.Source)-strings.LastIndexByte(block.Source, '\n')-1
+	line := f.text[from:starts[block.Line]]
+	if strings.TrimRight(line, "\r\n") == line { // it is the last, so the first shows how lines end
+		line = f.text[:starts[1]]
+	}
+	if ending := line[len(strings.TrimRight(line, "\r\n")):]; ending != "" {
+		source = strings.ReplaceAll(source, "\n", ending)
+	}
+	return f.text[:from] + source + f.text[to:]
+}

@@ -1,0 +1,170 @@
+package workflow
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"sluice.example/sluice/rules"
+)
+
+// Items is for_each as it was written: a glob, or a list.
+type Items struct {
+	Glob string
+	List []string
+}
+
+// An Item is the values of {ITEM} and {ITEM_NAME}.
+type Item struct{ Value, Name string }
+
+func (v Vars) with(item Item) Vars {
+	vars := Vars{}
+	maps.Copy(vars, v)
+	vars["ITEM"], vars["ITEM_NAME"] = item.Value, item.Name
+	return vars
+}
+
+// anyItem turns an item's path into a glob of every item's.
+func (i *Items) anyItem(vars Vars) Vars {
+	if strings.Contains(i.Glob, "*") {
+		return vars.with(Item{vars.Fill(i.Glob), "*"})
+	}
+	return vars.with(Item{"{*,*/**}", "*"})
+}
+
+// A Batch is a stage that runs once for each item. An item's own stage is
+// planned when it is wanted, so that thousands cost no memory while they wait.
+type Batch struct {
+	items   Items
+	spec    Spec
+	stage   *Stage
+	parent  *Stage
+	planner *Planner
+	mu      sync.Mutex // compiling a rule may load a module
+}
+
+func (p *Planner) addBatch(key Key, spec Spec, parent *Stage) error {
+	if len(spec.Stages) > 0 {
+		return key.With("for_each").errorf("a stage with for_each cannot have nested stages; give each of them the for_each")
+	}
+	e := expander{vars: p.plan.Vars}
+	b := &Batch{spec: spec, parent: parent, planner: p}
+	b.items = Items{e.text(key.With("for_each"), spec.ForEach.Glob), e.list(key.With("for_each"), spec.ForEach.List)}
+	if e.err != nil {
+		return e.err
+	} else if err := confined(key.With("for_each"), cleanPath(b.items.Glob)); err != nil {
+		return err
+	}
+	// A sample shows the mistakes that every item would have.
+	s, err := b.plan(key, Item{"item.md", "item"}, p.Lenient)
+	if err != nil {
+		return err
+	}
+	e.vars, p.unread = spec.ForEach.anyItem(p.plan.Vars), p.Lenient || s.Skip
+	for i, name := range spec.References {
+		if err := p.available(key.With("references").With(i), "reference", s.References[i]); err != nil && !strings.Contains(name, "{ITEM") {
+			return err
+		}
+	}
+	if s.Template != "" && !strings.Contains(spec.Template, "{ITEM") {
+		if err := p.available(key.With("template"), "template", s.Template); err != nil {
+			return err
+		}
+	}
+	s.References, s.Outputs, s.Writes = cleanPaths(e.list(key, spec.References)), cleanPaths(e.list(key, spec.Outputs)), cleanPaths(e.list(key, spec.Writes))
+	s.Task, s.Description, s.Batch, b.stage = taskText(spec.Task), spec.Description, b, s
+	return p.add(s)
+}
+
+func (b *Batch) plan(key Key, item Item, lenient bool) (*Stage, error) {
+	p, vars := *b.planner, b.planner.plan.Vars.with(item)
+	p.Rules, p.plan, p.Lenient = p.Rules.with(vars), &Plan{Vars: vars, Tools: p.plan.Tools}, lenient
+	s, err := p.expand(key, b.spec, b.parent)
+	if p.Lenient = true; err == nil {
+		err = p.settle(s, b.spec, nil)
+	}
+	return s, err
+}
+
+// StageName is that of an item's stage.
+func (b *Batch) StageName(item Item) string { return b.spec.Name + "[" + item.Value + "]" }
+
+// Stage plans an item's stage. It is safe for concurrent use.
+func (b *Batch) Stage(item Item) (*Stage, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s, err := b.plan(b.stage.Key, item, true)
+	if err != nil {
+		return nil, err
+	} else if s.Mode == Tools && b.stage.Mode != Tools {
+		return nil, fmt.Errorf("its output, %s, would be read as a glob; take *, ? and { out of the item's name", s.Outputs[0])
+	}
+	s.Name, s.Parent, s.Item = b.StageName(item), b.stage.Name, item.Value
+	return s, nil
+}
+
+// Items lists the items as the workspace is now. A glob passes over what is hidden, and over other items' outputs.
+func (b *Batch) Items(tree *rules.Tree, hidden func(name string) bool) (items []Item, err error) {
+	entries, globbed := b.items.List, map[string]bool{}
+	if b.items.Glob != "" {
+		entries = []string{b.items.Glob}
+	}
+	for _, entry := range entries {
+		values := []string{entry}
+		if entry == b.items.Glob || strings.Contains(entry, "*") {
+			if values, err = tree.Glob(entry); err != nil {
+				return nil, err
+			}
+			values = slices.DeleteFunc(values, hidden)
+		}
+		for _, value := range values {
+			item := Item{value, value}
+			if globbed[value] = value != entry; strings.Contains(value, "/") || tree.Exists(value) {
+				item.Name = strings.TrimSuffix(path.Base(value), path.Ext(value))
+			}
+			items = append(items, item)
+		}
+	}
+	return b.distinct(items, globbed)
+}
+
+func (b *Batch) distinct(items []Item, globbed map[string]bool) ([]Item, error) {
+	outputsOf := func(item Item) (outputs []string) {
+		vars := b.planner.plan.Vars.with(item)
+		for _, output := range b.spec.Outputs {
+			outputs = append(outputs, cleanPath(vars.Fill(output)))
+		}
+		return outputs
+	}
+	produced := map[string]bool{}
+	for _, item := range items {
+		for _, output := range outputsOf(item) {
+			produced[output] = produced[output] || output != item.Value
+		}
+	}
+	items = slices.DeleteFunc(items, func(item Item) bool { return globbed[item.Value] && produced[item.Value] && len(b.spec.Task) > 0 })
+	listed, owners := map[string]bool{}, map[string]string{}
+	for _, item := range items {
+		if listed[item.Value] {
+			return nil, fmt.Errorf("for_each has the item %s twice; remove one", item.Value)
+		}
+		listed[item.Value] = true
+		for _, output := range outputsOf(item) {
+			folded := strings.ToLower(output) // some file systems ignore case
+			if other, taken := owners[folded]; taken && other != item.Value && len(b.spec.Task) > 0 {
+				return nil, fmt.Errorf("the items %s and %s would both write %s; put {ITEM} in outputs, or rename one", other, item.Value, output)
+			}
+			owners[folded] = item.Value
+		}
+	}
+	if len(items) > 0 {
+		return items, nil
+	} else if b.items.Glob != "" {
+		return nil, fmt.Errorf("for_each has no items: no file matches %s; correct it, or add the files", b.items.Glob)
+	}
+	return nil, errors.New("for_each has no items; add some")
+}
