@@ -55,7 +55,7 @@ func Judged(rule, path string, findings ...api.Finding) Result {
 		if f.Path == "" {
 			f.Path = path
 		}
-		f.Unplaced, f.Line, f.Column = f.Line < 1, max(f.Line, 1), max(f.Column, 1)
+		f.Unplaced, f.Line, f.Column = f.Unplaced || f.Line < 1, max(f.Line, 1), max(f.Column, 1)
 		result.Status, result.Findings = Fail, append(result.Findings, f)
 	}
 	return result

@@ -21,7 +21,7 @@ type job struct {
 	stages       int
 }
 
-var jobs = []job{{"release-notes", "changes.md", 1}, {"how-to", "notes.md", 1}, {"calculator", "Calculator/README.md", 2}}
+var jobs = []job{{"calculator", "Calculator/README.md", 2}, {"release-notes", "changes.md", 1}, {"how-to", "notes.md", 1}}
 
 const labelsFile = "cmd/eval/labels.toml"
 

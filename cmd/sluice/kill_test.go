@@ -29,7 +29,7 @@ checks = ["words > 7"]
 [[stages]]
 name = "sections"
 task = "Write."
-references = ["a.md"]
+references = ["notes.txt"]
 outputs = ["b.md"]
 checks = ['has_sections("One", "Two", "Three")']
 observe = [{ ask = "Is it clear?" }]
@@ -54,7 +54,11 @@ func steadyReply(body []byte) string {
 			`{"name":"write_file","arguments":{"path":"c.md","content":"start"}}`, `{"name":"set_shared","arguments":{"key":"word","value":"more"}}`,
 			`{"name":"complete_stage"}`, `{"name":"edit_file","arguments":{"path":"c.md","old":"start","new":"start more"}}`, `{"name":"complete_stage"}`,
 		}[min(turn, 4)]
-	case turn == 0 && !strings.Contains(system, "one part"):
+	case strings.HasPrefix(system, "Say the sentence"):
+		return "That is not what it says."
+	case strings.HasPrefix(system, "Repeat"):
+		return request.Messages[len(request.Messages)-1].Content
+	case strings.Contains(request.Messages[1].Content, "rules must hold"):
 		return "Too short."
 	}
 	return strings.ReplaceAll("aN bN cN dN eN fN gN hN.", "N", fmt.Sprint(crc32.ChecksumIEEE(body)))
@@ -82,6 +86,7 @@ func TestAKillLosesAtMostTheCallInFlight(t *testing.T) {
 	project := func() string {
 		dir := t.TempDir()
 		_ = os.WriteFile(filepath.Join(dir, "sluice.toml"), []byte(killedProject), 0o666)
+		_ = os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("One pot is on the stove.\n\nTwo cups are on the table.\n\nThree spoons are in the drawer.\n"), 0o666)
 		calls.Store(0)
 		return dir
 	}

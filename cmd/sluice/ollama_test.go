@@ -27,22 +27,27 @@ import (
 //	hang          no answer, after the text
 //	calls         native tool calls, a line "NAME JSON" each, and each in a chunk of its own
 //	touch FILE    the text, once a line has been added to a file
+//	if PATTERN    out of turn, whenever "MODEL: last message" matches
 //
 // The model "able" supports tools, and "tiny" does not.
-// In a reply, {prose N} and {中文 N} stand for so many words never said before.
+// In a reply, {prose N} and {中文 N} stand for so many words never said before, and {same}, {reworded} and {recast} for the last message less its label.
 // Call N's prompt is saved as calls/N, and its whole request as calls/N.json.
 type scriptedOllama struct {
 	dir     string
 	replies []string
 
-	mu     sync.Mutex
-	calls  int
-	random *rand.Rand
+	mu          sync.Mutex
+	calls, turn int
+	random      *rand.Rand
 }
 
-// ollama FILE starts a server and points OLLAMA_HOST at it.
+// ollama FILE [NAME] starts a server and points OLLAMA_HOST at it. With a name, that is its variable and its folder of calls.
 func startOllama(ts *testscript.TestScript, _ bool, args []string) {
-	s := &scriptedOllama{dir: ts.MkAbs("calls"), random: rand.New(rand.NewPCG(1, 2))}
+	variable, dir := "OLLAMA_HOST", "calls"
+	if len(args) > 1 {
+		variable, dir = args[1], args[1]
+	}
+	s := &scriptedOllama{dir: ts.MkAbs(dir), random: rand.New(rand.NewPCG(1, 2))}
 	s.replies = strings.Split("\n"+ts.ReadFile(args[0]), "\n===")[1:]
 	ts.Check(os.RemoveAll(s.dir))
 	ts.Check(os.MkdirAll(s.dir, 0o777))
@@ -54,7 +59,7 @@ func startOllama(ts *testscript.TestScript, _ bool, args []string) {
 	mux.HandleFunc("POST /api/chat", s.chat)
 	server := httptest.NewServer(mux)
 	ts.Defer(server.Close)
-	ts.Setenv("OLLAMA_HOST", server.URL)
+	ts.Setenv(variable, server.URL)
 }
 
 func (s *scriptedOllama) save(name string, data []byte) {
@@ -76,12 +81,16 @@ func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, `{"capabilities":["completion"],"model_info":{"general.architecture":"llama","llama.context_length":4096}}`)
 }
 
+// A light word after each of these is enough for a sentence not to count as copied.
+var breaks, clause = regexp.MustCompile(`\b(the|a|and|is|it|in|of|to|that) ([a-z])`), regexp.MustCompile(`([的，、是在和])`)
+
 var filler = regexp.MustCompile(`\{(prose|中文) (\d+)\}`)
 
 func (s *scriptedOllama) next(body []byte) (how, text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var request struct {
+		Model    string
 		Messages []struct{ Role, Content string }
 	}
 	_ = json.Unmarshal(body, &request)
@@ -92,8 +101,23 @@ func (s *scriptedOllama) next(body []byte) (how, text string) {
 	s.calls++
 	s.save(fmt.Sprint(s.calls, ".json"), body)
 	s.save(fmt.Sprint(s.calls), []byte(prompt.String()))
-	how, text, _ = strings.Cut(s.replies[min(s.calls, len(s.replies))-1], "\n")
-	return strings.TrimSpace(how), filler.ReplaceAllStringFunc(text, s.fill)
+	last, inTurn := request.Messages[len(request.Messages)-1].Content, []string{}
+	_, same, _ := strings.Cut(last, ": ")
+	padded := func(english, chinese string) string {
+		return clause.ReplaceAllString(breaks.ReplaceAllString(same, "$1 "+english+" $2"), "${1}"+chinese)
+	}
+	echoes := strings.NewReplacer("{same}", same, "{reworded}", padded("also", "也"), "{recast}", padded("still", "就"))
+	for _, reply := range s.replies {
+		how, text, _ = strings.Cut(reply, "\n")
+		if pattern, ok := strings.CutPrefix(how, " if "); !ok {
+			inTurn = append(inTurn, reply)
+		} else if regexp.MustCompile(pattern).MatchString(request.Model + ": " + last) {
+			return "", echoes.Replace(filler.ReplaceAllStringFunc(text, s.fill))
+		}
+	}
+	s.turn++
+	how, text, _ = strings.Cut(inTurn[min(s.turn, len(inTurn))-1], "\n")
+	return strings.TrimSpace(how), echoes.Replace(filler.ReplaceAllStringFunc(text, s.fill))
 }
 
 func (s *scriptedOllama) fill(marker string) string {

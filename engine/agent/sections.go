@@ -89,7 +89,7 @@ func (w *sectionWriter) request(job draft.Job) Request {
 	switch job.Kind {
 	case draft.Sort:
 		return sortRequest(job)
-	case draft.Reword, draft.Tidy, draft.Recast:
+	case draft.Reword, draft.Expand, draft.Recast, draft.Tidy, draft.Repeat:
 		request.Messages, request.Exact = rewordMessages(job, w.System, render("skills.tmpl", w.stage)), true
 	default:
 		request.Messages = messages(render("section.tmpl", job), append(w.system(w.stage), render("sections.tmpl", w.stage))...)

@@ -138,7 +138,7 @@ func everyRule(*rules.Rule) bool { return true }
 func (w *wholeWriter) join(ctx context.Context, addition string) (best string, err error) {
 	const said, longest = 0.5, 100
 	// A repeat is no addition, and neither is a second whole answer.
-	if addition == "\n" || wording.Copied(addition, w.best, 4) > said || !w.isShort() && api.CountWords(addition) > longest {
+	if strings.Contains(w.best, addition) || wording.Copied(addition, w.best, 4) > said || !w.isShort() && api.CountWords(addition) > longest {
 		return addition, nil
 	}
 	var least []int

@@ -3,6 +3,7 @@ package draft
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -33,32 +34,21 @@ func (d *Draft) Accept(job Job, reply Reply) {
 	case p.text == "":
 		p.tries++
 	default:
-		p.recasts++
+		p.recasts, d.idle = p.recasts+1, d.idle+1
 	}
 	text, refusal := d.vet(job, reply)
 	switch {
 	case refusal != "":
 		p.refusal = refusal
 	case job.Kind == Shorten && len(text) >= len(p.text):
-	case p.text == "" || job.Kind == Repair || job.Kind == Shorten || wording.Copied(text, p.source, copiedRun) < wording.Copied(p.text, p.source, copiedRun):
-		p.text = text
+	case p.text == "" || job.Kind == Repair || job.Kind == Shorten || p.copied(text) < p.copied(p.text):
+		p.text, d.idle = text, min(d.idle, 0)
 	}
 }
 
 func (d *Draft) vet(job Job, reply Reply) (text, refusal string) {
 	if job.piece.manner == closely {
-		text, whole := sentenceOf(reply.Text, job.Source)
-		switch drift := wording.Drift(text, job.Source); {
-		case text == "":
-			return "", "the reply was empty"
-		case drift != "":
-			return "", drift
-		case reply.Cut && !whole, !isEnded(text) && job.Kind != Tidy:
-			return "", "the reply was no whole sentence"
-		case strings.Count(text, "<") > strings.Count(job.Source, "<"), strings.Count(text, "](") != strings.Count(job.Source, "]("):
-			return "", "its markup is not the source's"
-		}
-		return text, ""
+		return faithfulPart(job, reply)
 	}
 	blocks, refusal := d.unsaid(job, reply), "the reply said nothing new"
 	if job.piece.manner < unsourced || len(d.passages) > 0 && !slices.ContainsFunc(job.Problems, isRemark) {
@@ -68,6 +58,37 @@ func (d *Draft) vet(job Job, reply Reply) (text, refusal string) {
 		return "", cmp.Or(refusal, "the reply said nothing new")
 	}
 	return text, ""
+}
+
+// faithfulPart returns the longest run of a reply's sentences that says what the source does.
+func faithfulPart(job Job, reply Reply) (text, refusal string) {
+	const mostSentences = 6
+	line, whole := sentenceOf(reply.Text, job.Source)
+	sentences := wording.Sentences(line)
+	for length := min(len(sentences), mostSentences); length > 0; length-- {
+		for from := 0; from+length <= min(len(sentences), mostSentences); from++ {
+			last := sentences[from+length-1]
+			text = line[strings.Index(line, sentences[from]) : strings.LastIndex(line, last)+len(last)]
+			why := wording.Drift(text, job.Source)
+			switch isLast := from+length == len(sentences); {
+			case why != "":
+			case (job.Kind == Tidy || job.Kind == Repeat) && !wording.InOrder(text, job.Source):
+				why = "it changes the order"
+			case isLast && reply.Cut && !whole, !isEnded(text) && job.Kind != Repeat:
+				why = "the reply was no whole sentence"
+			case strings.Count(text, "<") > strings.Count(job.Source, "<"), strings.Count(text, "](") != strings.Count(job.Source, "]("):
+				why = "its markup is not the source's"
+			default:
+				return text, ""
+			}
+			refusal = cmp.Or(refusal, why)
+		}
+	}
+	return "", cmp.Or(refusal, "the reply was empty")
+}
+
+func copiedWords(text, source string) int {
+	return int(math.Round(float64(api.CountWords(text)) * wording.Copied(text, source, copiedRun)))
 }
 
 // Spoiled reports whether the start of a reply is already enough, or past saving.
@@ -83,6 +104,9 @@ func (j Job) Spoiled(start string) bool {
 	text, whole := sentenceOf(start, j.Source)
 	if whole || chatterStart().MatchString(text) {
 		return whole
+	}
+	if old := j.piece.text; old != "" && j.Kind != Repair && j.Kind != Shorten && j.piece.copied(text) >= j.piece.copied(old) {
+		return true // it is as much a copy as the text that it would replace
 	}
 	// The last words may be the start of a phrase, and an open backquote that of code.
 	fields := strings.Fields(text)

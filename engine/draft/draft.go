@@ -37,6 +37,7 @@ type Draft struct {
 	copyAim     float64
 	// recasts and retries bound the calls for a sentence that is copied, and for a document with no sources that is short.
 	recasts, retries int
+	idle             int // recasts in a row that changed nothing
 }
 
 type section struct {
@@ -49,7 +50,7 @@ type section struct {
 
 // New plans a document.
 func New(plan Plan) *Draft {
-	d := &Draft{Plan: plan, frontMatter: plan.Outline.FrontMatter, copyAim: 0.45, recasts: 2}
+	d := &Draft{Plan: plan, frontMatter: plan.Outline.FrontMatter, copyAim: 0.48, recasts: firstRecasts}
 	titles := ""
 	for _, heading := range plan.Outline.Headings {
 		s := &section{Heading: heading, query: map[string]float64{}}

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
-	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -16,10 +17,12 @@ type Kind string
 const (
 	// Sort asks which of the Choices a note belongs under.
 	Sort Kind = "sort"
-	// Reword, Tidy and Recast ask for a source's sentence again: in other words, barely changed, and changed more.
+	// These ask for a source's sentence again: in other words, as a note made whole, changed more, barely changed, and unchanged.
 	Reword Kind = "reword"
-	Tidy   Kind = "tidy"
+	Expand Kind = "expand"
 	Recast Kind = "recast"
+	Tidy   Kind = "tidy"
+	Repeat Kind = "repeat"
 	// Retell asks for a source's paragraph, freely.
 	Retell Kind = "retell"
 	// Write and Grow ask for text that has no source.
@@ -30,13 +33,33 @@ const (
 	Repair  Kind = "repair"
 )
 
-// ladders are the jobs that one model gets for a piece, each when the last has failed.
-var ladders = map[manner][]Kind{closely: {Reword, Tidy, Recast}, loosely: {Retell, Retell}, translated: {Retell, Retell}}
+// ladder lists the jobs that one model gets for a piece, each when the last has failed.
+func (p *piece) ladder() []Kind {
+	switch {
+	case p.manner >= unsourced:
+		return nil
+	case p.manner != closely:
+		return []Kind{Retell, Retell}
+	case p.isNote():
+		return []Kind{Expand, Tidy, Repeat}
+	}
+	return []Kind{Reword, Repeat}
+}
+
+// isNote reports a source that is no whole sentence.
+func (p *piece) isNote() bool {
+	first, _ := utf8.DecodeRuneInString(p.source)
+	return unicode.IsLower(first) || !isEnded(p.source)
+}
 
 const (
 	copiedRun  = 8 // words
 	mostAsked  = 400
 	mostMisses = 2
+	// firstRecasts is how often a copied sentence is asked for again before the gate has objected.
+	firstRecasts = 2
+	// mostIdle is how many calls in a row may leave a copy as it was.
+	mostIdle = 6
 )
 
 // A Job is one model call.
@@ -85,17 +108,20 @@ func (d *Draft) Next() (Job, bool) {
 }
 
 func (d *Draft) untold() (Job, bool) {
-	open := slices.DeleteFunc(d.pieces(), func(p *piece) bool { return p.text != "" || p.tries >= d.Models*len(ladders[p.manner])*(1+d.retries) })
+	open := slices.DeleteFunc(d.pieces(), func(p *piece) bool { return p.text != "" || p.tries >= d.Models*len(p.ladder())*(1+d.retries) })
 	if len(open) == 0 {
 		return Job{}, false
 	}
-	p := slices.MinFunc(open, func(a, b *piece) int { return a.tries - b.tries })
-	ladder := ladders[p.manner]
-	round := p.tries / len(ladder)
+	round := func(p *piece) int { return p.tries / len(p.ladder()) }
+	kind := func(p *piece) Kind { return p.ladder()[p.tries%len(p.ladder())] }
+	order := []Kind{Expand, Reword, Retell, Tidy, Repeat}
+	p := slices.MinFunc(open, func(a, b *piece) int {
+		return cmp.Or(round(a)-round(b), slices.Index(order, kind(a))-slices.Index(order, kind(b)))
+	})
 	if p.manner != closely {
-		return d.job(Retell, p, p.tries, round), true
+		return d.job(Retell, p, p.tries, round(p)), true
 	}
-	return d.job(ladder[p.tries%len(ladder)], p, round, round), true
+	return d.job(kind(p), p, round(p), round(p)), true
 }
 
 func (d *Draft) unmended() (Job, bool) {
@@ -154,30 +180,27 @@ func (d *Draft) grow() (Job, bool) {
 // copied asks for the longest copied sentence again, while too much of the document is a copy.
 func (d *Draft) copied() (Job, bool) {
 	_, spots := d.layOut()
-	var copied, all float64
+	copied, all := 0, 0
 	for _, spot := range spots {
-		words := float64(api.CountWords(spot.prose()))
-		copied, all = copied+words*wording.Copied(spot.prose(), spot.source(), copiedRun)*spot.sourced(), all+words
+		if all += api.CountWords(spot.prose()); spot.passage.path != "" {
+			source := spot.source()
+			for _, p := range spot.pieces {
+				source += p.twins
+			}
+			copied += copiedWords(spot.prose(), source)
+		}
 	}
-	size := func(p *piece) float64 {
-		return float64(api.CountWords(p.text)) * wording.Copied(p.text, p.source, copiedRun)
-	}
-	open := slices.DeleteFunc(d.pieces(), func(p *piece) bool { return p.manner > loosely || p.recasts >= d.recasts*d.Models || size(p) == 0 })
-	if copied <= d.copyAim*all || len(open) == 0 {
+	size := func(p *piece) int { return p.copied(p.text) }
+	open := slices.DeleteFunc(d.pieces(), func(p *piece) bool { return p.manner > loosely || p.recasts >= d.recasts || size(p) == 0 })
+	if float64(copied) <= d.copyAim*float64(all) || len(open) == 0 || d.idle >= mostIdle {
 		return Job{}, false
 	}
 	p := slices.MinFunc(open, func(a, b *piece) int { return cmp.Or(a.recasts-b.recasts, cmp.Compare(size(b), size(a))) })
 	if p.manner == loosely {
-		return d.job(Retell, p, p.tries+p.recasts, p.recasts/d.recasts), true
+		return d.job(Retell, p, p.tries+p.recasts, d.recasts-firstRecasts), true
 	}
-	return d.job(Recast, p, p.recasts, p.recasts/d.recasts), true
-}
-
-func (s spot) sourced() float64 {
-	if s.passage.path == "" {
-		return 0
-	}
-	return 1
+	kinds := []Kind{Recast, Reword, Expand}
+	return d.job(kinds[p.recasts%len(kinds)], p, p.recasts, d.recasts-firstRecasts), true
 }
 
 // resize takes a passage in or out, or marks a paragraph to shorten, and reports whether it did.

@@ -56,6 +56,7 @@ type piece struct {
 	manner       manner
 	source, text string
 	passage      *passage
+	twins        string // what other references say in the same words, once the gate has called that a copy too
 	tries        int    // to get a text
 	recasts      int    // to get one that is less of a copy
 	mends        int    // to get one without its problems
@@ -63,6 +64,9 @@ type piece struct {
 	problems     []api.Finding
 	shorten      int // the words to bring it down to
 }
+
+// copied counts the words of a text for the piece that are lifted from the references.
+func (p *piece) copied(text string) int { return copiedWords(text, p.source+p.twins) }
 
 func (b *block) prose() string {
 	var out strings.Builder

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
@@ -39,12 +40,39 @@ func (d *Draft) obviousHome(p *passage) *section {
 	if p.topic() != "" && !p.blocks[0].item {
 		return nil
 	}
-	// A note that has a word of just one title goes there.
-	named := slices.DeleteFunc(sections, func(s *section) bool { return wording.Shared(wording.Terms(s.Title), p.terms) == 0 })
-	if len(named) == 1 {
-		return named[0]
+	// A note goes under the one title that one of its first words calls for, or else that shares a word with it.
+	for _, terms := range append(calledFor(p.text), p.terms) {
+		named := slices.DeleteFunc(slices.Clone(sections), func(s *section) bool { return wording.Shared(wording.Terms(s.Title), terms) == 0 })
+		if len(named) == 1 {
+			return named[0]
+		}
 	}
 	return nil
+}
+
+// conventions pair the words that notes commonly open with, and the words of the titles that they go under.
+var conventions = map[string]string{
+	"add adds added feat new":             "added new features",
+	"fix fixes fixed bugfix":              "fixed fixes bugs",
+	"remove removes removed drop dropped": "removed removals",
+	"need needs require requires":         "before prerequisites requirements preparation",
+	"if error":                            "troubleshooting problems errors",
+}
+
+func calledFor(note string) (titles []map[string]bool) {
+	const opening = 3
+	words := strings.FieldsFunc(strings.ToLower(note), func(r rune) bool { return !unicode.IsLetter(r) })
+	if first := wording.Sentences(note); len(first) > 1 && strings.HasSuffix(first[0], "?") {
+		words = []string{"if"}
+	}
+	for _, word := range words[:min(len(words), opening)] {
+		for openers, terms := range conventions {
+			if slices.Contains(strings.Fields(openers), word) {
+				titles = append(titles, wording.Terms(terms))
+			}
+		}
+	}
+	return titles
 }
 
 func sortJob(p *passage, choices []*section) Job {

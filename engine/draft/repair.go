@@ -67,7 +67,9 @@ func (d *Draft) Retry(findings []api.Finding) {
 		s.misses = 0
 	}
 	if slices.ContainsFunc(findings, func(f api.Finding) bool { return f.Kind == Copied }) {
-		d.copyAim, d.recasts = d.copyAim*2/3, d.recasts+1
+		d.findTwins()
+		// The first objection may be only to the twins, so the aim starts just under std/repetition's default.
+		d.copyAim, d.recasts, d.idle = 0.58-0.1*float64(d.recasts-firstRecasts), d.recasts+1, -2*mostIdle
 	}
 	for _, f := range findings {
 		pieces := blamed(spots, f)
@@ -82,6 +84,19 @@ func (d *Draft) Retry(findings []api.Finding) {
 		for _, p := range pieces {
 			if p.text != "" && !isFence(p.text) || len(pieces) == 1 {
 				p.problems = append(p.problems, f)
+			}
+		}
+	}
+}
+
+// findTwins is for a reference that an earlier stage wrote from the same source, in much the same words.
+func (d *Draft) findTwins() {
+	for _, p := range d.pieces() {
+		p.twins = ""
+		terms := wording.Terms(p.source)
+		for _, other := range d.passages {
+			if other != p.passage && wording.Shared(terms, other.terms) >= 0.5 && len(p.twins) < 10_000 {
+				p.twins += "\n" + other.text
 			}
 		}
 	}

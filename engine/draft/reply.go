@@ -29,7 +29,7 @@ var (
 		`(?:好的|当然|以下是).{0,40}[：:！]|(?:i hope this|let me know if|\(?word count|topic:|you are writing).{0,160}|.{0,100}\bin (?:my|your) own words\b.{0,60})$`)
 	chatterStart = pattern(`(?i)^(?:sure|certainly|of course|okay|here(?:'s| is| are))\b`)
 	// opener is what may stand before a sentence: a block's marker, or the prompt's label.
-	opener    = pattern(`(?i)^(?:[#>]+ *|[-*+] +|\d+[.)] +|(?:reword|tidy|paraphrase|rewritten|sentence)\w*: *)+`)
+	opener    = pattern(`(?i)^(?:[#>]+ *|[-*+] +|\d+[.)] +|(?:reword|tidy|paraphrase|rewritten|sentence|text|note)\w*: *)+`)
 	label     = pattern(`(?i)^(?:\pL+ )?(?:version|text|retelling|answer|facts):\n`)
 	wrapper   = pattern(`(?m)^</?[a-z_]+>[ \t]*\n?|</?(?:notes|reference)>`)
 	sentences = pattern(`(?s).+?(?:[.!?](?:\s+|$)|[。！？]\s*|$)`)
@@ -40,6 +40,9 @@ func sentenceOf(reply, source string) (text string, whole bool) {
 	for line := range strings.Lines(reply) {
 		if text = strings.TrimSpace(opener().ReplaceAllString(strings.TrimSpace(line), "")); text == "" || isFence(text) || endsInColon(text) && chatterStart().MatchString(text) {
 			continue
+		}
+		if label := opener().FindString(source); strings.Contains(line, label) { // the source's own
+			text = label + text
 		}
 		if inner := strings.Trim(text, `"“”`); !strings.ContainsAny(inner+source, `"“”`) {
 			text = inner

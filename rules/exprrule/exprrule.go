@@ -70,7 +70,7 @@ func (x *Expr) check(ctx context.Context, pass *api.Pass) ([]api.Finding, error)
 			if f.Path == "" {
 				f.Path = doc.Path
 			}
-			f.Line, f.Column = max(f.Line, 1), max(f.Column, 1)
+			f.Unplaced, f.Line, f.Column = f.Line < 1, max(f.Line, 1), max(f.Column, 1)
 			all = append(all, f)
 		}
 	}

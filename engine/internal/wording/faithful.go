@@ -49,6 +49,14 @@ func Drift(text, source string) string {
 			return fmt.Sprintf("it loses %q", t.text)
 		}
 	}
+	for _, t := range own {
+		if t.kind == content && has(theirs, t) && count(own, t) > count(theirs, t) {
+			return fmt.Sprintf("it adds %q", t.text)
+		}
+	}
+	if isOrderLost(text, source) {
+		return "it turns an instruction into a statement"
+	}
 	if !slices.Equal(figuresOf(own), figuresOf(theirs)) {
 		return "its figures are in another order"
 	}
@@ -56,6 +64,40 @@ func Drift(text, source string) string {
 		return why
 	}
 	return rearranged(own, theirs, slices.Contains(wordsOf(text), "by") != slices.Contains(wordsOf(source), "by"))
+}
+
+func count(tokens []token, t token) int {
+	return len(slices.DeleteFunc(slices.Clone(tokens), func(other token) bool { return other.key != t.key }))
+}
+
+var (
+	clauseOpener = pattern(`(?i)(?:^|[,;:.?] |\bthen )(?:(?:do not|don't|never|then|also|first|and) )*([a-z]+)`)
+	passive      = pattern(`(?i)\b(?:is|are|was|were|been) (?:not |never |then |also )?([a-z]+ed)\b`)
+)
+
+// isOrderLost finds "drop the table" made "the table is dropped". In a list of changes, "add" and "fix" are no orders.
+func isOrderLost(text, source string) bool {
+	for _, done := range passive().FindAllStringSubmatch(strings.ToLower(text), -1) {
+		for _, order := range clauseOpener().FindAllStringSubmatch(strings.ToLower(source), -1) {
+			if verb := order[1]; verb != done[1] && stem(verb) == stem(done[1]) && !slices.Contains([]string{"add", "fix", "remove", "change"}, verb) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// InOrder reports whether a text has its source's words in the source's order.
+func InOrder(text, source string) bool {
+	own, theirs := tokensOf(text), tokensOf(source)
+	for _, t := range own {
+		if at := slices.IndexFunc(theirs, func(other token) bool { return other.key == t.key }); at >= 0 {
+			theirs = theirs[at+1:]
+		} else if has(tokensOf(source), t) {
+			return false
+		}
+	}
+	return true
 }
 
 func figuresOf(tokens []token) (keys []string) {

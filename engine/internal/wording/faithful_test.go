@@ -30,6 +30,11 @@ func TestDriftPassesOnlyTheSameMeaning(t *testing.T) {
 			"The timeout goes from 3 to 6 minutes, and is set with `--delay`.":      "adds",
 			"The timeout goes from 3 to 6 minutes, and is set with --wait.":         "adds",
 		},
+		"empty the drum, then close the lid": {
+			"Empty the drum, and then shut the lid.":          "",
+			"Empty the drum, and then the lid is closed.":     "instruction",
+			"Empty the drum, then close the lid of the drum.": `adds "drum"`,
+		},
 		"The router calls the handler.": {
 			"The handler is called by the router.": "what does what", // true, but words alone cannot tell
 			"The router is called by the handler.": "what does what",

@@ -52,6 +52,7 @@ var (
 		is are was were it its itself of on onto that their them then there these they this those to with within which who whom whose what where while
 		you your we our us he she his her also both either because since thus therefore however now currently just simply already still may might
 		make makes making made use uses used using get gets got go goes take takes out up per via through during than very own one s t ll re ve
+		occur occurs occurred happen happens happened cause causes caused causing resulting due option flag version issue problem 问 题 时
 		的 了 是 在 和 与 及 会 将 被 把 也 都 其 该 这 那 个 它 就 并 且 而 为 中 由 对 可 以 能 一`)
 	numberWords = strings.Fields("zero _ two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty")
 	bigNumbers  = strings.Fields("thirty forty fifty sixty seventy eighty ninety hundred thousand million billion half twice 二 两 三 四 五 六 七 八 九 十 百 千 万 亿")

@@ -38,7 +38,9 @@ func Terms(text string) map[string]bool {
 func stem(word string) string {
 	for _, suffix := range []string{"ation", "ing", "age", "ies", "ed", "es", "s", "e", "y"} {
 		if rest, ok := strings.CutSuffix(word, suffix); ok && len(rest) >= 2 {
-			word = rest
+			if word = rest; (suffix == "ed" || suffix == "ing") && len(rest) > 3 && rest[len(rest)-1] == rest[len(rest)-2] && !strings.ContainsRune("lsf", rune(rest[len(rest)-1])) {
+				word = rest[:len(rest)-1] // tagged
+			}
 			break
 		}
 	}
