@@ -28,7 +28,7 @@ type Brief struct {
 
 // brief reads what it can, and says what it could not.
 func (v view) brief(stage *workflow.Stage) (Brief, error) {
-	b := Brief{Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage), digests: map[journal.Role]map[string]string{}}
+	b := Brief{Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage.Tools), digests: map[journal.Role]map[string]string{}}
 	var problems []error
 	note := func(err error) { problems = append(problems, err) }
 	read := func(role journal.Role, with func(*rules.Tree) error) {

@@ -43,7 +43,7 @@ func (s *Stage) Call(ctx context.Context, call journal.Tool) (journal.Tool, erro
 func (s *Stage) dispatch(ctx context.Context, call *journal.Tool) (string, error) {
 	i := slices.IndexFunc(s.Brief.Tools, func(t Tool) bool { return t.Name == call.Name })
 	if i < 0 {
-		return "", refuse("there is no tool %.60q; the tools are %s", call.Name, strings.Join(s.Tools, ", "))
+		return "", refuse("there is no tool %.60q; the tools are %s", call.Name, strings.Join(outsideTools(s.Stage), ", "))
 	}
 	tool := s.Brief.Tools[i]
 	for _, p := range tool.Params {

@@ -51,9 +51,9 @@ func builtInTools() []Tool {
 	}
 }
 
-func toolsOf(plan *workflow.Plan, stage *workflow.Stage) (tools []Tool) {
+func toolsOf(plan *workflow.Plan, names []string) (tools []Tool) {
 	builtIn := builtInTools()
-	for _, name := range stage.Tools {
+	for _, name := range names {
 		if i := slices.IndexFunc(builtIn, func(t Tool) bool { return t.Name == name }); i >= 0 {
 			tools = append(tools, builtIn[i])
 		} else {
@@ -61,6 +61,33 @@ func toolsOf(plan *workflow.Plan, stage *workflow.Stage) (tools []Tool) {
 		}
 	}
 	return tools
+}
+
+// outsideTools are those of a driver that has no other way to write, whatever the stage's mode.
+func outsideTools(stage *workflow.Stage) []string {
+	if stage.Mode == workflow.Write || stage.Mode == workflow.Sections {
+		return workflow.BuiltInTools()
+	}
+	return stage.Tools
+}
+
+// Equipment lists each tool that [Stage.Equip] gives any stage of a plan.
+func Equipment(plan *workflow.Plan) []Tool {
+	var names []string
+	for _, stage := range plan.Stages {
+		if !stage.Skip {
+			names = append(names, outsideTools(stage)...)
+		}
+	}
+	slices.Sort(names)
+	return toolsOf(plan, slices.Compact(names))
+}
+
+// Equip readies a started stage for a driver that has only tools, and does not retrace its steps: the attempts that it has used stay used.
+func (s *Stage) Equip() {
+	if s.Brief.Tools = toolsOf(s.session.Plan, outsideTools(s.Stage)); s.Open() {
+		s.attempts = min(s.record.Attempts, s.Attempts-1)
+	}
 }
 
 // paramsOf puts the required parameters first, in their order.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
 )
 
@@ -15,6 +16,8 @@ type checkOptions struct {
 	format    *format
 	lines     []string
 	stdinName string
+	since     string // the revision of --changed
+	watching  bool
 	compiled  []*rules.Rule
 }
 
@@ -25,8 +28,11 @@ func newCheckCommand(g *globals) *cobra.Command {
 		Short: "Run rules over files and folders",
 		Long: "Run the [rules] of sluice.toml over files and folders; - is standard input.\n" +
 			"With no configuration and no -e, run the built-in rules that need no arguments.",
-		Example: "  sluice check docs\n  sluice check -e 'words in 500..2000' -e 'has_sections(\"Usage\")' README.md\n  sluice check -e no-broken-links",
+		Example: "  sluice check docs\n  sluice check -e 'words in 500..2000' -e 'has_sections(\"Usage\")' README.md\n  sluice check -e no-broken-links --watch\n  sluice check --changed=origin/main --format github",
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.watching {
+				return o.watch(cmd, g, args)
+			}
 			in, err := g.openPaths(cmd.Context(), args, cmd.InOrStdin(), o.stdinName)
 			if err != nil {
 				return err
@@ -37,11 +43,14 @@ func newCheckCommand(g *globals) *cobra.Command {
 	}
 	o.addFlags(cmd, g)
 	addStdinFlag(cmd, &o.stdinName)
+	cmd.Flags().BoolVar(&o.watching, "watch", false, "check again whenever a file changes")
 	return cmd
 }
 
 func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
-	o.format = addFormatFlag(cmd)
+	o.format = addFormatFlag(cmd, append([]string{"text", "json"}, sharedFormats...)...)
+	cmd.Flags().StringVar(&o.since, "changed", "", "only the files that git says have changed, or with --changed=`REVISION` those since it")
+	cmd.Flags().Lookup("changed").NoOptDefVal = "HEAD"
 	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
 	g.addPermissionFlags(cmd)
 }
@@ -68,10 +77,16 @@ func (o *checkOptions) check(cmd *cobra.Command, in *input) (list []*rules.Rule,
 			return nil, nil, in.Locate(err)
 		}
 	}
-	if err := in.permit(o.compiled, in.modelsOf(nil)[0], nil); err != nil {
+	if err := in.permit(cmd.Context(), o.compiled); err != nil {
 		return nil, nil, err
 	}
-	results, err = rules.Check(cmd.Context(), in.tree, o.compiled, in.options())
+	options := in.options()
+	if o.since != "" {
+		if some, err := in.narrow(cmd.Context(), &options, o.since); !some {
+			return o.compiled, []rules.Result{}, err
+		}
+	}
+	results, err = rules.Check(cmd.Context(), in.tree, o.compiled, options)
 	return o.compiled, results, err
 }
 
@@ -81,16 +96,19 @@ func (o *checkOptions) run(cmd *cobra.Command, in *input) error {
 		return err
 	}
 	verdict := rules.Verdict(results)
-	if *o.format == jsonFormat {
+	switch *o.format {
+	case jsonFormat:
 		err = writeJSON(cmd.OutOrStdout(), struct {
 			Verdict rules.Status   `json:"verdict"`
 			Results []rules.Result `json:"results"`
 		}{verdict, results})
-	} else {
+	case "text":
 		printer := newPrinter(cmd.OutOrStdout(), in.tree)
 		printer.Results(results)
 		printer.Summary(results)
 		err = unwritten(printer.Flush())
+	default:
+		err = in.writeAs(cmd.OutOrStdout(), *o.format, report.OfCheck(results), in.tree)
 	}
 	if err != nil {
 		return err

@@ -9,12 +9,19 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/config"
 )
 
 func newConfigCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "config", Short: "Show the merged settings, and where each came from", Args: cobra.NoArgs}
 	format := addFormatFlag(cmd)
+	schema := cmd.Flags().Bool("schema", false, "print the JSON Schema of sluice.toml, for an editor")
+	cmd.Example = "  sluice config\n  sluice config --schema > sluice.schema.json"
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *schema {
+			_, err := cmd.OutOrStdout().Write(config.Schema())
+			return unwritten(err)
+		}
 		settings, err := g.settings(g.dir, g.configFile())
 		if err != nil {
 			return err
@@ -49,13 +56,16 @@ func validate(cmd *cobra.Command, p *project, _ []string) error {
 	} else if p.File == "" {
 		return errNoProject
 	}
-	stages, unready := 0, p.permit(named, p.modelsOf(nil)[0], nil)
+	stages, unready := 0, p.permitCommands(named, nil)
 	if len(p.Stages) > 0 {
 		job, err := p.job(nil, false)
 		if err != nil {
 			return err
 		}
-		stages, unready = len(job.Plan.Stages), cmp.Or(p.permitJob(job), unready)
+		stages, unready = len(job.Plan.Stages), cmp.Or(p.permitJobCommands(job), unready)
+	}
+	if _, err := p.hosts(); unready == nil {
+		unready = err
 	}
 	// What only the user can grant or choose is no mistake of the project's.
 	if unready != nil {

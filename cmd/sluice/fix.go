@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/fix"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
@@ -62,7 +64,7 @@ func (o *fixOptions) run(cmd *cobra.Command, in *input) error {
 	}()
 	fixer := &fix.Fixer{
 		Tree: func() *rules.Tree { return in.newTree().Probe(in.tree) }, Rules: list, Options: in.options(),
-		Mend: in.agent.Mend, Tries: in.Limits.Attempts * len(in.modelsOf(nil)),
+		Mend: in.mend, Tries: in.Limits.Attempts * len(in.modelsOf(nil)),
 	}
 	if o.noModel {
 		fixer.Mend = nil
@@ -89,6 +91,14 @@ func (o *fixOptions) run(cmd *cobra.Command, in *input) error {
 	}
 	in.tree = in.newTree()
 	return o.checkOptions.run(cmd, in)
+}
+
+// mend settles on a model only once a finding needs one.
+func (p *project) mend(ctx context.Context, m agent.Mending) (string, error) {
+	if err := p.permitModels(ctx, nil); err != nil {
+		return "", err
+	}
+	return p.agent.Mend(ctx, m)
 }
 
 func (o *fixOptions) fixFile(cmd *cobra.Command, in *input, fixer *fix.Fixer, name string) error {

@@ -23,7 +23,7 @@ var arrows = map[string]string{
 	"guests/std":       "guests/sdk rules/dataformat",
 	"engine/workspace": "",
 	"engine/journal":   "engine/workspace rules",
-	"engine/report":    "engine/journal engine/workspace rules",
+	"engine/report":    "engine/journal engine/workspace rules rules/facts",
 	"engine/workflow":  "engine/workspace rules rules/facts rules/exprrule",
 	"engine/config":    "engine/workflow engine/workspace rules rules/facts",
 	"engine":           "engine/journal engine/workflow engine/workspace rules rules/facts rules/exprrule",
@@ -32,6 +32,7 @@ var arrows = map[string]string{
 	"engine/agent":     "engine engine/wording engine/draft engine/journal engine/workflow rules rules/facts",
 	"engine/ask":       "engine/agent engine/wording rules rules/facts",
 	"engine/fix":       "engine/agent engine/wording rules rules/facts",
+	"engine/mcp":       "engine engine/agent engine/journal engine/workflow",
 	"engine/ollama":    "engine/agent ollama",
 }
 

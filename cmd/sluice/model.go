@@ -1,11 +1,13 @@
 package main
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"net/url"
+	"os"
 	"slices"
 
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/workflow"
@@ -45,11 +47,25 @@ func (p *project) modelOptions(name string) ollama.Options {
 	return ollama.Options{Name: name, Context: m.Context, Temperature: m.Temperature, Seed: m.Seed, Think: m.Think, Timeout: m.Timeout, AllowCloud: p.AllowRemote}
 }
 
+// chooseModel is for a project that names none.
+func (p *project) chooseModel(ctx context.Context) error {
+	hosts, err := p.hosts()
+	if err != nil {
+		return err
+	}
+	options, name := p.modelOptions(""), ""
+	for _, options.Host = range hosts {
+		if name, err = ollama.Choose(ctx, options); err == nil {
+			p.Model.Names, p.agent.Names = []string{name}, []string{name}
+			fmt.Fprintf(os.Stderr, "sluice: no model is named, so the installed %s is used; set name under [model] to choose\n", terminal.Line(name))
+			return nil
+		}
+	}
+	return incomplete{fmt.Errorf("no model is named, and none could be chosen: %w", err)}
+}
+
 // model makes no request.
 func (p *project) model(name string) (agent.Model, error) {
-	if name == "" {
-		return nil, p.blame(errors.New("no model is named; set name under [model], or pass --set model.name=NAME (`ollama list` shows yours)"), "model", "name")
-	}
 	hosts, err := p.hosts()
 	if err != nil {
 		return nil, err

@@ -35,6 +35,17 @@ type project struct {
 
 // settings loads the configuration: file, or else the one found upward from dir.
 func (g *globals) settings(dir, file string) (*config.Config, error) {
+	return config.Load(g.sources(dir, file))
+}
+
+// defaults loads every layer but the project's.
+func (g *globals) defaults() (*config.Config, error) {
+	sources := g.sources(g.dir, "")
+	sources.NoProject = true
+	return config.Load(sources)
+}
+
+func (g *globals) sources(dir, file string) config.Sources {
 	sources := config.Sources{Dir: dir, File: file, Host: os.Getenv("OLLAMA_HOST"), Sets: g.sets}
 	if g.allowRemote {
 		sources.Sets = append(sources.Sets, "allow_remote=true")
@@ -45,7 +56,7 @@ func (g *globals) settings(dir, file string) (*config.Config, error) {
 	if home := userDir("XDG_CONFIG_HOME", userConfigDir); home != "" {
 		sources.UserFile = filepath.Join(home, "config.toml")
 	}
-	return config.Load(sources)
+	return sources
 }
 
 func userConfigDir() (string, error) {

@@ -34,6 +34,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "sluice",
 		Short:         "Have a local model write documents that meet their rules, or check documents with one-line rules",
+		Example:       "  sluice init && sluice check      # rules for the Markdown here\n  sluice init docs && sluice run   # a model writes a guide from notes\n  sluice doctor                    # is everything in place?",
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return g.settleDir() },
@@ -43,7 +44,7 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&g.file, "config", "", "read this `FILE` in place of sluice.toml")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
-		newRunCommand(g), newCheckCommand(g), newFixCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g), newModCommand(g),
+		newInitCommand(g), newDoctorCommand(g), newMCPCommand(g), newRunCommand(g), newCheckCommand(g), newFixCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g), newModCommand(g),
 		newStatusCommand(g), newReportCommand(g), newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newValidateCommand(g), newConfigCommand(g),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())
@@ -105,7 +106,8 @@ func addFormatFlag(cmd *cobra.Command, choices ...string) *format {
 		choices = []string{"text", "json"}
 	}
 	flag := formatFlag{new(format(choices[0])), choices}
-	cmd.Flags().Var(flag, "format", strings.Join(choices, " or "))
+	cmd.Flags().Var(flag, "format", "one of "+strings.Join(choices, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag is there
 	return flag.value
 }
 

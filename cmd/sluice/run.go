@@ -58,7 +58,7 @@ func (o *runOptions) run(cmd *cobra.Command, p *project, _ []string) error {
 		return err
 	} else if o.dryRun {
 		return dryRun(cmd, p, job, o)
-	} else if err := p.permitJob(job); err != nil {
+	} else if err := p.permitJob(cmd.Context(), job, true); err != nil {
 		return err
 	}
 	if job.Shard.Count > 0 {

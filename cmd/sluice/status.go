@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine"
@@ -41,7 +39,8 @@ func newStatusCommand(g *globals) *cobra.Command {
 
 func newReportCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "report", Short: "Print what was read, what was checked, and what could not be", Args: cobra.NoArgs}
-	format := addFormatFlag(cmd, "markdown", "json")
+	format := addFormatFlag(cmd, append(sharedFormats, "json")...)
+	cmd.Example = "  sluice report\n  sluice report --format html > report.html"
 	cmd.RunE = g.withProject(func(cmd *cobra.Command, p *project, _ []string) error {
 		r, err := p.report()
 		if err != nil {
@@ -49,8 +48,7 @@ func newReportCommand(g *globals) *cobra.Command {
 		} else if *format == jsonFormat {
 			return writeJSON(cmd.OutOrStdout(), r)
 		}
-		_, err = fmt.Fprint(cmd.OutOrStdout(), r.Markdown(report.Language(p.Report.Language)))
-		return unwritten(err)
+		return p.writeAs(cmd.OutOrStdout(), *format, r, p.tree())
 	})
 	return cmd
 }

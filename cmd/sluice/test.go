@@ -41,7 +41,7 @@ func testRules(cmd *cobra.Command, p *project, names []string) error {
 			return p.Locate(err)
 		}
 		if len(rule.Examples.Pass)+len(rule.Examples.Fail) > 0 {
-			if err := p.permit([]*rules.Rule{rule}, p.modelsOf(nil)[0], nil); err != nil {
+			if err := p.permit(cmd.Context(), []*rules.Rule{rule}); err != nil {
 				return err
 			}
 		}

@@ -17,7 +17,6 @@ import (
 	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
@@ -114,49 +113,4 @@ func (p *project) job(skip []string, lenient bool) (engine.Project, error) {
 	var err error
 	job.Plan, err = planner.Plan(p.Stages)
 	return job, p.Locate(err)
-}
-
-// permitJob refuses, before anything runs, what the user has not allowed or has not named.
-func (p *project) permitJob(job engine.Project) error {
-	for _, stage := range job.Plan.Stages {
-		if stage.Skip {
-			continue
-		}
-		names := p.modelsOf(stage)
-		for _, name := range names {
-			if _, err := p.model(name); err != nil && stage.Mode != "" {
-				if len(stage.Models) > 0 && errors.Is(err, ollama.ErrCloud) {
-					return p.blame(err, stage.Key.With("model")...)
-				}
-				return err
-			}
-		}
-		if err := p.permit(stage.Rules(), names[0], stage.Key); err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(stage.Tools, func(tool string) bool { return len(p.Tools[tool].Command) > 0 }); i >= 0 && !p.AllowCommands {
-			tool := stage.Tools[i]
-			return p.blame(fmt.Errorf("tool %s runs %q, and %w", tool, p.Tools[tool].Command, command.ErrNotAllowed), "tools", tool, "command")
-		}
-	}
-	return nil
-}
-
-// permit does the same for rules. One without a name of its own is blamed at key.
-func (p *project) permit(list []*rules.Rule, model string, key workflow.Key) error {
-	for _, rule := range rules.WithNeeds(list) {
-		at := key
-		if _, named := p.Rules[rule.Name]; named {
-			at = workflow.Key{"rules", rule.Name, "command"}
-		}
-		if len(rule.Command) > 0 && !p.AllowCommands {
-			return p.blame(fmt.Errorf("a rule runs %q, and %w", rule.Command, command.ErrNotAllowed), at...)
-		}
-		if rule.Ask != "" {
-			if _, err := p.model(model); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -37,6 +37,11 @@ func render(name string, data any) string {
 	return strings.TrimSpace(out.String())
 }
 
+// Brief is a stage's task, material and rules, as a model with tools is told them.
+func Brief(stage *engine.Stage) string {
+	return strings.TrimSpace(render("skills.tmpl", stage) + "\n\n" + render("tools.tmpl", stage))
+}
+
 // messages puts what stays the same for a stage first, where Ollama's cache keeps it.
 func messages(prompt string, system ...string) []Message {
 	system = slices.DeleteFunc(system, func(part string) bool { return part == "" })

@@ -109,6 +109,8 @@ type Sources struct {
 	Dir string
 	// File names the project's configuration, in place of that search.
 	File string
+	// NoProject leaves that layer out.
+	NoProject bool
 	// UserFile need not exist.
 	UserFile string
 	// Host is the value of OLLAMA_HOST.
@@ -121,7 +123,7 @@ type Sources struct {
 func Load(sources Sources) (*Config, error) {
 	c := defaults()
 	c.Dir, c.File = sources.Dir, sources.File
-	if c.File == "" {
+	if c.File == "" && !sources.NoProject {
 		c.File = findUpward(sources.Dir)
 	}
 	m := merger{values: map[string]any{}, origins: c.origins}

@@ -177,8 +177,7 @@ func (d *Draft) grow() (Job, bool) {
 	return job, true
 }
 
-// copied asks for the longest copied sentence again, while too much of the document is a copy.
-func (d *Draft) copied() (Job, bool) {
+func (d *Draft) copiedShare() float64 {
 	_, spots := d.layOut()
 	copied, all := 0, 0
 	for _, spot := range spots {
@@ -190,9 +189,14 @@ func (d *Draft) copied() (Job, bool) {
 			copied += copiedWords(spot.prose(), source)
 		}
 	}
+	return float64(copied) / float64(max(all, 1))
+}
+
+// copied asks for the longest copied sentence again, while too much of the document is a copy.
+func (d *Draft) copied() (Job, bool) {
 	size := func(p *piece) int { return p.copied(p.text) }
 	open := slices.DeleteFunc(d.pieces(), func(p *piece) bool { return p.manner > loosely || p.recasts >= d.recasts || size(p) == 0 })
-	if float64(copied) <= d.copyAim*float64(all) || len(open) == 0 || d.idle >= mostIdle {
+	if d.copiedShare() <= d.copyAim || len(open) == 0 || d.idle >= mostIdle {
 		return Job{}, false
 	}
 	p := slices.MinFunc(open, func(a, b *piece) int { return cmp.Or(a.recasts-b.recasts, cmp.Compare(size(b), size(a))) })

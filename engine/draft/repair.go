@@ -66,10 +66,11 @@ func (d *Draft) Retry(findings []api.Finding) {
 	for _, s := range d.sections {
 		s.misses = 0
 	}
-	if slices.ContainsFunc(findings, func(f api.Finding) bool { return f.Kind == Copied }) {
+	if i := slices.IndexFunc(findings, func(f api.Finding) bool { return f.Kind == Copied }); i >= 0 {
 		d.findTwins()
-		// The first objection may be only to the twins, so the aim starts just under std/repetition's default.
-		d.copyAim, d.recasts, d.idle = 0.58-0.1*float64(d.recasts-firstRecasts), d.recasts+1, -2*mostIdle
+		var has, may float64 // in per cent, by the checker's own measure
+		_, _ = fmt.Sscanf(findings[i].Actual+" "+findings[i].Expected, "%f%% at most %f%%", &has, &may)
+		d.copyAim, d.recasts, d.idle = d.copiedShare()-(has-may+2)/100, d.recasts+1, -2*mostIdle
 	}
 	for _, f := range findings {
 		pieces := blamed(spots, f)

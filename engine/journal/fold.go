@@ -36,11 +36,18 @@ type line struct {
 
 // fold returns the state of a workspace's journal and of its shards', and the size of each one's whole lines.
 func fold(fsys fs.FS) (*State, map[string]int64, error) {
+	state := NewState()
+	sizes, err := merge(fsys, false, state.apply)
+	return state, sizes, err
+}
+
+// merge passes on the events of every journal. Unless it is to be whole, a gate has only its number.
+func merge(fsys fs.FS, whole bool, take func(Event)) (map[string]int64, error) {
 	names, _ := fs.Glob(fsys, path.Join(shardsDir, "*", fileName)) // the pattern is valid
-	state, sizes := NewState(), map[string]int64{}
+	sizes := map[string]int64{}
 	var events []Event
 	for _, name := range append(names, path.Join(workspace.StateDir, fileName)) {
-		apply, latest := state.apply, time.Time{}
+		apply, latest := take, time.Time{}
 		if len(names) > 0 { // they are merged by time, each in its own order whatever its clock did
 			apply = func(e Event) {
 				if e.Time.Before(latest) {
@@ -50,18 +57,18 @@ func fold(fsys fs.FS) (*State, map[string]int64, error) {
 			}
 		}
 		var err error
-		if sizes[name], err = replayFile(fsys, name, apply); err != nil {
-			return nil, nil, err
+		if sizes[name], err = replayFile(fsys, name, whole, apply); err != nil {
+			return nil, err
 		}
 	}
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
 	for _, e := range events {
-		state.apply(e)
+		take(e)
 	}
-	return state, sizes, nil
+	return sizes, nil
 }
 
-func replayFile(fsys fs.FS, name string, apply func(Event)) (int64, error) {
+func replayFile(fsys fs.FS, name string, whole bool, apply func(Event)) (int64, error) {
 	file, err := fsys.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
@@ -69,18 +76,18 @@ func replayFile(fsys fs.FS, name string, apply func(Event)) (int64, error) {
 		return 0, err
 	}
 	defer file.Close()
-	return replay(file, name, apply)
+	return replay(file, name, whole, apply)
 }
 
 // replay returns the size of the lines that it has read. A last line that a crash has torn is not one of them.
-func replay(r io.Reader, name string, apply func(Event)) (size int64, err error) {
+func replay(r io.Reader, name string, whole bool, apply func(Event)) (size int64, err error) {
 	in := bufio.NewReaderSize(r, 1<<16)
 	for number := 0; ; {
 		batch, err := readBatch(in)
 		if err != nil || len(batch) == 0 {
 			return size, err
 		}
-		decodeAll(batch)
+		decodeAll(batch, whole)
 		for i, l := range batch {
 			if number++; number == 1 {
 				l.err = checkHeader(l.text)
@@ -110,20 +117,23 @@ func readBatch(in *bufio.Reader) (batch []line, err error) {
 	return batch, nil
 }
 
-func decodeAll(batch []line) {
+func decodeAll(batch []line, whole bool) {
 	var workers sync.WaitGroup
 	for first, stride := 0, runtime.GOMAXPROCS(0); first < min(stride, len(batch)); first++ {
 		workers.Go(func() {
 			for i := first; i < len(batch); i += stride {
-				batch[i].decode()
+				batch[i].decode(whole)
 			}
 		})
 	}
 	workers.Wait()
 }
 
-func (l *line) decode() {
+func (l *line) decode(whole bool) {
 	if len(bytes.TrimSpace(l.text)) == 0 {
+		return
+	} else if whole {
+		l.err = onepass.Unmarshal(l.text, &l.event, asWritten)
 		return
 	}
 	// Of a gate that does not end its stage, the state needs only the number.

@@ -30,7 +30,7 @@ const versionOne = `{"sluice_journal":1}
 
 func foldText(r io.Reader) (*State, error) {
 	state := NewState()
-	_, err := replay(r, fileName, state.apply)
+	_, err := replay(r, fileName, false, state.apply)
 	return state, err
 }
 

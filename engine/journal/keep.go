@@ -31,8 +31,10 @@ func (j *Journal) Keep(data []byte) (string, error) {
 }
 
 // Kept returns the bytes of a digest.
-func (j *Journal) Kept(digest string) ([]byte, error) {
-	data, err := fs.ReadFile(j.workspace.FS(), path.Join(keptDir, digest))
+func (j *Journal) Kept(digest string) ([]byte, error) { return kept(j.workspace, digest) }
+
+func kept(w *workspace.Workspace, digest string) ([]byte, error) {
+	data, err := fs.ReadFile(w.FS(), path.Join(keptDir, digest))
 	if err != nil || rules.Digest(data) != digest {
 		return nil, fmt.Errorf("the copy %s/%.64s is gone or damaged", keptDir, digest)
 	}
@@ -104,7 +106,7 @@ func (j *Journal) Versions() (versions []Version) {
 	older, _ := fs.Glob(j.workspace.FS(), path.Join(asideDir, "*", fileName))
 	for _, name := range older {
 		state := NewState()
-		_, _ = replayFile(j.workspace.FS(), name, state.apply) // it may have been set aside for its damage
+		_, _ = replayFile(j.workspace.FS(), name, false, state.apply) // it may have been set aside for its damage
 		writes = append(writes, state.Writes...)
 	}
 	drafts := map[string]bool{}

@@ -39,6 +39,8 @@ func (u Usage) plus(v Usage) Usage {
 	return Usage{u.ModelCalls + v.ModelCalls, u.PromptTokens + v.PromptTokens, u.OutputTokens + v.OutputTokens, u.ModelSeconds + v.ModelSeconds}
 }
 
+func (c *Call) usage() Usage { return Usage{1, c.PromptTokens, c.OutputTokens, c.Took.Seconds()} }
+
 // Written is a write, with who made it and when.
 type Written struct {
 	Write
@@ -146,8 +148,7 @@ func (s *State) apply(e Event) {
 }
 
 func (s *State) applyCall(r *Record, call *Call) {
-	spent := Usage{1, call.PromptTokens, call.OutputTokens, call.Took.Seconds()}
-	s.Usage, s.RunUsage = s.Usage.plus(spent), s.RunUsage.plus(spent)
+	s.Usage, s.RunUsage = s.Usage.plus(call.usage()), s.RunUsage.plus(call.usage())
 	if !slices.Contains(s.Models, call.Model) {
 		s.Models = append(s.Models, call.Model)
 	}

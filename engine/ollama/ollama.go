@@ -45,13 +45,16 @@ type Model struct {
 // ErrCloud refuses a model that would send text off this machine.
 var ErrCloud = errors.New("runs in Ollama's cloud, so text would leave this machine; choose a local model, or pass --allow-remote")
 
+func isCloudName(name string) bool {
+	_, tag, _ := strings.Cut(strings.ToLower(name[strings.LastIndexByte(name, '/')+1:]), ":")
+	tag = strings.TrimSpace(tag)
+	return tag == "cloud" || strings.HasSuffix(tag, "-cloud") || strings.HasSuffix(tag, ":cloud")
+}
+
 // New makes no request.
 func New(options Options) (*Model, error) {
-	name := strings.ToLower(options.Name)
-	if _, tag, ok := strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ":"); ok && !options.AllowCloud {
-		if tag = strings.TrimSpace(tag); tag == "cloud" || strings.HasSuffix(tag, "-cloud") || strings.HasSuffix(tag, ":cloud") {
-			return nil, fmt.Errorf("model %s %w", options.Name, ErrCloud)
-		}
+	if isCloudName(options.Name) && !options.AllowCloud {
+		return nil, fmt.Errorf("model %s %w", options.Name, ErrCloud)
 	}
 	w := newWire()
 	client := &http.Client{Transport: w, CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirect }}
@@ -79,6 +82,8 @@ func (m *Model) Describe(ctx context.Context) (none agent.Abilities, err error) 
 		return none, m.explain(ctx, call, err)
 	case shown.RemoteHost != "" && !m.options.AllowCloud:
 		return none, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
+	case shown.Capabilities != nil && !slices.Contains(shown.Capabilities, model.CapabilityCompletion):
+		return none, fmt.Errorf("model %s cannot write text; choose a chat model", m.options.Name)
 	case m.options.Think && !slices.Contains(shown.Capabilities, model.CapabilityThinking):
 		return none, fmt.Errorf("model %s cannot think; set model.think = false", m.options.Name)
 	}

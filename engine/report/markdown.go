@@ -62,11 +62,9 @@ func (p *page) table(level int, title string, header []string, rows [][]string) 
 // plain keeps a document's, a model's or a guest's text from being read as markup, here or on a terminal.
 func plain(text string) string {
 	var out strings.Builder
-	text = strings.Join(strings.Fields(text), " ")
+	text = printable(strings.Join(strings.Fields(text), " "))
 	for i, r := range text {
 		switch {
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
-			r = unicode.ReplacementChar
 		case r == '_' && i > 0 && i+1 < len(text) && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i+1]):
 		case strings.ContainsRune("\\`*_[]<>|&~${", r), i == 0 && strings.ContainsRune("#+-=", r), r == ':' && strings.HasPrefix(text[i:], "://"):
 			out.WriteByte('\\')
@@ -76,6 +74,19 @@ func plain(text string) string {
 	return out.String()
 }
 
+// printable puts text on one line, and takes out what could steer a terminal or reorder the text around it.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t', r == '\n', r == '\u2028', r == '\u2029':
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
 func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func plainList(items []string) string { return plain(strings.Join(items, ", ")) }
@@ -83,6 +94,14 @@ func plainList(items []string) string { return plain(strings.Join(items, ", ")) 
 // Markdown writes the report for a person.
 func (r Report) Markdown(language Language) string {
 	p := newPage(language, "Report")
+	if r.isCheck() {
+		p.Reset() // it is not the saved report
+		p.WriteString("# " + p.say("Report") + "\n")
+		p.block(p.say("The documents' verdict is **%s**.", p.say(string(r.Verdict))), p.say("Checks made: %d.", len(r.Stages[0].Results)))
+		r.writeProblems(p)
+		r.writeChecks(p)
+		return p.String()
+	}
 	p.block(p.say("The job is **%s**. The documents' verdict is **%s**.", p.say(string(r.Outcome)), p.say(string(r.Verdict))),
 		p.say("A pass vouches for the rules below, and for nothing else."))
 	p.list("To continue", r.Next(language, plain))
@@ -230,6 +249,9 @@ func (r Report) writeChecks(p *page) {
 			detail = strconv.Itoa(len(c.Findings))
 		case status == rules.Pass:
 			detail = evidenceOf(p, c.Result)
+		}
+		if r.isCheck() && status != rules.Incomplete && len(r.Stages[0].Results) > mostFindings/10 {
+			continue // it is to be read in a comment or a job's summary
 		}
 		rows[status] = append(rows[status], []string{plain(c.Rule), plain(c.Path), detail})
 	}

@@ -91,3 +91,10 @@ func Raw(out io.Writer, text string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Clear wipes a terminal, and leaves anything else alone.
+func Clear(out io.Writer) {
+	if s := newScreen(out); s.live {
+		s.printf("\x1b[H\x1b[2J")
+	}
+}

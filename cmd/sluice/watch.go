@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+	"github.com/spf13/cobra"
+
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
+)
+
+// settle is how long files must be still, since an editor saves in several steps.
+const settle = 100 * time.Millisecond
+
+// watch checks again whenever something changes that the last check rested on, until it is interrupted.
+func (o checkOptions) watch(cmd *cobra.Command, g *globals, args []string) error {
+	if slices.Contains(args, "-") {
+		return errors.New("--watch cannot read standard input again; name a file")
+	}
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return incomplete{err}
+	}
+	defer watcher.Close()
+	for first := true; ; first = false {
+		terminal.Clear(cmd.OutOrStdout())
+		once, moved := o, func() bool { return true }
+		in, err := g.openPaths(cmd.Context(), args, nil, "")
+		if err == nil {
+			// Watching starts first, so that a change during the check is not missed.
+			if err = watchFolders(watcher, in.Dir); err != nil {
+				in.close()
+				return incomplete{fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", in.Dir, err)}
+			}
+			tree := in.tree.Watch()
+			for _, name := range append(in.moduleFiles(), filepath.Base(in.File), "sluice.toml") {
+				tree.FileDigest(name)
+			}
+			if err = once.run(cmd, in); err == nil || errors.As(err, new(exitCode)) {
+				err, moved = nil, func() bool { return len(in.newTree().Moved(tree.Seen())) > 0 }
+			}
+		}
+		if err != nil && first && in == nil {
+			return err
+		} else if err != nil && cmd.Context().Err() == nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Lines(err.Error()))
+		}
+		fmt.Fprintln(cmd.ErrOrStderr(), "Watching for changes; Ctrl-C stops.")
+		err = awaitChange(cmd.Context(), watcher, moved)
+		if in != nil {
+			in.close()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (p *project) moduleFiles() (names []string) {
+	for _, source := range p.Modules {
+		names = append(names, filepath.ToSlash(filepath.Clean(source)))
+	}
+	return names
+}
+
+func watchFolders(watcher *fsnotify.Watcher, root string) error {
+	return filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir():
+			return nil //nolint:nilerr // the check reports what it cannot read
+		case name != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return filepath.SkipDir
+		}
+		if err := watcher.Add(name); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+		return nil
+	})
+}
+
+func awaitChange(ctx context.Context, watcher *fsnotify.Watcher, moved func() bool) error {
+	var still <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case event := <-watcher.Events:
+			if event.Has(fsnotify.Create) {
+				_ = watchFolders(watcher, event.Name) // the next check reports a folder that cannot be watched
+			}
+			still = time.After(settle)
+		case <-watcher.Errors: // events were lost
+			still = time.After(settle)
+		case <-still:
+			if moved() {
+				return nil
+			}
+		}
+	}
+}

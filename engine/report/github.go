@@ -1,0 +1,37 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"sluice.example/sluice/rules"
+)
+
+// GitHub writes each finding as a workflow command, which Actions shows beside its line. Prefix goes before each path.
+func (r Report) GitHub(out io.Writer, prefix string) error {
+	levels := map[rules.Severity]string{rules.Error: "error", rules.Warning: "warning", rules.Info: "notice"}
+	// The runner also takes an older form of command, ##[name], from anywhere in a line.
+	data := strings.NewReplacer("%", "%25", "##[", "## [")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", "## [")
+	w := bufio.NewWriter(out)
+	command := func(level, rule, name string, line, column int, message string) {
+		place := ""
+		if name != "" {
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(printable(path.Join(prefix, name))), line, column)
+		}
+		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", level, place, property.Replace(printable(rule)), data.Replace(printable(message)))
+	}
+	for _, c := range r.current() {
+		if c.Status == rules.Incomplete {
+			command("error", c.Rule, c.Path, 1, 1, "incomplete: "+c.Reason)
+		}
+		for _, f := range c.Findings {
+			command(levels[c.Severity], c.Rule, f.Path, f.Line, f.Column, advice(f))
+		}
+	}
+	fmt.Fprintln(w, "sluice:", r.Verdict)
+	return w.Flush()
+}

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"sluice.example/sluice/rules"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string     `xml:"name,attr"`
+	Class   string     `xml:"classname,attr"`
+	Failure *junitNote `xml:"failure"`
+	Error   *junitNote `xml:"error"`
+	Skipped *junitNote `xml:"skipped"`
+	Output  string     `xml:"system-out,omitempty"`
+}
+
+type junitNote struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+func (n *junitCounts) add(c check) {
+	switch n.Tests++; {
+	case c.Status == rules.Incomplete:
+		n.Errors++
+	case c.Status == rules.Skipped:
+		n.Skipped++
+	case c.Blocks():
+		n.Failures++
+	}
+}
+
+// JUnit writes a suite for each stage, and a case for each rule and file. A warning passes, with its findings as output.
+func (r Report) JUnit(out io.Writer) error {
+	var all struct {
+		XMLName xml.Name `xml:"testsuites"`
+		junitCounts
+		Suites []*junitSuite `xml:"testsuite"`
+	}
+	suites := map[string]*junitSuite{}
+	for _, c := range r.current() {
+		name := printable(cmp.Or(c.stage.Name, "sluice"))
+		if suites[name] == nil {
+			suites[name] = &junitSuite{Name: name}
+			all.Suites = append(all.Suites, suites[name])
+		}
+		var findings []string
+		for _, f := range c.Findings {
+			findings = append(findings, printable(fmt.Sprintf("%s:%d:%d: %s: %s", f.Path, f.Line, f.Column, c.Severity, advice(f))))
+		}
+		test, text := junitCase{Name: printable(c.Rule), Class: printable(cmp.Or(c.Path, name))}, strings.Join(findings, "\n")
+		switch {
+		case c.Status == rules.Incomplete:
+			test.Error = &junitNote{printable(c.Reason), text}
+		case c.Status == rules.Skipped:
+			test.Skipped = &junitNote{Message: printable(c.Reason)}
+		case c.Blocks():
+			test.Failure = &junitNote{printable(c.Findings[0].Message), text}
+		default:
+			test.Output = text
+		}
+		all.add(c)
+		suites[name].add(c)
+		suites[name].Cases = append(suites[name].Cases, test)
+	}
+	data, err := xml.MarshalIndent(all, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(out, "%s%s\n", xml.Header, data)
+	}
+	return err
+}
