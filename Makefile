@@ -3,10 +3,20 @@ SDKS := LICENSE $(filter-out %_test.go,$(wildcard guests/sdk/*.go rules/api/*.go
 	guests/rust/Cargo.toml $(wildcard guests/rust/src/*.rs) $(wildcard guests/assemblyscript/*.ts)
 export CGO_ENABLED := 0
 
-.PHONY: build std guests test test-model test-guests test-registry lint lint-guests bench eval demo clean
+.PHONY: build install dist test-clients test-install std guests test test-model test-guests test-registry lint lint-guests bench eval demo clean
 
 build: std
 	go build -trimpath -o bin/sluice ./cmd/sluice
+
+PREFIX ?= $(HOME)/.local
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/sluice "$(DESTDIR)$(PREFIX)/bin/sluice"
+
+PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
+DIST ?= bin/dist
+dist: std
+	@cmd/sluice/dist.sh "$(DIST)" $(PLATFORMS)
 
 # What the binary embeds: the std module, and the SDKs for `mod new`.
 # Without the commit stamp, the module's digest changes only with its source.
@@ -19,7 +29,7 @@ test: std
 
 # One short run against a real Ollama and the smallest SmolLM2.
 test-model: std
-	SIZE=135M examples/with-ollama.sh go test -count=1 -tags model -run TestRealModel ./cmd/sluice
+	SIZE=135M examples/with-ollama.sh go test -trimpath -count=1 -tags model -run TestRealModel ./cmd/sluice
 
 # The Rust and AssemblyScript guests. These need cargo with the wasm32-unknown-unknown target, and npm.
 CRATES := guests/conformance/rust examples/modules/cjk-spacing
@@ -30,18 +40,27 @@ guests: build
 	for dir in $(CRATES) $(PACKAGES); do bin/sluice mod build $$dir || exit; done
 
 test-guests: guests
-	PROBES=$(CURDIR)/guests/conformance/rust/rust.wasm:$(CURDIR)/guests/conformance/assemblyscript/assemblyscript.wasm go test -count=1 ./guests/conformance
+	PROBES=$(CURDIR)/guests/conformance/rust/rust.wasm:$(CURDIR)/guests/conformance/assemblyscript/assemblyscript.wasm go test -trimpath -count=1 ./guests/conformance
 	cargo test --quiet --manifest-path examples/modules/cjk-spacing/Cargo.toml
 	npm --prefix examples/modules/acronyms --silent test
-	go test -count=1 -tags tools -run TestToolchains ./cmd/sluice
+	go test -trimpath -count=1 -tags tools -run TestToolchains ./cmd/sluice
 
 # This needs docker-registry and skopeo.
 test-registry: std
-	go test -count=1 -tags tools -run TestRegistry ./cmd/sluice
+	go test -trimpath -count=1 -tags tools -run TestRegistry ./cmd/sluice
+
+# Other people's programs: an MCP client, SARIF's schema, Chromium and GNU parallel.
+test-clients: std
+	npm --prefix cmd/sluice/testdata/clients install --silent --legacy-peer-deps
+	go test -trimpath -count=1 -tags tools -run TestClients ./cmd/sluice
+
+# The Linux archive, and an install from a clone of the last commit.
+test-install: std
+	go test -trimpath -count=1 -tags tools -run TestInstall ./cmd/sluice
 
 lint:
-	go vet -tags tools,model ./...
-	GOOS=windows go vet ./cmd/sluice
+	go vet -trimpath -tags tools,model ./...
+	GOOS=windows go vet -trimpath ./cmd/sluice
 	golangci-lint run --build-tags tools,model
 
 lint-guests: guests

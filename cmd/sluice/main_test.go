@@ -108,14 +108,14 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
 }
 
-// await FILE waits for a file to appear.
+// await FILE [PATTERN] waits for a file to appear, and to match.
 func await(ts *testscript.TestScript, _ bool, args []string) {
 	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(10 * time.Millisecond) {
-		if _, err := os.Stat(ts.MkAbs(args[0])); err == nil {
+		if data, err := os.ReadFile(ts.MkAbs(args[0])); err == nil && regexp.MustCompile(append(args, "")[1]).Match(data) {
 			return
 		}
 	}
-	ts.Fatalf("%s never appeared", args[0])
+	ts.Fatalf("%s never appeared", args)
 }
 
 // repeat FILE COUNT TEXT appends a Go-escaped text so many times.

@@ -53,8 +53,9 @@ func startOllama(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.MkdirAll(s.dir, 0o777))
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /api/tags", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"models":[{"name":"tiny:latest"},{"name":"alias:latest","remote_host":"https://cloud.invalid"}]}`)
+		fmt.Fprint(w, `{"models":[{"name":"embedder:latest","size":9},{"name":"tiny:latest"},{"name":"alias:latest","remote_host":"https://cloud.invalid"}]}`)
 	})
+	mux.HandleFunc("GET /api/version", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"version":"0.0.1"}`) })
 	mux.HandleFunc("POST /api/show", s.show)
 	mux.HandleFunc("POST /api/chat", s.chat)
 	server := httptest.NewServer(mux)
@@ -69,9 +70,14 @@ func (s *scriptedOllama) save(name string, data []byte) {
 func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 	var request struct{ Model string }
 	_ = json.NewDecoder(r.Body).Decode(&request)
+	request.Model = strings.TrimSuffix(request.Model, ":latest")
 	s.save("show", []byte(request.Model))
 	if request.Model == "able" {
 		fmt.Fprint(w, `{"capabilities":["completion","tools"]}`)
+		return
+	}
+	if request.Model == "embedder" {
+		fmt.Fprint(w, `{"capabilities":["embedding"]}`)
 		return
 	}
 	if request.Model != "tiny" && request.Model != "alias" {
@@ -102,7 +108,10 @@ func (s *scriptedOllama) next(body []byte) (how, text string) {
 	s.save(fmt.Sprint(s.calls, ".json"), body)
 	s.save(fmt.Sprint(s.calls), []byte(prompt.String()))
 	last, inTurn := request.Messages[len(request.Messages)-1].Content, []string{}
-	_, same, _ := strings.Cut(last, ": ")
+	same, _, recast := strings.Cut(last, "\nSay this without")
+	if !recast {
+		_, same, _ = strings.Cut(last, ": ")
+	}
 	padded := func(english, chinese string) string {
 		return clause.ReplaceAllString(breaks.ReplaceAllString(same, "$1 "+english+" $2"), "${1}"+chinese)
 	}

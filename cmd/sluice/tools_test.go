@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -15,17 +16,24 @@ import (
 	"golang.org/x/crypto/bcrypt"
 )
 
-// These tests need programs that `make test` does not. `make test-guests` and `make test-registry` run them.
+// These tests need programs that `make test` does not. The other test targets of the Makefile run them.
 
-func TestToolchains(t *testing.T) {
-	// A compiler needs its own settings, wherever this machine keeps them.
-	var variables []string
+func TestToolchains(t *testing.T) { runScripts(t, "testdata/toolchains", ownSettings()...) }
+
+func TestClients(t *testing.T) { runScripts(t, "testdata/clients", ownSettings()...) }
+
+func TestInstall(t *testing.T) {
+	runScripts(t, "testdata/install", append(ownSettings(), "GOARCH="+runtime.GOARCH)...)
+}
+
+// ownSettings are those that a compiler or a browser needs, wherever this machine keeps them.
+func ownSettings() (variables []string) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); !strings.HasPrefix(name, "XDG_") && name != "PATH" && name != "PWD" && name != "OLLAMA_HOST" {
 			variables = append(variables, variable)
 		}
 	}
-	runScripts(t, "testdata/toolchains", variables...)
+	return variables
 }
 
 func TestRegistry(t *testing.T) {

@@ -36,7 +36,11 @@ func rewordMessages(job draft.Job, system ...string) []Message {
 	for _, example := range examples {
 		turns = append(turns, [2]string{l.Label + example[0], example[1]})
 	}
-	return taught(messages(l.Label+Inert(job.Source), append([]string{l.Order}, system...)...), turns)
+	prompt := l.Label + job.Source
+	if job.Avoid != "" {
+		prompt += "\nSay this without the phrase \"" + job.Avoid + "\"."
+	}
+	return taught(messages(Inert(prompt), append([]string{l.Order}, system...)...), turns)
 }
 
 // taught puts worked examples before the last message.

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"sluice.example/sluice/engine/internal/wording"
@@ -11,7 +12,8 @@ import (
 func TestEachExampleOfRewordingWouldBeKept(t *testing.T) {
 	for kind, l := range lessons() {
 		for _, example := range slices.Concat(l.English, l.Chinese) {
-			if why := wording.Drift(example[1], example[0]); why != "" && kind != "mend" {
+			source, _, _ := strings.Cut(example[0], "\n")
+			if why := wording.Drift(example[1], source); why != "" && kind != "mend" {
 				t.Errorf("%s: %q: %s", kind, example[1], why)
 			}
 		}

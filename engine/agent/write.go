@@ -136,9 +136,9 @@ func everyRule(*rules.Rule) bool { return true }
 
 // join returns what fails least: the reply alone, after the best draft, or before it.
 func (w *wholeWriter) join(ctx context.Context, addition string) (best string, err error) {
-	const said, longest = 0.5, 100
+	const longest = 100
 	// A repeat is no addition, and neither is a second whole answer.
-	if strings.Contains(w.best, addition) || wording.Copied(addition, w.best, 4) > said || !w.isShort() && api.CountWords(addition) > longest {
+	if strings.Contains(w.best, addition) || 2*wording.Copied(addition, w.best, 4) > api.CountWords(addition) || !w.isShort() && api.CountWords(addition) > longest {
 		return addition, nil
 	}
 	var least []int

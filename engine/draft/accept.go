@@ -3,7 +3,6 @@ package draft
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -69,7 +68,7 @@ func faithfulPart(job Job, reply Reply) (text, refusal string) {
 		for from := 0; from+length <= min(len(sentences), mostSentences); from++ {
 			last := sentences[from+length-1]
 			text = line[strings.Index(line, sentences[from]) : strings.LastIndex(line, last)+len(last)]
-			why := wording.Drift(text, job.Source)
+			why := wording.Drift(text, job.piece.source)
 			switch isLast := from+length == len(sentences); {
 			case why != "":
 			case (job.Kind == Tidy || job.Kind == Repeat) && !wording.InOrder(text, job.Source):
@@ -85,10 +84,6 @@ func faithfulPart(job Job, reply Reply) (text, refusal string) {
 		}
 	}
 	return "", cmp.Or(refusal, "the reply was empty")
-}
-
-func copiedWords(text, source string) int {
-	return int(math.Round(float64(api.CountWords(text)) * wording.Copied(text, source, copiedRun)))
 }
 
 // Spoiled reports whether the start of a reply is already enough, or past saving.
@@ -113,7 +108,7 @@ func (j Job) Spoiled(start string) bool {
 	if text = strings.Join(fields[:max(len(fields)-1, 0)], " "); strings.Count(text, "`")%2 == 1 || len(fields) < 3 {
 		return false
 	}
-	return wording.Gain(text, j.Source) != "" && wording.Gain(strings.Join(fields[:len(fields)-3], " "), j.Source) != ""
+	return wording.Gain(text, j.piece.source) != "" && wording.Gain(strings.Join(fields[:len(fields)-3], " "), j.piece.source) != ""
 }
 
 // supported drops each sentence that its source does not bear out, and any code: the source's own is carried over.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -17,7 +18,7 @@ type Kind string
 const (
 	// Sort asks which of the Choices a note belongs under.
 	Sort Kind = "sort"
-	// These ask for a source's sentence again: in other words, as a note made whole, changed more, barely changed, and unchanged.
+	// These ask for a source's sentence again: in other words, as a note made whole, without a phrase, barely changed, and unchanged.
 	Reword Kind = "reword"
 	Expand Kind = "expand"
 	Recast Kind = "recast"
@@ -59,7 +60,7 @@ const (
 	// firstRecasts is how often a copied sentence is asked for again before the gate has objected.
 	firstRecasts = 2
 	// mostIdle is how many calls in a row may leave a copy as it was.
-	mostIdle = 6
+	mostIdle = 8
 )
 
 // A Job is one model call.
@@ -69,6 +70,8 @@ type Job struct {
 	// Source is the text to work from, and Words is how many to ask for.
 	Source string
 	Words  int
+	// Avoid is the phrase of a copied sentence that a Recast is to do without.
+	Avoid string
 	// Problems are the gate's findings against the last text.
 	Problems []api.Finding
 	Choices  []Choice
@@ -186,7 +189,7 @@ func (d *Draft) copiedShare() float64 {
 			for _, p := range spot.pieces {
 				source += p.twins
 			}
-			copied += copiedWords(spot.prose(), source)
+			copied += wording.Copied(spot.prose(), source, copiedRun)
 		}
 	}
 	return float64(copied) / float64(max(all, 1))
@@ -203,8 +206,9 @@ func (d *Draft) copied() (Job, bool) {
 	if p.manner == loosely {
 		return d.job(Retell, p, p.tries+p.recasts, d.recasts-firstRecasts), true
 	}
-	kinds := []Kind{Recast, Reword, Expand}
-	return d.job(kinds[p.recasts%len(kinds)], p, p.recasts, d.recasts-firstRecasts), true
+	job := d.job(Recast, p, p.recasts, d.recasts-firstRecasts)
+	job.Source, job.Avoid = p.text, wording.Lifted(p.text, p.source+p.twins, copiedRun, p.recasts)
+	return job, true
 }
 
 // resize takes a passage in or out, or marks a paragraph to shorten, and reports whether it did.

@@ -66,7 +66,7 @@ type piece struct {
 }
 
 // copied counts the words of a text for the piece that are lifted from the references.
-func (p *piece) copied(text string) int { return copiedWords(text, p.source+p.twins) }
+func (p *piece) copied(text string) int { return wording.Copied(text, p.source+p.twins, copiedRun) }
 
 func (b *block) prose() string {
 	var out strings.Builder

@@ -25,12 +25,12 @@ func Gain(text, source string) string { return gain(tokensOf(text), tokensOf(sou
 func gain(own, theirs []token) string {
 	novel := 0
 	for _, t := range own {
-		if has(theirs, t) {
+		if has(theirs, t) || t.kind == weak {
 			continue
 		} else if t.kind != content {
 			return fmt.Sprintf("it adds %q", t.text)
 		}
-		if novel++; novel > 1+len(theirs)/3 {
+		if novel++; novel > 1+len(theirs)/2 {
 			return "too many of its words are not the source's"
 		}
 	}
@@ -45,7 +45,7 @@ func Drift(text, source string) string {
 		return why
 	}
 	for _, t := range theirs {
-		if t.kind != content && !has(own, t) {
+		if t.kind > weak && !has(own, t) {
 			return fmt.Sprintf("it loses %q", t.text)
 		}
 	}
@@ -91,7 +91,9 @@ func isOrderLost(text, source string) bool {
 func InOrder(text, source string) bool {
 	own, theirs := tokensOf(text), tokensOf(source)
 	for _, t := range own {
-		if at := slices.IndexFunc(theirs, func(other token) bool { return other.key == t.key }); at >= 0 {
+		if at := slices.IndexFunc(theirs, func(other token) bool { return other.key == t.key }); t.kind == weak {
+			continue
+		} else if at >= 0 {
 			theirs = theirs[at+1:]
 		} else if has(tokensOf(source), t) {
 			return false
@@ -113,16 +115,22 @@ func figuresOf(tokens []token) (keys []string) {
 type run struct {
 	words         []string
 	before, after string
+	weak          int // further words, of little weight
 }
 
 func runsOf(tokens, other []token) (runs []run) {
 	var current run
 	for _, t := range append(slices.Clip(tokens), token{}) {
-		if t.key != "" && !has(other, t) {
+		if t.kind == weak {
+			if !has(other, t) {
+				current.weak++
+			}
+			continue
+		} else if t.key != "" && !has(other, t) {
 			current.words = append(current.words, t.text)
 			continue
 		}
-		if current.after = t.key; current.words != nil {
+		if current.after = t.key; current.words != nil || current.weak > 0 {
 			runs = append(runs, current)
 		}
 		current = run{before: t.key}
@@ -132,13 +140,16 @@ func runsOf(tokens, other []token) (runs []run) {
 
 // unpaired wants each new run to stand where one at least as long stood. Chinese counts in characters.
 func unpaired(added, lost []run, unspaced bool) string {
-	longest, slack, droppable := 2, 0, 1
+	longest, slack, droppable := 3, 0, 1
 	if unspaced {
 		longest, slack, droppable = 6, 1, 2
 	}
 	for _, a := range added {
+		if a.words == nil && !slices.ContainsFunc(lost, func(l run) bool { return l.before == a.before && l.before != "" && len(l.words) == 1 }) {
+			continue
+		}
 		i := slices.IndexFunc(lost, func(l run) bool {
-			return (l.before == a.before || l.after == a.after) && len(a.words) <= len(l.words)+slack && len(l.words) <= min(longest+1, len(a.words)+droppable)
+			return (l.before == a.before || l.after == a.after) && len(a.words) <= len(l.words)+l.weak+slack && len(l.words) <= min(longest+1, len(a.words)+droppable)
 		})
 		if i >= 0 && len(a.words) <= longest {
 			lost = slices.Delete(lost, i, i+1)
@@ -147,7 +158,7 @@ func unpaired(added, lost []run, unspaced bool) string {
 		}
 	}
 	for _, l := range lost {
-		if droppable -= len(l.words); droppable < 0 || l.before == "" && !unspaced { // the first is the subject
+		if droppable -= len(l.words); droppable < 0 || l.before == "" && l.words != nil && !unspaced { // the first is the subject
 			return fmt.Sprintf("it loses %q", strings.Join(l.words, " "))
 		}
 	}
@@ -166,7 +177,7 @@ func rearranged(own, theirs []token, voice bool) string {
 	moves, previous, swapped := 0, -1, false
 	for _, t := range own {
 		at := only(theirs, t)
-		if at < 0 || only(own, t) < 0 || t.kind == qualifier {
+		if at < 0 || only(own, t) < 0 || t.kind == qualifier || t.kind == weak {
 			continue
 		} else if t.negated != theirs[at].negated {
 			return fmt.Sprintf("it changes whether %q is denied", t.text)

@@ -45,7 +45,7 @@ func TestDriftPassesOnlyTheSameMeaning(t *testing.T) {
 			"该产品保修两年，期限自购买当天算起。":          "",
 			"产品保修三年，期限从购买当天算起。":           "adds",
 			"产品不保修两年，期限从购买当天算起。":          "adds",
-			"产品保修两年，包括全部配件和运费，期限从购买当天算起。": "words",
+			"产品保修两年，包括全部配件和运费，期限从购买当天算起。": "adds",
 		},
 	} {
 		for reply, want := range replies {

@@ -16,6 +16,7 @@ type kind int
 
 const (
 	content   kind = iota // may give way to a synonym
+	weak                  // may go, or give way to a word of content
 	name                  // capitalised within a sentence
 	literal               // code, a flag, a path or an address
 	figure                // a number, in digits or words
@@ -32,13 +33,13 @@ type token struct {
 // qualifiers are words whose loss, gain or swap changes a fact. Each line is
 // one meaning, named by its first spelling. A longer spelling comes before one that starts it.
 var qualifiers = []string{
-	`no longer|不再`, `at most|up to|no more than|max|maximum|最多|至多|不超过`,
+	`at most|up to|no (?:more|longer) than|max|maximum|最多|至多|不超过`, `no longer|不再`,
 	`at least|min|minimum|or (?:later|more|newer|higher|above)|至少|最少`,
-	`not|no|never|none|nothing|nobody|neither|nor|without|lacks?|unable|不|没|无|未|勿|禁止`,
+	`not|no|never|none|nothing|nobody|neither|nor|without|lacks?|unable|unaware|不|没|无|未|勿|禁止`,
 	`over|more than|above|exceed\w*|超过|以上`, `under|less than|fewer than|below|以下|少于`, `instead|rather than|而非`,
-	`about|roughly|approximately|around|approx|nearly|大约|约|左右`, `only|solely|exclusively|只|仅`, `always|总是|始终`,
-	`before|prior to|ahead|in advance|beforehand|之前|以前`, `after|afterwards?|之后|以后`, `until|直到`, `unless|except|除非`,
-	`if|when|whenever|in case|如果|若`, `such as|for example|for instance|e\.g|like|例如|比如`, `default|defaults|默认`,
+	`about|roughly|approximately|around|approx|nearly|大约|约|左右`, `only|sole|solely|exclusively|只|仅`, `always|总是|始终`,
+	`before|preceding|prior to|ahead|in advance|beforehand|之前|以前`, `after|afterwards?|之后|以后`, `until|直到`, `unless|except|除非`,
+	`if|when|whenever|in case|如果|若`, `such as|for example|for instance|e\.g|like|including|例如|比如`, `default|defaults|默认`,
 	`must|needs?|needed|requir\w+|necessary|ha(?:ve|s) to|必须|需要`, `should|ought|应`, `will|planned|plans|计划`,
 	`faster|quicker|更快`, `slower|更慢`, `larger|bigger|更大`, `smaller|更小`, `older|old|旧`, `newer|new|新`, `exact|exactly|precise|precisely`,
 	`first|首先`, `last|final|finally|最后`, `again|再次`, `increas\w+|rais\w+|增加`, `decreas\w+|reduc\w+|lower\w*|减少`,
@@ -48,12 +49,13 @@ var qualifiers = []string{
 
 var (
 	// light words carry the grammar. A writer may add or drop them.
-	light = strings.Fields(`a an the and or but so as at be been being by can could do does did each every all any for from has have had how in into
+	light = strings.Fields(`a an the and or but so as at be being by could do does did each every all any for from how in into
 		is are was were it its itself of on onto that their them then there these they this those to with within which who whom whose what where while
-		you your we our us he she his her also both either because since thus therefore however now currently just simply already still may might
-		make makes making made use uses used using get gets got go goes take takes out up per via through during than very own one s t ll re ve
+		you your we our us he she his her also both either because since thus therefore however now currently already might
+		making form format out up per via through during than own one s t ll re ve
 		occur occurs occurred happen happens happened cause causes caused causing resulting due option flag version issue problem 问 题 时
 		的 了 是 在 和 与 及 会 将 被 把 也 都 其 该 这 那 个 它 就 并 且 而 为 中 由 对 可 以 能 一`)
+	weakWords   = strings.Fields("has have had been make makes made use uses used using get gets got go goes take takes still so can may very just simply")
 	numberWords = strings.Fields("zero _ two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty")
 	bigNumbers  = strings.Fields("thirty forty fifty sixty seventy eighty ninety hundred thousand million billion half twice 二 两 三 四 五 六 七 八 九 十 百 千 万 亿")
 	clauseWords = strings.Fields("but because so which while since although though however making")
@@ -95,6 +97,8 @@ func tokensOf(text string) (tokens []token) {
 		case unicode.IsPunct(first) || slices.Contains(clauseWords, word):
 			if negated, opening = false, strings.ContainsRune(".:!?(", first); first == '?' {
 				tokens = append(tokens, token{kind: qualifier, key: "if", text: "if"})
+			} else if slices.Contains(weakWords, word) {
+				tokens = append(tokens, token{kind: weak, key: word, text: word})
 			}
 			continue
 		default:
@@ -105,12 +109,19 @@ func tokensOf(text string) (tokens []token) {
 		}
 		negated = negated || t.kind == qualifier && (t.key == "not" || t.key == "no longer")
 	}
+	for i, t := range tokens { // "about" hedges only a figure
+		if t.key == "about" && !slices.ContainsFunc(tokens[i+1:min(i+3, len(tokens))], func(next token) bool { return next.kind == figure }) && !strings.ContainsFunc(t.text, api.Unspaced) {
+			tokens[i].kind, tokens[i].key = weak, "on"
+		}
+	}
 	return tokens
 }
 
 // classify gives a light word no key.
 func classify(word string, capitalised bool) (kind, string) {
 	switch {
+	case slices.Contains(weakWords, word):
+		return weak, stem(word)
 	case slices.Contains(light, word):
 		return content, ""
 	case slices.Contains(numberWords, word):

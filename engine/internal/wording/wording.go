@@ -77,9 +77,9 @@ func Phrases(text string) []string {
 	return phrases
 }
 
-// Copied is the share of a text's words that lie in a run of so many which the source has too.
+// copies marks each word of a text that lies in a run of so many which the source has too.
 // Two Chinese characters count as one word of a run.
-func Copied(text, source string, run int) float64 {
+func copies(text, source string, run int) []bool {
 	if strings.ContainsFunc(source, api.Unspaced) {
 		run *= 2
 	}
@@ -87,13 +87,36 @@ func Copied(text, source string, run int) float64 {
 	for i := 0; i+run <= len(theirs); i++ {
 		known[strings.Join(theirs[i:i+run], " ")] = true
 	}
-	copied, counted := 0, 0
+	marks := make([]bool, len(own))
 	for i := 0; i+run <= len(own); i++ {
 		if known[strings.Join(own[i:i+run], " ")] {
-			copied, counted = copied+i+run-max(i, counted), i+run
+			copy(marks[i:], slices.Repeat([]bool{true}, run))
 		}
 	}
-	return float64(copied) / float64(max(len(own), 1))
+	return marks
+}
+
+// Copied counts the words of a text that lie in a run of so many which the source has too.
+func Copied(text, source string, run int) int {
+	return len(slices.DeleteFunc(copies(text, source, run), func(copied bool) bool { return !copied }))
+}
+
+// Lifted returns a phrase from amid those words. Each try gives another.
+func Lifted(text, source string, run, try int) string {
+	var starts, ends []int
+	marks, i := copies(text, source, run), 0
+	for at, word := range api.Words(text) {
+		if i < len(marks) && marks[i] {
+			starts, ends = append(starts, at), append(ends, at+len(word))
+		}
+		i++
+	}
+	length := run / 2
+	if len(starts) < length {
+		return ""
+	}
+	first := (len(starts) - length) * []int{2, 1, 3}[try%3] / 4
+	return text[starts[first]:ends[first+length-1]]
 }
 
 func wordsOf(text string) (words []string) {

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/BurntSushi/toml"
+
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+func codeOf(t *testing.T, page string) []api.CodeBlock {
+	data, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	doc, err := facts.Parse(page, data, api.FactNames())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return doc.CodeBlocks
+}
+
+// A reader is a folder in which the docs' commands are tried, with no Ollama.
+type reader struct{ dir, cache string }
+
+func newReader(t *testing.T, cache string) reader {
+	r := reader{t.TempDir(), cache}
+	for name, text := range map[string]string{
+		"README.md": "# Tea\n\n## Usage\n\nBrew it.\n", "docs/guide.md": "# Guide\n", "a.md": "A.\n", "package.json": `{"version": "1"}`,
+		"tea.md": "# Tea\n\nGreen tea 绿茶 is brewed [gently](#brewing).\n\n## Brew\n\nUse cooler water, please.\n",
+	} {
+		_ = os.MkdirAll(filepath.Join(r.dir, "docs"), 0o777)
+		_ = os.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o666)
+	}
+	return r
+}
+
+func (r reader) run(t *testing.T, line string) (output string, code int) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "sh", "-c", line)
+	cmd.Dir, cmd.Env = r.dir, append(os.Environ(), "OLLAMA_HOST=127.0.0.1:1", "XDG_CONFIG_HOME="+r.cache, "XDG_CACHE_HOME="+r.cache)
+	out, err := cmd.CombinedOutput()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	}
+	return string(out), code
+}
+
+var (
+	// These would reach another machine, compile, or never end, so only their words are checked.
+	unrunnable = regexp.MustCompile(`^sluice mod (?:add|push|sync|build)|--watch|model\.host`)
+	misuse     = regexp.MustCompile(`unknown (?:command|flag|shorthand|key|name)|invalid argument|arg\(s\)|no rule is named|at column \d+ of`)
+	absentFile = regexp.MustCompile(`does not exist|there is no folder|is not pinned|there is no skill|no module is named`)
+)
+
+func TestTheDocsCommandsRunAndTheirRulesCompile(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	cache, tried := t.TempDir(), 0
+	for _, page := range append(pages, "../../README.md") {
+		for _, block := range codeOf(t, page) {
+			r, where := newReader(t, cache), fmt.Sprint(page, ":", block.Line)
+			switch block.Lang {
+			case "console":
+				line, want, _ := strings.Cut(strings.TrimPrefix(block.Text, "$ "), "\n")
+				if got, _ := r.run(t, line); strings.TrimSpace(got) != strings.TrimSpace(want) {
+					t.Errorf("%s prints\n%s", where, got)
+				}
+			case "toml":
+				_ = os.WriteFile(filepath.Join(r.dir, "sluice.toml"), []byte(block.Text), 0o666)
+				if out, code := r.run(t, "sluice validate"); code != 0 && !absentFile.MatchString(out) {
+					t.Errorf("%s: %s", where, out)
+				}
+			case "sh":
+				tried += r.tryCommands(t, where, block.Text)
+			}
+		}
+	}
+	if tried < 30 {
+		t.Errorf("only %d commands were found", tried)
+	}
+}
+
+func (r reader) tryCommands(t *testing.T, where, script string) (tried int) {
+	const project = "model.name = 'tiny'\nlimits.retries = 0\nrules.a = 'words > 0'\n[[stages]]\nname = 'draft'\nreferences = 'README.md'\nchecks = 'a'\n"
+	if !strings.Contains(script, "sluice init") {
+		_ = os.WriteFile(filepath.Join(r.dir, "sluice.toml"), []byte(project), 0o666)
+	}
+	for line := range strings.Lines(script) {
+		if line, _, _ = strings.Cut(strings.TrimSpace(line), " # "); !strings.HasPrefix(line, "sluice ") {
+			continue
+		} else if tried++; unrunnable.MatchString(line) {
+			line += " --help"
+		}
+		if out, _ := r.run(t, line); misuse.MatchString(out) {
+			t.Errorf("%s: %s: %s", where, line, out)
+		}
+	}
+	return tried
+}
+
+func TestTheDocsLinksLeadSomewhere(t *testing.T) {
+	if out, code := (reader{"../..", t.TempDir()}).run(t, "sluice check -e no-broken-links README.md docs"); code != 0 {
+		t.Error(out)
+	}
+}
+
+func TestEachRuleOfTheCookbookPassesAndFails(t *testing.T) {
+	var examples map[string][2]string
+	if _, err := toml.DecodeFile("testdata/cookbook.toml", &examples); err != nil {
+		t.Fatal(err)
+	}
+	fill := func(text string) []string {
+		return []string{regexp.MustCompile(`\{\d+\}`).ReplaceAllStringFunc(text, func(count string) string {
+			n, _ := strconv.Atoi(strings.Trim(count, "{}"))
+			return strings.Repeat("word ", n)
+		})}
+	}
+	for _, block := range codeOf(t, "../../docs/cookbook.md") {
+		var page struct{ Rules map[string]string }
+		if _, err := toml.Decode(block.Text, &page); err != nil {
+			t.Fatal(err)
+		}
+		for name, line := range page.Rules {
+			rule, err := new(rules.Compiler).Compile(rules.Spec{Name: name, Expr: line, Examples: rules.Examples{Pass: fill(examples[name][0]), Fail: fill(examples[name][1])}})
+			if delete(examples, name); err != nil {
+				t.Fatal(err)
+			}
+			trials, err := rule.Try(t.Context(), fstest.MapFS{}, rules.Links{})
+			if err != nil || !trials[0].Held() || !trials[1].Held() {
+				t.Errorf("%s: %v %+v", name, err, trials)
+			}
+		}
+	}
+	if len(examples) > 0 {
+		t.Errorf("the cookbook lacks %v", examples)
+	}
+}
