@@ -25,10 +25,11 @@ func (s *Stage) Items() ([]workflow.Item, error) { return s.session.items(s.Stag
 func (s *Stage) ItemStage(item workflow.Item) (*Stage, error) {
 	name := s.Batch.StageName(item)
 	planned, err := s.Batch.Stage(item)
-	if err != nil && !s.final {
+	switch {
+	case err != nil:
 		_ = s.session.journal.Append(journal.Event{Stage: name, Item: item.Value, End: &journal.End{Status: journal.Incomplete, Reason: err.Error()}}) // the journal keeps its error
 		return nil, err
-	} else if s.final && (err != nil || !s.session.hasMoved(planned, s.tree())) {
+	case s.final && !s.session.hasMoved(planned, s.tree()):
 		return nil, nil
 	}
 	stage := s.session.open(planned)

@@ -1,16 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/BurntSushi/toml"
+	"golang.org/x/sync/errgroup"
 
 	"sluice.example/sluice/rules"
 )
@@ -42,29 +46,42 @@ type row struct {
 }
 
 // runJobs goes a seed at a time, so that a stopped benchmark has some of every job.
-func runJobs(string) error {
+func runJobs(names string) error {
+	chosen := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return names != "" && !strings.Contains(names, j.name) })
 	var known labels
 	if _, err := toml.DecodeFile(labelsFile, &known); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	rows := map[string]*row{}
+	var mu sync.Mutex
+	var workers errgroup.Group
+	workers.SetLimit(*parallel)
 	for seed := 1; seed <= *seeds; seed++ {
 		for _, mode := range strings.Split(*modes, ",") {
-			for _, j := range jobs {
-				if rows[j.name+mode] == nil {
-					rows[j.name+mode] = &row{}
+			for _, j := range chosen {
+				if seed > 1 && mode != "sections" {
+					continue
 				}
-				if seed == 1 || mode == "sections" {
-					if err := rows[j.name+mode].measure(j, mode, seed, known); err != nil {
+				workers.Go(func() error {
+					dir := filepath.Join(*workDir, "jobs", j.name+"-"+mode+"-"+strconv.Itoa(seed))
+					result, err := once(dir+".json", func() (run, error) { return j.run(dir, mode, seed) })
+					if err != nil {
 						return err
 					}
-				}
+					mu.Lock()
+					defer mu.Unlock()
+					rows[j.name+mode] = cmp.Or(rows[j.name+mode], &row{})
+					return rows[j.name+mode].measure(j, dir, result, known)
+				})
 			}
 		}
 	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
 	fmt.Println("| Job | Mode | Passed | Calls | Output tokens | Seconds | Words | Copied | Read | False statements | Facts present |\n|---|---|---|---|---|---|---|---|---|---|---|")
 	for _, mode := range strings.Split(*modes, ",") {
-		for _, j := range jobs {
+		for _, j := range chosen {
 			r := rows[j.name+mode]
 			fmt.Printf("| %s | %s | %d of %d | %d | %d | %.0f | %d | %d%% | %d | %d in %d words | %d of %d |\n", j.name, mode, r.passed, r.runs,
 				r.Calls/r.runs, r.Output/r.runs, r.Seconds/float64(r.runs), r.words/r.runs, 100*r.copied/max(r.words, 1), r.read, r.untrue, r.readWords, r.got, r.facts)
@@ -74,13 +91,8 @@ func runJobs(string) error {
 	return nil
 }
 
-func (r *row) measure(j job, mode string, seed int, known labels) error {
-	name := j.name + "-" + mode + "-" + strconv.Itoa(seed)
-	dir := filepath.Join(*workDir, "jobs", name)
-	result, err := once(dir+".json", func() (run, error) { return j.run(dir, mode, seed) })
-	if err != nil {
-		return err
-	}
+func (r *row) measure(j job, dir string, result run, known labels) error {
+	name := filepath.Base(dir)
 	if r.add(result); result.Passed {
 		r.passed++
 	}

@@ -1,7 +1,7 @@
 // Command eval measures Sluice on a real model. Each result is saved as it
 // comes, so a run that was stopped goes on where it was. `make eval` runs it.
 //
-//	eval jobs [FLAGS]           the example jobs, over seeds and modes
+//	eval jobs [FLAGS] [A,B]     the example jobs, over seeds and modes
 //	eval ifeval [FLAGS] FILE    IFEval's prompts: one try, blind tries, and Sluice
 //	eval rules FILE             IFEval's constraints as one-line rules
 //	eval fix [FLAGS] FOLDER     faults planted in a copy of a folder, and `sluice fix`
@@ -28,7 +28,7 @@ var (
 	seeds    = flag.Int("seeds", 5, "jobs: the seeds of sections mode")
 	modes    = flag.String("modes", "sections,write", "jobs: the modes; any but sections gets one seed")
 	first    = flag.Int("first", 0, "ifeval: how many prompts to pass over")
-	parallel = flag.Int("parallel", 1, "ifeval: how many prompts to work on at once; match OLLAMA_NUM_PARALLEL")
+	parallel = flag.Int("parallel", 1, "how many runs to make at once; match OLLAMA_NUM_PARALLEL")
 	prompts  = flag.Int("prompts", 40, "ifeval: how many prompts to use")
 )
 

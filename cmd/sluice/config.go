@@ -38,7 +38,7 @@ func newConfigCommand(g *globals) *cobra.Command {
 }
 
 func newValidateCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "validate [FILE]", Short: "Check the configuration, its rules and the files that it names, and run nothing", Args: cobra.MaximumNArgs(1)}
+	cmd := &cobra.Command{Use: "validate [FILE]", Short: "Check the configuration, its rules and the files that it names, and run nothing", Example: "  sluice validate\n  sluice validate review.toml", Args: cobra.MaximumNArgs(1)}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 1 {
 			g.file = args[0]

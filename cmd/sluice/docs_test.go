@@ -40,7 +40,7 @@ func newReader(t *testing.T, cache string) reader {
 	r := reader{t.TempDir(), cache}
 	for name, text := range map[string]string{
 		"README.md": "# Tea\n\n## Usage\n\nBrew it.\n", "docs/guide.md": "# Guide\n", "a.md": "A.\n", "package.json": `{"version": "1"}`,
-		"tea.md": "# Tea\n\nGreen tea 绿茶 is brewed [gently](#brewing).\n\n## Brew\n\nUse cooler water, please.\n",
+		"tea.md": "# Tea\n\nGreen tea 绿茶 is brewed [gently](#brewing).\n\n## Brew\n\nUse cooler water for it.\n",
 	} {
 		_ = os.MkdirAll(filepath.Join(r.dir, "docs"), 0o777)
 		_ = os.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o666)

@@ -172,7 +172,8 @@ func (d *doctor) examineModel(ctx context.Context, options ollama.Options) {
 	}
 	if !d.note("model", err, "%s is installed", options.Name) {
 		return
-	} else if abilities.Window < options.Context {
+	}
+	if abilities.Window < options.Context {
 		d.warn("context", "%s was trained on %d tokens, so that is its window and not %d; set model.context to it, or choose another model", options.Name, abilities.Window, options.Context)
 	} else {
 		d.note("context", nil, "%s gets a window of %d tokens", options.Name, abilities.Window)

@@ -21,7 +21,7 @@ func (p *project) report() (report.Report, error) {
 }
 
 func newStatusCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show where each stage stands, and why one is stale", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "status", Short: "Show where each stage stands, and why one is stale", Example: "  sluice status\n  sluice status --format json", Args: cobra.NoArgs}
 	format := addFormatFlag(cmd)
 	cmd.RunE = g.withProject(func(cmd *cobra.Command, p *project, _ []string) error {
 		r, err := p.report()

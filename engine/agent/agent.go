@@ -116,8 +116,10 @@ func (a *Agent) FirstRequest(stage *engine.Stage, abilities Abilities) (Request,
 		if len(stage.Brief.Outline.Headings) == 0 {
 			return outlineRequest(stage), nil
 		} else if w := a.newSectionWriter(stage, stage.Brief.Outline); w.draft.HasSections() {
-			job, _ := w.draft.Next()
-			return w.request(job), nil
+			if job, ok := w.draft.Next(); ok {
+				return w.request(job), nil
+			}
+			return Request{}, errors.New("the references hold nothing for a model to retell")
 		}
 		return Request{}, errNoHeadings
 	case workflow.Tools:

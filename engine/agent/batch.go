@@ -47,7 +47,7 @@ func (a *Agent) takeBatch(ctx context.Context, batch *engine.Stage) {
 				if halts || batch.Err() != nil {
 					halted.Store(true)
 				}
-				if news.Total = len(items); news.Name != "" {
+				if news.Total = len(items); news.Name != "" && !batch.Final() {
 					mu.Lock()
 					a.Progress.ItemEnded(news)
 					mu.Unlock()
@@ -73,7 +73,7 @@ type ItemNews struct {
 func (a *Agent) takeItem(ctx context.Context, batch *engine.Stage, item workflow.Item) (ItemNews, error) {
 	stage, err := batch.ItemStage(item)
 	if err != nil {
-		return ItemNews{Name: item.Value, End: journal.End{Status: journal.Incomplete, Reason: err.Error()}}, nil
+		return ItemNews{Name: item.Value, End: journal.End{Status: journal.Incomplete, Reason: err.Error()}}, err
 	} else if stage == nil {
 		return ItemNews{}, nil
 	}

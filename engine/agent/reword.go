@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"sluice.example/sluice/engine/draft"
+	"sluice.example/sluice/engine/internal/draft"
 )
 
 // A lesson is an order, and examples of carrying it out. A small model follows the examples more than the order.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/draft"
+	"sluice.example/sluice/engine/internal/draft"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"

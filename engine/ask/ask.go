@@ -17,11 +17,11 @@ import (
 
 // The kinds of finding and evidence.
 const (
-	Supported    = "supported"
-	Contradicted = "contradicted"
-	Unverifiable = "unverifiable"
-	// Conflict is evidence that a skill was overruled by the task.
-	Conflict = "conflict"
+	supported    = "supported"
+	contradicted = "contradicted"
+	unverifiable = "unverifiable"
+	// overruled is evidence that a skill was overruled by the task.
+	overruled = "conflict"
 )
 
 // tries is how often one part is asked before it is given up.

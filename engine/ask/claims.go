@@ -37,7 +37,7 @@ func (r *review) claimPart(claim unit) part {
 		shared := wording.Shared(terms, wording.Terms(u.Text))
 		return shared < 0.3 && shared*float64(len(terms)) < 3 && sameScript(claim.Text, u.Text)
 	})
-	verdicts := []string{Supported, Contradicted, Unverifiable, noClaim}
+	verdicts := []string{supported, contradicted, unverifiable, noClaim}
 	if len(passages) == 0 {
 		verdicts = verdicts[2:]
 	}
@@ -50,7 +50,7 @@ func (r *review) claimPart(claim unit) part {
 	}
 	p.accept = func(data []byte) error {
 		var answer struct{ Quote, Verdict string }
-		if err := json.Unmarshal(data, &answer); err != nil || !slices.Contains([]string{Supported, Contradicted, Unverifiable, noClaim}, answer.Verdict) {
+		if err := json.Unmarshal(data, &answer); err != nil || !slices.Contains([]string{supported, contradicted, unverifiable, noClaim}, answer.Verdict) {
 			return errors.New(`the answer has no known "verdict"`)
 		}
 		source, quoted := find(passages, answer.Quote)
@@ -79,14 +79,14 @@ func (r *review) settle(claim, source unit, verdict string, quoted bool) {
 	switch {
 	case verdict == noClaim:
 		r.pass.Evidence = append(r.pass.Evidence, claim.finding(noClaim, fmt.Sprintf("the model finds no claim in %.100q", claim.Text)))
-	case verdict == Supported && quoted && !differs:
-		r.pass.Evidence = append(r.pass.Evidence, claim.finding(Supported, fmt.Sprintf("%.100q is supported: %s", claim.Text, says)))
-	case verdict == Contradicted && quoted:
-		f := claim.finding(Contradicted, fmt.Sprintf("%.200q is contradicted: %s", claim.Text, says))
+	case verdict == supported && quoted && !differs:
+		r.pass.Evidence = append(r.pass.Evidence, claim.finding(supported, fmt.Sprintf("%.100q is supported: %s", claim.Text, says)))
+	case verdict == contradicted && quoted:
+		f := claim.finding(contradicted, fmt.Sprintf("%.200q is contradicted: %s", claim.Text, says))
 		f.Expected, f.Suggestion = source.Text, "Say what the source says, or give a better source"
 		r.findings = append(r.findings, f)
 	default:
-		f := claim.finding(Unverifiable, fmt.Sprintf("%.200q cannot be verified from the sources", claim.Text))
+		f := claim.finding(unverifiable, fmt.Sprintf("%.200q cannot be verified from the sources", claim.Text))
 		if f.Suggestion = "Add a source for it, or remove it"; quoted && differs {
 			f.Message += ": its figures are not those of the nearest passage; " + says
 		}

@@ -40,7 +40,7 @@ func (r *review) findConflict(ctx context.Context) error {
 	if _, unusable := errors.AsType[unusableError](err); err != nil && !unusable || err == nil && conflict == nil {
 		return err
 	} else if err == nil && control == nil {
-		note = api.Finding{Kind: Conflict, Path: conflict.path, Actual: conflict.Text, Message: fmt.Sprintf("the model finds that %q conflicts with the task, which outranks it", conflict.Text)}
+		note = api.Finding{Kind: overruled, Path: conflict.path, Actual: conflict.Text, Message: fmt.Sprintf("the model finds that %q conflicts with the task, which outranks it", conflict.Text)}
 	}
 	r.notes = append(r.notes, note)
 	return nil

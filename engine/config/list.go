@@ -23,15 +23,7 @@ func (c *Config) Settings() []Setting { return c.list(nil, reflect.ValueOf(c).El
 
 func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting) {
 	from, set := c.origins[flat(key)]
-	if spec, ok := value.Interface().(rules.Spec); ok && spec.Name != "" { // it was written as a string
-		value = reflect.ValueOf(spec.Name)
-	}
-	if items, ok := value.Interface().(*workflow.Items); ok && items != nil && items.Glob != "" {
-		value = reflect.ValueOf(items.Glob)
-	} else if ok && items != nil {
-		value = reflect.ValueOf(items.List)
-	}
-	switch value = reflect.Indirect(value); {
+	switch value = reflect.Indirect(asWritten(key, value)); {
 	case !value.IsValid(), value.IsZero() && !set && (len(key) > 1 || value.Kind() != reflect.Bool):
 	case value.Kind() == reflect.Struct:
 		for field, inner := range value.Fields() {
@@ -52,17 +44,35 @@ func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting
 			settings = append(settings, c.list(key.With(i), value.Index(i))...)
 		}
 	default:
-		shown := value.Interface()
-		if span, ok := shown.(time.Duration); ok {
-			shown = span.String()
-		}
-		if list, ok := shown.([]string); ok && len(list) == 1 && slices.Contains(key, "model") {
-			shown = list[0]
-		}
 		if inner := c.origin(key); !set && len(key) > 2 { // inside a table that a flag gave whole
 			from = inner
 		}
-		settings = append(settings, Setting{key.String(), shown, cmp.Or(from.place(""), "default")})
+		settings = append(settings, Setting{key.String(), value.Interface(), cmp.Or(from.place(""), "default")})
 	}
 	return settings
+}
+
+// asWritten gives a value the form that it has in a file.
+func asWritten(key workflow.Key, value reflect.Value) reflect.Value {
+	switch v := value.Interface().(type) {
+	case rules.Spec:
+		if v.Name != "" { // it was written as a string
+			return reflect.ValueOf(v.Name)
+		}
+	case *workflow.Items:
+		if v != nil && v.Glob != "" {
+			return reflect.ValueOf(v.Glob)
+		} else if v != nil {
+			return reflect.ValueOf(v.List)
+		}
+	case time.Duration:
+		if v != 0 {
+			return reflect.ValueOf(v.String())
+		}
+	case []string:
+		if len(v) == 1 && slices.Contains(key, "model") {
+			return reflect.ValueOf(v[0])
+		}
+	}
+	return value
 }

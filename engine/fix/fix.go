@@ -168,8 +168,8 @@ func (f *file) judge(ctx context.Context, text string, targets []Mended) (data [
 func (f *file) harmsOthers(ctx context.Context, data []byte) (bool, error) {
 	before, err := facts.Parse(f.name, f.After, nil)
 	after, otherErr := facts.Parse(f.name, data, nil)
-	if err != nil || otherErr != nil || !slices.ContainsFunc(before.Anchors, func(a string) bool { return !slices.Contains(after.Anchors, a) }) {
-		return otherErr != nil, nil
+	if err = errors.Join(err, otherErr); err != nil || !slices.ContainsFunc(before.Anchors, func(a string) bool { return !slices.Contains(after.Anchors, a) }) {
+		return false, err
 	}
 	links, err := new(rules.Compiler).Line("none(links, .broken)")
 	if err != nil {

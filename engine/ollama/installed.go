@@ -12,8 +12,7 @@ import (
 	"github.com/ollama/ollama/types/model"
 )
 
-// ErrNoModel means that no installed model can write.
-var ErrNoModel = errors.New("no installed model can write; get one, as with `ollama pull qwen3:4b-instruct`")
+var errNoModel = errors.New("no installed model can write; get one, as with `ollama pull qwen3:4b-instruct`")
 
 // laptopSize is the largest model, in bytes, that is chosen while a smaller one is installed.
 const laptopSize = 6 << 30
@@ -64,5 +63,5 @@ func Choose(ctx context.Context, options Options) (string, error) {
 			return strings.TrimSuffix(entry.Name, ":latest"), nil
 		}
 	}
-	return "", cmp.Or(ctx.Err(), ErrNoModel)
+	return "", cmp.Or(ctx.Err(), errNoModel)
 }

@@ -88,7 +88,7 @@ func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) 
 	}
 	outline, err := ReadOutline(p.Tree, s, p.plan.Vars)
 	if p.unread {
-		return err != nil || len(outline.Headings) > 0, nil
+		return err != nil || len(outline.Headings) > 0, nil //nolint:nilerr // the stage reports it, if it runs
 	} else if err != nil {
 		return false, &KeyError{Key: key, Err: err}
 	}

@@ -2,6 +2,7 @@ package exprrule
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ func asTime(value any) (time.Time, bool) {
 	case time.Time:
 		return v, true
 	case string:
-		if len(v) < 8 || len(v) > 40 || !strings.Contains(v, "20") && !strings.Contains(v, "19") {
+		if len(v) < 8 || len(v) > 40 || !hasYear(v) {
 			break
 		}
 		for _, layout := range dateLayouts {
@@ -33,6 +34,10 @@ func asTime(value any) (time.Time, bool) {
 		}
 	}
 	return time.Time{}, false
+}
+
+func hasYear(text string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), func(digits string) bool { return len(digits) >= 4 })
 }
 
 // A notDate is a document's value that a rule needs to be a date.

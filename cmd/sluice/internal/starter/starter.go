@@ -52,11 +52,12 @@ func Write(dir, kind string) (told []string, err error) {
 			continue // the sample is only for a folder with nothing to check
 		}
 		err := create(root, file.Name, bytes.Replace(file.Data, []byte("LINKS\n"), []byte(site.table()), 1))
-		if errors.Is(err, fs.ErrExist) {
+		switch {
+		case errors.Is(err, fs.ErrExist):
 			told = append(told, "Kept your "+file.Name)
-		} else if err != nil {
+		case err != nil:
 			return told, fmt.Errorf("%w; check the folder's permissions", err)
-		} else {
+		default:
 			told = append(told, "Wrote "+file.Name)
 		}
 	}

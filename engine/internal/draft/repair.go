@@ -152,7 +152,7 @@ func (d *Draft) notesFor(problems []api.Finding) string {
 // Lacking is how many words the sources are short of the minimum, were every sentence of them told.
 func (d *Draft) Lacking() int {
 	lacking := d.Demands.MinWords - d.Words()
-	if len(d.passages) == 0 || lacking <= 0 || slices.ContainsFunc(d.passages, func(p *passage) bool { return !p.used && !d.isEcho(p) }) {
+	if len(d.Sources) == 0 || lacking <= 0 || slices.ContainsFunc(d.passages, func(p *passage) bool { return !p.used && !d.isEcho(p) }) {
 		return 0
 	}
 	for _, p := range d.pieces() {
@@ -174,7 +174,7 @@ func (d *Draft) Shortfalls() (findings []api.Finding) {
 		})
 	}
 	for _, s := range d.written() {
-		if len(d.passages) > 0 && len(s.passages) == 0 && !d.Proposed {
+		if len(d.Sources) > 0 && len(s.passages) == 0 && !d.Proposed {
 			findings = append(findings, api.Finding{
 				Kind: kind, Message: fmt.Sprintf("no material was found for the section %q", s.Title),
 				Suggestion: "Add it to the references, link the section to its source in the template, or drop the section",

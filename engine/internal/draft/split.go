@@ -153,9 +153,11 @@ func (s *splitter) joins(blocks []facts.Block, i int) bool {
 		return endsInColon(last.text) || followsOn().MatchString(b.Source)
 	}
 	from, to := i, i
-	for ; from > 0 && blocks[from-1].Kind == facts.ListItemBlock && i-from <= shortList; from-- {
+	for from > 0 && blocks[from-1].Kind == facts.ListItemBlock && i-from <= shortList {
+		from--
 	}
-	for ; to < len(blocks) && blocks[to].Kind == facts.ListItemBlock && to-i <= shortList; to++ {
+	for to < len(blocks) && blocks[to].Kind == facts.ListItemBlock && to-i <= shortList {
+		to++
 	}
 	led := from > 0 && endsInColon(blocks[from-1].Source)
 	return isNumbered(b) && (isNumbered(blocks[i-1]) || led) || led && (to-from <= shortList || i == from)

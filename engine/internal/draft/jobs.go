@@ -147,7 +147,7 @@ func (d *Draft) unmended() (Job, bool) {
 // unwritten is for a document with no sources.
 func (d *Draft) unwritten() (Job, bool) {
 	for _, s := range d.written() {
-		if len(d.passages) == 0 && s.misses < d.Models && s.words() == 0 {
+		if len(d.Sources) == 0 && s.misses < d.Models && s.words() == 0 {
 			return d.freeJob(Write, s, d.target()/len(d.written())), true
 		}
 	}
@@ -167,7 +167,7 @@ func (d *Draft) grow() (Job, bool) {
 		}
 	}
 	lacking := d.Demands.MinWords - words
-	if len(d.passages) > 0 || lacking <= 0 || misses >= mostMisses*d.Models || calls >= (1+d.retries)*(2*len(d.sections)+d.Demands.MinWords/usualSection) {
+	if len(d.Sources) > 0 || lacking <= 0 || misses >= mostMisses*d.Models || calls >= (1+d.retries)*(2*len(d.sections)+d.Demands.MinWords/usualSection) {
 		return Job{}, false
 	}
 	ask := max(lacking+lacking/4, 60)
