@@ -3,6 +3,6 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-example=examples/${EXAMPLE:-release-notes}
+example=examples/${EXAMPLE:-calculator}
 bin/sluice -C "$example" run --fresh --set "model.name=$MODEL" ${SEED:+--set "model.seed=$SEED"} |
   sed "s|^Wrote |&$example/|; s|^Report: |&$example/|"

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -47,7 +49,7 @@ func (p *project) modelOptions(name string) ollama.Options {
 	return ollama.Options{Name: name, Context: m.Context, Temperature: m.Temperature, Seed: m.Seed, Think: m.Think, Timeout: m.Timeout, AllowCloud: p.AllowRemote}
 }
 
-// chooseModel is for a project that names none.
+// chooseModel is for a project that names none. If it cannot, that waits for the first call, since a run may have nothing to do.
 func (p *project) chooseModel(ctx context.Context) error {
 	hosts, err := p.hosts()
 	if err != nil {
@@ -61,11 +63,15 @@ func (p *project) chooseModel(ctx context.Context) error {
 			return nil
 		}
 	}
-	return incomplete{fmt.Errorf("no model is named, and none could be chosen: %w", err)}
+	p.unchosen = fmt.Errorf("no model is named, and none could be chosen: %w", err)
+	return nil
 }
 
 // model makes no request.
 func (p *project) model(name string) (agent.Model, error) {
+	if name == "" {
+		return nil, cmp.Or(p.unchosen, errors.New("a model's name is empty; write one, or remove it"))
+	}
 	hosts, err := p.hosts()
 	if err != nil {
 		return nil, err

@@ -44,10 +44,13 @@ func (p *project) permit(ctx context.Context, list []*rules.Rule) error {
 }
 
 func (p *project) permitModels(ctx context.Context, stage *workflow.Stage) error {
-	if p.modelsOf(stage)[0] == "" {
+	if p.modelsOf(stage)[0] == "" && p.unchosen == nil {
 		if err := p.chooseModel(ctx); err != nil {
 			return err
 		}
+	}
+	if p.modelsOf(stage)[0] == "" {
+		return nil
 	}
 	for _, name := range p.modelsOf(stage) {
 		if _, err := p.model(name); err != nil {

@@ -30,6 +30,7 @@ type project struct {
 	agent     *agent.Agent
 	asker     *ask.Asker
 	listed    *rules.Tree // as the workspace was when first looked at
+	unchosen  error       // why no model was found for a project that names none
 	fleet     ollama.Fleet
 }
 
