@@ -83,6 +83,10 @@ func faithfulPart(job Job, reply Reply) (text, refusal string) {
 			refusal = cmp.Or(refusal, why)
 		}
 	}
+	// It has said every word, and only changed the markup or gone on.
+	if job.Kind == Repeat && wording.Opens(line, job.Source) && !strings.Contains(job.Source, "<") {
+		return job.Source, ""
+	}
 	return "", cmp.Or(refusal, "the reply was empty")
 }
 

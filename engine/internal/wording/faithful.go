@@ -72,14 +72,14 @@ func count(tokens []token, t token) int {
 
 var (
 	clauseOpener = pattern(`(?i)(?:^|[,;:.?] |\bthen )(?:(?:do not|don't|never|then|also|first|and) )*([a-z]+)`)
-	passive      = pattern(`(?i)\b(?:is|are|was|were|been) (?:not |never |then |also )?([a-z]+ed)\b`)
+	past         = pattern(`\b([a-z]+ed)\b`)
 )
 
-// isOrderLost finds "drop the table" made "the table is dropped". In a list of changes, "add" and "fix" are no orders.
+// isOrderLost finds "drop the table" made "the table is dropped" or "dropped the table". In a list of changes, "add" and "fix" are no orders.
 func isOrderLost(text, source string) bool {
-	for _, done := range passive().FindAllStringSubmatch(strings.ToLower(text), -1) {
+	for _, done := range past().FindAllStringSubmatch(strings.ToLower(text), -1) {
 		for _, order := range clauseOpener().FindAllStringSubmatch(strings.ToLower(source), -1) {
-			if verb := order[1]; verb != done[1] && stem(verb) == stem(done[1]) && !slices.Contains([]string{"add", "fix", "remove", "change"}, verb) {
+			if verb := order[1]; !slices.Contains(wordsOf(source), done[1]) && stem(verb) == stem(done[1]) && !slices.Contains([]string{"add", "fix", "remove", "change"}, verb) {
 				return true
 			}
 		}

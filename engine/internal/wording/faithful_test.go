@@ -31,6 +31,7 @@ func TestDriftPassesOnlyTheSameMeaning(t *testing.T) {
 			"The timeout goes from 3 to 6 minutes, and is set with --wait.":         "adds",
 		},
 		"empty the drum, then close the lid": {
+			"Empty the drum: closed the lid.":                 "instruction",
 			"Empty the drum, and then shut the lid.":          "",
 			"Empty the drum, and then the lid is closed.":     "instruction",
 			"Empty the drum, then close the lid of the drum.": `adds "drum"`,

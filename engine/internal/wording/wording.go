@@ -119,6 +119,12 @@ func Lifted(text, source string, run, try int) string {
 	return text[starts[first]:ends[first+length-1]]
 }
 
+// Opens reports whether a text starts with just the words of another.
+func Opens(text, opening string) bool {
+	own, theirs := wordsOf(text), wordsOf(opening)
+	return len(own) >= len(theirs) && slices.Equal(own[:len(theirs)], theirs)
+}
+
 func wordsOf(text string) (words []string) {
 	for _, word := range api.Words(strings.ToLower(text)) {
 		words = append(words, word)
