@@ -28,7 +28,7 @@ const eachFault = 5
 
 var faults = []fault{
 	{"a term with a replacement", `( to )use `, "${1}utilise "},
-	{"a misspelt link", `(\]\([a-z0-9-]+-[a-z]{2})[a-z]([a-z]{2,}\.(?:html|md)[#)])`, "$1$2"},
+	{"a misspelt link", `((?:\]\(|\]: )[a-z0-9-]+-[a-z]{2})[a-z]([a-z]{2,}\.(?:html|md))`, "$1$2"},
 	{"a heading two levels down", `(?m)^(###+) `, "$1## "},
 	{"a fence with no language", "(?m)\n\n```[a-z]+\n", "\n\n```\n"},
 	{"a word to avoid", `( is) (a )`, "$1 obviously $2"},

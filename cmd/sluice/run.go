@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -75,6 +77,9 @@ func (o *runOptions) run(cmd *cobra.Command, p *project, _ []string) error {
 	session := engine.Begin(cmd.Context(), job, j, p.agent.Limits)
 	for p.agent.Run(cmd.Context(), session); askPerson(cmd, job, j); p.agent.Run(cmd.Context(), session) {
 		session.Rewind()
+	}
+	if os.Getenv("GOGC") == "" { // a batch's report is made of a few large buffers, which would double the peak if they lingered
+		debug.SetGCPercent(25)
 	}
 	return o.conclude(cmd, p, report.New(j.State, engine.Standings(job, j.State)), j.RunUsage, j.Err())
 }

@@ -14,7 +14,7 @@ func TestEachExampleOfRewordingWouldBeKept(t *testing.T) {
 	for kind, l := range lessons() {
 		for _, example := range slices.Concat(l.English, l.Chinese) {
 			source, _, _ := strings.Cut(example[0], "\n")
-			if why := wording.Drift(example[1], source); why != "" && kind != "mend" && kind != "recast" {
+			if why := wording.Drift(example[1], source); why != "" && kind != "mend" && kind != "language" && kind != "recast" {
 				t.Errorf("%s: %q: %s", kind, example[1], why)
 			}
 		}

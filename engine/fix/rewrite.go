@@ -11,8 +11,8 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// longestBlock is in words. A model is not trusted to copy more.
-const longestBlock = 400
+// In words: a model is shown a short block whole, and is not trusted to copy more than the longest.
+const shortBlock, longestBlock = 30, 400
 
 // rewrite asks a model for each block that holds a finding, the last first so that the others keep their lines.
 func (f *file) rewrite(ctx context.Context) error {
@@ -54,12 +54,27 @@ func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try
 	opener, body, _ := strings.Cut(block.Source, "\n")
 	if opener = strings.TrimRight(opener, " \t"); block.Kind == facts.CodeBlock && strings.Trim(opener, "`~ ") == "" {
 		_, _, mended, _ := f.judge(ctx, f.with(block, opener+"text\n"+body), targets)
-		mending.FirstLine = len(mended) == len(targets)
+		mending.Language = len(mended) == len(targets)
+	}
+	// Of a long paragraph that is wrapped, every other try shows one line: a small model copies less, and so spoils less.
+	lines, at := strings.Split(block.Source, "\n"), targets[0].Line-block.Line
+	narrowed := try%2 == 0 && len(lines) > 1 && block.Kind == facts.ParagraphBlock && api.CountWords(block.Source) > shortBlock
+	if narrowed {
+		mending.Block, mending.Findings = lines[at], slices.DeleteFunc(mending.Findings, func(f api.Finding) bool { return f.Line != targets[0].Line })
 	}
 	reply, err := f.Mend(ctx, mending)
-	if mending.FirstLine {
+	if narrowed && len(reply) < len(lines[at])*3/2 {
+		if !isRepairOf(reply, facts.Block{Kind: block.Kind, Source: lines[at]}, mending.Findings) {
+			return "", err
+		}
+		if !strings.HasSuffix(lines[at], ".") { // the sentence goes on
+			reply = strings.TrimSuffix(reply, ".")
+		}
+		reply = strings.Join(slices.Replace(lines, at, at+1, reply), "\n")
+	}
+	if mending.Language {
 		line, _, _ := strings.Cut(reply, "\n")
-		if language := strings.Fields(strings.Trim(line, "`~ ")); len(language) == 1 && api.CountWords(language[0]) == 1 {
+		if language := strings.Fields(strings.Trim(line, "`~. ")); len(language) == 1 && api.CountWords(language[0]) == 1 {
 			return opener + strings.ToLower(language[0]) + "\n" + body, err
 		}
 		return "", err

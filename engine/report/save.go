@@ -2,13 +2,18 @@ package report
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 
 	"sluice.example/sluice/engine/workspace"
 )
+
+// longestIndented is in stages. Nobody reads a longer JSON report by eye.
+const longestIndented = 1000
 
 // Files lists what [Report.Save] writes in a folder. The report for a person comes first.
 func Files(dir string) []string {
@@ -25,11 +30,7 @@ func IsSaved(w *workspace.Workspace, name string) bool {
 
 // Save writes the report and reads it back. It replaces only files that an earlier Save wrote.
 func (r Report) Save(w *workspace.Workspace, dir string, language Language) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	names, contents := Files(dir), [][]byte{[]byte(r.Markdown(language)), append(data, '\n'), []byte(r.task(language))}
+	names := Files(dir)
 	for _, name := range names {
 		if _, err := w.Resolve(name); err != nil {
 			return err
@@ -38,13 +39,37 @@ func (r Report) Save(w *workspace.Workspace, dir string, language Language) erro
 			return fmt.Errorf("%s is not a file that Sluice wrote, so it is left alone; move it, or set report.dir", name)
 		}
 	}
-	for i, name := range names {
-		if err := w.WriteFile(name, contents[i]); err != nil {
-			return err
-		}
-		if saved, err := fs.ReadFile(w.FS(), name); err != nil || !bytes.Equal(saved, contents[i]) {
-			return fmt.Errorf("%s does not read back as it was written; check the disk", name)
-		}
+	// One at a time, since a batch's are large.
+	if err := saveFile(w, names[0], []byte(r.Markdown(language))); err != nil {
+		return err
+	}
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	if len(r.Stages) <= longestIndented {
+		encoder.SetIndent("", "  ")
+	}
+	err := encoder.Encode(r)
+	if err == nil {
+		err = saveFile(w, names[1], data.Bytes())
+	}
+	if err != nil {
+		return err
+	}
+	return saveFile(w, names[2], []byte(r.task(language)))
+}
+
+func saveFile(w *workspace.Workspace, name string, data []byte) error {
+	if err := w.WriteFile(name, data); err != nil {
+		return err
+	}
+	saved, want := sha256.New(), sha256.Sum256(data)
+	file, err := w.FS().Open(name)
+	if err == nil {
+		defer file.Close()
+		_, err = io.Copy(saved, file)
+	}
+	if err != nil || !bytes.Equal(saved.Sum(nil), want[:]) {
+		return fmt.Errorf("%s does not read back as it was written; check the disk", name)
 	}
 	return nil
 }
