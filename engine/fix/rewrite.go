@@ -58,17 +58,15 @@ func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try
 	}
 	// Of a long paragraph that is wrapped, every other try shows one line: a small model copies less, and so spoils less.
 	lines, at := strings.Split(block.Source, "\n"), targets[0].Line-block.Line
-	narrowed := try%2 == 0 && len(lines) > 1 && block.Kind == facts.ParagraphBlock && api.CountWords(block.Source) > shortBlock
+	narrowed := try%2 == 0 && len(lines) > 1 && block.Kind == facts.ParagraphBlock && api.CountWords(block.Source) > shortBlock &&
+		targets[0].Actual != "" && len(targets[0].Actual) < len(lines[at])/2 && strings.Count(lines[at], targets[0].Actual) == 1
 	if narrowed {
 		mending.Block, mending.Findings = lines[at], slices.DeleteFunc(mending.Findings, func(f api.Finding) bool { return f.Line != targets[0].Line })
 	}
 	reply, err := f.Mend(ctx, mending)
-	if narrowed && len(reply) < len(lines[at])*3/2 {
-		if !isRepairOf(reply, facts.Block{Kind: block.Kind, Source: lines[at]}, mending.Findings) {
+	if narrowed && len(reply) < (len(lines[at])+len(block.Source))/2 { // or else it is the whole block after all
+		if reply = spliced(lines[at], reply, targets[0].Actual); reply == "" {
 			return "", err
-		}
-		if !strings.HasSuffix(lines[at], ".") { // the sentence goes on
-			reply = strings.TrimSuffix(reply, ".")
 		}
 		reply = strings.Join(slices.Replace(lines, at, at+1, reply), "\n")
 	}

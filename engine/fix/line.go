@@ -1,0 +1,35 @@
+package fix
+
+import (
+	"strings"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// spliced takes from a reply to one line only its change around the offending text, or returns "".
+// Shown a line that stops in mid-sentence, a model finishes the sentence with words of its own.
+func spliced(line, reply, offending string) string {
+	const anchor = 2 // words that must be unchanged on each side, past one that may change
+	start, end, _ := strings.Cut(line, offending)
+	before, after := strings.SplitAfter(start, " "), strings.SplitAfter(end, " ")
+	from, to := max(len(before)-2, 0), min(len(after), 2)
+	left, right := strings.Join(before[max(from-anchor, 0):from], ""), strings.Join(after[to:min(to+anchor, len(after))], "")
+	_, middle, found := strings.Cut(reply, left)
+	if right != "" && found {
+		middle, _, found = strings.Cut(middle, strings.TrimRight(right, " "))
+	}
+	head, tail := strings.Join(before[:from], ""), strings.Join(after[to:], "")
+	old := line[len(head) : len(line)-len(tail)]
+	if right == "" { // the reply must stop where the line does
+		last := old[strings.LastIndexByte(strings.TrimRight(old, " "), ' ')+1:]
+		if at := strings.Index(middle, last); at >= 0 && !strings.Contains(offending, last) {
+			middle = middle[:at+len(last)]
+		} else if api.CountWords(middle) > api.CountWords(old) {
+			return ""
+		}
+	}
+	if !found || api.CountWords(middle) > api.CountWords(old)+2 {
+		return ""
+	}
+	return head + middle + tail
+}

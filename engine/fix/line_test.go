@@ -1,0 +1,17 @@
+package fix
+
+import "testing"
+
+func TestOnlyTheChangeAroundAFindingIsTaken(t *testing.T) {
+	for _, c := range []struct{ line, reply, offending, want string }{
+		{"Rust is obviously a _typed_ language, which means that it", "Rust is a _typed_ language, which means that it is safe.", "obviously", "Rust is a _typed_ language, which means that it"},
+		{"that takes care of the the details of work for us!", "That takes care of the details of work for us.", "the the ", "that takes care of the details of work for us!"},
+		{"so the hasher here is obviously a", "So the hasher here is a type that hashes.", "obviously", "so the hasher here is a"},
+		{"Obviously it works for all of them", "It works for all of them.", "Obviously", "It works for all of them"},
+		{"one two three really four five six", "Something else.", "really", ""},
+	} {
+		if got := spliced(c.line, c.reply, c.offending); got != c.want {
+			t.Errorf("%q gave %q, want %q", c.reply, got, c.want)
+		}
+	}
+}
