@@ -14,6 +14,9 @@ func spliced(line, reply, offending string) string {
 	before, after := strings.SplitAfter(start, " "), strings.SplitAfter(end, " ")
 	from, to := max(len(before)-2, 0), min(len(after), 2)
 	left, right := strings.Join(before[max(from-anchor, 0):from], ""), strings.Join(after[to:min(to+anchor, len(after))], "")
+	if strings.TrimSpace(right) == "" { // as in a padded cell
+		right = ""
+	}
 	_, middle, found := strings.Cut(reply, left)
 	if right != "" && found {
 		middle, _, found = strings.Cut(middle, strings.TrimRight(right, " "))
@@ -28,7 +31,7 @@ func spliced(line, reply, offending string) string {
 			return ""
 		}
 	}
-	if !found || api.CountWords(middle) > api.CountWords(old)+2 {
+	if words := api.CountWords(middle) - api.CountWords(old); !found || words > 2 || words < -api.CountWords(offending) {
 		return ""
 	}
 	return head + middle + tail

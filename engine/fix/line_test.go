@@ -8,6 +8,8 @@ func TestOnlyTheChangeAroundAFindingIsTaken(t *testing.T) {
 		{"that takes care of the the details of work for us!", "That takes care of the details of work for us.", "the the ", "that takes care of the details of work for us!"},
 		{"so the hasher here is obviously a", "So the hasher here is a type that hashes.", "obviously", "so the hasher here is a"},
 		{"Obviously it works for all of them", "It works for all of them.", "Obviously", "It works for all of them"},
+		{"| a | parent of the the current module    | b |", "| a | parent of the current module | b |", "the the ", "| a | parent of the current module    | b |"},
+		{"one two three really four five six", "one two five six", "really", ""},
 		{"one two three really four five six", "Something else.", "really", ""},
 	} {
 		if got := spliced(c.line, c.reply, c.offending); got != c.want {

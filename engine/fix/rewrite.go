@@ -56,9 +56,9 @@ func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try
 		_, _, mended, _ := f.judge(ctx, f.with(block, opener+"text\n"+body), targets)
 		mending.Language = len(mended) == len(targets)
 	}
-	// Of a long paragraph that is wrapped, every other try shows one line: a small model copies less, and so spoils less.
+	// Of a long block of several lines, one is shown if the finding names its words: a small model copies less, and so spoils less.
 	lines, at := strings.Split(block.Source, "\n"), targets[0].Line-block.Line
-	narrowed := try%2 == 0 && len(lines) > 1 && block.Kind == facts.ParagraphBlock && api.CountWords(block.Source) > shortBlock &&
+	narrowed := len(lines) > 1 && block.Kind != facts.CodeBlock && api.CountWords(block.Source) > shortBlock &&
 		targets[0].Actual != "" && len(targets[0].Actual) < len(lines[at])/2 && strings.Count(lines[at], targets[0].Actual) == 1
 	if narrowed {
 		mending.Block, mending.Findings = lines[at], slices.DeleteFunc(mending.Findings, func(f api.Finding) bool { return f.Line != targets[0].Line })
@@ -96,6 +96,9 @@ func isRepairOf(reply string, block facts.Block, findings []api.Finding) bool {
 	}
 	if blocks = blocks[:len(blocks)-1]; slices.ContainsFunc(blocks, func(b facts.Block) bool { return b.Kind != kind }) || len(blocks) > 1 && kind != facts.ParagraphBlock {
 		return false
+	}
+	if changed := slices.DeleteFunc(strings.Split(block.Source, "\n"), func(row string) bool { return strings.Contains(reply, row) }); kind == facts.TableBlock && len(changed) > len(findings) {
+		return false // rows that trade their cells keep all their words
 	}
 	rest, said := block.Source, block.Source
 	for _, f := range findings {
