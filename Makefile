@@ -3,7 +3,7 @@ SDKS := LICENSE $(filter-out %_test.go,$(wildcard guests/sdk/*.go rules/api/*.go
 	guests/rust/Cargo.toml $(wildcard guests/rust/src/*.rs) $(wildcard guests/assemblyscript/*.ts)
 export CGO_ENABLED := 0
 
-.PHONY: build install dist test-clients test-install std guests test test-model test-guests test-registry lint lint-guests bench eval demo clean
+.PHONY: build install dist test-clients test-install std guests test test-race test-api test-model test-guests test-registry lint lint-guests bench eval demo clean
 
 build: std
 	go build -trimpath -o bin/sluice ./cmd/sluice
@@ -26,6 +26,15 @@ std:
 
 test: std
 	go test -trimpath ./...
+
+# The race detector needs cgo and a C compiler. The product needs neither.
+test-race: std
+	CGO_ENABLED=1 go test -trimpath -race ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice
+
+# Fails if an exported name of the last release has gone or changed. At a release, write the snapshot again with `apidiff -m -w`.
+APIDIFF := go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
+test-api:
+	@changes=$$($(APIDIFF) -m -incompatible cmd/sluice/testdata/released/api.export sluice.example/sluice) && printf '%s' "$$changes" && [ -z "$$changes" ]
 
 # One short run against a real Ollama and the smallest SmolLM2.
 test-model: std
