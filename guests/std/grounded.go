@@ -10,6 +10,7 @@ import (
 
 	"sluice.example/sluice/guests/sdk"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/figure"
 )
 
 var grounded = sdk.Checker{
@@ -101,29 +102,28 @@ func (g *grounding) quotations(prose string) {
 
 func (g *grounding) figures(prose string) {
 	text := lower(prose)
-	for f := range figures(text) {
-		// In words, "two ways" is the writer's own count, and "one day" an idiom.
-		if f.spelled && (f.unit == "" || f.unit == counted || f.value == "1") || g.isNumbering(text, f) {
+	for f := range figure.All(prose) {
+		if f.Casual() || g.isNumbering(text, f) {
 			continue
 		}
 		advice := "Use the source's figure, or remove it"
-		if others := g.sources.written[f.unit]; len(others) > 0 && f.unit != "" && f.unit != counted {
+		if others := g.sources.written[f.Unit]; len(others) > 0 && f.Unit != "" {
 			advice += "; the sources have " + strings.Join(others, ", ")
 		}
-		g.note("figure", g.page.span(f.from, f.to), g.sources.figure(f), advice)
+		g.note("figure", g.page.span(f.Start, f.End), g.sources.figure(f), advice)
 	}
 }
 
 // isNumbering reports the 2.1 that opens a heading, or the 3 of "step 3".
-func (g *grounding) isNumbering(text string, f figure) bool {
-	if f.unit != "" && f.unit != counted {
+func (g *grounding) isNumbering(text string, f figure.Figure) bool {
+	if f.Unit != "" {
 		return false
 	}
-	before := strings.TrimRight(g.page.raw[:f.from], " *")
+	before := strings.TrimRight(g.page.raw[:f.Start], " *")
 	if rest := strings.TrimRight(before, "#"); rest != before && (rest == "" || rest[len(rest)-1] == '\n') {
-		return len(f.value) != 4 || strings.Contains(f.value, ".") // but a year is a fact
+		return len(f.Value) != 4 || strings.Contains(f.Value, ".") // but a year is a fact
 	}
-	before = strings.TrimSuffix(text[:f.from], " ")
+	before = strings.TrimSuffix(text[:f.Start], " ")
 	return slices.ContainsFunc([]string{"step", "figure", "table", "section", "chapter", "part", "example", "第", "步骤", "图"}, func(label string) bool {
 		rest, ok := strings.CutSuffix(before, label)
 		return ok && !inWord(lastRune(rest))

@@ -8,11 +8,12 @@ import (
 
 	"sluice.example/sluice/guests/sdk"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/figure"
 )
 
 // sources index what a document may rest on. Each lookup returns a place, such as "notes.md:12", or "".
 type sources struct {
-	figures map[string][]sourcedFigure // by value, one for each unit
+	figures map[string][]sourcedFigure // by value, one for each way that it is written
 	names   map[string]spot
 	wording func() []wording
 	// written has the first few figures of each unit, as they stand.
@@ -34,7 +35,7 @@ func (s spot) String() string {
 }
 
 type sourcedFigure struct {
-	unit string
+	figure.Figure
 	spot
 }
 
@@ -78,16 +79,18 @@ func indexSources(docs []*sdk.Document) *sources {
 
 func (s *sources) add(path string, p *page) {
 	const months, mostWritten = "january february march april may june july august september october november december", 5
-	note := func(value, unit string, offset int) bool {
-		isNew := !slices.ContainsFunc(s.figures[value], func(other sourcedFigure) bool { return other.unit == unit })
+	note := func(f figure.Figure, offset int) bool {
+		f.Start, f.End = 0, 0
+		isNew := !slices.ContainsFunc(s.figures[f.Value], func(other sourcedFigure) bool { return other.Figure == f })
 		if isNew {
-			s.figures[value] = append(s.figures[value], sourcedFigure{unit, spot{path, p, offset}})
+			s.figures[f.Value] = append(s.figures[f.Value], sourcedFigure{f, spot{path, p, offset}})
 		}
 		return isNew
 	}
-	for f := range figures(lower(p.raw)) {
-		if note(f.value, f.unit, f.from) && len(s.written[f.unit]) < mostWritten {
-			s.written[f.unit] = append(s.written[f.unit], strings.Join(strings.Fields(p.raw[f.from:f.to]), " "))
+	for f := range figure.All(p.raw) {
+		text := strings.Join(strings.Fields(p.raw[f.Start:f.End]), " ")
+		if note(f, f.Start) && len(s.written[f.Unit]) < mostWritten && !slices.Contains(s.written[f.Unit], text) {
+			s.written[f.Unit] = append(s.written[f.Unit], text)
 		}
 	}
 	for at, name := range names(p.raw) {
@@ -96,15 +99,16 @@ func (s *sources) add(path string, p *page) {
 		}
 		s.names[name] = spot{path, p, at}
 		if i := strings.Index(" "+months+" ", " "+lower(name)+" "); i >= 0 && name != lower(name) { // March is the 3 of 2026-03-01
-			note(fmt.Sprint(1+strings.Count(months[:i], " ")), counted, at)
+			for f := range figure.All(fmt.Sprint(1+strings.Count(months[:i], " "), " ", name)) {
+				note(f, at)
+			}
 		}
 	}
 }
 
-// figure wants the same unit too, so that a day of the month does not vouch for a price.
-func (s *sources) figure(f figure) string {
-	for _, found := range s.figures[f.value] {
-		if found.unit == f.unit || found.unit == "" || f.unit == "" || f.unit == counted {
+func (s *sources) figure(f figure.Figure) string {
+	for _, found := range s.figures[f.Value] {
+		if found.Supports(f) {
 			return found.String()
 		}
 	}

@@ -25,6 +25,7 @@ type builder struct {
 	phrase  phrase // the block being read; reused
 	text    strings.Builder
 	outline outline
+	cutter  *cutter // set only for [Pieces]
 }
 
 func newBuilder(doc *api.Document, src *source, facts []string) *builder {
@@ -85,7 +86,7 @@ func (b *builder) addParagraph(offset int) {
 		b.doc.Paragraphs = append(b.doc.Paragraphs, b.src.span(text, offset))
 	}
 	if b.want.sentences {
-		for start, end := range sentences(p.masked()) {
+		for start, end := range sentences(p.masked(), false) {
 			b.doc.Sentences = append(b.doc.Sentences, b.src.span(string(p.shown[start:end]), p.offset(start)))
 		}
 	}
@@ -100,6 +101,7 @@ func (b *builder) readText() {
 	flush := func() {
 		if len(p.runs) > 0 {
 			b.addParagraph(p.runs[0].from)
+			b.cutParagraph(p.runs[0].from, p.runs[len(p.runs)-1].to, -1)
 		}
 		p.reset()
 	}

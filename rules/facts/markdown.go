@@ -65,6 +65,7 @@ func (w *walker) block(node ast.Node) {
 	case *ast.Heading:
 		w.read(n)
 		w.addHeading(n.Level, w.headingStart(n))
+		w.cutHeading(n)
 	case *ast.Paragraph:
 		w.outline.blocks++
 		w.paragraph(n)
@@ -100,6 +101,8 @@ func (w *walker) paragraph(n *ast.Paragraph) {
 	w.read(n)
 	w.addParagraph(w.base + n.Source()[0].Start)
 
+	w.cutMarkdownParagraph(n)
+
 	item, inList := n.Parent().(*ast.ListItem)
 	if !inList || n.PreviousSibling() != nil {
 		return
@@ -126,6 +129,7 @@ func (w *walker) codeBlock(n *ast.CodeBlock) {
 		Line:   w.src.line(w.base + n.Pos()),
 		Fenced: n.CodeBlockKind == ast.CodeBlockKindFenced,
 	}
+	w.cutCode(n, block)
 	block.Unclosed = block.Fenced && !w.state.closedFences[n]
 	w.doc.CodeBlocks = append(w.doc.CodeBlocks, block)
 }
@@ -159,10 +163,12 @@ func language(info string) string {
 func (w *walker) table(n *extast.Table) {
 	header := n.FirstChild()
 	table := api.Table{Line: w.src.line(w.base + header.Pos()), Header: w.row(header), Rows: [][]string{}}
+	w.cutLines(TableHeader, strings.Join(table.Header, "; "), table.Line, table.Line)
 	if body := header.NextSibling(); body != nil {
 		for row := body.FirstChild(); row != nil; row = row.NextSibling() {
 			if cells := w.row(row); w.want.tables {
 				table.Rows = append(table.Rows, cells)
+				w.cutRow(w.base+row.Pos(), table.Header, cells)
 			}
 		}
 	}

@@ -109,9 +109,13 @@ func (p *phrase) masked() string {
 	return string(out)
 }
 
+func (p *phrase) runAt(at int) run {
+	return p.runs[max(0, sort.Search(len(p.runs), func(i int) bool { return p.runs[i].start > at })-1)]
+}
+
 // offset returns the place in the source of shown[at].
 func (p *phrase) offset(at int) int {
-	r := p.runs[max(0, sort.Search(len(p.runs), func(i int) bool { return p.runs[i].start > at })-1)]
+	r := p.runAt(at)
 	if r.to-r.from != r.end-r.start { // escapes or entities lie between
 		return r.from
 	}

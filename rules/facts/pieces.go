@@ -1,0 +1,218 @@
+package facts
+
+import (
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// A PieceKind tells the pieces of a file apart.
+type PieceKind int
+
+// The kinds of piece.
+const (
+	Sentence PieceKind = iota
+	Heading
+	TableHeader
+	// A TableRow has the text "header: cell; header: cell".
+	TableRow
+	// Code is a whole code block. Its text has no fences.
+	Code
+	// A Field is a line of front matter or of a data file.
+	Field
+	// Markup is any other line that has words: HTML, a comment, an import or a link's definition.
+	// Its text is what it has outside tags and comments, which may be nothing.
+	Markup
+)
+
+// A Piece is the least part of a file that can be read, or replaced, alone.
+type Piece struct {
+	// Span has the text as a reader sees it. For a sentence, it is what the sentences fact has.
+	api.Span
+	Kind PieceKind
+	// Start and End are byte offsets into the text. A sentence's take in its emphasis and links; other pieces are whole lines.
+	Start, End int
+	// Block is the offset at which its paragraph starts, or for other pieces Start.
+	Block int
+	// Item is the offset of the marker of the list item that its paragraph opens, or -1.
+	Item int
+}
+
+// Pieces cuts a file's text, which must have Unix line ends, into pieces in source order.
+// With rough, a sentence may start in lower case, as those of notes do.
+func Pieces(name, text string, rough bool) ([]Piece, error) {
+	if len(text) > MaxSize {
+		return nil, ErrTooLarge
+	}
+	b := newBuilder(emptyDocument(name, text), &source{text: text}, []string{"tables", "code_blocks"})
+	b.cutter = &cutter{rough: rough}
+	body := len(text)
+	switch b.doc.Format {
+	case "markdown", "mdx":
+		body = b.readFrontMatter()
+		if err := b.readMarkdown(body); err != nil {
+			return nil, err
+		}
+	case "text":
+		b.readText()
+	}
+	return b.withOtherLines(body), nil
+}
+
+// A cutter gathers the pieces that the parser finds.
+type cutter struct {
+	rough  bool
+	pieces []Piece
+}
+
+// cutParagraph adds the sentences of the phrase just read, which share the source's [from, to) between them.
+func (b *builder) cutParagraph(from, to, item int) {
+	if b.cutter == nil || b.phrase.String() == "" {
+		return
+	}
+	p, first := &b.phrase, len(b.cutter.pieces)
+	for start, end := range sentences(p.masked(), b.cutter.rough) {
+		piece := Piece{Span: b.src.span(string(p.shown[start:end]), p.offset(start)), Start: from, End: to, Block: from, Item: item}
+		if n := len(b.cutter.pieces); n > first {
+			previous := &b.cutter.pieces[n-1]
+			previous.End, piece.Start = b.boundary(previous.Start, min(p.exactOffset(start, b.src.text), to))
+		}
+		b.cutter.pieces = append(b.cutter.pieces, piece)
+	}
+}
+
+// boundary finds where the sentence that starts at from ends, and where the next starts, given the place of the next one's first character.
+// Markup between them goes to the side of any white space that it is on. With none, it closes what the first has open.
+func (b *builder) boundary(from, next int) (end, start int) {
+	text := b.src.text[from:max(from, next)]
+	opened := strings.TrimRight(text, "*_~[<!")
+	if trimmed := strings.TrimRight(opened, " \t\n"); trimmed != opened {
+		if quoted := strings.TrimRight(trimmed, "> \t"); strings.HasSuffix(quoted, "\n") {
+			trimmed = strings.TrimRight(quoted, " \t\n")
+		}
+		return from + len(trimmed), from + len(opened)
+	}
+	if strings.Count(opened, "**")%2 == 1 && strings.HasPrefix(text[len(opened):], "**") {
+		opened += "**"
+	}
+	return from + len(opened), from + len(opened)
+}
+
+// exactOffset is [phrase.offset], but also finds its way past the escapes and entities of a run.
+func (p *phrase) exactOffset(at int, source string) int {
+	r := p.runAt(at)
+	if r.to-r.from == r.end-r.start || r.kind != proseRun || at == r.start {
+		return p.offset(at)
+	}
+	from := r.from
+	for shown := r.start; shown < at && from < r.to; {
+		rest := source[from:r.to]
+		entity := rest[:strings.IndexByte(rest[:min(len(rest), 32)], ';')+1]
+		switch {
+		case rest[0] == '&' && html.UnescapeString(entity) != entity:
+			from, shown = from+len(entity), shown+len(html.UnescapeString(entity))
+		case rest[0] == '\\' && len(rest) > 1 && rest[1] == p.shown[shown]:
+			from, shown = from+2, shown+1
+		default:
+			from, shown = from+1, shown+1
+		}
+	}
+	return from
+}
+
+func (w *walker) cutMarkdownParagraph(n *ast.Paragraph) {
+	if w.cutter == nil {
+		return
+	}
+	lines, item := n.Source(), -1
+	if parent, ok := n.Parent().(*ast.ListItem); ok && n.PreviousSibling() == nil {
+		item = w.base + parent.Pos()
+	}
+	end := len(strings.TrimRight(w.body[:lines[len(lines)-1].Stop], " \t\n"))
+	w.cutParagraph(w.base+lines[0].Start, w.base+end, item)
+}
+
+func (w *walker) cutHeading(n *ast.Heading) {
+	if w.cutter == nil {
+		return
+	}
+	h := w.doc.Headings[len(w.doc.Headings)-1]
+	last := h.Line
+	if n.HeadingKind == ast.HeadingKindSetext {
+		last += len(n.Source())
+	}
+	w.cutLines(Heading, h.Text, h.Line, last)
+}
+
+func (w *walker) cutCode(n *ast.CodeBlock, block api.CodeBlock) {
+	last := block.Line + len(n.Value.Segments()) - 1
+	if block.Fenced {
+		last++
+	}
+	if w.state.closedFences[n] {
+		last++
+	}
+	w.cutLines(Code, block.Text, block.Line, last)
+}
+
+func (w *walker) cutRow(offset int, header, cells []string) {
+	if w.cutter == nil {
+		return
+	}
+	var parts []string
+	for i, cell := range cells[:min(len(cells), len(header))] {
+		parts = append(parts, strings.TrimPrefix(header[i]+": "+cell, ": "))
+	}
+	w.cutLines(TableRow, strings.Join(parts, "; "), w.src.line(offset), w.src.line(offset))
+}
+
+func (b *builder) cutLines(kind PieceKind, text string, first, last int) {
+	if b.cutter == nil {
+		return
+	}
+	starts := b.src.lineStarts()
+	start := starts[first-1]
+	end := start + len(strings.TrimRight(b.src.text[start:lineEnd(b.src.text, starts[min(last, len(starts))-1])], " \t\n"))
+	b.cutter.pieces = append(b.cutter.pieces, Piece{Span: api.Span{Text: text, Line: first, Column: 1}, Kind: kind, Start: start, End: end, Block: start, Item: -1})
+}
+
+var unseen = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|\{/\*.*?\*/\}|<(?:script|style)\b.*?</(?:script|style)>|</?[a-zA-Z][^<>]*>|(?m:^(?:import |export |:::| {0,3}\[[^\]\n]+\]: )[^\n]*)`)
+})
+
+// withOtherLines adds a piece for each line with words that no piece touches. Those before body are fields.
+func (b *builder) withOtherLines(body int) []Piece {
+	found, text, at := b.cutter.pieces, b.src.text, 0
+	b.cutter.pieces = nil
+	fill := func(to int) {
+		gap := text[at:to]
+		shown := strings.Split(unseen().ReplaceAllStringFunc(gap, func(markup string) string { return " " + strings.Repeat("\n", strings.Count(markup, "\n")) }), "\n")
+		for i, line := range strings.Split(gap, "\n") {
+			number := b.src.line(at) + i
+			switch {
+			case api.CountWords(line) == 0:
+			case b.src.starts[number-1] < body:
+				b.cutLines(Field, strings.TrimSpace(line), number, number)
+			default:
+				b.cutLines(Markup, html.UnescapeString(strings.Join(strings.Fields(shown[i]), " ")), number, number)
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Piece) int { return a.Start - b.Start })
+	for _, piece := range found {
+		if start := b.src.lineStarts()[b.src.line(piece.Start)-1]; start > at {
+			fill(start)
+		}
+		if b.cutter.pieces = append(b.cutter.pieces, piece); piece.End > at {
+			at = lineEnd(text, piece.End-1)
+		}
+	}
+	fill(len(text))
+	return b.cutter.pieces
+}
