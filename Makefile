@@ -81,7 +81,7 @@ DIRS ?= docs
 bench: build
 	@cmd/bench/run.sh $(DIRS)
 
-# EVAL is jobs, `ifeval FILE` or `fix FOLDER`; see cmd/eval. Results are kept in .cache/eval until you remove them.
+# EVAL is jobs, `claims FILE`, `ifeval FILE` or `fix FOLDER`; see cmd/eval. Results are kept in .cache/eval until you remove them.
 EVAL ?= jobs
 eval: build
 	go build -trimpath -o bin/eval ./cmd/eval

@@ -187,7 +187,7 @@ func (s *Stage) run(ctx context.Context, tree *rules.Tree, list []*rules.Rule) (
 		return nil, nil
 	}
 	options := rules.Options{
-		Untrusted: s.session.Untrusted, Shared: s.session.sharedAt(s.Stage), Skills: s.Brief.Skills,
+		Untrusted: s.session.Untrusted, Shared: s.session.sharedAt(s.Stage), Skills: s.Brief.Skills, Answers: s,
 		Task: strings.TrimSpace(strings.Join([]string{s.Brief.Within, s.Description, s.Brief.Task}, "\n")),
 	}
 	for _, reference := range s.Brief.References {

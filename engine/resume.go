@@ -105,6 +105,7 @@ func (s *Stage) checkAsItIs(ctx context.Context) error {
 	}
 	if s.Mode != "" && s.Mode != workflow.Tools && a.gate.Files[s.Outputs[0]] != "" {
 		a.draft, err = s.session.tree().ReadFile(s.Outputs[0])
+		a.review = s.carryReview(a.draft)
 	}
 	s.rank(a)
 	return err
@@ -112,7 +113,7 @@ func (s *Stage) checkAsItIs(ctx context.Context) error {
 
 // begin starts the model's work anew, from a draft that has failed if there is one.
 func (s *Stage) begin(from *attempt) (err error) {
-	start := &journal.Start{Task: s.Brief.digest(s.Stage)}
+	start := &journal.Start{Task: s.Brief.digest(s.Stage), Grounding: groundingOf(s.Stage)}
 	for _, role := range slices.Sorted(maps.Keys(s.Brief.digests)) {
 		start.Inputs = append(start.Inputs, s.session.inputs(role, time.Now(), s.Brief.digests[role])...)
 	}
@@ -120,6 +121,7 @@ func (s *Stage) begin(from *attempt) (err error) {
 		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(r rules.Result) bool { return !r.Blocks() })
 		start.Opened, start.Wrote, start.Shared = s.record.Opened, s.record.Wrote, s.record.Shared
 		if from.draft != nil {
+			start.Edits = edits(from.review)
 			if start.Draft, err = s.session.journal.Keep(from.draft); err != nil {
 				return err
 			}
@@ -145,6 +147,7 @@ func (s *Stage) resume() error {
 	if err == nil {
 		s.Draft, err = workflow.Text(data)
 	}
+	s.Edits = start.Edits
 	if s.best == nil {
 		s.best = &attempt{draft: data, gate: journal.Gate{Results: start.Failures, Gating: len(start.Failures)}}
 	}

@@ -22,6 +22,8 @@ type Stage struct {
 	// Draft is a document to mend, and Failures are what is wrong with the files on disk. Both may be empty.
 	Draft    string
 	Failures []rules.Result
+	// Edits are the sentences of Draft that a person wrote, as the sentences fact has them.
+	Edits []string
 	// PageSize is about the most bytes that a tool returns at once.
 	PageSize int
 	// OnStart, if set, hears how the stage stands to its earlier runs.
@@ -43,11 +45,12 @@ type Stage struct {
 
 // An attempt is what the gate made of the files, and the draft if there is just one.
 type attempt struct {
-	draft []byte
-	files map[string]string // in tools mode, the digests of what the model had written
-	blank bool              // the model wrote nothing
-	gate  journal.Gate
-	trace []journal.Origin
+	draft  []byte
+	files  map[string]string // in tools mode, the digests of what the model had written
+	blank  bool              // the model wrote nothing
+	gate   journal.Gate
+	trace  []journal.Origin
+	review *journal.Review
 }
 
 func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) }
@@ -104,8 +107,9 @@ type Draft struct {
 	Text string
 	// Faults are what the driver knows to be wrong with it. They fail it too.
 	Faults []api.Finding
-	// Trace says where its paragraphs came from.
-	Trace []journal.Origin
+	// Trace says where its lines came from, and Review what is known of each sentence.
+	Trace  []journal.Origin
+	Review *journal.Review
 }
 
 // Submit writes the stage's one output and runs the gate. A blank draft fails without being written.
@@ -125,7 +129,7 @@ func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.draft, a.trace = []byte(draft), d.Trace
+	a.draft, a.trace, a.review = []byte(draft), d.Trace, d.Review
 	s.rank(a)
 	return a.gate.Results, nil
 }
@@ -213,7 +217,7 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 		s.best, cause = s.judge(ctx, 0, nil)
 	}
 	if s.best != nil {
-		end.Gate, end.Trace = s.best.gate, s.best.trace
+		end.Gate, end.Trace, end.Review = s.best.gate, s.best.trace, s.best.review
 	}
 	if before := s.record.End; end.Trace == nil && before != nil && maps.Equal(before.Gate.Files, end.Gate.Files) {
 		end.Trace = before.Trace

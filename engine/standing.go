@@ -91,6 +91,8 @@ func (v view) briefChange(stage *workflow.Stage, brief Brief, tree *rules.Tree) 
 		return changes(changed)
 	} else if record.Start.Task != brief.digest(stage) {
 		return "its task changed"
+	} else if was := record.Start.Grounding; was != "" && was != groundingOf(stage) && len(brief.References) > 0 {
+		return "its grounding changed"
 	}
 	return ""
 }

@@ -3,6 +3,6 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-example=examples/${EXAMPLE:-calculator}
+example=examples/${EXAMPLE:-letter}
 bin/sluice -C "$example" run --fresh --set "model.name=$MODEL" ${SEED:+--set "model.seed=$SEED"} |
   sed "s|^Wrote |&$example/|; s|^Report: |&$example/|"

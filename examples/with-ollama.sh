@@ -2,8 +2,9 @@
 # Runs a command with an Ollama that has a model, and with MODEL set to its name.
 #
 #   MODEL  an Ollama model to use; it is pulled if it is missing
-#   SIZE   with no MODEL, which SmolLM2 to fetch and import: 1.7B (default), 360M or 135M
+#   SIZE   with no MODEL, which SmolLM2 to fetch and import: 1.7B, 360M or 135M
 #
+# With neither, it uses granite3.3:2b if the Ollama has it, and else SmolLM2-1.7B.
 # It uses the Ollama that is running; else starts the installed one on loopback
 # and stops it afterwards; else installs one under .cache/.
 set -euo pipefail
@@ -98,7 +99,11 @@ fi
 
 named=${MODEL:-}
 size=${SIZE:-1.7B}
-export MODEL=${named:-smollm2:$(printf '%s' "$size" | tr '[:upper:]' '[:lower:]')}
+export MODEL=${named:-granite3.3:2b}
+if [ -z "$named" ] && { [ -n "${SIZE:-}" ] || ! has_model; }; then
+  MODEL=smollm2:$(printf '%s' "$size" | tr '[:upper:]' '[:lower:]')
+fi
+say "Using the model $MODEL"
 if ! has_model; then
   find_program
   if [ -n "$named" ]; then

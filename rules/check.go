@@ -26,9 +26,10 @@ type Options struct {
 	// Untrusted are globs of the files whose comments may not switch a rule off.
 	Untrusted []string
 	Shared    map[string]any
-	// Task and Skills are for a rule that asks a model.
-	Task   string
-	Skills []api.Skill
+	// Task, Skills and Answers are for a rule that asks a model.
+	Task    string
+	Skills  []api.Skill
+	Answers api.Answers
 	// Today is the date that rules see; the default is the local date.
 	Today time.Time
 }

@@ -69,7 +69,7 @@ func (c *Compiler) Rule(name string) (*Rule, error) {
 	}
 	spec, ok := c.spec(name)
 	if !ok {
-		return nil, fmt.Errorf("no rule is named %q; %s", name, suggest.Hint(name, namesOf(c.Named, Pack())))
+		return nil, fmt.Errorf("no rule is named %q; %s", name, suggest.Hint(name, namesOf(c.Named, BuiltIns())))
 	}
 	if c.compiled == nil {
 		c.compiled = map[string]*Rule{}
@@ -141,7 +141,7 @@ func inherit(r *Rule) error {
 	}
 	base, ok := packSpec(r.Use)
 	if !ok {
-		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, suggest.Hint(r.Use, namesOf(Pack())))
+		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, suggest.Hint(r.Use, namesOf(BuiltIns())))
 	}
 	if len(r.kinds()) > 0 {
 		return errOneKind
@@ -154,7 +154,7 @@ func inherit(r *Rule) error {
 		}
 		args[key] = value
 	}
-	r.Expr, r.Args = base.Expr, args
+	r.Expr, r.Ask, r.Args = base.Expr, base.Ask, args
 	r.Description, r.Message, r.Suggestion = cmp.Or(r.Description, base.Description), cmp.Or(r.Message, base.Message), cmp.Or(r.Suggestion, base.Suggestion)
 	return nil
 }
@@ -176,7 +176,7 @@ func (c *Compiler) compileChecker(r *Rule) error {
 	case r.Expr != "":
 		x, err := exprrule.Compile(r.Expr, r.constants())
 		if err != nil {
-			if near, ok := suggest.Nearest(r.Expr, namesOf(Pack())); ok && ruleName().MatchString(r.Expr) {
+			if near, ok := suggest.Nearest(r.Expr, namesOf(BuiltIns())); ok && ruleName().MatchString(r.Expr) {
 				err = fmt.Errorf("no built-in rule is named %q; did you mean %q?", r.Expr, near)
 			}
 			return &SpecError{r.Name, "expr", err}

@@ -47,7 +47,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document) Resu
 	}
 	pass := &api.Pass{
 		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
-		Today: c.today, Timeout: r.Timeout, Workspace: c.tree, Task: c.Task, Skills: c.Skills,
+		Today: c.today, Timeout: r.Timeout, Workspace: c.tree, Task: c.Task, Skills: c.Skills, Answers: c.Answers,
 	}
 	if r.when != nil {
 		if against, err := r.when.Check(ctx, pass); err != nil {

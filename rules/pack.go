@@ -29,8 +29,11 @@ var pack = sync.OnceValue(func() []Spec {
 	return specs
 })
 
-// Pack returns the built-in rules, which any rule list can use by name.
-func Pack() []Spec { return slices.Clone(pack()) }
+// Pack returns the built-in rules that are expressions, which any rule list can use by name.
+func Pack() []Spec { return slices.DeleteFunc(BuiltIns(), func(s Spec) bool { return s.Expr == "" }) }
+
+// BuiltIns returns the [Pack], and the built-in rules that ask a model.
+func BuiltIns() []Spec { return slices.Clone(pack()) }
 
 func packSpec(name string) (Spec, bool) {
 	if strings.Contains(packSource, "[rules."+name+"]") { // most lines are expressions: spare them the decoding
@@ -43,8 +46,8 @@ func packSpec(name string) (Spec, bool) {
 	return Spec{}, false
 }
 
-// BuiltIn reports whether the rule's test is one of the [Pack]'s.
+// BuiltIn reports whether the rule's test is one of the [BuiltIns].
 func (s Spec) BuiltIn() bool {
 	base, ok := packSpec(s.Name)
-	return s.Use != "" || ok && base.Expr == s.Expr
+	return s.Use != "" || ok && base.Expr == s.Expr && base.Ask == s.Ask
 }

@@ -1,19 +1,13 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/sync/errgroup"
-
-	"sluice.example/sluice/engine/agent"
-	"sluice.example/sluice/engine/ollama"
 )
 
 // Every arm has the same window, temperature and number of tries.
@@ -85,7 +79,9 @@ func compare(p prompt) (runs [3]run, err error) {
 	}
 	for try := 1; try <= tries && !runs[1].Passed; try++ {
 		name := "blind-" + strconv.Itoa(try)
-		r, err := once(filepath.Join(dir, name+".json"), func() (run, error) { return blindTry(p, dir, name+".md", try) })
+		r, err := once(filepath.Join(dir, name+".json"), func() (run, error) {
+			return plainCall{text: p.Text, window: window, tokens: blindTokens, temperature: temperature, seed: try}.run(dir, name+".md")
+		})
 		if err != nil {
 			return runs, err
 		} else if try == 1 {
@@ -96,28 +92,4 @@ func compare(p prompt) (runs [3]run, err error) {
 	}
 	runs[2], err = once(filepath.Join(dir, "sluice.json"), func() (run, error) { return runWorkflow(dir) })
 	return runs, err
-}
-
-// blindTry sends the prompt alone, and judges the reply by the same rules.
-func blindTry(p prompt, dir, name string, seed int) (run, error) {
-	host, err := ollama.ParseHost(os.Getenv("OLLAMA_HOST"))
-	if err != nil {
-		return run{}, err
-	}
-	m, err := ollama.New(ollama.Options{Host: host, Name: *model, Context: window, Temperature: temperature, Seed: &seed, Timeout: 15 * time.Minute})
-	if err != nil {
-		return run{}, err
-	}
-	began := time.Now()
-	reply, err := m.Chat(context.Background(), agent.Request{Messages: []agent.Message{{Role: "user", Content: p.Text}}, MaxTokens: blindTokens})
-	r := run{Calls: 1, Prompt: reply.PromptTokens, Output: reply.OutputTokens, Seconds: time.Since(began).Seconds()}
-	var checked struct{ Verdict string }
-	if err == nil {
-		err = writeFile(filepath.Join(dir, name), []byte(reply.Text))
-	}
-	if err == nil {
-		err = sluice(dir, &checked, "check", name)
-	}
-	r.Passed = checked.Verdict == "pass"
-	return r, err
 }

@@ -4,151 +4,127 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/BurntSushi/toml"
-	"golang.org/x/sync/errgroup"
 
-	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
 )
 
-// A job is an example, its source, and how many stages it has.
-type job struct {
-	name, source string
-	stages       int
+// plainTemperature is that of the plain call, as a chat program might set it.
+const plainTemperature = 0.5
+
+// expectations are a job's expect.toml. Each pattern is a point, and is matched in any case.
+type expectations struct {
+	// Rules is the gate in words, for the plain call.
+	Rules              string
+	Facts, Form, Never []string
+	// Under has the patterns that must stand under each heading.
+	Under map[string][]string
 }
 
-var jobs = []job{{"calculator", "Calculator/README.md", 2}, {"release-notes", "changes.md", 1}, {"how-to", "notes.md", 1}}
-
-const labelsFile = "cmd/eval/labels.toml"
-
-// labels come from reading documents against their sources. No checker of Sluice's has a part in them.
-type labels struct {
-	Facts map[string]int // in each job's source
-	Runs  map[string]struct {
-		Digest         string // of the documents that were read
-		False, Missing []string
+// runJobs writes each job in a folder by one plain call and by Sluice, a seed at a time, and scores both.
+func runJobs(folder string) error {
+	names, _ := filepath.Glob(filepath.Join(cmp.Or(folder, "cmd/eval/jobs"), "*", "expect.toml")) // The pattern is valid.
+	if len(names) == 0 {
+		return fmt.Errorf("%s has no folder with an expect.toml", folder)
 	}
-}
-
-// A row sums up one job in one mode.
-type row struct {
-	run
-	runs, passed, words, copied         int
-	read, readWords, untrue, facts, got int
-}
-
-// runJobs goes a seed at a time, so that a stopped benchmark has some of every job.
-func runJobs(names string) error {
-	chosen := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return names != "" && !strings.Contains(names, j.name) })
-	var known labels
-	if _, err := toml.DecodeFile(labelsFile, &known); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	rows := map[string]*row{}
-	var mu sync.Mutex
-	var workers errgroup.Group
-	workers.SetLimit(*parallel)
+	fmt.Println("| Job | Seed | Method | Gate | Points | Calls | Seconds | Missed |\n|---|---|---|---|---|---|---|---|")
 	for seed := 1; seed <= *seeds; seed++ {
-		for _, mode := range strings.Split(*modes, ",") {
-			for _, j := range chosen {
-				if seed > 1 && mode != "sections" {
-					continue
+		for _, name := range names {
+			var expect expectations
+			if _, err := toml.DecodeFile(name, &expect); err != nil {
+				return err
+			}
+			for _, method := range []string{"plain", "sluice"} {
+				if err := expect.measure(filepath.Dir(name), method, seed); err != nil {
+					return err
 				}
-				workers.Go(func() error {
-					dir := filepath.Join(*workDir, "jobs", j.name+"-"+mode+"-"+strconv.Itoa(seed))
-					result, err := once(dir+".json", func() (run, error) { return j.run(dir, mode, seed) })
-					if err != nil {
-						return err
-					}
-					mu.Lock()
-					defer mu.Unlock()
-					rows[j.name+mode] = cmp.Or(rows[j.name+mode], &row{})
-					return rows[j.name+mode].measure(j, dir, result, known)
-				})
 			}
 		}
 	}
-	if err := workers.Wait(); err != nil {
-		return err
-	}
-	fmt.Println("| Job | Mode | Passed | Calls | Output tokens | Seconds | Words | Copied | Read | False statements | Facts present |\n|---|---|---|---|---|---|---|---|---|---|---|")
-	for _, mode := range strings.Split(*modes, ",") {
-		for _, j := range chosen {
-			r := rows[j.name+mode]
-			fmt.Printf("| %s | %s | %d of %d | %d | %d | %.0f | %d | %d%% | %d | %d in %d words | %d of %d |\n", j.name, mode, r.passed, r.runs,
-				r.Calls/r.runs, r.Output/r.runs, r.Seconds/float64(r.runs), r.words/r.runs, 100*r.copied/max(r.words, 1), r.read, r.untrue, r.readWords, r.got, r.facts)
-		}
-	}
-	fmt.Printf("\nCalls, tokens, seconds and words are means. To label a run, read it under %s and add it to %s.\n", filepath.Join(*workDir, "jobs"), labelsFile)
+	fmt.Printf("\nThe patterns cannot see a false statement or bad prose. Read the documents under %s.\n", filepath.Join(*workDir, "jobs"))
 	return nil
 }
 
-func (r *row) measure(j job, dir string, result run, known labels) error {
-	name := filepath.Base(dir)
-	if r.add(result); result.Passed {
-		r.passed++
-	}
-	source, err := os.ReadFile(filepath.Join(dir, j.source))
-	outputs, _ := filepath.Glob(filepath.Join(dir, "output", "*.md")) // the pattern is valid
-	var text []byte
-	for _, output := range outputs {
-		data, readErr := os.ReadFile(output)
-		text, err = append(text, data...), errors.Join(err, readErr)
-	}
-	copied, words := countCopied(string(text), string(source))
-	r.runs, r.words, r.copied = r.runs+1, r.words+words, r.copied+copied
-	if label := known.Runs[name]; label.Digest != "" && strings.HasPrefix(rules.Digest(text), label.Digest) {
-		r.read, r.readWords, r.untrue = r.read+1, r.readWords+words, r.untrue+len(label.False)
-		r.facts, r.got = r.facts+known.Facts[j.name], r.got+known.Facts[j.name]-len(label.Missing)
-		for _, quote := range label.False {
-			if !strings.Contains(string(text), quote) {
-				err = errors.Join(err, fmt.Errorf("%s: %s does not say %q", labelsFile, name, quote))
-			}
+func (e expectations) measure(job, method string, seed int) error {
+	dir := filepath.Join(*workDir, "jobs", fmt.Sprint(filepath.Base(job), "-", method, "-", seed))
+	result, err := once(dir+".json", func() (run, error) {
+		if err := errors.Join(os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(job))); err != nil {
+			return run{}, err
+		} else if method == "plain" {
+			return e.writePlainly(dir, seed)
 		}
+		return runWorkflow(dir, "--set", "model.seed="+strconv.Itoa(seed))
+	})
+	if err != nil {
+		return err
 	}
+	text, _ := os.ReadFile(filepath.Join(dir, "out.md")) // A run that wrote nothing misses every fact.
+	missed, points, err := e.score(string(text))
+	fmt.Printf("| %s | %d | %s | %t | %d of %d | %d | %.0f | %s |\n",
+		filepath.Base(job), seed, method, result.Passed, points-len(missed), points, result.Calls, result.Seconds, strings.ReplaceAll(strings.Join(missed, "; "), "|", `\|`))
 	return err
 }
 
-func (j job) run(dir, mode string, seed int) (run, error) {
-	if _, err := os.Stat(dir); err != nil {
-		fresh := dir + ".new"
-		err := errors.Join(os.RemoveAll(fresh), os.CopyFS(fresh, os.DirFS(filepath.Join("examples", j.name))),
-			os.RemoveAll(filepath.Join(fresh, ".sluice")), os.RemoveAll(filepath.Join(fresh, "output")), os.Rename(fresh, dir))
-		if err != nil {
-			return run{}, err
+// writePlainly sends the notes, the task and the rules in words, and holds the reply to the stage's gate.
+func (e expectations) writePlainly(dir string, seed int) (run, error) {
+	var config struct {
+		Stages []struct {
+			Task   string
+			Checks []string
 		}
 	}
-	args := []string{"--set", "model.seed=" + strconv.Itoa(seed)}
-	for i := range j.stages {
-		args = append(args, "--set", fmt.Sprintf("stages.%d.mode=%s", i, mode))
+	_, configErr := toml.DecodeFile(filepath.Join(dir, "sluice.toml"), &config)
+	notes, err := os.ReadFile(filepath.Join(dir, "notes.md"))
+	if err = cmp.Or(configErr, err); err != nil || len(config.Stages) != 1 {
+		return run{}, cmp.Or(err, fmt.Errorf("%s needs one stage", dir))
 	}
-	return runWorkflow(dir, args...)
+	var checks []string
+	for _, check := range config.Stages[0].Checks {
+		checks = append(checks, "-e", check)
+	}
+	call := plainCall{text: fmt.Sprintf("%s\n\n%s %s", notes, config.Stages[0].Task, e.Rules), window: 8192, tokens: 2000, temperature: plainTemperature, seed: seed}
+	return call.run(dir, "out.md", checks...)
 }
 
-var (
-	fenced = regexp.MustCompile("(?s)```.*?```")
-	word   = regexp.MustCompile(`[\pL\pN]+(?:['’.,-][\pL\pN]+)*`)
-)
-
-// countCopied counts the words, outside code blocks, that lie in a run of eight which the source has too.
-func countCopied(text, source string) (copied, words int) {
-	const run = 8
-	split := func(s string) []string {
-		return word.FindAllString(strings.ToLower(fenced.ReplaceAllString(s, "")), -1)
-	}
-	own, theirs, counted := split(text), " "+strings.Join(split(source), " ")+" ", 0
-	for i := 0; i+run <= len(own); i++ {
-		if strings.Contains(theirs, " "+strings.Join(own[i:i+run], " ")+" ") {
-			copied, counted = copied+i+run-max(i, counted), i+run
+// score returns the points that a document misses, and how many there are.
+func (e expectations) score(text string) (missed []string, points int, err error) {
+	test := func(label string, patterns []string, where string, wanted bool) {
+		for _, pattern := range patterns {
+			found, wrong := regexp.MatchString("(?i)"+pattern, where)
+			if points, err = points+1, errors.Join(err, wrong); found != wanted {
+				missed = append(missed, label+" "+pattern)
+			}
 		}
 	}
-	return copied, len(own)
+	test("lacks", slices.Concat(e.Facts, e.Form), text, true)
+	test("has", e.Never, text, false)
+	bodies := e.sections(text)
+	for title, patterns := range e.Under {
+		test(title+" lacks", patterns, bodies[title], true)
+	}
+	slices.Sort(missed)
+	return missed, points, err
+}
+
+// sections returns the text under each expected heading. A line in bold counts as one, since a plain call often writes them so.
+func (e expectations) sections(text string) map[string]string {
+	bodies, current := map[string]string{}, ""
+	for line := range strings.Lines(facts.UnixLines(text)) {
+		bare := strings.TrimRight(line, ": \n")
+		isTitle := strings.HasPrefix(line, "#") || strings.HasPrefix(bare, "**") && strings.HasSuffix(bare, "**") && !strings.Contains(bare, "?")
+		for title := range e.Under {
+			if isTitle && strings.Contains(strings.ToLower(line), strings.ToLower(title)) {
+				current, line = title, ""
+			}
+		}
+		bodies[current] += line
+	}
+	return bodies
 }

@@ -1,7 +1,8 @@
 // Command eval measures Sluice on a real model. Each result is saved as it
 // comes, so a run that was stopped goes on where it was. `make eval` runs it.
 //
-//	eval jobs [FLAGS] [A,B]     the example jobs, over seeds and modes
+//	eval jobs [FLAGS] [FOLDER]  writing jobs: one plain call, and Sluice
+//	eval claims [FLAGS] FILE    the claim checker against people's labels
 //	eval ifeval [FLAGS] FILE    IFEval's prompts: one try, blind tries, and Sluice
 //	eval rules FILE             IFEval's constraints as one-line rules
 //	eval fix [FLAGS] FOLDER     faults planted in a copy of a folder, and `sluice fix`
@@ -23,20 +24,19 @@ import (
 
 var (
 	program  = flag.String("sluice", "bin/sluice", "the binary to measure")
-	model    = flag.String("model", cmp.Or(os.Getenv("MODEL"), "smollm2:1.7b"), "the Ollama model")
+	model    = flag.String("model", cmp.Or(os.Getenv("MODEL"), "granite3.3:2b"), "the Ollama model")
 	workDir  = flag.String("work", ".cache/eval", "where runs and their results are kept")
-	seeds    = flag.Int("seeds", 5, "jobs: the seeds of sections mode")
-	modes    = flag.String("modes", "sections,write", "jobs: the modes; any but sections gets one seed")
+	seeds    = flag.Int("seeds", 2, "jobs: how many seeds")
 	first    = flag.Int("first", 0, "ifeval: how many prompts to pass over")
-	parallel = flag.Int("parallel", 1, "how many runs to make at once; match OLLAMA_NUM_PARALLEL")
+	parallel = flag.Int("parallel", 1, "ifeval: how many runs to make at once; match OLLAMA_NUM_PARALLEL")
 	prompts  = flag.Int("prompts", 40, "ifeval: how many prompts to use")
 )
 
 func main() {
 	log.SetFlags(0)
-	commands := map[string]func(string) error{"jobs": runJobs, "fix": runFix, "ifeval": runIFEval, "rules": printRules}
+	commands := map[string]func(string) error{"jobs": runJobs, "claims": runClaims, "fix": runFix, "ifeval": runIFEval, "rules": printRules}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		log.Fatal("usage: eval jobs | ifeval FILE | rules FILE | fix FOLDER")
+		log.Fatal("usage: eval jobs | claims FILE | ifeval FILE | rules FILE | fix FOLDER")
 	}
 	_ = flag.CommandLine.Parse(os.Args[2:]) // it exits on an error
 	if err := commands[os.Args[1]](flag.Arg(0)); err != nil {

@@ -160,6 +160,9 @@ func (d *doctor) modelNames() (names []string) {
 	if names == nil {
 		names = slices.Clone(d.modelsOf(nil))
 	}
+	if d.Model.Judge != "" {
+		names = append(names, d.Model.Judge)
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -79,6 +79,8 @@ func (p *project) model(name string) (agent.Model, error) {
 	model, err := p.fleet.Open(hosts, p.modelOptions(name))
 	if err != nil && slices.Contains(p.Model.Names, name) {
 		err = p.blame(err, "model", "name")
+	} else if err != nil && name == p.Model.Judge {
+		err = p.blame(err, "model", "judge")
 	}
 	return model, err
 }

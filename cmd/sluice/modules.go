@@ -26,6 +26,10 @@ import (
 
 const stdName = "std"
 
+// stdVersion stands for the built-in module in a rule's digest, so that an upgrade of Sluice leaves passed stages passed,
+// as it does for expressions. It is the module's digest in the first release, whose journals hold it.
+const stdVersion = "aa81dfd2dbf95e05722de0e56b5df429b161ccd580d086625c31890bf7a8db85"
+
 // modules finds a project's wasm modules by name, and loads each once, when a rule first names it.
 type modules struct {
 	settings *config.Config
@@ -78,7 +82,11 @@ func (m *modules) checker(ctx context.Context, spec rules.Spec) (api.Checker, er
 	if err != nil {
 		return api.Checker{}, err
 	} else if module.err == nil {
-		return module.Checker(name, spec.Args)
+		checker, err := module.Checker(name, spec.Args)
+		if strings.HasPrefix(spec.Wasm, stdName+"/") {
+			checker.Version = stdVersion
+		}
+		return checker, err
 	}
 	return api.Checker{Check: func(context.Context, *api.Pass) ([]api.Finding, error) { return nil, module.err }}, nil
 }

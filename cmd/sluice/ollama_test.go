@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -30,7 +32,8 @@ import (
 //	if PATTERN    out of turn, whenever "MODEL: last message" matches
 //
 // The model "able" supports tools, and "tiny" does not.
-// In a reply, {prose N} and {中文 N} stand for so many words never said before, and {same}, {reworded} and {recast} for the last message less its label.
+// In a reply, {prose N} and {中文 N} stand for so many words never said before.
+// A request for log-probabilities is answered only out of turn, and by default with "odds 8": a Yes or No with those log-odds.
 // Call N's prompt is saved as calls/N, and its whole request as calls/N.json.
 type scriptedOllama struct {
 	dir     string
@@ -87,9 +90,6 @@ func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, `{"capabilities":["completion"],"model_info":{"general.architecture":"llama","llama.context_length":4096}}`)
 }
 
-// A light word after each of these is enough for a sentence not to count as copied.
-var breaks, clause = regexp.MustCompile(`\b(the|a|and|is|it|in|of|to|that) ([a-z])`), regexp.MustCompile(`([的，、是在和])`)
-
 var filler = regexp.MustCompile(`\{(prose|中文) (\d+)\}`)
 
 func (s *scriptedOllama) next(body []byte) (how, text string) {
@@ -97,6 +97,7 @@ func (s *scriptedOllama) next(body []byte) (how, text string) {
 	defer s.mu.Unlock()
 	var request struct {
 		Model    string
+		Logprobs bool
 		Messages []struct{ Role, Content string }
 	}
 	_ = json.Unmarshal(body, &request)
@@ -108,25 +109,20 @@ func (s *scriptedOllama) next(body []byte) (how, text string) {
 	s.save(fmt.Sprint(s.calls, ".json"), body)
 	s.save(fmt.Sprint(s.calls), []byte(prompt.String()))
 	last, inTurn := request.Messages[len(request.Messages)-1].Content, []string{}
-	same, _, recast := strings.Cut(last, "\nSay this without")
-	if !recast {
-		_, same, _ = strings.Cut(last, ": ")
-	}
-	padded := func(english, chinese string) string {
-		return clause.ReplaceAllString(breaks.ReplaceAllString(same, "$1 "+english+" $2"), "${1}"+chinese)
-	}
-	echoes := strings.NewReplacer("{same}", same, "{reworded}", padded("also", "也"), "{recast}", padded("still", "就"))
 	for _, reply := range s.replies {
 		how, text, _ = strings.Cut(reply, "\n")
 		if pattern, ok := strings.CutPrefix(how, " if "); !ok {
 			inTurn = append(inTurn, reply)
 		} else if regexp.MustCompile(pattern).MatchString(request.Model + ": " + last) {
-			return "", echoes.Replace(filler.ReplaceAllStringFunc(text, s.fill))
+			return "", filler.ReplaceAllStringFunc(text, s.fill)
 		}
+	}
+	if request.Logprobs {
+		return "", "odds 8"
 	}
 	s.turn++
 	how, text, _ = strings.Cut(inTurn[min(s.turn, len(inTurn))-1], "\n")
-	return strings.TrimSpace(how), echoes.Replace(filler.ReplaceAllStringFunc(text, s.fill))
+	return strings.TrimSpace(how), filler.ReplaceAllStringFunc(text, s.fill)
 }
 
 func (s *scriptedOllama) fill(marker string) string {
@@ -164,6 +160,14 @@ func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
 			name, args, _ := strings.Cut(line, " ")
 			fmt.Fprintf(w, `{"message":{"role":"assistant","tool_calls":[{"id":"c%d","function":{"name":%q,"arguments":%s}}]}}`+"\n", i, name, cmp.Or(args, "{}"))
 		}
+		pieces = []string{""}
+	}
+	if odds := 0.0; strings.HasPrefix(text, "odds ") {
+		_, _ = fmt.Sscan(text[len("odds "):], &odds)
+		yes, no := map[string]any{"token": "Yes", "logprob": -math.Log1p(math.Exp(-odds))}, map[string]any{"token": "No", "logprob": -math.Log1p(math.Exp(odds))}
+		chosen := maps.Clone(map[bool]map[string]any{true: yes, false: no}[odds > 0])
+		chosen["top_logprobs"] = []any{yes, no}
+		_ = out.Encode(map[string]any{"message": map[string]any{"role": "assistant", "content": chosen["token"]}, "logprobs": []any{chosen}})
 		pieces = []string{""}
 	}
 	for _, piece := range pieces {

@@ -23,12 +23,16 @@ func (p *project) permitJob(ctx context.Context, job engine.Project, writes bool
 		return err
 	}
 	for _, stage := range job.Plan.Stages {
-		if stage.Skip || !asks(stage.Rules()) && (stage.Mode == "" || !writes) {
+		written := writes && stage.Mode != ""
+		if stage.Skip || !written && !asks(stage.Rules()) {
 			continue
 		}
-		if err := p.permitModels(ctx, stage); len(stage.Models) > 0 && errors.Is(err, ollama.ErrCloud) {
-			return p.blame(err, stage.Key.With("model")...)
-		} else if err != nil {
+		if err := p.permitJudge(ctx, stage); err != nil {
+			return err
+		} else if !written {
+			continue
+		}
+		if err := p.permitModels(ctx, stage); err != nil {
 			return err
 		}
 	}
@@ -40,7 +44,20 @@ func (p *project) permit(ctx context.Context, list []*rules.Rule) error {
 	if err := p.permitCommands(list, nil); err != nil || !asks(list) {
 		return err
 	}
-	return p.permitModels(ctx, nil)
+	return p.permitJudge(ctx, nil)
+}
+
+// permitJudge looks at the model that checkers would ask, in a stage or outside any.
+func (p *project) permitJudge(ctx context.Context, stage *workflow.Stage) error {
+	switch {
+	case p.Model.Judge != "":
+		_, err := p.model(p.Model.Judge)
+		return err
+	case p.modelsOf(nil)[0] != "":
+		_, err := p.model(p.Model.Names[0])
+		return err
+	}
+	return p.permitModels(ctx, stage)
 }
 
 func (p *project) permitModels(ctx context.Context, stage *workflow.Stage) error {
@@ -53,7 +70,9 @@ func (p *project) permitModels(ctx context.Context, stage *workflow.Stage) error
 		return nil
 	}
 	for _, name := range p.modelsOf(stage) {
-		if _, err := p.model(name); err != nil {
+		if _, err := p.model(name); stage != nil && len(stage.Models) > 0 && errors.Is(err, ollama.ErrCloud) {
+			return p.blame(err, stage.Key.With("model")...)
+		} else if err != nil {
 			return err
 		}
 	}

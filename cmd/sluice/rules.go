@@ -38,7 +38,7 @@ func newRulesCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c := catalogue{settings.RuleSpecs(), rules.Pack(), exprrule.Facts(), exprrule.Functions(), exprrule.Builtins()}
+		c := catalogue{settings.RuleSpecs(), rules.BuiltIns(), exprrule.Facts(), exprrule.Functions(), exprrule.Builtins()}
 		switch {
 		case len(args) == 1:
 			return c.show(cmd.OutOrStdout(), args[0], *format)

@@ -37,7 +37,9 @@ func (p *project) checker(ctx context.Context, spec rules.Spec) (api.Checker, er
 	case spec.Wasm != "":
 		return p.modules.checker(ctx, spec)
 	case spec.Ask != "":
-		return p.asker.Checker(spec.Ask, spec.Args)
+		checker, err := p.asker.Checker(spec.Ask, spec.Args)
+		checker.Version = p.Model.Judge
+		return checker, err
 	}
 	checker, err := p.runner().Checker(spec.Command, spec.Args)
 	tree, written := p.tree().Probe(p.listed), workflow.Written(p.Stages, p.Vars)
@@ -71,7 +73,7 @@ func (p *project) tool(ctx context.Context, spec workflow.ToolSpec) (tool api.To
 
 func (p *project) newAgent() *agent.Agent {
 	return &agent.Agent{
-		Open: p.model, Names: p.Model.Names, System: p.Vars.Fill(p.Model.System), Calls: agent.Calling(p.Model.Calls),
+		Open: p.model, Names: p.Model.Names, JudgeName: p.Model.Judge, System: p.Vars.Fill(p.Model.System), Calls: agent.Calling(p.Model.Calls),
 		Retries: p.Limits.Retries, Limits: journal.Limits{Time: p.Limits.Time, Tokens: p.Limits.Tokens},
 		Progress: terminal.NewProgress(os.Stderr, nil),
 	}

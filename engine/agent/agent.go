@@ -5,6 +5,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/journal"
@@ -17,6 +18,8 @@ type Agent struct {
 	// Open returns the model of a name, and makes no request. Names are those for a stage that names none.
 	Open  func(name string) (Model, error)
 	Names []string
+	// JudgeName is the model that checkers ask. The default is the first of Names, or else of the stage's models.
+	JudgeName string
 	// System is added to the system prompt.
 	System string
 	Calls  Calling
@@ -27,11 +30,12 @@ type Agent struct {
 	Limits   journal.Limits
 	Progress Progress
 
-	models map[string]*describedModel
-	budget *budget       // shared with the workers of a batch
-	stage  *engine.Stage // nil outside a run
-	spent  int           // turns of this stage
-	rung   int           // which of the stage's models has the work
+	models  map[string]*describedModel
+	run     *run
+	judging *sync.Mutex   // set on the workers of a batch
+	stage   *engine.Stage // nil outside a run
+	spent   int           // turns of this stage
+	rung    int           // which of the stage's models has the work
 }
 
 // Calling is how a model calls tools.
@@ -95,17 +99,17 @@ func (a *Agent) begin(ctx context.Context, stage *engine.Stage) error {
 }
 
 func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
-	model, err := a.model(ctx)
+	model, err := a.model(ctx, a.writerName())
 	if err != nil {
 		return err
 	}
 	switch stage.Mode {
 	case workflow.Sections:
-		return a.writeSections(ctx, stage)
+		return a.writeSections(ctx, stage, model.Window)
 	case workflow.Tools:
 		return a.useTools(ctx, stage, model.Abilities)
 	default:
-		return a.writeWhole(ctx, stage)
+		return a.writeWhole(ctx, stage, model.Window)
 	}
 }
 
@@ -115,17 +119,20 @@ func (a *Agent) FirstRequest(stage *engine.Stage, abilities Abilities) (Request,
 	case workflow.Sections:
 		if len(stage.Brief.Outline.Headings) == 0 {
 			return outlineRequest(stage), nil
-		} else if w := a.newSectionWriter(stage, stage.Brief.Outline); w.draft.HasSections() {
-			if job, ok := w.draft.Next(); ok {
-				return w.request(job), nil
-			}
-			return Request{}, errors.New("the references hold nothing for a model to retell")
 		}
-		return Request{}, errNoHeadings
+		w, err := a.newWriter(stage, stage.Brief.Outline, abilities.Window)
+		if err != nil {
+			return Request{}, err
+		}
+		return w.FirstRequest(), nil
 	case workflow.Tools:
 		return a.newConversation(stage, abilities).request(), nil
 	case workflow.Write:
-		return Request{Messages: a.opening(stage)}, nil
+		w, err := a.newWholeWriter(stage, abilities.Window)
+		if err != nil {
+			return Request{}, err
+		}
+		return Request{Messages: w.opening()}, nil
 	}
 	return Request{}, errors.New("the stage has no task for a model")
 }

@@ -18,6 +18,8 @@ const mostOutages = 8
 type workerKey struct{}
 
 // WorkerOf returns the agent whose item a checker is judging, or nil outside a batch.
+//
+// Deprecated: Use [Agent.Judge].
 func WorkerOf(ctx context.Context) *Agent {
 	worker, _ := ctx.Value(workerKey{}).(*Agent)
 	return worker
@@ -33,7 +35,7 @@ func (a *Agent) takeBatch(ctx context.Context, batch *engine.Stage) {
 	a.used()
 	for range min(max(a.Jobs, 1), len(items)) {
 		worker := *a
-		worker.models, worker.Progress = nil, silence{}
+		worker.models, worker.Progress, worker.judging = nil, silence{}, new(sync.Mutex)
 		ctx := context.WithValue(ctx, workerKey{}, &worker)
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(items) && ctx.Err() == nil && !halted.Load(); i = int(next.Add(1)) - 1 {
@@ -77,6 +79,8 @@ func (a *Agent) takeItem(ctx context.Context, batch *engine.Stage, item workflow
 	} else if stage == nil {
 		return ItemNews{}, nil
 	}
+	a.used().workers.Store(stage, a)
+	defer a.used().workers.Delete(stage)
 	cause := a.begin(ctx, stage)
 	return ItemNews{Name: item.Value, End: stage.End(ctx, cause), Reused: stage.Reused()}, cause
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -26,18 +27,17 @@ func (a *Agent) Mend(ctx context.Context, m Mending) (string, error) {
 	if m.Language {
 		l, m.Block = lessons()["language"], fmt.Sprintf("%.400s", m.Block)
 	}
-	request := Request{MaxTokens: 2*estimateText(m.Block) + 150, Exact: true, Variation: m.Try}
-	request.Messages = taught(messages(render("mend.tmpl", m), l.Order, a.System), l.English)
+	request := Request{MaxTokens: 2*prompt.Tokens(m.Block) + 150, Exact: true, Variation: m.Try}
+	request.Messages = taught(prompt.Messages(render("mend.tmpl", m), l.Order, a.System), l.Examples)
 	request.Stop = func(text string) bool {
-		return loops(text) || m.Language && strings.Contains(strings.TrimLeft(unthink(text), " \n"), "\n")
+		return prompt.Loops(text) || m.Language && strings.Contains(strings.TrimLeft(prompt.Unthink(text), " \n"), "\n")
 	}
-	a.rung = m.Try * len(a.ladder()) / m.Tries
-	defer func() { a.rung = 0 }()
-	reply, err := a.send(ctx, 0, fmt.Sprintf("mend %s:%d", m.Path, m.Line), "", request)
+	model := a.ladder()[m.Try*len(a.ladder())/m.Tries]
+	reply, err := a.send(ctx, errand{model: model, purpose: fmt.Sprintf("mend %s:%d", m.Path, m.Line), stage: a.stage}, request)
 	if err != nil || reply.Cut && !m.Language {
 		return "", err
-	} else if isFence(strings.TrimSpace(m.Block)) {
-		return strings.TrimSpace(unmark(unthink(strings.ReplaceAll(reply.Text, "\r\n", "\n")))), nil
+	} else if prompt.IsFence(strings.TrimSpace(m.Block)) {
+		return strings.TrimSpace(prompt.Unmark(prompt.Unthink(strings.ReplaceAll(reply.Text, "\r\n", "\n")))), nil
 	}
 	return Unwrap(reply.Text, "markdown"), nil
 }

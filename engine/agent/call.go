@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/journal"
 )
 
@@ -18,22 +20,32 @@ type describedModel struct {
 	err error // kept, so that each of many questions does not wait on a server that is down
 }
 
-// A budget is what a run has used of its limits.
-type budget struct {
+// A run is what an agent shares with the workers of its batches.
+type run struct {
+	// began and tokens are what has been used of the limits.
 	began  time.Time
 	tokens atomic.Int64
+	// workers maps the stage of each item in hand to the agent that has it.
+	workers sync.Map
+	// judging is held by the checker that has the judge, outside a batch.
+	judging sync.Mutex
 }
+
+// starting guards the making of each agent's run, which any of several checkers may be the first to need.
+var starting sync.Mutex
 
 // A haltError ends a batch, since each further item would meet it too.
 type haltError struct{ error }
 
 func (e haltError) Unwrap() error { return e.error }
 
-func (a *Agent) used() *budget {
-	if a.budget == nil {
-		a.budget = &budget{began: time.Now()}
+func (a *Agent) used() *run {
+	starting.Lock()
+	defer starting.Unlock()
+	if a.run == nil {
+		a.run = &run{began: time.Now()}
 	}
-	return a.budget
+	return a.run
 }
 
 func (a *Agent) ladder() []string {
@@ -45,8 +57,8 @@ func (a *Agent) ladder() []string {
 	return []string{""}
 }
 
-// ModelName is that of the model which the next call goes to.
-func (a *Agent) ModelName() string { return a.ladder()[a.rung] }
+// writerName is that of the model which has the stage's work.
+func (a *Agent) writerName() string { return a.ladder()[a.rung] }
 
 // climb hands the work to the next model, if there is one.
 func (a *Agent) climb() bool {
@@ -54,12 +66,11 @@ func (a *Agent) climb() bool {
 		return false
 	}
 	a.rung++
-	a.Progress.Note(a.ladder()[a.rung-1] + " has stalled, so " + a.ModelName() + " takes over")
+	a.Progress.Note(a.ladder()[a.rung-1] + " has stalled, so " + a.writerName() + " takes over")
 	return true
 }
 
-func (a *Agent) model(ctx context.Context) (*describedModel, error) {
-	name := a.ModelName()
+func (a *Agent) model(ctx context.Context, name string) (*describedModel, error) {
 	if m, ok := a.models[name]; ok {
 		return m, m.err
 	}
@@ -105,7 +116,7 @@ func (a *Agent) retry(ctx context.Context, try func(retries int) error) error {
 func (a *Agent) write(ctx context.Context, purpose string, request Request) (reply Reply, err error) {
 	request.Variation += 10 * a.stage.Defeats()
 	// The format is left out: it lists the files on disk, which a resumed stage finds further on.
-	key := digest(a.ModelName(), request.Messages, request.Tools, request.Variation)
+	key := digest(a.writerName(), request.Messages, request.Tools, request.Variation)
 	if recorded, ok := a.stage.Recall(key); ok {
 		return reply, json.Unmarshal(recorded, &reply)
 	}
@@ -113,32 +124,21 @@ func (a *Agent) write(ctx context.Context, purpose string, request Request) (rep
 		return reply, fmt.Errorf("the limit of %d turns was reached; raise limits.turns, or run again to go on", limit)
 	}
 	a.spent++
-	return a.send(ctx, a.stage.Attempt(), purpose, key, request)
+	return a.send(ctx, errand{a.writerName(), purpose, key, a.stage.Attempt(), a.stage}, request)
 }
 
-// Ask makes a call for a checker. Calls must not overlap.
-func (a *Agent) Ask(ctx context.Context, purpose string, request Request) (Reply, error) {
-	return a.send(ctx, 0, purpose, "", request)
+// An errand says where a call goes, what it is for, and where it is recorded.
+type errand struct {
+	model, purpose string
+	// key is what a resumed stage knows the reply by, and attempt is 0 for a checker's call.
+	key     string
+	attempt int
+	// stage is nil outside a run.
+	stage *engine.Stage
 }
 
-// Answer returns what [Agent.Answered] kept in the run's journal.
-func (a *Agent) Answer(key string) (json.RawMessage, bool) {
-	if a.stage == nil {
-		return nil, false
-	}
-	return a.stage.Answer(key)
-}
-
-// Answered keeps a checker's verified answer, if there is a run.
-func (a *Agent) Answered(key string, value json.RawMessage) error {
-	if a.stage == nil {
-		return nil
-	}
-	return a.stage.Answered(key, value)
-}
-
-func (a *Agent) send(ctx context.Context, attempt int, purpose, key string, request Request) (reply Reply, err error) {
-	model, err := a.model(ctx)
+func (a *Agent) send(ctx context.Context, e errand, request Request) (reply Reply, err error) {
+	model, err := a.model(ctx, e.model)
 	if err != nil {
 		return reply, err
 	}
@@ -157,7 +157,7 @@ func (a *Agent) send(ctx context.Context, attempt int, purpose, key string, requ
 		if retries > 0 {
 			request.Variation += 100 // the fault may lie in this very sample
 		}
-		a.Progress.CallStarted(attempt, purpose)
+		a.Progress.CallStarted(e.attempt, e.purpose)
 		started := time.Now()
 		var err error
 		if reply, err = model.Chat(ctx, request); err != nil && ctx.Err() != nil {
@@ -165,23 +165,23 @@ func (a *Agent) send(ctx context.Context, attempt int, purpose, key string, requ
 		}
 		a.used().tokens.Add(int64(reply.PromptTokens + reply.OutputTokens))
 		a.Progress.CallEnded(reply, err)
-		return cmp.Or(a.record(journal.Call{Purpose: purpose, Key: key, Took: time.Since(started)}, reply, err), err)
+		return cmp.Or(e.record(time.Since(started), reply, err), err)
 	})
-	if _, down := errors.AsType[*PassingError](err); down && attempt == 0 {
+	if _, down := errors.AsType[*PassingError](err); down && e.attempt == 0 {
 		model.err = err
 	}
 	return reply, err
 }
 
-func (a *Agent) record(call journal.Call, reply Reply, fault error) (err error) {
-	if a.stage == nil {
+func (e errand) record(took time.Duration, reply Reply, fault error) (err error) {
+	if e.stage == nil {
 		return nil
 	}
-	call.Model, call.PromptTokens, call.OutputTokens = a.ModelName(), reply.PromptTokens, reply.OutputTokens
+	call := journal.Call{Model: e.model, Purpose: e.purpose, Key: e.key, Took: took, PromptTokens: reply.PromptTokens, OutputTokens: reply.OutputTokens}
 	if fault != nil {
 		call.Error = fault.Error()
 	} else if call.Reply, err = json.Marshal(reply); err != nil {
 		return err
 	}
-	return a.stage.Called(call)
+	return e.stage.Called(call)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -44,7 +45,7 @@ func (a *Agent) newConversation(stage *engine.Stage, abilities Abilities) *conve
 
 func (c *conversation) request() Request {
 	system := render("tools-system.tmpl", map[string]any{"Native": c.native, "Tools": c.stage.Brief.Tools})
-	r := Request{Messages: messages(render("tools.tmpl", c.stage), system, c.system, render("skills.tmpl", c.stage))}
+	r := Request{Messages: prompt.Messages(render("tools.tmpl", c.stage), system, c.system, render("skills.tmpl", c.stage))}
 	if c.native {
 		r.Tools = c.stage.Brief.Tools
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/suggest"
 )
@@ -101,7 +102,7 @@ func mend(call Call, tools []engine.Tool) (Call, engine.Tool, string) {
 			call.Args[p.Name], notes = value, append(notes, p.Name+" converted")
 		}
 		if text, ok := call.Args[p.Name].(string); ok {
-			call.Args[p.Name] = unmark(text)
+			call.Args[p.Name] = prompt.Unmark(text)
 		}
 	}
 	return call, tools[i], strings.Join(notes, "; ")

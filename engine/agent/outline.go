@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/facts"
 )
@@ -53,8 +54,8 @@ func outlineRequest(stage *engine.Stage) Request {
 	for i := range min(len(lines), mostLines) {
 		sample = append(sample, fmt.Sprintf("%.70s", lines[i*len(lines)/min(len(lines), mostLines)]))
 	}
-	prompt := render("outline.tmpl", map[string]any{"Stage": stage, "Sample": strings.Join(sample, "\n")})
-	return Request{Messages: messages(prompt, render("system.tmpl", sample)), Format: json.RawMessage(outlineFormat), MaxTokens: 300}
+	text := render("outline.tmpl", map[string]any{"Stage": stage, "Sample": strings.Join(sample, "\n")})
+	return Request{Messages: prompt.Messages(text, render("system.tmpl", sample)), Format: json.RawMessage(outlineFormat), MaxTokens: 300}
 }
 
 // titlesIn reads a list too, since a server may ignore the format. A title holds no markup.

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"embed"
-	"encoding/json"
 	"fmt"
 	"path"
 	"regexp"
@@ -10,9 +9,9 @@ import (
 	"strings"
 	"sync"
 	"text/template"
-	"unicode/utf8"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -23,7 +22,7 @@ var promptFiles embed.FS
 
 var prompts = sync.OnceValue(func() *template.Template {
 	functions := template.FuncMap{
-		"inert": Inert, "state": state, "unspaced": unspaced, "first": firstFindings,
+		"inert": Inert, "state": state, "first": firstFindings,
 		"explain": engine.Explain, "describe": engine.Describe, "join": strings.Join, "dir": path.Dir,
 	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(promptFiles, "prompts/*.tmpl"))
@@ -40,34 +39,6 @@ func render(name string, data any) string {
 // Brief is a stage's task, material and rules, as a model with tools is told them.
 func Brief(stage *engine.Stage) string {
 	return strings.TrimSpace(render("skills.tmpl", stage) + "\n\n" + render("tools.tmpl", stage))
-}
-
-// messages puts what stays the same for a stage first, where Ollama's cache keeps it.
-func messages(prompt string, system ...string) []Message {
-	system = slices.DeleteFunc(system, func(part string) bool { return part == "" })
-	return []Message{{Role: "system", Content: strings.Join(system, "\n\n")}, {Role: "user", Content: prompt}}
-}
-
-var promptMarkup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<(\||｜|/?(?:reference|notes|template|content|skill|part|sources|tool_call|tool_response|start_of_turn|end_of_turn)\b[^<>\n]{0,200}>)`)
-})
-
-// Inert keeps quoted text from closing its own tag, or from being read as a model's control token.
-func Inert(text string) string {
-	return promptMarkup().ReplaceAllString(strings.TrimSpace(text), "<\u200b$1")
-}
-
-var wrapper = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`</?content>\n?|<reference path="[^"\n]*">\n?|</reference>`)
-})
-
-// unmark takes off what a model has copied of the prompt's own markup.
-func unmark(text string) string {
-	text = strings.ReplaceAll(text, "<\u200b", "<")
-	if at := wrapper().FindStringIndex(strings.TrimSpace(text)); at != nil && at[0] == 0 {
-		return strings.TrimSpace(wrapper().ReplaceAllString(text, "")) + "\n"
-	}
-	return text
 }
 
 // isSpoken reports a rule whose author has put it into words, with its numbers. A small model shown the expression too says it back.
@@ -140,47 +111,18 @@ func firstFindings(findings []api.Finding) []api.Finding {
 	return append(findings[:most:most], api.Finding{Message: fmt.Sprintf("%d more like these", len(findings)-most)})
 }
 
-func unspaced(text string) bool { return strings.ContainsFunc(text, api.Unspaced) }
-
 // tokensFor is generous: a Chinese character can be two tokens.
 func tokensFor(words int) int { return 2 * words }
-
-// Estimate guesses a request's prompt tokens, since Ollama has no way to count them.
-func Estimate(r Request) (tokens int) {
-	for _, m := range r.Messages {
-		if tokens += 8 + estimateText(m.Content); m.Role == "assistant" && m.Calls != nil {
-			tokens += estimateText(JSON(m.Calls))
-		}
-	}
-	for _, tool := range r.Tools {
-		tokens += 35 + estimateText(tool.Description) + estimateText(JSON(tool.Params))/2
-	}
-	return tokens
-}
 
 // tooLong names what takes the room, and the settings that help.
 func tooLong(stage *engine.Stage, tokens, window int) error {
 	largest, cure := "", "shorten the task"
 	if files := slices.Concat(stage.Brief.References, stage.Brief.Outline.Templates); len(files) > 0 {
 		file := slices.MaxFunc(files, func(a, b workflow.File) int { return len(a.Text) - len(b.Text) })
-		largest, cure = fmt.Sprintf(" (%s is %d of them)", file.Path, estimateText(file.Text)), "give the stage an outline so that it is written a section at a time"
+		largest, cure = fmt.Sprintf(" (%s is %d of them)", file.Path, prompt.Tokens(file.Text)), "give the stage an outline so that it is written a section at a time"
 		if stage.Mode == workflow.Tools {
 			cure = "take that file out of references, so that the model reads it a page at a time"
 		}
 	}
 	return fmt.Errorf("%w: the task and references are about %d tokens%s, and the window is %d; raise model.context, or %s", ErrTooLong, tokens, largest, window, cure)
-}
-
-// JSON writes a value for a prompt or a schema.
-func JSON(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // one that JSON cannot hold is left out
-	return strings.TrimSpace(out.String())
-}
-
-func estimateText(text string) int {
-	wide := (len(text) - utf8.RuneCountInString(text)) / 2
-	return (len(text)-3*wide)/4 + wide
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/facts"
@@ -36,7 +37,7 @@ func (a *Agent) useTools(ctx context.Context, stage *engine.Stage, abilities Abi
 			return err
 		}
 		if stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts) && a.climb() {
-			next, err := a.model(ctx)
+			next, err := a.model(ctx, a.writerName())
 			if err != nil {
 				return err
 			}
@@ -226,8 +227,8 @@ func pathOnly(call Call, stage *engine.Stage) string {
 // dictate asks for a file as a plain reply, from what the tools have returned.
 // Amid tool calls a small model breaks its escapes, or writes more JSON.
 func (u *toolUser) dictate(ctx context.Context, path, note string) error {
-	prompt := render("dictate.tmpl", map[string]any{"Stage": u.stage, "Path": path, "Results": u.results(path), "Failures": u.failures()})
-	request := Request{Messages: messages(prompt, render("system.tmpl", true), u.System, render("skills.tmpl", u.stage)), Variation: u.sent}
+	text := render("dictate.tmpl", map[string]any{"Stage": u.stage, "Path": path, "Results": u.results(path), "Failures": u.failures()})
+	request := Request{Messages: prompt.Messages(text, render("system.tmpl", true), u.System, render("skills.tmpl", u.stage)), Variation: u.sent}
 	request.MaxTokens = max(u.window-Estimate(request), u.window/8)
 	reply, err := u.write(ctx, "write "+path, request)
 	if errors.Is(err, ErrTooLong) || err == nil && reply.Cut {

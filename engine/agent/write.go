@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/draft"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -34,6 +36,8 @@ const (
 type wholeWriter struct {
 	*Agent
 	stage *engine.Stage
+	// writer prompts for prose that has references, and repairs it. It is nil for any other file.
+	writer *draft.Writer
 	// best is the draft that fails least, and results are the gate's on it.
 	best    string
 	results []rules.Result
@@ -41,18 +45,34 @@ type wholeWriter struct {
 	stalls [revise + 1]int
 }
 
-func (a *Agent) opening(stage *engine.Stage) []Message {
-	return messages(render("write.tmpl", stage), a.system(stage)...)
+func (a *Agent) newWholeWriter(stage *engine.Stage, window int) (w *wholeWriter, err error) {
+	w = &wholeWriter{Agent: a, stage: stage, best: stage.Draft}
+	if w.best != "" {
+		w.results = stage.Failures
+	}
+	if w.isProse() && len(stage.Brief.References) > 0 && (len(stage.Brief.Outline.Templates) == 0 || len(stage.Brief.Outline.Headings) > 0) {
+		w.writer, err = a.newWriter(stage, stage.Brief.Outline, window)
+	}
+	return w, err
+}
+
+func (w *wholeWriter) opening() []Message {
+	if w.writer != nil {
+		return w.writer.Whole(nil)
+	}
+	return prompt.Messages(render("write.tmpl", w.stage), w.system(w.stage)...)
 }
 
 func (a *Agent) system(stage *engine.Stage) []string {
 	return []string{render("system.tmpl", stage.Brief.References), a.System, render("skills.tmpl", stage)}
 }
 
-func (a *Agent) writeWhole(ctx context.Context, stage *engine.Stage) error {
-	w := &wholeWriter{Agent: a, stage: stage, best: stage.Draft}
-	if w.best != "" {
-		w.results = stage.Failures
+func (a *Agent) writeWhole(ctx context.Context, stage *engine.Stage, window int) error {
+	w, err := a.newWholeWriter(stage, window)
+	if err != nil {
+		return err
+	} else if w.writer != nil && len(stage.Edits) > 0 {
+		return a.writeAndMend(ctx, stage, w.writer)
 	}
 	for stage.Open() {
 		if err := w.attempt(ctx); err != nil {
@@ -71,18 +91,15 @@ func (w *wholeWriter) attempt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	draft, faults := Unwrap(reply.Text, facts.Format(w.stage.Outputs[0]))+"\n", []api.Finding(nil)
-	if reply.Cut {
-		faults = append(faults, cutOff)
-	} else if how == extend {
-		if draft, err = w.join(ctx, draft); err != nil {
-			return err
-		}
-	}
-	results, err := w.stage.Submit(ctx, engine.Draft{Text: draft, Faults: faults})
+	finished, err := w.finish(ctx, how, reply)
 	if err != nil {
 		return err
 	}
+	results, err := w.stage.Submit(ctx, finished)
+	if err != nil {
+		return err
+	}
+	draft := finished.Text
 	first := w.results == nil
 	better := first || draft != "\n" && (w.best == "\n" || slices.Compare(w.stage.Badness(draft, results), w.stage.Badness(w.best, w.results)) < 0)
 	if w.stalls[how] += w.stall(better, draft); better {
@@ -92,6 +109,26 @@ func (w *wholeWriter) attempt(ctx context.Context) error {
 		clear(w.stalls[:])
 	}
 	return nil
+}
+
+// finish makes a draft of a reply.
+func (w *wholeWriter) finish(ctx context.Context, how approach, reply Reply) (d engine.Draft, err error) {
+	d.Text = Unwrap(reply.Text, facts.Format(w.stage.Outputs[0])) + "\n"
+	if reply.Cut {
+		d.Faults = []api.Finding{cutOff}
+		return d, nil
+	}
+	if how == extend {
+		if d.Text, err = w.join(ctx, d.Text); err != nil {
+			return d, err
+		}
+	}
+	if w.writer == nil {
+		return d, nil
+	}
+	w.writer.Load(d.Text, nil)
+	err = w.writer.Revise(ctx)
+	return engine.Draft{Text: w.writer.Text(), Trace: w.writer.Trace(), Review: w.writer.Review()}, err
 }
 
 // stall weighs an attempt against its approach. The same draft again rules that approach out.
@@ -113,6 +150,8 @@ func (w *wholeWriter) choose(ctx context.Context) (approach, error) {
 	scores := w.stalls
 	if !w.isProse() || w.stage.Draft != "" {
 		scores[extend], scores[afresh] = 1000, scores[afresh]+1
+	} else if w.writer != nil && w.writer.Exhausted() {
+		scores[extend], scores[revise] = 1000, scores[revise]+2
 	} else if lacking, err := w.onlyLacks(ctx); err != nil {
 		return 0, err
 	} else if scores[revise] += 2; !lacking {
@@ -160,21 +199,34 @@ func (w *wholeWriter) join(ctx context.Context, addition string) (best string, e
 
 // prompts lists the ways to ask, the longest first.
 func (w *wholeWriter) prompts(how approach) [][]Message {
-	opening := w.opening(w.stage)
+	opening := w.opening()
 	if w.results == nil {
 		return [][]Message{opening}
 	}
 	held, broken := restate(w.stage.Checks, w.results)
 	data := map[string]any{"Stage": w.stage, "Held": held, "Broken": broken, "Prose": w.isProse(), "Short": w.isShort()}
-	data["Subject"] = append(wording.Sentences(w.stage.Brief.Task), "")[0] // given the whole task, a model does it all again
-	if how == extend {
-		return [][]Message{messages(render("extend.tmpl", data), w.system(w.stage)...)}
+	data["Subject"] = firstSentence(w.stage.Brief.Task) // given the whole task, a model does it all again
+	if how == extend && w.writer != nil && w.isShort() {
+		return [][]Message{w.writer.More(w.stage.Demands.MinWords - api.CountWords(w.best))}
+	} else if how == extend {
+		return [][]Message{prompt.Messages(render("extend.tmpl", data), w.system(w.stage)...)}
 	}
-	fresh := messages(render("afresh.tmpl", data), w.system(w.stage)...)
+	fresh := prompt.Messages(render("afresh.tmpl", data), w.system(w.stage)...)
+	if w.writer != nil {
+		w.writer.Redraft()
+		fresh = w.writer.Whole(broken)
+	}
 	if how == afresh {
 		return [][]Message{fresh}
 	}
 	return [][]Message{slices.Concat(opening, []Message{{Role: "assistant", Content: Inert(w.best)}, {Role: "user", Content: render("retry.tmpl", w.results)}}), fresh}
+}
+
+func firstSentence(text string) string {
+	if pieces, _ := facts.Pieces("task.txt", text, true); len(pieces) > 0 {
+		return pieces[0].Text
+	}
+	return ""
 }
 
 func (w *wholeWriter) isShort() bool { return api.CountWords(w.best) < w.stage.Demands.MinWords }
@@ -185,7 +237,7 @@ func (w *wholeWriter) isProse() bool {
 
 // ask falls back on a prompt without the old draft, if that does not fit.
 func (w *wholeWriter) ask(ctx context.Context, how approach) (Reply, error) {
-	model, err := w.model(ctx)
+	model, err := w.model(ctx, w.writerName())
 	if err != nil {
 		return Reply{}, err
 	}
@@ -193,18 +245,18 @@ func (w *wholeWriter) ask(ctx context.Context, how approach) (Reply, error) {
 	needed := tokensFor(stage.Demands.MinWords) / 2
 	for i, messages := range options {
 		room := window - Estimate(Request{Messages: messages})
-		if last := i == len(options)-1; room < max(needed, estimateText(w.best)) && !last || room < -window/4 {
+		if last := i == len(options)-1; room < max(needed, prompt.Tokens(w.best)) && !last || room < -window/4 {
 			continue // near the edge, the server's own count decides
 		}
 		limit := window
 		if most := stage.Demands.MaxWords; most > 0 {
 			limit = tokensFor(most) + 1000 // code and markup are no words
 		}
-		request := Request{Messages: messages, MaxTokens: min(limit, max(room, window/8)), Variation: stage.Attempt() - 1, Stop: loops}
+		request := Request{Messages: messages, MaxTokens: min(limit, max(room, window/8)), Variation: stage.Attempt() - 1, Stop: prompt.Loops}
 		verb := map[approach]string{extend: "extend ", afresh: "write ", revise: "revise "}[how]
 		if reply, err := w.write(ctx, verb+stage.Outputs[0], request); !errors.Is(err, ErrTooLong) {
 			return reply, err
 		}
 	}
-	return Reply{}, tooLong(stage, Estimate(Request{Messages: w.opening(stage)}), window)
+	return Reply{}, tooLong(stage, Estimate(Request{Messages: w.opening()}), window)
 }

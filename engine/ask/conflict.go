@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -20,9 +20,8 @@ func (r *review) findConflict(ctx context.Context) error {
 	task := strings.TrimSpace(r.pass.Task + "\n" + r.question)
 	var instructions []unit
 	for _, skill := range r.pass.Skills {
-		if doc, err := facts.Parse(skill.Path, []byte(skill.Text), api.FactNames()); err == nil {
-			instructions = append(instructions, unitsOf(doc)...)
-		}
+		units, _ := unitsOf(skill.Path, skill.Text) // A skill that is past the parser's limits has no instruction to quote.
+		instructions = append(instructions, units...)
 	}
 	terms := wording.Terms(task)
 	instructions = slices.DeleteFunc(instructions, func(u unit) bool {
@@ -34,7 +33,7 @@ func (r *review) findConflict(ctx context.Context) error {
 	var control *unit
 	conflict, err := r.compare(ctx, task, instructions)
 	if conflict != nil {
-		control, err = r.compare(ctx, task, []unit{{Span: api.Span{Text: r.question}}})
+		control, err = r.compare(ctx, task, []unit{{Piece: facts.Piece{Span: api.Span{Text: r.question}}}})
 	}
 	note := api.Finding{Path: instructions[0].path, Message: "the model could not tell whether a skill conflicts with the task"}
 	if _, unusable := errors.AsType[unusableError](err); err != nil && !unusable || err == nil && conflict == nil {
@@ -50,7 +49,7 @@ func (r *review) compare(ctx context.Context, task string, instructions []unit) 
 	p := part{
 		line: 1, maxTokens: 100 + longestUnit,
 		orders: `You compare a task with a skill. Answer in JSON: "conflict" is true only if an instruction of the skill says the opposite of the task. "quote" is then that instruction, and otherwise "none".`,
-		prompt: "<skill>\n" + strings.Join(textsOf(instructions), "\n") + "\n</skill>\n\nThe task: " + agent.Inert(task),
+		prompt: "<skill>\n" + strings.Join(textsOf(instructions), "\n") + "\n</skill>\n\nThe task: " + prompt.Inert(task),
 		format: object("conflict", `{"type":"boolean"}`, "quote", oneOf(append(textsOf(instructions), noQuote)...)),
 	}
 	p.accept = func(data []byte) error {
@@ -70,6 +69,6 @@ func (r *review) compare(ctx context.Context, task string, instructions []unit) 
 		conflict = &u
 		return nil
 	}
-	err = r.ask(ctx, "compare the skills with the task", p, nil)
+	err = r.ask(ctx, "compare the skills with the task", p)
 	return conflict, err
 }

@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,25 +9,27 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 const (
 	// A part is small, so that a small model attends to all of it.
 	partUnits = 8
+	noQuote   = "none"
 	shortText = `{"type":"string","maxLength":200}`
 )
 
-// problemParts divides a document at its headings, so that an edit changes few parts.
-func (r *review) problemParts(doc *api.Document) (parts []part) {
-	units := unitsOf(doc)
+// problemSteps divides a document at its headings, so that an edit changes few parts.
+func (r *review) problemSteps(units []unit) (steps []step) {
 	for len(units) > 0 {
 		end := 1
-		for end < min(len(units), partUnits) && (units[end].isCode || !strings.HasPrefix(units[end].Text, "#")) {
+		for end < min(len(units), partUnits) && units[end].Kind != facts.Heading {
 			end++
 		}
-		parts, units = append(parts, r.problemPart(units[:end])), units[end:]
+		p := r.problemPart(units[:end])
+		steps, units = append(steps, step{p.line, func(ctx context.Context, purpose string) error { return r.ask(ctx, purpose, p) }}), units[end:]
 	}
-	return parts
+	return steps
 }
 
 func (r *review) problemPart(units []unit) part {
@@ -36,7 +39,7 @@ func (r *review) problemPart(units []unit) part {
 		line: units[0].Line, maxTokens: 400 + len(text)/2,
 		orders: r.orders(`You review one part of a document. Answer in JSON: "ok" is true if nothing in the part needs to change in view of the question. ` +
 			`Otherwise "problems" has a "quote" of each sentence that does, with the "reason" and a "suggestion".`),
-		prompt: sourcesBlock(r.sources.nearest(text, 6)) + "<part>\n" + text + "\n</part>",
+		prompt: r.nearest(text) + "<part>\n" + text + "\n</part>",
 		format: object("ok", `{"type":"boolean"}`, "problems",
 			fmt.Sprintf(`{"type":"array","maxItems":%d,"items":%s}`, len(texts), object("quote", oneOf(texts...), "reason", shortText, "suggestion", shortText))),
 	}

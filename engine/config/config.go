@@ -46,7 +46,9 @@ type Config struct {
 
 // Model says which model to use, and how.
 type Model struct {
-	Names       []string      `toml:"name"`
+	Names []string `toml:"name"`
+	// Judge is the model that checkers ask. Empty stands for the first of Names.
+	Judge       string        `toml:"judge"`
 	Hosts       []string      `toml:"host"`
 	Context     int           `toml:"context" min:"256"`
 	Temperature float64       `toml:"temperature"`
@@ -95,7 +97,7 @@ type Size int
 
 func defaults() *Config {
 	return &Config{
-		Model:     Model{Context: 8192, Temperature: 0.5, Timeout: 15 * time.Minute, Calls: "auto"},
+		Model:     Model{Context: 8192, Temperature: 0.3, Timeout: 15 * time.Minute, Calls: "auto"},
 		Workspace: Workspace{Private: workspace.DefaultPrivate()},
 		Report:    Report{Dir: workspace.StateDir + "/report", Language: "en"},
 		Limits:    Limits{Attempts: 4, Retries: 3},

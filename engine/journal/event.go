@@ -69,6 +69,10 @@ type Start struct {
 	// Draft is the digest of a kept file to begin from, and Failures are what is wrong with it.
 	Draft    string         `json:"draft,omitempty"`
 	Failures []rules.Result `json:"failures,omitempty"`
+	// Edits are the sentences of that file which a person wrote.
+	Edits []string `json:"edits,omitempty"`
+	// Grounding is close, loose or none. It is empty if the stage writes no prose, or the journal is from before it was recorded.
+	Grounding string `json:"grounding,omitempty"`
 	// These are what the work being mended had read, written and set.
 	Opened []Input        `json:"opened,omitempty"`
 	Wrote  []string       `json:"wrote,omitempty"`
@@ -172,18 +176,21 @@ type End struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
 	Gate   Gate   `json:"gate"`
-	// Trace is for a document that was written in sections from references.
-	Trace []Origin `json:"trace,omitempty"`
+	// Trace and Review are for a document that was written in sections, or from references.
+	Trace  []Origin `json:"trace,omitempty"`
+	Review *Review  `json:"review,omitempty"`
 }
 
-// An Origin ties a paragraph of the output to the source lines that it was written from.
+// An Origin ties a line of the output to the source lines that it was written from.
 type Origin struct {
-	// Line is the output's, or 0 for a source's sentence that was left out. Reason then says why.
+	// Line is the output's, or 0 for a source's sentence that was left out. Reason then quotes it.
 	Line   int    `json:"line"`
 	Source string `json:"source"`
 	From   int    `json:"from"`
 	To     int    `json:"to"`
 	Reason string `json:"reason,omitempty"`
+	// Withheld says that the sentence was left out on purpose: the task forbids it, or it marks itself as private.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // Place is the source and its lines, as in notes.md:3-5.

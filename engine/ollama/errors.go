@@ -12,7 +12,7 @@ import (
 
 	"github.com/ollama/ollama/api"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/rules/suggest"
 )
 
@@ -65,7 +65,7 @@ func (m *Model) explain(ctx, call context.Context, err error) error {
 	}
 	message = fmt.Sprintf("%.300s", message)
 	passing := func(format string, args ...any) error {
-		return &agent.PassingError{Err: fmt.Errorf(format, args...), Wait: m.wire.wait}
+		return &chat.PassingError{Err: fmt.Errorf(format, args...), Wait: m.wire.wait}
 	}
 	switch {
 	case ctx.Err() != nil: // first, since a cut line comes back as an error's text
@@ -81,11 +81,11 @@ func (m *Model) explain(ctx, call context.Context, err error) error {
 	case status == http.StatusNotFound:
 		return fmt.Errorf("%s is not Ollama's API (404); leave any path, such as /v1, off the host", host)
 	case strings.Contains(message, "does not support tools"):
-		return fmt.Errorf("%w; choose another, or set model.calls = \"constrained\"", agent.ErrNoTools)
+		return fmt.Errorf("%w; choose another, or set model.calls = \"constrained\"", chat.ErrNoTools)
 	case isBadCall(message): // it may come with status 500, or in mid-stream
-		return fmt.Errorf("%w (%s)", agent.ErrBadCall, message)
+		return fmt.Errorf("%w (%s)", chat.ErrBadCall, message)
 	case status == http.StatusBadRequest && strings.Contains(message, "context"):
-		return agent.ErrTooLong
+		return chat.ErrTooLong
 	case status == http.StatusTooManyRequests, status >= http.StatusBadGateway:
 		return passing("the server is busy (%d %s); try again later", status, message)
 	case status == http.StatusInternalServerError && strings.Contains(message, "memory"):

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 )
 
 func TestEachFaultIsClassified(t *testing.T) {
@@ -24,12 +24,12 @@ func TestEachFaultIsClassified(t *testing.T) {
 		{200, chunk, "ended before it was done", true, nil},
 		{200, chunk + `{"error":"runner died"}`, "runner died", true, nil},
 		{200, chunk + `{"message":{"cont`, "broke off", true, nil},
-		{200, `{"error":"error parsing tool call: invalid character"}`, "", false, agent.ErrBadCall},
-		{500, `{"error":"error parsing tool call: unexpected end"}`, "", false, agent.ErrBadCall},
+		{200, `{"error":"error parsing tool call: invalid character"}`, "", false, chat.ErrBadCall},
+		{500, `{"error":"error parsing tool call: unexpected end"}`, "", false, chat.ErrBadCall},
 		{500, `{"error":"invalid JSON schema in format"}`, "refused the request", false, nil},
 		{500, `{"error":"model requires more system memory"}`, "lower model.context", false, nil},
-		{400, `{"error":"the input length exceeds the context length"}`, "", false, agent.ErrTooLong},
-		{400, `{"error":"m does not support tools"}`, "", false, agent.ErrNoTools},
+		{400, `{"error":"the input length exceeds the context length"}`, "", false, chat.ErrTooLong},
+		{400, `{"error":"m does not support tools"}`, "", false, chat.ErrNoTools},
 		{400, `{"error":"m does not support thinking"}`, "does not support thinking", false, nil},
 		{401, `{"error":"unauthorized"}`, "401", false, nil},
 		{403, "", "403", false, nil},
@@ -45,8 +45,8 @@ func TestEachFaultIsClassified(t *testing.T) {
 		}))
 		host, _ := url.Parse(server.URL)
 		model, _ := New(Options{Host: host, Name: "m", Context: 512, Timeout: time.Minute})
-		_, err := model.Chat(t.Context(), agent.Request{})
-		fault, passing := errors.AsType[*agent.PassingError](err)
+		_, err := model.Chat(t.Context(), chat.Request{})
+		fault, passing := errors.AsType[*chat.PassingError](err)
 		if err == nil || passing != c.passing || passing && fault.Wait != 7*time.Second || !strings.Contains(err.Error(), c.cause) || c.is != nil && !errors.Is(err, c.is) {
 			t.Errorf("%d %s: got %v (passing: %t)", c.status, c.body, err, passing)
 		}

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 )
 
 // rest is how long a host that failed is passed over.
@@ -33,13 +33,13 @@ type standing struct {
 type spread struct {
 	fleet     *Fleet
 	models    []*Model
-	abilities map[*Model]agent.Abilities
+	abilities map[*Model]chat.Abilities
 	last      *Model // its cache has our prompt
 }
 
 // Open returns the model on whichever host is free. It makes no request.
-func (f *Fleet) Open(hosts []*url.URL, options Options) (agent.Model, error) {
-	s := &spread{fleet: f, abilities: map[*Model]agent.Abilities{}}
+func (f *Fleet) Open(hosts []*url.URL, options Options) (chat.Model, error) {
+	s := &spread{fleet: f, abilities: map[*Model]chat.Abilities{}}
 	for _, options.Host = range hosts {
 		model, err := New(options)
 		if err != nil {
@@ -107,7 +107,7 @@ func (s *spread) on(ctx context.Context, call func(*Model) error) (err error) {
 		if described = described || err == nil; described {
 			s.abilities[s.last], err = abilities, call(s.last)
 		}
-		if _, passing := errors.AsType[*agent.PassingError](err); described && !passing || ctx.Err() != nil {
+		if _, passing := errors.AsType[*chat.PassingError](err); described && !passing || ctx.Err() != nil {
 			s.fleet.release(s.last, nil, false)
 			return err
 		}
@@ -116,12 +116,12 @@ func (s *spread) on(ctx context.Context, call func(*Model) error) (err error) {
 	return err
 }
 
-func (s *spread) Describe(ctx context.Context) (agent.Abilities, error) {
+func (s *spread) Describe(ctx context.Context) (chat.Abilities, error) {
 	err := s.on(ctx, func(*Model) error { return nil })
 	return s.abilities[s.last], err
 }
 
-func (s *spread) Chat(ctx context.Context, request agent.Request) (reply agent.Reply, err error) {
+func (s *spread) Chat(ctx context.Context, request chat.Request) (reply chat.Reply, err error) {
 	err = s.on(ctx, func(m *Model) (err error) {
 		reply, err = m.Chat(ctx, request)
 		return err

@@ -1,4 +1,4 @@
-// Package ollama is an [agent.Model] served by Ollama.
+// Package ollama is an [chat.Model] served by Ollama.
 package ollama
 
 import (
@@ -10,11 +10,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
 )
 
 // Options say which model to use, and how.
@@ -61,8 +63,8 @@ func New(options Options) (*Model, error) {
 	return &Model{options: options, client: api.NewClient(options.Host, client), wire: w}, nil
 }
 
-// Describe implements [agent.Model].
-func (m *Model) Describe(ctx context.Context) (none agent.Abilities, err error) {
+// Describe implements [chat.Model].
+func (m *Model) Describe(ctx context.Context) (none chat.Abilities, err error) {
 	call, cancel := context.WithTimeout(ctx, min(m.options.Timeout, time.Minute))
 	defer cancel()
 	// List first: asked to show a cloud model, the server already calls out.
@@ -90,26 +92,30 @@ func (m *Model) Describe(ctx context.Context) (none agent.Abilities, err error) 
 	if trained, ok := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); ok && trained >= 1 {
 		m.options.Context = min(m.options.Context, int(trained))
 	}
-	return agent.Abilities{Window: m.options.Context, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)}, nil
+	return chat.Abilities{Window: m.options.Context, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)}, nil
 }
 
-// Chat implements [agent.Model].
-func (m *Model) Chat(ctx context.Context, request agent.Request) (reply agent.Reply, err error) {
+// Chat implements [chat.Model].
+func (m *Model) Chat(ctx context.Context, request chat.Request) (reply chat.Reply, err error) {
 	call, cancel := context.WithTimeout(ctx, m.options.Timeout)
 	defer cancel()
 	var text strings.Builder
-	var calls []agent.Call
+	var calls []chat.Call
+	var logprobs map[string]float64
 	done, pieces := false, 0
-	chat, err := m.chatRequest(request)
+	body, err := m.chatRequest(request)
 	if err != nil {
 		return reply, err
 	}
-	err = m.client.Chat(call, chat, func(chunk api.ChatResponse) error {
+	err = m.client.Chat(call, body, func(chunk api.ChatResponse) error {
 		for _, c := range chunk.Message.ToolCalls {
-			calls = append(calls, agent.Call{ID: c.ID, Name: c.Function.Name, Args: c.Function.Arguments.ToMap()})
+			calls = append(calls, chat.Call{ID: c.ID, Name: c.Function.Name, Args: c.Function.Arguments.ToMap()})
 		}
 		if text.WriteString(chunk.Message.Content); text.Len() > longestReply || len(calls) > mostCalls {
 			return errEndless
+		}
+		if logprobs == nil {
+			logprobs = firstWord(chunk)
 		}
 		if pieces++; !chunk.Done && request.OnToken != nil {
 			request.OnToken()
@@ -119,18 +125,36 @@ func (m *Model) Chat(ctx context.Context, request agent.Request) (reply agent.Re
 		}
 		if chunk.Done {
 			done = true
-			reply = agent.Reply{
-				Text: text.String(), Calls: calls, Cut: chunk.DoneReason == "length",
+			reply = chat.Reply{
+				Text: text.String(), Calls: calls, Logprobs: logprobs, Cut: chunk.DoneReason == "length",
 				PromptTokens: chunk.PromptEvalCount, OutputTokens: chunk.EvalCount, Writing: chunk.EvalDuration,
 			}
 		}
 		return nil
 	})
 	if errors.Is(err, errStopped) { // the server's counts come only with a reply's end
-		return agent.Reply{Text: text.String(), Cut: true, PromptTokens: agent.Estimate(request), OutputTokens: pieces}, nil
+		return chat.Reply{Text: text.String(), Cut: true, PromptTokens: prompt.Estimate(request), OutputTokens: pieces}, nil
 	}
 	if err != nil || !done {
-		return agent.Reply{}, m.explain(ctx, call, err)
+		return chat.Reply{}, m.explain(ctx, call, err)
 	}
 	return reply, nil
 }
+
+// firstWord returns the alternatives to the first token of a chunk's content that has a letter, or nil.
+// It goes by the text, since the tokens of a model's reasoning have entries too.
+func firstWord(chunk api.ChatResponse) map[string]float64 {
+	content := strings.TrimLeftFunc(chunk.Message.Content, isNoLetter)
+	for _, entry := range chunk.Logprobs {
+		if word := strings.TrimLeftFunc(entry.Token, isNoLetter); word != "" && strings.HasPrefix(content, word) {
+			logprobs := map[string]float64{entry.Token: entry.Logprob}
+			for _, other := range entry.TopLogprobs {
+				logprobs[other.Token] = other.Logprob
+			}
+			return logprobs
+		}
+	}
+	return nil
+}
+
+func isNoLetter(r rune) bool { return !unicode.IsLetter(r) }

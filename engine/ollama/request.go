@@ -8,13 +8,17 @@ import (
 
 	"github.com/ollama/ollama/api"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
 )
 
 // thinkingTokens are allowed on top of a call's own, since thinking counts against num_predict.
 const thinkingTokens = 4096
 
-func (m *Model) chatRequest(request agent.Request) (*api.ChatRequest, error) {
+// mostLogprobs is the most alternatives to a token that a server will list.
+const mostLogprobs = 20
+
+func (m *Model) chatRequest(request chat.Request) (*api.ChatRequest, error) {
 	o := m.options
 	if o.Think {
 		request.MaxTokens += thinkingTokens
@@ -31,30 +35,33 @@ func (m *Model) chatRequest(request agent.Request) (*api.ChatRequest, error) {
 		options["seed"] = *o.Seed + 1000*request.Variation
 	}
 	// With truncation or shifting on, an overflow loses the task and still answers 200.
-	chat := &api.ChatRequest{Model: o.Name, Options: options, Think: &api.ThinkValue{Value: o.Think}, Truncate: new(false), Shift: new(false)}
+	body := &api.ChatRequest{Model: o.Name, Options: options, Think: &api.ThinkValue{Value: o.Think}, Truncate: new(false), Shift: new(false)}
+	if request.Logprobs {
+		body.Logprobs, body.TopLogprobs = true, mostLogprobs
+	}
 	if len(request.Tools) == 0 { // a grammar would suppress the calls
-		chat.Format = request.Format
+		body.Format = request.Format
 	}
 	for _, message := range request.Messages {
-		chat.Messages = append(chat.Messages, messageOf(message))
+		body.Messages = append(body.Messages, messageOf(message))
 	}
 	for _, tool := range request.Tools {
 		parameters := api.ToolFunctionParameters{Type: "object", Properties: api.NewToolPropertiesMap()}
 		for _, p := range tool.Params {
 			var property api.ToolProperty
-			if err := json.Unmarshal([]byte(agent.JSON(p.Schema)), &property); err != nil {
+			if err := json.Unmarshal([]byte(prompt.JSON(p.Schema)), &property); err != nil {
 				return nil, fmt.Errorf("the parameter %s of the tool %s cannot be sent to Ollama: %w", p.Name, tool.Name, err)
 			}
 			if parameters.Properties.Set(p.Name, property); p.Required {
 				parameters.Required = append(parameters.Required, p.Name)
 			}
 		}
-		chat.Tools = append(chat.Tools, api.Tool{Type: "function", Function: api.ToolFunction{Name: tool.Name, Description: tool.Description, Parameters: parameters}})
+		body.Tools = append(body.Tools, api.Tool{Type: "function", Function: api.ToolFunction{Name: tool.Name, Description: tool.Description, Parameters: parameters}})
 	}
-	return chat, nil
+	return body, nil
 }
 
-func messageOf(m agent.Message) api.Message {
+func messageOf(m chat.Message) api.Message {
 	message := api.Message{Role: m.Role, Content: m.Content}
 	for _, call := range m.Calls {
 		if m.Role == "tool" {

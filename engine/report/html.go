@@ -18,6 +18,8 @@ import (
 var (
 	//go:embed page.html
 	pageTemplate string
+	//go:embed review.html
+	reviewTemplate string
 	//go:embed page.css
 	pageStyle string
 )
@@ -59,6 +61,8 @@ type pageView struct {
 	IsCheck             bool
 	Steps               []string
 	Shown               []stageView
+	Reviews             []reviewView
+	MoreReviews         int
 	Files               []*fileView
 	Unknown             []check
 	Tallies             []*tally
@@ -93,16 +97,28 @@ func (r Report) HTML(out io.Writer, language Language, m Material) error {
 		v.MoreStages = len(r.Stages) - len(v.Shown)
 	}
 	v.addResults(m)
+	var lighting template.CSS
+	v.Reviews, v.MoreReviews, lighting = r.reviewViews(m)
+	v.Style += lighting
 	page, err := template.New("").Funcs(template.FuncMap{
-		"say": language.say, "text": printable, "word": func(word any) string { return language.say(fmt.Sprint(word)) },
+		"say": language.say, "text": printable, "word": func(word any) string { return language.reason(fmt.Sprint(word)) },
+		"reason": language.reason, "lines": printableLines,
 		"span":     func(seconds float64) string { return roughly(time.Duration(seconds * float64(time.Second))) },
 		"statuses": func() []rules.Status { return []rules.Status{rules.Pass, rules.Fail, rules.Incomplete, rules.Skipped} },
 		"pieces":   func(step string) []string { return strings.Split(step, "`") }, "odd": func(i int) bool { return i%2 == 1 },
-	}).Parse(pageTemplate)
+	}).Parse(pageTemplate + reviewTemplate)
 	if err != nil {
 		return err
 	}
 	return page.Execute(out, v)
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = printable(lines[i])
+	}
+	return strings.Join(lines, "\n")
 }
 
 func roughly(d time.Duration) string {

@@ -106,6 +106,7 @@ func (r Report) Markdown(language Language) string {
 		p.say("A pass vouches for the rules below, and for nothing else."))
 	p.list("To continue", r.Next(language, plain))
 	r.writeProblems(p)
+	r.writeReviews(p)
 	r.writeChecks(p)
 	r.writeStages(p)
 	r.writeTrace(p)
@@ -140,7 +141,15 @@ func (r Report) Next(l Language, quote func(string) string) (steps []string) {
 		}
 		stopped = stopped || len(steps) > count
 	}
-	incomplete, problems := 0, 0
+	incomplete, problems, doubts := 0, 0, 0
+	for _, stage := range r.Stages {
+		if stage.Status == journal.Passed || stage.Status == journal.Waiting {
+			doubts += len(stage.Review.Doubts())
+		}
+	}
+	if doubts > 0 {
+		steps = append(steps, l.say("Sentences to check: %d. `sluice report --format html > report.html` shows them beside their sources.", doubts))
+	}
 	for _, c := range r.checks() {
 		if c.Status == rules.Incomplete && c.stage.Status == journal.Passed {
 			incomplete++
@@ -333,6 +342,9 @@ func (r Report) writeTrace(p *page) {
 	for _, s := range r.Stages {
 		for _, o := range s.Trace {
 			if source := plain(o.Place()); o.Line == 0 {
+				if o.Withheld {
+					o.Reason += " (" + p.say("on purpose") + ")"
+				}
 				untold = append(untold, []string{plain(s.Name), source, plain(o.Reason)})
 			} else {
 				told = append(told, []string{plain(fmt.Sprint(strings.Join(s.files, ", "), ":", o.Line)), source, plain(o.Reason)})

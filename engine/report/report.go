@@ -52,8 +52,9 @@ type Stage struct {
 	Results []rules.Result `json:"results"`
 	Rules   []journal.Rule `json:"rules"`
 	Shared  map[string]any `json:"shared,omitempty"`
-	// Trace ties the paragraphs of a document that was written in sections to their sources.
-	Trace []journal.Origin `json:"trace,omitempty"`
+	// Trace ties the lines of a document that a model wrote to their sources, and Review says what is known of each sentence.
+	Trace  []journal.Origin `json:"trace,omitempty"`
+	Review *journal.Review  `json:"review,omitempty"`
 	// Approved says that a person has approved exactly these files.
 	Approved bool `json:"approved,omitempty"`
 
@@ -94,7 +95,7 @@ func (s *Stage) fill(record *journal.Record) {
 	}
 	gate, decision := record.End.Gate, record.Decision
 	s.Results, s.Rules, s.files = append(s.Results, gate.Results...), append(s.Rules, gate.Rules...), slices.Sorted(maps.Keys(gate.Files))
-	s.Reused, s.Trace = !record.Touched && s.Status == journal.Passed, record.End.Trace
+	s.Reused, s.Trace, s.Review = !record.Touched && s.Status == journal.Passed, record.End.Trace, record.End.Review
 	s.Approved = s.Status == journal.Passed && decision != nil && decision.Approved && maps.Equal(decision.Files, gate.Files)
 }
 

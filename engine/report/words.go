@@ -1,6 +1,10 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"regexp"
+	"sync"
+)
 
 // A Language is that of a report's own words: "en" or "zh". Rules' messages stay as they were written.
 type Language string
@@ -13,7 +17,22 @@ func (l Language) say(format string, args ...any) string {
 	return fmt.Sprintf(format, args...)
 }
 
-func chinese() map[string]string {
+var quotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// reason translates one of the engine's own sentences, which may quote a document. Any other text stays as it is.
+func (l Language) reason(text string) string {
+	translated, ok := chinese()[quotation().ReplaceAllString(text, "%s")]
+	if !ok || l != "zh" {
+		return text
+	}
+	var quoted []any
+	for _, match := range quotation().FindAllString(text, -1) {
+		quoted = append(quoted, match)
+	}
+	return fmt.Sprintf(translated, quoted...)
+}
+
+var chinese = sync.OnceValue(func() map[string]string {
 	return map[string]string{
 		"Report": "报告", "Stages": "阶段", "Checks": "检查", "Inputs": "输入", "Rules": "范围与规则",
 		"Passed": "通过", "Found problems": "发现问题", "Not completed": "未完成", "Skipped": "已跳过",
@@ -53,5 +72,22 @@ func chinese() map[string]string {
 		"It stops when a gate still fails, or when a checker or the model cannot do its job.": "关卡始终不通过，或检查器、模型无法工作时，运行停止。",
 		"%s stops after %d attempts.":                                                         "%s 最多尝试 %d 次。", "%s stops after %d model calls.": "%s 最多调用模型 %d 次。", "%s waits for a person.": "%s 需要人工确认。",
 		"The run stops after %v.": "运行最长 %v。", "The run stops after %d tokens.": "运行最多使用 %d 个 token。",
+
+		"Sentences to check": "需要核对的句子", "Notes": "说明", "Repairs": "已做的修改", "Repair": "修改", "Before": "修改前", "After": "修改后", "The run": "运行情况", "on purpose": "有意略去",
+		"supported": "有依据", "contradicted": "与资料矛盾", "unverifiable": "无法核实", "no claim": "不是陈述", "unchecked": "未核对", "edited": "人工修改",
+		"rewritten": "改写", "quoted": "引用原文", "dropped": "删除", "withheld": "按要求略去", "moved": "移动", "added": "补充", "cut": "删减", "reshaped": "调整格式",
+		"No sentence is in doubt. That does not prove that each is true.":                                      "没有存疑的句子，但这不能证明每句话都属实。",
+		"Choose a sentence, or move with the arrow keys, and its source lines light up.":                       "点选一个句子，或用方向键移动，它的出处就会高亮。",
+		"The task asks for this, and the document lacks it: %s":                                                "任务有这项要求，文档没有做到：%s",
+		"Sentences to check: %d. `sluice report --format html > report.html` shows them beside their sources.": "有 %d 个句子需要核对。运行 `sluice report --format html > report.html` 可以对照出处查看。",
+		"the figure %s is not in the sources":                                                                  "资料中没有数字 %s", "the code %s is not in the sources": "资料中没有代码 %s", "the name %s is not in the sources": "资料中没有名称 %s",
+		"the line %s is not in the sources": "资料中没有这一行：%s", "it has %s where its source has %s": "句中是 %s，而出处是 %s",
+		"few of its words are in the sources": "它的用词大多不见于资料", "the model finds that the sources do not support it": "模型认为资料不支持这句话",
+		"the model is unsure that the sources support it": "模型不确定资料是否支持这句话",
+		"Add a source for it, or remove it":               "请补充出处，或删去这句话", "Say what the source says, or give a better source": "请按资料改写，或给出更好的出处",
+		"the server gives no log-probabilities, so the scores use the model's plain yes or no":              "服务器不提供对数概率，因此评分只用了模型的“是”或“否”",
+		"the references only say how to write, so no sentence was checked against them":                     "参考资料只是写作规范，因此没有用它核对句子",
+		"the references bear on few of the sentences, so the others were kept unchecked":                    "参考资料只涉及少数句子，其余句子未经核对，原样保留",
+		"no model checked the sentences; set grounding = %s on the stage to have them checked and repaired": "句子未经模型核对；在该阶段设置 grounding = %s 即可核对并修改",
 	}
-}
+})

@@ -12,7 +12,7 @@ import (
 
 func TestEveryPhraseHasItsChinese(t *testing.T) {
 	phrase := regexp.MustCompile(`[.{](?:say[( ]|list\(|(?:heading|table)\(\d, )("[^"]+")`)
-	for _, file := range []string{"markdown.go", "task.go", "page.html"} {
+	for _, file := range []string{"markdown.go", "task.go", "page.html", "review.go", "review.html"} {
 		source, _ := os.ReadFile(file)
 		matches := phrase.FindAllSubmatch(source, -1)
 		for _, match := range matches {

@@ -57,14 +57,19 @@ type Mode string
 const (
 	// Write makes one reply the whole file.
 	Write Mode = "write"
-	// Sections lays out the outline and has the model write under each heading.
+	// Sections lays out the outline and has the model write under its headings.
 	Sections Mode = "sections"
 	// Tools lets the model read and write with tools.
 	Tools Mode = "tools"
 )
 
-// Loose grounding lets a model retell a paragraph freely, where close grounding has it reword a sentence.
-const Loose = "loose"
+// The kinds of grounding.
+const (
+	// Close checks each sentence against the references.
+	Close = "close"
+	// Loose checks only figures, code and names.
+	Loose = "loose"
+)
 
 // The built-in tools.
 const (
@@ -98,7 +103,7 @@ type Stage struct {
 	Skills []string
 	Tools  []string
 	Mode   Mode
-	// Grounding is [Loose], or else a section keeps close to its sources.
+	// Grounding is [Close] or [Loose]. Empty is Close in sections mode, and no checking in write mode.
 	Grounding string
 	// Models is empty for the project's. Each after the first gets only what stalled.
 	Models          []string

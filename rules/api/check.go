@@ -45,6 +45,9 @@ type Pass struct {
 	Task   string  `json:"-"`
 	Skills []Skill `json:"-"`
 
+	// Answers keeps a model's answers from run to run. It is nil outside a run.
+	Answers Answers `json:"-"`
+
 	// Timeout limits the check itself, not the checker's start-up. Zero is no limit.
 	Timeout time.Duration `json:"-"`
 	// Workspace opens further files. It is nil inside a guest.
@@ -62,6 +65,13 @@ func (p *Pass) Share(key string, value any) {
 		p.Sharing = map[string]any{}
 	}
 	p.Sharing[key] = value
+}
+
+// Answers is a store of what a model has answered, so that a checker need not ask again.
+type Answers interface {
+	// Answer returns what Answered kept under a key.
+	Answer(key string) (json.RawMessage, bool)
+	Answered(key string, value json.RawMessage) error
 }
 
 // A Skill is the instructions of a SKILL.md file.
@@ -87,6 +97,10 @@ type Finding struct {
 	Suggestion string `json:"suggestion,omitempty"`
 	// Kind tells one checker's findings apart, as "contradicted" from "unverifiable".
 	Kind string `json:"kind,omitempty"`
+	// Score says how well the sources support a claim, from 0 to 1. Only the claim checker sets it.
+	Score *float64 `json:"score,omitempty"`
+	// Sources are the lines that a claim was checked against, one place such as notes.md:3-5 to a line.
+	Sources string `json:"sources,omitempty"`
 	// Replacement mends the finding when it is put in place of Actual,
 	// which then stands in the source at Line and Column, or is the target of the link there.
 	Replacement *string `json:"replacement,omitempty"`

@@ -14,7 +14,7 @@ const unitNames = `$ dollar dollars usd 美元
 ¥ ￥ yuan yen rmb cny jpy 元
 € euro euros eur 欧元
 £ pound pounds gbp 英镑
-% ％ percent
+% ％ percent percentage
 ms millisecond milliseconds 毫秒
 second seconds sec secs 秒
 minute minutes min mins 分钟

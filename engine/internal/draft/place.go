@@ -1,141 +1,175 @@
 package draft
 
 import (
-	"cmp"
+	"context"
 	"slices"
-	"strings"
-	"unicode"
 
+	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/wording"
-	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/rules/facts"
 )
 
-// place gives each chosen passage a section, and returns a job where only the model can say which.
-func (d *Draft) place() (Job, bool) {
-	for _, p := range d.passages {
-		if !p.used || p.home != nil {
-			continue
-		} else if s := d.obviousHome(p); s != nil {
-			p.settle(s)
-			continue
+// homes lists the sections that text may go in: the outline's, or else all that have a heading and text.
+func (d *document) homes() (homes []*section) {
+	planned := slices.ContainsFunc(d.sections, func(s *section) bool { return s.planned != nil })
+	for _, s := range d.sections[1:] {
+		if s.planned != nil && !s.planned.Bare || !planned && len(s.blocks) > 0 {
+			homes = append(homes, s)
 		}
-		return sortJob(p, d.written()), true
 	}
-	return d.fillEmpty()
+	return homes
 }
 
-func (d *Draft) obviousHome(p *passage) *section {
-	sections := d.written()
-	if len(sections) == 1 {
-		return sections[0]
-	} else if p.certain {
-		return p.match
+// end returns where new text goes in a section: after its last block, but before the courtesies that close the document.
+func (w *Writer) end(s *section) int {
+	blocks := s.blocks
+	for s == w.doc.sections[len(w.doc.sections)-1] && len(blocks) > 0 && w.isClosing(blocks[len(blocks)-1]) {
+		blocks = blocks[:len(blocks)-1]
 	}
-	// Paragraphs under one heading of a source stay together.
-	for _, other := range d.passages {
-		if other.home != nil && p.topic() != "" && !p.blocks[0].item && other.path == p.path && other.topic() == p.topic() {
-			return other.home
+	if len(blocks) == 0 && len(s.blocks) > 0 && s.title == "" {
+		return s.blocks[0].end
+	} else if len(blocks) == 0 {
+		return s.body
+	}
+	return blocks[len(blocks)-1].end
+}
+
+func (w *Writer) isClosing(b *block) bool {
+	const longestLine = 40 // bytes
+	if b.Kind != facts.ParagraphBlock && b.Kind != facts.BreakBlock {
+		return false
+	}
+	return len(b.Source) <= longestLine && !claim.IsEnded(b.Source) || !slices.ContainsFunc(b.pieces, func(p piece) bool {
+		return w.glance(p).Kind != claim.NoClaim && (!claim.IsCourtesy(p.Text) || len(claim.NewPassage(p.Text).Figures()) > 0)
+	})
+}
+
+// sourceOf returns the passage that a piece tells, or nil.
+func (w *Writer) sourceOf(p piece) *claim.Passage {
+	if v := w.glance(p); w.hasSource(v) || p.Kind == facts.Code && len(v.Evidence) > 0 {
+		return v.Evidence[0]
+	}
+	return nil
+}
+
+// suggest returns the section that wording or the notes put a passage in, leaving one block out of account.
+// It is certain if the template links the two. Otherwise sentences of one source paragraph belong together.
+func (w *Writer) suggest(source *claim.Passage, except *block) (home *section, certain bool) {
+	homes, best := w.doc.homes(), 0
+	linked := slices.DeleteFunc(slices.Clone(homes), func(s *section) bool { return s.planned == nil || !isLinked(*s.planned, source, true) })
+	if len(linked) > 0 && except != nil && slices.Contains(linked, except.section) {
+		return except.section, true
+	} else if len(linked) > 0 {
+		return linked[0], true
+	}
+	for _, s := range homes {
+		votes := 0
+		if title := wording.Terms(s.title); len(title) > 0 && wording.Shared(title, source.Words) >= 0.5 {
+			votes += 2
+		}
+		for _, p := range s.pieces() {
+			if mate := w.sourceOf(p); p.block != except && mate != nil && mate != source && mate.Paragraph == source.Paragraph {
+				votes++
+			}
+		}
+		if except != nil && s == except.section && votes > 0 {
+			return s, false
+		} else if votes > best {
+			home, best = s, votes
 		}
 	}
-	if p.topic() != "" && !p.blocks[0].item {
+	return home, false
+}
+
+// place moves a paragraph whose every sentence belongs under another heading. Wording must suggest it and the model agree, unless the template says so.
+func (w *Writer) place(ctx context.Context) error {
+	if len(w.Outline.Headings) == 0 || !w.isDrawn() {
 		return nil
 	}
-	// A note goes under the one title that one of its first words calls for, or else that shares a word with it.
-	for _, terms := range append(calledFor(p.text), p.terms) {
-		named := slices.DeleteFunc(slices.Clone(sections), func(s *section) bool { return wording.Shared(wording.Terms(s.Title), terms) == 0 })
-		if len(named) == 1 {
-			return named[0]
+	for _, old := range w.doc.blocks {
+		at := slices.IndexFunc(w.doc.blocks, func(b *block) bool { return b.Source == old.Source })
+		if at < 0 || !w.isMovable(at) {
+			continue
+		}
+		b := w.doc.blocks[at]
+		home, certain := w.homeOf(b)
+		if home == nil || home == b.section || !certain && (w.isToldIn(home, b) || w.isDemandedList(b.section)) {
+			continue
+		}
+		if !certain {
+			chosen, err := w.askHeading(ctx, b.shown(), w.doc.homes())
+			if err != nil {
+				return err
+			} else if chosen != home {
+				continue
+			}
+		}
+		if _, err := w.apply(ctx, w.move(b, home), journal.Repair{Kind: moved, Before: b.shown(), After: home.title}); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// conventions pair the words that notes commonly open with, and the words of the titles that they go under.
-var conventions = map[string]string{
-	"add adds added feat new":             "added new features",
-	"fix fixes fixed bugfix":              "fixed fixes bugs",
-	"remove removes removed drop dropped": "removed removals",
-	"need needs require requires":         "before prerequisites requirements preparation",
-	"if error":                            "troubleshooting problems errors",
+// isToldIn reports whether a section already says what a block does, which is then there to be said again, as in a list of actions.
+func (w *Writer) isToldIn(s *section, b *block) bool {
+	var paragraphs []*claim.Passage
+	for _, other := range s.blocks {
+		paragraphs = append(paragraphs, claim.NewPassage(other.shown()))
+	}
+	return isTold(claim.NewPassage(b.shown()), paragraphs)
 }
 
-func calledFor(note string) (titles []map[string]bool) {
-	const opening = 3
-	words := strings.FieldsFunc(strings.ToLower(note), func(r rune) bool { return !unicode.IsLetter(r) })
-	if first := wording.Sentences(note); len(first) > 1 && strings.HasSuffix(first[0], "?") {
-		words = []string{"if"}
+// isMovable reports a paragraph or list item of the model's, under a heading of the outline, that needs nothing around it.
+func (w *Writer) isMovable(at int) bool {
+	b := w.doc.blocks[at]
+	if b.section.planned == nil || len(b.pieces) == 0 || b.Kind != facts.ParagraphBlock && b.Kind != facts.ListItemBlock {
+		return false
 	}
-	for _, word := range words[:min(len(words), opening)] {
-		for openers, terms := range conventions {
-			if slices.Contains(strings.Fields(openers), word) {
-				titles = append(titles, wording.Terms(terms))
+	if at > 0 && w.doc.blocks[at-1].section == b.section && b.Kind == facts.ParagraphBlock {
+		if before := w.doc.blocks[at-1].shown(); claim.IsQuestion(before) || claim.IsLeadIn(before) {
+			return false
+		}
+	}
+	leads := claim.IsLeadIn(b.shown()) || claim.IsQuestion(b.shown()) || at+1 < len(w.doc.blocks) && w.doc.blocks[at+1].Kind == facts.CodeBlock
+	return !leads && !slices.ContainsFunc(b.pieces, func(p piece) bool { return w.theirs[p.raw] })
+}
+
+func (w *Writer) homeOf(b *block) (home *section, certain bool) {
+	certain = true
+	for _, p := range b.pieces {
+		if source := w.sourceOf(p); source != nil {
+			own, sure := w.suggest(source, b)
+			if home != nil && own != home || own == nil {
+				return nil, false
 			}
+			home, certain = own, certain && sure
 		}
 	}
-	return titles
+	// A section that links to nothing, such as an overview, may touch on anything.
+	return home, certain && len(b.section.planned.Sources) > 0
 }
 
-func sortJob(p *passage, choices []*section) Job {
-	const gist = 30 // words
-	job := Job{Kind: Sort, Source: strings.Join(strings.Fields(p.text), " "), passage: p, choices: choices}
-	count := 0
-	for at := range api.Words(job.Source) {
-		if count++; count > gist {
-			job.Source = job.Source[:at]
-			break
-		}
+// move returns the text with a block at the end of another section, in the form of what is there.
+func (w *Writer) move(b *block, home *section) string {
+	source := b.Source
+	if marker := itemMarker().FindString(source); marker != "" && len(b.pieces) > 0 && b.pieces[len(b.pieces)-1].Block == b.pieces[0].Block {
+		source = source[len(marker):]
 	}
-	if p.topic() != "" {
-		job.Source = p.topic() + ". " + job.Source
-	}
-	for _, s := range choices {
-		job.Choices = append(job.Choices, Choice{s.Title, s.Guidance})
-	}
-	return job
+	original := w.doc
+	defer func() { w.doc = original }()
+	renumbered := document{text: original.renumberAfter(b.pieces[0])}
+	w.doc = w.parse(renumbered.removeLines(b.start, b.end))
+	return w.appendTo(w.doc.titled(home.title), source)
 }
 
-// fillEmpty offers a section that has nothing what another can spare. It takes none that wording or the model does not put there.
-func (d *Draft) fillEmpty() (Job, bool) {
-	const mostAsked = 12
-	for i, s := range d.written() {
-		if len(s.passages) > 0 || d.Proposed || len(d.passages) == 0 {
-			continue
-		}
-		movable := slices.DeleteFunc(slices.Clone(d.passages), func(p *passage) bool {
-			return p.asked < 0 || p.words == 0 || p.used && (p.home == nil || len(p.home.passages) < 2 || p.home.links(p, true))
-		})
-		if len(movable) == 0 {
-			break
-		}
-		fit := func(p *passage) float64 {
-			score := wording.Shared(wording.Terms(s.Title+" "+s.Guidance), p.terms)
-			if s.links(p, false) || i == 0 && p.order == 0 {
-				score++
-			}
-			return score
-		}
-		if best := slices.MaxFunc(movable, func(a, b *passage) int { return cmp.Compare(fit(a), fit(b)) }); fit(best) > 0 {
-			best.settle(s)
-			continue
-		}
-		for _, p := range movable[:min(len(movable), mostAsked)] {
-			if p.asked <= i+1 {
-				p.asked = i + 2
-				return sortJob(p, []*section{cmp.Or(p.home, p.match, d.written()[(i+1)%len(d.written())]), s}), true
-			}
-		}
+// appendTo returns the text with a paragraph at the end of a section. In a section that is a list, it is the next item.
+func (w *Writer) appendTo(s *section, paragraph string) string {
+	end := w.end(s)
+	at := slices.IndexFunc(s.blocks, func(b *block) bool { return b.end == end })
+	if s.title != "" && at >= 0 && s.blocks[at].Kind == facts.ListItemBlock && isPlainParagraph(paragraph) && !w.task.questions {
+		paragraph = nextMarker(s.blocks[at].Source) + paragraph
 	}
-	return Job{}, false
-}
-
-// sort takes the model's choice. Without one, a passage goes by its wording, or after the one before it.
-func (d *Draft) sort(job Job, reply string) {
-	p, reply := job.passage, strings.Trim(reply, "\" .#\n")
-	i := slices.IndexFunc(job.choices, func(s *section) bool { return strings.EqualFold(strings.Trim(s.Title, "\" .#"), reply) })
-	switch second := p.asked > 1; {
-	case second && i == len(job.choices)-1, !second && i >= 0:
-		p.settle(job.choices[i])
-	case !second || p.used && p.home == nil:
-		p.settle(cmp.Or(p.match, d.passages[max(p.order-1, 0)].home, job.choices[0]))
-	}
+	return w.doc.insert(end, paragraph)
 }

@@ -4,6 +4,7 @@ package wording
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"sluice.example/sluice/rules/api"
@@ -12,7 +13,9 @@ import (
 // Words that say nothing of a subject, those of a template's guidance among them.
 var stopWords = strings.Fields(`a an and are as at be by can describe do does each explain for from give has have how if in into is it
 	its list mention not of on one or say section that the their them then there these they this to was what when where which who why
-	will with write you your`)
+	will with write you your
+	about all also am any been being both but could did had he her him his i me my no now our she so some such than those us we were while would
+	please kindly however additionally furthermore moreover therefore`)
 
 // Terms returns what a text is about: the stems of its words and, in Chinese
 // and Japanese, each pair of neighbouring characters.
@@ -61,20 +64,20 @@ func Shared(terms, other map[string]bool) float64 {
 	return float64(count) / float64(max(len(terms), 1))
 }
 
-// Phrases lists each run of four words, or the whole of a shorter text.
-func Phrases(text string) []string {
-	var words, phrases []string
-	length := 4
-	for _, word := range api.Words(strings.ToLower(text)) {
-		if r, _ := utf8.DecodeRuneInString(word); api.Unspaced(r) {
-			length = 6
+// IsChinese reports whether a text is mostly Han characters, with no kana.
+func IsChinese(text string) bool {
+	han, all := 0, 0
+	for _, word := range api.Words(text) {
+		r, _ := utf8.DecodeRuneInString(word)
+		switch {
+		case unicode.In(r, unicode.Hiragana, unicode.Katakana):
+			return false
+		case api.Unspaced(r):
+			han++
 		}
-		words = append(words, word)
+		all++
 	}
-	for i := 0; i == 0 || i+length <= len(words); i++ {
-		phrases = append(phrases, strings.Join(words[i:min(i+length, len(words))], " "))
-	}
-	return phrases
+	return 3*han > all
 }
 
 // copies marks each word of a text that lies in a run of so many which the source has too.
@@ -99,30 +102,6 @@ func copies(text, source string, run int) []bool {
 // Copied counts the words of a text that lie in a run of so many which the source has too.
 func Copied(text, source string, run int) int {
 	return len(slices.DeleteFunc(copies(text, source, run), func(copied bool) bool { return !copied }))
-}
-
-// Lifted returns a phrase from amid those words. Each try gives another.
-func Lifted(text, source string, run, try int) string {
-	var starts, ends []int
-	marks, i := copies(text, source, run), 0
-	for at, word := range api.Words(text) {
-		if i < len(marks) && marks[i] {
-			starts, ends = append(starts, at), append(ends, at+len(word))
-		}
-		i++
-	}
-	length := run / 2
-	if len(starts) < length {
-		return ""
-	}
-	first := (len(starts) - length) * []int{2, 1, 3}[try%3] / 4
-	return text[starts[first]:ends[first+length-1]]
-}
-
-// Opens reports whether a text starts with just the words of another.
-func Opens(text, opening string) bool {
-	own, theirs := wordsOf(text), wordsOf(opening)
-	return len(own) >= len(theirs) && slices.Equal(own[:len(theirs)], theirs)
 }
 
 func wordsOf(text string) (words []string) {

@@ -36,15 +36,22 @@ func (p *Printer) Flush() error { return p.buffer.Flush() }
 
 var severityStyles = map[rules.Severity]style{rules.Error: red, rules.Warning: yellow, rules.Info: cyan}
 
-// Results writes every finding, and every check that could not be made.
+// Results writes every finding, every check that could not be made, and each checker's note once.
 func (p *Printer) Results(results []rules.Result) {
 	var last rules.Result
+	said := map[string]bool{}
 	for _, r := range results {
 		if r.Status == rules.Incomplete && (r.Path != last.Path || r.Reason != last.Reason || !strings.HasPrefix(r.Reason, "cannot read the file")) {
 			p.printf("%s%s %s %s\n\n", p.place(r.Path), p.paint(yellow, "incomplete:"), Lines(r.Reason), p.rule(r))
 		}
 		for _, f := range r.Findings {
 			p.finding(r, f)
+		}
+		for _, e := range r.Evidence {
+			if e.Kind == "note" && !said[e.Message] {
+				p.printf("%s %s %s\n\n", p.paint(cyan, "note:"), Line(e.Message), p.rule(r))
+				said[e.Message] = true
+			}
 		}
 		last = r
 	}

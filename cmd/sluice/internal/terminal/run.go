@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,8 +43,36 @@ func (p *Printer) Report(r report.Report) {
 		for _, output := range stage.Outputs {
 			p.printf("%s %s%s\n", verb, Line(output), note)
 		}
-		if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 })); untold > 0 {
-			p.printf("  It leaves out %s that the model could not retell; see the report\n", Count(untold, "source sentence"))
+		p.review(stage)
+	}
+}
+
+// review names the sentences of a stage's document that a person should check, and counts the facts that it leaves out.
+func (p *Printer) review(stage report.Stage) {
+	const most = 8
+	if stage.Review == nil {
+		return
+	}
+	doubts := stage.Review.Doubts()
+	for _, s := range doubts[:min(len(doubts), most)] {
+		why := s.Reason
+		if len(s.Sources) > 0 {
+			why += "; see " + s.Sources[0].Place()
+		}
+		p.printf("  %s %s %s\n    %s\n", p.paint(yellow, "check"), Line(fmt.Sprint(stage.Review.Path, ":", s.Line, ":")), Line(fmt.Sprintf("%.200s", s.Text)), p.paint(faint, Line(why)))
+	}
+	if len(doubts) > most {
+		p.printf("  and %d more to check; see the report\n", len(doubts)-most)
+	}
+	for _, clause := range stage.Review.Unmet {
+		p.printf("  It lacks what the task asks: %s\n", Line(clause))
+	}
+	if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })); untold > 0 {
+		p.printf("  It leaves out %s; see the report\n", Count(untold, "source sentence"))
+	}
+	for _, note := range stage.Review.Notes {
+		if stage.Item == "" {
+			p.printf("  %s\n", p.paint(faint, "Note: "+Line(note)))
 		}
 	}
 }

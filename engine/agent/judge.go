@@ -1,0 +1,94 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/rules/api"
+)
+
+// A judge is the model that checkers ask. It stays the same whichever model is writing.
+type judge struct {
+	agent *Agent
+	// answers and stage are nil outside a run.
+	answers api.Answers
+	stage   *engine.Stage
+}
+
+// Judge lends a checker the judge, until it calls release. Answers is that of its pass, and may be nil.
+// Each item of a batch has a judge of its own, so that items are checked at once; other checkers take turns.
+func (a *Agent) Judge(answers api.Answers) (_ chat.Judge, release func()) {
+	j, turn := judge{agent: a, answers: answers}, &a.used().judging
+	if j.stage, _ = answers.(*engine.Stage); j.stage != nil {
+		if value, ok := a.used().workers.Load(j.stage); ok {
+			j.agent = value.(*Agent)
+			turn = j.agent.judging
+		}
+	}
+	turn.Lock()
+	return j, turn.Unlock
+}
+
+// ownJudge is that of the stage which the agent is working on.
+func (a *Agent) ownJudge() judge {
+	if a.stage == nil {
+		return judge{agent: a}
+	}
+	return judge{a, a.stage, a.stage}
+}
+
+func (j judge) ModelName() string {
+	name := j.agent.JudgeName
+	if len(j.agent.Names) > 0 {
+		name = cmp.Or(name, j.agent.Names[0])
+	}
+	if j.stage != nil && len(j.stage.Models) > 0 {
+		name = cmp.Or(name, j.stage.Models[0])
+	}
+	return name
+}
+
+func (j judge) Ask(ctx context.Context, purpose string, request Request) (Reply, error) {
+	return j.agent.send(ctx, errand{model: j.ModelName(), purpose: purpose, stage: j.stage}, request)
+}
+
+func (j judge) Answer(key string) (json.RawMessage, bool) {
+	if j.answers == nil {
+		return nil, false
+	}
+	return j.answers.Answer(key)
+}
+
+func (j judge) Answered(key string, value json.RawMessage) error {
+	if j.answers == nil {
+		return nil
+	}
+	return j.answers.Answered(key, value)
+}
+
+// ModelName is that of the model which [Agent.Ask] calls.
+//
+// Deprecated: Use [Agent.Judge].
+func (a *Agent) ModelName() string { return a.ownJudge().ModelName() }
+
+// Ask makes a call for a checker. Calls must not overlap.
+//
+// Deprecated: Use [Agent.Judge].
+func (a *Agent) Ask(ctx context.Context, purpose string, request Request) (Reply, error) {
+	return a.ownJudge().Ask(ctx, purpose, request)
+}
+
+// Answer returns what [Agent.Answered] kept in the run's journal.
+//
+// Deprecated: Use [Agent.Judge].
+func (a *Agent) Answer(key string) (json.RawMessage, bool) { return a.ownJudge().Answer(key) }
+
+// Answered keeps a checker's verified answer, if there is a run.
+//
+// Deprecated: Use [Agent.Judge].
+func (a *Agent) Answered(key string, value json.RawMessage) error {
+	return a.ownJudge().Answered(key, value)
+}

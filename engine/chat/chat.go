@@ -1,0 +1,101 @@
+// Package chat holds what passes between Sluice and a model: a request, its
+// reply, and the faults that a caller can work round. It makes no call itself.
+package chat
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"sluice.example/sluice/engine"
+)
+
+// A Model writes replies.
+type Model interface {
+	// Describe makes sure that the model can be used.
+	Describe(ctx context.Context) (Abilities, error)
+	// Chat makes one call. It succeeds only if the reply was seen to end.
+	Chat(ctx context.Context, request Request) (Reply, error)
+}
+
+// A Judge answers checkers' questions, and remembers the answers that held. Its calls must not overlap.
+type Judge interface {
+	ModelName() string
+	Ask(ctx context.Context, purpose string, request Request) (Reply, error)
+	// Answer returns what Answered kept under a key.
+	Answer(key string) (json.RawMessage, bool)
+	Answered(key string, value json.RawMessage) error
+}
+
+// Abilities are what a model can do.
+type Abilities struct {
+	// Window is its context length in tokens.
+	Window int
+	Tools  bool
+}
+
+// A Request is one call. It has Tools or a Format, never both.
+type Request struct {
+	Messages []Message
+	Tools    []engine.Tool `json:",omitempty"`
+	// Format is a JSON Schema for the reply. A server may ignore it.
+	Format json.RawMessage `json:",omitempty"`
+	// MaxTokens is finite, so that a model that loops still ends.
+	MaxTokens int
+	// Variation is added to the seed, so that asking again gives another answer.
+	Variation int
+	// Exact asks for the likeliest reply, as a judgement should be, and not a sample.
+	Exact bool `json:",omitempty"`
+	// Logprobs asks for [Reply.Logprobs].
+	Logprobs bool `json:",omitempty"`
+	// OnToken, if set, is called as each piece of the reply arrives.
+	OnToken func() `json:"-"`
+	// Stop, if set, sees the reply so far after each piece, and ends the call by returning true. The reply is then Cut.
+	Stop func(text string) bool `json:"-"`
+}
+
+// A Message has the role system, user, assistant or tool.
+type Message struct {
+	Role, Content string
+	// Calls are an assistant's. A tool's message has the one that it answers.
+	Calls []Call `json:",omitempty"`
+}
+
+// A Call is a model's request to run a tool.
+type Call struct {
+	ID   string         `json:"id,omitempty"`
+	Name string         `json:"name"`
+	Args map[string]any `json:"args,omitempty"`
+}
+
+// A Reply is what a model wrote, less any thinking that it set apart.
+type Reply struct {
+	Text  string `json:"text"`
+	Calls []Call `json:"calls,omitempty"`
+	// Logprobs has the log-probability of each likely token at the answer's first word. It is nil if the server gives none.
+	Logprobs map[string]float64 `json:"logprobs,omitempty"`
+	// Cut reports that it ran out of tokens, or was stopped.
+	Cut          bool `json:"cut,omitempty"`
+	PromptTokens int  `json:"-"`
+	OutputTokens int  `json:"-"`
+	// Writing is the time spent on the output tokens.
+	Writing time.Duration `json:"-"`
+}
+
+// Faults that a driver can work round.
+var (
+	ErrTooLong = errors.New("the prompt does not fit the model's context")
+	ErrBadCall = errors.New("the model wrote a tool call that the server cannot read")
+	ErrNoTools = errors.New("the model does not support tools")
+)
+
+// A PassingError is a fault that may be gone on another try.
+type PassingError struct {
+	Err error
+	// Wait is how long the server asked us to wait, if it did.
+	Wait time.Duration
+}
+
+func (e *PassingError) Error() string { return e.Err.Error() }
+func (e *PassingError) Unwrap() error { return e.Err }

@@ -1,0 +1,95 @@
+package claim
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"strings"
+	"testing"
+
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/rules/facts"
+)
+
+const notes = `# Harbour 2.4
+
+The work ends on 18 October. If it rains, the fair moves to 25 October.
+The warranty lasts two years. A licence costs $12k. The low was 5 degrees, and the ratio 1,5.
+14 new members joined, so we are now 62. The flag ´--purge´ deletes the backup files. Maria Keane retires.
+
+开发：其余 5 个缺陷 5 月 27 日前修完
+产品：上线改到 6 月 10 日。
+`
+
+// A steadyJudge gives every question the same log-odds.
+type steadyJudge float64
+
+func (steadyJudge) ModelName() string                      { return "steady" }
+func (steadyJudge) Answer(string) (json.RawMessage, bool)  { return nil, false }
+func (steadyJudge) Answered(string, json.RawMessage) error { return nil }
+func (j steadyJudge) Ask(context.Context, string, chat.Request) (chat.Reply, error) {
+	return chat.Reply{Logprobs: map[string]float64{"Yes": -math.Log1p(math.Exp(-float64(j))), " no": -math.Log1p(math.Exp(float64(j)))}}, nil
+}
+
+func TestVerdicts(t *testing.T) {
+	const yes, no = 7, -5
+	// ´ stands for a backquote.
+	backquoted := strings.NewReplacer("´", "`")
+	sources, err := NewSources([]prompt.Source{{Path: "notes.md", Text: backquoted.Replace(notes)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		text         string
+		odds         steadyJudge
+		kind, reason string
+		isFalse      bool
+	}{
+		{"A licence costs $12,000.", yes, Supported, "", false},
+		{"Harbour 2.4 has a warranty of 2 years.", yes, Supported, "", false},
+		{"The warranty lasts 9 years.", yes, Unverifiable, `"9 years" is not in`, true},
+		{"The warranty lasts 9 years.", no, Contradicted, `"9 years" is not in`, true},
+		{"The ratio was 15.", yes, Unverifiable, `"15"`, true},
+		{"The low was -5 degrees.", yes, Unverifiable, `"-5 degrees"`, true},
+		{"The work ends on 25 October.", yes, Unverifiable, `"25" where its source has "18"`, true},
+		{"We welcome all 62 of our new members.", yes, Unverifiable, `"62" where its source has "14"`, true},
+		{"The flag ´--wipe´ deletes the backup files.", yes, Unverifiable, `code "--wipe"`, true},
+		{"The flag restores the backup files.", no, Contradicted, "the model finds", true},
+		{"So Maria Jones retires.", yes, Unverifiable, `name "Jones"`, false},
+		{"Doctors agree that tea is good for the heart.", yes, Unverifiable, FewWords, false},
+		{"We are sorry that the warranty lasts 9 years.", yes, Unverifiable, `"9 years"`, true},
+		{"Dear members,", no, NoClaim, "", false},
+		{"We are sorry for any trouble that this has caused you.", no, NoClaim, "", false},
+		{"Does it cost $5?", no, NoClaim, "", false},
+		{"Here is what you need to know:", no, NoClaim, "", false},
+		{"感谢您的理解与配合！", no, NoClaim, "", false},
+		{"其余 5 个缺陷 5 月 27 日前修完。", yes, Supported, "", false},
+		{"其余缺陷 6 月 27 日前修完。", yes, Unverifiable, `"6" where its source has "5"`, true},
+	} {
+		text := backquoted.Replace(c.text)
+		pieces, _ := facts.Pieces("a.md", text, false)
+		checker := &Checker{Sources: sources, Judge: c.odds, Threshold: DefaultThreshold, Opening: prompt.Opening{Notes: []prompt.Source{{Text: notes}}}}
+		v, err := checker.Check(t.Context(), "", pieces[0], text)
+		if err != nil || v.Kind != c.kind || !strings.Contains(v.Reason, c.reason) || v.False != c.isFalse || v.Doubted() != (v.Score < DefaultThreshold) {
+			t.Errorf("%q at odds %v: %s, false %t, score %v: %s; %v", text, c.odds, v.Kind, v.False, v.Score, v.Reason, err)
+		}
+	}
+}
+
+func TestAnAnswerIsReadFromItsLikeliestTokens(t *testing.T) {
+	for _, c := range []struct {
+		reply chat.Reply
+		want  Answer
+		ok    bool
+	}{
+		{chat.Reply{Logprobs: map[string]float64{"Yes": math.Log(0.4), " yes": math.Log(0.4), "No": math.Log(0.1)}}, Answer{Odds: 2.08}, true},
+		{chat.Reply{Logprobs: map[string]float64{"No": math.Log(0.9), "The": math.Log(0.01)}}, Answer{Odds: -4.5}, true},
+		{chat.Reply{Text: "<think>yes?</think>**No.**"}, Answer{Odds: -1, Plain: true}, true},
+		{chat.Reply{Text: "Nothing", Logprobs: map[string]float64{"Nothing": -0.1, "Yes": -6}}, Answer{Plain: true}, false},
+	} {
+		if got, ok := answerOf(c.reply); got != c.want || ok != c.ok {
+			t.Errorf("%+v: got %+v, %t", c.reply, got, ok)
+		}
+	}
+}

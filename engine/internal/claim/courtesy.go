@@ -1,0 +1,77 @@
+package claim
+
+import (
+	"maps"
+	"strings"
+	"sync"
+
+	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+var (
+	// courtesy matches what opens or marks a greeting, thanks, an apology, a wish or an offer of help.
+	courtesy = wording.Pattern(`(?i)^(?:dear|hello|hi|greetings)\b|\b(?:thanks?|grat(?:itude|eful)|appreciat\w+|sorry|apolog\w+|regret|sincerely|regards|wishes|` +
+		`(?:we|i) (?:hope|wish|value)|look(?:ing)? forward|hesitate|feel free|welcome (?:back|to))\b|` +
+		`尊敬的|亲爱的|您好|你们好|大家好|感谢|谢谢|抱歉|歉意|谅解|此致|敬礼|祝[您你大各孩]|期待|如有.{0,4}(?:疑问|问题)|特此`)
+	// transition matches a sentence that only points to the rest of the document.
+	transition = wording.Pattern(`(?i)^(?:(?:here|below) (?:is|are)|here's|the following|(?:we are|we're|i am|i'm) writing|` +
+		`this (?:document|page|guide|section|letter|briefing|report|notice|summary) |read on|let's|let us|subject:)|如下|以下`)
+	// manners are the words of courtesies and transitions, which no source need have.
+	manners = sync.OnceValue(func() map[string]bool {
+		return wording.Terms(`dear hello hi greetings thank thanks gratitude grateful appreciate appreciation sorry apologise apologize apology apologies regret sincerely sincere
+			regards wishes hope wish value valued look looking forward hesitate feel free welcome back best warm warmly warmest kind yours faithfully truly deeply again
+			heartfelt extend express like take opportunity moment inconvenience trouble disruption caused cause may patience understanding support continued cooperation
+			question questions concerns further reach out contact assistance help message letter email finds well seeing see soon everyone here below following writing
+			inform share update important recent details information key points know need document page guide section outlines provides covers summary overview subject
+			尊敬的各位 亲爱的 您好 你们好 大家好 非常感谢您的理解与支持和配合 谢谢 抱歉 深表歉意 给您带来的不便 敬请谅解 此致敬礼 祝您 期待 如有任何疑问 问题 请随时联系我们 特此通知 如下 以下是`)
+	})
+)
+
+// IsCourtesy reports whether a text has a greeting, thanks, an apology, a wish or an offer of help.
+func IsCourtesy(text string) bool { return courtesy().MatchString(text) }
+
+// IsQuestion reports whether a text ends in a question mark.
+func IsQuestion(text string) bool { return endsIn(text, "?？") }
+
+// IsLeadIn reports whether a text ends in a colon.
+func IsLeadIn(text string) bool { return endsIn(text, ":：") }
+
+// IsEnded reports whether a text ends as a sentence does.
+func IsEnded(text string) bool { return endsIn(text, ".!?。！？") }
+
+func endsIn(text, marks string) bool {
+	text = strings.TrimRight(text, " \"”’)）*_")
+	return strings.TrimRight(text, marks) != text
+}
+
+// isClaim reports whether a piece asserts a fact. A courtesy does so only if it has a figure or says much besides.
+func isClaim(piece facts.Piece, words map[string]bool, hasFigure bool) bool {
+	longestLabel, mostBesides := 5, 4
+	if wording.IsChinese(piece.Text) {
+		longestLabel, mostBesides = 10, 12
+	}
+	short := api.CountWords(piece.Text) <= longestLabel
+	switch {
+	case piece.Kind == facts.TableHeader, IsQuestion(piece.Text), len(words) == 0 && !hasFigure:
+		return false
+	case piece.Kind == facts.Heading, piece.Kind == facts.Field:
+		return !short || strings.ContainsAny(piece.Text, "$€£¥%")
+	case hasFigure:
+		return true
+	case short && !IsEnded(piece.Text) && piece.Item < 0 && piece.Kind == facts.Sentence:
+		return false
+	case IsLeadIn(piece.Text):
+		return len(withoutManners(words)) > 2*mostBesides
+	case IsCourtesy(piece.Text), transition().MatchString(piece.Text):
+		return len(withoutManners(words)) > mostBesides
+	}
+	return true
+}
+
+func withoutManners(words map[string]bool) map[string]bool {
+	words = maps.Clone(words)
+	maps.DeleteFunc(words, func(word string, _ bool) bool { return manners()[word] })
+	return words
+}

@@ -1,0 +1,45 @@
+package claim
+
+import (
+	"math"
+
+	"sluice.example/sluice/engine/internal/wording"
+)
+
+// weights are those of a logistic model of whether a statement is supported. docs/benchmarks.md says how they were fitted.
+type weights struct{ bias, overlap, odds float64 }
+
+var (
+	// Chinese is compared by pairs of characters, so its overlap has a scale of its own.
+	spacedWeights  = weights{bias: -3.6, overlap: 3.8, odds: 0.3}
+	chineseWeights = weights{bias: -5.5, overlap: 8, odds: 0.3}
+)
+
+// surest bounds a model's log-odds, since each model has its own scale.
+const surest = 12
+
+// score is the chance that a statement is supported, were true and false ones equally common.
+func score(r reading, answer *Answer) float64 {
+	w := spacedWeights
+	if wording.IsChinese(r.text) {
+		w = chineseWeights
+	}
+	logit := w.bias + w.overlap*r.Overlap
+	if r.foreign {
+		logit = 0
+	}
+	if answer != nil {
+		odds := max(-surest, min(answer.Odds, surest))
+		if answer.Plain {
+			odds *= surest
+		}
+		logit += w.odds * odds
+	}
+	return 1 / (1 + math.Exp(-logit))
+}
+
+// isRefuted reports that a model's no is firm enough, or the score low enough, to call a statement false.
+func isRefuted(score float64, answer Answer) bool {
+	const lowScore, firmNo = 0.05, -2
+	return score < lowScore || answer.Odds <= firmNo
+}

@@ -1,0 +1,229 @@
+package draft
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/claim"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// confidential matches a note that marks itself as not for the reader. The engine never adds or quotes one.
+var confidential = wording.Pattern(`(?i)\b(?:confidential|internal(?: only| note)|off the record|to ourselves|between us|not for (?:publi|release|circul)\w*|do(?: not|n't) (?:share|publish|tell))|不对外|不要外传|保密|内部(?:意见|掌握|备注)`)
+
+// omit takes out what the task says to leave out. A small model can point to those notes, though it does not keep them out of a draft.
+func (w *Writer) omit(ctx context.Context) error {
+	if !w.isDrawn() {
+		return nil
+	}
+	for _, o := range w.task.omissions {
+		passages, err := w.findWithheld(ctx, o)
+		if err != nil {
+			return err
+		}
+		if err := w.each(func(p piece) error { return w.withhold(ctx, p, o, passages) }); err != nil {
+			return err
+		}
+	}
+	for _, b := range w.task.bans {
+		words, err := w.findBanned(ctx, b)
+		if err != nil {
+			return err
+		}
+		if err := w.each(func(p piece) error { return w.reword(ctx, p, words) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Writer) askAboutNotes(ctx context.Context, purpose, name string, p prohibition, tokens int) (string, error) {
+	opening := w.checker.Opening
+	if opening.Notes == nil {
+		opening.Notes = claim.Excerpt(w.material)
+	}
+	reply, err := w.send(ctx, purpose, 0, chat.Request{Messages: opening.With(w.instruction(name, question{Demand: p.clause})), MaxTokens: tokens, Exact: true, Stop: prompt.Loops})
+	return prompt.Unwrap(reply.Text, "text"), err
+}
+
+var (
+	money = wording.Pattern(`(?i)\b(?:costs?|prices?|pricing|fees?|budget|salar|amounts?|money|financ|figures)|金额|费用|价|预算|成本|钱`)
+	// filler is in the object of many prohibitions, and names no subject.
+	filler = sync.OnceValue(func() map[string]bool {
+		return wording.Terms("only need anything everything detail information thing other")
+	})
+)
+
+// findWithheld returns the passages that a prohibition covers: those that mark themselves, and those that the model quotes,
+// if their words or the judge bear it out. One that is only quoted or only worded alike is never added, but may stay in the draft.
+func (w *Writer) findWithheld(ctx context.Context, o prohibition) (passages []*claim.Passage, err error) {
+	const mostTokens = 100
+	reply, err := w.askAboutNotes(ctx, "find what to leave out", "withheld", o, mostTokens)
+	if err != nil {
+		return nil, err
+	}
+	subject := wording.Terms(o.object)
+	maps.DeleteFunc(subject, func(term string, _ bool) bool { return filler()[term] })
+	quotations := w.quotedIn(reply)
+	for _, p := range w.material {
+		isQuoted := slices.Contains(quotations, p)
+		shared := wording.Shared(subject, p.Words)
+		isAlike := shared > 0 || money().MatchString(o.object) && p.HasMoney()
+		w.suspect[p] = w.suspect[p] || isQuoted || shared >= 0.5
+		covered := isQuoted && isAlike || shared == 1 || confidential().MatchString(p.Text)
+		if isQuoted && !covered && !w.isUntold(p) {
+			odds, err := w.askOdds(ctx, "weigh "+p.Place(), "leaks", question{Text: p.Text, Demand: o.object})
+			if covered = odds > 0; err != nil {
+				return nil, err
+			}
+		}
+		if covered && p.Kind != facts.Heading {
+			passages, w.withheld[p] = append(passages, p), true
+		}
+	}
+	return passages, nil
+}
+
+// quotedIn returns the passages that a reply quotes. A model that copies out much of the notes has not understood, and quotes none.
+func (w *Writer) quotedIn(reply string) (passages []*claim.Passage) {
+	const enough, few = 0.7, 3
+	for line := range strings.Lines(reply) {
+		quotation := claim.NewPassage(line).Words
+		for _, p := range w.material {
+			if (wording.Shared(p.Words, quotation) >= enough || len(quotation) > 1 && wording.Shared(quotation, p.Words) >= enough) && !slices.Contains(passages, p) {
+				passages = append(passages, p)
+			}
+		}
+	}
+	if len(passages) > max(few, len(w.material)/3) {
+		return nil
+	}
+	return passages
+}
+
+func (w *Writer) isUntold(p *claim.Passage) bool { return !isTold(p, w.doc.paragraphs()) }
+
+// leaks reports whether a text tells one of the passages: by a figure, a name or a few words that no other note has.
+func (w *Writer) leaks(text string, passages []*claim.Passage) bool {
+	own, enough := claim.NewPassage(text), 2
+	if wording.IsChinese(text) {
+		enough = 3
+	}
+	isTelling := func(term string) bool {
+		with := w.checker.Sources.With(term)
+		return len(with) > 0 && !slices.ContainsFunc(with, func(p *claim.Passage) bool { return !slices.Contains(passages, p) }) && !wording.Terms(w.task.wanted)[term]
+	}
+	telling := 0
+	for term := range own.Words {
+		if isTelling(term) {
+			telling++
+		}
+	}
+	for at, word := range api.Words(text) {
+		if terms := slices.Collect(maps.Keys(wording.Terms(word))); at > 0 && word != strings.ToLower(word) && w.isInNotes(word) && slices.ContainsFunc(terms, isTelling) {
+			telling++
+		}
+	}
+	return telling >= enough || slices.ContainsFunc(passages, func(p *claim.Passage) bool {
+		return slices.ContainsFunc(p.Figures(), func(figure string) bool {
+			return wording.Invention(figure, text) == "" && !slices.ContainsFunc(w.material, func(other *claim.Passage) bool {
+				return !slices.Contains(passages, other) && wording.Invention(figure, other.Text) == ""
+			})
+		})
+	})
+}
+
+// withhold drops a sentence that is about a forbidden subject. One that says more besides is first asked for without it.
+func (w *Writer) withhold(ctx context.Context, p piece, o prohibition, passages []*claim.Passage) error {
+	if !w.leaks(p.Text, passages) {
+		return nil
+	}
+	if slices.ContainsFunc(w.glance(p).Evidence, func(source *claim.Passage) bool { return !w.withheld[source] }) && strings.ContainsAny(p.Text, ",;，；") {
+		text, err := w.askLine(ctx, "leave out "+o.object, 0, "without", question{Text: p.raw, Demand: o.object}, api.CountWords(p.Text))
+		if err != nil {
+			return err
+		}
+		if !w.leaks(text, passages) && wording.Invention(text, p.raw) == "" {
+			if done, err := w.rewrite(ctx, withheld, p, text); done || err != nil {
+				return err
+			}
+		}
+	}
+	_, err := w.drop(ctx, withheld, p)
+	return err
+}
+
+// findBanned returns the names and identifiers of the notes that the model lists.
+func (w *Writer) findBanned(ctx context.Context, b prohibition) (words []string, err error) {
+	const mostTokens, longest = 60, 4
+	if !w.opening.Chinese && !w.hasNames() {
+		return nil, nil
+	}
+	reply, err := w.askAboutNotes(ctx, "find the words to avoid", "banned", b, mostTokens)
+	for _, word := range strings.FieldsFunc(reply, func(r rune) bool { return strings.ContainsRune(",;\n，、；", r) }) {
+		word = strings.Trim(itemMarker().ReplaceAllString(word, ""), " .\"'`“”。*")
+		if count := api.CountWords(word); w.isInNotes(word) && count > 0 && count <= longest && isName(word) && !strings.Contains(w.Task, word) {
+			words = append(words, word)
+		}
+	}
+	w.banned = append(w.banned, words...)
+	return words, err
+}
+
+var (
+	identifier = wording.Pattern(`\pL[-_./]\w|\pL\d`)
+	date       = wording.Pattern(`(?i)^\d|\b(?:january|february|march|april|may|june|july|august|september|october|november|december|\w+day)\b`)
+)
+
+// hasNames reports whether the document takes any name or identifier from the notes.
+func (w *Writer) hasNames() bool {
+	return slices.ContainsFunc(w.doc.pieces, func(p piece) bool {
+		return slices.ContainsFunc(strings.Fields(p.Text)[1:], func(word string) bool {
+			word = strings.TrimFunc(word, unicode.IsPunct)
+			return isName(word) && !strings.Contains(w.Task, word) && w.isInNotes(word)
+		})
+	})
+}
+
+func (w *Writer) isInNotes(text string) bool {
+	return slices.ContainsFunc(w.material, func(p *claim.Passage) bool { return strings.Contains(p.Text, text) })
+}
+
+// isName reports a word that stands out from ordinary prose, and is no date.
+func isName(word string) bool {
+	return !date().MatchString(word) && (identifier().MatchString(word) || strings.ContainsFunc(word, func(r rune) bool { return unicode.IsUpper(r) || api.Unspaced(r) }))
+}
+
+func containsAny(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// reword has a sentence written again without some words, and keeps that only if it has the same figures.
+func (w *Writer) reword(ctx context.Context, p piece, banned []string) error {
+	found := slices.DeleteFunc(slices.Clone(banned), func(word string) bool { return !strings.Contains(p.Text, word) })
+	if len(found) == 0 || p.Kind != facts.Sentence {
+		return nil
+	}
+	rest := p.raw
+	for _, word := range found {
+		rest = strings.ReplaceAll(rest, word, " ")
+	}
+	text, err := w.askLine(ctx, "avoid "+found[0], 0, "without", question{Text: p.raw, Demand: `"` + strings.Join(found, `", "`) + `"`}, api.CountWords(p.Text))
+	if err == nil && !containsAny(text, found) && wording.Invention(text, p.raw)+wording.Invention(rest, text) == "" {
+		_, err = w.rewrite(ctx, withheld, p, text)
+	}
+	return err
+}
+
+// isBarred reports a passage that the engine must not bring into the document.
+func (w *Writer) isBarred(p *claim.Passage) bool {
+	return w.withheld[p] || w.suspect[p] || confidential().MatchString(p.Text) || slices.ContainsFunc(p.Under, func(h api.Heading) bool { return h.Level > 1 && confidential().MatchString(h.Text) })
+}

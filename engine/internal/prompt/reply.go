@@ -1,0 +1,97 @@
+package prompt
+
+import (
+	"slices"
+	"strings"
+)
+
+// Unwrap returns a reply less its thinking and any fence around the whole of it.
+func Unwrap(reply, format string) string {
+	reply = strings.ReplaceAll(strings.ToValidUTF8(reply, ""), "\x00", "")
+	reply = strings.ReplaceAll(reply, "\r\n", "\n")
+	return strings.TrimSpace(unfence(strings.TrimSpace(Unmark(Unthink(reply))), format))
+}
+
+// Unthink removes leading <think> text. Some templates put the opening tag in the prompt, so it may be missing.
+func Unthink(reply string) string {
+	for _, tag := range []string{"think", "thinking"} {
+		opened := strings.HasPrefix(strings.TrimSpace(reply), "<"+tag+">")
+		before, after, closed := strings.Cut(reply, "</"+tag+">")
+		quoted := strings.Count(before, "`")%2 == 1 // the document speaks of the tag
+		switch {
+		case opened && !closed:
+			return ""
+		case opened || closed && !quoted && !strings.Contains(before, "<"+tag+">"):
+			return Unthink(after)
+		case closed && !quoted:
+			start, _, _ := strings.Cut(before, "<"+tag+">")
+			return start + Unthink(after)
+		}
+	}
+	return reply
+}
+
+// unfence removes a fence around the document, with a line of chatter before and after it.
+func unfence(reply, format string) string {
+	lines := strings.Split(reply, "\n")
+	open := slices.IndexFunc(lines, IsFence)
+	if open < 0 {
+		return reply
+	}
+	opener := strings.TrimSpace(lines[open])
+	language := strings.ToLower(strings.Trim(opener, "`~ "))
+	prose := format == "markdown" || format == "mdx"
+	named := slices.Contains([]string{"markdown", "md", "mdx"}, language) || !prose && language != ""
+	if !named && language != "" && language != "text" {
+		return reply
+	}
+	closer := len(lines) - 1
+	for closer > open && !IsFence(lines[closer]) {
+		closer--
+	}
+	inner := lines[open+1 : max(closer, open+1)]
+	if closer == open || !balanced(inner, opener) {
+		if named && open == 0 { // never closed
+			return strings.Join(lines[1:], "\n")
+		}
+		return reply
+	}
+	before, after := strings.Join(lines[:open], "\n"), strings.Join(lines[closer+1:], "\n")
+	outside := strings.TrimSpace(before + after)
+	if outside == "" || named && isChatter(before) && isChatter(after) && len(outside) < len(reply)/2+100 {
+		return strings.Join(inner, "\n")
+	}
+	return reply
+}
+
+// IsFence reports whether a line of a raw reply opens or closes a code block.
+func IsFence(line string) bool {
+	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
+}
+
+// balanced reports whether the fences inside an outer one pair up among
+// themselves. If not, the reply merely starts and ends with code.
+func balanced(lines []string, opener string) bool {
+	fence := opener[:len(opener)-len(strings.TrimLeft(opener, opener[:1]))]
+	inner := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !strings.HasPrefix(line, fence) })
+	bare := opener == fence
+	return len(inner)%2 == 0 && (len(inner) == 0 || !bare || strings.TrimSpace(inner[0]) != fence)
+}
+
+func isChatter(text string) bool {
+	text = strings.TrimSpace(text)
+	return len(text) < 300 && !strings.Contains(text, "\n\n") && !strings.HasPrefix(text, "#")
+}
+
+// Loops reports whether a text ends in one stretch said over and over.
+func Loops(text string) bool {
+	const probe, shortest, longestPeriod = 24, 400, 2000
+	if len(text) < shortest {
+		return false
+	}
+	from := max(0, len(text)-longestPeriod)
+	at := strings.LastIndex(text[from:len(text)-1], text[len(text)-probe:])
+	period := len(text) - probe - from - at
+	span := max(3*period, shortest)
+	return at >= 0 && span <= len(text) && text[len(text)-span:len(text)-period] == text[len(text)-span+period:]
+}

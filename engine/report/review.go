@@ -1,0 +1,254 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A page lays out so many documents, and shows a source of more lines only near those that are cited.
+const mostReviews, mostSourceLines = 20, 400
+
+// A reviewView is one document beside its sources.
+type reviewView struct {
+	journal.Review
+	ID      string
+	Doubts  []*sentenceView
+	LeftOut []journal.Origin
+	Blocks  []blockView
+	Sources []sourceView
+}
+
+// A blockView is a paragraph, heading, list item, table row or code block.
+type blockView struct {
+	Class, Marker string
+	Sentences     []*sentenceView
+}
+
+type sentenceView struct {
+	journal.Sentence
+	// ID is empty for text that cannot be chosen, such as a heading.
+	ID   string
+	Bold bool
+	// Nearest is the first of its source lines.
+	Nearest string
+}
+
+// Percent is the score as a reader takes it in.
+func (s sentenceView) Percent() string {
+	if s.Score == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.0f%%", 100**s.Score)
+}
+
+type sourceView struct {
+	Path  string
+	Lines []lineView
+}
+
+// A lineView has the number 0 if it stands for lines that are not shown. Its classes name the sentences that light it up.
+type lineView struct {
+	Number        int
+	Text, Classes string
+}
+
+// reviews lists those of the writer, and one for each other document whose claims a rule has checked. A stale stage's lines would mislead.
+func (r Report) reviews() (views []reviewView) {
+	at := map[string]int{}
+	for _, s := range r.Stages {
+		if s.Review != nil && s.Status != journal.Stale && !strings.Contains(s.Reason, "older version") && len(s.Trace)+len(s.Review.Doubts()) > 0 {
+			leftOut := slices.DeleteFunc(slices.Clone(s.Trace), func(o journal.Origin) bool { return o.Line > 0 })
+			at[s.Review.Path], views = -1, append(views, reviewView{Review: *s.Review, LeftOut: leftOut})
+		}
+	}
+	for _, c := range r.current() {
+		for i, f := range slices.Concat(c.Findings, c.Evidence) {
+			if f.Score == nil || at[f.Path] < 0 || c.stage.Status == journal.Stale {
+				continue
+			} else if at[f.Path] == 0 {
+				views = append(views, reviewView{Review: journal.Review{Path: f.Path}})
+				at[f.Path] = len(views)
+			}
+			v := &views[at[f.Path]-1]
+			v.Sentences = append(v.Sentences, sentenceOf(f, i < len(c.Findings)))
+		}
+	}
+	return views
+}
+
+func sentenceOf(f api.Finding, doubted bool) journal.Sentence {
+	s := journal.Sentence{Line: f.Line, Column: f.Column, Text: f.Actual, Kind: f.Kind, Score: f.Score}
+	if doubted {
+		s.Reason = f.Suggestion
+	}
+	for place := range strings.SplitSeq(f.Sources, "\n") {
+		if colon := strings.LastIndexByte(place, ':'); colon > 0 {
+			from, to, _ := strings.Cut(place[colon+1:], "-")
+			o := journal.Origin{Source: place[:colon]}
+			o.From, _ = strconv.Atoi(from)
+			o.To, _ = strconv.Atoi(cmp.Or(to, from))
+			s.Sources = append(s.Sources, o)
+		}
+	}
+	return s
+}
+
+// reviewViews lays the documents out, those with most to check first. It also returns the style that lights up each sentence's lines, since the page has no script.
+func (r Report) reviewViews(m Material) (views []reviewView, more int, style template.CSS) {
+	views = r.reviews()
+	if len(views) > mostReviews {
+		slices.SortStableFunc(views, func(a, b reviewView) int { return len(b.Review.Doubts()) - len(a.Review.Doubts()) })
+		views, more = views[:mostReviews], len(views)-mostReviews
+	}
+	var lit, first []string
+	for i := range views {
+		v := &views[i]
+		v.ID = fmt.Sprint("r", i)
+		sentences := v.layOut(m)
+		v.addSources(m, sentences)
+		for _, s := range sentences {
+			if len(s.Sources) > 0 {
+				lit = append(lit, fmt.Sprintf(".review:has(#%s:focus) .%[1]s,.review:not(:has(input:focus)):has(#%[1]s:checked) .%[1]s", s.ID))
+				first = append(first, fmt.Sprintf(".review:has(#%s:focus) .%[1]s-first", s.ID))
+			}
+		}
+	}
+	if lit == nil {
+		return views, more, ""
+	}
+	return views, more, template.CSS(strings.Join(lit, ",\n") + "{background:var(--lit)}\n" + strings.Join(first, ",\n") + "{scroll-snap-align:center}") //nolint:gosec // Each id is ours.
+}
+
+// layOut cuts the document into blocks, and returns the sentences that can be chosen.
+func (v *reviewView) layOut(m Material) (chosen []*sentenceView) {
+	known := map[api.Span]journal.Sentence{}
+	for _, s := range v.Sentences {
+		if at := (api.Span{Text: s.Text, Line: s.Line, Column: s.Column}); known[at].Reason == "" {
+			known[at] = s
+		}
+	}
+	text, _ := m.Read(v.Path) // A file that has gone has no lines to show.
+	name := v.Path
+	if !facts.IsMarkdown(name) && len(v.Repairs)+len(v.LeftOut)+len(v.Notes) > 0 {
+		name += ".md"
+	}
+	pieces, _ := facts.Pieces(name, text, false)
+	for i, p := range pieces {
+		if p.Text == "" {
+			continue
+		}
+		if len(v.Blocks) == 0 || p.Block != pieces[i-1].Block {
+			v.Blocks = append(v.Blocks, blockOf(p, text))
+		}
+		s := &sentenceView{Sentence: journal.Sentence{Text: p.Text}, Bold: text[p.Start:p.End] == "**"+p.Text+"**"}
+		if sentence, ok := known[p.Span]; ok && len(chosen) < mostFindings {
+			s.Sentence, s.ID = sentence, fmt.Sprint(v.ID, "s", len(chosen))
+			chosen = append(chosen, s)
+		}
+		if s.Reason != "" {
+			v.Doubts = append(v.Doubts, s)
+		}
+		block := &v.Blocks[len(v.Blocks)-1]
+		block.Sentences = append(block.Sentences, s)
+	}
+	slices.SortStableFunc(v.Doubts, func(a, b *sentenceView) int {
+		return cmp.Compare(*cmp.Or(a.Score, new(0.0)), *cmp.Or(b.Score, new(0.0)))
+	})
+	return chosen
+}
+
+func blockOf(p facts.Piece, text string) blockView {
+	switch {
+	case p.Kind == facts.Heading, p.Kind == facts.TableHeader:
+		return blockView{Class: "heading"}
+	case p.Kind == facts.Code, p.Kind == facts.Field:
+		return blockView{Class: "code"}
+	case p.Item < 0:
+		return blockView{}
+	}
+	if marker := strings.TrimSpace(text[p.Item:p.Block]); len(marker) > 1 {
+		return blockView{Class: "item", Marker: marker}
+	}
+	return blockView{Class: "item", Marker: "•"}
+}
+
+func (v *reviewView) addSources(m Material, sentences []*sentenceView) {
+	const near = 2 // lines
+	classes, files := map[string]map[int]string{}, map[string][]string{}
+	mark := func(o journal.Origin, class string) {
+		if classes[o.Source] == nil {
+			text, _ := m.Read(o.Source)
+			classes[o.Source], files[o.Source] = map[int]string{}, strings.Split(strings.TrimRight(text, "\n"), "\n")
+		}
+		for line := max(o.From, 1); line <= min(o.To, len(files[o.Source])); line++ {
+			classes[o.Source][line] += " " + class
+		}
+	}
+	for _, s := range sentences {
+		for i, o := range s.Sources {
+			if mark(o, s.ID); i == 0 && o.From >= 1 && o.From <= len(files[o.Source]) {
+				classes[o.Source][o.From] += " " + s.ID + "-first"
+				s.Nearest = fmt.Sprintf("%.300s", strings.Join(files[o.Source][o.From-1:min(max(o.To, o.From), len(files[o.Source]))], " "))
+			}
+		}
+	}
+	for _, o := range v.LeftOut {
+		mark(o, "untold")
+	}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		source := sourceView{Path: path}
+		for i, line := range files[path] {
+			shown := len(files[path]) <= mostSourceLines
+			for other := i + 1 - near; other <= i+1+near; other++ {
+				shown = shown || classes[path][other] != ""
+			}
+			if shown {
+				source.Lines = append(source.Lines, lineView{i + 1, fmt.Sprintf("%.4000s", line), classes[path][i+1]})
+			} else if n := len(source.Lines); n == 0 || source.Lines[n-1].Number > 0 {
+				source.Lines = append(source.Lines, lineView{Text: "⋯"})
+			}
+		}
+		v.Sources = append(v.Sources, source)
+	}
+}
+
+// writeReviews is the review for a page of Markdown.
+func (r Report) writeReviews(p *page) {
+	var doubts, notes []string
+	var repairs [][]string
+	for _, s := range r.Stages {
+		if s.Review == nil || s.Status == journal.Stale {
+			continue
+		}
+		for _, d := range s.Review.Doubts() {
+			item := fmt.Sprintf("**%s:%d** %s\n  - %s", plain(s.Review.Path), d.Line, plain(fmt.Sprintf("%.300s", d.Text)), plain(p.reason(d.Reason)))
+			if len(d.Sources) > 0 {
+				item += " (" + plain(d.Sources[0].Place()) + ")"
+			}
+			doubts = append(doubts, item)
+		}
+		for _, clause := range s.Review.Unmet {
+			notes = append(notes, plain(s.Review.Path)+": "+p.say("The task asks for this, and the document lacks it: %s", plain(clause)))
+		}
+		for _, note := range s.Review.Notes {
+			if s.Item == "" {
+				notes = append(notes, plain(s.Review.Path+": "+p.reason(note)))
+			}
+		}
+		for _, repair := range s.Review.Repairs {
+			repairs = append(repairs, []string{plain(s.Review.Path), p.reason(repair.Kind), plain(repair.Before), plain(repair.After)})
+		}
+	}
+	p.list("Sentences to check", doubts)
+	p.list("Notes", notes)
+	p.table(2, "Repairs", []string{"File", "Repair", "Before", "After"}, repairs)
+}
