@@ -29,7 +29,7 @@ import (
 //	hang          no answer, after the text
 //	calls         native tool calls, a line "NAME JSON" each, and each in a chunk of its own
 //	touch FILE    the text, once a line has been added to a file
-//	if PATTERN    out of turn, whenever "MODEL: last message" matches
+//	if PATTERN    out of turn, whenever "MODEL: last message" matches; the text may be "hang"
 //
 // The model "able" supports tools, and "tiny" does not.
 // In a reply, {prose N} and {中文 N} stand for so many words never said before.
@@ -114,6 +114,9 @@ func (s *scriptedOllama) next(body []byte) (how, text string) {
 		if pattern, ok := strings.CutPrefix(how, " if "); !ok {
 			inTurn = append(inTurn, reply)
 		} else if regexp.MustCompile(pattern).MatchString(request.Model + ": " + last) {
+			if strings.TrimSpace(text) == "hang" {
+				return "hang", ""
+			}
 			return "", filler.ReplaceAllStringFunc(text, s.fill)
 		}
 	}

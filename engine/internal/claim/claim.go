@@ -49,8 +49,9 @@ type Checker struct {
 	// Preamble comes between the notes and the statement.
 	Preamble  string
 	Threshold float64
-	// Thrifty spares the judge a statement whose every word is in one passage.
-	Thrifty bool
+	// Drafting is for a writer, most of whose sentences are true. It spares the judge a statement whose every
+	// word is in one passage, and makes a fault or a no a doubt however low the threshold is.
+	Drafting bool
 	// Plain is set once an answer has come with no log-probabilities.
 	Plain bool
 
@@ -64,8 +65,10 @@ type Verdict struct {
 	Score, Overlap float64
 	// Evidence has the passages that the statement best matches, the best first.
 	Evidence []*Passage
-	// Reason says why it is doubted.
-	Reason string
+	// Figured says that the best of them has one of the statement's figures.
+	Figured bool
+	// Reason says why it is doubted, and Disputed is any figure, code or name that the doubt is about.
+	Reason, Disputed string
 	// False reports a clear fault, and not just a doubt.
 	False bool
 	// Refuted says that the doubt rests on the model's no, and on no particular.
@@ -119,6 +122,7 @@ func (c *Checker) read(piece facts.Piece, markdown string) reading {
 	if r.Evidence == nil && len(amounts) > 0 {
 		r.Evidence = c.Sources.nearest(nil, amounts, 1)
 	}
+	r.Figured = len(r.Evidence) > 0 && slices.ContainsFunc(amounts, func(a amount) bool { return !a.Casual() && r.Evidence[0].has(a) })
 	figures := c.figureFault(amounts, r.Evidence)
 	if figures != nil && !figures.absent && r.foreign {
 		figures = nil
@@ -152,7 +156,7 @@ func (c *Checker) Glance(piece facts.Piece, markdown string) Verdict {
 // Check judges a piece of a document, whose source is markdown. The purpose names the model call.
 func (c *Checker) Check(ctx context.Context, purpose string, piece facts.Piece, markdown string) (Verdict, error) {
 	r := c.read(piece, markdown)
-	if r.Kind != "" || c.Judge == nil || c.Thrifty && r.isSettled() {
+	if r.Kind != "" || c.Judge == nil || c.Drafting && r.isSettled() {
 		return c.settle(r, nil), nil
 	}
 	answer, err := c.ask(ctx, purpose, r.text)
@@ -197,7 +201,7 @@ func (c *Checker) ask(ctx context.Context, purpose, statement string) (Answer, e
 
 // settle turns a reading and any answer into a verdict.
 func (c *Checker) settle(r reading, answer *Answer) Verdict {
-	const faultFactor, closeMatch, mostWords = 0.4, 0.5, 0.7
+	const faultFactor, closeMatch, mostWords, baseless = 0.4, 0.5, 0.7, 0.04
 	if r.Kind != "" {
 		return r.Verdict
 	}
@@ -209,19 +213,19 @@ func (c *Checker) settle(r reading, answer *Answer) Verdict {
 	v.Score = score(r, answer)
 	switch f := r.fault; {
 	case f != nil:
-		v.Score, v.Reason = faultFactor*v.Score, f.reason
-		v.False = f.absent || f.isName && (answer == nil || denied) || f.rival != nil && (denied || nearness >= closeMatch)
+		v.False = f.absent || denied || f.isName && answer == nil || f.rival != nil && (nearness >= closeMatch || answer != nil && v.Score < DefaultThreshold)
+		v.Score, v.Reason, v.Disputed = faultFactor*v.Score, f.reason, f.text
 	case denied:
 		v.Score, v.Reason = faultFactor*v.Score, "the model finds that the sources do not support it"
-		v.False, v.Refuted = isRefuted(v.Score, *answer), true
+		v.False, v.Refuted = true, true
 	case answer != nil && v.Overlap >= mostWords:
 		v.Reason = "the model is unsure that the sources support it"
 	default:
-		v.Reason = FewWords
+		v.Reason, v.False = FewWords, answer != nil && v.Score < baseless && v.Overlap < closeMatch && !v.Figured && nearness < closeMatch/2
 	}
 	v.Score = math.Round(1000*v.Score) / 1000
 	switch {
-	case v.Score >= c.Threshold || answer == nil && r.fault == nil:
+	case v.Score >= c.Threshold && (!c.Drafting || r.fault == nil && !denied), answer == nil && r.fault == nil:
 		v.Kind, v.Reason, v.False, v.Refuted = Supported, "", false, false
 	case r.fault != nil && r.fault.rival != nil && (denied || answer == nil):
 		v.Kind = Contradicted

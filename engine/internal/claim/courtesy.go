@@ -15,6 +15,8 @@ var (
 	courtesy = wording.Pattern(`(?i)^(?:dear|hello|hi|greetings)\b|\b(?:thanks?|grat(?:itude|eful)|appreciat\w+|sorry|apolog\w+|regret|sincerely|regards|wishes|` +
 		`(?:we|i) (?:hope|wish|value)|look(?:ing)? forward|hesitate|feel free|welcome (?:back|to))\b|` +
 		`尊敬的|亲爱的|您好|你们好|大家好|感谢|谢谢|抱歉|歉意|谅解|此致|敬礼|祝[您你大各孩]|期待|如有.{0,4}(?:疑问|问题)|特此`)
+	// wish matches a sentence that opens as a hope, thanks or an apology, and so may run on without asserting much.
+	wish = wording.Pattern(`(?i)^(?:thank you|(?:we|i) (?:\w+ly )?(?:hope|wish|look forward|apologi[sz]e|appreciate|understand))\b|^(?:感谢|祝|期待)`)
 	// transition matches a sentence that only points to the rest of the document.
 	transition = wording.Pattern(`(?i)^(?:(?:here|below) (?:is|are)|here's|the following|(?:we are|we're|i am|i'm) writing|` +
 		`this (?:document|page|guide|section|letter|briefing|report|notice|summary) |read on|let's|let us|subject:)|如下|以下`)
@@ -62,7 +64,7 @@ func isClaim(piece facts.Piece, words map[string]bool, hasFigure bool) bool {
 		return true
 	case short && !IsEnded(piece.Text) && piece.Item < 0 && piece.Kind == facts.Sentence:
 		return false
-	case IsLeadIn(piece.Text):
+	case IsLeadIn(piece.Text), wish().MatchString(piece.Text):
 		return len(withoutManners(words)) > 2*mostBesides
 	case IsCourtesy(piece.Text), transition().MatchString(piece.Text):
 		return len(withoutManners(words)) > mostBesides

@@ -111,6 +111,8 @@ func (a amount) rivals(b amount) bool {
 // A fault is a figure, piece of code or name that the sources do not bear out.
 type fault struct {
 	reason string
+	// text is the particular as the statement has it.
+	text string
 	// absent says that no source has it at all, and rival is the passage that has another in its place.
 	absent bool
 	rival  *Passage
@@ -120,7 +122,7 @@ type fault struct {
 // figureFault looks for each figure in the passages that the statement best matches.
 func (c *Checker) figureFault(amounts []amount, evidence []*Passage) (worst *fault) {
 	for _, a := range amounts {
-		if a.Casual() || c.given().has(a) {
+		if a.Casual() || c.given().has(a) || isRegrouped(a, evidence) {
 			continue
 		}
 		holders := slices.DeleteFunc(slices.Clone(c.Sources.byValue[a.Value]), func(p *Passage) bool { return !p.has(a) })
@@ -128,12 +130,20 @@ func (c *Checker) figureFault(amounts []amount, evidence []*Passage) (worst *fau
 		rival, theirs := rivalOf(a, amounts, evidence, holders, placed)
 		switch {
 		case len(holders) == 0 && !c.isMonth(a):
-			return &fault{reason: fmt.Sprintf("the figure %q is not in the sources", a.text), absent: true, rival: rival}
+			return &fault{reason: fmt.Sprintf("the figure %q is not in the sources", a.text), text: a.text, absent: true, rival: rival}
 		case rival != nil && worst == nil:
-			worst = &fault{reason: fmt.Sprintf("it has %q where its source has %q", a.text, theirs), rival: rival}
+			worst = &fault{reason: fmt.Sprintf("it has %q where its source has %q", a.text, theirs), text: a.text, rival: rival}
 		}
 	}
 	return worst
+}
+
+// isRegrouped reports a long number, such as a telephone's, that the evidence has in groups of digits.
+func isRegrouped(a amount, evidence []*Passage) bool {
+	const shortest = 7
+	return len(a.Value) >= shortest && slices.ContainsFunc(evidence, func(p *Passage) bool {
+		return !strings.Contains(p.Text, a.text) && strings.Contains(strings.NewReplacer(" ", "", "-", "").Replace(p.Text), a.text)
+	})
 }
 
 // rivalOf finds a figure that the statement lacks, and that stands in its evidence where a stands in the statement.
@@ -171,7 +181,7 @@ func (c *Checker) codeFault(markdown string) *fault {
 		for word := range strings.FieldsSeq(code) {
 			word = strings.Trim(word, `"'(),;`)
 			if strings.ContainsFunc(word, unicode.IsLetter) && !strings.Contains(c.Sources.text, word) && !strings.Contains(c.Given, word) {
-				return &fault{reason: fmt.Sprintf("the code %q is not in the sources", word), absent: true}
+				return &fault{reason: fmt.Sprintf("the code %q is not in the sources", word), text: word, absent: true}
 			}
 		}
 	}
@@ -197,7 +207,7 @@ func (c *Checker) nameFault(text string) *fault {
 		term := firstTerm([]string{bare})
 		known := term == "" || c.Sources.byWord[term] != nil || c.given().Words[term] || strings.Contains(c.Sources.text, bare[:min(len(bare), 4)]) || c.isDated(bare)
 		if !known && bare != strings.ToUpper(bare) && 3*len(names) < 2*count {
-			return &fault{reason: fmt.Sprintf("the name %q is not in the sources", name), isName: true}
+			return &fault{reason: fmt.Sprintf("the name %q is not in the sources", name), text: name, isName: true}
 		}
 	}
 	return nil

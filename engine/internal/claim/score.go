@@ -6,13 +6,14 @@ import (
 	"sluice.example/sluice/engine/internal/wording"
 )
 
-// weights are those of a logistic model of whether a statement is supported. docs/benchmarks.md says how they were fitted.
+// weights are those of a logistic model of whether a statement is supported; docs/benchmarks.md says how they were fitted.
+// The bias never outweighs a full overlap, so any model's yes passes a statement whose words are all in the sources.
 type weights struct{ bias, overlap, odds float64 }
 
 var (
 	// Chinese is compared by pairs of characters, so its overlap has a scale of its own.
-	spacedWeights  = weights{bias: -3.6, overlap: 3.8, odds: 0.3}
-	chineseWeights = weights{bias: -5.5, overlap: 8, odds: 0.3}
+	spacedWeights  = weights{bias: -4.45, overlap: 4.45, odds: 0.34}
+	chineseWeights = weights{bias: -9.12, overlap: 11.26, odds: 0.52}
 )
 
 // surest bounds a model's log-odds, since each model has its own scale.
@@ -36,10 +37,4 @@ func score(r reading, answer *Answer) float64 {
 		logit += w.odds * odds
 	}
 	return 1 / (1 + math.Exp(-logit))
-}
-
-// isRefuted reports that a model's no is firm enough, or the score low enough, to call a statement false.
-func isRefuted(score float64, answer Answer) bool {
-	const lowScore, firmNo = 0.05, -2
-	return score < lowScore || answer.Odds <= firmNo
 }

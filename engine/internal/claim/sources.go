@@ -52,10 +52,18 @@ func (p *Passage) HasMoney() bool {
 	return slices.ContainsFunc(p.amounts, func(a amount) bool { return a.Unit != "" && strings.Contains("$¥€£", a.Unit) })
 }
 
-// IsProse reports a whole sentence that can be quoted as it stands: no fragment, and no line of a transcript.
-func (p *Passage) IsProse() bool {
-	first, _ := utf8.DecodeRuneInString(p.Text)
-	return p.Kind == facts.Sentence && IsEnded(p.Text) && !unicode.IsLower(first) && !unicode.IsPunct(first) && !speaker().MatchString(p.Text)
+// Said returns the text of a passage without any speaker's label.
+func (p *Passage) Said() string {
+	return p.Text[len(speaker().FindString(p.Text)):]
+}
+
+// dependent matches a sentence that needs what came before it, or its speaker.
+var dependent = wording.Pattern(`^(?:It|This|That|These|Those|They|He|She|Then|But|So|And|Otherwise|However)\b|\b(?:I|me|my)\b|^(?:它|这|那|其|然后|否则|但)|[我你]`)
+
+// StandsAlone reports a whole sentence that can be quoted anywhere.
+func (p *Passage) StandsAlone() bool {
+	first, _ := utf8.DecodeRuneInString(p.Said())
+	return p.Kind == facts.Sentence && IsEnded(p.Text) && !IsQuestion(p.Text) && !unicode.IsLower(first) && !unicode.IsPunct(first) && !dependent().MatchString(p.Said())
 }
 
 // Sources is an index of the files that claims are checked against.

@@ -32,7 +32,7 @@ var english, chinese = parsePrompts("en"), parsePrompts("zh")
 // A question holds what the prompts fill in. Each uses a few of its fields.
 type question struct {
 	*Plan
-	Sourced, Foreign, Letter, Questions bool
+	Sourced, Foreign, Letter bool
 
 	Rules, Broken, Titles, Topics []string
 	Headings                      []workflow.Heading
@@ -60,7 +60,7 @@ func (w *Writer) render(name string, data any) string {
 
 // instruction puts a question in the task's language.
 func (w *Writer) instruction(name string, q question) string {
-	q.Plan, q.Sourced, q.Foreign, q.Letter, q.Questions = &w.Plan, w.sourced(), w.task.foreign, w.task.letter, w.task.questions
+	q.Plan, q.Sourced, q.Foreign, q.Letter = &w.Plan, w.sourced(), w.task.foreign, w.task.letter
 	return w.render(name, q)
 }
 

@@ -71,18 +71,37 @@ func (w *Writer) isSummary() bool {
 	return words > 2*max(w.doc.words, w.aim())
 }
 
-// isKey reports a fact that a retelling should have. It has a figure or is code, and the document tells the notes around it or the task speaks of it.
-// A small model cannot say which notes matter, so it is not asked.
+// isKey reports a fact that a retelling should have: one that the task speaks of, one with a figure among notes that are told,
+// or any other that is the odd one out in a paragraph which is told. A small model cannot say which notes matter, so it is not asked.
 func (w *Writer) isKey(p *claim.Passage, paragraphs []*claim.Passage) bool {
-	const mostlyTold = 0.4
-	if words, _ := p.Told(paragraphs); w.isBarred(p) || w.tried[p] || words >= mostlyTold && p.Kind != facts.Code || containsAny(p.Text, w.banned) {
+	const mostlyTold = 0.5
+	words, _ := p.Told(paragraphs)
+	if w.isBarred(p) || w.tried[p] || words >= mostlyTold && p.Kind != facts.Code || containsAny(p.Text, w.banned) || p.OnlyTimes() {
 		return false
 	}
-	if wording.Shared(p.Words, wording.Terms(w.task.wanted)) >= 0.5 {
-		return true
-	}
 	near := w.neighbour(p)
-	return (len(p.Figures()) > 0 && !p.OnlyTimes() || p.Kind == facts.Code) && near != nil && (p.Listed || p.Kind == facts.Code || w.sourceOf(*near).Paragraph == p.Paragraph)
+	switch {
+	case wording.Shared(p.Words, wording.Terms(w.task.wanted)) >= mostlyTold:
+		return true
+	case near == nil:
+		return false
+	case p.Kind == facts.Code, len(p.Figures()) > 0:
+		return p.Listed || p.Kind == facts.Code || w.sourceOf(*near).Paragraph == p.Paragraph
+	}
+	mates, told := 0, 0
+	for _, mate := range w.material {
+		if mate.Paragraph == p.Paragraph && mate != p {
+			mates++
+			if isTold(mate, paragraphs) {
+				told++
+			}
+		}
+	}
+	return 2*told > mates && !slices.ContainsFunc(strings.Fields(p.Said())[1:], isCapitalised)
+}
+
+func isCapitalised(word string) bool {
+	return word != strings.ToLower(word) && word != strings.ToUpper(word)
 }
 
 // neighbour returns the sentence of the document that tells the nearest note to a passage, within a few. One of the same paragraph is nearer than any other.
@@ -107,74 +126,85 @@ func (w *Writer) neighbour(source *claim.Passage) (nearest *piece) {
 
 // complete adds the key facts that a retelling has missed, while there is room.
 func (w *Writer) complete(ctx context.Context) error {
-	const mostAsked = 3
+	const most = 4
 	if len(w.theirs) > 0 || !w.isDrawn() || w.isTranslated() || w.isSummary() {
 		return nil
 	}
-	asked := 0
+	count := 0
 	for _, p := range w.mostImportantFirst(w.untold()) {
 		hasRoom := w.Demands.MaxWords == 0 || w.doc.words+api.CountWords(p.Text) <= w.Demands.MaxWords+w.spareWords()
-		if asked == mostAsked && p.Kind != facts.Code || !hasRoom || !w.isKey(p, w.doc.paragraphs()) {
+		if count == most && p.Kind != facts.Code || !hasRoom || !w.isKey(p, w.doc.paragraphs()) {
 			continue
 		}
 		if p.Kind != facts.Code {
-			asked++
+			count++
 		}
-		if _, err := w.tell(ctx, p); err != nil {
+		if err := w.tell(ctx, p, p.StandsAlone()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// tell adds a passage, in the model's words or else as a quotation.
-func (w *Writer) tell(ctx context.Context, p *claim.Passage) (bool, error) {
+// tell adds a passage: as a quotation if that is wanted or the model's words will not do, and under a question if the task asks for those.
+func (w *Writer) tell(ctx context.Context, p *claim.Passage, quote bool) (err error) {
 	w.tried[p] = true
 	if p.Kind == facts.Code {
 		return w.addCode(ctx, p)
 	}
-	ask := w.askLine
-	if w.task.questions {
-		ask = w.ask
+	kind, text := added, ""
+	if !quote {
+		if text, err = w.retell(ctx, p); err != nil {
+			return err
+		}
 	}
-	text, err := ask(ctx, "tell "+p.Place(), 0, "tell", question{Source: p.Raw}, api.CountWords(p.Text))
-	if err != nil {
-		return false, err
-	}
-	if !isTold(p, []*claim.Passage{claim.NewPassage(text)}) {
-		text = ""
-	}
-	if text, err = w.vouched(ctx, text, piece{}); err != nil {
-		return false, err
-	}
-	kind := added
-	if text == "" && p.IsProse() && !w.task.questions {
+	if text == "" && p.StandsAlone() {
 		kind, text = quoted, w.quotation(p)
+	}
+	if text != "" && w.task.questions {
+		asked, err := w.askQuestion(ctx, text)
+		if asked == "" {
+			return err
+		}
+		text = asked + "\n" + w.answerLabel() + text
 	}
 	return w.add(ctx, kind, text, p)
 }
 
+// retell returns a passage in the model's words, or "" if they lose it or go beyond it.
+func (w *Writer) retell(ctx context.Context, p *claim.Passage) (string, error) {
+	text, err := w.askLine(ctx, "tell "+p.Place(), 0, "tell", question{Source: p.Raw}, api.CountWords(p.Text))
+	if err != nil || !isTold(p, []*claim.Passage{claim.NewPassage(text)}) {
+		return "", err
+	}
+	return w.vouched(ctx, text, piece{})
+}
+
 // add puts new text that tells a passage where it belongs. The model is asked only if the notes around it do not say,
 // and then not about a section that the task wants as a list of one thing.
-func (w *Writer) add(ctx context.Context, kind, text string, source *claim.Passage) (bool, error) {
+func (w *Writer) add(ctx context.Context, kind, text string, source *claim.Passage) (err error) {
 	if text == "" {
-		return false, nil
+		return nil
 	}
 	repair, near := journal.Repair{Kind: kind, After: text}, w.neighbour(source)
 	if len(w.doc.homes()) <= 1 {
-		return w.apply(ctx, w.beside(text, near), repair)
+		_, err = w.apply(ctx, w.beside(text, near), repair)
+		return err
 	}
-	home, _ := w.suggest(source, nil)
+	home, certain := w.suggest(source, nil)
+	if home != nil && !certain && w.isDemandedList(home) && len(source.Figures()) == 0 {
+		home = nil
+	}
 	if homes := slices.DeleteFunc(w.doc.homes(), w.isDemandedList); home == nil && len(homes) > 0 {
-		var err error
 		if home, err = w.askHeading(ctx, source.Text, homes); err != nil {
-			return false, err
+			return err
 		}
 	}
 	if home == nil && near != nil {
 		home = near.block.section
 	}
-	return w.apply(ctx, w.appendTo(cmp.Or(home, w.doc.sections[len(w.doc.sections)-1]), text), repair)
+	_, err = w.apply(ctx, w.appendTo(cmp.Or(home, w.doc.sections[len(w.doc.sections)-1]), text), repair)
+	return err
 }
 
 func (w *Writer) isDemandedList(s *section) bool {
@@ -193,15 +223,16 @@ func (w *Writer) beside(paragraph string, near *piece) string {
 }
 
 // addCode quotes a code block after the paragraph that tells the sentence before it.
-func (w *Writer) addCode(ctx context.Context, code *claim.Passage) (bool, error) {
+func (w *Writer) addCode(ctx context.Context, code *claim.Passage) error {
 	for _, p := range slices.Backward(w.doc.pieces) {
 		if mate := w.sourceOf(p); mate != nil && code.Order > 0 && mate.Paragraph == w.checker.Sources.Passages[code.Order-1].Paragraph {
 			indent := strings.Repeat(" ", len(itemMarker().FindString(p.block.Source)))
 			text := w.doc.insert(p.block.end, indent+strings.ReplaceAll(code.Raw, "\n", "\n"+indent))
-			return w.apply(ctx, text, journal.Repair{Kind: quoted, After: code.Text})
+			_, err := w.apply(ctx, text, journal.Repair{Kind: quoted, After: code.Text})
+			return err
 		}
 	}
-	return false, nil
+	return nil
 }
 
 // grow lengthens a document that is too short, with new text on notes that it has not used. With no notes, it asks for more on its shortest section.
@@ -216,7 +247,7 @@ func (w *Writer) grow(ctx context.Context) error {
 		}
 		group := slices.DeleteFunc(slices.Clone(unused), func(p *claim.Passage) bool { return p.Paragraph != unused[0].Paragraph })
 		if len(group) == 1 || w.task.questions {
-			if _, err := w.tell(ctx, group[0]); err != nil {
+			if err := w.tell(ctx, group[0], false); err != nil {
 				return err
 			}
 			continue
@@ -227,7 +258,7 @@ func (w *Writer) grow(ctx context.Context) error {
 		source := textOf(group)
 		text, err := w.newText(ctx, "tell "+group[0].Place(), 0, question{Source: source, Aim: api.CountWords(source)})
 		if err == nil {
-			_, err = w.add(ctx, added, text, group[0])
+			err = w.add(ctx, added, text, group[0])
 		}
 		if err != nil {
 			return err

@@ -45,17 +45,18 @@ func (w *Writer) omit(ctx context.Context) error {
 	return nil
 }
 
-func (w *Writer) askAboutNotes(ctx context.Context, purpose, name string, p prohibition, tokens int) (string, error) {
+func (w *Writer) askAboutNotes(ctx context.Context, purpose, name, demand string, tokens int) (string, error) {
 	opening := w.checker.Opening
 	if opening.Notes == nil {
 		opening.Notes = claim.Excerpt(w.material)
 	}
-	reply, err := w.send(ctx, purpose, 0, chat.Request{Messages: opening.With(w.instruction(name, question{Demand: p.clause})), MaxTokens: tokens, Exact: true, Stop: prompt.Loops})
+	reply, err := w.send(ctx, purpose, 0, chat.Request{Messages: opening.With(w.instruction(name, question{Demand: demand})), MaxTokens: tokens, Exact: true, Stop: prompt.Loops})
 	return prompt.Unwrap(reply.Text, "text"), err
 }
 
 var (
-	money = wording.Pattern(`(?i)\b(?:costs?|prices?|pricing|fees?|budget|salar|amounts?|money|financ|figures)|金额|费用|价|预算|成本|钱`)
+	money      = wording.Pattern(`(?i)\b(?:costs?|prices?|pricing|fees?|budget|salar|amounts?|money|financ|figures)|金额|费用|价|预算|成本|钱`)
+	clauseMark = wording.Pattern(`[,;] |[，；]`)
 	// filler is in the object of many prohibitions, and names no subject.
 	filler = sync.OnceValue(func() map[string]bool {
 		return wording.Terms("only need anything everything detail information thing other")
@@ -65,8 +66,8 @@ var (
 // findWithheld returns the passages that a prohibition covers: those that mark themselves, and those that the model quotes,
 // if their words or the judge bear it out. One that is only quoted or only worded alike is never added, but may stay in the draft.
 func (w *Writer) findWithheld(ctx context.Context, o prohibition) (passages []*claim.Passage, err error) {
-	const mostTokens = 100
-	reply, err := w.askAboutNotes(ctx, "find what to leave out", "withheld", o, mostTokens)
+	const mostTokens = 80
+	reply, err := w.askAboutNotes(ctx, "find what to leave out", "withheld", o.clause, mostTokens)
 	if err != nil {
 		return nil, err
 	}
@@ -85,8 +86,11 @@ func (w *Writer) findWithheld(ctx context.Context, o prohibition) (passages []*c
 				return nil, err
 			}
 		}
-		if covered && p.Kind != facts.Heading {
+		if figures := figuresOn(p, subject, o); covered && figures != nil {
+			w.secrets, w.suspect[p] = append(w.secrets, figures...), true
+		} else if covered && p.Kind != facts.Heading {
 			passages, w.withheld[p] = append(passages, p), true
+			w.secrets = append(w.secrets, p.Figures()...)
 		}
 	}
 	return passages, nil
@@ -109,9 +113,25 @@ func (w *Writer) quotedIn(reply string) (passages []*claim.Passage) {
 	return passages
 }
 
+// figuresOn returns the figures of the clauses of a passage that are on a subject, if it has other clauses, which may then be told.
+func figuresOn(p *claim.Passage, subject map[string]bool, o prohibition) (figures []string) {
+	others := 0
+	for _, text := range clauseMark().Split(p.Text, -1) {
+		if clause := claim.NewPassage(text); wording.Shared(subject, clause.Words) > 0 || money().MatchString(o.object) && clause.HasMoney() {
+			figures = append(figures, clause.Figures()...)
+		} else {
+			others++
+		}
+	}
+	if others < 2 || confidential().MatchString(p.Text) {
+		return nil
+	}
+	return figures
+}
+
 func (w *Writer) isUntold(p *claim.Passage) bool { return !isTold(p, w.doc.paragraphs()) }
 
-// leaks reports whether a text tells one of the passages: by a figure, a name or a few words that no other note has.
+// leaks reports whether a text tells one of the passages: by a figure, a name or a few words that no other note has, or by being most like it.
 func (w *Writer) leaks(text string, passages []*claim.Passage) bool {
 	own, enough := claim.NewPassage(text), 2
 	if wording.IsChinese(text) {
@@ -127,16 +147,21 @@ func (w *Writer) leaks(text string, passages []*claim.Passage) bool {
 			telling++
 		}
 	}
-	for at, word := range api.Words(text) {
-		if terms := slices.Collect(maps.Keys(wording.Terms(word))); at > 0 && word != strings.ToLower(word) && w.isInNotes(word) && slices.ContainsFunc(terms, isTelling) {
+	for _, word := range api.Words(text) {
+		if terms := slices.Collect(maps.Keys(wording.Terms(word))); word != strings.ToLower(word) && w.isInNotes(" "+word) && slices.ContainsFunc(terms, isTelling) {
 			telling++
 		}
 	}
-	return telling >= enough || slices.ContainsFunc(passages, func(p *claim.Passage) bool {
-		return slices.ContainsFunc(p.Figures(), func(figure string) bool {
-			return wording.Invention(figure, text) == "" && !slices.ContainsFunc(w.material, func(other *claim.Passage) bool {
-				return !slices.Contains(passages, other) && wording.Invention(figure, other.Text) == ""
-			})
+	nearest := w.checker.Sources.Nearest(text, 1)
+	isLike := len(nearest) > 0 && slices.Contains(passages, nearest[0]) && wording.Shared(own.Words, nearest[0].Words)*float64(len(own.Words)) > float64(enough)
+	return telling >= enough || isLike || w.hasSecret(text)
+}
+
+// hasSecret reports whether a text has a figure that the task leaves out, and that no other note has.
+func (w *Writer) hasSecret(text string) bool {
+	return slices.ContainsFunc(w.secrets, func(figure string) bool {
+		return wording.Invention(figure, text) == "" && !slices.ContainsFunc(w.material, func(other *claim.Passage) bool {
+			return !w.isBarred(other) && wording.Invention(figure, other.Text) == ""
 		})
 	})
 }
@@ -146,7 +171,7 @@ func (w *Writer) withhold(ctx context.Context, p piece, o prohibition, passages 
 	if !w.leaks(p.Text, passages) {
 		return nil
 	}
-	if slices.ContainsFunc(w.glance(p).Evidence, func(source *claim.Passage) bool { return !w.withheld[source] }) && strings.ContainsAny(p.Text, ",;，；") {
+	if slices.ContainsFunc(w.glance(p).Evidence, func(source *claim.Passage) bool { return !w.withheld[source] }) && clauseMark().MatchString(p.Text) {
 		text, err := w.askLine(ctx, "leave out "+o.object, 0, "without", question{Text: p.raw, Demand: o.object}, api.CountWords(p.Text))
 		if err != nil {
 			return err
@@ -167,7 +192,7 @@ func (w *Writer) findBanned(ctx context.Context, b prohibition) (words []string,
 	if !w.opening.Chinese && !w.hasNames() {
 		return nil, nil
 	}
-	reply, err := w.askAboutNotes(ctx, "find the words to avoid", "banned", b, mostTokens)
+	reply, err := w.askAboutNotes(ctx, "find the words to avoid", "banned", b.clause, mostTokens)
 	for _, word := range strings.FieldsFunc(reply, func(r rune) bool { return strings.ContainsRune(",;\n，、；", r) }) {
 		word = strings.Trim(itemMarker().ReplaceAllString(word, ""), " .\"'`“”。*")
 		if count := api.CountWords(word); w.isInNotes(word) && count > 0 && count <= longest && isName(word) && !strings.Contains(w.Task, word) {

@@ -109,7 +109,32 @@ func (w *Writer) place(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, s := range w.doc.homes() {
+		if err := w.furnish(ctx, s); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// furnish is for a section that tells nothing of the notes, whose material has likely gone under the heading before. The model says which note is its own.
+func (w *Writer) furnish(ctx context.Context, s *section) error {
+	const mostTokens = 60
+	if s.planned == nil || slices.ContainsFunc(s.pieces(), func(p piece) bool { return w.theirs[p.raw] || w.sourceOf(p) != nil && !w.verdict(p).Doubted() }) {
+		return nil
+	}
+	reply, err := w.askAboutNotes(ctx, "find a note for "+s.title, "belongs", s.title, mostTokens)
+	for _, source := range w.quotedIn(reply) {
+		at := slices.IndexFunc(w.doc.blocks, func(b *block) bool {
+			return slices.ContainsFunc(b.pieces, func(p piece) bool { return w.sourceOf(p) == source })
+		})
+		if at >= 0 && w.isMovable(at) && w.doc.blocks[at].section.title != s.title {
+			b := w.doc.blocks[at]
+			_, err = w.apply(ctx, w.move(b, s), journal.Repair{Kind: moved, Before: b.shown(), After: s.title})
+			break
+		}
+	}
+	return err
 }
 
 // isToldIn reports whether a section already says what a block does, which is then there to be said again, as in a list of actions.

@@ -19,7 +19,7 @@ var (
 		`(?:好的|当然).{0,40}[：:！]|以下是.{0,30}(?:改写|撰写|生成|根据).{0,30}[：:]|(?:i hope this helps|word count|字数[：:]).{0,160}|` +
 		`note:.{0,200}\b(?:words|word (?:count|limit)|as (?:requested|instructed)|the (?:notes|task))\b.{0,200}|约? ?\d+ ?(?:words|字))[*_)）]*$`)
 	// opener is what may stand before a sentence: a block's marker, or the prompt's label.
-	opener = wording.Pattern(`(?i)^(?:[#>]+ *|[-*+] +|\d+[.)] +|(?:(?:corrected |revised |rewritten )?(?:sentence|text|question)|句子|原文|问题|改写后?)[:：] *)+`)
+	opener = wording.Pattern(`(?i)^(?:[#>]+ *|[-*+] +|\d+[.)] +|(?:(?:corrected |revised |rewritten )?(?:sentence|text|question)|\p{Han}{0,5}句子|原文|问题|[改修][写改]后?)[:：] *)+`)
 	// imitation is a tag that a model puts around its prose.
 	imitation = wording.Pattern(`^</?[a-z_]+>$`)
 )

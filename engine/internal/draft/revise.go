@@ -126,8 +126,8 @@ func (w *Writer) each(do func(piece) error) error {
 	return nil
 }
 
-// label matches what opens a sentence in bold, as in "**Cost:** ". A rewritten sentence keeps it.
-var label = wording.Pattern(`^\*\*[^*\n]{1,60}?(?:[:：]\*\*|\*\* ?[:：\-–—]) *`)
+// label matches what opens a sentence as a label, such as "**Cost:** " or "A: ". A rewritten sentence keeps it.
+var label = wording.Pattern(`^\*\*[^*\n]{1,60}?(?:[:：]\*\*|\*\* ?[:：\-–—]) *|^(?:A|Answer|答)[:：] *`)
 
 // rewrite puts new text in a piece's place.
 func (w *Writer) rewrite(ctx context.Context, kind string, p piece, text string) (bool, error) {

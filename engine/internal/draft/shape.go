@@ -188,7 +188,7 @@ func (w *Writer) addPart(ctx context.Context, clause string, kind facts.BlockKin
 func (w *Writer) isSound(ctx context.Context, pieces []piece) (bool, error) {
 	for _, p := range pieces {
 		v, err := w.check(ctx, p)
-		if source := w.sourceOf(p); err != nil || v.False && w.sourced() || source != nil && w.withheld[source] || w.blanksOf(p) != nil {
+		if source := w.sourceOf(p); err != nil || v.False && w.sourced() || source != nil && w.withheld[source] || w.blanksOf(p) != nil || w.hasSecret(p.Text) {
 			return false, err
 		}
 	}
@@ -205,7 +205,6 @@ func hasQuestions(d *document) bool {
 
 // makeQuestions puts the questions that are there in bold, and asks for the one that each other paragraph answers.
 func (w *Writer) makeQuestions(ctx context.Context) error {
-	const longest = 15
 	err := w.each(func(p piece) (err error) {
 		if claim.IsQuestion(p.Text) && !isBoldQuestion(p) && p.Start == p.Block {
 			_, err = w.rewrite(ctx, reshaped, p, "**"+strings.Trim(p.raw, "*_")+"**")
@@ -223,17 +222,40 @@ func (w *Writer) makeQuestions(ctx context.Context) error {
 		if !bare[p.block.section.title] || p.Start != p.block.pieces[0].Start || p.Kind != facts.Sentence || w.isClosing(p.block) {
 			return nil
 		}
-		text, err := w.askLine(ctx, "write a question", 0, "question", question{Text: p.block.shown()}, longest)
-		if text = strings.Trim(text, "*"); err != nil || !claim.IsQuestion(text) || strings.Contains(text, "**") {
+		text, err := w.askQuestion(ctx, p.block.shown())
+		if text == "" {
 			return err
 		}
 		gap := "\n"
 		if p.Item >= 0 {
 			gap = " "
 		}
-		_, err = w.apply(ctx, w.doc.replace(p.Start, p.Start, "**"+text+"**"+gap), journal.Repair{Kind: added, After: text})
+		_, err = w.apply(ctx, w.doc.replace(p.Start, p.Start, text+gap), journal.Repair{Kind: added, After: text})
 		return err
 	})
+}
+
+var questionLabel = wording.Pattern(`^(?:Q|Question|问)[:：] ?`)
+
+// askQuestion returns the question that a text answers, in bold and with the label that the document's others have, or "".
+func (w *Writer) askQuestion(ctx context.Context, answer string) (string, error) {
+	const longest = 15
+	text, err := w.askLine(ctx, "write a question", 0, "question", question{Text: answer}, longest)
+	if text = questionLabel().ReplaceAllString(strings.Trim(text, "*"), ""); err != nil || !claim.IsQuestion(text) || strings.Contains(text, "**") {
+		return "", err
+	}
+	if i := slices.IndexFunc(w.doc.pieces, isBoldQuestion); i >= 0 {
+		text = questionLabel().FindString(w.doc.pieces[i].Text) + text
+	}
+	return "**" + text + "**", nil
+}
+
+// answerLabel returns what opens the document's answers, such as "A: ".
+func (w *Writer) answerLabel() string {
+	if i := slices.IndexFunc(w.doc.pieces, isBoldQuestion); i >= 0 && i+1 < len(w.doc.pieces) && questionLabel().MatchString(w.doc.pieces[i].Text) {
+		return label().FindString(w.doc.pieces[i+1].raw)
+	}
+	return ""
 }
 
 func (w *Writer) addCourtesy(ctx context.Context, c courtesyDemand) error {

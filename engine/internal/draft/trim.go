@@ -37,12 +37,20 @@ func (w *Writer) worth(p piece) float64 {
 		return -float64(p.End - p.block.start)
 	case source == nil || v.Doubted() && len(claim.NewPassage(p.Text).Figures()) == 0:
 		return unsupported
-	case w.isToldElsewhere(source, p) && w.isToldElsewhere(claim.NewPassage(p.Text), p):
+	case w.isToldElsewhere(claim.NewPassage(p.Text), p):
 		return repeated
-	case p.Item >= 0 && len(w.task.lists) > 0:
-		return w.importance(source) + 2
 	}
-	return w.importance(source)
+	// The sentence's own figures count, and not those of its source that it has left out.
+	worth := w.importance(claim.NewPassage(p.Text))
+	if p.Item >= 0 && w.isDemandedItem(p.block) {
+		worth += 2
+	}
+	return worth
+}
+
+// isDemandedItem reports an item of a list that the task asks for, which is taken to be the last one that meets the demand.
+func (w *Writer) isDemandedItem(b *block) bool {
+	return slices.ContainsFunc(w.task.lists, func(l listDemand) bool { return slices.Contains(lastRun(l.items(w.doc), w.doc), b) })
 }
 
 // isOnlyCourtesy reports whether no other sentence apologises, thanks or congratulates as this one does.

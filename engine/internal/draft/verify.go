@@ -100,20 +100,17 @@ func (w *Writer) trustsJudge() bool {
 }
 
 func (w *Writer) hasSource(v claim.Verdict) bool {
-	return len(v.Evidence) > 0 && (v.Overlap >= drawnOverlap || v.Kind == claim.Contradicted || w.isTranslated())
+	return len(v.Evidence) > 0 && (v.Overlap >= drawnOverlap || v.Figured || v.Kind == claim.Contradicted || w.isTranslated())
 }
 
 // correct has a false sentence written again from its source lines, then quotes them, and then drops it.
 func (w *Writer) correct(ctx context.Context, p piece, v claim.Verdict) error {
-	const mostLines = 3
+	const mostLines = 2
 	evidence := slices.DeleteFunc(slices.Clone(v.Evidence[:min(len(v.Evidence), mostLines)]), func(source *claim.Passage) bool { return w.withheld[source] })
 	if len(evidence) > 0 && (w.hasSource(v) || p.Kind == facts.Code) {
 		for model := 0; model < w.Models && p.Kind == facts.Sentence; model++ {
-			text, err := w.askLine(ctx, fmt.Sprintf("correct %.30q", p.Text), model, "correct", question{Text: p.Text, Source: textOf(evidence)}, api.CountWords(p.Text))
+			text, err := w.askCorrection(ctx, model, p, v, evidence)
 			if err != nil {
-				return err
-			}
-			if text, err = w.vouched(ctx, text, p); err != nil {
 				return err
 			}
 			if done, err := w.rewrite(ctx, rewritten, p, text); done || err != nil {
@@ -133,6 +130,22 @@ func (w *Writer) correct(ctx context.Context, p piece, v claim.Verdict) error {
 	return err
 }
 
+// askCorrection returns a sentence to stand in place of a false one, or "". The model sees the old one only
+// if a particular of it is at fault, since otherwise it says it back. A correction may not grow, or keep that particular.
+func (w *Writer) askCorrection(ctx context.Context, model int, p piece, v claim.Verdict, evidence []*claim.Passage) (string, error) {
+	name, q := "correct", question{Text: p.Text, Source: textOf(evidence)}
+	if v.Disputed == "" {
+		name, q = "tell", question{Source: evidence[0].Raw}
+	}
+	words := max(api.CountWords(p.Text), api.CountWords(evidence[0].Text))
+	text, err := w.askLine(ctx, fmt.Sprintf("correct %.30q", p.Text), model, name, q, words)
+	keeps := v.Disputed != "" && strings.Count(text, v.Disputed) >= strings.Count(p.Text, v.Disputed) && !strings.Contains(evidence[0].Text, v.Disputed)
+	if err != nil || keeps || 2*api.CountWords(text) > 3*words+6 {
+		return "", err
+	}
+	return w.vouched(ctx, text, p)
+}
+
 func textOf(passages []*claim.Passage) string {
 	var texts []string
 	for _, note := range claim.Excerpt(passages) {
@@ -150,7 +163,7 @@ func (w *Writer) vouched(ctx context.Context, text string, old piece) (string, e
 		isRepeat := slices.ContainsFunc(w.doc.pieces, func(other piece) bool {
 			return other.raw != old.raw && other.Text != "" && wording.Shared(terms, wording.Terms(other.Text)) >= repeated
 		})
-		if isRepeat || p.Text == old.Text || w.blanksOf(p) != nil || containsAny(p.Text, w.banned) {
+		if isRepeat || strings.HasSuffix(old.Text, p.Text) || w.blanksOf(p) != nil || containsAny(p.Text, w.banned) || w.hasSecret(p.Text) {
 			return "", nil
 		}
 		v, err := w.check(ctx, p)
@@ -178,8 +191,11 @@ func (w *Writer) quotation(p *claim.Passage) string {
 		return p.Raw
 	}
 	text := p.Text
-	if !strings.ContainsAny(p.Raw, "[<\n") && isBalanced(p.Raw) {
-		text = p.Raw
+	if !strings.ContainsAny(p.Raw, "[<") && isBalanced(p.Raw) {
+		text = strings.Join(strings.Fields(p.Raw), " ")
+	}
+	if label := strings.TrimSuffix(p.Text, p.Said()); wording.IsChinese(label) && p.StandsAlone() {
+		text = strings.TrimPrefix(text, label)
 	}
 	if first, size := utf8.DecodeRuneInString(text); len(wording.Code(strings.Fields(text)[0])) == 0 {
 		text = string(unicode.ToUpper(first)) + text[size:]

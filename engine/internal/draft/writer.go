@@ -21,6 +21,9 @@ import (
 	"sluice.example/sluice/rules/exprrule"
 )
 
+// doubtThreshold is the score under which a sentence is flagged. It is low because most sentences of a draft are true.
+const doubtThreshold = 0.2
+
 // A Plan is what a document is made from, and by whom.
 type Plan struct {
 	// Path is the output's. Within is the task of the stages around this one, and Rejection what a person asks.
@@ -64,9 +67,9 @@ type Writer struct {
 	replies  map[string]chat.Reply
 	// withheld holds the passages that the task leaves out, suspect those that it may, and tried those that have been offered to the model.
 	withheld, suspect, tried map[*claim.Passage]bool
-	// banned lists the words of the notes that the task forbids.
-	banned  []string
-	repairs []journal.Repair
+	// banned lists the words of the notes that the task forbids, and secrets the figures that it leaves out.
+	banned, secrets []string
+	repairs         []journal.Repair
 	// strict makes each repair keep the length in range, and not just the last.
 	strict bool
 	// round counts the drafts and mendings before this one, so that asking again gives another answer.
@@ -98,7 +101,7 @@ func New(plan Plan) (*Writer, error) {
 	for _, h := range plan.Outline.Headings {
 		given = append(given, h.Title, h.Guidance)
 	}
-	w.checker = &claim.Checker{Sources: sources, Given: strings.Join(given, "\n"), Opening: w.opening, Threshold: claim.DefaultThreshold, Thrifty: true}
+	w.checker = &claim.Checker{Sources: sources, Given: strings.Join(given, "\n"), Opening: w.opening, Threshold: doubtThreshold, Drafting: true}
 	if plan.Grounding == workflow.Close {
 		w.checker.Judge = plan.Judge
 	}

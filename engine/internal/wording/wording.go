@@ -24,7 +24,7 @@ func Terms(text string) map[string]bool {
 	previous, previousEnd := "", -1
 	for at, word := range api.Words(text) {
 		if r, _ := utf8.DecodeRuneInString(word); !api.Unspaced(r) {
-			if word = strings.ToLower(word); !slices.Contains(stopWords, word) {
+			if word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "'s"), "’s"); !slices.Contains(stopWords, word) {
 				terms[stem(word)] = true
 			}
 			continue

@@ -1,13 +1,11 @@
 // Opens a report in Chromium, light and dark, wide and narrow. SHOTS names a folder for screenshots.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launch } from "./browser.mjs";
 
 const [file, ...texts] = process.argv.slice(2);
-const executablePath = process.env.CHROMIUM || execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await launch();
 const backgrounds = new Set();
 for (const colorScheme of ["light", "dark"]) {
   for (const width of [1280, 360]) {
@@ -30,7 +28,7 @@ for (const colorScheme of ["light", "dark"]) {
       return {
         text: document.body.innerText,
         overflow: document.documentElement.scrollWidth - innerWidth,
-        active: document.querySelectorAll("script, img, iframe, a, [onerror]").length,
+        active: document.querySelectorAll("script, img, iframe, a:not([href^='#']), [onerror]").length,
         background: getComputedStyle(document.body).backgroundColor,
         contrast: Math.min(...contrasts),
         verdictBottom: document.querySelector("#verdict").getBoundingClientRect().bottom,
