@@ -43,7 +43,7 @@ func (s *Stage) Start(ctx context.Context) (err error) {
 		if s.reused = s.why == "" && s.settled(); s.reused {
 			s.tell("reused: nothing has changed")
 			return nil
-		} else if s.Mode != "" && s.gaveUp(tree) {
+		} else if s.Mode != "" && s.gaveUp(tree) && edits(end.Review) == nil {
 			s.tell("tried afresh")
 			return s.begin(nil)
 		}

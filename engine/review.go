@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
@@ -53,7 +51,7 @@ func edits(review *journal.Review) (texts []string) {
 		return nil
 	}
 	for _, sentence := range review.Sentences {
-		if sentence.Kind == journal.Edited && !slices.Contains(texts, sentence.Text) {
+		if sentence.Kind == journal.Edited {
 			texts = append(texts, sentence.Text)
 		}
 	}

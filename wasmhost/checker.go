@@ -139,7 +139,13 @@ type findingList []checkedFinding
 type checkedFinding struct{ api.Finding }
 
 func (f *checkedFinding) UnmarshalJSON(data []byte) error {
-	if err := json.Unmarshal(data, &f.Finding); err != nil {
+	// Score and sources are no keys of the ABI, so whatever a guest puts there is ignored.
+	wire := struct {
+		*api.Finding
+		Score   json.RawMessage `json:"score"`
+		Sources json.RawMessage `json:"sources"`
+	}{Finding: &f.Finding}
+	if err := json.Unmarshal(data, &wire); err != nil {
 		return err
 	}
 	if f.Message == "" {

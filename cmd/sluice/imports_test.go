@@ -24,7 +24,7 @@ var arrows = map[string]string{
 	"guests/std":       "guests/sdk rules/dataformat rules/figure",
 	"engine/workspace": "",
 	"engine/journal":   "engine/workspace rules",
-	"engine/report":    "engine/journal engine/workspace rules rules/facts",
+	"engine/report":    "engine/journal engine/wording engine/workspace rules rules/facts",
 	"engine/workflow":  "engine/workspace rules rules/facts rules/exprrule",
 	"engine/config":    "engine/workflow engine/workspace rules rules/facts",
 	"engine":           "engine/journal engine/workflow engine/workspace rules rules/facts rules/exprrule",

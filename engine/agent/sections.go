@@ -57,15 +57,15 @@ func (a *Agent) writeAndMend(ctx context.Context, stage *engine.Stage, w *draft.
 	for stage.Open() {
 		before := w.Text()
 		if before != "" {
-			if err := inTurn(ctx, func(ctx context.Context) error { return w.Mend(ctx, results) }, w.Revise); err != nil {
+			if err := w.Mend(ctx, results); err != nil {
 				return err
 			}
 		}
 		if w.Text() == before {
-			if before != "" && (w.Edited() || len(w.Shortfalls()) > 0) {
+			if before != "" && (len(stage.Edits) > 0 || len(w.Shortfalls()) > 0) {
 				return nil // The gate would say the same again.
 			}
-			if err := inTurn(ctx, func(ctx context.Context) error { return a.compose(ctx, stage, w, results) }, w.Revise, w.MendFreely); err != nil {
+			if err := a.compose(ctx, stage, w, results); err != nil {
 				return err
 			}
 		}
@@ -77,22 +77,19 @@ func (a *Agent) writeAndMend(ctx context.Context, stage *engine.Stage, w *draft.
 	return nil
 }
 
-// compose hands a draft that has stalled to the next model, with the rules that it broke.
+// compose drafts the document and repairs it. A draft that has stalled goes to the next model, with the rules that it broke.
 func (a *Agent) compose(ctx context.Context, stage *engine.Stage, w *draft.Writer, results []rules.Result) error {
-	if w.Text() == "" {
-		return w.Compose(ctx, nil)
+	var broken []string
+	if w.Text() != "" {
+		a.climb()
+		w.Redraft()
+		_, broken = restate(stage.Checks, results)
 	}
-	a.climb()
-	w.Redraft()
-	_, broken := restate(stage.Checks, results)
-	return w.Compose(ctx, broken)
-}
-
-func inTurn(ctx context.Context, steps ...func(context.Context) error) error {
-	for _, step := range steps {
-		if err := step(ctx); err != nil {
-			return err
-		}
+	if err := w.Compose(ctx, broken); err != nil {
+		return err
 	}
-	return nil
+	if err := w.Revise(ctx); err != nil {
+		return err
+	}
+	return w.MendFreely(ctx)
 }

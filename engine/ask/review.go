@@ -61,7 +61,7 @@ func (r *review) run(ctx context.Context, claims bool, threshold float64) (err e
 		}
 	}
 	if checker.Plain {
-		r.notes = append(r.notes, api.Finding{Path: r.pass.Documents[0].Path, Kind: "note", Message: claim.PlainNote})
+		r.notes = append(r.notes, api.Finding{Path: r.pass.Documents[0].Path, Kind: "plain answers", Message: claim.PlainNote})
 	}
 	if len(r.unread) == 0 && conflictErr != nil {
 		r.unread = append(r.unread, conflictErr)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -38,7 +39,7 @@ type sentenceView struct {
 	// ID is empty for text that cannot be chosen, such as a heading.
 	ID   string
 	Bold bool
-	// Nearest is the first of its source lines.
+	// Nearest is the sentence of its source lines that is most like it.
 	Nearest string
 }
 
@@ -125,7 +126,7 @@ func (r Report) reviewViews(m Material) (views []reviewView, more int, style tem
 	if lit == nil {
 		return views, more, ""
 	}
-	return views, more, template.CSS(strings.Join(lit, ",\n") + "{background:var(--lit)}\n" + strings.Join(first, ",\n") + "{scroll-snap-align:center}") //nolint:gosec // Each id is ours.
+	return views, more, template.CSS(strings.Join(lit, ",\n") + "{background:var(--lit)}\n" + strings.Join(first, ",\n") + "{scroll-snap-align:start}") //nolint:gosec // Each id is ours.
 }
 
 // layOut cuts the document into blocks, and returns the sentences that can be chosen.
@@ -197,7 +198,7 @@ func (v *reviewView) addSources(m Material, sentences []*sentenceView) {
 		for i, o := range s.Sources {
 			if mark(o, s.ID); i == 0 && o.From >= 1 && o.From <= len(files[o.Source]) {
 				classes[o.Source][o.From] += " " + s.ID + "-first"
-				s.Nearest = fmt.Sprintf("%.300s", strings.Join(files[o.Source][o.From-1:min(max(o.To, o.From), len(files[o.Source]))], " "))
+				s.Nearest = nearestSentence(s.Text, files[o.Source][o.From-1:min(max(o.To, o.From), len(files[o.Source]))])
 			}
 		}
 	}
@@ -219,6 +220,17 @@ func (v *reviewView) addSources(m Material, sentences []*sentenceView) {
 		}
 		v.Sources = append(v.Sources, source)
 	}
+}
+
+func nearestSentence(text string, lines []string) (nearest string) {
+	pieces, _ := facts.Pieces("lines.txt", strings.Join(lines, "\n"), true)
+	terms, most := wording.Terms(text), -1.0
+	for _, p := range pieces {
+		if shared := wording.Shared(terms, wording.Terms(p.Text)); shared > most {
+			nearest, most = fmt.Sprintf("%.300s", p.Text), shared
+		}
+	}
+	return nearest
 }
 
 // writeReviews is the review for a page of Markdown.

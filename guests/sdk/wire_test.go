@@ -13,7 +13,7 @@ func fill(v reflect.Value, random *rand.Rand) {
 	switch v.Kind() {
 	case reflect.Struct:
 		for field, inner := range v.Fields() {
-			if field.Tag.Get("json") != "-" {
+			if field.Tag.Get("json") != "-" && field.Name != "Score" && field.Name != "Sources" { // Only the host sets those two.
 				fill(inner, random)
 			}
 		}

@@ -33,7 +33,7 @@ Run ` + "`kettle boil --keep-warm -v`" + ` to set max_temp.
 		{name: "in a table", text: "| a |\n|---|\n| 2,900 |", want: []string{`3:3 "2,900"`}},
 		{name: "part of a figure", text: "It has 120 or 2.1 users.", want: []string{`1:8 "120"`, `1:15 "2.1"`}},
 		{name: "in words", text: "It is three times faster. 快五倍。", want: []string{`1:7 "three times"`, `1:28 "五倍"`}},
-		{name: "another unit, sign or version", text: "It lasts nine years, uses 1.5 kg at -29 dollars, and is Kettle 2.10.", want: []string{`"nine years"`, `"1.5 kg"`, `"-29 dollars"`, `"2.10"`}},
+		{name: "another unit, sign or version", text: "It lasts nine years, uses 1.5 kg at -29 dollars, and is Kettle 2.10.", want: []string{`1:10 "nine years"`, `1:27 "1.5 kg"`, `1:37 "-29 dollars"`, `1:64 "2.10"`}},
 		{name: "a misquotation", text: "He said \"the loudest\nkettle ever\".\n\n他说「最便宜的一款水壶」。", want: []string{`1:10 quotation "the loudest kettle ever"`, "4:4 最便宜"}},
 		{name: "invented names", text: "Use `kettle brew`, min_temp and --keep.\n\n```sh\nkettle --fast\n```", want: []string{`1:13 "brew"`, `1:20 "min_temp"`, `1:33 flag "--keep"`, `4:8 "--fast"`}},
 	}

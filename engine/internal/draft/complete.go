@@ -27,14 +27,14 @@ func isTold(p *claim.Passage, paragraphs []*claim.Passage) bool {
 // untold lists the facts that the model was shown and the document lacks, in source order.
 func (w *Writer) untold() (passages []*claim.Passage) {
 	const shortest = 3
-	paragraphs, told := w.doc.paragraphs(), map[*claim.Passage]bool{}
+	paragraphs, told, seen := w.doc.paragraphs(), map[*claim.Passage]bool{}, map[string]bool{}
 	for _, p := range w.doc.pieces {
 		told[w.sourceOf(p)] = true
 	}
 	for _, p := range w.material {
 		isFact := p.Kind == facts.Sentence || p.Kind == facts.TableRow || p.Kind == facts.Code
-		if isFact && api.CountWords(p.Text) >= shortest && !claim.IsQuestion(p.Text) && !isTold(p, paragraphs) && (!told[p] || len(p.Figures()) > 0) {
-			passages = append(passages, p)
+		if isFact && !seen[p.Text] && api.CountWords(p.Text) >= shortest && !claim.IsQuestion(p.Text) && !isTold(p, paragraphs) && (!told[p] || len(p.Figures()) > 0) {
+			passages, seen[p.Text] = append(passages, p), true
 		}
 	}
 	return passages
@@ -124,10 +124,10 @@ func (w *Writer) neighbour(source *claim.Passage) (nearest *piece) {
 	return nearest
 }
 
-// complete adds the key facts that a retelling has missed, while there is room.
+// complete adds the key facts that a retelling has missed, while there is room. It leaves alone a document whose content a person has had a say in.
 func (w *Writer) complete(ctx context.Context) error {
 	const most = 4
-	if len(w.theirs) > 0 || !w.isDrawn() || w.isTranslated() || w.isSummary() {
+	if len(w.theirs) > 0 || w.Rejection != "" || !w.isDrawn() || w.isTranslated() || w.isSummary() {
 		return nil
 	}
 	count := 0

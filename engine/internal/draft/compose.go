@@ -37,13 +37,14 @@ func (w *Writer) sourceWords() (words int) {
 
 // aim is the length to ask for, or 0 to leave it to the task. It is low in the range, and lower with few notes, since a model that is asked for more invents it.
 func (w *Writer) aim() int {
+	const mostAbove = 80 // words
 	least, most := w.Demands.MinWords, w.Demands.MaxWords
-	aim := least + least/4
+	aim := least + least/5
 	switch {
 	case least == 0:
 		aim = min(most*3/4, max(w.sourceWords(), usualSection))
 	case most > 0:
-		aim = min(least+(most-least)*3/10, max(aim, w.sourceWords()*5/4))
+		aim = min(least+(most-least)*3/10, max(aim, min(w.sourceWords()*5/4, least+mostAbove)))
 	}
 	if w.doc.words < least && w.round > 0 {
 		aim += aim * min(w.round, 3) / 4

@@ -17,8 +17,9 @@ import (
 
 // A document is one version of the text, parsed. An edit returns new text, and changes nothing.
 type document struct {
-	text  string
-	words int
+	text    string
+	words   int
+	chinese bool
 	// pieces leaves out the headings and the front matter.
 	pieces []piece
 	blocks []*block
@@ -59,7 +60,7 @@ func (w *Writer) parse(text string) *document {
 	if facts.IsMarkdown(w.Path) {
 		name = w.Path
 	}
-	d := &document{text: text, sections: []*section{{}}}
+	d := &document{text: text, chinese: wording.IsChinese(text), sections: []*section{{}}}
 	parsed, err := facts.Parse(w.Path, []byte(text), []string{"words"})
 	if err != nil {
 		return d

@@ -25,27 +25,21 @@ type fault struct {
 // MendFreely mends what the rules that cost nothing find, before the gate counts an attempt.
 func (w *Writer) MendFreely(ctx context.Context) error {
 	failures, err := w.failures(ctx, w.doc)
-	if err != nil {
+	if err != nil || len(failures) == 0 {
 		return err
 	}
-	return w.mendAll(ctx, failures)
+	return w.holdingLength(ctx, func(ctx context.Context) error { return w.mendAll(ctx, failures) }, w.grow, w.trim)
 }
 
-// Mend writes again, each alone, the sentences that the gate's findings stand in, and any section that has no text.
+// Mend writes again, each alone, the sentences that the gate's findings stand in, and any section that has no text. It then mends the length.
 // The results must be for the document as it stands.
 func (w *Writer) Mend(ctx context.Context, results []rules.Result) error {
 	w.round++
-	if err := w.mendAll(ctx, results); err != nil {
-		return err
-	}
-	return w.fillSections(ctx)
+	return w.holdingLength(ctx, func(ctx context.Context) error { return w.mendAll(ctx, results) }, w.fillSections, w.omit, w.verify, w.grow, w.trim)
 }
 
 // Redraft prepares for [Writer.Compose] to be called again.
 func (w *Writer) Redraft() { w.round++ }
-
-// Edited reports whether the document holds a person's edit.
-func (w *Writer) Edited() bool { return len(w.theirs) > 0 }
 
 func (w *Writer) mendAll(ctx context.Context, results []rules.Result) error {
 	const mostFaults = 12 // An attempt is bounded, however many findings there are.
@@ -193,13 +187,11 @@ func (w *Writer) applyMending(ctx context.Context, f fault, part, text string) (
 	if err != nil || len(now) > 0 && (len(now) > len(old) || slices.EqualFunc(old, now, isSame)) {
 		return false, err
 	}
-	theirs := w.theirs[f.text]
-	delete(w.theirs, f.text)
-	done, err := w.apply(ctx, text, journal.Repair{Kind: kind, Before: f.text, After: part})
-	if theirs && !done {
-		w.theirs[f.text] = true
+	if w.theirs[f.text] { // The finding stands in it, so this one change is allowed.
+		w.theirs[f.text] = false
+		defer func() { w.theirs[f.text] = true }()
 	}
-	return done, err
+	return w.apply(ctx, text, journal.Repair{Kind: kind, Before: f.text, After: part})
 }
 
 // askCode is [Writer.ask] for one code block.

@@ -14,10 +14,13 @@ func originOf(line int, p *claim.Passage) journal.Origin {
 	return journal.Origin{Line: line, Source: p.Path, From: p.From, To: p.To}
 }
 
-// Review says what is known of each sentence, what was repaired, and what a person should be told besides.
+// Review says what is known of each sentence, what was repaired, and what a person should be told besides. It is nil if nothing was checked or changed.
 func (w *Writer) Review() *journal.Review {
 	review := &journal.Review{Path: w.Path, Repairs: w.repairs}
-	drawn := w.sourced() && w.isDrawn()
+	drawn := w.isDrawn()
+	if w.Grounding == "" && !drawn && len(w.repairs)+len(w.theirs)+len(w.demands()) == 0 {
+		return nil
+	}
 	for _, p := range w.doc.pieces {
 		review.Sentences = append(review.Sentences, w.sentence(p, drawn))
 	}
@@ -64,9 +67,9 @@ func (w *Writer) sentence(p piece, drawn bool) journal.Sentence {
 
 // Trace ties each line of the document to the sources of its sentences, and then lists the facts that it leaves out, the most important first.
 func (w *Writer) Trace() (origins []journal.Origin) {
-	const mostUntold = 100
+	const mostUntold, mostOnALine = 100, 50
 	for _, p := range w.doc.pieces {
-		if source := w.sourceOf(p); source != nil && !slices.Contains(origins, originOf(p.Line, source)) {
+		if source := w.sourceOf(p); source != nil && !slices.Contains(origins[max(0, len(origins)-mostOnALine):], originOf(p.Line, source)) {
 			origins = append(origins, originOf(p.Line, source))
 		}
 	}

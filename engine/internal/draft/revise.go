@@ -24,23 +24,27 @@ const (
 	reshaped  = "reshaped"
 )
 
-// Revise makes every repair that needs no finding. The length may leave its range on the way;
-// if it was in range and does not come back, the repairs are made again and each is held to it.
+// A step is one kind of repair.
+type step func(context.Context) error
+
+// Revise makes every repair of a new draft that needs no finding. Like questions come together, since the server keeps the start of the last prompt.
 func (w *Writer) Revise(ctx context.Context) error {
-	start, repairs, tried := w.doc, w.repairs, maps.Clone(w.tried)
-	if err := w.revise(ctx); err != nil || !w.undoesLength(start, w.doc) {
-		return err
-	}
-	w.doc, w.repairs, w.tried, w.strict = start, repairs, tried, true
-	defer func() { w.strict = false }()
-	return w.revise(ctx)
+	return w.holdingLength(ctx, w.tidy, w.omit, w.verify, w.place, w.shape, w.complete, w.grow, w.trim)
 }
 
-// revise keeps like questions together, since the server keeps the start of the last prompt.
-func (w *Writer) revise(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{w.tidy, w.omit, w.verify, w.place, w.shape, w.complete, w.grow, w.trim} {
-		if err := step(ctx); err != nil {
-			return err
+// holdingLength runs steps, during which the length may leave its range. If it was in range and does not come back, they are run again and each repair is held to it.
+func (w *Writer) holdingLength(ctx context.Context, steps ...step) error {
+	start, repairs, tried := w.doc, w.repairs, maps.Clone(w.tried)
+	defer func() { w.strict = false }()
+	for _, w.strict = range []bool{false, true} {
+		w.doc, w.repairs, w.tried = start, repairs, maps.Clone(tried)
+		for _, do := range steps {
+			if err := do(ctx); err != nil {
+				return err
+			}
+		}
+		if !w.undoesLength(start, w.doc) {
+			break
 		}
 	}
 	return nil
@@ -117,7 +121,10 @@ func findingsOf(results []rules.Result, rule string) (findings []api.Finding) {
 // each calls do on every piece that is not a person's, as the edits so far have left it.
 func (w *Writer) each(do func(piece) error) error {
 	for _, old := range w.doc.pieces {
-		if p, ok := w.doc.find(old.raw); ok && !w.theirs[p.raw] {
+		if w.theirs[old.raw] {
+			continue
+		}
+		if p, ok := w.doc.find(old.raw); ok {
 			if err := do(p); err != nil {
 				return err
 			}

@@ -36,7 +36,7 @@ func (w *Writer) isDrawn() bool {
 
 // isTranslated reports that the document and its notes are in different scripts, so that their words cannot be compared.
 func (w *Writer) isTranslated() bool {
-	return w.checker.Sources.Chinese != wording.IsChinese(w.doc.text)
+	return w.checker.Sources.Chinese != w.doc.chinese
 }
 
 // check judges a piece, once. With no answer from the judge it stays unchecked, and is shown to a person.

@@ -117,8 +117,9 @@ func (w *Writer) Text() string { return w.doc.text }
 func (w *Writer) Load(text string, theirs []string) {
 	w.doc, w.theirs, w.repairs = w.parse(text), map[string]bool{}, nil
 	clear(w.tried)
+	theirs = slices.Sorted(slices.Values(theirs))
 	for _, p := range w.doc.pieces {
-		if slices.Contains(theirs, p.Text) {
+		if _, found := slices.BinarySearch(theirs, p.Text); found {
 			w.theirs[p.raw] = true
 		}
 	}

@@ -36,7 +36,7 @@ func (p *Printer) Flush() error { return p.buffer.Flush() }
 
 var severityStyles = map[rules.Severity]style{rules.Error: red, rules.Warning: yellow, rules.Info: cyan}
 
-// Results writes every finding, every check that could not be made, and each checker's note once.
+// Results writes every finding, every check that could not be made, and once that a judge gave only plain answers.
 func (p *Printer) Results(results []rules.Result) {
 	var last rules.Result
 	said := map[string]bool{}
@@ -48,7 +48,7 @@ func (p *Printer) Results(results []rules.Result) {
 			p.finding(r, f)
 		}
 		for _, e := range r.Evidence {
-			if e.Kind == "note" && !said[e.Message] {
+			if e.Kind == "plain answers" && !said[e.Message] {
 				p.printf("%s %s %s\n\n", p.paint(cyan, "note:"), Line(e.Message), p.rule(r))
 				said[e.Message] = true
 			}
