@@ -58,12 +58,16 @@ func (p *Passage) Said() string {
 }
 
 // dependent matches a sentence that needs what came before it, or its speaker.
-var dependent = wording.Pattern(`^(?:It|This|That|These|Those|They|He|She|Then|But|So|And|Otherwise|However)\b|\b(?:I|me|my)\b|^(?:它|这|那|其|然后|否则|但)|[我你]`)
+var dependent = wording.Pattern(`^(?:Its?|This|That|These|Those|They|Their|He|She|Then|But|So|And|Otherwise|However|Both|Such|Another)\b|` +
+	`(?i:\bthe (?:other|former|latter)\b)|\b(?:I|me|my)\b|^(?:它|这|那|其|然后|否则|但|[两二]者)|另一个|[前后]者|[我你]`)
+
+// IsDependent reports a sentence that makes sense only after the one before it, or from its own speaker.
+func (p *Passage) IsDependent() bool { return dependent().MatchString(p.Said()) }
 
 // StandsAlone reports a whole sentence that can be quoted anywhere.
 func (p *Passage) StandsAlone() bool {
 	first, _ := utf8.DecodeRuneInString(p.Said())
-	return p.Kind == facts.Sentence && IsEnded(p.Text) && !IsQuestion(p.Text) && !unicode.IsLower(first) && !unicode.IsPunct(first) && !dependent().MatchString(p.Said())
+	return p.Kind == facts.Sentence && IsEnded(p.Text) && !IsQuestion(p.Text) && !unicode.IsLower(first) && !unicode.IsPunct(first) && !p.IsDependent()
 }
 
 // Sources is an index of the files that claims are checked against.

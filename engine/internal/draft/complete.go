@@ -16,7 +16,14 @@ import (
 )
 
 // isTold reports whether some paragraphs say what a passage does: most of its figures, or if it has none, half of its words.
+// Code is told only by its very text.
 func isTold(p *claim.Passage, paragraphs []*claim.Passage) bool {
+	if p.Kind == facts.Code {
+		lines := strings.Split(strings.TrimSpace(p.Text), "\n")
+		return slices.ContainsFunc(paragraphs, func(other *claim.Passage) bool {
+			return slices.ContainsFunc(lines, func(line string) bool { return api.CountWords(line) > 0 && strings.Contains(other.Text, strings.TrimSpace(line)) })
+		})
+	}
 	words, figures := p.Told(paragraphs)
 	if len(p.Figures()) > 0 {
 		return figures > 0.5 || figures > 0 && words >= 0.6
@@ -32,8 +39,8 @@ func (w *Writer) untold() (passages []*claim.Passage) {
 		told[w.sourceOf(p)] = true
 	}
 	for _, p := range w.material {
-		isFact := p.Kind == facts.Sentence || p.Kind == facts.TableRow || p.Kind == facts.Code
-		if isFact && !seen[p.Text] && api.CountWords(p.Text) >= shortest && !claim.IsQuestion(p.Text) && !isTold(p, paragraphs) && (!told[p] || len(p.Figures()) > 0) {
+		isFact := p.Kind == facts.Code || (p.Kind == facts.Sentence || p.Kind == facts.TableRow) && api.CountWords(p.Text) >= shortest
+		if isFact && !seen[p.Text] && !claim.IsQuestion(p.Text) && !isTold(p, paragraphs) && (!told[p] || len(p.Figures()) > 0) {
 			passages, seen[p.Text] = append(passages, p), true
 		}
 	}
@@ -83,7 +90,7 @@ func (w *Writer) isKey(p *claim.Passage, paragraphs []*claim.Passage) bool {
 	switch {
 	case wording.Shared(p.Words, wording.Terms(w.task.wanted)) >= mostlyTold:
 		return true
-	case near == nil:
+	case near == nil, w.isPassedOver(p):
 		return false
 	case p.Kind == facts.Code, len(p.Figures()) > 0:
 		return p.Listed || p.Kind == facts.Code || w.sourceOf(*near).Paragraph == p.Paragraph
@@ -97,7 +104,13 @@ func (w *Writer) isKey(p *claim.Passage, paragraphs []*claim.Passage) bool {
 			}
 		}
 	}
-	return 2*told > mates && !slices.ContainsFunc(strings.Fields(p.Said())[1:], isCapitalised)
+	return 2*told > mates && !p.IsDependent() && !slices.ContainsFunc(strings.Fields(p.Said())[1:], isCapitalised)
+}
+
+// isPassedOver reports a passage that a template leaves out of the sources which it links to.
+func (w *Writer) isPassedOver(p *claim.Passage) bool {
+	return slices.ContainsFunc(w.Outline.Headings, func(h workflow.Heading) bool { return len(h.Sources) > 0 }) &&
+		!slices.ContainsFunc(w.Outline.Headings, func(h workflow.Heading) bool { return isLinked(h, p, false) })
 }
 
 func isCapitalised(word string) bool {

@@ -110,7 +110,8 @@ func (p *Progress) CallEnded(reply agent.Reply, err error) {
 	if reply.Writing > 0 {
 		detail += fmt.Sprintf(", %.1f tokens/s", float64(reply.OutputTokens)/reply.Writing.Seconds())
 	}
-	if detail += fmt.Sprintf(", %.0fs", time.Since(p.started).Seconds()); reply.Cut {
+	detail += fmt.Sprintf(", %.0fs", time.Since(p.started).Seconds())
+	if reply.Cut && reply.Logprobs == nil { // A yes or no is meant to stop at its first word.
 		detail += ", cut off"
 	}
 	p.printf("%s: %s\n", p.label, p.paint(faint, detail))
