@@ -1,4 +1,5 @@
 BUNDLED := cmd/sluice/internal/bundled/module
+STD := internal/modules/bundled/std.wasm
 SDKS := LICENSE $(filter-out %_test.go,$(wildcard guests/sdk/*.go rules/api/*.go)) \
 	guests/rust/Cargo.toml $(wildcard guests/rust/src/*.rs) $(wildcard guests/assemblyscript/*.ts)
 export CGO_ENABLED := 0
@@ -21,7 +22,7 @@ dist: std
 # What the binary embeds: the std module, and the SDKs for `mod new`.
 # Without the commit stamp, the module's digest changes only with its source.
 std:
-	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -ldflags=-s -o $(BUNDLED)/std.wasm ./guests/std
+	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -ldflags=-s -o $(STD) ./guests/std
 	@COPYFILE_DISABLE=1 tar -cf $(BUNDLED)/sdks.tar $(SDKS)
 
 test: std
@@ -91,4 +92,4 @@ demo: build
 	@examples/with-ollama.sh examples/demo.sh
 
 clean:
-	rm -rf bin $(BUNDLED)/std.wasm $(BUNDLED)/sdks.tar examples/*/output
+	rm -rf bin $(STD) $(BUNDLED)/sdks.tar examples/*/output

@@ -26,8 +26,8 @@ type Brief struct {
 	digests map[journal.Role]map[string]string
 }
 
-// brief reads what it can, and says what it could not.
-func (v view) brief(stage *workflow.Stage) (Brief, error) {
+// readBrief returns as much of a brief as can be read, and an error for each part that cannot.
+func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	b := Brief{Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage.Tools), digests: map[journal.Role]map[string]string{}}
 	var problems []error
 	note := func(err error) { problems = append(problems, err) }
@@ -55,7 +55,7 @@ func (v view) brief(stage *workflow.Stage) (Brief, error) {
 		}
 	}
 	read(journal.Reference, func(tree *rules.Tree) (err error) {
-		b.References, err = v.references(tree, globs, stage.Vars)
+		b.References, err = v.references(tree, globs, stage)
 		return err
 	})
 	read(journal.Skill, func(tree *rules.Tree) error {
@@ -70,12 +70,13 @@ func (v view) brief(stage *workflow.Stage) (Brief, error) {
 	return b, errors.Join(problems...)
 }
 
-// references leaves out a private file that only a glob names.
-func (v view) references(tree *rules.Tree, globs []string, vars workflow.Vars) (files []workflow.File, problem error) {
+// references reads the files that globs stand for. It leaves out a private file that only a glob matches.
+// One that is named is an error, unless the stage only checks it: it is then listed without its text.
+func (v view) references(tree *rules.Tree, globs []string, stage *workflow.Stage) (files []workflow.File, problem error) {
 	seen := map[string]bool{}
 	for _, glob := range globs {
 		names, err := tree.Glob(glob)
-		names = slices.DeleteFunc(names, func(name string) bool { return name != glob && v.isPrivate(name) })
+		names = slices.DeleteFunc(names, func(name string) bool { return name != glob && v.isOffLimits(name) })
 		if err == nil && len(names) == 0 {
 			err = fmt.Errorf("reference %s matches no file; put it there and run again", glob)
 		}
@@ -84,20 +85,15 @@ func (v view) references(tree *rules.Tree, globs []string, vars workflow.Vars) (
 			if seen[name] {
 				continue
 			}
-			file, err := vars.Read(tree, name)
-			if seen[name] = true; err != nil {
+			seen[name] = true
+			file, err := stage.Vars.Read(tree, name)
+			if err != nil && (stage.Mode != "" || !errors.Is(err, rules.ErrPrivate)) {
 				return files, fmt.Errorf("reference %w", err)
 			}
 			files = append(files, file)
 		}
 	}
 	return files, problem
-}
-
-// isPrivate is true of a symbolic link too, which could lead to a private file.
-func (v view) isPrivate(name string) bool {
-	_, err := v.Workspace.Resolve(name)
-	return err != nil || v.Plan.Policy.IsPrivate(name)
 }
 
 // digest stands for all that the model is told, beside the bytes of its inputs.
@@ -117,23 +113,4 @@ func digestOf(values ...any) string {
 		panic(err) // each value is ours, or came from JSON
 	}
 	return rules.Digest(data)
-}
-
-// Preview returns a stage, or the first item of a batch, as it would start now, for showing its first prompt.
-// The error lists what is not there yet. Only its fields may be used.
-func Preview(p Project, state *journal.State, stage *workflow.Stage) (*Stage, error) {
-	v := newView(p, state)
-	if stage.Batch != nil {
-		items, err := v.items(stage)
-		if err != nil || len(items) == 0 {
-			return &Stage{Stage: stage}, err
-		}
-		first, err := stage.Batch.Stage(items[0])
-		if err != nil {
-			return &Stage{Stage: stage}, err
-		}
-		stage = first
-	}
-	brief, err := v.brief(stage)
-	return &Stage{Stage: stage, Brief: brief}, err
 }

@@ -15,68 +15,21 @@ import (
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/suggest"
 )
 
 const defaultPageSize = 16 << 10
 
-// readable returns the clean path of a file or folder that the model may read.
-func (s *Stage) readable(tree *rules.Tree, given string) (string, error) {
-	name, err := s.session.Workspace.Resolve(cmp.Or(given, "."))
-	switch {
-	case err != nil:
-		return "", refusal{err}
-	case s.session.Plan.Policy.IsPrivate(name):
-		return "", refuse("%s is private; you may read the workspace's other files", name)
-	case tree.Exists(name):
-		return name, nil
-	}
-	files := s.Files()
-	near, ok := suggest.Nearest(name, files)
-	if i := slices.IndexFunc(files, func(file string) bool { return path.Base(file) == path.Base(name) }); i >= 0 {
-		near, ok = files[i], true
-	}
-	if ok && !rules.Covers(s.Writable(), name) {
-		return "", refuse("%s does not exist; did you mean %s?", name, near)
-	}
-	return "", refuse("%s does not exist", name)
-}
-
-// Files lists those that the model may read.
-func (s *Stage) Files() []string {
-	names, _ := s.session.tree().Glob("**") // a folder that cannot be listed offers none
-	return slices.DeleteFunc(names, s.session.isPrivate)
-}
-
-// writable returns the clean path of a file that the stage may write.
-func (s *Stage) writable(given string) (string, error) {
-	allowed := "this stage may write no file"
-	if globs := s.Writable(); len(globs) > 0 {
-		allowed = "you may write only " + strings.Join(globs, ", ")
-	}
-	name, err := s.session.Workspace.Resolve(given)
-	if err != nil {
-		return "", refuse("%w; %s", err, allowed)
-	}
-	policy, named := s.session.Plan.Policy, slices.Contains(s.Outputs, name)
-	if policy.IsProtected(name) || !named && (policy.IsPrivate(name) || !s.MayWrite(name)) {
-		return "", refuse("%s may not be written; %s", name, allowed)
-	}
-	tree := s.session.tree()
-	for above := path.Dir(name); above != "."; above = path.Dir(above) {
-		if tree.Exists(above) && !tree.IsFolder(above) {
-			return "", refuse("%s is a file, so nothing can be written inside it", above)
-		}
-	}
-	if tree.IsFolder(name) || len(path.Base(name)) > 200 {
-		return "", refuse("%.200s cannot be a file's name; %s", name, allowed)
-	}
-	return name, nil
+// fileTools are the built-in tools that read and write files, for one call.
+type fileTools struct {
+	writer
+	// key is that of the call, and pageSize is about the most bytes that it may return.
+	key      string
+	pageSize int
 }
 
 // pages cuts a text at line ends where it can.
-func (s *Stage) pages(text string) (pages []string) {
-	size := cmp.Or(s.PageSize, defaultPageSize)
+func (t fileTools) pages(text string) (pages []string) {
+	size := t.pageSize
 	for len(text) > size {
 		end := strings.LastIndexByte(text[:size], '\n') + 1
 		if end < size/2 {
@@ -89,16 +42,16 @@ func (s *Stage) pages(text string) (pages []string) {
 	return append(pages, text)
 }
 
-func (s *Stage) firstPage(text string) string {
-	pages := s.pages(text)
+func (t fileTools) firstPage(text string) string {
+	pages := t.pages(text)
 	if len(pages) == 1 {
 		return text
 	}
 	return fmt.Sprintf("%s\n[%d more bytes are not shown; ask for less]", strings.TrimSuffix(pages[0], "\n"), len(text)-len(pages[0]))
 }
 
-func (s *Stage) readFile(tree *rules.Tree, given string, page int) (string, error) {
-	name, err := s.readable(tree, given)
+func (t fileTools) readFile(tree *rules.Tree, given string, page int) (string, error) {
+	name, err := t.readable(tree, given)
 	if err != nil {
 		return "", err
 	}
@@ -106,7 +59,7 @@ func (s *Stage) readFile(tree *rules.Tree, given string, page int) (string, erro
 	if err != nil {
 		return "", refusal{err}
 	}
-	pages := s.pages(text)
+	pages := t.pages(text)
 	switch page = max(page, 1); {
 	case page > len(pages):
 		return "", refuse("the last page of %s is %d", name, len(pages))
@@ -119,10 +72,10 @@ func (s *Stage) readFile(tree *rules.Tree, given string, page int) (string, erro
 }
 
 // visible lists the files at or below a path, or those of a glob, that the model may read.
-func (s *Stage) visible(tree *rules.Tree, given string) ([]string, error) {
-	glob, err := s.readable(tree, given)
+func (t fileTools) visible(tree *rules.Tree, given string) ([]string, error) {
+	glob, err := t.readable(tree, given)
 	if err != nil && workflow.IsGlob(given) {
-		glob, err = s.session.Workspace.Resolve(given)
+		glob, err = t.Workspace.Resolve(given)
 	} else if tree.IsFolder(glob) {
 		glob = path.Join(glob, "**")
 	}
@@ -133,16 +86,16 @@ func (s *Stage) visible(tree *rules.Tree, given string) ([]string, error) {
 	if err != nil {
 		return nil, refuse("%s", err.Error())
 	}
-	return slices.DeleteFunc(names, s.session.isPrivate), nil
+	return slices.DeleteFunc(names, t.isOffLimits), nil
 }
 
-func (s *Stage) listFiles(tree *rules.Tree, given string) (string, error) {
-	names, err := s.visible(tree, given)
-	return s.firstPage(cmp.Or(strings.Join(names, "\n"), "There are no files there.")), err
+func (t fileTools) listFiles(tree *rules.Tree, given string) (string, error) {
+	names, err := t.visible(tree, given)
+	return t.firstPage(cmp.Or(strings.Join(names, "\n"), "There are no files there.")), err
 }
 
 // searchText ignores case, and takes what is no regular expression as plain text.
-func (s *Stage) searchText(ctx context.Context, tree *rules.Tree, call *journal.Tool, pattern, given string) (string, error) {
+func (t fileTools) searchText(ctx context.Context, tree *rules.Tree, call *journal.Tool, pattern, given string) (string, error) {
 	const longestPattern, longestLine = 500, 300
 	if pattern == "" || len(pattern) > longestPattern {
 		return "", refuse("the pattern must have 1 to %d characters", longestPattern)
@@ -151,14 +104,14 @@ func (s *Stage) searchText(ctx context.Context, tree *rules.Tree, call *journal.
 	if err != nil {
 		sought = regexp.MustCompile("(?i)" + regexp.QuoteMeta(pattern))
 	}
-	names, err := s.visible(tree, given)
+	names, err := t.visible(tree, given)
 	var found strings.Builder
 	matched := map[string]string{}
 	for _, name := range names {
-		if ctx.Err() != nil || found.Len() > cmp.Or(s.PageSize, defaultPageSize) {
+		if ctx.Err() != nil || found.Len() > t.pageSize {
 			break
 		}
-		text, _ := workflow.ReadText(tree, name) // what is not text has no lines
+		text, _ := workflow.ReadText(tree, name) // A file that is not text has no lines.
 		for i, line := range strings.Split(text, "\n") {
 			if at := sought.FindStringIndex(line); at != nil {
 				if len(line) > longestLine {
@@ -169,30 +122,31 @@ func (s *Stage) searchText(ctx context.Context, tree *rules.Tree, call *journal.
 			}
 		}
 	}
-	call.Inputs = s.session.inputs(journal.Opened, time.Now(), matched)
-	return s.firstPage(cmp.Or(found.String(), "No line matches.")), cmp.Or(err, ctx.Err())
+	call.Inputs = t.inputs(journal.Opened, time.Now(), matched)
+	return t.firstPage(cmp.Or(found.String(), "No line matches.")), cmp.Or(err, ctx.Err())
 }
 
-func (s *Stage) writeFile(given, content string) (string, error) {
-	if _, err := s.writable(given); err != nil {
+func (t fileTools) writeFile(given, content string) (string, error) {
+	name, err := t.writablePath(given)
+	switch {
+	case err != nil:
 		return "", err
-	} else if isBlank(content) {
+	case isBlank(name, content):
 		return "", refuse("the content is empty; give the whole text of the file")
-	} else if strings.Contains(content, "\x00") {
+	case strings.Contains(content, "\x00"):
 		return "", refuse("the content holds a NUL character; write plain text")
 	}
-	name, err := s.write(given, []byte(content))
-	return "Wrote " + name + ".", err
+	return "Wrote " + name + ".", t.write(t.key, name, t.encode(name, content))
 }
 
 // editFile keeps the file's encoding and line ends.
-func (s *Stage) editFile(tree *rules.Tree, given, old, replacement string) (string, error) {
-	name, err := s.writable(given)
+func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (string, error) {
+	name, err := t.writablePath(given)
 	if err != nil {
 		return "", err
 	}
 	// A run may have died between this very edit and its record.
-	if last, _ := s.session.state.LastWrite(name); last.Call != "" && last.Call == s.callKey && slices.Contains(s.record.Wrote, name) && last.After == tree.FileDigest(name) {
+	if last, _ := t.state.LastWrite(name); last.Call != "" && last.Call == t.key && slices.Contains(t.record.Wrote, name) && last.After == tree.FileDigest(name) {
 		return "Edited " + name + ".", nil
 	}
 	data, err := tree.ReadFile(name)
@@ -212,6 +166,5 @@ func (s *Stage) editFile(tree *rules.Tree, given, old, replacement string) (stri
 	if data, err = facts.Encode(strings.Replace(text, old, replacement, 1), data); err != nil {
 		return "", refusal{err}
 	}
-	_, err = s.write(name, data)
-	return "Edited " + name + ".", err
+	return "Edited " + name + ".", t.write(t.key, name, data)
 }

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -11,168 +13,202 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// Start reads the brief, and does no more than what has changed calls for. It
-// reuses a stage, or checks it again; only if that is not enough is it left Open.
-func (s *Stage) Start(ctx context.Context) (err error) {
-	if s.Brief, err = s.session.brief(s.Stage); err != nil {
+// An opening is what a stage's earlier runs have left for this one.
+type opening struct {
+	// why says what has changed since the stage last ran.
+	why string
+	// reused says that there is nothing to do.
+	reused bool
+	// These are the fields of the same names in [Stage].
+	draft    string
+	failures []rules.Result
+	edits    []string
+}
+
+// A resumer compares a stage with its record in the journal, and decides where its work starts.
+type resumer struct {
+	*attempts
+	opening
+	// final says that the stage has ended in this run, and may only be checked again.
+	final bool
+	// started, if set, is told the decision.
+	started func(note string)
+}
+
+func (r *resumer) start(ctx context.Context) error {
+	tree := r.gateTree()
+	if err := r.refuseInShard(tree); err != nil {
 		return err
 	}
-	tree := s.session.tree()
-	if err := s.refuseInShard(tree); err != nil {
-		return err
-	}
-	s.why = s.session.briefChange(s.Stage, s.Brief, tree)
+	r.why = r.briefChange(r.Stage, *r.brief, tree)
 	// A gate that ended in a checker's fault has judged the model's finished work, which a mended rule may pass.
-	end := s.record.End
-	ended := end != nil && (s.record.Concluded || s.Mode == "" || rules.Verdict(end.Gate.Results) == rules.Incomplete && s.session.gateChange(s.Stage, tree) != "")
+	end := r.record.End
+	ended := end != nil && (r.record.Concluded || r.Mode == "" || rules.Verdict(end.Gate.Results) == rules.Incomplete && r.gateChange(r.Stage, tree) != "")
 	switch {
-	case s.final && s.Mode != "":
-		s.why = s.session.gateChange(s.Stage, tree)
-		s.tell("checked again")
-		return s.checkAsItIs(ctx)
-	case s.why != "" && s.Mode != "" && !s.Delegated:
-		s.tell("redone")
-		return s.begin(nil)
-	case s.why != "":
-		s.tell("checked again")
-		if err := s.begin(nil); err != nil {
+	case r.final && r.Mode != "":
+		r.why = r.gateChange(r.Stage, tree)
+		r.tell("checked again")
+		return r.checkAsItIs(ctx)
+	case r.why != "" && r.Mode != "" && !r.Delegated:
+		r.tell("redone")
+		return r.begin(nil)
+	case r.why != "":
+		r.tell("checked again")
+		if err := r.begin(nil); err != nil {
 			return err
 		}
 	case ended:
-		s.why = s.session.gateChange(s.Stage, tree)
-		if s.reused = s.why == "" && s.settled(); s.reused {
-			s.tell("reused: nothing has changed")
+		r.why = r.gateChange(r.Stage, tree)
+		if r.reused = r.why == "" && r.settled(); r.reused {
+			r.tell("reused: nothing has changed")
 			return nil
-		} else if s.Mode != "" && s.gaveUp(tree) && edits(end.Review) == nil {
-			s.tell("tried afresh")
-			return s.begin(nil)
+		} else if r.Mode != "" && r.gaveUp(tree) && editsIn(end.Review) == nil {
+			r.tell("tried afresh")
+			return r.begin(nil)
 		}
-		s.tell("checked again")
-	case s.Mode != "" && !s.editedByHand(tree) && (!s.Delegated || s.record.Start.Failures != nil):
-		s.tell("resumed from the journal")
-		return s.resume()
+		r.tell("checked again")
+	case r.Mode != "" && !r.editedByHand(tree) && (!r.Delegated || r.record.Start.Failures != nil):
+		r.tell("resumed from the journal")
+		return r.resume()
 	}
-	if err := s.checkAsItIs(ctx); err != nil || !s.Open() {
+	if err := r.checkAsItIs(ctx); err != nil || !r.remain() {
 		return err
 	}
-	return s.begin(s.last)
+	return r.begin(r.last)
 }
 
-func (s *Stage) tell(note string) {
-	if s.why != "" {
-		note += ": " + s.why
+func (r *resumer) tell(note string) {
+	if r.why != "" {
+		note += ": " + r.why
 	}
-	if s.OnStart != nil && s.record.Start != nil {
-		s.OnStart(note)
+	if r.started != nil && r.record.Start != nil {
+		r.started(note)
 	}
 }
 
 // settled reports that nothing is left to do for a stage, if nothing has changed.
-func (s *Stage) settled() bool {
-	end := s.record.End
+func (r *resumer) settled() bool {
+	end := r.record.End
 	return (end.Status == journal.Passed || end.Status == journal.Waiting) && rules.Verdict(end.Gate.Results) != rules.Incomplete
 }
 
 // gaveUp reports that the attempts ran out, and that a check of the same files could not tell more.
-func (s *Stage) gaveUp(tree *rules.Tree) bool {
-	end := s.record.End
+func (r *resumer) gaveUp(tree *rules.Tree) bool {
+	end := r.record.End
 	// A draft that was cut off looks whole to the rules.
-	unfinished := slices.ContainsFunc(end.Gate.Results, func(r rules.Result) bool {
-		return r.Rule == outputRule && r.Blocks() && end.Gate.Files[r.Path] != "" && tree.FileDigest(r.Path) == end.Gate.Files[r.Path]
+	unfinished := slices.ContainsFunc(end.Gate.Results, func(result rules.Result) bool {
+		return result.Rule == outputRule && result.Blocks() && end.Gate.Files[result.Path] != "" && tree.FileDigest(result.Path) == end.Gate.Files[result.Path]
 	})
 	wroteNothing := end.Gate.Basis == ""
-	return unfinished || end.Status == journal.Failed && s.Brief.Rejection == "" && (s.why == "" || wroteNothing)
+	return unfinished || end.Status == journal.Failed && r.brief.Rejection == "" && (r.why == "" || wroteNothing)
 }
 
 // editedByHand reports that a file of an interrupted stage is not as the stage left it.
-func (s *Stage) editedByHand(tree *rules.Tree) bool {
-	return slices.ContainsFunc(s.record.Wrote, func(name string) bool {
-		write, _ := s.session.state.LastWrite(name)
+func (r *resumer) editedByHand(tree *rules.Tree) bool {
+	return slices.ContainsFunc(r.record.Wrote, func(name string) bool {
+		write, _ := r.state.LastWrite(name)
 		now := tree.FileDigest(name)
-		return write.Time.After(s.record.Started) && now != write.After && now != write.Before
+		return write.Time.After(r.record.Started) && now != write.After && now != write.Before
 	})
 }
 
 // checkAsItIs judges the files on disk. That costs a model no attempt, and is the one attempt of a stage that has no model.
-func (s *Stage) checkAsItIs(ctx context.Context) error {
+func (r *resumer) checkAsItIs(ctx context.Context) error {
 	number := 0
-	if s.Mode == "" {
+	if r.Mode == "" {
 		number = 1
 	}
-	a, err := s.judge(ctx, number, nil)
+	a, err := r.judge(ctx, number, nil)
 	if err != nil {
 		return err
 	}
-	if s.Mode != "" && s.Mode != workflow.Tools && a.gate.Files[s.Outputs[0]] != "" {
-		a.draft, err = s.session.tree().ReadFile(s.Outputs[0])
-		a.review = s.carryReview(a.draft)
+	if r.Mode != "" && r.Mode != workflow.Tools && a.gate.Files[r.Outputs[0]] != "" {
+		a.draft, err = r.tree().ReadFile(r.Outputs[0])
+		a.review = r.carryReview(a.draft)
 	}
-	s.rank(a)
+	r.rank(a)
+	if errors.Is(err, rules.ErrPrivate) {
+		if a.verdict() != rules.Fail {
+			return nil
+		}
+		return fmt.Errorf("%s fails its gate, and no model may mend it: %w", r.Outputs[0], err)
+	}
 	return err
 }
 
 // begin starts the model's work anew, from a draft that has failed if there is one.
-func (s *Stage) begin(from *attempt) (err error) {
-	start := &journal.Start{Task: s.Brief.digest(s.Stage), Grounding: groundingOf(s.Stage)}
-	for _, role := range slices.Sorted(maps.Keys(s.Brief.digests)) {
-		start.Inputs = append(start.Inputs, s.session.inputs(role, time.Now(), s.Brief.digests[role])...)
+func (r *resumer) begin(from *attempt) (err error) {
+	start := &journal.Start{Task: r.brief.digest(r.Stage), Grounding: groundingOf(r.Stage)}
+	for _, role := range slices.Sorted(maps.Keys(r.brief.digests)) {
+		start.Inputs = append(start.Inputs, r.inputs(role, time.Now(), r.brief.digests[role])...)
 	}
 	if from != nil {
-		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(r rules.Result) bool { return !r.Blocks() })
-		start.Opened, start.Wrote, start.Shared = s.record.Opened, s.record.Wrote, s.record.Shared
+		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(result rules.Result) bool { return !result.Blocks() })
+		start.Opened, start.Wrote, start.Shared = r.record.Opened, r.record.Wrote, r.record.Shared
 		if from.draft != nil {
-			start.Edits = edits(from.review)
-			if start.Draft, err = s.session.journal.Keep(from.draft); err != nil {
+			start.Edits = editsIn(from.review)
+			if start.Draft, err = r.journal.Keep(from.draft); err != nil {
 				return err
 			}
 		}
 	}
-	if err := s.log(journal.Event{Start: start}); err != nil {
+	if err := r.log(journal.Event{Start: start}); err != nil {
 		return err
 	}
-	return s.resume()
+	return r.resume()
 }
 
 // resume takes up the work from the stage's start. A driver then retraces its
 // steps, and the journal answers each call that it has seen.
-func (s *Stage) resume() error {
-	start := s.record.Start
-	if s.Failures = start.Failures; s.Mode == workflow.Tools {
-		s.attempts = min(s.record.Attempts, s.Attempts-1) // its gates are not run again
+func (r *resumer) resume() error {
+	start := r.record.Start
+	if r.failures = start.Failures; r.Mode == workflow.Tools {
+		r.used = min(r.record.Attempts, r.Attempts-1) // Its gates are not run again.
 	}
-	if err := s.unwriteReferences(); err != nil || start.Draft == "" {
+	if err := r.restoreReferences(); err != nil || start.Draft == "" {
 		return err
 	}
-	data, err := s.session.journal.Kept(start.Draft)
+	data, err := r.journal.Kept(start.Draft)
 	if err == nil {
-		s.Draft, err = workflow.Text(data)
+		r.draft, err = workflow.Text(data)
 	}
-	s.Edits = start.Edits
-	if s.best == nil {
-		s.best = &attempt{draft: data, gate: journal.Gate{Results: start.Failures, Gating: len(start.Failures)}}
+	r.edits = start.Edits
+	if r.best == nil {
+		r.best = &attempt{draft: data, gate: journal.Gate{Results: start.Failures, Gating: len(start.Failures)}}
 	}
 	return err
 }
 
-// unwriteReferences gives a stage its references as they were at its start, though it has since written over them or added to them.
-func (s *Stage) unwriteReferences() error {
+// restoreReferences gives a stage its references as they were at its start, though it has since written over them or added to them.
+func (r *resumer) restoreReferences() error {
 	var references []workflow.File
-	for _, file := range s.Brief.References {
-		i := slices.IndexFunc(s.record.Start.Inputs, func(in journal.Input) bool { return in.Path == file.Path })
+	for _, file := range r.brief.References {
+		i := slices.IndexFunc(r.record.Start.Inputs, func(in journal.Input) bool { return in.Path == file.Path })
 		if i < 0 {
 			continue
 		}
-		if then := s.record.Start.Inputs[i].SHA256; then != s.Brief.digests[journal.Reference][file.Path] && slices.Contains(s.record.Wrote, file.Path) {
-			data, err := s.session.journal.Kept(then)
+		if then := r.record.Start.Inputs[i].SHA256; then != r.brief.digests[journal.Reference][file.Path] && slices.Contains(r.record.Wrote, file.Path) {
+			data, err := r.journal.Kept(then)
 			if err == nil {
 				file.Text, err = workflow.Text(data)
 			}
-			if file.Text = s.Vars.Fill(file.Text); err != nil {
+			if file.Text = r.Vars.Fill(file.Text); err != nil {
 				return err
 			}
 		}
 		references = append(references, file)
 	}
-	s.Brief.References = references
+	r.brief.References = references
 	return nil
+}
+
+// refuseInShard keeps every shard from doing the same model's work on the same files.
+func (r *resumer) refuseInShard(tree *rules.Tree) error {
+	if r.Shard.Count == 0 || r.Item != "" || r.Mode == "" {
+		return nil
+	}
+	if status, _ := r.standing(r.Stage, tree); status == journal.Passed {
+		return nil
+	}
+	return fmt.Errorf("it has no for_each, so a shard does not run it; first run `sluice run` with --skip for each stage after %s", r.Name)
 }

@@ -9,11 +9,11 @@ import (
 
 // carryReview brings the review of a stage's last end up to date with its output as it is now.
 // A sentence that is still there keeps what is known of it, and any other is a person's.
-func (s *Stage) carryReview(draft []byte) *journal.Review {
+func (s scope) carryReview(draft []byte) *journal.Review {
 	earlier := &journal.Review{Path: s.Outputs[0]}
 	if s.record.End != nil && s.record.End.Review != nil {
 		earlier = s.record.End.Review
-	} else if s.Mode != workflow.Sections || s.session.writtenBy(s.Outputs[0], rules.Digest(draft)) >= 0 {
+	} else if !facts.IsProse(s.Outputs[0]) || s.writtenBy(s.Outputs[0], rules.Digest(draft)) >= 0 {
 		return nil
 	}
 	text, _ := workflow.Text(draft) // The gate reports a file that cannot be read.
@@ -39,14 +39,14 @@ func (s *Stage) carryReview(draft []byte) *journal.Review {
 		sentence.Line, sentence.Column = p.Line, p.Column
 		review.Sentences = append(review.Sentences, sentence)
 	}
-	if s.session.writtenBy(s.Outputs[0], rules.Digest(draft)) < 0 {
+	if s.writtenBy(s.Outputs[0], rules.Digest(draft)) < 0 {
 		review.Unmet = nil // A person has the document as they want it.
 	}
 	return &review
 }
 
-// edits lists the sentences that a person wrote.
-func edits(review *journal.Review) (texts []string) {
+// editsIn lists the sentences that a person wrote.
+func editsIn(review *journal.Review) (texts []string) {
 	if review == nil {
 		return nil
 	}
@@ -56,17 +56,4 @@ func edits(review *journal.Review) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// groundingOf is what a stage's sentences are held to, as its start records it.
-func groundingOf(stage *workflow.Stage) string {
-	switch {
-	case stage.Mode != workflow.Sections && stage.Mode != workflow.Write:
-		return ""
-	case stage.Grounding != "":
-		return stage.Grounding
-	case stage.Mode == workflow.Sections:
-		return workflow.Close
-	}
-	return "none"
 }

@@ -1,251 +1,212 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
-	"slices"
 
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/api"
 )
 
-// A Stage is the stage being worked on. A driver calls Start, makes attempts
-// while Open, and calls End.
+// A Stage is a stage being worked on. A driver calls [Stage.Start], makes attempts while [Stage.Open], and calls [Stage.End].
 type Stage struct {
 	*workflow.Stage
+	// Brief is the material for the model. Start sets it, and the next three fields.
 	Brief Brief
 	// Draft is a document to mend, and Failures are what is wrong with the files on disk. Both may be empty.
 	Draft    string
 	Failures []rules.Result
 	// Edits are the sentences of Draft that a person wrote, as the sentences fact has them.
 	Edits []string
-	// PageSize is about the most bytes that a tool returns at once.
+	// PageSize is about the most bytes that a tool returns at once. The default is 16 KiB.
 	PageSize int
-	// OnStart, if set, hears how the stage stands to its earlier runs.
+	// OnStart, if set, is told whether a stage that has run before is reused, checked again, resumed or redone, and why.
 	OnStart func(note string)
-	// OnGate, if set, hears of each run of the gate. The attempt is 0 for one that cost none.
+	// OnGate, if set, is told of each run of the gate. The attempt is 0 for a run that cost none.
 	OnGate func(attempt int, results []rules.Result)
-	// OnObserved, if set, hears the observe rules' results.
+	// OnObserved, if set, is given the results of the observe rules.
 	OnObserved func(results []rules.Result)
+	// OnReplace, if set, is told of each file that the stage has replaced and whose text no model wrote. The journal has a copy.
+	OnReplace func(name string)
 
-	session    *Session
-	record     *journal.Record
-	why        string // what has changed since it last ran
-	reused     bool
-	callKey    string // of the tool call being run
-	attempts   int
-	best, last *attempt
-	final      bool // it is only being checked again, before the report
+	scope    scope
+	attempts attempts
+	opening  opening
+	final    bool
 }
 
-// An attempt is what the gate made of the files, and the draft if there is just one.
-type attempt struct {
-	draft  []byte
-	files  map[string]string // in tools mode, the digests of what the model had written
-	blank  bool              // the model wrote nothing
-	gate   journal.Gate
-	trace  []journal.Origin
-	review *journal.Review
+func newStage(l *ledger, planned *workflow.Stage, final bool) *Stage {
+	s := &Stage{Stage: planned, final: final}
+	s.scope = scope{planned, l, l.state.Stage(planned.Name), &s.Brief}
+	s.attempts = attempts{
+		writer: writer{s.scope, func(name string) {
+			if s.OnReplace != nil {
+				s.OnReplace(name)
+			}
+		}},
+		gate: gate{ruleRunner{s.scope, s}},
+		judged: func(number int, results []rules.Result) {
+			if s.OnGate != nil {
+				s.OnGate(number, results)
+			}
+		},
+	}
+	return s
 }
 
-func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) }
-
-func (s *Stage) tree() *rules.Tree { return s.session.tree() }
-
-func (s *Stage) log(e journal.Event) error {
-	e.Stage, e.Item = s.Name, s.Item
-	return s.session.journal.Append(e)
+// Start reads the brief, and does no more than what has changed since the last run calls for.
+// It reuses the stage or checks it again, and leaves it [Stage.Open] only if that is not enough.
+func (s *Stage) Start(ctx context.Context) (err error) {
+	s.Brief, err = s.scope.readBrief(s.Stage)
+	if err != nil {
+		return err
+	}
+	r := &resumer{attempts: &s.attempts, final: s.final, started: s.OnStart}
+	err = r.start(ctx)
+	s.opening, s.Draft, s.Failures, s.Edits = r.opening, r.draft, r.failures, r.edits
+	return err
 }
 
-// Err returns the failure that has stopped the journal from being written.
-func (s *Stage) Err() error { return s.session.journal.Err() }
+// Err returns the failure that has stopped the journal from being written, if any.
+func (s *Stage) Err() error { return s.scope.journal.Err() }
 
-// Reused reports that [Stage.Start] found nothing to do.
-func (s *Stage) Reused() bool { return s.reused }
+// Reused reports whether [Stage.Start] found nothing to do.
+func (s *Stage) Reused() bool { return s.opening.reused }
 
-// Final reports that the stage has ended in this run, and is only being checked again.
+// Final reports whether the stage has already ended in this run, and is only being checked again.
 func (s *Stage) Final() bool { return s.final }
 
-// Attempt is the number of the next attempt, from 1.
-func (s *Stage) Attempt() int { return s.attempts + 1 }
+// Attempt returns the number of the next attempt, counting from 1.
+func (s *Stage) Attempt() int { return s.attempts.used + 1 }
 
 // Defeats counts the earlier runs in which the stage's attempts ran out, so that a driver can try something else.
-func (s *Stage) Defeats() int { return s.record.Defeats }
+func (s *Stage) Defeats() int { return s.scope.record.Defeats }
 
-// Open reports whether the model has work to do, and may try. A checker that
-// could not run closes the stage: no draft would mend that.
-func (s *Stage) Open() bool {
-	return s.Mode != "" && !s.reused && !s.final && s.attempts < s.Attempts && (s.last == nil || s.last.verdict() == rules.Fail)
-}
+// Open reports whether the model has work to do and an attempt left. A checker that could not run closes the stage.
+func (s *Stage) Open() bool { return !s.opening.reused && !s.final && s.attempts.remain() }
 
-// Recall returns the reply that a request got before the stage was interrupted.
+// Stalled reports whether the last attempt was no better than an earlier one.
+func (s *Stage) Stalled() bool { return s.attempts.best != s.attempts.last }
+
+// Recall returns the reply that the request with this key got before the stage was interrupted.
 func (s *Stage) Recall(key string) (json.RawMessage, bool) {
-	reply, ok := s.record.Replies[key]
+	reply, ok := s.scope.record.Replies[key]
 	return reply, ok
 }
 
-// Called records a model call.
-func (s *Stage) Called(call journal.Call) error { return s.log(journal.Event{Call: &call}) }
+// Called records a model call in the journal.
+func (s *Stage) Called(call journal.Call) error { return s.scope.log(journal.Event{Call: &call}) }
 
-// Answer returns what [Stage.Answered] kept, in any run.
-func (s *Stage) Answer(key string) (json.RawMessage, bool) {
-	return s.session.state.Answer(key)
-}
+// Answer returns what [Stage.Answered] kept under a key, in this run or an earlier one.
+func (s *Stage) Answer(key string) (json.RawMessage, bool) { return s.scope.state.Answer(key) }
 
-// Answered keeps a checker's verified answer from a model.
+// Answered keeps a model's verified answer to a checker, so that the question is not asked again.
 func (s *Stage) Answered(key string, value json.RawMessage) error {
-	return s.log(journal.Event{Answer: &journal.Answer{Key: key, Value: value}})
+	return s.scope.log(journal.Event{Answer: &journal.Answer{Key: key, Value: value}})
 }
 
-// A Draft is a version of a stage's one output.
-type Draft struct {
-	Text string
-	// Faults are what the driver knows to be wrong with it. They fail it too.
-	Faults []api.Finding
-	// Trace says where its lines came from, and Review what is known of each sentence.
-	Trace  []journal.Origin
-	Review *journal.Review
+// Files lists the workspace's files that the model may read.
+func (s *Stage) Files() []string { return s.scope.readableFiles() }
+
+// Equip readies a started stage for a driver that has only tools. Such a driver does not replay its calls, so the attempts that it has used stay used.
+func (s *Stage) Equip() {
+	s.Brief.Tools = toolsOf(s.scope.Plan, outsideTools(s.Stage))
+	if s.Open() {
+		s.attempts.used = min(s.scope.record.Attempts, s.Attempts-1)
+	}
 }
 
-// Submit writes the stage's one output and runs the gate. A blank draft fails without being written.
+// Submit writes the stage's one output and runs the gate, which costs an attempt. A blank draft fails without being written.
+// If the file exists, the draft is saved in its encoding and with its line ends.
 func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
-	output, draft, faults := s.Outputs[0], d.Text, d.Faults
-	if isBlank(draft) {
-		s.attempts++
-		a := &attempt{blank: true, gate: journal.Gate{Attempt: s.attempts, Gating: 1, Results: []rules.Result{rules.Judged(outputRule, output, append(faults, emptyOutput)...)}}}
-		s.rank(a)
-		return a.gate.Results, s.announce(a)
+	return s.attempts.submit(ctx, d)
+}
+
+// Try runs the wanted rules of the gate on a draft of the stage's one output. It writes and records
+// nothing and costs no attempt, so it leaves out the rules that run a program or ask a model.
+func (s *Stage) Try(ctx context.Context, draft string, wanted func(*rules.Rule) bool) ([]rules.Result, error) {
+	return s.attempts.gate.try(ctx, draft, wanted)
+}
+
+// Badness returns a key by which [slices.Compare] puts the better of two drafts first.
+// It counts the rules that the draft fails, then the words by which its length is wrong, and then its findings.
+func (s *Stage) Badness(draft string, results []rules.Result) []int {
+	return badness(s.Stage, []byte(draft), results)
+}
+
+// Call runs a tool for the model, and records the call. What the model got wrong is in the result, and an
+// error means that the stage cannot go on. If the call has a key, a resumed stage is given the recorded result.
+// A driver that refuses a call itself sets Failed and Result, and the call is then only recorded.
+func (s *Stage) Call(ctx context.Context, call journal.Tool) (journal.Tool, error) {
+	// The call that closed the stage is not replayed, since only the gate may close it.
+	if earlier := s.scope.record.Tools[call.Key]; earlier != nil && !earlier.Closed {
+		return *earlier, nil
 	}
-	if _, err := s.write(output, []byte(draft)); err != nil {
-		return nil, err
+	var err error
+	if !s.Open() {
+		call.Result, call.Failed = "The stage is over.", true
+	} else if !call.Failed {
+		tools := toolbox{fileTools{s.attempts.writer, call.Key, cmp.Or(s.PageSize, defaultPageSize)}, &s.attempts}
+		call.Result, err = tools.run(ctx, &call)
 	}
-	s.last = &attempt{draft: []byte(draft)} // so that a better draft is put back, should the gate not end
-	a, err := s.judge(ctx, s.Attempt(), faults)
+	if _, refused := errors.AsType[refusal](err); refused && ctx.Err() == nil {
+		call.Result, call.Failed, err = "Error: "+err.Error(), true, nil
+	}
 	if err != nil {
-		return nil, err
+		return call, err
 	}
-	a.draft, a.trace, a.review = []byte(draft), d.Trace, d.Review
-	s.rank(a)
-	return a.gate.Results, nil
+	call.Closed = !s.Open()
+	return call, s.scope.log(journal.Event{Tool: &call})
 }
 
-// A refusal is the model's mistake, and not a fault of the machine.
-type refusal struct{ error }
-
-func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
-
-// write is the only way in which a model's text reaches the disk. It returns the file's clean path.
-func (s *Stage) write(given string, data []byte) (string, error) {
-	name, err := s.writable(given)
-	if err != nil {
-		return "", err
-	}
-	if s.session.tree().FileDigest(name) == rules.Digest(data) && slices.Contains(s.record.Wrote, name) {
-		return name, nil
-	}
-	if s.session.committed[name] {
-		s.session.rewritten.Store(name, true)
-	}
-	return name, s.session.journal.WriteFile(s.Name, s.callKey, name, data)
-}
-
-func (s *Stage) rank(a *attempt) {
-	if s.last = a; s.best == nil || a.verdict() != rules.Fail || slices.Compare(s.badness(a), s.badness(s.best)) < 0 {
-		s.best = a
-	}
-}
-
-func (s *Stage) badness(a *attempt) []int {
-	if a.draft == nil && a.files == nil {
-		return []int{1}
-	}
-	return append([]int{0}, s.Badness(string(a.draft), a.gate.Results)...)
-}
-
-// snapshot notes the files of an attempt in tools mode. One that a later write replaces is kept by the journal.
-func (s *Stage) snapshot(a *attempt) *attempt {
-	tree := s.tree()
-	for _, name := range s.record.Wrote {
-		if a.files == nil {
-			a.files = map[string]string{}
-		}
-		a.files[name] = tree.FileDigest(name)
-	}
-	return a
-}
-
-// putBack restores a better attempt's files, and judges them: those that a later one added are still there.
-func (s *Stage) putBack(ctx context.Context, best *attempt) (*attempt, error) {
-	tree, changed := s.tree(), false
-	for _, name := range slices.Sorted(maps.Keys(best.files)) {
-		if data, err := s.session.journal.Kept(best.files[name]); err == nil && tree.FileDigest(name) != best.files[name] {
-			if _, err := s.write(name, data); err != nil {
-				return s.last, err
-			}
-			changed = true
-		}
-	}
-	if !changed {
-		return s.last, nil
-	}
-	return s.judge(ctx, 0, nil)
-}
-
-// Stalled reports that the last attempt was no better than an earlier one.
-func (s *Stage) Stalled() bool { return s.best != s.last }
-
-// End leaves the best draft on disk, runs the observe rules on it, and records
-// the stage's status. A cause says why the driver could not go on.
+// End leaves the best attempt on disk, runs the observe rules on it, and records the stage's status.
+// Cause is the error that stopped the driver, if any, and makes the stage incomplete.
 func (s *Stage) End(ctx context.Context, cause error) journal.End {
-	if s.reused {
-		return *s.record.End
+	before := s.scope.record.End
+	if s.opening.reused {
+		return *before
 	}
+	cause = errors.Join(cause, s.attempts.restoreBest(ctx, cause != nil))
 	var end journal.End
-	if s.best != nil && s.best.draft != nil && s.best != s.last && s.last != nil {
-		_, err := s.write(s.Outputs[0], s.best.draft)
-		cause = errors.Join(cause, err)
+	best := s.attempts.best
+	if best != nil {
+		end.Gate, end.Trace, end.Review = best.gate, best.trace, best.review
 	}
-	if s.best != nil && s.best.files != nil && s.best != s.last && cause == nil {
-		s.best, cause = s.putBack(ctx, s.best)
-	}
-	if s.best != nil && s.best.gate.Basis == "" && !s.best.blank && cause == nil { // the draft that a resumed stage began from
-		s.best, cause = s.judge(ctx, 0, nil)
-	}
-	if s.best != nil {
-		end.Gate, end.Trace, end.Review = s.best.gate, s.best.trace, s.best.review
-	}
-	if before := s.record.End; end.Trace == nil && before != nil && maps.Equal(before.Gate.Files, end.Gate.Files) {
+	if end.Trace == nil && before != nil && maps.Equal(before.Gate.Files, end.Gate.Files) {
 		end.Trace = before.Trace
 	}
-	if cause == nil && s.best != nil && !s.best.blank {
-		cause = s.observe(ctx, &end.Gate)
+	if cause == nil && best != nil && !best.blank && len(s.Observe) > 0 {
+		var observed []rules.Result
+		observed, cause = s.attempts.gate.observe(ctx, &end.Gate)
+		if cause == nil && s.OnObserved != nil {
+			s.OnObserved(observed)
+		}
 	}
 	if cause != nil && ctx.Err() != nil {
 		cause = errors.New("interrupted")
 	}
 	end.Status, end.Reason = s.status(end.Gate, cause)
-	if err := s.log(journal.Event{End: &end}); err != nil {
+	if err := s.scope.log(journal.Event{End: &end}); err != nil {
 		end.Status, end.Reason = journal.Incomplete, err.Error()
-		_ = s.log(journal.Event{End: &end}) // for the report, which is then only printed
+		_ = s.scope.log(journal.Event{End: &end}) // This reaches only the report, which is then printed and not saved.
 	}
 	return end
 }
 
 func (s *Stage) status(gate journal.Gate, cause error) (journal.Status, string) {
-	decision := s.record.Decision
+	decision := s.scope.record.Decision
 	switch verdict := rules.Verdict(gate.Results[:gate.Gating]); {
 	case cause != nil:
 		return journal.Incomplete, cause.Error()
 	case verdict == rules.Incomplete:
 		return journal.Incomplete, "a checker could not do its job"
 	case verdict == rules.Fail && s.final:
-		return journal.Failed, "checked again because " + s.why
-	case verdict == rules.Fail || s.best == nil:
+		return journal.Failed, "checked again because " + s.opening.why
+	case verdict == rules.Fail || s.attempts.best == nil:
 		return journal.Failed, ""
 	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, gate.Files)):
 		return journal.Waiting, ""

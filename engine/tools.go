@@ -6,26 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/workflow"
 )
 
-// A Tool is one that a stage offers.
-type Tool struct {
-	Name, Description string
-	Params            []Param
-	// Acts says that it changes something. Any other tool only answers.
-	Acts bool
-}
+// A Tool is one that a stage offers to a model.
+type Tool = chat.Tool
 
 // A Param is one argument of a tool.
-type Param struct {
-	Name     string
-	Required bool
-	// Schema has its references written out, and only the keywords that every model server keeps.
-	Schema map[string]any
-	// IsPath says that it names something in the workspace.
-	IsPath bool
-}
+type Param = chat.Param
 
 func text(name string) Param {
 	return Param{Name: name, Required: true, Schema: map[string]any{"type": "string"}}
@@ -40,14 +29,14 @@ func optional(p Param) Param {
 func builtInTools() []Tool {
 	path := text("path")
 	return []Tool{
-		{workflow.ReadFile, "Read a file", []Param{path, {Name: "page", Schema: map[string]any{"type": "integer"}}}, false},
-		{workflow.ListFiles, "List the files in a folder", []Param{optional(path)}, false},
-		{workflow.SearchText, "Find lines that match a pattern", []Param{text("pattern"), optional(path)}, false},
-		{workflow.WriteFile, "Write a whole file", []Param{path, text("content")}, true},
-		{workflow.EditFile, "Replace one piece of text in a file", []Param{path, text("old"), text("new")}, true},
-		{workflow.SetShared, "Save a value for later stages", []Param{text("key"), text("value")}, true},
-		{workflow.CheckStage, "See which rules the files break", nil, false},
-		{workflow.CompleteStage, "Finish, once the files are written", nil, true},
+		{Name: workflow.ReadFile, Description: "Read a file", Params: []Param{path, {Name: "page", Schema: map[string]any{"type": "integer"}}}},
+		{Name: workflow.ListFiles, Description: "List the files in a folder", Params: []Param{optional(path)}},
+		{Name: workflow.SearchText, Description: "Find lines that match a pattern", Params: []Param{text("pattern"), optional(path)}},
+		{Name: workflow.WriteFile, Description: "Write a whole file", Params: []Param{path, text("content")}, Acts: true},
+		{Name: workflow.EditFile, Description: "Replace one piece of text in a file", Params: []Param{path, text("old"), text("new")}, Acts: true},
+		{Name: workflow.SetShared, Description: "Save a value for later stages", Params: []Param{text("key"), text("value")}, Acts: true},
+		{Name: workflow.CheckStage, Description: "See which rules the files break"},
+		{Name: workflow.CompleteStage, Description: "Finish, once the files are written", Acts: true},
 	}
 }
 
@@ -83,13 +72,6 @@ func Equipment(plan *workflow.Plan) []Tool {
 	return toolsOf(plan, slices.Compact(names))
 }
 
-// Equip readies a started stage for a driver that has only tools, and does not retrace its steps: the attempts that it has used stay used.
-func (s *Stage) Equip() {
-	if s.Brief.Tools = toolsOf(s.session.Plan, outsideTools(s.Stage)); s.Open() {
-		s.attempts = min(s.record.Attempts, s.Attempts-1)
-	}
-}
-
 // paramsOf puts the required parameters first, in their order.
 func paramsOf(schema json.RawMessage) (params []Param) {
 	var root struct {
@@ -98,7 +80,7 @@ func paramsOf(schema json.RawMessage) (params []Param) {
 		Defs        map[string]any `json:"$defs"`
 		Definitions map[string]any
 	}
-	_ = json.Unmarshal(schema, &root) // its maker has checked it, and bounded its references
+	_ = json.Unmarshal(schema, &root) // Its maker has checked it, and bounded its references.
 	var plain func(any) map[string]any
 	plain = func(value any) map[string]any {
 		from, _ := value.(map[string]any)

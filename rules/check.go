@@ -25,7 +25,10 @@ type Options struct {
 	Context []string
 	// Untrusted are globs of the files whose comments may not switch a rule off.
 	Untrusted []string
-	Shared    map[string]any
+	// Gating runs an error rule even if a rule that it needs has warned, so that a worse document cannot pass by skipping it.
+	Gating bool
+	// Shared is the data that earlier stages have set.
+	Shared map[string]any
 	// Task, Skills and Answers are for a rule that asks a model.
 	Task    string
 	Skills  []api.Skill
@@ -37,7 +40,7 @@ type Options struct {
 // Check runs rules, and those that they need, and returns the results by path
 // and then by rule. An error means that nothing could be checked, or that ctx ended.
 func Check(ctx context.Context, tree *Tree, rules []*Rule, options Options) ([]Result, error) {
-	c := &check{Options: options, tree: tree, statuses: map[*Rule]map[string]Status{}}
+	c := &check{Options: options, tree: tree, outcomes: map[*Rule]map[string]outcome{}}
 	if len(c.Paths) == 0 {
 		c.Paths = []string{"."}
 	}
@@ -59,10 +62,11 @@ func Check(ctx context.Context, tree *Tree, rules []*Rule, options Options) ([]R
 
 type check struct {
 	Options
-	tree     *Tree
-	today    string
-	results  []Result
-	statuses map[*Rule]map[string]Status // of earlier waves, by path; "" holds the worst
+	tree    *Tree
+	today   string
+	results []Result
+	// outcomes are those of the earlier waves, by path.
+	outcomes map[*Rule]map[string]outcome
 }
 
 // WithNeeds lists rules, after all those that they need.
@@ -131,18 +135,6 @@ func (c *check) run(ctx context.Context, wave []*Rule) error {
 		c.results = append(c.results, j.results...)
 	}
 	return nil
-}
-
-func (c *check) note(r *Rule, result Result) {
-	statuses := c.statuses[r]
-	if statuses == nil {
-		statuses = map[string]Status{}
-		c.statuses[r] = statuses
-	}
-	statuses[result.Path] = result.Status
-	if worst := statuses[""]; worst == "" || worst == Skipped || worst == Pass && result.Status != Skipped {
-		statuses[""] = result.Status
-	}
 }
 
 func (c *check) plan(wave []*Rule) ([]*job, error) {
@@ -231,14 +223,20 @@ func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
 		if names, err = c.tree.Glob(r.Context...); err != nil {
 			return nil, err
 		}
+		// A private file that only a glob matches is left out. One that is named is refused below.
+		names = slices.DeleteFunc(names, func(name string) bool { return c.tree.isPrivate(name) && !slices.Contains(r.Context, name) })
 		if len(names) == 0 {
 			return nil, fmt.Errorf("no file matches its context, %s", strings.Join(r.Context, ", "))
 		}
 	}
+	read := c.tree.Document
+	if r.isLocal() {
+		read = c.tree.document
+	}
 	docs := make([]*api.Document, len(names))
 	for i, name := range names {
 		var err error
-		if docs[i], err = c.tree.Document(name); err != nil {
+		if docs[i], err = read(name); err != nil {
 			return nil, fmt.Errorf("cannot read its context: %s: %w", name, err)
 		}
 	}

@@ -24,6 +24,11 @@ type Trial struct {
 // Try runs the rule on each of its examples, as a file of the workspace fsys.
 // After a line "-- NAME --", an example's text is another file that it can refer to.
 func (r *Rule) Try(ctx context.Context, fsys fs.FS, links Links) ([]Trial, error) {
+	return r.TryIn(ctx, func() *Tree { return NewTree(fsys, links) })
+}
+
+// TryIn is like [Rule.Try], and puts each example in a tree that newTree makes, which may withhold private files.
+func (r *Rule) TryIn(ctx context.Context, newTree func() *Tree) ([]Trial, error) {
 	alone := *r
 	alone.Files, alone.Exclude, alone.needs = nil, nil, nil
 	name := r.exampleName()
@@ -33,7 +38,7 @@ func (r *Rule) Try(ctx context.Context, fsys fs.FS, links Links) ([]Trial, error
 		if i >= len(r.Examples.Pass) {
 			trial.Example, trial.Want = i+1-len(r.Examples.Pass), Fail
 		}
-		tree, archive := NewTree(fsys, links), txtar.Parse([]byte(text))
+		tree, archive := newTree(), txtar.Parse([]byte(text))
 		tree.Put(name, archive.Comment)
 		for _, file := range archive.Files {
 			tree.Put(cleanGlob(file.Name), file.Data)

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -60,8 +61,15 @@ func (t *Tree) Glob(globs ...string) ([]string, error) {
 	return slices.Compact(found), nil
 }
 
-// matchGlob lets *.md match README.MD.
+// matchGlob lets *.md match README.MD, and lets brackets stand for themselves, as they do in pages/[lang]/*.md.
 func matchGlob(glob, name string) bool {
+	if strings.Contains(glob, "[") && strings.Contains(name, "[") && matchPattern(strings.ReplaceAll(glob, "[", `\[`), name) {
+		return true
+	}
+	return matchPattern(glob, name)
+}
+
+func matchPattern(glob, name string) bool {
 	extension := path.Ext(name)
 	lower := strings.ToLower(extension)
 	return doublestar.MatchUnvalidated(glob, name) ||
@@ -84,7 +92,46 @@ func Covers(globs []string, name string) bool {
 	return false
 }
 
+// Reveal makes folders and globs take in files that .gitignore or a dot-folder would hide: those that
+// written lists, and those that match a glob of outputs, unless a hidden folder lies below its fixed part.
+// Written is called at most once, when a folder is first walked. Call Reveal before any other method.
+func (t *Tree) Reveal(outputs []string, written func() []string) *Tree {
+	t.revealed = sync.OnceValue(func() []string {
+		names := slices.Concat(outputs, written())
+		for _, glob := range outputs {
+			base, _ := doublestar.SplitPattern(glob)
+			if t.lookUp(glob) == absent && t.lookUp(base) == directory && strings.ContainsAny(glob, "*?[{") {
+				files, _ := t.visit(base, func(name string) bool { return matchGlob(glob, name) }, true) // The walk that asked reports a folder's error.
+				names = append(names, files...)
+			}
+		}
+		return names
+	})
+	return t
+}
+
+// walk lists the files below root that are to be kept, and are revealed or not hidden.
 func (t *Tree) walk(root string, keep func(string) bool) ([]string, error) {
+	files, err := t.visit(root, keep, false)
+	if t.revealed == nil || err != nil {
+		return files, err
+	}
+	slices.Sort(files)
+	listed := len(files)
+	for _, name := range t.revealed() {
+		if !within(root, name) || !keep(name) {
+			continue
+		}
+		if _, found := slices.BinarySearch(files[:listed], name); !found && t.lookUp(name) == regular {
+			files = append(files, name)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}
+
+// visit passes over hidden folders, and over hidden files unless it is to list all.
+func (t *Tree) visit(root string, keep func(string) bool, all bool) ([]string, error) {
 	var ignores []ignoreRule
 	for above := root; above != "."; {
 		above = path.Dir(above)
@@ -101,7 +148,7 @@ func (t *Tree) walk(root string, keep func(string) bool) ([]string, error) {
 		for _, base := range slices.Sorted(maps.Keys(f.entries)) {
 			name, isFolder := path.Join(dir, base), f.entries[base] == directory
 			switch {
-			case isFolder && (base[0] == '.' || f.linked[base]), !isFolder && !keep(name), ignored(ignores, name, isFolder):
+			case isFolder && (base[0] == '.' || f.linked[base]), !isFolder && !keep(name), (isFolder || !all) && ignored(ignores, name, isFolder):
 			case isFolder:
 				if err := visit(name, ignores); err != nil {
 					return err

@@ -113,7 +113,7 @@ func (t *Tree) spelling(name string) string {
 	return name
 }
 
-// Nearest returns the path in the tree that a missing one was probably meant to be.
+// Nearest returns the path in the tree that a missing one was probably meant to be. It is never a private one.
 func (t *Tree) Nearest(name string) (string, bool) {
 	const mostCompared = 2000
 	found := "."
@@ -132,6 +132,9 @@ func (t *Tree) Nearest(name string) (string, bool) {
 			}
 		}
 		found = path.Join(found, part)
+	}
+	if t.isPrivate(found) {
+		return "", false
 	}
 	return found, true
 }

@@ -15,7 +15,7 @@ const syntaxRule = "syntax"
 // checkFile returns a result for each of the job's rules, in order, and perhaps one of syntaxRule.
 func (c *check) checkFile(ctx context.Context, j *job) []Result {
 	results := make([]Result, len(j.rules))
-	doc, err := c.tree.Load(j.path, j.facts)
+	doc, err := c.tree.load(j.path, j.facts)
 	if err != nil {
 		for i, r := range j.rules {
 			results[i] = r.unjudged(j.path, Incomplete, "cannot read the file: "+err.Error())
@@ -23,22 +23,43 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 		return results
 	}
 	reported := doc.Syntax == nil || len(j.rules[0].needs) > 0 // an earlier wave saw it
+	private, ranges := c.tree.isPrivate(j.path), &ranger{doc: doc}
+	finish := func(result Result, opened string) Result {
+		for i := range result.Findings {
+			ranges.settle(&result.Findings[i])
+			result.Findings[i].Subject = nil // It would keep the whole document in memory.
+		}
+		if private {
+			opened = j.path
+		}
+		if opened != "" {
+			redact(&result, opened)
+		}
+		return result
+	}
 	for i, r := range j.rules {
-		if doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")) {
-			results[i] = r.judged(j.path, *doc.Syntax)
+		switch {
+		case private && !r.isLocal():
+			results[i] = c.withheld(r.Rule, j.path)
+		case doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")):
+			results[i] = finish(r.judged(j.path, *doc.Syntax), "")
 			reported = reported || results[i].Blocks()
-		} else {
-			results[i] = c.judge(ctx, r, doc)
+		case r.isLocal():
+			workspace := &localWorkspace{Tree: c.tree}
+			result := c.judge(ctx, r, doc, workspace)
+			results[i] = finish(result, workspace.opened)
+		default:
+			results[i] = finish(c.judge(ctx, r, doc, c.tree), "")
 		}
 	}
 	if !reported {
-		results = append(results, Judged(syntaxRule, j.path, *doc.Syntax))
+		results = append(results, finish(Judged(syntaxRule, j.path, *doc.Syntax), ""))
 	}
 	return results
 }
 
-func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document) Result {
-	if reason := c.unmetNeed(r.Rule, doc.Path); reason != "" {
+func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, workspace api.Workspace) Result {
+	if reason, onlyWarned := c.unmetNeed(r.Rule, doc.Path); reason != "" && (!c.Gating || !onlyWarned || r.Severity != Error) {
 		return r.unjudged(doc.Path, Skipped, reason)
 	}
 	waived := c.waivedLines(r.Rule, doc)
@@ -47,7 +68,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document) Resu
 	}
 	pass := &api.Pass{
 		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
-		Today: c.today, Timeout: r.Timeout, Workspace: c.tree, Task: c.Task, Skills: c.Skills, Answers: c.Answers,
+		Today: c.today, Timeout: r.Timeout, Workspace: workspace, Task: c.Task, Skills: c.Skills, Answers: c.Answers,
 	}
 	if r.when != nil {
 		if against, err := r.when.Check(ctx, pass); err != nil {
@@ -97,21 +118,6 @@ func (r *Rule) reword(ctx context.Context, pass *api.Pass, f *api.Finding) {
 	if r.suggestion != nil {
 		f.Suggestion = r.suggestion.Render(ctx, pass, original)
 	}
-	f.Subject = nil // it would keep the whole document in memory
-}
-
-// unmetNeed looks at a needed rule's result for this file, or for all its files if it did not read this one.
-func (c *check) unmetNeed(r *Rule, path string) string {
-	for _, needed := range r.needs {
-		status, ok := c.statuses[needed][path]
-		if !ok {
-			status = c.statuses[needed][""]
-		}
-		if status != Pass {
-			return fmt.Sprintf("it needs %s, which did not pass (%s)", needed.Name, status)
-		}
-	}
-	return ""
 }
 
 // waivedLines holds 0 if the rule is off for the whole file.

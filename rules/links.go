@@ -230,7 +230,7 @@ func (r *linkResolver) explain(dead *deadEnd, from string, guess bool) (problem,
 	if dead.file == from {
 		problem = "this file has no anchor #" + dead.anchor
 	}
-	if !guess {
+	if !guess || r.tree.isPrivate(dead.file) {
 		return problem, hint
 	}
 	anchors, _ := r.tree.anchors(dead.file)

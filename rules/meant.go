@@ -27,6 +27,9 @@ func (r *linkResolver) meant(from, address string, dead *deadEnd) string {
 	if dead.anchor != "" && fragment == "" || r.resolve(from, address) != nil {
 		return ""
 	}
+	if r.tree.isPrivate(dead.file) || file != "" && slices.ContainsFunc(r.targets(from, unescape(file)), r.tree.isPrivate) {
+		return ""
+	}
 	return address
 }
 

@@ -25,8 +25,10 @@ type Tree struct {
 	folders   memo[folder]
 	pages     memo[*page]
 	documents memo[parsed]
-	seen      *sync.Map // nil unless the tree is watched
-	older     *Tree     // nil unless the tree probes
+	seen      *sync.Map              // nil unless the tree is watched
+	older     *Tree                  // nil unless the tree probes
+	private   func(name string) bool // nil unless the tree withholds files
+	revealed  func() []string        // nil unless the tree reveals files
 
 	foldedNames memo[map[string]bool]
 	pagesByStem memo[map[string][]string]
@@ -54,14 +56,17 @@ func (m *memo[V]) get(key string, compute func(string) V) V {
 	return value()
 }
 
-// ReadFile returns a file's bytes, unless it is past the size limit or no regular file.
+// ReadFile returns a file's bytes, unless it is private, past the size limit or no regular file.
 func (t *Tree) ReadFile(name string) ([]byte, error) {
+	if err := t.admit(name); err != nil {
+		return nil, err
+	}
 	return t.readInto(new(bytes.Buffer), name)
 }
 
 func (t *Tree) readInto(buffer *bytes.Buffer, name string) ([]byte, error) {
 	data, err := t.read(buffer, name)
-	t.saw(fileQuestion, name, func() string { return fileAnswer(data, err) })
+	t.saw(fileQuestion, name, func() string { return t.fileAnswer(name, data, err) })
 	return data, err
 }
 
@@ -101,10 +106,17 @@ type parsed struct {
 	err error
 }
 
-// Document returns every fact of a file, and keeps it for the next caller.
+// Document returns every fact of a file that is not private, and keeps it for the next caller.
 func (t *Tree) Document(name string) (*api.Document, error) {
+	if err := t.admit(cleanGlob(name)); err != nil {
+		return nil, err
+	}
+	return t.document(name)
+}
+
+func (t *Tree) document(name string) (*api.Document, error) {
 	p := t.documents.get(cleanGlob(name), func(name string) parsed {
-		doc, err := t.Load(name, api.FactNames())
+		doc, err := t.load(name, api.FactNames())
 		return parsed{doc, err}
 	})
 	return p.doc, p.err
@@ -116,8 +128,15 @@ func (t *Tree) Exists(name string) bool {
 	return kind == regular || kind == directory
 }
 
-// Load returns the named facts of a file, with its links resolved. It keeps only the anchors.
+// Load returns the named facts of a file that is not private, with its links resolved. The tree keeps only the anchors.
 func (t *Tree) Load(name string, wanted []string) (*api.Document, error) {
+	if err := t.admit(name); err != nil {
+		return nil, err
+	}
+	return t.load(name, wanted)
+}
+
+func (t *Tree) load(name string, wanted []string) (*api.Document, error) {
 	p := t.page(name)
 	p.mu.Lock()
 	early := p.early

@@ -1,13 +1,18 @@
 package rules
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"sluice.example/sluice/rules/facts"
 )
 
 // Seen is what a check rested on: each question put to a tree, and its answer.
@@ -26,11 +31,24 @@ func Digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func fileAnswer(data []byte, err error) string {
+// fileAnswer is the digest of a file that has just been read. One that is too large to hold is read again, as a stream.
+func (t *Tree) fileAnswer(name string, data []byte, err error) string {
+	if err == nil {
+		return Digest(data)
+	}
+	if !errors.Is(err, facts.ErrTooLarge) {
+		return ""
+	}
+	file, err := t.fsys.Open(name)
 	if err != nil {
 		return ""
 	}
-	return Digest(data)
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 func globAnswer(files []string) string {
@@ -74,8 +92,13 @@ func (s Seen) Files() map[string]string {
 	return files
 }
 
-// FileDigest is that of a file's bytes, or empty if it cannot be read.
-func (t *Tree) FileDigest(name string) string { return fileAnswer(t.ReadFile(name)) }
+// FileDigest returns the digest of a file of any size, private or not. It returns "" if the file cannot be read.
+func (t *Tree) FileDigest(name string) string {
+	data, err := t.read(new(bytes.Buffer), name)
+	digest := t.fileAnswer(name, data, err)
+	t.saw(fileQuestion, name, func() string { return digest })
+	return digest
+}
 
 // Moved lists the paths and globs for which this tree gives another answer, sorted.
 func (t *Tree) Moved(seen Seen) (names []string) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/suggest"
@@ -139,15 +140,19 @@ type findingList []checkedFinding
 type checkedFinding struct{ api.Finding }
 
 func (f *checkedFinding) UnmarshalJSON(data []byte) error {
-	// Score and sources are no keys of the ABI, so whatever a guest puts there is ignored.
+	// Score and sources are no keys of the ABI, so whatever a guest puts there is ignored. So is an end that is no whole number.
 	wire := struct {
 		*api.Finding
-		Score   json.RawMessage `json:"score"`
-		Sources json.RawMessage `json:"sources"`
+		Score     json.RawMessage `json:"score"`
+		Sources   json.RawMessage `json:"sources"`
+		EndLine   json.RawMessage `json:"end_line"`
+		EndColumn json.RawMessage `json:"end_column"`
 	}{Finding: &f.Finding}
 	if err := json.Unmarshal(data, &wire); err != nil {
 		return err
 	}
+	f.EndLine, _ = strconv.Atoi(string(wire.EndLine))
+	f.EndColumn, _ = strconv.Atoi(string(wire.EndColumn))
 	if f.Message == "" {
 		return errors.New("a finding has no message")
 	}

@@ -20,6 +20,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"sluice.example/sluice/wasmhost/store"
 )
 
 var (
@@ -72,7 +74,7 @@ func once[T any](file string, compute func() (T, error)) (result T, err error) {
 }
 
 func writeFile(name string, data []byte) error {
-	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name+".new", data, 0o666), os.Rename(name+".new", name))
+	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), store.WriteFile(name, data))
 }
 
 // sluice runs a command in a folder, and decodes its JSON. An exit code above 1 is an error.

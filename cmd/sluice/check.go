@@ -1,13 +1,12 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
 )
@@ -18,7 +17,6 @@ type checkOptions struct {
 	stdinName string
 	since     string // the revision of --changed
 	watching  bool
-	compiled  []*rules.Rule
 }
 
 func newCheckCommand(g *globals) *cobra.Command {
@@ -37,7 +35,7 @@ func newCheckCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer in.close()
+			defer in.Close()
 			return o.run(cmd, in)
 		},
 	}
@@ -70,28 +68,13 @@ func collectRarely() {
 // ballast is never touched, so it raises the collector's threshold and takes no memory.
 var ballast []byte //nolint:unused // its size is its use
 
-func (o *checkOptions) check(cmd *cobra.Command, in *input) (list []*rules.Rule, results []rules.Result, err error) {
-	collectRarely()
-	if o.compiled == nil {
-		if o.compiled, err = o.rules(cmd, in.project); err != nil {
-			return nil, nil, in.Locate(err)
-		}
-	}
-	if err := in.permit(cmd.Context(), o.compiled); err != nil {
-		return nil, nil, err
-	}
-	options := in.options()
-	if o.since != "" {
-		if some, err := in.narrow(cmd.Context(), &options, o.since); !some {
-			return o.compiled, []rules.Result{}, err
-		}
-	}
-	results, err = rules.Check(cmd.Context(), in.tree, o.compiled, options)
-	return o.compiled, results, err
+func (o *checkOptions) of(in *input) project.CheckOptions {
+	return project.CheckOptions{Paths: in.paths, Rules: o.lines, Since: o.since, Overlay: in.overlay, Watch: o.watching}
 }
 
 func (o *checkOptions) run(cmd *cobra.Command, in *input) error {
-	_, results, err := o.check(cmd, in)
+	collectRarely()
+	results, err := in.Check(cmd.Context(), o.of(in))
 	if err != nil {
 		return err
 	}
@@ -103,41 +86,15 @@ func (o *checkOptions) run(cmd *cobra.Command, in *input) error {
 			Results []rules.Result `json:"results"`
 		}{verdict, results})
 	case "text":
-		printer := newPrinter(cmd.OutOrStdout(), in.tree)
+		printer := newPrinter(cmd.OutOrStdout(), in.tree())
 		printer.Results(results)
 		printer.Summary(results)
 		err = unwritten(printer.Flush())
 	default:
-		err = in.writeAs(cmd.OutOrStdout(), *o.format, report.OfCheck(results), in.tree)
+		err = writeAs(cmd.OutOrStdout(), in.Project, *o.format, report.OfCheck(results), in.tree())
 	}
 	if err != nil {
 		return err
 	}
 	return exitFor(verdict)
-}
-
-func (o *checkOptions) rules(cmd *cobra.Command, p *project) ([]*rules.Rule, error) {
-	lines := o.lines
-	switch {
-	case len(lines) > 0:
-	case len(p.Rules) > 0:
-		return p.rulebook.Named()
-	case p.File != "":
-		return nil, errors.New("the configuration has no [rules]; add one, or pass -e; `sluice rules` lists the built-in ones")
-	default:
-		fmt.Fprintln(cmd.ErrOrStderr(), "sluice: there is no sluice.toml, so the built-in rules run")
-		for _, spec := range rules.Pack() {
-			if len(spec.Args) == 0 {
-				lines = append(lines, spec.Name)
-			}
-		}
-	}
-	list := make([]*rules.Rule, len(lines))
-	for i, line := range lines {
-		var err error
-		if list[i], err = p.rulebook.Line(line); err != nil {
-			return nil, err
-		}
-	}
-	return list, nil
 }

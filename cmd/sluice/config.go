@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"text/tabwriter"
 
@@ -10,6 +10,7 @@ import (
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/project"
 )
 
 func newConfigCommand(g *globals) *cobra.Command {
@@ -22,7 +23,7 @@ func newConfigCommand(g *globals) *cobra.Command {
 			_, err := cmd.OutOrStdout().Write(config.Schema())
 			return unwritten(err)
 		}
-		settings, err := g.settings(g.dir, g.configFile())
+		settings, err := g.settings()
 		if err != nil {
 			return err
 		} else if *format == jsonFormat {
@@ -49,28 +50,17 @@ func newValidateCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func validate(cmd *cobra.Command, p *project, _ []string) error {
-	named, err := p.rulebook.Named()
-	if err != nil {
-		return p.Locate(err)
-	} else if p.File == "" {
-		return errNoProject
+func validate(cmd *cobra.Command, p *project.Project, _ []string) error {
+	err := p.Validate(cmd.Context())
+	if errors.Is(err, project.ErrNotAllowed) { // What only the user can grant is no mistake of the project's.
+		fmt.Fprintln(cmd.ErrOrStderr(), "sluice: before it can run:", terminal.Lines(err.Error()))
+	} else if err != nil {
+		return err
 	}
-	stages, unready := 0, p.permitCommands(named, nil)
-	if len(p.Stages) > 0 {
-		job, err := p.job(nil, false)
-		if err != nil {
-			return err
-		}
-		stages, unready = len(job.Plan.Stages), cmp.Or(p.permitJobCommands(job), unready)
+	stages := 0
+	if job, _ := p.Plan(cmd.Context()); job.Plan != nil { // A project that has only rules has no plan.
+		stages = len(job.Plan.Stages)
 	}
-	if _, err := p.hosts(); unready == nil {
-		unready = err
-	}
-	// What only the user can grant or choose is no mistake of the project's.
-	if unready != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "sluice: before it can run:", terminal.Lines(unready.Error()))
-	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "The configuration is valid: %s, %s\n", terminal.Count(stages, "stage"), terminal.Count(len(named), "named rule"))
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "The configuration is valid: %s, %s\n", terminal.Count(stages, "stage"), terminal.Count(len(p.Config().Rules), "named rule"))
 	return unwritten(err)
 }

@@ -13,15 +13,20 @@ import (
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/ollama"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/internal/modules"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/command"
 )
 
 // A doctor goes on past a fault, so that one look shows them all. Every error of Sluice's ends in its cure.
 type doctor struct {
-	*project
+	*config.Config
+	project  *project.Project
 	job      engine.Project // with no plan if there are no stages
 	findings []terminal.Diagnosis
 }
@@ -51,14 +56,13 @@ func newDoctorCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-// note records err if there is one, and else the good news. It reports which.
-func (d *doctor) note(subject string, err error, format string, args ...any) bool {
+// note records err if there is one, and else the good news.
+func (d *doctor) note(subject string, err error, format string, args ...any) {
 	f := terminal.Diagnosis{Subject: subject, Status: terminal.Fine, Detail: fmt.Sprintf(format, args...)}
 	if err != nil {
 		f.Status, f.Detail = terminal.Problem, err.Error()
 	}
 	d.findings = append(d.findings, f)
-	return err == nil
 }
 
 func (d *doctor) warn(subject, format string, args ...any) {
@@ -66,27 +70,32 @@ func (d *doctor) warn(subject, format string, args ...any) {
 }
 
 func (d *doctor) examine(ctx context.Context, g *globals) {
-	settings, err := g.settings(g.dir, g.configFile())
-	if err == nil {
-		d.project, err = openProject(ctx, settings)
-	}
+	options := g.options()
+	p, err := project.Open(ctx, g.dir, options)
 	if err != nil {
 		d.note("config", err, "")
-		// The server and its models can still be looked at.
-		if settings, err = g.defaults(); err != nil {
-			return
-		} else if d.project, err = openProject(ctx, settings); err != nil {
-			return
-		}
-	} else {
+		options.NoProject = true // The server and its models can still be looked at.
+		p, err = project.Open(ctx, g.dir, options)
+	}
+	if err != nil {
+		return
+	}
+	defer p.Close()
+	d.project, d.Config = p, p.Config()
+	if !options.NoProject {
 		d.examineConfig(ctx)
 	}
-	defer d.close()
-	for _, name := range append([]string{stdName}, d.modules.names()...) {
-		module, _, err := d.modules.find(ctx, name+"/", rules.DefaultTimeout)
-		d.note("module", cmp.Or(err, module.err), "%s loads", name)
-	}
+	d.examineModules(ctx)
 	d.examineModels(ctx)
+}
+
+func (d *doctor) examineModules(ctx context.Context) {
+	set := modules.New(d.Config, cacheDir(), nil)
+	defer set.Host.Close()
+	for _, name := range append([]string{modules.Std}, set.Names()...) {
+		module, _, err := set.Find(ctx, name+"/", rules.DefaultTimeout)
+		d.note("module", cmp.Or(err, module.Err), "%s loads", name)
+	}
 }
 
 func (d *doctor) examineConfig(ctx context.Context) {
@@ -94,44 +103,42 @@ func (d *doctor) examineConfig(ctx context.Context) {
 		d.warn("config", "there is no sluice.toml here or above; `sluice init` writes one")
 		return
 	}
-	named, err := d.rulebook.Named()
-	if err = d.Locate(err); err == nil && len(d.Stages) > 0 {
-		d.job, err = d.project.job(nil, false)
-	}
-	if !d.note("config", err, "%s is valid", filepath.Base(d.File)) {
-		d.job.Plan = nil
+	err := d.project.Validate(ctx)
+	if err != nil && !errors.Is(err, project.ErrNotAllowed) {
+		d.note("config", err, "")
 		return
 	}
-	if err = d.permitCommands(named, nil); err == nil && d.job.Plan != nil {
-		err = d.permitJobCommands(d.job)
-	}
-	if err != nil {
+	d.note("config", nil, "%s is valid", filepath.Base(d.File))
+	if errors.Is(err, command.ErrNotAllowed) { // A host or a model that is not allowed is noted with the others.
 		d.note("permission", err, "")
 	}
-	if _, err := journal.Read(d.workspace); err != nil && ctx.Err() == nil {
+	d.job, _ = d.project.Plan(ctx) // A project that has only rules has no plan.
+	if _, err := readHistory(d.Dir, nil); err != nil && ctx.Err() == nil {
 		d.note("journal", err, "")
 	}
 }
 
 func (d *doctor) examineModels(ctx context.Context) {
-	hosts, err := d.hosts()
+	servers, err := d.project.Servers()
 	if err != nil {
 		d.note("ollama", err, "")
 		return
 	}
-	for _, host := range hosts {
-		options := d.modelOptions("")
-		options.Host = host
+	for _, options := range servers {
 		version, err := ollama.Version(ctx, options)
 		if err != nil && d.File != "" && !d.needsModel() {
 			d.warn("ollama", "%v; only `sluice fix` would use it here", err)
 			continue
-		} else if !d.note("ollama", err, "version %s answers at %s", version, host.Redacted()) {
+		}
+		d.note("ollama", err, "version %s answers at %s", version, options.Host.Redacted())
+		if err != nil {
 			continue
 		}
 		names := d.modelNames()
 		if i := slices.Index(names, ""); i >= 0 {
-			if names[i], err = ollama.Choose(ctx, options); !d.note("model", err, "none is named, so %s would be used", names[i]) {
+			names[i], err = ollama.Choose(ctx, options)
+			d.note("model", err, "none is named, so %s would be used", names[i])
+			if err != nil {
 				names = slices.Delete(names, i, i+1)
 			}
 		}
@@ -145,20 +152,22 @@ func (d *doctor) stages() []*workflow.Stage {
 	if d.job.Plan == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(d.job.Plan.Stages), func(s *workflow.Stage) bool { return s.Skip || s.Mode == "" && !asks(s.Rules()) })
+	return slices.DeleteFunc(slices.Clone(d.job.Plan.Stages), func(s *workflow.Stage) bool {
+		return s.Skip || s.Mode == "" && !slices.ContainsFunc(s.Rules(), func(r *rules.Rule) bool { return r.Ask != "" })
+	})
 }
 
 func (d *doctor) needsModel() bool {
-	named, _ := d.rulebook.Named() // a fault in them has been noted
-	return len(d.stages()) > 0 || asks(named) || len(d.Stages) > 0 && d.job.Plan == nil
+	asks := slices.ContainsFunc(d.RuleSpecs(), func(r rules.Spec) bool { return r.Ask != "" || cmp.Or(r.Use, r.Expr, r.Name) == "supported" })
+	return len(d.stages()) > 0 || asks || len(d.Stages) > 0 && d.job.Plan == nil
 }
 
 func (d *doctor) modelNames() (names []string) {
 	for _, stage := range d.stages() {
-		names = append(names, d.modelsOf(stage)...)
+		names = append(names, modelsOf(d.Config, stage)...)
 	}
 	if names == nil {
-		names = slices.Clone(d.modelsOf(nil))
+		names = slices.Clone(modelsOf(d.Config, nil))
 	}
 	if d.Model.Judge != "" {
 		names = append(names, d.Model.Judge)
@@ -173,7 +182,8 @@ func (d *doctor) examineModel(ctx context.Context, options ollama.Options) {
 	if err == nil {
 		abilities, err = model.Describe(ctx)
 	}
-	if !d.note("model", err, "%s is installed", options.Name) {
+	d.note("model", err, "%s is installed", options.Name)
+	if err != nil {
 		return
 	}
 	if abilities.Window < options.Context {
@@ -183,12 +193,12 @@ func (d *doctor) examineModel(ctx context.Context, options ollama.Options) {
 	}
 	usesTools := false
 	for _, stage := range d.stages() {
-		if names := d.modelsOf(stage); stage.Mode == "" || !slices.Contains(names, options.Name) && names[0] != "" {
+		if names := modelsOf(d.Config, stage); stage.Mode == "" || !slices.Contains(names, options.Name) && names[0] != "" {
 			continue
 		}
 		usesTools = usesTools || stage.Mode == workflow.Tools
 		briefed, _ := engine.Preview(d.job, journal.NewState(), stage) // an earlier stage may write what it lacks
-		if request, err := d.agent.FirstRequest(briefed, abilities); err == nil && agent.Estimate(request) > abilities.Window {
+		if request, err := firstRequest(d.Config, briefed, abilities); err == nil && agent.Estimate(request) > abilities.Window {
 			d.note("context", fmt.Errorf("the first prompt of stage %s is about %d tokens, and the window is %d; raise model.context, or give the stage an outline so that it is written in sections",
 				stage.Name, agent.Estimate(request), abilities.Window), "")
 		}
@@ -196,7 +206,7 @@ func (d *doctor) examineModel(ctx context.Context, options ollama.Options) {
 	switch {
 	case abilities.Tools:
 		d.note("tools", nil, "%s calls tools natively", options.Name)
-	case usesTools && d.agent.Calls == agent.Native:
+	case usesTools && agent.Calling(d.Model.Calls) == agent.Native:
 		d.note("tools", errors.New(options.Name+` has no native tool calls; set model.calls = "auto", or choose another model`), "")
 	default:
 		d.note("tools", nil, "%s has no native tool calls, so in tools mode it acts through constrained JSON", options.Name)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,9 @@ import (
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -32,9 +35,32 @@ type preview struct {
 	Tokens int    `json:"estimated_tokens,omitempty"`
 }
 
-func dryRun(cmd *cobra.Command, p *project, job engine.Project, o *runOptions) error {
-	state, err := journal.Read(p.workspace)
-	if o.fresh {
+// modelsOf lists the models that a stage names, or else those that the project does. With none, it has one empty name.
+func modelsOf(settings *config.Config, stage *workflow.Stage) []string {
+	if stage != nil && len(stage.Models) > 0 {
+		return stage.Models
+	}
+	if len(settings.Model.Names) > 0 {
+		return settings.Model.Names
+	}
+	return []string{""}
+}
+
+// firstRequest returns what a stage would first send to a model with these abilities.
+func firstRequest(settings *config.Config, stage *engine.Stage, abilities agent.Abilities) (agent.Request, error) {
+	a := agent.Agent{System: settings.Vars.Fill(settings.Model.System), Calls: agent.Calling(settings.Model.Calls)}
+	return a.FirstRequest(stage, abilities)
+}
+
+func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f format) error {
+	job, err := p.Plan(cmd.Context(), o.Skip...)
+	if err != nil && !errors.Is(err, project.ErrNotAllowed) {
+		return err
+	}
+	job.Shard = o.Shard
+	settings := p.Config()
+	state, err := journal.Read(job.Workspace)
+	if o.Fresh {
 		state = journal.NewState()
 	} else if err != nil {
 		return incomplete{err}
@@ -45,9 +71,9 @@ func dryRun(cmd *cobra.Command, p *project, job engine.Project, o *runOptions) e
 		stage := job.Plan.Stages[i]
 		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Observe: namesOf(stage.Observe), Human: stage.Human}
 		if stage.Mode != "" && !stage.Skip {
-			v.Model = strings.Join(p.modelsOf(stage), ", ")
+			v.Model = strings.Join(modelsOf(settings, stage), ", ")
 			briefed, lacks := engine.Preview(job, state, stage)
-			request, err := p.agent.FirstRequest(briefed, agent.Abilities{Window: p.Model.Context, Tools: true})
+			request, err := firstRequest(settings, briefed, agent.Abilities{Window: settings.Model.Context, Tools: true})
 			if err = cmp.Or(lacks, err); err != nil {
 				v.Lacks = err.Error()
 			}
@@ -58,7 +84,7 @@ func dryRun(cmd *cobra.Command, p *project, job engine.Project, o *runOptions) e
 		}
 		previews = append(previews, v)
 	}
-	if *o.format == jsonFormat {
+	if f == jsonFormat {
 		return writeJSON(cmd.OutOrStdout(), map[string]any{"stages": previews})
 	}
 	var out strings.Builder
@@ -74,7 +100,7 @@ func dryRun(cmd *cobra.Command, p *project, job engine.Project, o *runOptions) e
 			}
 		}
 		if v.Prompt != "" {
-			fmt.Fprintf(&out, "  first prompt, about %d tokens of %d:%s\n", v.Tokens, p.Model.Context, terminal.Lines("\n"+strings.TrimSpace(v.Prompt)))
+			fmt.Fprintf(&out, "  first prompt, about %d tokens of %d:%s\n", v.Tokens, settings.Model.Context, terminal.Lines("\n"+strings.TrimSpace(v.Prompt)))
 		}
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), out.String())

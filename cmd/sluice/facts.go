@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -22,7 +25,7 @@ func newFactsCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer in.close()
+			defer in.Close()
 			return printFacts(cmd, in)
 		},
 	}
@@ -33,7 +36,10 @@ func newFactsCommand(g *globals) *cobra.Command {
 // printFacts goes on past a file that cannot be read, or whose data does not parse.
 func printFacts(cmd *cobra.Command, in *input) error {
 	collectRarely()
-	names, err := in.tree.Find(in.paths...)
+	// A private file is printed only if the user has named it.
+	withheld := in.tree()
+	tree := in.tree().Withhold(nil)
+	names, err := tree.Find(in.paths...)
 	if err != nil {
 		return err
 	}
@@ -42,7 +48,15 @@ func printFacts(cmd *cobra.Command, in *input) error {
 		if err := cmd.Context().Err(); err != nil {
 			return err
 		}
-		doc, err := in.tree.Load(name, api.FactNames())
+		from := withheld
+		if slices.Contains(in.paths, name) {
+			from = tree
+		}
+		doc, err := from.Load(name, api.FactNames())
+		if errors.Is(err, rules.ErrPrivate) {
+			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Line(name), "is private, so it is left out; name it to see its facts")
+			continue
+		}
 		if err != nil {
 			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Line(name+": "+err.Error()))
 			worst = exitIncomplete

@@ -2,20 +2,19 @@ package main
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"maps"
 	"slices"
 
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
-	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/fix"
-	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
@@ -23,7 +22,6 @@ import (
 type fixOptions struct {
 	checkOptions
 	diff, noModel bool
-	journal       *journal.Journal // opened at the first write
 }
 
 func newFixCommand(g *globals) *cobra.Command {
@@ -42,7 +40,7 @@ func newFixCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer in.close()
+			defer in.Close()
 			return o.run(cmd, in)
 		},
 	}
@@ -53,89 +51,40 @@ func newFixCommand(g *globals) *cobra.Command {
 }
 
 func (o *fixOptions) run(cmd *cobra.Command, in *input) error {
-	list, results, err := o.check(cmd, in)
-	if err != nil {
+	collectRarely()
+	repairs, err := in.Fix(cmd.Context(), project.FixOptions{CheckOptions: o.of(in), DryRun: o.diff, NoModel: o.noModel})
+	var found []rules.Result
+	for _, name := range slices.Sorted(maps.Keys(repairs)) {
+		found = append(found, repairs[name].Found...)
+		err = cmp.Or(err, o.show(cmd, name, repairs[name]))
+	}
+	switch {
+	case err != nil:
 		return err
+	case o.diff:
+		return exitFor(rules.Verdict(found))
 	}
-	defer func() {
-		if o.journal != nil {
-			o.journal.Close()
-		}
-	}()
-	fixer := &fix.Fixer{
-		Tree: func() *rules.Tree { return in.newTree().Probe(in.tree) }, Rules: list, Options: in.options(),
-		Mend: in.mend, Tries: in.Limits.Attempts * len(in.modelsOf(nil)),
-	}
-	if o.noModel {
-		fixer.Mend = nil
-	}
-	var names []string
-	for _, r := range results {
-		if len(r.Findings) > 0 && r.Path != "" {
-			names = append(names, r.Path)
-		}
-	}
-	for _, name := range slices.Compact(names) {
-		err := o.fixFile(cmd, in, fixer, name)
-		if cmd.Context().Err() != nil || errors.Is(err, journal.ErrHeld) || errors.As(err, new(incomplete)) {
-			return err
-		} else if err != nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "sluice: %s is left alone: %s\n", terminal.Line(name), terminal.Lines(err.Error()))
-		}
-	}
-	if fixer.Unasked != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "sluice: findings that need a model are left:", terminal.Lines(fixer.Unasked.Error()))
-	}
-	if o.diff {
-		return exitFor(rules.Verdict(results))
-	}
-	in.tree = in.newTree()
 	return o.checkOptions.run(cmd, in)
 }
 
-// mend settles on a model only once a finding needs one.
-func (p *project) mend(ctx context.Context, m agent.Mending) (string, error) {
-	if err := p.permitModels(ctx, nil); err != nil {
-		return "", err
+func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) error {
+	if repair.Err != nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: %s is left alone: %s\n", terminal.Line(name), terminal.Lines(repair.Err.Error()))
 	}
-	return p.agent.Mend(ctx, m)
-}
-
-func (o *fixOptions) fixFile(cmd *cobra.Command, in *input, fixer *fix.Fixer, name string) error {
-	if _, err := in.workspace.Resolve(name); err != nil {
-		return err
-	}
-	repair, err := fixer.File(cmd.Context(), name)
-	if err != nil || repair.Mended == nil {
-		return err
-	}
-	verb := "would mend"
-	if o.diff {
-		err = writePatch(cmd.OutOrStdout(), name, repair)
-	} else {
-		fixer.Written(name)
-		verb, err = "mended", o.write(in, name, repair)
-	}
-	slices.SortStableFunc(repair.Mended, func(a, b fix.Mended) int { return a.Line - b.Line })
-	for _, m := range repair.Mended {
-		if how := map[bool]string{true: " by the model"}[m.ByModel]; err == nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: %s%s: %s\n", terminal.Line(name), m.Line, verb, how, terminal.Line(m.Message))
-		}
-	}
-	return err
-}
-
-func (o *fixOptions) write(in *input, name string, repair fix.Repair) (err error) {
-	if o.journal == nil {
-		if o.journal, err = openJournal(in.project, journal.Options{}); err != nil {
+	verb := "mended"
+	if o.diff && repair.Mended != nil {
+		verb = "would mend"
+		if err := writePatch(cmd.OutOrStdout(), name, repair); err != nil {
 			return err
 		}
 	}
-	if now, err := fs.ReadFile(in.workspace.FS(), name); err != nil || !bytes.Equal(now, repair.Before) {
-		return errors.New("it changed while it was being mended; run this again")
-	}
-	if err := o.journal.WriteFile("sluice fix", "", name, repair.After); err != nil {
-		return incomplete{err}
+	slices.SortStableFunc(repair.Mended, func(a, b fix.Mended) int { return a.Line - b.Line })
+	for _, m := range repair.Mended {
+		how := verb
+		if m.ByModel {
+			how += " by the model"
+		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: %s: %s\n", terminal.Line(name), m.Line, how, terminal.Line(m.Message))
 	}
 	return nil
 }

@@ -6,27 +6,30 @@ import (
 	"path/filepath"
 
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
 )
 
 // sharedFormats are those that `check` and `report` write alike.
 var sharedFormats = []string{"markdown", "html", "sarif", "junit", "github"}
 
-func (p *project) writeAs(out io.Writer, f format, r report.Report, tree *rules.Tree) (err error) {
-	language := report.Language(p.Report.Language)
+func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree *rules.Tree) (err error) {
+	language := languageOf(p)
 	switch f {
 	case "sarif":
-		return writeJSON(out, r.SARIF(version(), p.repositoryPrefix()))
+		return writeJSON(out, r.SARIF(version(), repositoryPrefix(p.Config().Dir)))
 	case "junit":
 		err = r.JUnit(out)
 	case "github":
-		err = r.GitHub(out, p.repositoryPrefix())
+		err = r.GitHub(out, repositoryPrefix(p.Config().Dir))
 	case "html":
 		material := report.Material{Read: func(name string) (string, error) { return workflow.ReadText(tree, name) }}
 		if !r.Began.IsZero() {
-			if material.History, err = journal.ReadHistory(p.workspace, r.Detailed()); err != nil {
+			material.History, err = readHistory(p.Config().Dir, r.Detailed())
+			if err != nil {
 				return incomplete{err}
 			}
 		}
@@ -37,10 +40,19 @@ func (p *project) writeAs(out io.Writer, f format, r report.Report, tree *rules.
 	return unwritten(err)
 }
 
+func readHistory(dir string, stages []string) (map[string]*journal.History, error) {
+	w, err := workspace.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	return journal.ReadHistory(w, stages)
+}
+
 // repositoryPrefix is the workspace's path in the repository, since GitHub reads paths from that one's root.
-func (p *project) repositoryPrefix() string {
+func repositoryPrefix(dir string) string {
 	root := os.Getenv("GITHUB_WORKSPACE")
-	if prefix, err := filepath.Rel(realFolder(root), p.Dir); root != "" && err == nil && filepath.IsLocal(prefix) {
+	if prefix, err := filepath.Rel(realFolder(root), dir); root != "" && err == nil && filepath.IsLocal(prefix) {
 		return filepath.ToSlash(prefix)
 	}
 	return "."

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 )
 
@@ -28,6 +29,8 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 // An incomplete is an error that is not the user's usage: the job itself could not be done.
 type incomplete struct{ error }
+
+func (incomplete) Is(target error) bool { return target == project.ErrIncomplete }
 
 func exitFor(verdict rules.Status) error {
 	switch verdict {
@@ -58,7 +61,7 @@ func execute() exitCode {
 		return code
 	}
 	fmt.Fprintln(os.Stderr, "sluice:", terminal.Lines(err.Error()))
-	if _, ok := errors.AsType[incomplete](err); ok {
+	if errors.Is(err, project.ErrIncomplete) {
 		return exitIncomplete
 	}
 	return exitUsage

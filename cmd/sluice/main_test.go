@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
-	"sluice.example/sluice/cmd/sluice/internal/bundled"
+	"sluice.example/sluice/internal/modules"
 )
 
 func TestMain(m *testing.M) {
@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
 func runScripts(t *testing.T, dir string, variables ...string) {
-	if _, err := bundled.Std(); err != nil {
+	if _, err := modules.BundledStd(); err != nil {
 		t.Fatal("the std module is not built; run `make test`")
 	}
 	repo, err := filepath.Abs("../..")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/mcp"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
 )
 
@@ -21,19 +23,15 @@ func newMCPCommand(g *globals) *cobra.Command {
 			"A client's own file tools are outside the write policy; the gates still judge what they write.",
 		Example: `  {"mcpServers": {"sluice": {"command": "sluice", "args": ["-C", "path/to/project", "mcp"]}}}`,
 		Args:    cobra.NoArgs,
-		RunE: g.withProject(func(cmd *cobra.Command, p *project, _ []string) error {
-			job, err := p.job(nil, false)
-			if err == nil {
-				err = p.permitJob(cmd.Context(), job, false)
-			}
+		RunE: g.withProject(func(cmd *cobra.Command, p *project.Project, _ []string) error {
+			job, err := p.Plan(cmd.Context())
 			if err != nil {
 				return err
 			}
-			server := &mcp.Server{
-				Project: job, Version: version(),
-				Open:     func() (*journal.Journal, error) { return openJournal(p, journal.Options{}) },
-				Conclude: func(j *journal.Journal) string { return p.sumUp(report.New(j.State, engine.Standings(job, j.State))) },
-			}
+			server := &mcp.Server{Project: job, Version: version()}
+			server.Plan = func(ctx context.Context) (engine.Project, error) { return p.Plan(ctx) }
+			server.Open = func() (*journal.Journal, error) { return openJournal(job.Workspace) }
+			server.Conclude = func(j *journal.Journal) string { return sumUp(p, server.Project, j.State) }
 			if err := server.Serve(cmd.Context()); err != nil {
 				return incomplete{err}
 			}
@@ -44,14 +42,14 @@ func newMCPCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-// sumUp saves a report, and returns what `sluice run` would print of it.
-func (p *project) sumUp(r report.Report) string {
+// sumUp saves the report of a run, and returns what `sluice run` would print of it.
+func sumUp(p *project.Project, job engine.Project, state *journal.State) string {
 	var out strings.Builder
-	language, printer := report.Language(p.Report.Language), newPrinter(&out, p.tree())
+	r, printer := report.New(state, engine.Standings(job, state)), newPrinter(&out, p.Tree())
 	printer.Report(r)
-	_ = printer.Flush() // it is written to memory
-	if err := r.Save(p.workspace, p.Report.Dir, language); err != nil {
+	_ = printer.Flush() // It is written to memory.
+	if err := r.Save(job.Workspace, p.Config().Report.Dir, languageOf(p)); err != nil {
 		fmt.Fprintln(&out, "The report is unsaved:", err)
 	}
-	return out.String() + strings.Join(r.Next(language, terminal.Line), "\n")
+	return out.String() + strings.Join(r.Next(languageOf(p), terminal.Line), "\n")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/internal/modules"
 	"sluice.example/sluice/wasmhost"
 	"sluice.example/sluice/wasmhost/store"
 )
@@ -27,23 +28,26 @@ func newModCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
+// A moduleSet adds what only the mod commands do.
+type moduleSet struct{ *modules.Set }
+
 // withModules gives a command the modules of the project around the working folder.
-func (g *globals) withModules(run func(*cobra.Command, *modules, []string) error) func(*cobra.Command, []string) error {
+func (g *globals) withModules(run func(*cobra.Command, moduleSet, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		settings, err := g.settings(g.dir, g.configFile())
+		settings, err := g.settings()
 		if err != nil {
 			return err
 		}
-		m := newModules(settings)
-		defer m.host.Close()
+		m := moduleSet{modules.New(settings, cacheDir(), nil)}
+		defer m.Host.Close()
 		return run(cmd, m, args)
 	}
 }
 
 // open loads what an argument names: a module of the project, a file or an address.
-func (m *modules) open(ctx context.Context, g *globals, arg string) (wasm []byte, module *wasmhost.Module, err error) {
-	if _, named := m.settings.Modules[arg]; named || arg == stdName {
-		wasm, err = m.read(arg)
+func (m moduleSet) open(ctx context.Context, g *globals, arg string) (wasm []byte, module *wasmhost.Module, err error) {
+	if _, named := m.Settings.Modules[arg]; named || arg == modules.Std {
+		wasm, err = m.Read(arg)
 	} else if store.IsRemote(arg) {
 		wasm, err = m.fetch(ctx, arg)
 	} else {
@@ -55,8 +59,8 @@ func (m *modules) open(ctx context.Context, g *globals, arg string) (wasm []byte
 	return wasm, module, err
 }
 
-func (m *modules) fetch(ctx context.Context, source string) ([]byte, error) {
-	wasm, err := m.store.Fetch(ctx, source)
+func (m moduleSet) fetch(ctx context.Context, source string) ([]byte, error) {
+	wasm, err := m.Store.Fetch(ctx, source)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; name a .wasm file, an https:// or oci:// address, or a module of the project", err)
 	} else if err != nil && store.IsRemote(source) {
@@ -66,8 +70,8 @@ func (m *modules) fetch(ctx context.Context, source string) ([]byte, error) {
 }
 
 // vet has a module describe itself, in the sandbox.
-func (m *modules) vet(ctx context.Context, shown string, wasm []byte) (*wasmhost.Module, error) {
-	module, err := m.host.Load(ctx, wasm, 0)
+func (m moduleSet) vet(ctx context.Context, shown string, wasm []byte) (*wasmhost.Module, error) {
+	module, err := m.Host.Load(ctx, wasm, 0)
 	if err != nil {
 		return nil, incomplete{fmt.Errorf("%s cannot be used: %w", shown, err)}
 	}
@@ -82,7 +86,7 @@ func newModInspectCommand(g *globals) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	format := addFormatFlag(cmd)
-	cmd.RunE = g.withModules(func(cmd *cobra.Command, m *modules, args []string) error {
+	cmd.RunE = g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
 		_, module, err := m.open(cmd.Context(), g, args[0])
 		if err != nil {
 			return err
@@ -101,7 +105,7 @@ func newModPushCommand(g *globals) *cobra.Command {
 		Long:    "Publish a module to an OCI registry, with the credentials of `docker login` if it needs any.",
 		Example: "  sluice mod push house/house.wasm oci://registry.example/team/house:1.0",
 		Args:    cobra.ExactArgs(2),
-		RunE: g.withModules(func(cmd *cobra.Command, m *modules, args []string) error {
+		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
 			wasm, module, err := m.open(cmd.Context(), g, args[0])
 			if err != nil {
 				return err

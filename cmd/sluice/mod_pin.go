@@ -16,6 +16,7 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/internal/modules"
 	"sluice.example/sluice/wasmhost/store"
 )
 
@@ -28,23 +29,23 @@ func newModAddCommand(g *globals) *cobra.Command {
 			"With neither, each module of the project that has no pin gets one.",
 		Example: "  sluice mod add house oci://registry.example/team/house:1.0\n  sluice mod add https://example.com/house.wasm\n  sluice mod add house",
 		Args:    cobra.MaximumNArgs(2),
-		RunE: g.withModules(func(cmd *cobra.Command, m *modules, args []string) error {
-			lock, err := m.lock()
+		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
+			lock, err := m.Lock()
 			if err != nil {
 				return err
 			}
 			switch {
 			case len(args) == 2:
 				return m.add(cmd, lock, args[0], g.source(m, args[1]))
-			case len(args) == 1 && m.settings.Modules[args[0]] != "":
-				return m.add(cmd, lock, args[0], m.settings.Modules[args[0]])
+			case len(args) == 1 && m.Settings.Modules[args[0]] != "":
+				return m.add(cmd, lock, args[0], m.Settings.Modules[args[0]])
 			case len(args) == 1:
 				return m.add(cmd, lock, "", g.source(m, args[0]))
-			case len(m.names()) == 0:
+			case len(m.Names()) == 0:
 				return errors.New("the project has no [modules]; name one, as in `sluice mod add house ./house.wasm`")
 			}
-			for _, name := range m.names() {
-				if source := m.settings.Modules[name]; lock[name].Source == source {
+			for _, name := range m.Names() {
+				if source := m.Settings.Modules[name]; lock[name].Source == source {
 					fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(name), "is pinned already")
 				} else if err := m.add(cmd, lock, name, source); err != nil {
 					return err
@@ -56,8 +57,8 @@ func newModAddCommand(g *globals) *cobra.Command {
 }
 
 // source makes a file's path relative to the workspace.
-func (g *globals) source(m *modules, arg string) string {
-	relative, err := filepath.Rel(m.settings.Dir, g.path(arg))
+func (g *globals) source(m moduleSet, arg string) string {
+	relative, err := filepath.Rel(m.Settings.Dir, g.path(arg))
 	switch {
 	case store.IsRemote(arg), err != nil, filepath.IsAbs(arg) && !filepath.IsLocal(relative):
 		return arg
@@ -72,7 +73,7 @@ func aliasFor(name string) string {
 	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }), "-")
 }
 
-func (m *modules) add(cmd *cobra.Command, lock store.Lock, name, source string) error {
+func (m moduleSet) add(cmd *cobra.Command, lock store.Lock, name, source string) error {
 	wasm, err := m.fetch(cmd.Context(), source)
 	if err != nil {
 		return err
@@ -83,11 +84,11 @@ func (m *modules) add(cmd *cobra.Command, lock store.Lock, name, source string) 
 	}
 	if name == "" {
 		name = aliasFor(module.Name)
-		if other, taken := m.settings.Modules[name]; taken && other != source {
+		if other, taken := m.Settings.Modules[name]; taken && other != source {
 			return fmt.Errorf("the module calls itself %s, which is %s here; to replace that, run `sluice mod add %[1]s %[3]s`", name, other, source)
 		}
 	}
-	if name == "" || name == stdName || name != aliasFor(name) {
+	if name == "" || name == modules.Std || name != aliasFor(name) {
 		return fmt.Errorf("a module cannot be named %q; choose a name of letters, digits and hyphens, as in `sluice mod add house %s`", name, source)
 	}
 	previous := lock[name]
@@ -107,10 +108,10 @@ func (m *modules) add(cmd *cobra.Command, lock store.Lock, name, source string) 
 }
 
 // record writes the cache, the lock and then the configuration, so that a stop in between breaks nothing that worked.
-func (m *modules) record(name string, wasm []byte, lock store.Lock) error {
-	file := cmp.Or(m.settings.File, filepath.Join(m.settings.Dir, config.FileName))
+func (m moduleSet) record(name string, wasm []byte, lock store.Lock) error {
+	file := cmp.Or(m.Settings.File, filepath.Join(m.Settings.Dir, config.FileName))
 	var edited []byte
-	if source := lock[name].Source; m.settings.Modules[name] != source {
+	if source := lock[name].Source; m.Settings.Modules[name] != source {
 		data, err := os.ReadFile(file)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			edited, err = config.WithModule(data, name, source)
@@ -119,13 +120,13 @@ func (m *modules) record(name string, wasm []byte, lock store.Lock) error {
 			return fmt.Errorf("cannot edit %s: %w", config.FileName, err)
 		}
 	}
-	maps.DeleteFunc(lock, func(other string, _ store.Pin) bool { return other != name && m.settings.Modules[other] == "" })
+	maps.DeleteFunc(lock, func(other string, _ store.Pin) bool { return other != name && m.Settings.Modules[other] == "" })
 	text, err := lock.Encode()
 	if err == nil {
-		err = m.store.Put(wasm)
+		err = m.Store.Put(wasm)
 	}
 	if err == nil {
-		err = store.WriteFile(m.lockFile(), text)
+		err = store.WriteFile(m.LockFile(), text)
 	}
 	if err == nil && edited != nil {
 		err = store.WriteFile(file, edited)
@@ -137,15 +138,15 @@ func (m *modules) record(name string, wasm []byte, lock store.Lock) error {
 }
 
 // pinned is the lock, once every module that needs a pin has one.
-func (m *modules) pinned(cmd *cobra.Command) (store.Lock, error) {
-	for _, name := range m.names() {
-		if pin, err := m.pin(name); err != nil {
+func (m moduleSet) pinned(cmd *cobra.Command) (store.Lock, error) {
+	for _, name := range m.Names() {
+		if pin, err := m.Pin(name); err != nil {
 			return nil, err
 		} else if pin.SHA256 == "" {
 			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Line(fmt.Sprintf("%s is a file with no pin, and is left out; `sluice mod add %[1]s` pins it", name)))
 		}
 	}
-	return m.lock()
+	return m.Lock()
 }
 
 func newModSyncCommand(g *globals) *cobra.Command {
@@ -153,15 +154,15 @@ func newModSyncCommand(g *globals) *cobra.Command {
 		Use:   "sync",
 		Short: "Fetch the modules that sluice.lock names",
 		Args:  cobra.NoArgs,
-		RunE: g.withModules(func(cmd *cobra.Command, m *modules, _ []string) error {
+		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, _ []string) error {
 			lock, err := m.pinned(cmd)
 			if err != nil {
 				return err
 			}
 			var failures []error
 			for _, name := range slices.Sorted(maps.Keys(lock)) {
-				if fetched, err := m.store.Sync(cmd.Context(), lock[name]); err != nil {
-					failures = append(failures, withCure(name, err))
+				if fetched, err := m.Store.Sync(cmd.Context(), lock[name]); err != nil {
+					failures = append(failures, modules.WithCure(name, err))
 				} else if fetched {
 					fmt.Fprintln(cmd.OutOrStdout(), terminal.Line("Fetched "+name+" from "+lock[name].Source))
 				}
@@ -181,14 +182,14 @@ func newModSaveCommand(g *globals) *cobra.Command {
 		Short:   "Write the pinned modules to one archive, for an offline machine",
 		Example: "  sluice mod save modules.tar.gz",
 		Args:    cobra.ExactArgs(1),
-		RunE: g.withModules(func(cmd *cobra.Command, m *modules, args []string) error {
+		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
 			lock, err := m.pinned(cmd)
 			if err != nil {
 				return err
 			} else if len(lock) == 0 {
 				return errors.New("no module is pinned, so there is nothing to save; std is inside the binary")
 			}
-			archive, err := m.store.Bundle(lock)
+			archive, err := m.Store.Bundle(lock)
 			if errors.Is(err, store.ErrAbsent) {
 				return fmt.Errorf("%w; run `sluice mod sync` first", err)
 			} else if err != nil {
@@ -209,13 +210,13 @@ func newModLoadCommand(g *globals) *cobra.Command {
 		Short:   "Put the modules of an archive in this machine's cache",
 		Example: "  sluice mod load modules.tar.gz",
 		Args:    cobra.ExactArgs(1),
-		RunE: g.withModules(func(cmd *cobra.Command, m *modules, args []string) error {
+		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
 			file, err := os.Open(g.path(args[0]))
 			if err != nil {
 				return err
 			}
 			defer file.Close()
-			lock, err := m.store.Unbundle(file)
+			lock, err := m.Store.Unbundle(file)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}

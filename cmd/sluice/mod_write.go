@@ -40,7 +40,7 @@ func newModBuildCommand(g *globals) *cobra.Command {
 		Long:    "Build a module's project with its language's own tools, which run outside the sandbox, and make sure that the result loads.",
 		Example: "  sluice mod build house",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: g.withModules(func(cmd *cobra.Command, m *modules, args []string) error {
+		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
 			dir := append(args, ".")[0]
 			if output == "" {
 				output = filepath.Join(dir, filepath.Base(g.path(dir))+".wasm")

@@ -2,25 +2,23 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"sluice.example/sluice/engine/report"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
 
 // An input is a project and the files and folders that a command was given.
 type input struct {
-	*project
-	tree  *rules.Tree
+	*project.Project
 	paths []string
-	// newTree is the workspace as it is now.
-	newTree func() *rules.Tree
+	// overlay has standard input, if that is one of the paths.
+	overlay map[string][]byte
 }
 
 // openPaths turns arguments into workspace paths. "-" is standard input, read as the file stdinName.
@@ -35,40 +33,37 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 		}
 		absolute[i] = realFolder(g.path(arg))
 	}
-	settings, err := g.settings(g.dir, g.configFile())
-	if err == nil && settings.File == "" && commonFolder(g.dir, absolute) != g.dir {
+	p, err := project.Open(ctx, g.dir, g.options())
+	if err == nil && p.Config().File == "" && commonFolder(g.dir, absolute) != g.dir {
 		// With no project here, files elsewhere are checked where they are.
-		settings, err = g.settings(commonFolder(folderOf(absolute[0]), absolute), "")
+		_ = p.Close()
+		p, err = project.Open(ctx, commonFolder(folderOf(absolute[0]), absolute), g.options())
 	}
 	if err != nil {
 		return nil, err
 	}
-	p, err := openProject(ctx, settings)
-	if err != nil {
-		return nil, err
-	}
-	// A report quotes the very faults that rules look for, so it is checked only when it is named.
-	reports := slices.DeleteFunc(report.Files(p.Report.Dir), func(name string) bool { return slices.Contains(absolute, filepath.Join(p.Dir, name)) })
-	hidden := func(name string) bool { return slices.Contains(reports, name) && report.IsSaved(p.workspace, name) }
-	in := &input{project: p, newTree: func() *rules.Tree { return rules.NewTree(p.workspace.Without(hidden), p.Links) }}
-	in.tree = in.newTree()
+	in := &input{Project: p}
 	for i, arg := range args {
 		if err := in.add(arg, absolute[i], stdin); err != nil {
-			p.close()
-			return nil, err
+			return nil, errors.Join(err, p.Close())
 		}
 	}
 	return in, nil
 }
 
-func (in *input) options() rules.Options {
-	return rules.Options{Paths: in.paths, Untrusted: workflow.Written(in.Stages, in.Vars)}
+// tree returns the workspace as the command's rules see it.
+func (in *input) tree() *rules.Tree {
+	tree := in.Tree(in.paths...)
+	for name, data := range in.overlay {
+		tree.Put(name, data)
+	}
+	return tree
 }
 
 func (in *input) add(arg, absolute string, stdin io.Reader) error {
-	relative, err := filepath.Rel(in.Dir, absolute)
+	relative, err := filepath.Rel(in.Config().Dir, absolute)
 	if err != nil || !filepath.IsLocal(relative) {
-		return fmt.Errorf("%s is outside the workspace, %s; use -C to work there", arg, in.Dir)
+		return fmt.Errorf("%s is outside the workspace, %s; use -C to work there", arg, in.Config().Dir)
 	}
 	name := filepath.ToSlash(relative)
 	in.paths = append(in.paths, name)
@@ -76,7 +71,7 @@ func (in *input) add(arg, absolute string, stdin io.Reader) error {
 		return nil
 	}
 	data, err := io.ReadAll(io.LimitReader(stdin, facts.MaxSize+1))
-	in.tree.Put(name, data)
+	in.overlay = map[string][]byte{name: data}
 	return err
 }
 

@@ -1,8 +1,7 @@
 package main
 
 import (
-	"context"
-	"fmt"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -10,54 +9,36 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
-	"sluice.example/sluice/engine/agent"
-	"sluice.example/sluice/engine/ask"
 	"sluice.example/sluice/engine/config"
-	"sluice.example/sluice/engine/ollama"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/project"
+	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/api"
 )
 
-// A project is the settings, and all that is wired up from them.
-type project struct {
-	*config.Config
-	workspace *workspace.Workspace
-	rulebook  *workflow.Rulebook
-	modules   *modules
-	makeTool  func(workflow.ToolSpec) (api.Tool, error)
-	agent     *agent.Agent
-	asker     *ask.Asker
-	listed    *rules.Tree // as the workspace was when first looked at
-	unchosen  error       // why no model was found for a project that names none
-	fleet     ollama.Fleet
+// options returns what the user's flags and environment grant.
+func (g *globals) options() project.Options {
+	return project.Options{
+		File: g.configFile(), UserFile: userFile(), CacheDir: cacheDir(), Host: os.Getenv("OLLAMA_HOST"), Sets: g.sets,
+		AllowCommands: g.allowCommands, AllowRemote: g.allowRemote, Progress: terminal.NewProgress(os.Stderr),
+	}
 }
 
-// settings loads the configuration: file, or else the one found upward from dir.
-func (g *globals) settings(dir, file string) (*config.Config, error) {
-	return config.Load(g.sources(dir, file))
+// settings loads the configuration alone, for a command that runs no rule and no stage.
+func (g *globals) settings() (*config.Config, error) {
+	o := g.options()
+	return config.Load(config.Sources{Dir: g.dir, File: o.File, UserFile: o.UserFile, Host: o.Host, Sets: o.Sets})
 }
 
-// defaults loads every layer but the project's.
-func (g *globals) defaults() (*config.Config, error) {
-	sources := g.sources(g.dir, "")
-	sources.NoProject = true
-	return config.Load(sources)
-}
+func cacheDir() string { return userDir("XDG_CACHE_HOME", os.UserCacheDir) }
 
-func (g *globals) sources(dir, file string) config.Sources {
-	sources := config.Sources{Dir: dir, File: file, Host: os.Getenv("OLLAMA_HOST"), Sets: g.sets}
-	if g.allowRemote {
-		sources.Sets = append(sources.Sets, "allow_remote=true")
+func userFile() string {
+	if dir := userDir("XDG_CONFIG_HOME", userConfigDir); dir != "" {
+		return filepath.Join(dir, "config.toml")
 	}
-	if g.allowCommands {
-		sources.Sets = append(sources.Sets, "allow_commands=true")
-	}
-	if home := userDir("XDG_CONFIG_HOME", userConfigDir); home != "" {
-		sources.UserFile = filepath.Join(home, "config.toml")
-	}
-	return sources
+	return ""
 }
 
 func userConfigDir() (string, error) {
@@ -88,78 +69,27 @@ func (g *globals) configFile() string {
 }
 
 // withProject gives a command the project around the working folder.
-func (g *globals) withProject(run func(*cobra.Command, *project, []string) error) func(*cobra.Command, []string) error {
+func (g *globals) withProject(run func(*cobra.Command, *project.Project, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		settings, err := g.settings(g.dir, g.configFile())
+		p, err := project.Open(cmd.Context(), g.dir, g.options())
 		if err != nil {
 			return err
 		}
-		p, err := openProject(cmd.Context(), settings)
-		if err != nil {
-			return err
-		}
-		defer p.close()
+		defer p.Close()
 		return run(cmd, p, args)
 	}
 }
 
-func openProject(ctx context.Context, settings *config.Config) (*project, error) {
-	p := &project{Config: settings, modules: newModules(settings)}
-	p.makeTool = func(spec workflow.ToolSpec) (api.Tool, error) { return p.tool(ctx, spec) }
-	p.agent = p.newAgent()
-	p.asker = &ask.Asker{Model: p.agent}
-	var err error
-	p.rulebook, err = workflow.NewRulebook(p.Vars, p.RuleSpecs(), func(spec rules.Spec) (api.Checker, error) { return p.checker(ctx, spec) })
-	if err != nil {
-		return nil, p.Locate(err)
-	}
-	if p.workspace, err = workspace.Open(p.Dir); err != nil {
-		return nil, err
-	}
-	p.listed = p.tree()
-	if err := p.checkLinkFolders(); err != nil {
-		p.close()
-		return nil, err
-	}
-	return p, nil
+func languageOf(p *project.Project) report.Language {
+	return report.Language(p.Config().Report.Language)
 }
 
-func (p *project) close() {
-	p.modules.host.Close()
-	_ = p.workspace.Close()
-}
-
-func (p *project) tree() *rules.Tree { return rules.NewTree(p.workspace.FS(), p.Links) }
-
-// checkLinkFolders refuses a misspelt folder in [links], which would break every link to it.
-func (p *project) checkLinkFolders() error {
-	tree := p.tree()
-	check := func(folder string, key ...any) error {
-		if folder == "" || tree.Exists(folder) {
-			return nil
-		}
-		wrong := &workflow.KeyError{Key: workflow.Key{"links"}}
-		for _, part := range key {
-			wrong.Key = wrong.Key.With(part)
-		}
-		hint := "write a path relative to the workspace"
-		if near, ok := tree.Nearest(folder); ok {
-			hint = fmt.Sprintf("did you mean %q?", near)
-		}
-		wrong.Err = fmt.Errorf("there is no folder %q; %s", folder, hint)
-		return p.Locate(wrong)
+func openJournal(w *workspace.Workspace) (*journal.Journal, error) {
+	j, err := journal.Open(w, journal.Options{})
+	if err != nil && !errors.Is(err, journal.ErrHeld) {
+		err = incomplete{err}
 	}
-	for prefix, folder := range p.Links.Routes {
-		if err := check(folder, "routes", prefix); err != nil {
-			return err
-		}
-	}
-	for i, folder := range p.Links.Assets {
-		if err := check(folder, "assets", i); err != nil {
-			return err
-		}
-	}
-	return check(p.Links.Root, "root")
+	return j, err
 }
 
 func newPrinter(out io.Writer, tree *rules.Tree) *terminal.Printer {

@@ -12,6 +12,8 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/project"
+	"sluice.example/sluice/engine/workspace"
 )
 
 func newRestoreCommand(g *globals) *cobra.Command {
@@ -22,8 +24,13 @@ func newRestoreCommand(g *globals) *cobra.Command {
 			"or else the one before the present. The start of a digest chooses another. What is replaced is kept too.",
 		Example: "  sluice restore\n  sluice restore docs/guide.md\n  sluice restore docs/guide.md 3fa9c1",
 		Args:    cobra.MaximumNArgs(2),
-		RunE: g.withProject(func(cmd *cobra.Command, p *project, args []string) error {
-			j, err := openJournal(p, journal.Options{})
+		RunE: g.withProject(func(cmd *cobra.Command, p *project.Project, args []string) error {
+			w, err := workspace.Open(p.Config().Dir)
+			if err != nil {
+				return err
+			}
+			defer w.Close()
+			j, err := openJournal(w)
 			if err != nil {
 				return err
 			}
@@ -38,8 +45,8 @@ func newRestoreCommand(g *globals) *cobra.Command {
 				}
 				return nil
 			}
-			relative, _ := filepath.Rel(p.Dir, g.path(args[0]))
-			name, err := p.workspace.Resolve(filepath.ToSlash(relative))
+			relative, _ := filepath.Rel(p.Config().Dir, g.path(args[0]))
+			name, err := w.Resolve(filepath.ToSlash(relative))
 			if err != nil {
 				return err
 			}

@@ -34,7 +34,7 @@ func newRulesCommand(g *globals) *cobra.Command {
 	}
 	format := addFormatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		settings, err := g.settings(g.dir, g.configFile())
+		settings, err := g.settings()
 		if err != nil {
 			return err
 		}

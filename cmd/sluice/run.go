@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
+
+	"golang.org/x/term"
 
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
-	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
-	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
 
@@ -52,87 +52,55 @@ func newRunCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func (o *runOptions) run(cmd *cobra.Command, p *project, _ []string) error {
-	job, err := p.job(o.skip, false)
-	if err != nil {
+func (o *runOptions) run(cmd *cobra.Command, p *project.Project, _ []string) (err error) {
+	options := project.RunOptions{Skip: o.skip, Jobs: o.jobs, Fresh: o.fresh}
+	if o.jobs < 1 {
+		return errors.New("--jobs must be 1 or more")
+	}
+	if o.shard != "" {
+		options.Shard, err = journal.ParseShard(o.shard)
+		if err != nil {
+			return err
+		}
+	}
+	if o.dryRun {
+		return dryRun(cmd, p, options, *o.format)
+	}
+	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
+		options.Ask = askPerson
+	}
+	if os.Getenv("GOGC") == "" { // A batch's report is made of a few large buffers, which would double the peak if they lingered.
+		debug.SetGCPercent(50)
+	}
+	dir := p.Config().Report.Dir
+	if options.Shard.Count > 0 {
+		dir = options.Shard.Dir()
+	}
+	r, err := p.Run(cmd.Context(), options)
+	if r.Outcome == "" {
 		return err
-	} else if job.Shard, err = o.share(job); err != nil {
-		return err
-	} else if o.dryRun {
-		return dryRun(cmd, p, job, o)
-	} else if err := p.permitJob(cmd.Context(), job, true); err != nil {
-		return err
 	}
-	if job.Shard.Count > 0 {
-		p.Report.Dir = job.Shard.Dir()
-	}
-	j, err := openJournal(p, journal.Options{Shard: job.Shard, Fresh: o.fresh})
-	if err != nil {
-		return err
-	}
-	defer j.Close()
-
-	p.agent.Progress, p.agent.Jobs = terminal.NewProgress(cmd.ErrOrStderr(), job.Plan.Stages), o.jobs
-	p.fleet.OnDown = func(err error) { p.agent.Progress.Note("the other hosts take over from one: " + err.Error()) }
-	session := engine.Begin(cmd.Context(), job, j, p.agent.Limits)
-	for p.agent.Run(cmd.Context(), session); askPerson(cmd, job, j); p.agent.Run(cmd.Context(), session) {
-		session.Rewind()
-	}
-	if os.Getenv("GOGC") == "" { // a batch's report is made of a few large buffers, which would double the peak if they lingered
-		debug.SetGCPercent(25)
-	}
-	return o.conclude(cmd, p, report.New(j.State, engine.Standings(job, j.State)), j.RunUsage, j.Err())
+	return o.conclude(cmd, p, r, report.Files(dir)[0], err)
 }
 
-func (o *runOptions) share(job engine.Project) (shard journal.Shard, err error) {
-	switch {
-	case o.jobs < 1:
-		return shard, errors.New("--jobs must be 1 or more")
-	case o.shard == "":
-		return shard, nil
-	case !slices.ContainsFunc(job.Plan.Stages, func(s *workflow.Stage) bool { return s.Batch != nil && !s.Skip }):
-		return shard, errors.New("--shard splits the items of a for_each, and no stage has one")
-	}
-	return journal.ParseShard(o.shard)
-}
-
-func openJournal(p *project, options journal.Options) (*journal.Journal, error) {
-	options.Alongside = report.Files(p.Report.Dir)
-	j, err := journal.Open(p.workspace, options)
-	if err != nil && !errors.Is(err, journal.ErrHeld) {
-		err = incomplete{err}
-	}
-	return j, err
-}
-
-// conclude saves the report, and prints it if that fails.
-func (o *runOptions) conclude(cmd *cobra.Command, p *project, r report.Report, spent journal.Usage, unsaved error) error {
-	language, out := report.Language(p.Report.Language), cmd.OutOrStdout()
-	if unsaved == nil {
-		unsaved = r.Save(p.workspace, p.Report.Dir, language)
-	} else {
-		r.Outcome, r.Verdict = report.Incomplete, rules.Incomplete
-	}
-	var err error
-	notes := out
+// conclude prints the summary of a report, or all of it if it is unsaved, and returns the exit code.
+func (o *runOptions) conclude(cmd *cobra.Command, p *project.Project, r report.Report, file string, unsaved error) (err error) {
+	out, notes := cmd.OutOrStdout(), cmd.OutOrStdout()
 	switch {
 	case *o.format == jsonFormat:
-		r.Usage, notes = spent, cmd.ErrOrStderr()
-		err = writeJSON(out, r)
+		notes, err = cmd.ErrOrStderr(), writeJSON(out, r)
 	case unsaved != nil:
-		_, err = fmt.Fprint(out, r.Markdown(language))
+		_, err = fmt.Fprint(out, r.Markdown(languageOf(p)))
 	default:
-		r.Usage = spent
-		printer := newPrinter(out, p.tree())
+		printer := newPrinter(out, p.Tree())
 		printer.Report(r)
 		err = unwritten(printer.Flush())
 	}
-	if unsaved == nil {
-		fmt.Fprintf(notes, "Report: %s\n%s\n", terminal.Line(report.Files(p.Report.Dir)[0]), strings.Join(r.Next(language, terminal.Line), "\n"))
+	if unsaved != nil {
+		return fmt.Errorf("the report is unsaved, and has only been printed: %w", unsaved)
 	}
+	fmt.Fprintf(notes, "Report: %s\n%s\n", terminal.Line(file), strings.Join(r.Next(languageOf(p), terminal.Line), "\n"))
 	switch {
-	case unsaved != nil:
-		return incomplete{fmt.Errorf("the report is unsaved, and has only been printed: %w", unsaved)}
 	case err != nil:
 		return err
 	case r.Outcome == report.Incomplete:

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 )
 
@@ -24,9 +25,9 @@ func newTestCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func testRules(cmd *cobra.Command, p *project, names []string) error {
+func testRules(cmd *cobra.Command, p *project.Project, names []string) error {
 	if len(names) == 0 {
-		specs := p.RuleSpecs()
+		specs := p.Config().RuleSpecs()
 		if len(specs) == 0 {
 			specs = rules.Pack()
 		}
@@ -36,16 +37,7 @@ func testRules(cmd *cobra.Command, p *project, names []string) error {
 	}
 	out, counts := cmd.OutOrStdout(), map[rules.Status]int{}
 	for _, name := range names {
-		rule, err := p.rulebook.Line(name)
-		if err != nil {
-			return p.Locate(err)
-		}
-		if len(rule.Examples.Pass)+len(rule.Examples.Fail) > 0 {
-			if err := p.permit(cmd.Context(), []*rules.Rule{rule}); err != nil {
-				return err
-			}
-		}
-		trials, err := rule.Try(cmd.Context(), p.workspace.FS(), p.Links)
+		trials, err := p.Try(cmd.Context(), name)
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ import (
 const settle = 100 * time.Millisecond
 
 // watch checks again whenever something changes that the last check rested on, until it is interrupted.
-func (o checkOptions) watch(cmd *cobra.Command, g *globals, args []string) error {
+func (o *checkOptions) watch(cmd *cobra.Command, g *globals, args []string) error {
 	if slices.Contains(args, "-") {
 		return errors.New("--watch cannot read standard input again; name a file")
 	}
@@ -31,20 +31,18 @@ func (o checkOptions) watch(cmd *cobra.Command, g *globals, args []string) error
 	defer watcher.Close()
 	for first := true; ; first = false {
 		terminal.Clear(cmd.OutOrStdout())
-		once, moved := o, func() bool { return true }
+		moved := func() bool { return true }
 		in, err := g.openPaths(cmd.Context(), args, nil, "")
 		if err == nil {
 			// Watching starts first, so that a change during the check is not missed.
-			if err = watchFolders(watcher, in.Dir); err != nil {
-				in.close()
-				return incomplete{fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", in.Dir, err)}
+			dir := in.Config().Dir
+			if err := watchFolders(watcher, dir); err != nil {
+				_ = in.Close()
+				return incomplete{fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", dir, err)}
 			}
-			tree := in.tree.Watch()
-			for _, name := range append(in.moduleFiles(), filepath.Base(in.File), "sluice.toml") {
-				tree.FileDigest(name)
-			}
-			if err = once.run(cmd, in); err == nil || errors.As(err, new(exitCode)) {
-				err, moved = nil, func() bool { return len(in.newTree().Moved(tree.Seen())) > 0 }
+			err = o.run(cmd, in)
+			if err == nil || errors.As(err, new(exitCode)) {
+				err, moved = nil, in.Changed
 			}
 		}
 		if err != nil && first && in == nil {
@@ -55,19 +53,12 @@ func (o checkOptions) watch(cmd *cobra.Command, g *globals, args []string) error
 		fmt.Fprintln(cmd.ErrOrStderr(), "Watching for changes; Ctrl-C stops.")
 		err = awaitChange(cmd.Context(), watcher, moved)
 		if in != nil {
-			in.close()
+			_ = in.Close()
 		}
 		if err != nil {
 			return err
 		}
 	}
-}
-
-func (p *project) moduleFiles() (names []string) {
-	for _, source := range p.Modules {
-		names = append(names, filepath.ToSlash(filepath.Clean(source)))
-	}
-	return names
 }
 
 func watchFolders(watcher *fsnotify.Watcher, root string) error {

@@ -1,5 +1,8 @@
-// Package agent drives a session with a model. The engine does the protocol;
-// the model only writes.
+// Package agent drives a session with a model. For each open stage it builds the prompts, in the way that
+// the stage's mode calls for, and hands the model's text to the engine, whose gate alone passes it.
+//
+// Every call is recorded in the journal, so a resumed stage is given its earlier replies and pays for none
+// twice. Text from files goes into a prompt only as quoted material.
 package agent
 
 import (
@@ -8,9 +11,10 @@ import (
 	"sync"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/caller"
+	"sluice.example/sluice/engine/internal/drive"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
-	"sluice.example/sluice/rules"
 )
 
 // An Agent works a session's stages, one after another, and puts checkers' questions to the model.
@@ -23,19 +27,24 @@ type Agent struct {
 	// System is added to the system prompt.
 	System string
 	Calls  Calling
-	// Retries is how often a call that met a [PassingError] is sent again.
+	// Retries is how often a call that met a [TransientError] is sent again.
 	Retries int
 	// Jobs is how many items of a batch are worked on at once.
-	Jobs     int
-	Limits   journal.Limits
+	Jobs int
+	// Limits bound the time and tokens of all the agent's calls.
+	Limits journal.Limits
+	// Progress is required. Use [Silent] to hear nothing.
 	Progress Progress
 
-	models  map[string]*describedModel
-	run     *run
-	judging *sync.Mutex   // set on the workers of a batch
-	stage   *engine.Stage // nil outside a run
-	spent   int           // turns of this stage
-	rung    int           // which of the stage's models has the work
+	shared *shared
+	// writers and judges are kept apart, so that a judge whose server is down does not stop the writing.
+	writers, judges caller.Models
+	// judging is held by the checker that has the judge. It is set on the workers of a batch.
+	judging *sync.Mutex
+	// stage is the one being worked on, and is nil outside a run.
+	stage *engine.Stage
+	// callsMade counts the stage's calls, and modelIndex says which of its models has the work.
+	callsMade, modelIndex int
 }
 
 // Calling is how a model calls tools.
@@ -48,58 +57,41 @@ const (
 	Constrained Calling = "constrained"
 )
 
-// Progress hears what an agent does, from one goroutine at a time.
-type Progress interface {
-	StageStarted(stage *workflow.Stage)
-	// Note tells of something worth knowing, such as why a stage is redone.
-	Note(text string)
-	// CallStarted says what the call is for, as in "write Usage". A checker's call has the attempt 0.
-	CallStarted(attempt int, purpose string)
-	Token()
-	CallEnded(reply Reply, err error)
-	ToolRan(call journal.Tool)
-	GateRan(attempt int, results []rules.Result)
-	Observed(results []rules.Result)
-	ItemEnded(news ItemNews)
-	StageEnded(end journal.End)
-}
-
 // Run works the stages until all have passed or one has not. Then it checks
 // again each gate whose files have changed meanwhile.
 func (a *Agent) Run(ctx context.Context, session *engine.Session) {
-	for stage := session.Next(); stage != nil; stage = session.Next() {
-		a.take(ctx, stage)
-	}
-	for _, stage := range session.Moved() {
-		if ctx.Err() == nil {
-			a.take(ctx, stage)
-		}
-	}
+	// Few of a batch's items, if any, are checked again, so that is not announced.
+	isAnnounced := func(stage *engine.Stage) bool { return stage.Batch == nil || !stage.Final() }
+	drive.Driver{
+		Work: a.work, Jobs: a.Jobs, NewWorker: a.newWorker,
+		Starting: func(stage *engine.Stage) {
+			a.enter(stage)
+			if isAnnounced(stage) {
+				a.Progress.StageStarted(stage.Stage)
+			}
+		},
+		Ended: func(stage *engine.Stage, end journal.End) {
+			if isAnnounced(stage) {
+				a.Progress.StageEnded(end)
+			}
+		},
+		ItemEnded: func(item workflow.Item, end journal.End, reused bool, total int) {
+			a.Progress.ItemEnded(ItemNews{item.Value, end, reused, total})
+		},
+	}.Run(ctx, session)
 }
 
-func (a *Agent) take(ctx context.Context, stage *engine.Stage) {
-	if stage.Batch == nil || !stage.Final() { // few of a batch's items, if any, are checked again
-		a.Progress.StageStarted(stage.Stage)
-	}
-	if stage.Batch != nil {
-		a.takeBatch(ctx, stage)
-	} else {
-		a.Progress.StageEnded(stage.End(ctx, a.begin(ctx, stage)))
-	}
-}
-
-// begin starts a stage and does its work. It returns why that could not go on.
-func (a *Agent) begin(ctx context.Context, stage *engine.Stage) error {
-	a.stage, a.spent, a.rung = stage, 0, 0
+// enter makes a stage the one that the agent is working on.
+func (a *Agent) enter(stage *engine.Stage) {
+	a.stage, a.callsMade, a.modelIndex = stage, 0, 0
 	stage.OnGate, stage.OnObserved, stage.OnStart = a.Progress.GateRan, a.Progress.Observed, a.Progress.Note
-	if err := stage.Start(ctx); err != nil || !stage.Open() {
-		return err
+	stage.OnReplace = func(name string) {
+		a.Progress.Note("your version of " + name + " is replaced; `sluice restore " + name + "` puts it back")
 	}
-	return a.work(ctx, stage)
 }
 
 func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
-	model, err := a.model(ctx, a.writerName())
+	model, err := a.writerModel(ctx)
 	if err != nil {
 		return err
 	}

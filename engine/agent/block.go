@@ -5,21 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/caller"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/rules/api"
 )
-
-// A Mending is one block of a document, and what is wrong with it.
-type Mending struct {
-	Path     string
-	Line     int
-	Block    string
-	Findings []api.Finding
-	// Try counts from 0. The Tries are shared out among the models.
-	Try, Tries int
-	// Language asks only for that of a code block, on the reply's first line.
-	Language bool
-}
 
 // Mend asks for a block again without its faults. It returns "" for a reply that did not end.
 func (a *Agent) Mend(ctx context.Context, m Mending) (string, error) {
@@ -32,8 +20,8 @@ func (a *Agent) Mend(ctx context.Context, m Mending) (string, error) {
 	request.Stop = func(text string) bool {
 		return prompt.Loops(text) || m.Language && strings.Contains(strings.TrimLeft(prompt.Unthink(text), " \n"), "\n")
 	}
-	model := a.ladder()[m.Try*len(a.ladder())/m.Tries]
-	reply, err := a.send(ctx, errand{model: model, purpose: fmt.Sprintf("mend %s:%d", m.Path, m.Line), stage: a.stage}, request)
+	model := a.modelNames()[m.Try*len(a.modelNames())/m.Tries]
+	reply, err := a.caller(&a.writers).Send(ctx, caller.Call{Model: model, Purpose: fmt.Sprintf("mend %s:%d", m.Path, m.Line), Record: recorder(a.stage)}, request)
 	if err != nil || reply.Cut && !m.Language {
 		return "", err
 	} else if prompt.IsFence(strings.TrimSpace(m.Block)) {

@@ -19,8 +19,14 @@ type (
 	Call = chat.Call
 	// A Reply is what a model wrote.
 	Reply = chat.Reply
-	// A PassingError reports a failure after which the same request may be sent again.
-	PassingError = chat.PassingError
+	// A TransientError reports a failure after which the same request may be sent again.
+	TransientError = chat.TransientError
+	// PassingError is an older name.
+	//
+	// Deprecated: Use [TransientError].
+	PassingError = chat.TransientError
+	// A Mending is one block of a document, and what is wrong with it.
+	Mending = chat.Mending
 )
 
 // These are the faults of package [chat] that a driver can work round.

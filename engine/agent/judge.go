@@ -7,6 +7,7 @@ import (
 
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/caller"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -21,9 +22,10 @@ type judge struct {
 // Judge lends a checker the judge, until it calls release. Answers is that of its pass, and may be nil.
 // Each item of a batch has a judge of its own, so that items are checked at once; other checkers take turns.
 func (a *Agent) Judge(answers api.Answers) (_ chat.Judge, release func()) {
-	j, turn := judge{agent: a, answers: answers}, &a.used().judging
-	if j.stage, _ = answers.(*engine.Stage); j.stage != nil {
-		if value, ok := a.used().workers.Load(j.stage); ok {
+	j, turn := judge{agent: a, answers: answers}, &a.share().judging
+	j.stage, _ = answers.(*engine.Stage)
+	if j.stage != nil {
+		if value, ok := a.share().workers.Load(j.stage); ok {
 			j.agent = value.(*Agent)
 			turn = j.agent.judging
 		}
@@ -52,7 +54,7 @@ func (j judge) ModelName() string {
 }
 
 func (j judge) Ask(ctx context.Context, purpose string, request Request) (Reply, error) {
-	return j.agent.send(ctx, errand{model: j.ModelName(), purpose: purpose, stage: j.stage}, request)
+	return j.agent.caller(&j.agent.judges).Send(ctx, caller.Call{Model: j.ModelName(), Purpose: purpose, Record: recorder(j.stage)}, request)
 }
 
 func (j judge) Answer(key string) (json.RawMessage, bool) {

@@ -30,11 +30,11 @@ func (a *Agent) outline(ctx context.Context, stage *engine.Stage) (workflow.Outl
 		return outline.With(titles), nil
 	}
 	const tries = 3
-	for try := range tries * len(a.ladder()) {
+	for try := range tries * len(a.modelNames()) {
 		request := outlineRequest(stage)
-		request.Variation, a.rung = try, try/tries
+		request.Variation, a.modelIndex = try, try/tries
 		reply, err := a.write(ctx, "propose an outline", request)
-		if a.rung = 0; err != nil {
+		if a.modelIndex = 0; err != nil {
 			return outline, err
 		} else if titles := titlesIn(Unwrap(reply.Text, "json")); len(titles) > 0 {
 			a.Progress.Note("outline: " + strings.Join(titles, "; "))

@@ -27,11 +27,11 @@ func (a *Agent) newWriter(stage *engine.Stage, outline workflow.Outline, window 
 	return draft.New(draft.Plan{
 		Path: stage.Outputs[0], Task: brief.Task, Within: brief.Within, Rejection: brief.Rejection, Outline: outline, Proposed: len(brief.Outline.Headings) == 0,
 		References: brief.References, Checks: stage.Checks, State: state, Demands: stage.Demands, Grounding: grounding,
-		System: strings.TrimSpace(a.System + "\n\n" + render("skills.tmpl", stage)), Window: window, Models: len(a.ladder()),
+		System: strings.TrimSpace(a.System + "\n\n" + render("skills.tmpl", stage)), Window: window, Models: len(a.modelNames()),
 		Judge: judge{a, stage, stage}, Try: stage.Try,
 		Send: func(ctx context.Context, purpose string, model int, request Request) (Reply, error) {
-			defer func(rung int) { a.rung = rung }(a.rung)
-			a.rung = max(a.rung, model)
+			defer func(index int) { a.modelIndex = index }(a.modelIndex)
+			a.modelIndex = max(a.modelIndex, model)
 			return a.write(ctx, purpose, request)
 		},
 	})
@@ -81,7 +81,7 @@ func (a *Agent) writeAndMend(ctx context.Context, stage *engine.Stage, w *draft.
 func (a *Agent) compose(ctx context.Context, stage *engine.Stage, w *draft.Writer, results []rules.Result) error {
 	var broken []string
 	if w.Text() != "" {
-		a.climb()
+		a.nextModel()
 		w.Redraft()
 		_, broken = restate(stage.Checks, results)
 	}

@@ -36,8 +36,9 @@ func (a *Agent) useTools(ctx context.Context, stage *engine.Stage, abilities Abi
 		if err := u.turn(ctx); err != nil {
 			return err
 		}
-		if stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts) && a.climb() {
-			next, err := a.model(ctx, a.writerName())
+		if stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts) && a.hasNextModel() {
+			a.nextModel()
+			next, err := a.writerModel(ctx)
 			if err != nil {
 				return err
 			}

@@ -36,7 +36,7 @@ const (
 type wholeWriter struct {
 	*Agent
 	stage *engine.Stage
-	// writer prompts for prose that has references, and repairs it. It is nil for any other file.
+	// writer prompts for prose that has references or a person's edits, and repairs it. It is nil for any other file.
 	writer *draft.Writer
 	// best is the draft that fails least, and results are the gate's on it.
 	best    string
@@ -50,7 +50,7 @@ func (a *Agent) newWholeWriter(stage *engine.Stage, window int) (w *wholeWriter,
 	if w.best != "" {
 		w.results = stage.Failures
 	}
-	if w.isProse() && len(stage.Brief.References) > 0 && (len(stage.Brief.Outline.Templates) == 0 || len(stage.Brief.Outline.Headings) > 0) {
+	if w.isProse() && len(stage.Brief.References)+len(stage.Edits) > 0 && (len(stage.Brief.Outline.Templates) == 0 || len(stage.Brief.Outline.Headings) > 0) {
 		w.writer, err = a.newWriter(stage, stage.Brief.Outline, window)
 	}
 	return w, err
@@ -105,7 +105,8 @@ func (w *wholeWriter) attempt(ctx context.Context) error {
 	if w.stalls[how] += w.stall(better, draft); better {
 		w.best, w.results = draft, results
 	}
-	if w.stage.Open() && (!better || w.stage.Attempt() == w.stage.Attempts) && w.climb() {
+	if w.stage.Open() && (!better || w.stage.Attempt() == w.stage.Attempts) && w.hasNextModel() {
+		w.nextModel()
 		clear(w.stalls[:])
 	}
 	return nil
@@ -231,13 +232,11 @@ func firstSentence(text string) string {
 
 func (w *wholeWriter) isShort() bool { return api.CountWords(w.best) < w.stage.Demands.MinWords }
 
-func (w *wholeWriter) isProse() bool {
-	return facts.IsMarkdown(w.stage.Outputs[0]) || strings.HasSuffix(strings.ToLower(w.stage.Outputs[0]), ".txt")
-}
+func (w *wholeWriter) isProse() bool { return facts.IsProse(w.stage.Outputs[0]) }
 
 // ask falls back on a prompt without the old draft, if that does not fit.
 func (w *wholeWriter) ask(ctx context.Context, how approach) (Reply, error) {
-	model, err := w.model(ctx, w.writerName())
+	model, err := w.writerModel(ctx)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"sync"
 
-	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/prompt"
@@ -26,15 +25,17 @@ const overruled = "conflict"
 // A Model answers questions, and remembers the answers that held.
 type Model interface {
 	ModelName() string
-	Ask(ctx context.Context, purpose string, request agent.Request) (agent.Reply, error)
+	Ask(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error)
 	Answer(key string) (json.RawMessage, bool)
 	Answered(key string, value json.RawMessage) error
 }
 
 // An Asker puts the questions of any number of rules to a model.
 type Asker struct {
-	// Model gets one call at a time. An [agent.Agent] lends its judge, which serves a batch's items at once.
+	// Model gets one call at a time. It is used only if Judge is nil.
 	Model Model
+	// Judge lends a model for one pass, until release is called. An agent's Judge method gives each item of a batch its own, so that items are checked at once.
+	Judge func(answers api.Answers) (_ chat.Judge, release func())
 	mu    sync.Mutex
 }
 
@@ -86,8 +87,8 @@ func readArgs(args map[string]any) (claims bool, threshold float64, err error) {
 }
 
 func (a *Asker) judge(pass *api.Pass) (_ chat.Judge, release func()) {
-	if lender, ok := a.Model.(*agent.Agent); ok {
-		return lender.Judge(pass.Answers)
+	if a.Judge != nil {
+		return a.Judge(pass.Answers)
 	}
 	a.mu.Lock()
 	return a.Model, a.mu.Unlock

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"time"
 
-	"sluice.example/sluice/engine"
+	"sluice.example/sluice/rules/api"
 )
 
 // A Model writes replies.
@@ -38,7 +38,7 @@ type Abilities struct {
 // A Request is one call. It has Tools or a Format, never both.
 type Request struct {
 	Messages []Message
-	Tools    []engine.Tool `json:",omitempty"`
+	Tools    []Tool `json:",omitempty"`
 	// Format is a JSON Schema for the reply. A server may ignore it.
 	Format json.RawMessage `json:",omitempty"`
 	// MaxTokens is finite, so that a model that loops still ends.
@@ -53,6 +53,24 @@ type Request struct {
 	OnToken func() `json:"-"`
 	// Stop, if set, sees the reply so far after each piece, and ends the call by returning true. The reply is then Cut.
 	Stop func(text string) bool `json:"-"`
+}
+
+// A Tool is one that a stage offers.
+type Tool struct {
+	Name, Description string
+	Params            []Param
+	// Acts says that it changes something. Any other tool only answers.
+	Acts bool
+}
+
+// A Param is one argument of a tool.
+type Param struct {
+	Name     string
+	Required bool
+	// Schema has its references written out, and only the keywords that every model server keeps.
+	Schema map[string]any
+	// IsPath says that it names something in the workspace.
+	IsPath bool
 }
 
 // A Message has the role system, user, assistant or tool.
@@ -90,12 +108,24 @@ var (
 	ErrNoTools = errors.New("the model does not support tools")
 )
 
-// A PassingError is a fault that may be gone on another try.
-type PassingError struct {
+// A TransientError reports a failure, such as a busy server, after which the same request may be sent again.
+type TransientError struct {
 	Err error
 	// Wait is how long the server asked us to wait, if it did.
 	Wait time.Duration
 }
 
-func (e *PassingError) Error() string { return e.Err.Error() }
-func (e *PassingError) Unwrap() error { return e.Err }
+func (e *TransientError) Error() string { return e.Err.Error() }
+func (e *TransientError) Unwrap() error { return e.Err }
+
+// A Mending is one block of a document, and what is wrong with it.
+type Mending struct {
+	Path     string
+	Line     int
+	Block    string
+	Findings []api.Finding
+	// Try counts from 0. The Tries are shared out among the models.
+	Try, Tries int
+	// Language asks only for that of a code block, on the reply's first line.
+	Language bool
+}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -23,10 +23,10 @@ type Fixer struct {
 	Rules   []*rules.Rule
 	Options rules.Options
 	// Mend asks a model. If it is nil, or once it has failed, only findings that carry a replacement are mended.
-	Mend func(context.Context, agent.Mending) (string, error)
+	Mend func(context.Context, chat.Mending) (string, error)
 	// Tries is how often one block is asked for.
 	Tries int
-	// Unasked is why the model could not be.
+	// Unasked holds the first error from Mend. Once it is set, the Fixer makes no more model calls.
 	Unasked error
 
 	repaired map[string][]byte // the later files' checks see these, written or not
@@ -36,6 +36,9 @@ type Fixer struct {
 type Repair struct {
 	Before, After []byte
 	Mended        []Mended
+	// Found has the results that did not pass before the repair, and Err says why the file was left alone. Package project sets both, and a [Fixer] neither.
+	Found []rules.Result
+	Err   error
 }
 
 // Mended is a finding that has gone.
@@ -85,7 +88,7 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	return f.Repair, err
 }
 
-// Written says that a repair is on disk, or never will be.
+// Written discards the pending repair of name, so that later checks read that file from disk.
 func (x *Fixer) Written(name string) { delete(x.repaired, name) }
 
 var errIncomplete = errors.New("a checker could not do its job, so no repair can be judged")

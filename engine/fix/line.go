@@ -6,11 +6,11 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// spliced takes from a reply to one line only its change around the offending text, or returns "".
+// spliced takes from a reply to one line only its change around the offending line[first:past], or returns "".
 // Shown a line that stops in mid-sentence, a model finishes the sentence with words of its own.
-func spliced(line, reply, offending string) string {
+func spliced(line, reply string, first, past int) string {
 	const anchor = 2 // words that must be unchanged on each side, past one that may change
-	start, end, _ := strings.Cut(line, offending)
+	start, offending, end := line[:first], line[first:past], line[past:]
 	before, after := strings.SplitAfter(start, " "), strings.SplitAfter(end, " ")
 	from, to := max(len(before)-2, 0), min(len(after), 2)
 	left, right := strings.Join(before[max(from-anchor, 0):from], ""), strings.Join(after[to:min(to+anchor, len(after))], "")

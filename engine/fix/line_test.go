@@ -1,6 +1,9 @@
 package fix
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestOnlyTheChangeAroundAFindingIsTaken(t *testing.T) {
 	for _, c := range []struct{ line, reply, offending, want string }{
@@ -12,7 +15,8 @@ func TestOnlyTheChangeAroundAFindingIsTaken(t *testing.T) {
 		{"one two three really four five six", "one two five six", "really", ""},
 		{"one two three really four five six", "Something else.", "really", ""},
 	} {
-		if got := spliced(c.line, c.reply, c.offending); got != c.want {
+		first := strings.Index(c.line, c.offending)
+		if got := spliced(c.line, c.reply, first, first+len(c.offending)); got != c.want {
 			t.Errorf("%q gave %q, want %q", c.reply, got, c.want)
 		}
 	}

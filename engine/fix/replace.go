@@ -1,52 +1,18 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+
+	"sluice.example/sluice/rules/facts"
 )
 
-// lineStarts has the offset of each line, and then the text's length.
-func lineStarts(text string) []int {
-	starts := []int{0}
-	for i := range len(text) {
-		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
-			starts = append(starts, i+1)
-		}
-	}
-	return append(starts, len(text))
-}
-
-// placeOf returns the offset of a finding's Actual, or -1. A link's stands further on, or in its definition.
-func placeOf(text string, starts []int, m Mended) int {
-	if m.Line >= len(starts) || m.Actual == "" {
-		return -1
-	}
-	at, column := -1, 0
-	for offset := range text[starts[m.Line-1]:starts[m.Line]] {
-		if column++; column == m.Column {
-			at = starts[m.Line-1] + offset
-			break
-		}
-	}
-	if at < 0 || strings.HasPrefix(text[at:], m.Actual) {
+// offsetOf returns where a finding's Actual stands in text, or -1.
+func offsetOf(text string, cursor *facts.Cursor, m Mended) int {
+	if at := cursor.Offset(m.Target.Line, m.Target.Column); m.Target.Line > 0 && strings.HasPrefix(text[at:], m.Actual) {
 		return at
-	}
-	const nearLines = 4
-	for _, lead := range []string{"](", "](<", `="`, "='", "]: "} {
-		from, to := at, starts[min(m.Line+nearLines, len(starts)-1)]
-		if lead == "]: " {
-			from, to = 0, len(text)
-		}
-		for {
-			i := strings.Index(text[from:to], lead+m.Actual)
-			if i < 0 {
-				break
-			}
-			if from += i + len(lead+m.Actual); from == len(text) || strings.ContainsRune(")>\"' \r\n", rune(text[from])) {
-				return from - len(m.Actual)
-			}
-		}
 	}
 	return -1
 }
@@ -62,19 +28,18 @@ func (f *file) replaceSome(ctx context.Context, targets []Mended) error {
 	if len(targets) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(targets, func(a, b Mended) int { return slices.Compare([]int{a.Line, a.Column}, []int{b.Line, b.Column}) })
+	slices.SortStableFunc(targets, func(a, b Mended) int { return cmp.Or(a.Target.Line-b.Target.Line, a.Target.Column-b.Target.Column) })
 	type edit struct {
 		at int
 		Mended
 	}
 	var edits []edit
-	starts := lineStarts(f.text)
+	cursor := facts.NewCursor(f.text)
 	for _, m := range targets {
-		if at := placeOf(f.text, starts, m); at >= 0 {
+		if at := offsetOf(f.text, cursor, m); at >= 0 {
 			edits = append(edits, edit{at, m})
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b edit) int { return a.at - b.at })
 	var out strings.Builder
 	done := 0
 	for _, e := range edits {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -46,7 +46,7 @@ func (f *file) rewrite(ctx context.Context) error {
 
 // ask returns "" for a reply that is no repair of the block.
 func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try int) (string, error) {
-	mending := agent.Mending{Path: f.name, Line: block.Line, Block: block.Source, Try: try, Tries: f.Tries}
+	mending := chat.Mending{Path: f.name, Line: block.Line, Block: block.Source, Try: try, Tries: f.Tries}
 	for _, m := range targets {
 		mending.Findings = append(mending.Findings, m.Finding)
 	}
@@ -59,13 +59,15 @@ func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try
 	// Of a long block of several lines, one is shown if the finding names its words: a small model copies less, and so spoils less.
 	lines, at := strings.Split(block.Source, "\n"), targets[0].Line-block.Line
 	narrowed := len(lines) > 1 && block.Kind != facts.CodeBlock && api.CountWords(block.Source) > shortBlock &&
-		targets[0].Actual != "" && len(targets[0].Actual) < len(lines[at])/2 && strings.Count(lines[at], targets[0].Actual) == 1
+		targets[0].Target.Line == targets[0].Line && len(targets[0].Actual) < len(lines[at])/2 && !strings.ContainsAny(targets[0].Actual, "\r\n")
 	if narrowed {
 		mending.Block, mending.Findings = lines[at], slices.DeleteFunc(mending.Findings, func(f api.Finding) bool { return f.Line != targets[0].Line })
 	}
 	reply, err := f.Mend(ctx, mending)
 	if narrowed && len(reply) < (len(lines[at])+len(block.Source))/2 { // or else it is the whole block after all
-		if reply = spliced(lines[at], reply, targets[0].Actual); reply == "" {
+		start := facts.NewCursor(lines[at]).Offset(1, targets[0].Target.Column)
+		reply = spliced(lines[at], reply, start, min(start+len(targets[0].Actual), len(lines[at])))
+		if reply == "" {
 			return "", err
 		}
 		reply = strings.Join(slices.Replace(lines, at, at+1, reply), "\n")
@@ -123,12 +125,12 @@ func keepsParticulars(reply, source string, findings []api.Finding) bool {
 
 // with returns the text with a block's source replaced, in the line ends that the block had.
 func (f *file) with(block facts.Block, source string) string {
-	starts := lineStarts(f.text)
+	cursor := facts.NewCursor(f.text)
 	last := block.Line + strings.Count(block.Source, "\n")
-	from, to := starts[block.Line-1], starts[last-1]+len(block.Source)-strings.LastIndexByte(block.Source, '\n')-1
-	line := f.text[from:starts[block.Line]]
-	if strings.TrimRight(line, "\r\n") == line { // it is the last, so the first shows how lines end
-		line = f.text[:starts[1]]
+	from, to := cursor.Offset(block.Line, 1), cursor.Offset(last, 1)+len(block.Source)-strings.LastIndexByte(block.Source, '\n')-1
+	line := f.text[from:cursor.Offset(block.Line+1, 1)]
+	if strings.TrimRight(line, "\r\n") == line { // It is the last, so the first shows how lines end.
+		line = f.text[:cursor.Offset(2, 1)]
 	}
 	if ending := line[len(strings.TrimRight(line, "\r\n")):]; ending != "" {
 		source = strings.ReplaceAll(source, "\n", ending)

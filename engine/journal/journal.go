@@ -39,6 +39,10 @@ type Journal struct {
 	file    *os.File
 	size    int64 // of the whole lines
 	err     error
+
+	// aside has the writes of earlier journals by path. They are read when first needed.
+	aside    map[string][]Written
+	indexing sync.Once
 }
 
 // Options say which journal to open.
@@ -85,9 +89,9 @@ func (j *Journal) open() (err error) {
 			return err
 		}
 	}
-	if _, err := root.Stat(ignore); err != nil {
-		if err := root.WriteFile(ignore, []byte("*\n"), 0o666); err != nil {
-			return err
+	if info, err := root.Stat(ignore); err != nil || info.Size() == 0 {
+		if err := j.workspace.WriteFile(ignore, []byte("*\n")); err != nil {
+			return unwritable(errors.Unwrap(err))
 		}
 	}
 	if j.Fresh {
@@ -95,7 +99,7 @@ func (j *Journal) open() (err error) {
 			return err
 		}
 	}
-	if j.file, err = root.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
+	if j.file, err = root.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
 		return err
 	}
 	var sizes map[string]int64

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,41 +11,44 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-const (
-	keptDir  = workspace.StateDir + "/kept"
-	asideDir = workspace.StateDir + "/runs"
-)
+const keptDir = workspace.StateDir + "/kept"
 
-// Keep stores bytes for ever, and returns their digest.
-func (j *Journal) Keep(data []byte) (string, error) {
+// Keep stores bytes for ever, where only the user can read them, and returns their digest.
+func (j *Journal) Keep(data []byte) (string, error) { return j.keep(data, 0o600) }
+
+func (j *Journal) keep(data []byte, perm fs.FileMode) (string, error) {
 	digest := rules.Digest(data)
-	var err error
-	for range 5 { // another item or shard may be keeping the same bytes
-		if _, lost := j.Kept(digest); lost == nil {
-			return digest, nil
-		}
-		err = j.workspace.WriteFile(path.Join(keptDir, digest), data)
+	if _, err := j.Kept(digest); err == nil {
+		return digest, nil
 	}
-	return digest, cmp.Or(err, errors.New("the copy does not read back as it was written"))
+	if err := j.workspace.Root().MkdirAll(keptDir, 0o700); err != nil {
+		return digest, err
+	}
+	if err := j.workspace.WriteFileMode(path.Join(keptDir, digest), data, perm); err != nil {
+		return digest, err
+	}
+	_, err := j.Kept(digest)
+	return digest, err
 }
 
-// Kept returns the bytes of a digest.
+// Kept returns the bytes that were kept under a digest. It fails if they have been removed or changed.
 func (j *Journal) Kept(digest string) ([]byte, error) { return kept(j.workspace, digest) }
 
 func kept(w *workspace.Workspace, digest string) ([]byte, error) {
-	data, err := fs.ReadFile(w.FS(), path.Join(keptDir, digest))
+	data, err := w.ReadFile(path.Join(keptDir, digest))
 	if err != nil || rules.Digest(data) != digest {
 		return nil, fmt.Errorf("the copy %s/%.64s is gone or damaged", keptDir, digest)
 	}
 	return data, nil
 }
 
-// WriteFile replaces a file for a stage, once the old bytes are kept and the journal says so.
+// WriteFile replaces a file on behalf of a stage. It first keeps the old bytes, with their permissions, and records the write.
+// Call is the key of the tool call that asks for it, if any.
 func (j *Journal) WriteFile(stage, call, name string, data []byte) error {
 	write := &Write{Path: name, Call: call, After: rules.Digest(data)}
-	old, err := fs.ReadFile(j.workspace.FS(), name)
+	old, err := j.workspace.ReadFile(name)
 	if err == nil {
-		write.Before, err = j.Keep(old)
+		write.Before, err = j.keep(old, j.permissions(name))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot keep a copy of %s, so it is left as it is: %w", name, err)
@@ -57,39 +59,19 @@ func (j *Journal) WriteFile(stage, call, name string, data []byte) error {
 	if err := j.Append(Event{Stage: stage, Write: write}); err != nil {
 		return err
 	}
+	if stage == "" { // A restored file that had been deleted gets its old permissions back.
+		return j.workspace.WriteFileMode(name, data, j.permissions(path.Join(keptDir, write.After)))
+	}
 	return j.workspace.WriteFile(name, data)
 }
 
-func (j *Journal) setAside() error {
-	root, names := j.workspace.Root(), []string{path.Join(j.Shard.Dir(), fileName)}
-	if j.Shard.Count == 0 {
-		shards, _ := fs.Glob(root.FS(), path.Join(shardsDir, "*", fileName)) // the pattern is valid
-		names = append(names, shards...)
+// permissions returns those of a file, or those of a new one if it is not there.
+func (j *Journal) permissions(name string) fs.FileMode {
+	info, err := j.workspace.Root().Stat(name)
+	if err != nil {
+		return 0o666
 	}
-	stamp := time.Now().UTC().Format("20060102-150405.000000")
-	for i, name := range names {
-		if _, err := root.Stat(name); err != nil {
-			continue
-		}
-		dir := path.Join(asideDir, stamp)
-		if folder := path.Dir(name); folder != workspace.StateDir {
-			dir += "-" + path.Base(folder)
-		}
-		if err := root.MkdirAll(dir, 0o777); err != nil {
-			return err
-		}
-		for _, other := range j.Alongside {
-			if data, err := root.ReadFile(other); err == nil && i == 0 {
-				if err := root.WriteFile(path.Join(dir, path.Base(other)), data, 0o666); err != nil {
-					return err
-				}
-			}
-		}
-		if err := root.Rename(name, path.Join(dir, fileName)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return info.Mode().Perm()
 }
 
 // A Version is a file's kept content.
@@ -102,15 +84,8 @@ type Version struct {
 
 // Versions lists what has been replaced, oldest first, in journals set aside too.
 func (j *Journal) Versions() (versions []Version) {
-	var writes []Written
-	older, _ := fs.Glob(j.workspace.FS(), path.Join(asideDir, "*", fileName))
-	for _, name := range older {
-		state := NewState()
-		_, _ = replayFile(j.workspace.FS(), name, false, state.apply) // it may have been set aside for its damage
-		writes = append(writes, state.Writes...)
-	}
 	drafts := map[string]bool{}
-	for _, w := range append(writes, j.Writes...) {
+	for _, w := range append(readAside(j.workspace), j.Writes...) {
 		if w.Before != "" && w.Before != w.After {
 			versions = append(versions, Version{w.Path, w.Before, w.Time, drafts[w.Before]})
 			drafts[w.After] = drafts[w.After] || w.Stage != ""

@@ -21,10 +21,11 @@ type State struct {
 	// Writes are in the order in which they were made.
 	Writes []Written
 
-	mu        sync.Mutex
-	answers   map[string]json.RawMessage
-	stages    map[string]*Record
-	lastWrite map[string]Written
+	mu      sync.Mutex
+	answers map[string]json.RawMessage
+	stages  map[string]*Record
+	// writesTo has the indexes in Writes of the writes to each file.
+	writesTo map[string][]int
 }
 
 // Usage is what was asked of a model.
@@ -74,7 +75,7 @@ type Record struct {
 
 // NewState returns that of an empty journal.
 func NewState() *State {
-	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, lastWrite: map[string]Written{}}
+	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, writesTo: map[string][]int{}}
 }
 
 // Stage returns a stage's record, which is empty if it has never started. Only events change it.
@@ -103,8 +104,23 @@ func (s *State) record(name string) *Record {
 func (s *State) LastWrite(path string) (Written, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w, ok := s.lastWrite[path]
-	return w, ok
+	indexes := s.writesTo[path]
+	if len(indexes) == 0 {
+		return Written{}, false
+	}
+	return s.Writes[indexes[len(indexes)-1]], true
+}
+
+// WrittenBy lists, in no order, the files that any of the chosen stages has written.
+func (s *State) WrittenBy(chosen func(stage string) bool) (names []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, indexes := range s.writesTo {
+		if slices.ContainsFunc(indexes, func(i int) bool { return chosen(s.Writes[i].Stage) }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (s *State) apply(e Event) {
@@ -131,8 +147,8 @@ func (s *State) apply(e Event) {
 	case e.Tool != nil:
 		r.applyTool(e.Tool)
 	case e.Write != nil:
-		s.lastWrite[e.Write.Path] = Written{*e.Write, e.Stage, e.Time}
-		s.Writes = append(s.Writes, s.lastWrite[e.Write.Path])
+		s.writesTo[e.Write.Path] = append(s.writesTo[e.Write.Path], len(s.Writes))
+		s.Writes = append(s.Writes, Written{*e.Write, e.Stage, e.Time})
 		if !slices.Contains(r.Wrote, e.Write.Path) {
 			r.Wrote = append(r.Wrote, e.Write.Path)
 		}

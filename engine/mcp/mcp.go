@@ -1,13 +1,14 @@
-// Package mcp lets an outside agent work a session's stages over the Model
-// Context Protocol, under the same gates, permissions and journal as a local model.
+// Package mcp lets an outside agent work a project's stages over the Model Context Protocol.
+//
+// The agent is under the same gates, permissions and journal as a local model. The journal is held only
+// while a stage is open, so that a person can approve a stage or read the status between two calls.
 package mcp
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"iter"
+	"slices"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,42 +28,52 @@ const (
 // A Server serves one project to one client.
 type Server struct {
 	Project engine.Project
+	// Version is the one that the client is told.
 	Version string
-	// Open takes the journal. It is held only while a stage is open, so that a person can approve one meanwhile.
+	// Plan, if set, is called before each tool call and returns the project as it is now.
+	// If its Plan is not the one that the server has, the run starts again from the journal, under the new rules.
+	Plan func(context.Context) (engine.Project, error)
+	// Open takes the journal.
 	Open func() (*journal.Journal, error)
 	// Conclude saves the report of a run that has ended, and returns what to tell the client.
 	Conclude func(*journal.Journal) string
 
-	mu      sync.Mutex
-	journal *journal.Journal
-	stage   *engine.Stage
-	next    func() (*engine.Stage, bool)
-	stop    func()
+	mu     sync.Mutex
+	server *sdk.Server
+	// run is nil while no stage is open.
+	run *run
 }
 
 // Serve answers on standard input and output, until the client goes.
-func (s *Server) Serve(ctx context.Context) error {
-	server := sdk.NewServer(&sdk.Implementation{Name: "sluice", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
-	brief := engine.Tool{Name: briefTool, Description: "Get the task, material and rules of the stage to work on, or the outcome if none is left"}
-	for _, tool := range append(engine.Equipment(s.Project.Plan), brief) {
-		// A call runs to its end even if the client cancels it, so that the journal and the files agree.
-		server.AddTool(describe(tool), func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			text, failed := s.answer(ctx, tool.Name, request.Params.Arguments)
-			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: failed}, nil
-		})
-	}
+func (s *Server) Serve(ctx context.Context) error { return s.serve(ctx, &sdk.StdioTransport{}) }
+
+func (s *Server) serve(ctx context.Context, transport sdk.Transport) error {
+	s.server = sdk.NewServer(&sdk.Implementation{Name: "sluice", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
+	s.offerTools(ctx)
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.release()
 	}()
-	return server.Run(ctx, &sdk.StdioTransport{})
+	return s.server.Run(ctx, transport)
+}
+
+func (s *Server) offerTools(ctx context.Context) {
+	brief := engine.Tool{Name: briefTool, Description: "Get the task, material and rules of the stage to work on, or the outcome if none is left"}
+	for _, tool := range append(engine.Equipment(s.Project.Plan), brief) {
+		// A call runs to its end even if the client cancels it, so that the journal and the files agree.
+		s.server.AddTool(describe(tool), func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			text, failed := s.answer(ctx, tool.Name, request.Params.Arguments)
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: failed}, nil
+		})
+	}
 }
 
 func describe(tool engine.Tool) *sdk.Tool {
 	properties, required := map[string]any{}, []string{}
 	for _, p := range tool.Params {
-		if properties[p.Name] = p.Schema; p.Required {
+		properties[p.Name] = p.Schema
+		if p.Required {
 			required = append(required, p.Name)
 		}
 	}
@@ -72,86 +83,87 @@ func describe(tool engine.Tool) *sdk.Tool {
 func (s *Server) answer(ctx context.Context, name string, arguments json.RawMessage) (text string, failed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.stage == nil {
+	left, err := s.refresh(ctx)
+	if err != nil {
+		return err.Error(), true
+	}
+	if s.run == nil {
 		j, err := s.Open()
 		if err != nil {
 			return err.Error(), true
 		}
-		s.journal = j
-		s.next, s.stop = iter.Pull(openStages(ctx, engine.Begin(ctx, s.Project, j, journal.Limits{})))
-		if outcome := s.advance(); s.stage == nil {
-			return outcome, name != briefTool
+		s.run = startRun(ctx, s.Project, j)
+	}
+	switch stage := s.run.stage; {
+	case stage == nil:
+		return s.conclude(), name != briefTool
+	case name == briefTool:
+		return briefOf(stage), false
+	case left == "":
+		return s.call(ctx, name, arguments)
+	case left != stage.Name:
+		return "The configuration has changed, and another stage is now open, so this call was not run.\n\n" + briefOf(stage), true
+	}
+	text, failed = s.call(ctx, name, arguments)
+	return text + "\n\nThe configuration has changed. Call " + briefTool + " for the task and rules as they are now.", failed
+}
+
+// refresh takes up a changed configuration. It returns the name of the stage that it had to leave, if any.
+func (s *Server) refresh(ctx context.Context) (left string, err error) {
+	if s.Plan == nil {
+		return "", nil
+	}
+	now, err := s.Plan(ctx)
+	if err != nil || now.Plan == s.Project.Plan {
+		return "", err
+	}
+	if s.run != nil {
+		left = s.run.stage.Name
+	}
+	s.release()
+	for _, tool := range engine.Equipment(s.Project.Plan) {
+		if !slices.ContainsFunc(engine.Equipment(now.Plan), func(kept engine.Tool) bool { return kept.Name == tool.Name }) {
+			s.server.RemoveTools(tool.Name)
 		}
 	}
-	if name == briefTool {
-		return briefOf(s.stage), false
-	}
+	s.Project = now
+	s.offerTools(ctx)
+	return left, nil
+}
+
+// call runs a tool on the open stage. If that closes the stage, the answer also has the next brief or the run's outcome.
+func (s *Server) call(ctx context.Context, name string, arguments json.RawMessage) (text string, failed bool) {
 	call := journal.Tool{Name: name}
 	if len(arguments) > 0 && json.Unmarshal(arguments, &call.Args) != nil {
 		return "The arguments must be a JSON object.", true
 	}
-	call, err := s.stage.Call(ctx, call)
-	if err != nil {
-		s.stage.End(ctx, err)
-		defer s.release()
-		return err.Error() + "\n\n" + s.Conclude(s.journal), true
-	} else if s.stage.Open() {
+	call, err := s.run.stage.Call(ctx, call)
+	if err == nil && s.run.stage.Open() {
 		return call.Result, call.Failed
 	}
-	end := s.stage.End(ctx, nil)
-	return call.Result + "\n\n" + s.advance(), end.Status == journal.Failed || end.Status == journal.Incomplete
+	if err != nil {
+		call.Result = err.Error()
+	}
+	status := s.run.finishStage(err)
+	failed = status == journal.Failed || status == journal.Incomplete
+	if s.run.stage == nil {
+		return call.Result + "\n\n" + s.conclude(), failed
+	}
+	return call.Result + "\n\n" + briefOf(s.run.stage), failed
 }
 
-// advance returns the next stage's brief, or else the run's outcome.
-func (s *Server) advance() string {
-	if s.stage, _ = s.next(); s.stage != nil {
-		return briefOf(s.stage)
-	}
+func (s *Server) conclude() string {
 	defer s.release()
-	return s.Conclude(s.journal)
+	return s.Conclude(s.run.journal)
 }
 
 func (s *Server) release() {
-	if s.journal != nil {
-		s.stop()
-		s.journal.Close()
+	if s.run != nil {
+		s.run.close()
 	}
-	s.journal, s.stage = nil, nil
+	s.run = nil
 }
 
 func briefOf(stage *engine.Stage) string {
 	return fmt.Sprintf("Stage %s, attempt %d of %d.\n\n%s\n\nCall %s when the files are written.", stage.Name, stage.Attempt(), stage.Attempts, agent.Brief(stage), workflow.CompleteStage)
-}
-
-// openStages yields each stage that needs work, which the consumer ends. It ends the others itself.
-func openStages(ctx context.Context, session *engine.Session) iter.Seq[*engine.Stage] {
-	return func(yield func(*engine.Stage) bool) {
-		for stage := session.Next(); stage != nil; stage = session.Next() {
-			if !take(ctx, stage, yield) {
-				return
-			}
-		}
-		for _, stage := range session.Moved() {
-			take(ctx, stage, yield)
-		}
-	}
-}
-
-func take(ctx context.Context, stage *engine.Stage, yield func(*engine.Stage) bool) bool {
-	if stage.Batch == nil {
-		err := stage.Start(ctx)
-		if stage.Equip(); err == nil && stage.Open() {
-			return yield(stage)
-		}
-		stage.End(ctx, err)
-		return !errors.Is(ctx.Err(), context.Canceled)
-	}
-	items, err := stage.Items()
-	for _, item := range items {
-		if own, _ := stage.ItemStage(item); own != nil && !take(ctx, own, yield) { // an error has ended the item
-			return false
-		}
-	}
-	stage.EndBatch(ctx, items, err)
-	return true
 }

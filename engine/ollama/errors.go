@@ -65,7 +65,7 @@ func (m *Model) explain(ctx, call context.Context, err error) error {
 	}
 	message = fmt.Sprintf("%.300s", message)
 	passing := func(format string, args ...any) error {
-		return &chat.PassingError{Err: fmt.Errorf(format, args...), Wait: m.wire.wait}
+		return &chat.TransientError{Err: fmt.Errorf(format, args...), Wait: m.wire.wait}
 	}
 	switch {
 	case ctx.Err() != nil: // first, since a cut line comes back as an error's text

@@ -46,7 +46,7 @@ func TestEachFaultIsClassified(t *testing.T) {
 		host, _ := url.Parse(server.URL)
 		model, _ := New(Options{Host: host, Name: "m", Context: 512, Timeout: time.Minute})
 		_, err := model.Chat(t.Context(), chat.Request{})
-		fault, passing := errors.AsType[*chat.PassingError](err)
+		fault, passing := errors.AsType[*chat.TransientError](err)
 		if err == nil || passing != c.passing || passing && fault.Wait != 7*time.Second || !strings.Contains(err.Error(), c.cause) || c.is != nil && !errors.Is(err, c.is) {
 			t.Errorf("%d %s: got %v (passing: %t)", c.status, c.body, err, passing)
 		}

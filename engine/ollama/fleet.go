@@ -107,7 +107,7 @@ func (s *spread) on(ctx context.Context, call func(*Model) error) (err error) {
 		if described = described || err == nil; described {
 			s.abilities[s.last], err = abilities, call(s.last)
 		}
-		if _, passing := errors.AsType[*chat.PassingError](err); described && !passing || ctx.Err() != nil {
+		if _, passing := errors.AsType[*chat.TransientError](err); described && !passing || ctx.Err() != nil {
 			s.fleet.release(s.last, nil, false)
 			return err
 		}

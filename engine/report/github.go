@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
 )
 
 // GitHub writes each finding as a workflow command, which Actions shows beside its line. Prefix goes before each path.
@@ -17,19 +18,19 @@ func (r Report) GitHub(out io.Writer, prefix string) error {
 	data := strings.NewReplacer("%", "%25", "##[", "## [")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", "## [")
 	w := bufio.NewWriter(out)
-	command := func(level, rule, name string, line, column int, message string) {
+	command := func(level, rule string, f api.Finding, message string) {
 		place := ""
-		if name != "" {
-			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(printable(path.Join(prefix, name))), line, column)
+		if f.Path != "" {
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(printable(path.Join(prefix, f.Path))), f.Line, f.Column)
 		}
 		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", level, place, property.Replace(printable(rule)), data.Replace(printable(message)))
 	}
 	for _, c := range r.current() {
 		if c.Status == rules.Incomplete {
-			command("error", c.Rule, c.Path, 1, 1, "incomplete: "+c.Reason)
+			command("error", c.Rule, api.Finding{Path: c.Path, Line: 1, Column: 1}, "incomplete: "+c.Reason)
 		}
 		for _, f := range c.Findings {
-			command(levels[c.Severity], c.Rule, f.Path, f.Line, f.Column, advice(f))
+			command(levels[c.Severity], c.Rule, f, advice(f))
 		}
 	}
 	fmt.Fprintln(w, "sluice:", r.Verdict)

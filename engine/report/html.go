@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"html/template"
 	"io"
@@ -32,6 +33,15 @@ type Material struct {
 	// Read returns a file's text as it is now.
 	Read    func(name string) (string, error)
 	History map[string]*journal.History
+}
+
+// isPrivate reports whether Read withholds a file. The page then shows none of its earlier versions either.
+func (m Material) isPrivate(name string) bool {
+	if m.Read == nil {
+		return false
+	}
+	_, err := m.Read(name)
+	return errors.Is(err, rules.ErrPrivate)
 }
 
 // Detailed names the stages that a page shows: each but the items of a large batch, and of those first the ones that did not pass.
@@ -171,14 +181,17 @@ func inSource(f findingView, lines []string) findingView {
 	}
 	line := []rune(lines[f.Line-1])
 	at := min(f.Column-1, len(line))
-	rest := string(line[at:min(at+after, len(line))])
+	rest := line[at:min(at+after, len(line))]
 	if f.Before = string(line[max(at-before, 0):at]); at > before {
 		f.Before = "…" + f.Before
 	}
-	if i := strings.Index(rest, f.Actual); f.Actual != "" && i >= 0 && (i == 0 || rest[0] == '[' || rest[0] == '!') {
-		f.Before, f.Marked, rest = f.Before+rest[:i], f.Actual, rest[i+len(f.Actual):]
+	marked := max(f.EndColumn-f.Column, 0)
+	if f.EndLine > f.Line {
+		marked = after
 	}
-	if f.After = rest; at+after < len(line) {
+	marked = min(marked, len(rest))
+	f.Marked, f.After = string(rest[:marked]), string(rest[marked:])
+	if at+after < len(line) {
 		f.After += "…"
 	}
 	return f

@@ -191,15 +191,18 @@ type check struct {
 
 // checks lists each result once, though a parent's gate may repeat a child's.
 func (r Report) checks() (checks []check) {
-	seen := map[string]bool{}
+	type key struct {
+		rule, path, reason string
+		status             rules.Status
+		stale              bool
+	}
+	isSame := func(a, b api.Finding) bool { return a.Line == b.Line && a.Message == b.Message }
+	seen := map[key][][]api.Finding{}
 	for _, stage := range r.Stages {
 		for _, result := range stage.Results {
-			key := fmt.Sprint(result.Rule, "\x00", result.Path, result.Status, result.Reason, stage.Status == journal.Stale)
-			for _, f := range result.Findings {
-				key += fmt.Sprint(f.Line, f.Message)
-			}
-			if !seen[key] {
-				seen[key], checks = true, append(checks, check{result, stage})
+			k := key{result.Rule, result.Path, result.Reason, result.Status, stage.Status == journal.Stale}
+			if !slices.ContainsFunc(seen[k], func(findings []api.Finding) bool { return slices.EqualFunc(findings, result.Findings, isSame) }) {
+				seen[k], checks = append(seen[k], result.Findings), append(checks, check{result, stage})
 			}
 		}
 	}

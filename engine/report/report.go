@@ -72,7 +72,7 @@ func New(state *journal.State, standings []journal.Standing) Report {
 		if record := state.Stage(standing.Name); standing.Status != journal.Skipped {
 			stage.fill(record)
 			if record.Start != nil {
-				r.Inputs = slices.Concat(r.Inputs, record.Start.Inputs, record.Opened)
+				r.Inputs = append(append(r.Inputs, record.Start.Inputs...), record.Opened...)
 			}
 			if record.End != nil {
 				r.Inputs = append(r.Inputs, record.End.Gate.Inputs...)

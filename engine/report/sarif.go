@@ -1,11 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"strings"
 
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
 )
 
 type object = map[string]any
@@ -20,12 +22,12 @@ func (r Report) SARIF(version, prefix string) any {
 		}
 		if c.Status == rules.Incomplete {
 			notifications = append(notifications, object{
-				"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": sarifLocations(prefix, c.Path, 1, 1),
+				"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": sarifLocations(prefix, api.Finding{Path: c.Path, Line: 1, Column: 1}),
 			})
 		}
 		for _, f := range c.Findings {
 			results = append(results, object{
-				"ruleId": c.Rule, "ruleIndex": indexes[c.Rule], "level": levels[c.Severity], "message": sarifMessage(advice(f)), "locations": sarifLocations(prefix, f.Path, f.Line, f.Column),
+				"ruleId": c.Rule, "ruleIndex": indexes[c.Rule], "level": levels[c.Severity], "message": sarifMessage(advice(f)), "locations": sarifLocations(prefix, f),
 			})
 		}
 	}
@@ -42,11 +44,11 @@ func sarifMessage(text string) object {
 }
 
 // sarifLocations blames the configuration for what has no file, since a code host drops a result with no place.
-func sarifLocations(prefix, name string, line, column int) []object {
-	if name == "" {
-		name = "sluice.toml"
+func sarifLocations(prefix string, f api.Finding) []object {
+	region := object{"startLine": f.Line, "startColumn": f.Column}
+	if f.EndLine > 0 {
+		region["endLine"], region["endColumn"] = f.EndLine, f.EndColumn
 	}
-	return []object{{"physicalLocation": object{
-		"artifactLocation": object{"uri": (&url.URL{Path: path.Join(prefix, name)}).String()}, "region": object{"startLine": line, "startColumn": column},
-	}}}
+	uri := url.URL{Path: path.Join(prefix, cmp.Or(f.Path, "sluice.toml"))}
+	return []object{{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": region}}}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 
 	"sluice.example/sluice/engine/workspace"
 )
@@ -22,10 +23,18 @@ func Files(dir string) []string {
 
 // IsSaved reports whether a file is one that [Report.Save] wrote.
 func IsSaved(w *workspace.Workspace, name string) bool {
-	data, _ := fs.ReadFile(w.FS(), name)
-	var ours struct{ Outcome, Verdict string }
-	_ = json.Unmarshal(data, &ours)
-	return bytes.Contains(data, []byte(marker[:len(marker)-1])) || ours.Outcome != "" && ours.Verdict != ""
+	data, _ := w.ReadFile(name)
+	var ours struct {
+		Outcome Outcome
+		Usage   struct {
+			Calls *int `json:"model_calls"`
+		}
+		Stages, Inputs []struct{}
+	}
+	if json.Unmarshal(data, &ours) != nil {
+		return bytes.Contains(data, []byte(marker[:len(marker)-1]))
+	}
+	return slices.Contains([]Outcome{Finished, Failed, Incomplete, Waiting}, ours.Outcome) && ours.Usage.Calls != nil && ours.Stages != nil && ours.Inputs != nil
 }
 
 // Save writes the report and reads it back. It replaces only files that an earlier Save wrote.

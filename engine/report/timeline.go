@@ -104,6 +104,9 @@ func (r Report) stageViews(m Material) (views []stageView) {
 		for _, a := range v.History.Attempts {
 			try := attemptView{Attempt: a, Verdict: rules.Verdict(a.Results)}
 			for _, name := range slices.Sorted(maps.Keys(a.Files)) {
+				if m.isPrivate(name) {
+					continue
+				}
 				if c := compare(name, earlier[name], a.Files[name]); c.Lines != nil && slices.Contains(s.Outputs, name) {
 					try.Changes = append(try.Changes, c)
 				}

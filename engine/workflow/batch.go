@@ -28,12 +28,22 @@ func (v Vars) with(item Item) Vars {
 	return vars
 }
 
-// anyItem turns an item's path into a glob of every item's.
+// anyItem returns variables that turn the path of one item's file into a glob of every item's.
+// Each ** in it stands between slashes, since beside other text it would match only within one folder.
 func (i *Items) anyItem(vars Vars) Vars {
-	if strings.Contains(i.Glob, "*") {
-		return vars.with(Item{vars.Fill(i.Glob), "*"})
+	glob := vars.Fill(i.Glob)
+	isNested := func(entry string) bool {
+		return strings.Contains(vars.Fill(entry), "/") || strings.Contains(entry, "**")
 	}
-	return vars.with(Item{"{*,*/**}", "*"})
+	switch {
+	case strings.HasPrefix(glob, "**"), glob != "" && !strings.Contains(glob, "*"), slices.ContainsFunc(i.List, isNested):
+		glob = "{*,*/**/*}"
+	case strings.HasSuffix(glob, "**"):
+		glob += "/*"
+	case glob == "":
+		glob = "{*,*/**}"
+	}
+	return vars.with(Item{glob, "*"})
 }
 
 // A Batch is a stage that runs once for each item. An item's own stage is
@@ -64,7 +74,7 @@ func (p *Planner) addBatch(key Key, spec Spec, parent *Stage) error {
 	if err != nil {
 		return err
 	}
-	e.vars, p.unread = spec.ForEach.anyItem(p.plan.Vars), p.Lenient || s.Skip
+	e.vars, p.unread, p.checksOnly = spec.ForEach.anyItem(p.plan.Vars), p.Lenient || s.Skip, s.Task == ""
 	for i, name := range spec.References {
 		if err := p.available(key.With("references").With(i), "reference", s.References[i]); err != nil && !strings.Contains(name, "{ITEM") {
 			return err

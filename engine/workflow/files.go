@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -65,6 +66,7 @@ func (p *Planner) isWritten(name string) bool {
 }
 
 // available fails unless a file can be read now, or an earlier stage writes it.
+// A private file that only a glob matches is passed over, and one that is named may only be checked.
 func (p *Planner) available(key Key, what, name string) error {
 	if err := confined(key, name); err != nil {
 		return err
@@ -77,7 +79,14 @@ func (p *Planner) available(key Key, what, name string) error {
 		return &KeyError{Key: key, Err: err}
 	}
 	for _, file := range files {
-		if _, err := ReadText(p.Tree, file); err != nil && (file == name || !p.Policy.IsPrivate(file)) {
+		_, err := ReadText(p.Tree, file)
+		if errors.Is(err, rules.ErrPrivate) || p.Policy.IsPrivate(file) {
+			if file != name || p.checksOnly {
+				continue
+			}
+			err = fmt.Errorf("%s cannot be read: %w", file, rules.ErrPrivate)
+		}
+		if err != nil {
 			return key.errorf("%s %w", what, err)
 		}
 	}

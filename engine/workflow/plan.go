@@ -29,9 +29,11 @@ type Planner struct {
 	// Lenient lets references be missing, for a plan that will only be reported on.
 	Lenient bool
 
-	plan    *Plan
-	written []string // by the stages so far
-	unread  bool     // the stage being planned will read no file
+	plan *Plan
+	// written lists what the stages so far may write.
+	written []string
+	// unread says that the stage being planned will read no file, and checksOnly that it will send none to a writing model.
+	unread, checksOnly bool
 }
 
 // Plan resolves the stages, and compiles every rule and tool, used or not.
@@ -39,7 +41,7 @@ func (p *Planner) Plan(specs []Spec) (*Plan, error) {
 	if _, err := p.Rules.Named(); err != nil {
 		return nil, err
 	}
-	p.Policy.Protected = append(slices.Clip(p.Policy.Protected), skillsDir)
+	p.Policy.Protected = append(slices.Clip(p.Policy.Protected), SkillsDir)
 	p.plan, p.written = &Plan{Vars: p.Rules.compiler.Vars, Tools: map[string]api.Tool{}}, nil
 	for _, name := range slices.Sorted(maps.Keys(p.Tools)) {
 		if err := p.addTool(name, p.Tools[name]); err != nil {
@@ -166,7 +168,7 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 		return nil, key.With("task").errorf("the task is empty; write one, or remove the key for a stage that only checks")
 	}
 	for i, name := range spec.Skills {
-		file := path.Join(skillsDir, name, skillFile)
+		file := path.Join(SkillsDir, name, skillFile)
 		if err := p.checkSkill(name, file); err != nil && !p.Lenient {
 			return nil, &KeyError{Key: key.With("skills").With(i), Err: err}
 		} else if !slices.Contains(s.Skills, file) {
@@ -188,7 +190,7 @@ func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 	if adopt(s, children); s.Task == "" && len(s.Checks)+len(s.Observe)+len(s.Outputs)+len(children) == 0 && !s.Human {
 		return key.errorf("stage %q has no task and no checks; add one of them", s.Name)
 	}
-	p.unread = p.Lenient || s.Skip
+	p.unread, p.checksOnly = p.Lenient || s.Skip, s.Task == ""
 	for _, step := range []func(Key, *Stage) error{p.checkWritable, p.checkReferences, settleDemands, p.settleMode, p.settleTools} {
 		if err := step(key, s); err != nil {
 			return err

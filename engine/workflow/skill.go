@@ -11,21 +11,21 @@ import (
 	"sluice.example/sluice/rules/suggest"
 )
 
-const (
-	skillsDir = "skills"
-	skillFile = "SKILL.md"
-)
+// SkillsDir is the workspace's folder of skills. No model may write in it.
+const SkillsDir = "skills"
+
+const skillFile = "SKILL.md"
 
 func (p *Planner) checkSkill(name, file string) error {
-	if path.Dir(path.Dir(file)) == skillsDir && p.Tree.Exists(file) {
+	if path.Dir(path.Dir(file)) == SkillsDir && p.Tree.Exists(file) {
 		_, err := ReadSkill(p.Tree, file, p.plan.Vars)
 		return err
 	}
-	known, _ := p.Tree.Glob(path.Join(skillsDir, "*", skillFile))
+	known, _ := p.Tree.Glob(path.Join(SkillsDir, "*", skillFile))
 	for i := range known {
 		known[i] = path.Base(path.Dir(known[i]))
 	}
-	return fmt.Errorf("there is no %s/%s/%s; %s", skillsDir, name, skillFile, suggest.Hint(name, known))
+	return fmt.Errorf("there is no %s/%s/%s; %s", SkillsDir, name, skillFile, suggest.Hint(name, known))
 }
 
 // ReadSkill returns a skill's instructions: what follows its front matter, or else its description.

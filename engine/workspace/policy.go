@@ -37,7 +37,7 @@ func matchesAny(globs []string, name string) bool {
 		for _, glob := range globs {
 			glob, subject := strings.ToLower(strings.Trim(glob, "/")), name
 			if !strings.Contains(glob, "/") {
-				subject = strings.TrimRight(path.Base(name), ". ") // Windows drops these
+				subject = strings.TrimRight(path.Base(name), ". ") // Windows drops these.
 			}
 			if doublestar.MatchUnvalidated(glob, subject) {
 				return true
@@ -76,22 +76,15 @@ func (w *Workspace) Resolve(given string) (string, error) {
 	return name, nil
 }
 
-// Without returns the workspace's files less some, which no listing then shows.
-func (w *Workspace) Without(hidden func(name string) bool) fs.FS { return filtered{w.FS(), hidden} }
-
-type filtered struct {
-	fs.FS
-	hidden func(string) bool
-}
-
-func (f filtered) ReadDir(dir string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(f.FS, dir)
-	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return f.hidden(path.Join(dir, entry.Name())) }), err
-}
-
-func (f filtered) Stat(name string) (fs.FileInfo, error) {
-	if f.hidden(name) {
-		return nil, fs.ErrNotExist
+// IsPrivate reports whether the policy withholds a clean path, under its own name or that of the file to which its symbolic links lead.
+func (w *Workspace) IsPrivate(p Policy, name string) bool {
+	if p.IsPrivate(name) {
+		return true
 	}
-	return fs.Stat(f.FS, name)
+	target, err := filepath.EvalSymlinks(filepath.Join(w.real, name))
+	if err != nil {
+		return false
+	}
+	target, err = filepath.Rel(w.real, target)
+	return err == nil && filepath.ToSlash(target) != name && p.IsPrivate(filepath.ToSlash(target))
 }

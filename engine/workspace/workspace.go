@@ -1,20 +1,27 @@
-// Package workspace confines a run's reads and writes to one folder.
+// Package workspace confines a run's reads and writes to one folder, and says which of its files a model may not touch.
+//
+// No path leads out of the folder, whether by ".." or by a symbolic link. A file is replaced whole or not at all, so a
+// reader sees either the old bytes or the new, even if the writer is killed. A Workspace is safe for concurrent use.
 package workspace
 
 import (
 	"errors"
-	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
+	"sync"
 )
 
-// TemporaryPrefix starts the name of a file that is being written.
-const TemporaryPrefix = ".sluice-tmp-"
-
 // A Workspace is a folder that neither ".." nor a symbolic link leads out of.
-type Workspace struct{ root *os.Root }
+type Workspace struct {
+	root *os.Root
+	// real is the folder's absolute path, with no symbolic link in it.
+	real string
+	// swept holds the folders that have been cleared of old temporary files. It is a pointer so that a Workspace stays comparable.
+	swept *sync.Map
+}
 
 // Open opens a folder as a workspace.
 func Open(dir string) (*Workspace, error) {
@@ -22,50 +29,52 @@ func Open(dir string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{root}, nil
+	absolute, err := filepath.Abs(dir)
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	return &Workspace{root, absolute, new(sync.Map)}, nil
 }
 
 // Close releases the folder.
 func (w *Workspace) Close() error { return w.root.Close() }
 
-// Root is the folder itself.
+// Root returns the folder itself. Use [Workspace.WriteFile] to replace a file in it.
 func (w *Workspace) Root() *os.Root { return w.root }
 
-// FS reads the workspace.
+// FS returns the workspace's files, private ones included.
 func (w *Workspace) FS() fs.FS { return w.root.FS() }
 
-// WriteFile replaces a file whole or not at all, making its folders and
-// keeping its permissions.
-func (w *Workspace) WriteFile(name string, data []byte) error {
-	if err := w.replace(name, data); err != nil {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err
-		}
-		return fmt.Errorf("cannot write %s: %w; check the folder's permissions and free space", name, err)
+var errIrregular = errors.New("it is not a regular file")
+
+// ReadFile returns a file's bytes, so that they can be kept or compared. It applies no policy.
+// It refuses a named pipe or a device, on which a read could wait for ever.
+func (w *Workspace) ReadFile(name string) ([]byte, error) {
+	if info, err := w.root.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, errIrregular
 	}
-	return nil
+	return w.root.ReadFile(name)
 }
 
-func (w *Workspace) replace(name string, data []byte) error {
-	if err := w.root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return err
+// Without returns the workspace's files less the hidden ones, which no listing then shows.
+func (w *Workspace) Without(hidden func(name string) bool) fs.FS { return filtered{w.FS(), hidden} }
+
+type filtered struct {
+	fs.FS
+	hidden func(string) bool
+}
+
+func (f filtered) ReadDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(f.FS, dir)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return f.hidden(path.Join(dir, entry.Name())) }), err
+}
+
+func (f filtered) Stat(name string) (fs.FileInfo, error) {
+	if f.hidden(name) {
+		return nil, fs.ErrNotExist
 	}
-	// One name for each file, so that the next write clears what a killed one left.
-	temporary := path.Join(path.Dir(name), fmt.Sprintf("%s%08x", TemporaryPrefix, crc32.ChecksumIEEE([]byte(name))))
-	_ = w.root.Remove(temporary)
-	file, err := w.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if old, statErr := w.root.Stat(name); statErr == nil {
-		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = w.root.Rename(temporary, name)
-	}
-	if err != nil {
-		_ = w.root.Remove(temporary)
-	}
-	return err
+	return fs.Stat(f.FS, name)
 }

@@ -90,6 +90,7 @@ func findingList(findings []Finding) string {
 			replacement = quote(*f.Replacement)
 		}
 		items[i] = `{"path":` + quote(f.Path) + `,"line":` + strconv.Itoa(f.Line) + `,"column":` + strconv.Itoa(f.Column) +
+			`,"end_line":` + strconv.Itoa(f.EndLine) + `,"end_column":` + strconv.Itoa(f.EndColumn) +
 			`,"message":` + quote(f.Message) + `,"actual":` + quote(f.Actual) + `,"expected":` + quote(f.Expected) +
 			`,"suggestion":` + quote(f.Suggestion) + `,"kind":` + quote(f.Kind) + `,"replacement":` + replacement + "}"
 	}

@@ -88,9 +88,13 @@ type Workspace interface {
 
 // A Finding is one thing to fix. Only Message is required.
 type Finding struct {
-	Path       string `json:"path"`
-	Line       int    `json:"line"`
-	Column     int    `json:"column"`
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	// EndLine and EndColumn are the place just after the finding. A checker may leave them for the host to work out.
+	EndLine   int `json:"end_line,omitempty"`
+	EndColumn int `json:"end_column,omitempty"`
+
 	Message    string `json:"message"`
 	Actual     string `json:"actual,omitempty"`
 	Expected   string `json:"expected,omitempty"`
@@ -105,6 +109,8 @@ type Finding struct {
 	// which then stands in the source at Line and Column, or is the target of the link there.
 	Replacement *string `json:"replacement,omitempty"`
 
+	// Target is where Actual stands in the source, or zero if it stands nowhere. The host sets it.
+	Target Position `json:"-"`
 	// Unplaced says that the checker gave no line, so the finding is against the whole document.
 	Unplaced bool `json:"-"`
 	// Subject is the offending element, for a rule's message to quote.

@@ -35,6 +35,8 @@ type Document struct {
 
 	Anchors []string `json:"anchors" expr:"anchors" doc:"What a link's #fragment can name: slugs and HTML ids"`
 
+	// Blank reports that a reader would see nothing of the file. It is computed with the sections.
+	Blank bool `json:"-" expr:"-"`
 	// Syntax is set when the front matter, or a data file, does not parse.
 	Syntax *Finding `json:"-" expr:"-"`
 	// Waivers are the document's comments that switch a rule off.
@@ -81,6 +83,10 @@ type Link struct {
 	Hint    string `json:"-" expr:"-"`
 	// Meant is the address corrected, if one target is obvious.
 	Meant string `json:"-" expr:"-"`
+	// End is the place just after the link.
+	End Position `json:"-" expr:"-"`
+	// Target is where URL stands, which for a reference link is in its definition. It is zero if the source has it with escapes.
+	Target Position `json:"-" expr:"-"`
 }
 
 // An Image is broken when its local file is not there.
@@ -91,6 +97,8 @@ type Image struct {
 	Column   int    `json:"column" expr:"column"`
 	External bool   `json:"external" expr:"external"`
 	Broken   bool   `json:"broken" expr:"broken"`
+	// End is the place just after the image.
+	End Position `json:"-" expr:"-"`
 }
 
 // A CodeBlock is fenced or indented code. Line is that of its opening fence.
@@ -122,7 +130,12 @@ type Span struct {
 	Text   string `json:"text" expr:"text"`
 	Line   int    `json:"line" expr:"line"`
 	Column int    `json:"column" expr:"column"`
+	// End is the place just after the text. It is zero for one of the lines, and inside a guest.
+	End Position `json:"-" expr:"-"`
 }
+
+// A Position is a place in a file. Both numbers count from 1, so the zero value is no place.
+type Position struct{ Line, Column int }
 
 // A Waiver switches one rule off for a line, or for the file if Line is 0.
 type Waiver struct {

@@ -2,13 +2,14 @@ package api
 
 import (
 	"iter"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
 // Words yields each word of s with its byte offset. A Han or kana character
 // is a word, and so is a run of other letters, marks and digits, which a
-// single hyphen or apostrophe does not end.
+// single hyphen or apostrophe does not end. An [Invisible] character neither starts a word nor splits one.
 func Words(s string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for start := 0; start < len(s); {
@@ -47,8 +48,17 @@ func Unspaced(r rune) bool {
 	return 0x4E00 <= r && r <= 0x9FFF || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
 }
 
+// Invisible reports whether r is drawn as nothing, as a zero-width joiner or a Hangul filler is. White space is not.
+func Invisible(r rune) bool {
+	if r < 0xAD || 0x4E00 <= r && r <= 0x9FFF {
+		return false
+	}
+	const brailleBlank = 0x2800
+	return r == brailleBlank || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
 func startsWord(r rune) bool {
-	return !Unspaced(r) && (unicode.IsLetter(r) || unicode.IsNumber(r))
+	return !Unspaced(r) && (unicode.IsLetter(r) || unicode.IsNumber(r)) && !Invisible(r)
 }
 
 func wordEnd(s string, end int) int {
@@ -60,9 +70,16 @@ func wordEnd(s string, end int) int {
 				return end
 			}
 		default:
-			if !startsWord(r) && (r < 0x300 || !unicode.IsMark(r)) {
+			if startsWord(r) || r >= 0x300 && unicode.IsMark(r) {
+				break
+			}
+			// From Thai on, scripts use the zero-width space to part their words.
+			const zeroWidthSpace, thai = 0x200B, 0x0E00
+			rest := strings.TrimLeftFunc(s[end:], Invisible)
+			if next, _ := utf8.DecodeRuneInString(rest); !startsWord(next) || r == zeroWidthSpace && next >= thai {
 				return end
 			}
+			size = len(s) - len(rest) - end
 		}
 		end += size
 	}

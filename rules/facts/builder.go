@@ -57,15 +57,25 @@ func (b *builder) addProse() {
 			b.text.WriteString(prose)
 		}
 	}
+	b.addSearchable(p)
+}
+
+// spanOf places shown[start:end] of a phrase.
+func (b *builder) spanOf(p *phrase, start, end int) api.Span {
+	return b.src.span(string(p.shown[start:end]), p.offset(start), p.endOffset(end))
+}
+
+// addSearchable records the facts through which rules look for a word.
+func (b *builder) addSearchable(p *phrase) {
 	if b.want.placeholders {
 		for _, found := range findPlaceholders(p.masked()) {
-			b.doc.Placeholders = append(b.doc.Placeholders, b.src.span(string(p.shown[found[0]:found[1]]), p.offset(found[0])))
+			b.doc.Placeholders = append(b.doc.Placeholders, b.spanOf(p, found[0], found[1]))
 		}
 	}
 	if b.want.prose {
 		for _, r := range p.runs {
 			if text := b.src.text[r.from:r.to]; r.kind == proseRun && strings.TrimSpace(text) != "" {
-				b.doc.Prose = append(b.doc.Prose, b.src.span(text, r.from))
+				b.doc.Prose = append(b.doc.Prose, b.src.span(text, r.from, r.to))
 			}
 		}
 	}
@@ -83,11 +93,11 @@ func (b *builder) addParagraph(offset int) {
 		return
 	}
 	if b.want.paragraphs {
-		b.doc.Paragraphs = append(b.doc.Paragraphs, b.src.span(text, offset))
+		b.doc.Paragraphs = append(b.doc.Paragraphs, b.src.span(text, offset, p.endOffset(len(p.shown))))
 	}
 	if b.want.sentences {
 		for start, end := range sentences(p.masked(), false) {
-			b.doc.Sentences = append(b.doc.Sentences, b.src.span(string(p.shown[start:end]), p.offset(start)))
+			b.doc.Sentences = append(b.doc.Sentences, b.spanOf(p, start, end))
 		}
 	}
 }
@@ -123,5 +133,14 @@ func (b *builder) finish() {
 	b.doc.Text = b.text.String()
 	if b.want.sections {
 		b.doc.Sections = b.outline.sections(b.doc, len(b.src.lineStarts()))
+		b.doc.Blank = b.isBlank()
 	}
+}
+
+func (b *builder) isBlank() bool {
+	if !IsMarkdown(b.doc.Path) {
+		return !isVisible([]byte(b.src.text))
+	}
+	frontMatter, _ := CutFrontMatter(b.src.text)
+	return b.outline.blocks == 0 && frontMatter == "" && !slices.ContainsFunc(b.doc.Headings, func(h api.Heading) bool { return isVisible([]byte(h.Text)) })
 }

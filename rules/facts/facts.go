@@ -107,3 +107,6 @@ func emptyDocument(name, raw string) *api.Document {
 		Paragraphs: none, Sentences: none, ListItems: none, Lines: none, Placeholders: none, CodeSpans: none, Prose: none,
 	}
 }
+
+// IsProse reports whether a file's name is that of Markdown, MDX or plain text.
+func IsProse(name string) bool { return IsMarkdown(name) || strings.EqualFold(path.Ext(name), ".txt") }

@@ -13,9 +13,9 @@ import (
 
 // read fills the phrase from a block's inlines, noting links and images on the way.
 func (w *walker) read(block ast.Node) {
-	w.phrase.reset()
-	w.urlEnds, w.inAnchor, w.inCode = 0, false, false
+	w.startPhrase()
 	w.inlines(block)
+	w.endPhrase()
 }
 
 func (w *walker) inlines(parent ast.Node) {
@@ -34,7 +34,7 @@ func (w *walker) inline(node ast.Node) {
 		at := n.Value.Index()
 		w.plainText(at.Start, at.Stop)
 		if n.SoftLineBreak() || n.HardLineBreak() {
-			w.phrase.lineBreak()
+			w.reading().lineBreak()
 		}
 	case *ast.CodeSpan:
 		w.codeSpan(n)
@@ -44,17 +44,17 @@ func (w *walker) inline(node ast.Node) {
 		w.image(n)
 	case *ast.AutoLink:
 		label, start := n.Label.Value(w.bytes), w.base+n.Pos()
-		w.phrase.add(literalRun, label, start, start)
-		w.addLink(n.Destination.Value(w.bytes), label, n.Pos())
+		w.reading().add(literalRun, label, start, start)
+		w.addLink(n.Destination.Value(w.bytes), label, n.Pos(), n.Pos()+len(label)+len("<>"), n.Pos()+1)
 	case *ast.RawHTML:
 		if lines := n.Value.Indices(); len(lines) > 0 {
-			w.markup(lines[0].Start, lines[len(lines)-1].Stop)
+			w.drawn = w.markup(lines[0].Start, lines[len(lines)-1].Stop) || w.drawn
 		}
 	case *dialectInline:
 		if n.role == mathRole {
-			w.phrase.add(literalRun, w.body[n.Pos():n.end], w.base+n.Pos(), w.base+n.end)
+			w.reading().add(literalRun, w.body[n.Pos():n.end], w.base+n.Pos(), w.base+n.end)
 		} else {
-			w.markup(n.Pos(), n.end)
+			w.drawn = w.markup(n.Pos(), n.end) || w.drawn
 		}
 	case ast.BlockNode: // an admonition's body follows its title
 	default:
@@ -64,10 +64,10 @@ func (w *walker) inline(node ast.Node) {
 
 func (w *walker) codeSpan(n *ast.CodeSpan) {
 	code := n.Value.Value(w.bytes)
-	start := w.state.codeSpanStarts[n] + w.base
-	w.phrase.add(literalRun, code, start, start)
+	start, end := w.base+w.state.extents[n][0], w.base+w.state.extents[n][1]
+	w.reading().add(literalRun, code, start, end)
 	if w.want.codeSpans {
-		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.span(code, start))
+		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.span(code, start, end))
 	}
 }
 
@@ -77,7 +77,7 @@ func (w *walker) link(n *ast.Link) {
 	w.inlines(n)
 	w.inLink--
 	if w.want.links {
-		w.addLink(n.Destination.Value(w.bytes), string(bytes.TrimSpace(w.phrase.shown[start:])), n.Pos())
+		w.addLink(n.Destination.Value(w.bytes), string(bytes.TrimSpace(w.phrase.shown[start:])), n.Pos(), w.state.extents[n][1], n.Destination.Index().Start)
 	}
 }
 
@@ -87,21 +87,33 @@ func (w *walker) image(n *ast.Image) {
 	w.inLink++
 	w.inlines(n)
 	w.inLink--
-	w.addImage(n.Destination.Value(w.bytes), w.phrase.String(), n.Pos())
-	w.phrase = outer
+	w.addImage(n.Destination.Value(w.bytes), w.phrase.String(), n.Pos(), w.state.extents[n][1])
+	w.phrase, w.drawn = outer, w.drawn || w.html.hider == ""
 }
 
-func (w *walker) addLink(url, text string, offset int) {
-	if w.want.links {
-		line, column := w.src.position(w.base + offset)
-		w.doc.Links = append(w.doc.Links, api.Link{URL: url, Text: text, Line: line, Column: column, External: external(url)})
+// addLink records the link at body[start:end]. Target is where its URL should stand.
+func (w *walker) addLink(url, text string, start, end, target int) {
+	if !w.want.links {
+		return
 	}
+	line, column := w.src.position(w.base + start)
+	link := api.Link{URL: url, Text: text, Line: line, Column: column, External: external(url)}
+	switch {
+	case url == "" || target < 0 || !strings.HasPrefix(w.body[target:], url):
+	case start <= target && target < end:
+		link.Target = w.src.place(w.base + target)
+	default:
+		definitions := *w.src // A copy leaves the source's place on this line, which may be long.
+		link.Target = definitions.place(w.base + target)
+	}
+	link.End = w.src.place(w.base + end)
+	w.doc.Links = append(w.doc.Links, link)
 }
 
-func (w *walker) addImage(url, alt string, offset int) {
+func (w *walker) addImage(url, alt string, start, end int) {
 	if w.want.images {
-		line, column := w.src.position(w.base + offset)
-		w.doc.Images = append(w.doc.Images, api.Image{URL: url, Alt: alt, Line: line, Column: column, External: external(url)})
+		line, column := w.src.position(w.base + start)
+		w.doc.Images = append(w.doc.Images, api.Image{URL: url, Alt: alt, Line: line, Column: column, External: external(url), End: w.src.place(w.base + end)})
 	}
 }
 
@@ -123,7 +135,7 @@ func external(url string) bool {
 // extension misses a URL that follows a Chinese character, and halves its speed.
 func (w *walker) plainText(start, end int) {
 	if start = max(start, w.urlEnds); w.inCode && start < end {
-		w.phrase.add(literalRun, w.state.unescape(w.body[start:end]), w.base+start, w.base+end)
+		w.reading().add(literalRun, w.state.unescape(w.body[start:end]), w.base+start, w.base+end)
 		return
 	}
 	for start < end {
@@ -131,14 +143,16 @@ func (w *walker) plainText(start, end int) {
 		if w.inLink == 0 && !w.inAnchor {
 			from, to = findURL(w.body, start, end)
 		}
-		w.phrase.add(proseRun, w.state.unescape(w.body[start:from]), w.base+start, w.base+from)
+		w.reading().add(proseRun, w.state.unescape(w.body[start:from]), w.base+start, w.base+from)
 		if from < to {
 			url := w.body[from:to]
-			w.phrase.add(literalRun, url, w.base+from, w.base+to)
-			if url[0] == 'w' {
-				w.addLink("http://"+url, url, from)
-			} else {
-				w.addLink(url, url, from)
+			w.reading().add(literalRun, url, w.base+from, w.base+to)
+			switch {
+			case w.html.lines != nil: // No renderer makes a link of it in an HTML block.
+			case url[0] == 'w':
+				w.addLink("http://"+url, url, from, to, -1)
+			default:
+				w.addLink(url, url, from, to, from)
 			}
 			w.urlEnds = to
 		}

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -26,6 +27,9 @@ type walker struct {
 	// inAnchor and inCode are set between <a href> or <code> and its end tag.
 	inAnchor, inCode bool
 	urlEnds          int // offset in body at which the last bare URL ends
+	// drawn says that the block being read shows more than text, such as an image.
+	drawn bool
+	html  htmlState
 }
 
 func (b *builder) readMarkdown(base int) (err error) {
@@ -63,27 +67,47 @@ func (w *walker) blocks(parent ast.Node) {
 func (w *walker) block(node ast.Node) {
 	switch n := node.(type) {
 	case *ast.Heading:
-		w.read(n)
-		w.addHeading(n.Level, w.headingStart(n))
-		w.cutHeading(n)
+		w.heading(n)
 	case *ast.Paragraph:
-		w.outline.blocks++
 		w.paragraph(n)
 	case *ast.CodeBlock:
-		w.outline.blocks++
+		w.countBlock()
 		w.codeBlock(n)
 	case *extast.Table:
-		w.outline.blocks++
+		w.countBlock()
 		w.table(n)
 	case *ast.HTMLBlock:
 		if lines := n.Value.Segments(); len(lines) > 0 {
-			w.markupBlock(lines[0].Start, lines[len(lines)-1].Stop)
+			w.htmlBlock(lines)
 		}
 	case *dialectBlock:
 		w.dialectBlock(n)
 	default:
 		w.blocks(n)
 	}
+}
+
+// countBlock notes that the section has content, unless the block is hidden.
+func (w *walker) countBlock() {
+	if w.html.hider == "" {
+		w.outline.blocks++
+	}
+}
+
+// heading leaves a hidden one out of the outline. A link may still lead to it.
+func (w *walker) heading(n *ast.Heading) {
+	hider := w.html.hider
+	w.html.hider = ""
+	w.read(n)
+	if hider == "" {
+		w.addHeading(n.Level, w.headingStart(n))
+		w.cutHeading(n)
+		return
+	}
+	w.html.hider = hider
+	id := cutHeadingID(&w.phrase)
+	w.doc.Anchors = append(w.doc.Anchors, cmp.Or(id, slug(w.phrase.String())))
+	w.addSearchable(&w.phrase)
 }
 
 // headingStart is the first line of a heading's text, even when it is underlined.
@@ -99,8 +123,10 @@ func (w *walker) paragraph(n *ast.Paragraph) {
 		return
 	}
 	w.read(n)
+	if w.drawn || isVisible(w.phrase.shown) {
+		w.outline.blocks++
+	}
 	w.addParagraph(w.base + n.Source()[0].Start)
-
 	w.cutMarkdownParagraph(n)
 
 	item, inList := n.Parent().(*ast.ListItem)
@@ -108,7 +134,7 @@ func (w *walker) paragraph(n *ast.Paragraph) {
 		return
 	}
 	if w.want.listItems {
-		w.doc.ListItems = append(w.doc.ListItems, w.src.span(w.phrase.String(), w.base+item.Pos()))
+		w.doc.ListItems = append(w.doc.ListItems, w.src.span(w.phrase.String(), w.base+item.Pos(), w.base+w.paragraphEnd(n)))
 	}
 	if !w.want.tasks {
 		return
@@ -117,6 +143,10 @@ func (w *walker) paragraph(n *ast.Paragraph) {
 		task := api.Task{Text: w.phrase.String(), Done: status != extension.TaskStatusActive, Line: w.src.line(w.base + item.Pos())}
 		w.doc.Tasks = append(w.doc.Tasks, task)
 	}
+}
+
+func (w *walker) paragraphEnd(n *ast.Paragraph) int {
+	return len(strings.TrimRight(w.body[:n.Source()[len(n.Source())-1].Stop], " \t\n"))
 }
 
 func (w *walker) codeBlock(n *ast.CodeBlock) {
@@ -193,7 +223,7 @@ func (w *walker) dialectBlock(n *dialectBlock) {
 	case markupRole:
 		w.markupBlock(n.Pos(), n.end)
 	case mathRole:
-		w.outline.blocks++
+		w.countBlock()
 	case containerRole:
 		w.read(n) // an admonition's title
 		w.addProse()

@@ -9,7 +9,7 @@ import (
 )
 
 // markup reads the HTML or JSX in body[start:end] for anchors, images and
-// waivers. It reports whether there is more to it than comments and anchors.
+// waivers, and in an HTML block for its text. It reports whether its tags show anything of their own.
 func (w *walker) markup(start, end int) (content bool) {
 	text := w.body[:end]
 	for at := start; at < end; {
@@ -22,12 +22,17 @@ func (w *walker) markup(start, end int) (content bool) {
 			next = w.comment(text, at, "{/*", "*/}")
 		case w.state.mdx && rest[0] == '{':
 			next, content = max(next, w.state.scan(text, at, balancedEnd)), true
+		case strings.HasPrefix(rest, "<!"), strings.HasPrefix(rest, "<?"):
+			_, after, _ := strings.Cut(rest, ">")
+			next = end - len(after)
 		case rest[0] == '<':
-			var anchor bool
-			next, anchor = w.tag(text, at)
-			content = content || !anchor
-		case rest[0] > ' ':
-			content = true
+			var shows bool
+			next, shows = w.tag(text, at)
+			content = content || shows
+		case w.html.lines != nil:
+			before, _, _ := strings.Cut(rest, "<")
+			next = at + len(before)
+			w.htmlText(at, next)
 		}
 		at = next
 	}
@@ -66,53 +71,60 @@ func (w *walker) addWaivers(comment string, start, end int) {
 	}
 }
 
-// tag reads the tag at text[start], and reports whether it is only an anchor or an end tag.
-func (w *walker) tag(text string, start int) (end int, anchor bool) {
-	if end = w.state.scan(text, start, tagEnd); end < 0 {
+// tag reads the tag at text[start], and reports whether it may show something beside the text inside it.
+func (w *walker) tag(text string, start int) (end int, shows bool) {
+	end = w.state.scan(text, start, tagEnd)
+	if end < 0 {
+		w.htmlText(start, start+1)
 		return start + 1, false
 	}
-	closing := text[start+1] == '/'
+	closing, empty := text[start+1] == '/', strings.HasSuffix(text[:end], "/>")
 	name := strings.TrimPrefix(text[start+1:], "/")
-	if name = name[:nameEnd(name, 0)]; !w.state.mdx {
+	name = name[:nameEnd(name, 0)]
+	if !w.state.mdx {
 		name = strings.ToLower(name)
 	}
 	attributes := attributesOf(text, start)
 	if id, ok := attributes["id"]; ok {
 		w.doc.Anchors = append(w.doc.Anchors, strings.Clone(id))
 	}
+	wasHidden := w.html.hider != ""
+	w.element(name, attributes, closing, empty)
 	switch name {
 	case "a":
 		w.anchorTag(attributes, start, end)
 	case "img":
 		if src, ok := attributes["src"]; ok {
-			w.addImage(src, attributes["alt"], start)
+			w.addImage(src, attributes["alt"], start, end)
 		}
 	case "br":
-		w.phrase.lineBreak()
-	case "code", "kbd", "samp":
-		w.inCode = !closing && !strings.HasSuffix(text[:end], "/>")
+		w.reading().lineBreak()
+	case "code", "kbd", "samp", "pre", "textarea":
+		w.inCode = !closing && !empty
 	case "script", "style":
 		if n := strings.Index(text[end:], "</"+name); n >= 0 && !closing {
-			return end + n, false
+			return end + n, name == "script"
 		} else if !closing && !w.state.mdx {
-			return len(text), false
+			return len(text), name == "script"
 		}
 	}
-	return end, name == "a" || closing
+	hidden := wasHidden || w.html.hider != "" && !slices.Contains(fallbackElements, name)
+	return end, !hidden && !closing && name != "a" && (attributes != nil || !slices.Contains(textElements, name))
 }
 
-// attributesOf puts braces around a value that Vue computes, as JSX has them.
+// attributesOf returns those that Sluice reads, or nil for a tag with none at all. It puts braces around a value that Vue computes, as JSX has them.
 func attributesOf(text string, start int) (attributes map[string]string) {
 	walkTag(text, start, func(key, value string) {
 		key, bound := strings.CutPrefix(strings.ToLower(key), ":")
-		if !slices.Contains([]string{"id", "name", "href", "src", "alt"}, key) {
-			return
-		}
 		if attributes == nil {
 			attributes = map[string]string{}
 		}
-		if attributes[key] = strings.TrimSpace(html.UnescapeString(value)); bound {
+		switch {
+		case !slices.Contains([]string{"id", "name", "href", "src", "alt", "hidden", "style"}, key):
+		case bound:
 			attributes[key] = "{" + value + "}"
+		default:
+			attributes[key] = strings.TrimSpace(html.UnescapeString(value))
 		}
 	})
 	return attributes
@@ -135,5 +147,11 @@ func (w *walker) anchorTag(attributes map[string]string, start, end int) {
 			words = append(words, strings.Fields(html.UnescapeString(text))...)
 		}
 	}
-	w.addLink(href, strings.Join(words, " "), start)
+	target := -1
+	for _, quote := range []string{`"`, `'`} {
+		if at := strings.Index(w.body[start:end], "href="+quote); at >= 0 {
+			target = start + at + len("href=") + 1
+		}
+	}
+	w.addLink(href, strings.Join(words, " "), start, end, target)
 }

@@ -39,7 +39,7 @@ func newParser(mdx bool) parser.Parser {
 		inline(codeSpanParser{parser.NewCodeSpanParser()}, 100),
 		inline(inlineMathParser{}, 150),
 		inline(skimmer{}, 1000),
-		inline(parser.NewLinkParser(), 200),
+		inline(linkParser{parser.NewLinkParser()}, 200),
 		inline(parser.NewAutoLinkParser(), 300),
 		inline(parser.NewRawHTMLParser(), 400),
 		// The simple rule makes **「重要」** bold inside Chinese text.
@@ -84,15 +84,16 @@ type parseState struct {
 	// skim is set when only headings, links, images and code are wanted.
 	skim, skimmed bool
 
-	closedFences   map[ast.Node]bool
-	codeSpanStarts map[ast.Node]int
-	tableCells     int
-	wasted         int // bytes read by scans that failed
-	decoder        text.Decoder
+	closedFences map[ast.Node]bool
+	// extents has the start and end of each code span, and the end of each link and image.
+	extents    map[ast.Node][2]int
+	tableCells int
+	wasted     int // bytes read by scans that failed
+	decoder    text.Decoder
 }
 
 func (s *parseState) parse() ast.Node {
-	s.closedFences, s.codeSpanStarts, s.decoder = map[ast.Node]bool{}, map[ast.Node]int{}, text.NewDecoder()
+	s.closedFences, s.extents, s.decoder = map[ast.Node]bool{}, map[ast.Node][2]int{}, text.NewDecoder()
 	pc := parser.NewContext()
 	pc.Set(stateKey, s)
 	if s.mdx {
@@ -126,7 +127,7 @@ func (s *parseState) unescape(source string) string {
 	return string(s.decoder.Decode([]byte(source)))
 }
 
-// codeSpanParser notes where each code span starts, which goldmark's node does not.
+// codeSpanParser notes where each code span stands, which goldmark's node does not.
 type codeSpanParser struct{ parser.InlineParser }
 
 func (p codeSpanParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
@@ -134,10 +135,28 @@ func (p codeSpanParser) Parse(parent ast.Node, block text.Reader, pc parser.Cont
 	node := p.InlineParser.Parse(parent, block, pc)
 	if _, ok := node.(*ast.CodeSpan); ok {
 		if state := stateOf(pc); !state.skim {
-			state.codeSpanStarts[node] = at.Start
+			_, after := block.Position()
+			state.extents[node] = [2]int{at.Start, after.Start}
 		}
 	}
 	return node
+}
+
+// linkParser notes where each link and image ends.
+type linkParser struct{ parser.InlineParser }
+
+func (p linkParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	node := p.InlineParser.Parse(parent, block, pc)
+	switch node.(type) {
+	case *ast.Link, *ast.Image:
+		_, after := block.Position()
+		stateOf(pc).extents[node] = [2]int{1: after.Start}
+	}
+	return node
+}
+
+func (p linkParser) CloseBlock(parent ast.Node, block text.Reader, pc parser.Context) {
+	p.InlineParser.(parser.CloseBlocker).CloseBlock(parent, block, pc)
 }
 
 // fenceParser notes which fences are closed.

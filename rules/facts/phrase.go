@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"sort"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"sluice.example/sluice/rules/api"
@@ -120,6 +121,20 @@ func (p *phrase) offset(at int) int {
 		return r.from
 	}
 	return min(r.from+max(0, at-r.start), r.to)
+}
+
+// endOffset returns the place in the source just after shown[:end].
+func (p *phrase) endOffset(end int) int {
+	r := p.runAt(end - 1)
+	if r.to-r.from != r.end-r.start {
+		return r.to
+	}
+	return min(r.from+max(0, end-r.start), r.to)
+}
+
+// isVisible reports whether a reader would see anything of a text.
+func isVisible(text []byte) bool {
+	return bytes.ContainsFunc(text, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsControl(r) && !api.Invisible(r) })
 }
 
 func fullWidth(r rune) bool {

@@ -78,7 +78,7 @@ func (b *builder) cutParagraph(from, to, item int) {
 	}
 	p, first := &b.phrase, len(b.cutter.pieces)
 	for start, end := range sentences(p.masked(), b.cutter.rough) {
-		piece := Piece{Span: b.src.span(string(p.shown[start:end]), p.offset(start)), Start: from, End: to, Block: from, Item: item}
+		piece := Piece{Span: b.spanOf(p, start, end), Start: from, End: to, Block: from, Item: item}
 		if n := len(b.cutter.pieces); n > first {
 			previous := &b.cutter.pieces[n-1]
 			previous.End, piece.Start = b.boundary(previous.Start, min(p.exactOffset(start, b.src.text), to))
@@ -134,8 +134,7 @@ func (w *walker) cutMarkdownParagraph(n *ast.Paragraph) {
 	if parent, ok := n.Parent().(*ast.ListItem); ok && n.PreviousSibling() == nil {
 		item = w.base + parent.Pos()
 	}
-	end := len(strings.TrimRight(w.body[:lines[len(lines)-1].Stop], " \t\n"))
-	w.cutParagraph(w.base+lines[0].Start, w.base+end, item)
+	w.cutParagraph(w.base+lines[0].Start, w.base+w.paragraphEnd(n), item)
 }
 
 func (w *walker) cutHeading(n *ast.Heading) {

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
+
+	"sluice.example/sluice/rules/api"
 )
 
 // Each pattern's first group, if it has one, is the placeholder. They are
@@ -41,6 +44,9 @@ type placeholderPattern struct {
 
 // findPlaceholders returns the start and end of each placeholder, in order.
 func findPlaceholders(text string) [][2]int {
+	if strings.ContainsFunc(text, api.Invisible) {
+		return findAmongInvisibles(text)
+	}
 	var found [][2]int
 	text = strings.ReplaceAll(text, "\u00a0", "  ") // as many bytes
 	for _, pattern := range placeholderPatterns() {
@@ -60,4 +66,24 @@ func findPlaceholders(text string) [][2]int {
 		end = f[1]
 		return false
 	})
+}
+
+// findAmongInvisibles is findPlaceholders for what a reader sees of a text.
+func findAmongInvisibles(text string) [][2]int {
+	var seen []byte
+	var offsets []int
+	for at, r := range text {
+		if api.Invisible(r) {
+			continue
+		}
+		seen = utf8.AppendRune(seen, r)
+		for ; len(offsets) < len(seen); at++ {
+			offsets = append(offsets, at)
+		}
+	}
+	found := findPlaceholders(string(seen))
+	for i, f := range found {
+		found[i] = [2]int{offsets[f[0]], min(offsets[f[1]-1]+1, len(text))}
+	}
+	return found
 }

@@ -54,9 +54,15 @@ func (s *source) position(offset int) (line, column int) {
 	return line, s.lastColumn
 }
 
-func (s *source) span(text string, offset int) api.Span {
-	line, column := s.position(offset)
-	return api.Span{Text: text, Line: line, Column: column}
+func (s *source) place(offset int) (p api.Position) {
+	p.Line, p.Column = s.position(offset)
+	return p
+}
+
+// span places a text that came from the source's [from, to).
+func (s *source) span(text string, from, to int) api.Span {
+	line, column := s.position(from)
+	return api.Span{Text: text, Line: line, Column: column, End: s.place(to)}
 }
 
 func (s *source) lines() []api.Span {

@@ -4,6 +4,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -139,10 +140,7 @@ func WriteFile(name string, data []byte) error {
 		name = target
 	}
 	temporary := filepath.Join(filepath.Dir(name), ".sluice-"+rand.Text()[:12]+".tmp")
-	err := os.WriteFile(temporary, data, 0o666)
-	if old, statErr := os.Stat(name); err == nil && statErr == nil {
-		_ = os.Chmod(temporary, old.Mode().Perm()) // some file systems have no permissions
-	}
+	err := writeSynced(temporary, name, data)
 	if err == nil {
 		err = os.Rename(temporary, name)
 	}
@@ -151,6 +149,19 @@ func WriteFile(name string, data []byte) error {
 		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
 	}
 	return nil
+}
+
+// writeSynced makes a new file with the permissions of another, if that exists, and waits until its bytes are on the disk.
+func writeSynced(name, like string, data []byte) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if old, err := os.Stat(like); err == nil {
+		_ = file.Chmod(old.Mode().Perm()) // Some file systems have no permissions.
+	}
+	_, err = file.Write(data)
+	return cmp.Or(err, file.Sync(), file.Close())
 }
 
 func (s Store) entry(digest string) string { return filepath.Join(s.Dir, digest+".wasm") }

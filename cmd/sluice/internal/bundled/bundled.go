@@ -1,4 +1,4 @@
-// Package bundled holds the std module and the guest SDKs, which `make build` puts in the binary.
+// Package bundled holds the guest SDKs, which `make build` puts in the binary.
 package bundled
 
 import (
@@ -11,15 +11,6 @@ import (
 
 //go:embed module
 var files embed.FS
-
-// Std returns the std module.
-func Std() ([]byte, error) {
-	wasm, err := files.ReadFile("module/std.wasm")
-	if err != nil {
-		return nil, errors.New("this binary was built without the std module; build it with `make build`")
-	}
-	return wasm, nil
-}
 
 // SDKs returns the source of the guest SDKs, by path in the repository.
 func SDKs() (map[string][]byte, error) {

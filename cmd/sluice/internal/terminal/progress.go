@@ -35,10 +35,11 @@ type Progress struct {
 	redraw     *time.Timer // nil between calls
 }
 
-// NewProgress reports on a run of these stages, or on the calls of a check.
-func NewProgress(out io.Writer, stages []*workflow.Stage) *Progress {
-	return &Progress{screen: newScreen(out), stages: stages}
-}
+// NewProgress reports on a run, or on the calls of a check.
+func NewProgress(out io.Writer) *Progress { return &Progress{screen: newScreen(out)} }
+
+// RunStarted takes the stages of a run, so that each can be shown with its number.
+func (p *Progress) RunStarted(stages []*workflow.Stage) { p.stages = stages }
 
 // StageStarted implements [agent.Progress].
 func (p *Progress) StageStarted(stage *workflow.Stage) {
@@ -120,6 +121,10 @@ func (p *Progress) CallEnded(reply agent.Reply, err error) {
 // Note implements [agent.Progress].
 func (p *Progress) Note(text string) {
 	p.erase()
+	if p.stage == nil {
+		p.printf("sluice: %s\n", Lines(text))
+		return
+	}
 	p.printf("  %s\n", p.paint(faint, Line(text)))
 }
 
@@ -179,4 +184,5 @@ func (p *Progress) StageEnded(end journal.End) {
 	if end.Status == journal.Incomplete {
 		p.printf("sluice: stage %s is incomplete: %s\n", Line(p.stage.Name), Line(end.Reason))
 	}
+	p.stage = nil
 }

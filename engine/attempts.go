@@ -1,0 +1,181 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A Draft is a version of a stage's one output.
+type Draft struct {
+	Text string
+	// Faults are what the driver knows to be wrong with it. They fail it too.
+	Faults []api.Finding
+	// Trace says where its lines came from, and Review what is known of each sentence. Both are optional.
+	Trace  []journal.Origin
+	Review *journal.Review
+}
+
+// An attempt is one version of a stage's files, with the gate's verdict on it.
+type attempt struct {
+	// draft is the one output of a stage without tools. With tools, files has the digest of each file that the model had written.
+	draft []byte
+	files map[string]string
+	// blank says that the model wrote nothing.
+	blank  bool
+	gate   journal.Gate
+	trace  []journal.Origin
+	review *journal.Review
+}
+
+func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) }
+
+// attempts counts a stage's attempts, records each run of its gate, and leaves the best version on disk.
+type attempts struct {
+	writer
+	gate gate
+	// judged is told of each run of the gate.
+	judged func(number int, results []rules.Result)
+
+	used       int
+	best, last *attempt
+}
+
+// remain reports whether the model should try again. It should not once a checker has failed to run, since no draft would mend that.
+func (as *attempts) remain() bool {
+	return as.Mode != "" && as.used < as.Attempts && (as.last == nil || as.last.verdict() == rules.Fail)
+}
+
+// judge runs the gate on the files on disk and records the result. It counts an attempt only if number is positive and every checker ran.
+func (as *attempts) judge(ctx context.Context, number int, faults []api.Finding) (*attempt, error) {
+	verdict, err := as.gate.judge(ctx, faults)
+	if err != nil {
+		return nil, err
+	}
+	a := &attempt{gate: verdict}
+	if number > 0 && a.verdict() != rules.Incomplete {
+		as.used, a.gate.Attempt = number, number
+	}
+	return a, as.announce(a)
+}
+
+func (as *attempts) announce(a *attempt) error {
+	as.judged(a.gate.Attempt, a.gate.Results)
+	return as.log(journal.Event{Gate: &a.gate})
+}
+
+// submit writes a draft of the stage's one output and judges it. A blank draft fails without being written.
+func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error) {
+	output := as.Outputs[0]
+	if isBlank(output, d.Text) {
+		as.used++
+		results := []rules.Result{rules.Judged(outputRule, output, append(d.Faults, emptyOutput)...)}
+		a := &attempt{blank: true, gate: journal.Gate{Attempt: as.used, Gating: 1, Results: results}}
+		as.rank(a)
+		return results, as.announce(a)
+	}
+	data := as.encode(output, d.Text)
+	if err := as.write("", output, data); err != nil {
+		return nil, err
+	}
+	as.last = &attempt{draft: data} // If the gate does not finish, this has a better draft put back.
+	a, err := as.judge(ctx, as.used+1, d.Faults)
+	if err != nil {
+		return nil, err
+	}
+	a.draft, a.trace, a.review = data, d.Trace, d.Review
+	as.rank(a)
+	return a.gate.Results, nil
+}
+
+// rank makes an attempt the last one, and also the best if it is.
+func (as *attempts) rank(a *attempt) {
+	as.last = a
+	if as.best == nil || a.verdict() != rules.Fail || slices.Compare(as.badnessOf(a), as.badnessOf(as.best)) < 0 {
+		as.best = a
+	}
+}
+
+// badnessOf puts an attempt that wrote nothing after all others.
+func (as *attempts) badnessOf(a *attempt) []int {
+	if a.draft == nil && a.files == nil {
+		return []int{1}
+	}
+	return append([]int{0}, badness(as.Stage, a.draft, a.gate.Results)...)
+}
+
+func badness(stage *workflow.Stage, draft []byte, results []rules.Result) []int {
+	var failed, findings, wordsOut int
+	for _, r := range results {
+		if r.Blocks() {
+			failed, findings = failed+1, findings+len(r.Findings)
+		}
+	}
+	if len(draft) > 0 && len(stage.Outputs) > 0 {
+		if doc, err := facts.Parse(stage.Outputs[0], draft, []string{"words"}); err == nil {
+			wordsOut = max(0, stage.Demands.MinWords-doc.Words)
+			if stage.Demands.MaxWords > 0 {
+				wordsOut += max(0, doc.Words-stage.Demands.MaxWords)
+			}
+		}
+	}
+	return []int{failed, wordsOut, findings}
+}
+
+// snapshot notes the files of an attempt in tools mode. The journal keeps the bytes of any that a later write replaces.
+func (as *attempts) snapshot(a *attempt) *attempt {
+	tree := as.tree()
+	for _, name := range as.record.Wrote {
+		if a.files == nil {
+			a.files = map[string]string{}
+		}
+		a.files[name] = tree.FileDigest(name)
+	}
+	return a
+}
+
+// restoreBest puts the best attempt's files back on disk. Unless the stage has stopped with an error,
+// it runs the gate again where the recorded verdict would not describe them.
+func (as *attempts) restoreBest(ctx context.Context, stopped bool) (err error) {
+	best := as.best
+	if best == nil {
+		return nil
+	}
+	if best.draft != nil && best != as.last && as.last != nil {
+		err = as.write("", as.Outputs[0], best.draft)
+	}
+	if err != nil || stopped {
+		return err
+	}
+	if best.files != nil && best != as.last {
+		as.best, err = as.restoreFiles(ctx, best)
+	} else if best.gate.Basis == "" && !best.blank { // It is the draft that a resumed stage began from.
+		as.best, err = as.judge(ctx, 0, nil)
+	}
+	return err
+}
+
+// restoreFiles judges the restored files again, because those that a later attempt added are still there.
+func (as *attempts) restoreFiles(ctx context.Context, best *attempt) (*attempt, error) {
+	tree, changed := as.tree(), false
+	for _, name := range slices.Sorted(maps.Keys(best.files)) {
+		data, err := as.journal.Kept(best.files[name])
+		if err != nil || tree.FileDigest(name) == best.files[name] {
+			continue
+		}
+		if err := as.write("", name, data); err != nil {
+			return as.last, err
+		}
+		changed = true
+	}
+	if !changed {
+		return as.last, nil
+	}
+	return as.judge(ctx, 0, nil)
+}

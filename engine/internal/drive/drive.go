@@ -1,0 +1,148 @@
+// Package drive holds the one loop over a session's stages. It starts and ends each stage and each item of
+// a batch, and at the end runs again the gates whose files have changed. A driver supplies only the work on an open stage.
+package drive
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/caller"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
+)
+
+// mostOutages is how many items in a row may find no server before the rest are left for another run.
+const mostOutages = 8
+
+// ErrAbandoned is what Work returns to stop the run and leave its stage unended, so that a later run resumes it.
+var ErrAbandoned = errors.New("the driver has left the stage")
+
+// A Driver does the work of stages. Only Work is required.
+type Driver struct {
+	// Work makes attempts until the stage is no longer open, or returns the error that stopped it.
+	Work func(ctx context.Context, stage *engine.Stage) error
+	// Starting is called before a stage, a batch or an item starts, and Ended after it has ended.
+	Starting func(stage *engine.Stage)
+	Ended    func(stage *engine.Stage, end journal.End)
+
+	// Jobs is how many items of a batch are worked on at once. NewWorker returns the driver for each job, and is required if there are several.
+	Jobs      int
+	NewWorker func(ctx context.Context) (context.Context, Driver)
+	// ItemEnded is told of each item, on one goroutine at a time. It is not told of one that is only being checked again.
+	ItemEnded func(item workflow.Item, end journal.End, reused bool, total int)
+}
+
+// Run works the stages until all have passed or one has not.
+func (d Driver) Run(ctx context.Context, session *engine.Session) {
+	for stage := session.Next(); stage != nil; stage = session.Next() {
+		_, err := d.take(ctx, stage)
+		if errors.Is(err, ErrAbandoned) {
+			return
+		}
+	}
+	for _, stage := range session.StagesToRecheck() {
+		if ctx.Err() == nil {
+			_, _ = d.take(ctx, stage) // The journal has the outcome.
+		}
+	}
+}
+
+// take starts a stage, has its work done, and ends it. It also returns the error that stopped the work.
+func (d Driver) take(ctx context.Context, stage *engine.Stage) (end journal.End, err error) {
+	if d.Starting != nil {
+		d.Starting(stage)
+	}
+	var items []workflow.Item
+	if stage.Batch != nil {
+		items, err = stage.Items()
+	} else {
+		err = stage.Start(ctx)
+	}
+	switch {
+	case err != nil:
+	case stage.Batch != nil:
+		err = d.takeItems(ctx, stage, items)
+	case stage.Open():
+		err = d.Work(ctx, stage)
+	}
+	switch {
+	case errors.Is(err, ErrAbandoned):
+		return end, err
+	case stage.Batch != nil:
+		end = stage.EndBatch(ctx, items, err)
+	default:
+		end = stage.End(ctx, err)
+	}
+	if d.Ended != nil {
+		d.Ended(stage, end)
+	}
+	return end, err
+}
+
+// A queue hands out the items of a batch, until one meets a failure that all the others would.
+type queue struct {
+	mu      sync.Mutex
+	items   []workflow.Item
+	outages int
+	halt    error
+}
+
+func (q *queue) next() (item workflow.Item, ok bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.halt != nil || len(q.items) == 0 {
+		return item, false
+	}
+	item, q.items = q.items[0], q.items[1:]
+	return item, true
+}
+
+// done takes the error that stopped an item's work, if any. It is called with q.mu held.
+func (q *queue) done(err error) {
+	q.outages++
+	if _, down := errors.AsType[*chat.TransientError](err); !down {
+		q.outages = 0
+	}
+	if _, halts := errors.AsType[caller.HaltError](err); halts || q.outages >= mostOutages || errors.Is(err, ErrAbandoned) {
+		q.halt = err
+	}
+}
+
+// takeItems works a batch's items. One that fails stops no other. The only error that it returns is [ErrAbandoned].
+func (d Driver) takeItems(ctx context.Context, batch *engine.Stage, items []workflow.Item) error {
+	q := &queue{items: items}
+	work := func(ctx context.Context, worker Driver) {
+		for item, ok := q.next(); ok && ctx.Err() == nil && batch.Err() == nil; item, ok = q.next() {
+			stage, err := batch.ItemStage(item)
+			var end journal.End
+			if err != nil {
+				end = journal.End{Status: journal.Incomplete, Reason: err.Error()}
+			} else if stage != nil {
+				end, err = worker.take(ctx, stage)
+			}
+			q.mu.Lock()
+			q.done(err)
+			if d.ItemEnded != nil && !batch.Final() {
+				d.ItemEnded(item, end, stage != nil && stage.Reused(), len(items))
+			}
+			q.mu.Unlock()
+		}
+	}
+	if d.NewWorker == nil {
+		work(ctx, d)
+	} else {
+		var workers sync.WaitGroup
+		for range min(max(d.Jobs, 1), len(items)) {
+			ctx, worker := d.NewWorker(ctx)
+			workers.Go(func() { work(ctx, worker) })
+		}
+		workers.Wait()
+	}
+	if errors.Is(q.halt, ErrAbandoned) {
+		return ErrAbandoned
+	}
+	return nil
+}

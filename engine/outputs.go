@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/exprrule"
+	"sluice.example/sluice/rules/facts"
+)
+
+// The names under which the engine reports its own checks of a stage's outputs.
+const (
+	outputRule  = "output"
+	outlineRule = "outline"
+)
+
+var emptyOutput = api.Finding{Message: "the output is empty", Actual: "no text", Expected: "text", Suggestion: "Write the whole document"}
+
+// isBlank reports whether a reader would see nothing in a file of this name and text.
+func isBlank(name, text string) bool {
+	doc, err := facts.Parse(name, []byte(text), []string{"sections"})
+	return err == nil && doc.Blank
+}
+
+// checkOutputs makes sure that each output exists, shows something, and is the work of this run. Faults count against each.
+func (s scope) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []rules.Result, err error) {
+	for _, glob := range s.Outputs {
+		names, err := tree.Glob(glob)
+		if err != nil {
+			return nil, err
+		}
+		if len(names) == 0 {
+			results = append(results, rules.Judged(outputRule, glob, api.Finding{
+				Message: "the output does not exist", Actual: "absent", Expected: "present", Suggestion: "Write " + glob,
+			}))
+		}
+		wroteNone := !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(s.record.Wrote, name) })
+		for _, name := range names {
+			if tree.FileDigest(name) == "" {
+				_, err := tree.ReadFile(name)
+				results = append(results, unreadable(outputRule, name, err))
+				continue
+			}
+			findings := slices.Clone(faults)
+			if text, err := workflow.ReadText(tree, name); err == nil && isBlank(name, text) {
+				findings = append(findings, emptyOutput)
+			}
+			if wroteNone && s.isLeftOver(tree, name) {
+				findings = append(findings, api.Finding{Message: "the output was written for an older task or older references", Suggestion: "Write it again"})
+			}
+			results = append(results, rules.Judged(outputRule, name, findings...))
+		}
+	}
+	if s.Mode == workflow.Sections && tree.Exists(s.Outputs[0]) {
+		results = append(results, s.checkOutline(tree))
+	}
+	return results, nil
+}
+
+func unreadable(rule, name string, err error) rules.Result {
+	result := rules.Judged(rule, name)
+	result.Status, result.Reason = rules.Incomplete, fmt.Sprint("cannot read the file: ", err)
+	return result
+}
+
+// isLeftOver reports whether a stage that is being done again still has a file as its earlier run wrote it.
+func (s scope) isLeftOver(tree *rules.Tree, name string) bool {
+	if s.Delegated || s.record.Start == nil || s.record.Start.Failures != nil {
+		return false
+	}
+	_, isOwn := s.original(tree, name)
+	return isOwn
+}
+
+// checkOutline fails each section of the outline that has no text.
+func (s scope) checkOutline(tree *rules.Tree) rules.Result {
+	output := s.Outputs[0]
+	doc, err := tree.Load(output, []string{"sections"})
+	if err != nil {
+		return unreadable(outlineRule, output, err)
+	}
+	var wanted, found []string
+	for _, h := range s.brief.Outline.Headings {
+		wanted = append(wanted, h.Title)
+	}
+	for _, section := range doc.Sections {
+		found = append(found, section.Title)
+	}
+	var findings []api.Finding
+	for i, at := range exprrule.MatchSections(wanted, found) {
+		f := api.Finding{Actual: "0 words", Expected: "text", Suggestion: "Write this section"}
+		switch {
+		case at < 0:
+			f.Message = fmt.Sprintf("section %q is missing", wanted[i])
+		case doc.Sections[at].Words == 0 && !s.brief.Outline.Headings[i].Bare:
+			f.Message, f.Line = fmt.Sprintf("section %q has no text", wanted[i]), doc.Sections[at].Line
+		default:
+			continue
+		}
+		findings = append(findings, f)
+	}
+	return rules.Judged(outlineRule, output, findings...)
+}

@@ -1,0 +1,64 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/command"
+)
+
+func (s *setup) runner() command.Runner { return command.Runner{Dir: s.Dir, Allowed: s.AllowCommands} }
+
+// checker makes the checker of a rule that is no expression.
+func (s *setup) checker(ctx context.Context, spec rules.Spec) (api.Checker, error) {
+	switch {
+	case spec.Wasm != "":
+		return s.modules.Checker(ctx, spec)
+	case spec.Ask != "":
+		return s.models.checker(spec)
+	}
+	checker, err := s.runner().Checker(spec.Command, spec.Args)
+	// A changed script is a changed rule, and a changed document is not.
+	tree, written := s.tree().Probe(s.listed), workflow.Written(s.Stages, s.Vars)
+	for _, arg := range spec.Command {
+		name := path.Clean(filepath.ToSlash(arg))
+		isDocument := slices.ContainsFunc(written, func(glob string) bool {
+			return glob == name || strings.Contains(glob, "*") && rules.Covers([]string{glob}, name)
+		})
+		if isDocument {
+			continue
+		}
+		if digest := tree.FileDigest(name); digest != "" {
+			checker.Version += digest
+			s.dependOn(name)
+		}
+	}
+	return checker, err
+}
+
+// tool makes a custom tool, bound to its timeout.
+func (s *setup) tool(ctx context.Context, spec workflow.ToolSpec) (tool api.Tool, err error) {
+	if spec.Wasm == "" {
+		spec.Timeout = cmp.Or(spec.Timeout, rules.DefaultCommandTimeout)
+		tool, err = s.runner().Tool(spec.Command, spec.Params)
+	} else {
+		module, name, findErr := s.modules.Find(ctx, spec.Wasm, spec.Timeout)
+		err = cmp.Or(findErr, module.Err)
+		if err == nil {
+			tool, err = module.Tool(name)
+		}
+	}
+	run := tool.Run
+	tool.Run = func(ctx context.Context, pass *api.Pass) (string, error) {
+		pass.Timeout = spec.Timeout
+		return run(ctx, pass)
+	}
+	return tool, err
+}

@@ -1,0 +1,114 @@
+package project
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"sluice.example/sluice/engine/fix"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/rules"
+)
+
+// FixOptions say what to repair, and how. They take no overlay.
+type FixOptions struct {
+	CheckOptions
+	// DryRun returns the repairs and writes nothing.
+	DryRun bool
+	// NoModel applies only the findings that carry their own replacement.
+	NoModel bool
+}
+
+// Fix repairs what [Project.Check] finds, and keeps a copy of each file that it replaces. It returns a repair, which may
+// change nothing, for each path with a result that did not pass. After an error, those that have Mended have still been made.
+// A private file is left alone, and no model mends a file that stages may not write, such as a skill.
+func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair, error) {
+	if len(o.Overlay) > 0 {
+		return nil, errors.New("fix changes the files on disk, and cannot use an overlay")
+	}
+	s, list, err := p.prepare(ctx, o.Rules)
+	if err != nil {
+		return nil, err
+	}
+	first := s.tree(o.Paths...)
+	results, err := s.check(ctx, first, list, o.CheckOptions)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string][]rules.Result{}
+	for _, r := range results {
+		if r.Status == rules.Fail || r.Status == rules.Incomplete {
+			found[r.Path] = append(found[r.Path], r)
+		}
+	}
+	f := &fixing{setup: s, FixOptions: o, fixer: fix.Fixer{
+		Tree: func() *rules.Tree { return s.tree(o.Paths...).Probe(first) }, Rules: list, Options: s.ruleOptions(o.Paths),
+		Tries: s.Limits.Attempts * max(len(s.Model.Names), 1),
+	}}
+	defer f.close()
+	repairs := map[string]fix.Repair{}
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		var repair fix.Repair
+		if name != "" && slices.ContainsFunc(found[name], func(r rules.Result) bool { return len(r.Findings) > 0 }) {
+			repair, err = f.file(ctx, name)
+			if ctx.Err() != nil || errors.Is(err, journal.ErrHeld) || errors.Is(err, ErrIncomplete) {
+				return repairs, cmp.Or(err, ctx.Err())
+			} else if err != nil {
+				repair = fix.Repair{Err: err}
+			}
+		}
+		repair.Found = found[name]
+		repairs[name] = repair
+	}
+	if f.fixer.Unasked != nil {
+		s.options.Progress.Note("findings that need a model are left: " + f.fixer.Unasked.Error())
+	}
+	return repairs, nil
+}
+
+// fixing is one call of Fix.
+type fixing struct {
+	*setup
+	FixOptions
+	fixer fix.Fixer
+	// journal is opened at the first write, so that a fix which changes nothing leaves no trace.
+	journal *journal.Journal
+}
+
+func (f *fixing) close() {
+	if f.journal != nil {
+		f.journal.Close()
+	}
+}
+
+func (f *fixing) file(ctx context.Context, name string) (fix.Repair, error) {
+	if _, err := f.workspace.Resolve(name); err != nil {
+		return fix.Repair{}, err
+	}
+	f.fixer.Mend = nil
+	if !f.NoModel && !f.policy().IsProtected(name) {
+		f.fixer.Mend = f.models.mend
+	}
+	repair, err := f.fixer.File(ctx, name)
+	if err != nil || repair.Mended == nil || f.DryRun {
+		return repair, err
+	}
+	f.fixer.Written(name)
+	return repair, f.write(name, repair)
+}
+
+func (f *fixing) write(name string, repair fix.Repair) (err error) {
+	if f.journal == nil {
+		f.journal, err = f.openJournal(journal.Options{}, f.Report.Dir)
+		if err != nil {
+			return err
+		}
+	}
+	if now, err := f.workspace.ReadFile(name); err != nil || !bytes.Equal(now, repair.Before) {
+		return errors.New("it changed while it was being mended; run this again")
+	}
+	return mark(f.journal.WriteFile("sluice fix", "", name, repair.After), ErrIncomplete)
+}

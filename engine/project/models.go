@@ -1,0 +1,195 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"sync"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/ask"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/ollama"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+)
+
+// models chooses and opens the models that a configuration may use.
+type models struct {
+	settings *config.Config
+	options  Options
+	fleet    ollama.Fleet
+	agent    *agent.Agent
+
+	choosing sync.Mutex
+	// unchosen says why no model was found for a project that names none.
+	unchosen error
+}
+
+func newModels(settings *config.Config, o Options) *models {
+	m := &models{settings: settings, options: o}
+	m.fleet.OnDown = func(err error) { o.Progress.Note("the other hosts take over from one: " + err.Error()) }
+	m.reset()
+	return m
+}
+
+// reset gives the next job its own limits, and another try at a model that could not be reached.
+func (m *models) reset() {
+	c := m.settings
+	names := c.Model.Names
+	if m.agent != nil {
+		names = m.agent.Names
+	}
+	m.unchosen, m.agent = nil, &agent.Agent{
+		Open: m.open, Names: names, JudgeName: c.Model.Judge, System: c.Vars.Fill(c.Model.System), Calls: agent.Calling(c.Model.Calls),
+		Retries: c.Limits.Retries, Limits: journal.Limits{Time: c.Limits.Time, Tokens: c.Limits.Tokens}, Progress: m.options.Progress,
+	}
+}
+
+// Servers returns how to reach each of the project's Ollama hosts, with no model named.
+// It makes no request, and refuses a host that the user has not allowed.
+func (p *Project) Servers() ([]ollama.Options, error) {
+	m := p.current.models
+	hosts, err := m.hosts()
+	servers := make([]ollama.Options, len(hosts))
+	for i, host := range hosts {
+		servers[i] = m.ollamaOptions("")
+		servers[i].Host = host
+	}
+	return servers, mark(err, ErrNotAllowed)
+}
+
+// hosts refuses one off this machine that the project has named, unless the user allows it.
+func (m *models) hosts() (hosts []*url.URL, err error) {
+	addresses := m.settings.Model.Hosts
+	if len(addresses) == 0 {
+		addresses = []string{""}
+	}
+	for _, address := range addresses {
+		host, err := ollama.ParseHost(address)
+		if err == nil && !ollama.IsLocal(host) && m.settings.FromProject("model", "host") && !m.settings.AllowRemote {
+			err = fmt.Errorf("the project would send text to %s, off this machine; pass --allow-remote to let it", host.Host)
+		}
+		if err != nil {
+			return nil, blame(m.settings, err, "model", "host")
+		}
+		hosts = append(hosts, host)
+	}
+	return hosts, nil
+}
+
+func (m *models) ollamaOptions(name string) ollama.Options {
+	c := m.settings.Model
+	return ollama.Options{Name: name, Context: c.Context, Temperature: c.Temperature, Seed: c.Seed, Think: c.Think, Timeout: c.Timeout, AllowCloud: m.settings.AllowRemote}
+}
+
+// open returns a model, if the user allows it and its hosts. It makes no request.
+func (m *models) open(name string) (agent.Model, error) {
+	if m.options.Model != nil {
+		return m.options.Model(name)
+	}
+	if name == "" {
+		return nil, cmp.Or(m.unchosen, errors.New("a model's name is empty; write one, or remove it"))
+	}
+	hosts, err := m.hosts()
+	if err != nil {
+		return nil, err
+	}
+	model, err := m.fleet.Open(hosts, m.ollamaOptions(name))
+	if err != nil && slices.Contains(m.settings.Model.Names, name) {
+		err = blame(m.settings, err, "model", "name")
+	} else if err != nil && name == m.settings.Model.Judge {
+		err = blame(m.settings, err, "model", "judge")
+	}
+	return model, err
+}
+
+// writers lists the models that write a stage, or with no stage those of the project. It is empty until one is named or chosen.
+func (m *models) writers(stage *workflow.Stage) []string {
+	if stage != nil && len(stage.Models) > 0 {
+		return stage.Models
+	}
+	return m.agent.Names
+}
+
+// judges returns the model that checkers ask, in a stage or outside any. It is empty until one is named or chosen.
+func (m *models) judges(stage *workflow.Stage) []string {
+	if judge := m.settings.Model.Judge; judge != "" {
+		return []string{judge}
+	}
+	names := m.agent.Names
+	if len(names) == 0 {
+		names = m.writers(stage)
+	}
+	return names[:min(len(names), 1)]
+}
+
+// permit refuses models, or the hosts on which one would be chosen, that the user has not allowed. It makes no request.
+func (m *models) permit(stage *workflow.Stage, names []string) error {
+	if len(names) == 0 && m.options.Model == nil {
+		_, err := m.hosts()
+		return err
+	}
+	for _, name := range names {
+		_, err := m.open(name)
+		if stage != nil && slices.Contains(stage.Models, name) && errors.Is(err, ollama.ErrCloud) {
+			return blame(m.settings, err, stage.Key.With("model")...)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// choose picks an installed model if needed, which is writers or judges, gives none for the stage.
+// A failure is reported by the first call, since a run may have nothing to do.
+func (m *models) choose(ctx context.Context, needed func(*workflow.Stage) []string, stage *workflow.Stage) {
+	m.choosing.Lock()
+	defer m.choosing.Unlock()
+	if len(needed(stage)) > 0 || m.unchosen != nil || m.options.Model != nil {
+		return
+	}
+	hosts, err := m.hosts()
+	options, name := m.ollamaOptions(""), ""
+	for _, options.Host = range hosts {
+		name, err = ollama.Choose(ctx, options)
+		if err == nil {
+			m.agent.Names = []string{name}
+			m.options.Progress.Note("no model is named, so the installed " + name + " is used; set name under [model] to choose")
+			return
+		}
+	}
+	m.unchosen = fmt.Errorf("no model is named, and none could be chosen: %w", err)
+}
+
+// checker makes that of an ask rule. It chooses a model only when it first runs.
+func (m *models) checker(spec rules.Spec) (api.Checker, error) {
+	asker := &ask.Asker{Judge: func(answers api.Answers) (chat.Judge, func()) { return m.agent.Judge(answers) }}
+	checker, err := asker.Checker(spec.Ask, spec.Args)
+	check := checker.Check
+	checker.Version, checker.Check = m.settings.Model.Judge, func(ctx context.Context, pass *api.Pass) ([]api.Finding, error) {
+		var planned *workflow.Stage
+		if stage, ok := pass.Answers.(*engine.Stage); ok {
+			planned = stage.Stage
+		}
+		m.choose(ctx, m.judges, planned)
+		return check(ctx, pass)
+	}
+	return checker, err
+}
+
+// mend asks for a block again. It settles on a model only once a finding needs one.
+func (m *models) mend(ctx context.Context, block chat.Mending) (string, error) {
+	if err := m.permit(nil, m.writers(nil)); err != nil {
+		return "", err
+	}
+	m.choose(ctx, m.writers, nil)
+	return m.agent.Mend(ctx, block)
+}

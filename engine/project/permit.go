@@ -1,0 +1,67 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/command"
+)
+
+// asks reports whether any of the rules, or one that they need, asks a model.
+func asks(list []*rules.Rule) bool {
+	return slices.ContainsFunc(rules.WithNeeds(list), func(r *rules.Rule) bool { return r.Ask != "" })
+}
+
+// permitRules refuses, before anything runs, a command or a judge that the user has not allowed.
+func (s *setup) permitRules(list []*rules.Rule) error {
+	err := s.permitCommands(list, nil)
+	if err == nil && asks(list) {
+		err = s.models.permit(nil, s.models.judges(nil))
+	}
+	return mark(err, ErrNotAllowed)
+}
+
+// permitPlan does the same for a plan's rules and tools. It looks at the writing models only if Sluice is to do the writing.
+func (s *setup) permitPlan(plan *workflow.Plan, writes bool) error {
+	stages := slices.DeleteFunc(slices.Clone(plan.Stages), func(stage *workflow.Stage) bool { return stage.Skip })
+	var err error
+	for _, stage := range stages {
+		err = cmp.Or(err, s.permitCommands(stage.Rules(), stage.Key), s.permitTools(stage))
+	}
+	for _, stage := range stages {
+		isWritten := writes && stage.Mode != ""
+		if isWritten || asks(stage.Rules()) {
+			err = cmp.Or(err, s.models.permit(stage, s.models.judges(stage)))
+		}
+		if isWritten {
+			err = cmp.Or(err, s.models.permit(stage, s.models.writers(stage)))
+		}
+	}
+	return mark(err, ErrNotAllowed)
+}
+
+func (s *setup) permitTools(stage *workflow.Stage) error {
+	for _, tool := range stage.Tools {
+		if argv := s.Tools[tool].Command; len(argv) > 0 && !s.AllowCommands {
+			return blame(s.Config, fmt.Errorf("tool %s runs %q, and %w", tool, argv, command.ErrNotAllowed), "tools", tool, "command")
+		}
+	}
+	return nil
+}
+
+// permitCommands blames a named rule where it is defined, and any other at key.
+func (s *setup) permitCommands(list []*rules.Rule, key workflow.Key) error {
+	for _, rule := range rules.WithNeeds(list) {
+		if len(rule.Command) == 0 || s.AllowCommands {
+			continue
+		}
+		if _, named := s.Rules[rule.Name]; named {
+			key = workflow.Key{"rules", rule.Name, "command"}
+		}
+		return blame(s.Config, fmt.Errorf("a rule runs %q, and %w", rule.Command, command.ErrNotAllowed), key...)
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/report"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/workspace"
+)
+
+// Plan returns the stages, with those in skip left out, for a driver that does its own writing, such as an MCP server.
+// It returns the same plan until the configuration changes, and an earlier one must not be run after that.
+// If the error matches [ErrNotAllowed], the plan is returned too: it can be shown, but what is not allowed will not run.
+func (p *Project) Plan(ctx context.Context, skip ...string) (engine.Project, error) {
+	s, err := p.load(ctx)
+	if err != nil {
+		return engine.Project{}, err
+	}
+	key := strings.Join(skip, "\x00")
+	job, known := s.plans[key]
+	if !known {
+		job, err = s.plan(skip, false)
+		if err != nil {
+			return engine.Project{}, err
+		}
+		s.plans[key] = job
+	}
+	return job, s.permitPlan(job.Plan, false)
+}
+
+// Validate compiles every rule and plans every stage, and runs nothing.
+// An error that matches [ErrNotAllowed] means that the project is sound, and waits only for a permission.
+func (p *Project) Validate(ctx context.Context) error {
+	s, err := p.load(ctx)
+	if err != nil {
+		return err
+	}
+	named, err := s.rulebook.Named()
+	if err != nil {
+		return s.Locate(err)
+	}
+	if s.File == "" {
+		return errNoProject
+	}
+	if len(s.Stages) > 0 {
+		_, err = p.Plan(ctx)
+	}
+	_, hostErr := p.Servers()
+	return cmp.Or(err, mark(s.permitCommands(named, nil), ErrNotAllowed), hostErr)
+}
+
+// plan plans the stages. A lenient plan may lack references, and is only to be reported on.
+func (s *setup) plan(skip []string, lenient bool) (engine.Project, error) {
+	job := engine.Project{Workspace: s.workspace, Links: s.Links, Hidden: report.Files(s.Report.Dir), Untrusted: workflow.Written(s.Stages, s.Vars)}
+	dir, unusable := s.workspace.Resolve(s.Report.Dir)
+	switch {
+	case s.File == "":
+		return job, errNoProject
+	case len(s.Stages) == 0:
+		return job, fmt.Errorf("%s has no stages; add a [[stages]] table, or use `sluice check` to run its rules", filepath.Base(s.File))
+	case unusable != nil:
+		return job, blame(s.Config, unusable, "report", "dir")
+	case s.policy().IsProtected(dir) && !strings.HasPrefix(dir+"/", workspace.StateDir+"/"):
+		return job, blame(s.Config, fmt.Errorf("the report cannot go in %s; choose another folder", dir), "report", "dir")
+	}
+	planner := workflow.Planner{
+		Rules: s.rulebook, Tree: s.tree(), Tools: s.Tools, MakeTool: s.makeTool, Policy: s.policy(),
+		Attempts: s.Limits.Attempts, Turns: s.Limits.Turns, Skip: skip, Lenient: lenient,
+	}
+	var err error
+	job.Plan, err = planner.Plan(s.Stages)
+	return job, s.Locate(err)
+}

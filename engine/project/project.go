@@ -1,0 +1,157 @@
+// Package project is the front door of Sluice: open a project, and then check it, fix it, run it, ask its status or decide on a stage.
+//
+// It alone decides what is permitted, and the zero [Options] are safe. A project's own file cannot run a program
+// or send text off this machine unless the user has allowed that. The text of a private file reaches no model, module or
+// report. A module is used only if it matches its pin, and no file is replaced until a copy has been kept.
+//
+// Each method works on the configuration as it is when the method is called. A Project is not safe for concurrent use.
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/rules"
+)
+
+// Options hold what the user grants, and never come from the project. The zero value is safe.
+type Options struct {
+	// File is the project's configuration. The default is the sluice.toml in the folder given to [Open] or the nearest above it.
+	File string
+	// NoProject leaves that configuration out, so that only the user's settings apply.
+	NoProject bool
+	// UserFile is the user's own configuration, which need not exist. The default is to read none.
+	UserFile string
+	// CacheDir keeps fetched and compiled modules. The default is the folder sluice in the user's cache.
+	CacheDir string
+	// Host is the address of Ollama, as OLLAMA_HOST would give it. Open does not read that variable.
+	Host string
+	// Sets override settings. Each is KEY=VALUE, as --set takes it.
+	Sets []string
+	// AllowCommands lets the project's rules and tools run programs, with no sandbox.
+	AllowCommands bool
+	// AllowRemote lets text go to a cloud model, or to a host off this machine that the project names.
+	AllowRemote bool
+	// Std is the std module, built from guests/std for wasip1. It may be nil in a checkout where `make build` has run.
+	Std []byte
+	// Progress is told what happens, and nil is silent. If it also has a method RunStarted([]*workflow.Stage), a run first gives it the plan.
+	Progress agent.Progress
+	// Model returns the model of a name, in place of Ollama's. The name is empty if the project gives none.
+	Model func(name string) (agent.Model, error)
+}
+
+var (
+	// ErrIncomplete matches an error that is not the caller's mistake, such as a full disk or a damaged journal.
+	ErrIncomplete = errors.New("the job could not be done")
+	// ErrNotAllowed matches an error about what the user has yet to grant or choose, such as a command or a remote host.
+	ErrNotAllowed = errors.New("the user has not allowed it")
+
+	errNoProject = errors.New("there is no " + config.FileName + " in this folder or above it; write one, or name its folder with -C")
+)
+
+// A markedError has the text of its cause, and also matches a sentinel.
+type markedError struct{ cause, sentinel error }
+
+func (e markedError) Error() string   { return e.cause.Error() }
+func (e markedError) Unwrap() []error { return []error{e.cause, e.sentinel} }
+
+func mark(err, sentinel error) error {
+	if err == nil {
+		return nil
+	}
+	return markedError{err, sentinel}
+}
+
+// A Project is an open workspace with its configuration.
+type Project struct {
+	options   Options
+	sources   config.Sources
+	workspace *workspace.Workspace
+	current   *setup
+	// watched is the tree of the last check, if that was asked to watch, and watchedPaths are the paths that it was given.
+	watched      *rules.Tree
+	watchedPaths []string
+}
+
+// Open loads the project around dir. It calls no model, and its errors name the file and line at fault.
+func Open(ctx context.Context, dir string, o Options) (*Project, error) {
+	sources, err := o.sources(dir)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Load(sources)
+	if err != nil {
+		return nil, err
+	}
+	if o.Progress == nil {
+		o.Progress = agent.Silent{}
+	}
+	if cache, err := os.UserCacheDir(); err == nil && o.CacheDir == "" {
+		o.CacheDir = filepath.Join(cache, "sluice")
+	}
+	p := &Project{options: o, sources: sources}
+	p.workspace, err = workspace.Open(settings.Dir)
+	if err != nil {
+		return nil, err
+	}
+	p.current, err = newSetup(ctx, o, settings, p.workspace)
+	if err != nil {
+		return nil, errors.Join(err, p.workspace.Close())
+	}
+	return p, nil
+}
+
+func (o Options) sources(dir string) (s config.Sources, err error) {
+	s = config.Sources{NoProject: o.NoProject, UserFile: o.UserFile, Host: o.Host, Sets: slices.Clone(o.Sets)}
+	if o.AllowRemote {
+		s.Sets = append(s.Sets, "allow_remote=true")
+	}
+	if o.AllowCommands {
+		s.Sets = append(s.Sets, "allow_commands=true")
+	}
+	s.Dir, err = filepath.Abs(dir)
+	if err == nil && o.File != "" && !o.NoProject {
+		s.File, err = filepath.Abs(o.File)
+	}
+	return s, err
+}
+
+// Close stops the sandbox's workers and releases the workspace.
+func (p *Project) Close() error {
+	p.current.close()
+	return p.workspace.Close()
+}
+
+// Config returns the settings as they were last loaded. The caller must not change them.
+func (p *Project) Config() *config.Config { return p.current.Config }
+
+// Tree returns the workspace as it is now, for showing the text around a finding. It withholds private files,
+// and leaves out a saved report unless that is one of paths.
+func (p *Project) Tree(paths ...string) *rules.Tree { return p.current.tree(paths...) }
+
+// load returns the setup for the configuration as it is now. It makes a new one only if something has changed.
+func (p *Project) load(ctx context.Context) (*setup, error) {
+	settings, err := config.Load(p.sources)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.current.isCurrent(settings):
+		return p.current, nil
+	case settings.Dir != p.current.Dir:
+		return nil, fmt.Errorf("the workspace has moved from %s to %s, since a %s has come or gone; start again", p.current.Dir, settings.Dir, config.FileName)
+	}
+	next, err := newSetup(ctx, p.options, settings, p.workspace)
+	if err != nil {
+		return nil, err
+	}
+	p.current.close()
+	p.current = next
+	return next, nil
+}

@@ -1,0 +1,139 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/report"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+)
+
+// RunOptions say how to run the stages. The zero value does all that is left, one item at a time.
+type RunOptions struct {
+	// Skip names stages to leave out.
+	Skip []string
+	// Shard confines each batch to a share of its items. The report is then saved in the shard's own folder.
+	Shard journal.Shard
+	// Jobs is how many items of a batch are worked on at once.
+	Jobs int
+	// Fresh sets the last run aside, and does every stage again.
+	Fresh bool
+	// Ask, if set, gets a person's decision on a waiting stage's files, and the run then goes on.
+	// A rejection with no message leaves the stage waiting.
+	Ask func(ctx context.Context, stage string, files []string) (approved bool, message string)
+}
+
+// Run does the stages that are left and saves the report. A stage that fails is an outcome, and not an error.
+// The returned report has the usage of this run alone. If it could not be saved, it is returned with an error that matches [ErrIncomplete].
+func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) {
+	s, err := p.load(ctx)
+	if err != nil {
+		return report.Report{}, err
+	}
+	s.models.reset()
+	job, err := s.planRun(ctx, o)
+	if err != nil {
+		return report.Report{}, err
+	}
+	dir, language := s.Report.Dir, report.Language(s.Report.Language)
+	if o.Shard.Count > 0 {
+		dir = o.Shard.Dir()
+	}
+	j, err := s.openJournal(journal.Options{Shard: o.Shard, Fresh: o.Fresh}, dir)
+	if err != nil {
+		return report.Report{}, err
+	}
+	defer j.Close()
+
+	if listener, ok := p.options.Progress.(interface{ RunStarted([]*workflow.Stage) }); ok {
+		listener.RunStarted(job.Plan.Stages)
+	}
+	driver := s.models.agent
+	driver.Jobs = o.Jobs
+	session := engine.Begin(ctx, job, j, driver.Limits)
+	for again := true; again; session.Rewind() {
+		driver.Run(ctx, session)
+		again = s.askPerson(ctx, job, j, o)
+	}
+
+	r := report.New(j.State, engine.Standings(p.replan(ctx, job, o.Skip), j.State))
+	err = j.Err()
+	if err == nil {
+		err = r.Save(p.workspace, dir, language)
+	} else {
+		r.Outcome, r.Verdict = report.Incomplete, rules.Incomplete
+	}
+	r.Usage = j.RunUsage
+	return r, mark(err, ErrIncomplete)
+}
+
+// planRun plans the stages, makes sure that the user allows all that they need, and settles on their models.
+func (s *setup) planRun(ctx context.Context, o RunOptions) (engine.Project, error) {
+	job, err := s.plan(o.Skip, false)
+	if err != nil {
+		return job, err
+	}
+	job.Shard = o.Shard
+	if o.Shard.Count > 0 && !slices.ContainsFunc(job.Plan.Stages, func(stage *workflow.Stage) bool { return stage.Batch != nil && !stage.Skip }) {
+		return job, errors.New("--shard splits the items of a for_each, and no stage has one")
+	}
+	if err := s.permitPlan(job.Plan, true); err != nil {
+		return job, err
+	}
+	for _, stage := range job.Plan.Stages {
+		if !stage.Skip && stage.Mode != "" {
+			s.models.choose(ctx, s.models.writers, stage)
+		} else if !stage.Skip && asks(stage.Rules()) {
+			s.models.choose(ctx, s.models.judges, stage)
+		}
+	}
+	return job, nil
+}
+
+// replan returns the plan to report against: the run's own, or a new one if the configuration changed while it ran.
+// A stage that passed under rules that have since changed is then reported as stale.
+func (p *Project) replan(ctx context.Context, job engine.Project, skip []string) engine.Project {
+	settings, err := config.Load(p.sources)
+	if ctx.Err() != nil || err == nil && p.current.isCurrent(settings) {
+		return job
+	}
+	var now engine.Project
+	s, err := p.load(ctx)
+	if err == nil {
+		now, err = s.plan(skip, true)
+	}
+	if err != nil {
+		p.options.Progress.Note("the report is for the configuration that the run began with, since it now has a fault: " + err.Error())
+		return job
+	}
+	now.Shard = job.Shard
+	return now
+}
+
+// askPerson gets a decision on the stage that the run has stopped at, if that one is waiting. It reports whether the run can go on.
+func (s *setup) askPerson(ctx context.Context, job engine.Project, j *journal.Journal, o RunOptions) bool {
+	if o.Ask == nil || j.Err() != nil || ctx.Err() != nil {
+		return false
+	}
+	standings := engine.Standings(job, j.State)
+	i := slices.IndexFunc(standings, func(s journal.Standing) bool { return s.Status != journal.Passed && s.Status != journal.Skipped })
+	if i < 0 || standings[i].Status != journal.Waiting {
+		return false
+	}
+	name := standings[i].Name
+	approved, message := o.Ask(ctx, name, slices.Sorted(maps.Keys(j.Stage(name).End.Gate.Files)))
+	if !approved && strings.TrimSpace(message) == "" {
+		return false
+	}
+	if err := engine.Decide(job, j, name, approved, message); err != nil { // The files were edited meanwhile, so the stage is checked and asked about again.
+		s.options.Progress.Note(err.Error())
+	}
+	return true
+}

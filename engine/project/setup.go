@@ -1,0 +1,171 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/report"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/internal/modules"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+)
+
+// A setup is all that is made from one reading of the configuration.
+type setup struct {
+	*config.Config
+	options   Options
+	workspace *workspace.Workspace
+	rulebook  *workflow.Rulebook
+	modules   *modules.Set
+	models    *models
+	makeTool  func(workflow.ToolSpec) (api.Tool, error)
+	// listed is the workspace as it was when first looked at.
+	listed *rules.Tree
+	// stamps maps each file beside the configuration that the setup depends on to its stamp at the time.
+	stamps sync.Map
+
+	// plans has those that Plan has made, by the stages that they skip.
+	plans map[string]engine.Project
+	// usesBuiltIn says that the user has been told that the built-in rules stand in for a configuration.
+	usesBuiltIn bool
+}
+
+func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace) (*setup, error) {
+	s := &setup{Config: settings, options: o, workspace: w, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]engine.Project{}}
+	s.models, s.listed = newModels(settings, o), s.tree()
+	s.makeTool = func(spec workflow.ToolSpec) (api.Tool, error) { return s.tool(ctx, spec) }
+	s.dependOn(s.modules.LockFile())
+	for _, source := range s.Modules {
+		s.dependOn(source)
+	}
+	var err error
+	s.rulebook, err = workflow.NewRulebook(s.Vars, s.RuleSpecs(), func(spec rules.Spec) (api.Checker, error) { return s.checker(ctx, spec) })
+	err = s.Locate(err)
+	if err == nil {
+		err = s.checkLinkFolders()
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *setup) close() { s.modules.Host.Close() }
+
+// stamp returns a value that changes when a file does, or when it comes or goes.
+func stamp(name string) [2]int64 {
+	info, err := os.Stat(name)
+	if err != nil || info.IsDir() {
+		return [2]int64{}
+	}
+	return [2]int64{info.Size(), info.ModTime().UnixNano()}
+}
+
+// dependOn makes the setup out of date once a file has changed.
+func (s *setup) dependOn(name string) {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(s.Dir, name)
+	}
+	s.stamps.LoadOrStore(name, stamp(name))
+}
+
+// isCurrent reports whether these settings would give the same setup.
+func (s *setup) isCurrent(settings *config.Config) bool {
+	for name, then := range s.stamps.Range {
+		if then != stamp(name.(string)) {
+			return false
+		}
+	}
+	return reflect.DeepEqual(s.Config, settings)
+}
+
+// policy says which files no model may read or write. The planner adds the scripts that commands run.
+func (s *setup) policy() workspace.Policy {
+	policy := workspace.Policy{Private: s.Workspace.Private, Protected: append(report.Files(s.Report.Dir), workflow.SkillsDir)}
+	// The user's own configuration and cache can lie inside a workspace too.
+	outside := append(slices.Collect(maps.Values(s.Modules)), s.File, s.options.UserFile, s.options.CacheDir)
+	for _, name := range slices.DeleteFunc(outside, func(name string) bool { return name == "" }) {
+		if filepath.IsAbs(name) {
+			name, _ = filepath.Rel(realPath(s.Dir), filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))) // A file on another drive needs no protection.
+		}
+		if name != "" {
+			policy.Protected = append(policy.Protected, filepath.ToSlash(name))
+		}
+	}
+	return policy
+}
+
+// realPath resolves the symbolic links in a path, if it exists.
+func realPath(name string) string {
+	resolved, _ := filepath.EvalSymlinks(name)
+	return cmp.Or(resolved, name)
+}
+
+// tree returns the workspace as it is now, with its private files withheld.
+// A report quotes the very faults that rules look for, so it is left out unless it is named.
+func (s *setup) tree(named ...string) *rules.Tree {
+	reports := slices.DeleteFunc(report.Files(s.Report.Dir), func(name string) bool { return slices.Contains(named, name) })
+	isHidden := func(name string) bool { return slices.Contains(reports, name) && report.IsSaved(s.workspace, name) }
+	policy := workspace.Policy{Private: s.Workspace.Private}
+	return rules.NewTree(s.workspace.Without(isHidden), s.Links).Withhold(func(name string) bool { return s.workspace.IsPrivate(policy, name) })
+}
+
+// blame puts the file and line of a key before an error.
+func blame(settings *config.Config, err error, key ...string) error {
+	return settings.Locate(&workflow.KeyError{Key: key, Err: err})
+}
+
+// checkLinkFolders refuses a misspelt folder in [links], which would break every link to it.
+func (s *setup) checkLinkFolders() error {
+	tree := s.listed
+	check := func(folder string, key ...any) error {
+		if folder == "" || tree.Exists(folder) {
+			return nil
+		}
+		wrong := &workflow.KeyError{Key: workflow.Key{"links"}}
+		for _, part := range key {
+			wrong.Key = wrong.Key.With(part)
+		}
+		hint := "write a path relative to the workspace"
+		if near, ok := tree.Nearest(folder); ok {
+			hint = fmt.Sprintf("did you mean %q?", near)
+		}
+		wrong.Err = fmt.Errorf("there is no folder %q; %s", folder, hint)
+		return s.Locate(wrong)
+	}
+	for prefix, folder := range s.Links.Routes {
+		if err := check(folder, "routes", prefix); err != nil {
+			return err
+		}
+	}
+	for i, folder := range s.Links.Assets {
+		if err := check(folder, "assets", i); err != nil {
+			return err
+		}
+	}
+	return check(s.Links.Root, "root")
+}
+
+// openJournal takes the workspace's journal. A fresh run sets the reports in reportDir aside with the old one.
+func (s *setup) openJournal(options journal.Options, reportDir string) (*journal.Journal, error) {
+	options.Alongside = report.Files(reportDir)
+	j, err := journal.Open(s.workspace, options)
+	if errors.Is(err, journal.ErrHeld) {
+		return nil, err
+	}
+	return j, mark(err, ErrIncomplete)
+}

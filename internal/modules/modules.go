@@ -1,0 +1,195 @@
+// Package modules finds a project's wasm modules by name, holds each to its pin in the lock file, and loads it into the sandbox.
+// It never uses the network unless it is asked to fetch.
+package modules
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/wasmhost"
+	"sluice.example/sluice/wasmhost/store"
+)
+
+// Std is the name of the built-in module.
+const Std = "std"
+
+//go:embed bundled
+var bundled embed.FS
+
+// BundledStd returns the std module that `make build` has put in the program.
+func BundledStd() ([]byte, error) {
+	wasm, err := bundled.ReadFile("bundled/std.wasm")
+	if err != nil {
+		return nil, errors.New("this program was built without the std module; build it with `make build`, or pass the module in project.Options.Std")
+	}
+	return wasm, nil
+}
+
+// stdVersion stands for the built-in module in a rule's digest, so that an upgrade of Sluice leaves passed stages passed,
+// as it does for expressions. It is the module's digest in the first release, whose journals hold it.
+const stdVersion = "aa81dfd2dbf95e05722de0e56b5df429b161ccd580d086625c31890bf7a8db85"
+
+// A Set is the modules of one configuration. It loads each once, when it is first named, and is not safe for concurrent use.
+type Set struct {
+	Settings *config.Config
+	Host     *wasmhost.Host
+	Store    store.Store
+	// Lock returns the lock file as it was when first asked for.
+	Lock func() (store.Lock, error)
+
+	std    []byte
+	loaded map[string]Loaded
+}
+
+// Loaded is a module in the sandbox, or the fault of the module's own that kept it out.
+type Loaded struct {
+	*wasmhost.Module
+	Err error
+}
+
+// New returns a set whose fetched and compiled modules are kept in cacheDir, unless that is empty. Std, if not nil, replaces the bundled module.
+func New(settings *config.Config, cacheDir string, std []byte) *Set {
+	s := settings.Sandbox
+	host := wasmhost.New(wasmhost.Options{CacheDir: cacheDir, Workers: s.Workers, Limits: wasmhost.Limits{
+		CompileTime: s.CompileTime, Memory: int(s.Memory), Output: int(s.Output), ModuleSize: int(s.ModuleSize), TableEntries: s.TableEntries,
+	}})
+	m := &Set{Settings: settings, Host: host, std: std, loaded: map[string]Loaded{}}
+	m.Store = store.Store{Base: settings.Dir, MaxSize: cmp.Or(int(s.ModuleSize), wasmhost.DefaultLimits().ModuleSize)}
+	if cacheDir != "" {
+		m.Store.Dir = filepath.Join(cacheDir, "modules")
+	}
+	m.Lock = sync.OnceValues(m.readLock)
+	return m
+}
+
+// LockFile returns the path of the lock file, which need not exist.
+func (m *Set) LockFile() string { return filepath.Join(m.Settings.Dir, store.LockName) }
+
+func (m *Set) readLock() (store.Lock, error) {
+	data, err := os.ReadFile(m.LockFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return store.Lock{}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	text, err := facts.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", store.LockName, err)
+	}
+	return store.ParseLock(text)
+}
+
+// Checker returns that of a wasm rule. It fails on what the user got wrong. A module that misbehaves makes only its own rule incomplete.
+func (m *Set) Checker(ctx context.Context, spec rules.Spec) (api.Checker, error) {
+	module, name, err := m.Find(ctx, spec.Wasm, spec.Timeout)
+	if err != nil {
+		return api.Checker{}, err
+	} else if module.Err == nil {
+		checker, err := module.Checker(name, spec.Args)
+		if strings.HasPrefix(spec.Wasm, Std+"/") {
+			checker.Version = stdVersion
+		}
+		return checker, err
+	}
+	return api.Checker{Check: func(context.Context, *api.Pass) ([]api.Finding, error) { return nil, module.Err }}, nil
+}
+
+// Find loads the module of a reference written as MODULE/NAME, and also returns NAME.
+func (m *Set) Find(ctx context.Context, reference string, timeout time.Duration) (Loaded, string, error) {
+	name, entry, ok := strings.Cut(reference, "/")
+	if !ok || strings.HasSuffix(entry, ".wasm") {
+		return Loaded{}, "", fmt.Errorf("%q is not MODULE/NAME, such as \"std/repetition\"; name a module's file under [modules]", reference)
+	}
+	module, ok := m.loaded[name]
+	if ok {
+		return module, entry, nil
+	}
+	wasm, err := m.Read(name)
+	if err == nil {
+		module.Module, err = m.Host.Load(ctx, wasm, timeout)
+	} else if !errors.Is(err, store.ErrTooLarge) {
+		return module, "", err
+	}
+	if err != nil {
+		module.Err = fmt.Errorf("module %s: %w", name, err)
+	}
+	m.loaded[name] = module
+	return module, entry, nil
+}
+
+// Read returns a module's bytes, once they match its pin.
+func (m *Set) Read(name string) ([]byte, error) {
+	if _, redefined := m.Settings.Modules[name]; name == Std && !redefined {
+		if m.std != nil {
+			return m.std, nil
+		}
+		return BundledStd()
+	}
+	pin, err := m.Pin(name)
+	if err != nil {
+		return nil, err
+	}
+	if pin.SHA256 == "" {
+		wasm, err := m.Store.Fetch(context.Background(), pin.Source)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("module %s: %s does not exist; build it with `sluice mod build`, or correct the path under [modules]", name, pin.Source)
+		}
+		return wasm, err
+	}
+	wasm, err := m.Store.Read(pin)
+	return wasm, WithCure(name, err)
+}
+
+// Pin returns a module's pin. A local file that is not pinned has no digest, and is used as it stands.
+func (m *Set) Pin(name string) (store.Pin, error) {
+	source, ok := m.Settings.Modules[name]
+	if !ok {
+		return store.Pin{}, fmt.Errorf("no module is named %q under [modules]; %s", name, suggest.Hint(name, append(m.Names(), Std)))
+	}
+	if name == Std {
+		return store.Pin{}, errors.New("std is built in; give your module another name under [modules]")
+	}
+	lock, err := m.Lock()
+	switch pin, pinned := lock[name]; {
+	case err != nil:
+		return pin, err
+	case pinned && pin.Source != source:
+		return pin, fmt.Errorf("module %s is %s, but %s pins %s; run `sluice mod add %[1]s` to pin the new source", name, source, store.LockName, pin.Source)
+	case pinned:
+		return pin, nil
+	case store.IsRemote(source):
+		return pin, fmt.Errorf("module %s is not pinned in %s, and is never fetched unasked; run `sluice mod add %[1]s`", name, store.LockName)
+	}
+	return store.Pin{Source: source}, nil
+}
+
+// Names lists the modules under [modules], sorted.
+func (m *Set) Names() []string { return slices.Sorted(maps.Keys(m.Settings.Modules)) }
+
+// WithCure adds to an error of the store the module's name and the command that mends it.
+func WithCure(name string, err error) error {
+	if _, changed := errors.AsType[*store.MismatchError](err); changed {
+		return fmt.Errorf("module %s is refused: %w; if you trust the change, run `sluice mod add %[1]s`", name, err)
+	} else if errors.Is(err, store.ErrAbsent) {
+		return fmt.Errorf("module %s: %w; run `sluice mod sync`, or `sluice mod load ARCHIVE` when offline", name, err)
+	} else if err != nil {
+		return fmt.Errorf("module %s: %w", name, err)
+	}
+	return nil
+}

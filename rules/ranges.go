@@ -1,0 +1,71 @@
+package rules
+
+import (
+	"math"
+	"strings"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A ranger gives the findings in one document their ends. It reads the document only once a finding needs that.
+type ranger struct {
+	doc    *api.Document
+	cursor *facts.Cursor
+	links  map[api.Position]*api.Link
+	// lineEnds has the column at which a line ends, so that a long line is measured once.
+	lineEnds map[int]int
+}
+
+// settle keeps an end that the checker gave, if it is a possible one. Otherwise the finding
+// ends with its Actual text, or else with the element that it is about, or else with its line.
+func (r *ranger) settle(f *api.Finding) {
+	given := f.EndColumn > 0 && (f.EndLine > f.Line || f.EndLine == f.Line && f.EndColumn >= f.Column)
+	if !given || f.Unplaced {
+		f.EndLine, f.EndColumn = 0, 0
+	}
+	if f.Unplaced || f.Path != r.doc.Path {
+		return
+	}
+	if r.cursor == nil {
+		r.index()
+	}
+	at := r.cursor.Offset(f.Line, f.Column)
+	stands := f.Actual != "" && strings.HasPrefix(r.doc.Raw[at:], f.Actual)
+	link := r.links[api.Position{Line: f.Line, Column: f.Column}]
+	if stands {
+		f.Target = api.Position{Line: f.Line, Column: f.Column}
+	} else if link != nil && link.URL == f.Actual {
+		f.Target = link.Target
+	}
+	span, _ := f.Subject.(api.Span)
+	image, _ := f.Subject.(api.Image)
+	_, isLink := f.Subject.(api.Link)
+	switch {
+	case given:
+	case stands:
+		f.EndLine, f.EndColumn = r.cursor.Position(at + len(f.Actual))
+	case link != nil && (isLink || link.URL == f.Actual):
+		f.EndLine, f.EndColumn = link.End.Line, link.End.Column
+	case span.End.Line > 0:
+		f.EndLine, f.EndColumn = span.End.Line, span.End.Column
+	case image.End.Line > 0:
+		f.EndLine, f.EndColumn = image.End.Line, image.End.Column
+	default:
+		f.EndLine, f.EndColumn = f.Line, max(r.lineEnd(f.Line), f.Column)
+	}
+}
+
+func (r *ranger) index() {
+	r.cursor, r.links, r.lineEnds = facts.NewCursor(r.doc.Raw), map[api.Position]*api.Link{}, map[int]int{}
+	for i, link := range r.doc.Links {
+		r.links[api.Position{Line: link.Line, Column: link.Column}] = &r.doc.Links[i]
+	}
+}
+
+func (r *ranger) lineEnd(line int) int {
+	if r.lineEnds[line] == 0 {
+		_, r.lineEnds[line] = r.cursor.Position(r.cursor.Offset(line, math.MaxInt))
+	}
+	return r.lineEnds[line]
+}
