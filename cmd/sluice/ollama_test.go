@@ -54,6 +54,12 @@ func startOllama(ts *testscript.TestScript, _ bool, args []string) {
 	s.replies = strings.Split("\n"+ts.ReadFile(args[0]), "\n===")[1:]
 	ts.Check(os.RemoveAll(s.dir))
 	ts.Check(os.MkdirAll(s.dir, 0o777))
+	server := httptest.NewServer(s.handler())
+	ts.Defer(server.Close)
+	ts.Setenv(variable, server.URL)
+}
+
+func (s *scriptedOllama) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /api/tags", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"models":[{"name":"embedder:latest","size":9},{"name":"tiny:latest"},{"name":"alias:latest","remote_host":"https://cloud.invalid"}]}`)
@@ -61,9 +67,7 @@ func startOllama(ts *testscript.TestScript, _ bool, args []string) {
 	mux.HandleFunc("GET /api/version", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"version":"0.0.1"}`) })
 	mux.HandleFunc("POST /api/show", s.show)
 	mux.HandleFunc("POST /api/chat", s.chat)
-	server := httptest.NewServer(mux)
-	ts.Defer(server.Close)
-	ts.Setenv(variable, server.URL)
+	return mux
 }
 
 func (s *scriptedOllama) save(name string, data []byte) {

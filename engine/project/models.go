@@ -47,6 +47,9 @@ func (m *models) reset() {
 	if m.agent != nil {
 		names = m.agent.Names
 	}
+	if len(names) > 0 && names[0] == "" {
+		names = nil
+	}
 	m.unchosen, m.agent = nil, &agent.Agent{
 		Open: m.open, Names: names, JudgeName: c.Model.Judge, System: c.Vars.Fill(c.Model.System), Calls: agent.Calling(c.Model.Calls),
 		Retries: c.Limits.Retries, Limits: journal.Limits{Time: c.Limits.Time, Tokens: c.Limits.Tokens}, Progress: m.options.Progress,

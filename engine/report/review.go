@@ -151,7 +151,7 @@ func (v *reviewView) layOut(m Material) (chosen []*sentenceView) {
 			v.Blocks = append(v.Blocks, blockOf(p, text))
 		}
 		s := &sentenceView{Sentence: journal.Sentence{Text: p.Text}, Bold: text[p.Start:p.End] == "**"+p.Text+"**"}
-		if sentence, ok := known[p.Span]; ok && len(chosen) < mostFindings {
+		if sentence, ok := known[api.Span{Text: p.Text, Line: p.Line, Column: p.Column}]; ok && len(chosen) < mostFindings {
 			s.Sentence, s.ID = sentence, fmt.Sprint(v.ID, "s", len(chosen))
 			chosen = append(chosen, s)
 		}

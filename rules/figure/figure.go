@@ -27,6 +27,8 @@ type Figure struct {
 	follows follower
 	version bool // a name or "v" comes before it, so 1.20 is not 1.2
 	half    half
+	// rangeUnit is the unit at the end of the range that it opens, as in "3 to 5 pounds".
+	rangeUnit string
 }
 
 // A follower is what comes after a figure that has no known unit.
@@ -47,7 +49,7 @@ func (f Figure) Supports(claim Figure) bool {
 	case f.Unit == "" && claim.Unit == "":
 		return !f.version && !claim.version || f.digits == claim.digits || !strings.Contains(f.digits+claim.digits, ".")
 	case f.Unit == "":
-		return f.follows == nothing || f.follows == grammar && !strings.Contains(signs, claim.Unit)
+		return f.follows == nothing || f.rangeUnit == claim.Unit || f.follows == grammar && !strings.Contains(signs, claim.Unit)
 	}
 	return claim.Unit == "" || claim.Unit == f.Unit
 }
@@ -65,6 +67,7 @@ func All(text string) iter.Seq[Figure] {
 			isVersion := previous == 'v' && isDigit(c) && !inWord(lastRune(text[:at-1]))
 			if !inWord(previous) || isVersion || api.Unspaced(c) {
 				if f, ok := r.figureAt(at); ok {
+					f.rangeUnit = r.unitOfRange(f)
 					if !yield(f) {
 						return
 					}
@@ -113,6 +116,18 @@ func (r reader) figureAt(at int) (Figure, bool) {
 	}
 	f.Value = strconv.FormatFloat(number, 'f', -1, 64)
 	return f, true
+}
+
+// unitOfRange returns the unit of the figure that ends a range which f opens, or "".
+func (r reader) unitOfRange(f Figure) string {
+	rest := strings.TrimPrefix(r.lower[f.End:], " ")
+	for _, link := range []string{"to ", "-", "–", "到", "至"} {
+		if after, ok := strings.CutPrefix(rest, link); ok && f.Unit == "" {
+			end, _ := r.figureAt(len(r.lower) - len(strings.TrimPrefix(after, " ")))
+			return end.Unit
+		}
+	}
+	return ""
 }
 
 // followsName reports whether "v", "version" or a word with a capital comes just before an offset.

@@ -201,7 +201,7 @@ func (c *Checker) ask(ctx context.Context, purpose, statement string) (Answer, e
 
 // settle turns a reading and any answer into a verdict.
 func (c *Checker) settle(r reading, answer *Answer) Verdict {
-	const faultFactor, closeMatch, mostWords, baseless = 0.4, 0.5, 0.7, 0.04
+	const faultFactor, closeMatch, mostWords, baseless, firm = 0.4, 0.5, 0.7, 0.04, 0.5
 	if r.Kind != "" {
 		return r.Verdict
 	}
@@ -214,10 +214,13 @@ func (c *Checker) settle(r reading, answer *Answer) Verdict {
 	switch f := r.fault; {
 	case f != nil:
 		v.False = f.absent || denied || f.isName && answer == nil || f.rival != nil && (nearness >= closeMatch || answer != nil && v.Score < DefaultThreshold)
+		if f.placed && answer != nil {
+			v.False = answer.Odds <= -firm
+		}
 		v.Score, v.Reason, v.Disputed = faultFactor*v.Score, f.reason, f.text
 	case denied:
 		v.Score, v.Reason = faultFactor*v.Score, "the model finds that the sources do not support it"
-		v.False, v.Refuted = true, true
+		v.False, v.Refuted = answer.Odds <= -firm, true
 	case answer != nil && v.Overlap >= mostWords:
 		v.Reason = "the model is unsure that the sources support it"
 	default:

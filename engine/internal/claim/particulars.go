@@ -116,6 +116,8 @@ type fault struct {
 	// absent says that no source has it at all, and rival is the passage that has another in its place.
 	absent bool
 	rival  *Passage
+	// placed says that the evidence has the figure too, though perhaps for something else.
+	placed bool
 	isName bool
 }
 
@@ -132,7 +134,7 @@ func (c *Checker) figureFault(amounts []amount, evidence []*Passage) (worst *fau
 		case len(holders) == 0 && !c.isMonth(a):
 			return &fault{reason: fmt.Sprintf("the figure %q is not in the sources", a.text), text: a.text, absent: true, rival: rival}
 		case rival != nil && worst == nil:
-			worst = &fault{reason: fmt.Sprintf("it has %q where its source has %q", a.text, theirs), text: a.text, rival: rival}
+			worst = &fault{reason: fmt.Sprintf("it has %q where its source has %q", a.text, theirs), text: a.text, rival: rival, placed: placed}
 		}
 	}
 	return worst

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"text/template"
+	"unicode"
+	"unicode/utf8"
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/claim"
@@ -130,6 +132,9 @@ func (w *Writer) askLine(ctx context.Context, purpose string, model int, name st
 	line, ended := firstLine(prompt.Unmark(prompt.Unthink(reply.Text)))
 	if err != nil || reply.Cut && !ended || w.isWrongLanguage(line) || !isPlainParagraph(line) {
 		return "", err
+	}
+	if last, _ := utf8.DecodeLastRuneInString(line); name == "tell" && unicode.In(last, unicode.Latin, unicode.Digit) && !wording.IsChinese(line) {
+		line += "." // A note often has no full stop, and a model that corrects its grammar may add none.
 	}
 	return line, nil
 }

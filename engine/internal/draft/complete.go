@@ -21,7 +21,9 @@ func isTold(p *claim.Passage, paragraphs []*claim.Passage) bool {
 	if p.Kind == facts.Code {
 		lines := strings.Split(strings.TrimSpace(p.Text), "\n")
 		return slices.ContainsFunc(paragraphs, func(other *claim.Passage) bool {
-			return slices.ContainsFunc(lines, func(line string) bool { return api.CountWords(line) > 0 && strings.Contains(other.Text, strings.TrimSpace(line)) })
+			return slices.ContainsFunc(lines, func(line string) bool {
+				return api.CountWords(line) > 0 && strings.Contains(other.Text, strings.TrimSpace(line))
+			})
 		})
 	}
 	words, figures := p.Told(paragraphs)
@@ -94,6 +96,8 @@ func (w *Writer) isKey(p *claim.Passage, paragraphs []*claim.Passage) bool {
 		return false
 	case p.Kind == facts.Code, len(p.Figures()) > 0:
 		return p.Listed || p.Kind == facts.Code || w.sourceOf(*near).Paragraph == p.Paragraph
+	case len(w.unlocated) > 0: // The draft may have left it out because the task says to.
+		return false
 	}
 	mates, told := 0, 0
 	for _, mate := range w.material {
@@ -164,6 +168,9 @@ func (w *Writer) tell(ctx context.Context, p *claim.Passage, quote bool) (err er
 	w.tried[p] = true
 	if p.Kind == facts.Code {
 		return w.addCode(ctx, p)
+	}
+	if err := w.banIn(ctx, p.Text); err != nil {
+		return err
 	}
 	kind, text := added, ""
 	if !quote {

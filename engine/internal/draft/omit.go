@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/claim"
@@ -33,16 +32,7 @@ func (w *Writer) omit(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, b := range w.task.bans {
-		words, err := w.findBanned(ctx, b)
-		if err != nil {
-			return err
-		}
-		if err := w.each(func(p piece) error { return w.reword(ctx, p, words) }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return w.avoidNames(ctx)
 }
 
 func (w *Writer) askAboutNotes(ctx context.Context, purpose, name, demand string, tokens int) (string, error) {
@@ -73,18 +63,20 @@ func (w *Writer) findWithheld(ctx context.Context, o prohibition) (passages []*c
 	}
 	subject := wording.Terms(o.object)
 	maps.DeleteFunc(subject, func(term string, _ bool) bool { return filler()[term] })
-	quotations := w.quotedIn(reply)
+	quotations, located := w.quotedIn(reply), false
 	for _, p := range w.material {
 		isQuoted := slices.Contains(quotations, p)
 		shared := wording.Shared(subject, p.Words)
-		isAlike := shared > 0 || money().MatchString(o.object) && p.HasMoney()
+		isPriced := money().MatchString(o.object) && p.HasMoney()
+		isAlike := shared > 0 || isPriced
 		w.suspect[p] = w.suspect[p] || isQuoted || shared >= 0.5
-		covered := isQuoted && isAlike || shared == 1 || confidential().MatchString(p.Text)
-		if isQuoted && !covered && !w.isUntold(p) {
+		covered := isQuoted && isAlike || shared == 1 || shared > 0.5 && isPriced || confidential().MatchString(p.Text)
+		if (isQuoted || shared > 0.5) && !covered && !w.isUntold(p) {
 			odds, err := w.askOdds(ctx, "weigh "+p.Place(), "leaks", question{Text: p.Text, Demand: o.object})
-			if covered = odds > 0; err != nil {
+			if err != nil {
 				return nil, err
 			}
+			covered = odds > 0
 		}
 		if figures := figuresOn(p, subject, o); covered && figures != nil {
 			w.secrets, w.suspect[p] = append(w.secrets, figures...), true
@@ -92,6 +84,10 @@ func (w *Writer) findWithheld(ctx context.Context, o prohibition) (passages []*c
 			passages, w.withheld[p] = append(passages, p), true
 			w.secrets = append(w.secrets, p.Figures()...)
 		}
+		located = located || covered
+	}
+	if !located && !slices.Contains(w.unlocated, o.clause) {
+		w.unlocated = append(w.unlocated, o.clause)
 	}
 	return passages, nil
 }
@@ -99,7 +95,7 @@ func (w *Writer) findWithheld(ctx context.Context, o prohibition) (passages []*c
 // quotedIn returns the passages that a reply quotes. A model that copies out much of the notes has not understood, and quotes none.
 func (w *Writer) quotedIn(reply string) (passages []*claim.Passage) {
 	const enough, few = 0.7, 3
-	for line := range strings.Lines(reply) {
+	for line := range strings.FieldsFuncSeq(reply, func(r rune) bool { return strings.ContainsRune("\n“”", r) }) {
 		quotation := claim.NewPassage(line).Words
 		for _, p := range w.material {
 			if (wording.Shared(p.Words, quotation) >= enough || len(quotation) > 1 && wording.Shared(quotation, p.Words) >= enough) && !slices.Contains(passages, p) {
@@ -183,68 +179,6 @@ func (w *Writer) withhold(ctx context.Context, p piece, o prohibition, passages 
 		}
 	}
 	_, err := w.drop(ctx, withheld, p)
-	return err
-}
-
-// findBanned returns the names and identifiers of the notes that the model lists.
-func (w *Writer) findBanned(ctx context.Context, b prohibition) (words []string, err error) {
-	const mostTokens, longest = 60, 4
-	if !w.opening.Chinese && !w.hasNames() {
-		return nil, nil
-	}
-	reply, err := w.askAboutNotes(ctx, "find the words to avoid", "banned", b.clause, mostTokens)
-	for _, word := range strings.FieldsFunc(reply, func(r rune) bool { return strings.ContainsRune(",;\n，、；", r) }) {
-		word = strings.Trim(itemMarker().ReplaceAllString(word, ""), " .\"'`“”。*")
-		if count := api.CountWords(word); w.isInNotes(word) && count > 0 && count <= longest && isName(word) && !strings.Contains(w.Task, word) {
-			words = append(words, word)
-		}
-	}
-	w.banned = append(w.banned, words...)
-	return words, err
-}
-
-var (
-	identifier = wording.Pattern(`\pL[-_./]\w|\pL\d`)
-	date       = wording.Pattern(`(?i)^\d|\b(?:january|february|march|april|may|june|july|august|september|october|november|december|\w+day)\b`)
-)
-
-// hasNames reports whether the document takes any name or identifier from the notes.
-func (w *Writer) hasNames() bool {
-	return slices.ContainsFunc(w.doc.pieces, func(p piece) bool {
-		return slices.ContainsFunc(strings.Fields(p.Text)[1:], func(word string) bool {
-			word = strings.TrimFunc(word, unicode.IsPunct)
-			return isName(word) && !strings.Contains(w.Task, word) && w.isInNotes(word)
-		})
-	})
-}
-
-func (w *Writer) isInNotes(text string) bool {
-	return slices.ContainsFunc(w.material, func(p *claim.Passage) bool { return strings.Contains(p.Text, text) })
-}
-
-// isName reports a word that stands out from ordinary prose, and is no date.
-func isName(word string) bool {
-	return !date().MatchString(word) && (identifier().MatchString(word) || strings.ContainsFunc(word, func(r rune) bool { return unicode.IsUpper(r) || api.Unspaced(r) }))
-}
-
-func containsAny(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
-// reword has a sentence written again without some words, and keeps that only if it has the same figures.
-func (w *Writer) reword(ctx context.Context, p piece, banned []string) error {
-	found := slices.DeleteFunc(slices.Clone(banned), func(word string) bool { return !strings.Contains(p.Text, word) })
-	if len(found) == 0 || p.Kind != facts.Sentence {
-		return nil
-	}
-	rest := p.raw
-	for _, word := range found {
-		rest = strings.ReplaceAll(rest, word, " ")
-	}
-	text, err := w.askLine(ctx, "avoid "+found[0], 0, "without", question{Text: p.raw, Demand: `"` + strings.Join(found, `", "`) + `"`}, api.CountWords(p.Text))
-	if err == nil && !containsAny(text, found) && wording.Invention(text, p.raw)+wording.Invention(rest, text) == "" {
-		_, err = w.rewrite(ctx, withheld, p, text)
-	}
 	return err
 }
 

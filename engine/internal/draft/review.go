@@ -29,6 +29,12 @@ func (w *Writer) Review() *journal.Review {
 			review.Unmet = append(review.Unmet, d.clause)
 		}
 	}
+	if len(w.theirs) == 0 && containsAny(w.doc.text, w.banned) {
+		review.Unmet = append(review.Unmet, w.task.bans[0].clause)
+	}
+	for _, clause := range w.unlocated {
+		review.Notes = append(review.Notes, fmt.Sprintf("no note was found that %q covers, so read the document for it", clause))
+	}
 	switch {
 	case len(w.References) == 0, w.Grounding == "" && !drawn:
 	case !w.sourced():

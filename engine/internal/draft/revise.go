@@ -10,6 +10,7 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 // The kinds of repair, as the report names them.
@@ -148,8 +149,9 @@ func (w *Writer) rewrite(ctx context.Context, kind string, p piece, text string)
 	return w.apply(ctx, w.doc.replace(p.Start, p.End, text), journal.Repair{Kind: kind, Before: p.Text, After: text})
 }
 
+// drop removes a piece. It leaves a line of HTML, since other lines may close its tags.
 func (w *Writer) drop(ctx context.Context, kind string, p piece) (bool, error) {
-	if !isBalanced(p.raw) {
+	if !isBalanced(p.raw) || p.Kind == facts.Markup {
 		return false, nil
 	}
 	return w.apply(ctx, w.doc.remove(p), journal.Repair{Kind: kind, Before: p.Text})

@@ -123,7 +123,8 @@ func (w *Writer) correct(ctx context.Context, p piece, v claim.Verdict) error {
 			}
 		}
 	}
-	if claim.IsCourtesy(p.Text) && len(claim.NewPassage(p.Text).Figures()) == 0 {
+	// On the judge's word alone, a sentence whose figures are its source's stays and is flagged, since to drop it would lose them.
+	if v.Refuted && v.Figured || claim.IsCourtesy(p.Text) && len(claim.NewPassage(p.Text).Figures()) == 0 {
 		return nil
 	}
 	_, err := w.drop(ctx, dropped, p)

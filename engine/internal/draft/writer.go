@@ -69,7 +69,11 @@ type Writer struct {
 	withheld, suspect, tried map[*claim.Passage]bool
 	// banned lists the words of the notes that the task forbids, and secrets the figures that it leaves out.
 	banned, secrets []string
-	repairs         []journal.Repair
+	// allowed holds each pair of a ban's object and a name that the judge has found it not to cover.
+	allowed map[[2]string]bool
+	// unlocated lists the clauses that say to leave something out, and that no passage was found for.
+	unlocated []string
+	repairs   []journal.Repair
 	// strict makes each repair keep the length in range, and not just the last.
 	strict bool
 	// round counts the drafts and mendings before this one, so that asking again gives another answer.
@@ -81,7 +85,7 @@ func New(plan Plan) (*Writer, error) {
 	w := &Writer{
 		Plan: plan, task: readTask(plan.Within + "\n" + plan.Task),
 		verdicts: map[string]claim.Verdict{}, glances: map[string]claim.Verdict{}, replies: map[string]chat.Reply{},
-		withheld: map[*claim.Passage]bool{}, suspect: map[*claim.Passage]bool{}, tried: map[*claim.Passage]bool{},
+		withheld: map[*claim.Passage]bool{}, suspect: map[*claim.Passage]bool{}, tried: map[*claim.Passage]bool{}, allowed: map[[2]string]bool{},
 	}
 	w.opening = prompt.Opening{System: plan.System, Chinese: wording.IsChinese(plan.Within + plan.Task)}
 	var factual []prompt.Source
