@@ -214,9 +214,6 @@ func (c *Checker) settle(r reading, answer *Answer) Verdict {
 	switch f := r.fault; {
 	case f != nil:
 		v.False = f.absent || denied || f.isName && answer == nil || f.rival != nil && (nearness >= closeMatch || answer != nil && v.Score < DefaultThreshold)
-		if f.placed && answer != nil {
-			v.False = answer.Odds <= -firm
-		}
 		v.Score, v.Reason, v.Disputed = faultFactor*v.Score, f.reason, f.text
 	case denied:
 		v.Score, v.Reason = faultFactor*v.Score, "the model finds that the sources do not support it"

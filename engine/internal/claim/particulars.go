@@ -116,8 +116,6 @@ type fault struct {
 	// absent says that no source has it at all, and rival is the passage that has another in its place.
 	absent bool
 	rival  *Passage
-	// placed says that the evidence has the figure too, though perhaps for something else.
-	placed bool
 	isName bool
 }
 
@@ -134,7 +132,7 @@ func (c *Checker) figureFault(amounts []amount, evidence []*Passage) (worst *fau
 		case len(holders) == 0 && !c.isMonth(a):
 			return &fault{reason: fmt.Sprintf("the figure %q is not in the sources", a.text), text: a.text, absent: true, rival: rival}
 		case rival != nil && worst == nil:
-			worst = &fault{reason: fmt.Sprintf("it has %q where its source has %q", a.text, theirs), text: a.text, rival: rival, placed: placed}
+			worst = &fault{reason: fmt.Sprintf("it has %q where its source has %q", a.text, theirs), text: a.text, rival: rival}
 		}
 	}
 	return worst
@@ -155,6 +153,11 @@ func rivalOf(a amount, amounts []amount, evidence, holders []*Passage, placed bo
 	if placed && slices.ContainsFunc(holders, func(p *Passage) bool {
 		return slices.ContainsFunc(p.amounts, func(b amount) bool { return b.Supports(a.Figure) && slices.Contains(b.beside, a.counts) })
 	}) {
+		return nil, ""
+	}
+	// A passage that has all of several figures is their source, even if it leaves out what they count.
+	hasAll := func(p *Passage) bool { return !slices.ContainsFunc(amounts, func(own amount) bool { return !p.has(own) }) }
+	if len(amounts) > 1 && slices.ContainsFunc(evidence[min(len(evidence), 1):], hasAll) {
 		return nil, ""
 	}
 	for _, p := range evidence[:min(len(evidence), 2)] {
