@@ -36,7 +36,8 @@ func (s *Stage) EndBatch(ctx context.Context, items []workflow.Item, cause error
 		statuses = append(statuses, status)
 	}
 	var end journal.End
-	if end.Status, end.Reason = sumUp(statuses); cause != nil {
+	end.Status, end.Reason = sumUp(statuses)
+	if cause != nil {
 		end.Status, end.Reason = journal.Failed, cause.Error()
 	} else if ctx.Err() != nil {
 		end.Status, end.Reason = journal.Incomplete, "interrupted"

@@ -40,7 +40,7 @@ func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	var err error
 	b.Task, err = workflow.FillShared(stage.Task, shared)
 	note(err)
-	b.Within, _ = workflow.FillShared(stage.Within, shared) // a sibling may be the one to set it
+	b.Within, _ = workflow.FillShared(stage.Within, shared) // A sibling may be the one to set it.
 
 	globs := slices.Clone(stage.References)
 	read(journal.Template, func(tree *rules.Tree) (err error) {
@@ -61,7 +61,8 @@ func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	read(journal.Skill, func(tree *rules.Tree) error {
 		for _, file := range stage.Skills {
 			skill, err := workflow.ReadSkill(tree, file, stage.Vars)
-			if b.Skills = append(b.Skills, skill); err != nil {
+			b.Skills = append(b.Skills, skill)
+			if err != nil {
 				return err
 			}
 		}
@@ -110,7 +111,7 @@ func (b Brief) digest(stage *workflow.Stage) string {
 func digestOf(values ...any) string {
 	data, err := json.Marshal(values)
 	if err != nil {
-		panic(err) // each value is ours, or came from JSON
+		panic(err) // Each value is ours, or came from JSON.
 	}
 	return rules.Digest(data)
 }

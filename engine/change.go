@@ -65,7 +65,8 @@ func (v view) gateChange(stage *workflow.Stage, tree *rules.Tree) string {
 
 func changes(names []string) string {
 	const most = 3
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > most {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(names) > most {
 		names = append(names[:most], fmt.Sprint(len(names)-most, " more"))
 	}
 	return strings.Join(names, ", ") + " changed"

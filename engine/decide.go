@@ -18,7 +18,8 @@ func Decide(p Project, j *journal.Journal, name string, approved bool, message s
 	var names []string
 	var waiting []journal.Standing
 	for _, s := range Standings(p, j.State) {
-		switch names = append(names, s.Name); {
+		names = append(names, s.Name)
+		switch {
 		case s.Item != "" && s.Parent == name && s.Status == journal.Waiting:
 			waiting = append(waiting, s)
 		case s.Name != name, waiting != nil:

@@ -11,7 +11,7 @@ import (
 
 // Explain lists the failures among results, for a model: each with its actual and expected values and its suggestion.
 func Explain(results []rules.Result) string {
-	const most = 10 // for one rule, so that hundreds of findings do not fill the window
+	const most = 10 // This limit is for each rule, so that hundreds of findings do not fill the window.
 	var lines []string
 	several := slices.ContainsFunc(results, func(r rules.Result) bool { return r.Path != results[0].Path })
 	for _, r := range results {

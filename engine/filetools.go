@@ -60,7 +60,8 @@ func (t fileTools) readFile(tree *rules.Tree, given string, page int) (string, e
 		return "", refusal{err}
 	}
 	pages := t.pages(text)
-	switch page = max(page, 1); {
+	page = max(page, 1)
+	switch {
 	case page > len(pages):
 		return "", refuse("the last page of %s is %d", name, len(pages))
 	case page < len(pages):
@@ -163,7 +164,8 @@ func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (s
 	if count := strings.Count(text, old); count != 1 || old == "" || strings.Contains(replacement, "\x00") {
 		return "", refuse("old occurs %d times in %s, and must occur once; copy it exactly, with enough of the text around it", count, name)
 	}
-	if data, err = facts.Encode(strings.Replace(text, old, replacement, 1), data); err != nil {
+	data, err = facts.Encode(strings.Replace(text, old, replacement, 1), data)
+	if err != nil {
 		return "", refusal{err}
 	}
 	return "Edited " + name + ".", t.write(t.key, name, data)

@@ -59,7 +59,8 @@ func (r *resumer) start(ctx context.Context) error {
 		}
 	case ended:
 		r.why = r.gateChange(r.Stage, tree)
-		if r.reused = r.why == "" && r.settled(); r.reused {
+		r.reused = r.why == "" && r.settled()
+		if r.reused {
 			r.tell("reused: nothing has changed")
 			return nil
 		} else if r.Mode != "" && r.gaveUp(tree) && editsIn(end.Review) == nil {
@@ -147,7 +148,8 @@ func (r *resumer) begin(from *attempt) (err error) {
 		start.Opened, start.Wrote, start.Shared = r.record.Opened, r.record.Wrote, r.record.Shared
 		if from.draft != nil {
 			start.Edits = editsIn(from.review)
-			if start.Draft, err = r.journal.Keep(from.draft); err != nil {
+			start.Draft, err = r.journal.Keep(from.draft)
+			if err != nil {
 				return err
 			}
 		}
@@ -162,7 +164,8 @@ func (r *resumer) begin(from *attempt) (err error) {
 // steps, and the journal answers each call that it has seen.
 func (r *resumer) resume() error {
 	start := r.record.Start
-	if r.failures = start.Failures; r.Mode == workflow.Tools {
+	r.failures = start.Failures
+	if r.Mode == workflow.Tools {
 		r.used = min(r.record.Attempts, r.Attempts-1) // Its gates are not run again.
 	}
 	if err := r.restoreReferences(); err != nil || start.Draft == "" {
@@ -192,7 +195,8 @@ func (r *resumer) restoreReferences() error {
 			if err == nil {
 				file.Text, err = workflow.Text(data)
 			}
-			if file.Text = r.Vars.Fill(file.Text); err != nil {
+			file.Text = r.Vars.Fill(file.Text)
+			if err != nil {
 				return err
 			}
 		}

@@ -60,7 +60,8 @@ func (v view) batchStandings(stage *workflow.Stage) (standings []journal.Standin
 	own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Pending}
 	items, err := v.items(stage)
 	if err != nil {
-		if own.Reason = err.Error(); v.state.Stage(stage.Name).End != nil {
+		own.Reason = err.Error()
+		if v.state.Stage(stage.Name).End != nil {
 			own.Status = journal.Failed
 		}
 		return []journal.Standing{own}

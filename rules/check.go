@@ -47,7 +47,8 @@ func Check(ctx context.Context, tree *Tree, rules []*Rule, options Options) ([]R
 	c.today = cmp.Or(c.Today, time.Now()).Format(time.DateOnly)
 	if c.Files == nil {
 		var err error
-		if c.Files, err = tree.Find(c.Paths...); err != nil {
+		c.Files, err = tree.Find(c.Paths...)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +70,7 @@ type check struct {
 	outcomes map[*Rule]map[string]outcome
 }
 
-// WithNeeds lists rules, after all those that they need.
+// WithNeeds returns the rules together with all that they need. Each comes after the ones that it needs.
 func WithNeeds(rules []*Rule) []*Rule { return slices.Concat(waves(rules)...) }
 
 // waves orders rules so that each comes a wave after all that it needs.
@@ -167,8 +168,9 @@ func (c *check) filesOf(r *Rule) ([]string, error) {
 	everywhere, err := c.Files, error(nil)
 	if len(r.Files) > 0 {
 		everywhere, err = c.tree.Glob(r.Files...)
-		for _, name := range c.Paths { // a file that is named is checked, though hidden
-			if name = cleanGlob(name); c.tree.kind(name) == regular && slices.ContainsFunc(r.Files, func(glob string) bool { return matchGlob(cleanGlob(glob), name) }) {
+		for _, name := range c.Paths { // A file that is named is checked, though hidden.
+			name = cleanGlob(name)
+			if c.tree.kind(name) == regular && slices.ContainsFunc(r.Files, func(glob string) bool { return matchGlob(cleanGlob(glob), name) }) {
 				everywhere = append(everywhere, name)
 			}
 		}
@@ -177,13 +179,17 @@ func (c *check) filesOf(r *Rule) ([]string, error) {
 		inScope = c.confine(everywhere)
 	}
 	excluded := func(name string) bool { return Covers(r.Exclude, name) }
-	if inScope = slices.DeleteFunc(slices.Clone(inScope), excluded); err != nil || len(inScope) > 0 {
+	inScope = slices.DeleteFunc(slices.Clone(inScope), excluded)
+	if err != nil || len(inScope) > 0 {
 		return inScope, err
 	}
 	wanted := "Markdown or MDX"
 	if len(r.Files) > 0 {
 		wanted = strings.Join(r.Files, ", ")
-	} else if everywhere, err = c.tree.Find("."); err != nil {
+	} else {
+		everywhere, err = c.tree.Find(".")
+	}
+	if err != nil {
 		return nil, err
 	}
 	result := r.unjudged("", Skipped, "its files are outside the paths given")
@@ -220,7 +226,8 @@ func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
 	names := c.Context
 	if len(r.Context) > 0 {
 		var err error
-		if names, err = c.tree.Glob(r.Context...); err != nil {
+		names, err = c.tree.Glob(r.Context...)
+		if err != nil {
 			return nil, err
 		}
 		// A private file that only a glob matches is left out. One that is named is refused below.
@@ -236,7 +243,8 @@ func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
 	docs := make([]*api.Document, len(names))
 	for i, name := range names {
 		var err error
-		if docs[i], err = read(name); err != nil {
+		docs[i], err = read(name)
+		if err != nil {
 			return nil, fmt.Errorf("cannot read its context: %s: %w", name, err)
 		}
 	}

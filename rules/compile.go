@@ -39,7 +39,7 @@ type Compiler struct {
 	// Other makes the checker of a rule that is no expression.
 	Other func(Spec) (api.Checker, error)
 
-	compiled map[string]*Rule // nil while a rule's needs are being compiled
+	compiled map[string]*Rule // A rule's entry is nil while its needs are being compiled.
 }
 
 var ruleName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`) })
@@ -55,7 +55,7 @@ func (c *Compiler) Line(line string) (*Rule, error) {
 		return c.Rule(line)
 	}
 	if wrong, ok := errors.AsType[*SpecError](err); ok {
-		wrong.Rule = "" // the cause quotes the expression already
+		wrong.Rule = "" // The cause quotes the expression already.
 	}
 	return rule, err
 }
@@ -76,7 +76,8 @@ func (c *Compiler) Rule(name string) (*Rule, error) {
 	}
 	c.compiled[name] = nil
 	rule, err := c.Compile(spec)
-	if c.compiled[name] = rule; err != nil {
+	c.compiled[name] = rule
+	if err != nil {
 		delete(c.compiled, name)
 	}
 	return rule, err
@@ -189,7 +190,8 @@ func (c *Compiler) compileChecker(r *Rule) error {
 		return &SpecError{r.Name, kinds[0], fmt.Errorf("this program cannot run %s rules", kinds[0])}
 	default:
 		var err error
-		if r.checker, err = c.Other(r.Spec); err != nil {
+		r.checker, err = c.Other(r.Spec)
+		if err != nil {
 			return &SpecError{r.Name, kinds[0], err}
 		}
 	}
@@ -197,7 +199,7 @@ func (c *Compiler) compileChecker(r *Rule) error {
 	return nil
 }
 
-// Purpose is the rule's own description, or else its checker's.
+// Purpose returns the rule's own description, or else its checker's.
 func (r *Rule) Purpose() string { return cmp.Or(r.Description, r.checker.Description) }
 
 func (r *Rule) constants() exprrule.Constants { return exprrule.Constants{Vars: r.vars, Args: r.Args} }
@@ -229,7 +231,8 @@ func (r *Rule) compileTemplate(text string, into **exprrule.Template) (err error
 	if text == "" {
 		return nil
 	}
-	if *into, err = exprrule.CompileTemplate(text, r.constants()); err == nil {
+	*into, err = exprrule.CompileTemplate(text, r.constants())
+	if err == nil {
 		r.facts = append(r.facts, (*into).Facts()...)
 	}
 	return err

@@ -19,7 +19,8 @@ import (
 func (t *Tree) Find(paths ...string) ([]string, error) {
 	var found []string
 	for _, name := range paths {
-		switch name = cleanGlob(name); t.kind(name) {
+		name = cleanGlob(name)
+		switch t.kind(name) {
 		case absent:
 			return nil, t.missing(name)
 		case directory:
@@ -153,7 +154,7 @@ func (t *Tree) visit(root string, keep func(string) bool, all bool) ([]string, e
 				if err := visit(name, ignores); err != nil {
 					return err
 				}
-			case !strings.HasPrefix(base, "._"): // macOS keeps a file's metadata under this name
+			case !strings.HasPrefix(base, "._"): // On macOS, a file's metadata is kept under this name.
 				files = append(files, name)
 			}
 		}

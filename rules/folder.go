@@ -19,14 +19,14 @@ const (
 	absent entryKind = iota
 	regular
 	directory
-	beyond // a device, or a symbolic link out of the workspace
+	beyond // It is a device, or a symbolic link out of the workspace.
 )
 
 // A folder is a directory's listing. Looking names up in it, not on disk,
 // makes letter case count on every system, as it will on the web server.
 type folder struct {
 	entries map[string]entryKind
-	linked  map[string]bool // symbolic links
+	linked  map[string]bool // Linked holds the entries that are symbolic links.
 	err     error
 }
 
@@ -127,7 +127,8 @@ func (t *Tree) Nearest(name string) (string, bool) {
 			if len(entries) > mostCompared {
 				return "", false
 			}
-			if part, ok = suggest.Nearest(part, slices.Collect(maps.Keys(entries))); !ok {
+			part, ok = suggest.Nearest(part, slices.Collect(maps.Keys(entries)))
+			if !ok {
 				return "", false
 			}
 		}

@@ -13,7 +13,7 @@ import (
 
 // An ignoreRule is one line of a .gitignore.
 type ignoreRule struct {
-	folder      string // with its closing slash; empty for the root
+	folder      string // The folder has its closing slash, and is empty for the root.
 	glob        string
 	anchored    bool
 	negated     bool
@@ -27,14 +27,15 @@ func (t *Tree) gitignore(dir string) (rules []ignoreRule) {
 	}
 	text, _ := facts.Decode(data)
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
+		line = strings.TrimRight(line, " \r\n")
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		r := ignoreRule{folder: strings.TrimPrefix(dir+"/", "./")}
 		line, r.negated = strings.CutPrefix(line, "!")
 		line, r.foldersOnly = strings.CutSuffix(line, "/")
 		r.anchored = strings.Contains(line, "/")
-		if strings.HasSuffix(line, "/**") { // to git, what is inside, and not the folder itself
+		if strings.HasSuffix(line, "/**") { // To git this means what is inside, and not the folder itself.
 			line += "/*"
 		}
 		r.glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))

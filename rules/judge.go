@@ -22,7 +22,7 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 		}
 		return results
 	}
-	reported := doc.Syntax == nil || len(j.rules[0].needs) > 0 // an earlier wave saw it
+	reported := doc.Syntax == nil || len(j.rules[0].needs) > 0 // An earlier wave saw it.
 	private, ranges := c.tree.isPrivate(j.path), &ranger{doc: doc}
 	finish := func(result Result, opened string) Result {
 		for i := range result.Findings {
@@ -81,7 +81,8 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 	result := r.judged(doc.Path, findings...)
 	result.Evidence, result.Shared = pass.Evidence, pass.Sharing
 	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool { return f.Path == doc.Path && waived[f.Line] })
-	if result.Waived = len(findings) - len(result.Findings); len(result.Findings) == 0 {
+	result.Waived = len(findings) - len(result.Findings)
+	if len(result.Findings) == 0 {
 		result.Status = Pass
 	}
 	if err != nil {
@@ -99,7 +100,7 @@ func (r *boundRule) run(ctx context.Context, pass *api.Pass) (_ []api.Finding, e
 			err = fmt.Errorf("the checker crashed: %v", cause)
 		}
 	}()
-	if r.Expr == "" { // an expression reads other files through doc()
+	if r.Expr == "" { // An expression reads other files through doc().
 		all, err := r.context()
 		if err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ type Links struct {
 type linkResolver struct {
 	Links
 	tree     *Tree
-	prefixes []string // of Routes, longest first
+	prefixes []string // The prefixes are those of Routes, longest first.
 }
 
 func newLinkResolver(tree *Tree, links Links) linkResolver {
@@ -41,7 +41,7 @@ func newLinkResolver(tree *Tree, links Links) linkResolver {
 }
 
 func (r *linkResolver) resolveAll(doc *api.Document) {
-	const mostHints = 50 // each compares many names
+	const mostHints = 50 // Each hint compares many names.
 	hints := 0
 	for i := range doc.Links {
 		link := &doc.Links[i]
@@ -51,7 +51,8 @@ func (r *linkResolver) resolveAll(doc *api.Document) {
 		if dead := r.resolve(doc.Path, link.URL); dead != nil {
 			link.Broken = true
 			link.Problem, link.Hint = r.explain(dead, doc.Path, hints < mostHints)
-			if hints++; hints <= mostHints {
+			hints++
+			if hints <= mostHints {
 				link.Meant = r.meant(doc.Path, link.URL, dead)
 			}
 		}
@@ -77,7 +78,7 @@ func (r *linkResolver) resolve(from, address string) *deadEnd {
 	address, fragment, _ := strings.Cut(address, "#")
 	address, _, _ = strings.Cut(address, "?")
 	address, fragment = unescape(address), unescape(fragment)
-	fragment, _, _ = strings.Cut(fragment, ":~:") // a text fragment
+	fragment, _, _ = strings.Cut(fragment, ":~:") // What follows is a text fragment, which names no anchor.
 	if address == "" {
 		return r.lacks(from, fragment)
 	}
@@ -97,7 +98,7 @@ func (r *linkResolver) resolve(from, address string) *deadEnd {
 	}
 	fromRoot := address[0] == '/'
 	if dead == nil && !fromRoot && within(r.Root, from) && !within(r.Root, targets[0]) {
-		return nil // it leaves the site, for a neighbour that we cannot see
+		return nil // It leaves the site, for a neighbour that we cannot see.
 	}
 	return cmp.Or(dead, &deadEnd{file: targets[0], fromRoot: fromRoot})
 }
@@ -260,7 +261,8 @@ func matchWildcards(pattern, s string) bool {
 		return ok && s == ""
 	}
 	for _, part := range parts[1 : len(parts)-1] {
-		if _, s, ok = strings.Cut(s, part); !ok {
+		_, s, ok = strings.Cut(s, part)
+		if !ok {
 			return false
 		}
 	}

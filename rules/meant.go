@@ -18,10 +18,14 @@ func (r *linkResolver) meant(from, address string, dead *deadEnd) string {
 	if dead.anchor != "" {
 		anchors, _ := r.tree.anchors(dead.file)
 		fragment = suggest.Obvious(dead.anchor, anchors)
-	} else if file = r.meantFile(from, file, dead.file); file == "" {
+	} else {
+		file = r.meantFile(from, file, dead.file)
+	}
+	if dead.anchor == "" && file == "" {
 		return ""
 	}
-	if address = file; hasFragment {
+	address = file
+	if hasFragment {
 		address += "#" + fragment
 	}
 	if dead.anchor != "" && fragment == "" || r.resolve(from, address) != nil {
@@ -50,7 +54,7 @@ func (r *linkResolver) meantFile(from, address, missing string) string {
 	}
 	namesakes := r.tree.pagesByStem.get(".", func(string) map[string][]string {
 		pages := map[string][]string{}
-		files, _ := r.tree.walk(".", facts.IsMarkdown) // what cannot be listed is not guessed at
+		files, _ := r.tree.walk(".", facts.IsMarkdown) // What cannot be listed is not guessed at.
 		for _, name := range files {
 			pages[stemOf(name)] = append(pages[stemOf(name)], name)
 		}

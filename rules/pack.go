@@ -36,7 +36,7 @@ func Pack() []Spec { return slices.DeleteFunc(BuiltIns(), func(s Spec) bool { re
 func BuiltIns() []Spec { return slices.Clone(pack()) }
 
 func packSpec(name string) (Spec, bool) {
-	if strings.Contains(packSource, "[rules."+name+"]") { // most lines are expressions: spare them the decoding
+	if strings.Contains(packSource, "[rules."+name+"]") { // Most lines are expressions, which need no decoding of the pack.
 		for _, spec := range pack() {
 			if spec.Name == name {
 				return spec, true

@@ -40,7 +40,8 @@ type localWorkspace struct {
 
 func (w *localWorkspace) Document(name string) (*api.Document, error) {
 	doc, err := w.document(name)
-	if name = cleanGlob(name); w.isPrivate(name) {
+	name = cleanGlob(name)
+	if w.isPrivate(name) {
 		w.opened = name
 	}
 	return doc, err

@@ -34,7 +34,7 @@ type Result struct {
 // Blocks reports whether the result makes the verdict [Fail].
 func (r Result) Blocks() bool { return r.Status == Fail && r.Severity == Error }
 
-// Verdict is Incomplete if any result is, else Fail if any blocks, else Pass.
+// Verdict sums up results. It is Incomplete if any result is, or else Fail if any blocks, or else Pass.
 func Verdict(results []Result) Status {
 	verdict := Pass
 	for _, r := range results {

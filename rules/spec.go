@@ -1,5 +1,7 @@
 // Package rules compiles rules and runs them over a tree of documents.
-// It links no wasm runtime and no model client: a [Compiler] is handed those.
+//
+// A checker that could not run gives an incomplete result, and never a pass. Every file is read through a [Tree], which
+// can withhold private ones. The package links no wasm runtime and no model client: a [Compiler] is handed those.
 package rules
 
 import (
@@ -84,7 +86,7 @@ type Examples struct {
 // A SpecError says which key of which rule is wrong.
 type SpecError struct {
 	Rule string
-	Key  string // such as "expr"; empty for the rule as a whole
+	Key  string // Key is one such as "expr", and is empty for the rule as a whole.
 	Err  error
 }
 

@@ -25,10 +25,10 @@ type Tree struct {
 	folders   memo[folder]
 	pages     memo[*page]
 	documents memo[parsed]
-	seen      *sync.Map              // nil unless the tree is watched
-	older     *Tree                  // nil unless the tree probes
-	private   func(name string) bool // nil unless the tree withholds files
-	revealed  func() []string        // nil unless the tree reveals files
+	seen      *sync.Map              // Seen is nil unless the tree is watched.
+	older     *Tree                  // Older is nil unless the tree probes.
+	private   func(name string) bool // Private is nil unless the tree withholds files.
+	revealed  func() []string        // Revealed is nil unless the tree reveals files.
 
 	foldedNames memo[map[string]bool]
 	pagesByStem memo[map[string][]string]
@@ -155,8 +155,8 @@ func (t *Tree) load(name string, wanted []string) (*api.Document, error) {
 type page struct {
 	mu      sync.Mutex
 	parsed  bool
-	anchors []string // in lower case, sorted
-	unknown bool     // it could not be read
+	anchors []string // The anchors are in lower case, and sorted.
+	unknown bool     // Unknown says that the page could not be read.
 
 	// A link may need a page before its turn to be checked. It is then parsed
 	// with the facts expected of it, and waits in early, so that it is parsed once.

@@ -15,7 +15,7 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// Seen is what a check rested on: each question put to a tree, and its answer.
+// Seen records what a check depended on: each file, path and glob that a tree was asked about, with a digest of the answer.
 type Seen map[string]string
 
 // A question is one of these, and then a path or a glob.
@@ -100,7 +100,7 @@ func (t *Tree) FileDigest(name string) string {
 	return digest
 }
 
-// Moved lists the paths and globs for which this tree gives another answer, sorted.
+// Moved lists, sorted, the paths and globs that have changed since another tree recorded seen.
 func (t *Tree) Moved(seen Seen) (names []string) {
 	for question, before := range seen {
 		kind, name, _ := strings.Cut(question, " ")
@@ -123,14 +123,15 @@ func (t *Tree) Moved(seen Seen) (names []string) {
 	return slices.Compact(names)
 }
 
-// Digest changes with anything but the documents that could change the rule's result.
+// Digest returns a value that changes whenever anything but the documents could change the rule's result.
 func (r *Rule) Digest() string {
 	spec, date := r.Spec, ""
-	if spec.Examples = (Examples{}); strings.Contains(r.Expr+r.When, "today") || strings.Contains(r.Expr+r.When, "now(") {
+	spec.Examples = (Examples{})
+	if strings.Contains(r.Expr+r.When, "today") || strings.Contains(r.Expr+r.When, "now(") {
 		date = time.Now().Format(time.DateOnly)
 	}
 	data, err := json.Marshal([]any{spec, r.vars, r.checker.Version, date})
-	if err != nil { // an argument that JSON cannot hold, such as nan
+	if err != nil { // An argument is one that JSON cannot hold, such as nan.
 		return time.Now().String()
 	}
 	return Digest(data)

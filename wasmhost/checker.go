@@ -168,7 +168,8 @@ func (list findingList) within(pass *api.Pass) []api.Finding {
 	}
 	findings := make([]api.Finding, min(len(list), maxFindings))
 	for i := range findings {
-		if findings[i] = list[i].Finding; !shown[findings[i].Path] {
+		findings[i] = list[i].Finding
+		if !shown[findings[i].Path] {
 			findings[i].Path = ""
 		}
 	}

@@ -73,7 +73,8 @@ func boundRefs(params []byte) error {
 			_, dynamic := object["$dynamicRef"].(string)
 			_, rebased := object["$id"].(string)
 			ref, refers := object["$ref"].(string)
-			if children = append(children, definition(root, ref)); dynamic || rebased && depth > 0 || refers && children[len(children)-1] == nil {
+			children = append(children, definition(root, ref))
+			if dynamic || rebased && depth > 0 || refers && children[len(children)-1] == nil {
 				return false
 			}
 		}

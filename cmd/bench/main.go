@@ -54,7 +54,7 @@ func main() {
 }
 
 type corpus struct {
-	dir, sample              string // the sample is the file nearest 25 KB
+	dir, sample              string // The sample is the file nearest 25 KB.
 	files, bytes, sampleSize int
 }
 
@@ -65,7 +65,8 @@ func survey(dir string) (c corpus) {
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && facts.IsMarkdown(name) {
 			size := int(must(entry.Info()).Size())
-			if c.files, c.bytes = c.files+1, c.bytes+size; c.sample == "" || off(size) < off(c.sampleSize) {
+			c.files, c.bytes = c.files+1, c.bytes+size
+			if c.sample == "" || off(size) < off(c.sampleSize) {
 				c.sample, c.sampleSize = name, size
 			}
 		}
@@ -80,7 +81,7 @@ func survey(dir string) (c corpus) {
 func compareCopies(dir string) {
 	copies := must(os.MkdirTemp("", "sluice-bench"))
 	defer os.RemoveAll(copies)
-	if err := os.CopyFS(copies, os.DirFS(dir)); err != nil { // links from the root still resolve
+	if err := os.CopyFS(copies, os.DirFS(dir)); err != nil { // Links from the root still resolve.
 		log.Panic(err)
 	}
 	for i := range 9 {

@@ -119,7 +119,7 @@ func convert(kind string, c constraint) rule {
 	case "quotation":
 		return rule{"trim(raw) matches `(?s)^\".*\"$`", `Wrap the whole reply in double quotation marks, "like this".`}
 	}
-	return rule{} // telling a language needs a model of it
+	return rule{} // Telling a language needs a model of it.
 }
 
 func convertKeywords(name string, c constraint) rule {

@@ -62,7 +62,8 @@ func runFix(folder string) error {
 		for _, p := range slices.DeleteFunc(slices.Clone(plantings), func(p planting) bool { return p.fault != i }) {
 			data, readErr := os.ReadFile(filepath.Join(dir, p.name))
 			now := string(data)
-			if planted, err = planted+1, errors.Join(err, readErr); !left[p.name] {
+			planted, err = planted+1, errors.Join(err, readErr)
+			if !left[p.name] {
 				mended++
 			}
 			if now == p.clean {
@@ -106,7 +107,8 @@ func plant(dir string) (plantings []planting, err error) {
 			}
 			p := planting{fault: i, name: name}
 			var took bool
-			if took, err = p.put(dir, random, count == 0); took {
+			took, err = p.put(dir, random, count == 0)
+			if took {
 				plantings, count = append(plantings, p), count+1
 			}
 			return took

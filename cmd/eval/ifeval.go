@@ -42,7 +42,8 @@ func runIFEval(file string) error {
 	var passed [3]int
 	for _, runs := range results {
 		for i, r := range runs {
-			if totals[i].add(r); r.Passed {
+			totals[i].add(r)
+			if r.Passed {
 				passed[i]++
 			}
 		}
@@ -59,7 +60,8 @@ func configOf(p prompt) []byte {
 	rules, names := map[string]rule{}, []string{}
 	for i, kind := range p.Kinds {
 		name := "rule-" + strconv.Itoa(i+1)
-		if rules[name], names = convert(kind, p.Arguments[i]), append(names, name); rules[name].Expr == "" {
+		rules[name], names = convert(kind, p.Arguments[i]), append(names, name)
+		if rules[name].Expr == "" {
 			return nil
 		}
 	}

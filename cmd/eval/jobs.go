@@ -82,7 +82,8 @@ func (e expectations) writePlainly(dir string, seed int) (run, error) {
 	}
 	_, configErr := toml.DecodeFile(filepath.Join(dir, "sluice.toml"), &config)
 	notes, err := os.ReadFile(filepath.Join(dir, "notes.md"))
-	if err = cmp.Or(configErr, err); err != nil || len(config.Stages) != 1 {
+	err = cmp.Or(configErr, err)
+	if err != nil || len(config.Stages) != 1 {
 		return run{}, cmp.Or(err, fmt.Errorf("%s needs one stage", dir))
 	}
 	var checks []string
@@ -98,7 +99,8 @@ func (e expectations) score(text string) (missed []string, points int, err error
 	test := func(label string, patterns []string, where string, wanted bool) {
 		for _, pattern := range patterns {
 			found, wrong := regexp.MatchString("(?i)"+pattern, where)
-			if points, err = points+1, errors.Join(err, wrong); found != wanted {
+			points, err = points+1, errors.Join(err, wrong)
+			if found != wanted {
 				missed = append(missed, label+" "+pattern)
 			}
 		}

@@ -40,7 +40,7 @@ func main() {
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
 		log.Fatal("usage: eval jobs | claims FILE | ifeval FILE | rules FILE | fix FOLDER")
 	}
-	_ = flag.CommandLine.Parse(os.Args[2:]) // it exits on an error
+	_ = flag.CommandLine.Parse(os.Args[2:]) // It exits on an error.
 	if err := commands[os.Args[1]](flag.Arg(0)); err != nil {
 		log.Fatal("eval: ", err)
 	}
@@ -65,10 +65,11 @@ func once[T any](file string, compute func() (T, error)) (result T, err error) {
 		return result, json.Unmarshal(data, &result)
 	}
 	began := time.Now()
-	if result, err = compute(); err != nil {
+	result, err = compute()
+	if err != nil {
 		return result, err
 	}
-	data, _ := json.Marshal(result) // it is ours
+	data, _ := json.Marshal(result) // The value is ours, so it can be encoded.
 	log.Printf("%s (%.0fs): %.200s", file, time.Since(began).Seconds(), data)
 	return result, writeFile(file, data)
 }

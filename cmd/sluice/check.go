@@ -15,7 +15,7 @@ type checkOptions struct {
 	format    *format
 	lines     []string
 	stdinName string
-	since     string // the revision of --changed
+	since     string // Since is the revision that --changed names.
 	watching  bool
 }
 
@@ -66,7 +66,7 @@ func collectRarely() {
 }
 
 // ballast is never touched, so it raises the collector's threshold and takes no memory.
-var ballast []byte //nolint:unused // its size is its use
+var ballast []byte //nolint:unused // It is used only for its size.
 
 func (o *checkOptions) of(in *input) project.CheckOptions {
 	return project.CheckOptions{Paths: in.paths, Rules: o.lines, Since: o.since, Overlay: in.overlay, Watch: o.watching}

@@ -62,7 +62,7 @@ func prompt(ctx context.Context, question string) string {
 	fmt.Fprint(os.Stderr, question)
 	answer := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // a terminal gives one line to each read
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // A terminal gives one line to each read.
 		answer <- strings.TrimSpace(line)
 	}()
 	select {

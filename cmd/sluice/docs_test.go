@@ -84,6 +84,10 @@ func TestTheDocsCommandsRunAndTheirRulesCompile(t *testing.T) {
 				if out, code := r.run(t, "sluice validate"); code != 0 && !absentFile.MatchString(out) {
 					t.Errorf("%s: %s", where, out)
 				}
+			case "go":
+				if example, _ := os.ReadFile("../../engine/project/example_test.go"); filepath.Base(page) == "README.md" && !strings.Contains(string(example), block.Text) {
+					t.Errorf("%s is not the code of the Example test", where)
+				}
 			case "sh":
 				tried += r.tryCommands(t, where, block.Text)
 			}

@@ -27,7 +27,7 @@ import (
 type doctor struct {
 	*config.Config
 	project  *project.Project
-	job      engine.Project // with no plan if there are no stages
+	job      engine.Project // The job has no plan if there are no stages.
 	findings []terminal.Diagnosis
 }
 
@@ -197,7 +197,7 @@ func (d *doctor) examineModel(ctx context.Context, options ollama.Options) {
 			continue
 		}
 		usesTools = usesTools || stage.Mode == workflow.Tools
-		briefed, _ := engine.Preview(d.job, journal.NewState(), stage) // an earlier stage may write what it lacks
+		briefed, _ := engine.Preview(d.job, journal.NewState(), stage) // An earlier stage may write what it lacks.
 		if request, err := firstRequest(d.Config, briefed, abilities); err == nil && agent.Estimate(request) > abilities.Window {
 			d.note("context", fmt.Errorf("the first prompt of stage %s is about %d tokens, and the window is %d; raise model.context, or give the stage an outline so that it is written in sections",
 				stage.Name, agent.Estimate(request), abilities.Window), "")

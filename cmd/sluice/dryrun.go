@@ -65,7 +65,7 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 	} else if err != nil {
 		return incomplete{err}
 	}
-	state.Run = nil // what it skipped has no bearing on the next
+	state.Run = nil // What it skipped has no bearing on the next.
 	var previews []preview
 	for i, standing := range slices.DeleteFunc(engine.Standings(job, state), func(s journal.Standing) bool { return s.Item != "" }) {
 		stage := job.Plan.Stages[i]
@@ -74,7 +74,8 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 			v.Model = strings.Join(modelsOf(settings, stage), ", ")
 			briefed, lacks := engine.Preview(job, state, stage)
 			request, err := firstRequest(settings, briefed, agent.Abilities{Window: settings.Model.Context, Tools: true})
-			if err = cmp.Or(lacks, err); err != nil {
+			err = cmp.Or(lacks, err)
+			if err != nil {
 				v.Lacks = err.Error()
 			}
 			for _, m := range request.Messages {

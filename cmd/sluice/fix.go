@@ -93,7 +93,7 @@ func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) er
 func writePatch(out io.Writer, name string, repair fix.Repair) error {
 	before, after := repair.Before, repair.After
 	if bytes.IndexByte(before, 0) >= 0 {
-		was, _ := facts.Decode(before) // the fixer has read both
+		was, _ := facts.Decode(before) // The fixer has read both.
 		now, _ := facts.Decode(after)
 		before, after = []byte(was), []byte(now)
 	}

@@ -48,7 +48,7 @@ func main() { os.Exit(int(execute())) }
 func execute() exitCode {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C is not kept waiting
+	context.AfterFunc(ctx, stop) // A second Ctrl-C is not kept waiting.
 	err := newRootCommand().ExecuteContext(ctx)
 	code, reported := errors.AsType[exitCode](err)
 	switch {

@@ -49,9 +49,10 @@ func userConfigDir() (string, error) {
 // userDir returns Sluice's folder under an XDG variable, on every system, or "" if the user has no home.
 func userDir(variable string, fallback func() (string, error)) string {
 	dir := os.Getenv(variable)
-	if !filepath.IsAbs(dir) { // a relative one would be the project's to fill
+	if !filepath.IsAbs(dir) { // A relative path would let the project supply the folder's files.
 		var err error
-		if dir, err = fallback(); err != nil || !filepath.IsAbs(dir) {
+		dir, err = fallback()
+		if err != nil || !filepath.IsAbs(dir) {
 			return ""
 		}
 	}

@@ -107,7 +107,7 @@ func addFormatFlag(cmd *cobra.Command, choices ...string) *format {
 	}
 	flag := formatFlag{new(format(choices[0])), choices}
 	cmd.Flags().Var(flag, "format", "one of "+strings.Join(choices, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag is there
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // It fails only if the flag is missing.
 	return flag.value
 }
 
@@ -115,7 +115,8 @@ func (f formatFlag) String() string { return string(*f.value) }
 func (formatFlag) Type() string     { return "FORMAT" }
 
 func (f formatFlag) Set(value string) error {
-	if *f.value = format(strings.ToLower(value)); !slices.Contains(f.choices, f.String()) {
+	*f.value = format(strings.ToLower(value))
+	if !slices.Contains(f.choices, f.String()) {
 		return fmt.Errorf("%s", suggest.Hint(value, f.choices))
 	}
 	return nil

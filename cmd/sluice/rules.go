@@ -84,7 +84,8 @@ func (c catalogue) list(out io.Writer) error {
 func (c catalogue) show(out io.Writer, name string, f format) error {
 	var names []string
 	for _, spec := range append(c.Rules, c.BuiltIn...) {
-		if names = append(names, spec.Name); spec.Name != name {
+		names = append(names, spec.Name)
+		if spec.Name != name {
 			continue
 		}
 		if f == jsonFormat {

@@ -65,7 +65,7 @@ func watchFolders(watcher *fsnotify.Watcher, root string) error {
 	return filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !entry.IsDir():
-			return nil //nolint:nilerr // the check reports what it cannot read
+			return nil //nolint:nilerr // The check reports what it cannot read.
 		case name != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return filepath.SkipDir
 		}
@@ -84,10 +84,10 @@ func awaitChange(ctx context.Context, watcher *fsnotify.Watcher, moved func() bo
 			return ctx.Err()
 		case event := <-watcher.Events:
 			if event.Has(fsnotify.Create) {
-				_ = watchFolders(watcher, event.Name) // the next check reports a folder that cannot be watched
+				_ = watchFolders(watcher, event.Name) // The next check reports a folder that cannot be watched.
 			}
 			still = time.After(settle)
-		case <-watcher.Errors: // events were lost
+		case <-watcher.Errors: // Events were lost.
 			still = time.After(settle)
 		case <-still:
 			if moved() {

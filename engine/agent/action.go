@@ -38,7 +38,7 @@ func (u *toolUser) guide() guide {
 			called[s.call.Name], g.wrote = true, !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile)
 			if path, _ := s.call.Args["path"].(string); s.call.Name == workflow.ReadFile && s.content {
 				seen[path] = true
-				inView[path] = i >= u.forgotten && u.done[s.signature] && !s.dropped && !strings.HasSuffix(s.result, ".]") // as a page does
+				inView[path] = i >= u.forgotten && u.done[s.signature] && !s.dropped && !strings.HasSuffix(s.result, ".]") // A page of a file drops out of view in the same way.
 			}
 		}
 	}
@@ -106,13 +106,14 @@ func (g guide) schema(stage *engine.Stage) json.RawMessage {
 		possible := (!tool.Acts || len(g.toRead) == 0) && (tool.Name != workflow.CompleteStage || len(g.toWrite) == 0)
 		for _, p := range tool.Params {
 			if tool.Name == workflow.WriteFile && p.Name == "content" {
-				continue // it is asked for apart
+				continue // The content is asked for in a separate call.
 			}
 			schema := any(p.Schema)
 			if paths, listed := g.paths(stage, tool, p); listed {
 				schema, possible = map[string]any{"enum": paths}, possible && len(paths) > 0
 			}
-			if keysAndSchemas = append(keysAndSchemas, JSON(p.Name)+":"+JSON(schema)); p.Required {
+			keysAndSchemas = append(keysAndSchemas, JSON(p.Name)+":"+JSON(schema))
+			if p.Required {
 				required = append(required, p.Name)
 			}
 		}

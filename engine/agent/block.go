@@ -7,6 +7,7 @@ import (
 
 	"sluice.example/sluice/engine/internal/caller"
 	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/rules/facts"
 )
 
 // Mend asks for a block again without its faults. It returns "" for a reply that did not end.
@@ -24,7 +25,9 @@ func (a *Agent) Mend(ctx context.Context, m Mending) (string, error) {
 	reply, err := a.caller(&a.writers).Send(ctx, caller.Call{Model: model, Purpose: fmt.Sprintf("mend %s:%d", m.Path, m.Line), Record: recorder(a.stage)}, request)
 	if err != nil || reply.Cut && !m.Language {
 		return "", err
-	} else if prompt.IsFence(strings.TrimSpace(m.Block)) {
+	}
+	// The fence around a mended code block is its own, and is not unwrapped.
+	if blocks, _ := facts.Blocks(strings.TrimSpace(m.Block)); len(blocks) > 0 && (blocks[0].Kind == facts.CodeBlock || blocks[0].Kind == facts.UnclosedBlock) {
 		return strings.TrimSpace(prompt.Unmark(prompt.Unthink(strings.ReplaceAll(reply.Text, "\r\n", "\n")))), nil
 	}
 	return Unwrap(reply.Text, "markdown"), nil

@@ -36,7 +36,7 @@ var (
 	ErrNoTools = chat.ErrNoTools
 )
 
-// Inert keeps quoted text from closing its own tag, or from being read as a model's control token.
+// Inert escapes quoted text, so that it cannot close the tag around it or be read as a model's control token.
 func Inert(text string) string { return prompt.Inert(text) }
 
 // Unwrap returns a reply less its thinking and any fence around the whole of it.
@@ -45,5 +45,5 @@ func Unwrap(reply, format string) string { return prompt.Unwrap(reply, format) }
 // Estimate guesses a request's prompt tokens, since Ollama has no way to count them.
 func Estimate(r Request) int { return prompt.Estimate(r) }
 
-// JSON writes a value for a prompt or a schema.
+// JSON encodes a value for a prompt or a schema.
 func JSON(value any) string { return prompt.JSON(value) }

@@ -27,15 +27,15 @@ type conversation struct {
 // A turn is what the model said, its calls with their results, and any remark of ours.
 type turn struct {
 	text, remark string
-	reminder     string // follows the last result
+	reminder     string // The reminder follows the last result.
 	steps        []step
-	gate         bool // it holds the gate's failures
+	gate         bool // Gate says that the turn holds the gate's failures.
 }
 
 type step struct {
 	call                          Call
 	result, signature             string
-	content                       bool // the result is a document's text, or a program's
+	content                       bool // Content says that the result is a document's text or a program's output.
 	acts, failed, repeat, dropped bool
 }
 
@@ -183,6 +183,6 @@ func (c *conversation) hasWritten(path string) bool {
 }
 
 func digest(values ...any) string {
-	data, _ := json.Marshal(values) // each came from JSON
+	data, _ := json.Marshal(values) // Each value came from JSON.
 	return rules.Digest(data)
 }

@@ -19,8 +19,8 @@ type judge struct {
 	stage   *engine.Stage
 }
 
-// Judge lends a checker the judge, until it calls release. Answers is that of its pass, and may be nil.
-// Each item of a batch has a judge of its own, so that items are checked at once; other checkers take turns.
+// Judge lends a checker the model that judges, until the checker calls release. Answers comes from the checker's pass, and may be nil.
+// Each item of a batch has a judge of its own, so that items are checked at once. Other checkers take turns.
 func (a *Agent) Judge(answers api.Answers) (_ chat.Judge, release func()) {
 	j, turn := judge{agent: a, answers: answers}, &a.share().judging
 	j.stage, _ = answers.(*engine.Stage)

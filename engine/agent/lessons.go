@@ -17,7 +17,7 @@ var lessons = sync.OnceValue(func() (all map[string]lesson) {
 		err = json.Unmarshal(data, &all)
 	}
 	if err != nil {
-		panic(err) // the file is ours, and tests use each
+		panic(err) // The file is ours, and tests use each.
 	}
 	return all
 })

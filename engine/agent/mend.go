@@ -32,12 +32,14 @@ func callsIn(text string) (calls []Call) {
 			return nil
 		}
 		list, isList := value.([]any)
-		if text = text[decoder.InputOffset():]; !isList {
+		text = text[decoder.InputOffset():]
+		if !isList {
 			list = []any{value}
 		}
 		for _, element := range list {
 			call, ok := callOf(element)
-			if calls = append(calls, call); !ok {
+			calls = append(calls, call)
+			if !ok {
 				return nil
 			}
 		}
@@ -116,6 +118,6 @@ func convert(value any, p engine.Param) (converted any, ok bool) {
 	case isText:
 		return converted, json.Unmarshal([]byte(text), &converted) == nil
 	}
-	data, err := json.MarshalIndent(value, "", "  ") // the content of a JSON file, say
+	data, err := json.MarshalIndent(value, "", "  ") // It may be the content of a JSON file.
 	return string(data), err == nil
 }

@@ -34,7 +34,8 @@ func (a *Agent) outline(ctx context.Context, stage *engine.Stage) (workflow.Outl
 		request := outlineRequest(stage)
 		request.Variation, a.modelIndex = try, try/tries
 		reply, err := a.write(ctx, "propose an outline", request)
-		if a.modelIndex = 0; err != nil {
+		a.modelIndex = 0
+		if err != nil {
 			return outline, err
 		} else if titles := titlesIn(Unwrap(reply.Text, "json")); len(titles) > 0 {
 			a.Progress.Note("outline: " + strings.Join(titles, "; "))

@@ -31,12 +31,12 @@ var prompts = sync.OnceValue(func() *template.Template {
 func render(name string, data any) string {
 	var out strings.Builder
 	if err := prompts().ExecuteTemplate(&out, name, data); err != nil {
-		panic(err) // the templates are ours, and tests run each
+		panic(err) // The templates are ours, and tests run each.
 	}
 	return strings.TrimSpace(out.String())
 }
 
-// Brief is a stage's task, material and rules, as a model with tools is told them.
+// Brief returns a stage's task, material and rules, in the words that a model with tools is given.
 func Brief(stage *engine.Stage) string {
 	return strings.TrimSpace(render("skills.tmpl", stage) + "\n\n" + render("tools.tmpl", stage))
 }

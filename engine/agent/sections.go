@@ -70,7 +70,8 @@ func (a *Agent) writeAndMend(ctx context.Context, stage *engine.Stage, w *draft.
 			}
 		}
 		var err error
-		if results, err = stage.Submit(ctx, engine.Draft{Text: w.Text(), Faults: w.Shortfalls(), Trace: w.Trace(), Review: w.Review()}); err != nil {
+		results, err = stage.Submit(ctx, engine.Draft{Text: w.Text(), Faults: w.Shortfalls(), Trace: w.Trace(), Review: w.Review()})
+		if err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,7 @@ type toolUser struct {
 }
 
 func (a *Agent) useTools(ctx context.Context, stage *engine.Stage, abilities Abilities) error {
-	stage.PageSize = abilities.Window * 2 / 3 // bytes, and so under a quarter of the window in any script
+	stage.PageSize = abilities.Window * 2 / 3 // This counts bytes, so a page is under a quarter of the window in any script.
 	u := &toolUser{Agent: a, stage: stage, conversation: a.newConversation(stage, abilities), done: map[string]bool{}}
 	for stage.Open() {
 		attempt := stage.Attempt()
@@ -53,12 +53,13 @@ func (u *toolUser) turn(ctx context.Context) error {
 		u.Progress.Note(fmt.Sprintf("%d old tool results were dropped from the context to make room", dropped))
 	}
 	request := u.request()
-	if u.sent++; !u.native {
+	u.sent++
+	if !u.native {
 		request.Format = u.guide().schema(u.stage)
 	}
 	request.Variation = u.sent - 1
 	reply, err := Reply{}, ErrTooLong
-	if Estimate(request) < u.window*5/4 { // near the edge, the server's own count decides
+	if Estimate(request) < u.window*5/4 { // Near the edge, the server's own count decides.
 		reply, err = u.write(ctx, fmt.Sprint("turn ", u.sent), request)
 	}
 	switch {
@@ -88,8 +89,10 @@ func (u *toolUser) answer(ctx context.Context, reply Reply) error {
 	text := Unwrap(reply.Text, "markdown")
 	calls, note := reply.Calls, ""
 	if len(calls) == 0 {
-		if calls = callsIn(text); len(calls) > 0 {
-			if text = ""; u.native {
+		calls = callsIn(text)
+		if len(calls) > 0 {
+			text = ""
+			if u.native {
 				note = "written as text"
 			}
 		}
@@ -104,13 +107,14 @@ func (u *toolUser) answer(ctx context.Context, reply Reply) error {
 	case text == "" || !u.native || strings.Contains(text, "<tool_call>"):
 		return u.nudge(ctx, text, "That was no tool call. Call one of: "+strings.Join(u.stage.Tools, ", ")+".")
 	}
-	return u.finish(ctx, text) // the model has just stopped
+	return u.finish(ctx, text) // The model has just stopped.
 }
 
 // nudge asks again. When that has not helped, it changes the approach.
 func (u *toolUser) nudge(ctx context.Context, said, advice string) error {
 	u.turns = append(u.turns, turn{text: said, remark: advice})
-	if u.wasted++; u.wasted < patience {
+	u.wasted++
+	if u.wasted < patience {
 		return nil
 	} else if u.native && u.Calls != Native {
 		u.constrain("the model makes no usable call")
@@ -128,7 +132,7 @@ func (u *toolUser) finish(ctx context.Context, said string) error {
 }
 
 func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (journal.Tool, error) {
-	call.Key = digest(u.request().Messages, u.sent, index, call.Name, call.Args) // the same again when the stage is resumed
+	call.Key = digest(u.request().Messages, u.sent, index, call.Name, call.Args) // The key comes out the same when the stage is resumed.
 	call, err := u.stage.Call(ctx, call)
 	if err == nil {
 		u.Progress.ToolRan(call)
@@ -149,8 +153,10 @@ func (u *toolUser) run(ctx context.Context, said string, calls []Call, note stri
 			return err
 		}
 		isGate := call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
-		if s.result, s.failed = record.Result, record.Failed; !s.failed {
-			if s.content = !s.acts && !isGate; s.acts && !isGate {
+		s.result, s.failed = record.Result, record.Failed
+		if !s.failed {
+			s.content = !s.acts && !isGate
+			if s.acts && !isGate {
 				u.forget(call)
 			}
 			u.done[s.signature], t.gate = true, t.gate || isGate
@@ -204,7 +210,8 @@ func (u *toolUser) forget(action Call) {
 // recoverGarbled samples again. If the calls still break, which a long file in JSON does, it asks for the file as a plain reply.
 func (u *toolUser) recoverGarbled(ctx context.Context) error {
 	stage := u.stage
-	if u.garbled++; u.garbled < patience {
+	u.garbled++
+	if u.garbled < patience {
 		return nil
 	}
 	i := slices.IndexFunc(stage.Outputs, func(output string) bool { return !workflow.IsGlob(output) && !u.hasWritten(output) })
@@ -238,7 +245,7 @@ func (u *toolUser) dictate(ctx context.Context, path, note string) error {
 		return err
 	}
 	content := Unwrap(reply.Text, facts.Format(path)) + "\n"
-	if calls := callsIn(content); len(calls) == 1 && calls[0].Name == workflow.WriteFile { // it has answered with a call after all
+	if calls := callsIn(content); len(calls) == 1 && calls[0].Name == workflow.WriteFile { // It has answered with a call after all.
 		return u.run(ctx, "", calls, note)
 	}
 	return u.run(ctx, "", []Call{{Name: workflow.WriteFile, Args: map[string]any{"path": path, "content": content}}}, note)

@@ -102,7 +102,8 @@ func (w *wholeWriter) attempt(ctx context.Context) error {
 	draft := finished.Text
 	first := w.results == nil
 	better := first || draft != "\n" && (w.best == "\n" || slices.Compare(w.stage.Badness(draft, results), w.stage.Badness(w.best, w.results)) < 0)
-	if w.stalls[how] += w.stall(better, draft); better {
+	w.stalls[how] += w.stall(better, draft)
+	if better {
 		w.best, w.results = draft, results
 	}
 	if w.stage.Open() && (!better || w.stage.Attempt() == w.stage.Attempts) && w.hasNextModel() {
@@ -120,7 +121,8 @@ func (w *wholeWriter) finish(ctx context.Context, how approach, reply Reply) (d 
 		return d, nil
 	}
 	if how == extend {
-		if d.Text, err = w.join(ctx, d.Text); err != nil {
+		d.Text, err = w.join(ctx, d.Text)
+		if err != nil {
 			return d, err
 		}
 	}
@@ -153,10 +155,15 @@ func (w *wholeWriter) choose(ctx context.Context) (approach, error) {
 		scores[extend], scores[afresh] = 1000, scores[afresh]+1
 	} else if w.writer != nil && w.writer.Exhausted() {
 		scores[extend], scores[revise] = 1000, scores[revise]+2
-	} else if lacking, err := w.onlyLacks(ctx); err != nil {
-		return 0, err
-	} else if scores[revise] += 2; !lacking {
-		scores[extend] = 1000
+	} else {
+		lacking, err := w.onlyLacks(ctx)
+		if err != nil {
+			return 0, err
+		}
+		scores[revise] += 2
+		if !lacking {
+			scores[extend] = 1000
+		}
 	}
 	return approach(slices.Index(scores[:], slices.Min(scores[:]))), nil
 }
@@ -189,7 +196,7 @@ func (w *wholeWriter) join(ctx context.Context, addition string) (best string, e
 		}
 		badness := w.stage.Badness(draft, results)
 		if draft == addition && badness[0] == 0 && len(addition) < len(w.best)/2 {
-			badness[2]++ // a postscript may pass the rules, and is still not the document
+			badness[2]++ // A postscript may pass the rules, and is still not the document.
 		}
 		if least == nil || slices.Compare(badness, least) < 0 {
 			best, least = draft, badness
@@ -206,7 +213,7 @@ func (w *wholeWriter) prompts(how approach) [][]Message {
 	}
 	held, broken := restate(w.stage.Checks, w.results)
 	data := map[string]any{"Stage": w.stage, "Held": held, "Broken": broken, "Prose": w.isProse(), "Short": w.isShort()}
-	data["Subject"] = firstSentence(w.stage.Brief.Task) // given the whole task, a model does it all again
+	data["Subject"] = firstSentence(w.stage.Brief.Task) // Given the whole task, a model does it all again.
 	if how == extend && w.writer != nil && w.isShort() {
 		return [][]Message{w.writer.More(w.stage.Demands.MinWords - api.CountWords(w.best))}
 	} else if how == extend {
@@ -245,11 +252,11 @@ func (w *wholeWriter) ask(ctx context.Context, how approach) (Reply, error) {
 	for i, messages := range options {
 		room := window - Estimate(Request{Messages: messages})
 		if last := i == len(options)-1; room < max(needed, prompt.Tokens(w.best)) && !last || room < -window/4 {
-			continue // near the edge, the server's own count decides
+			continue // Near the edge, the server's own count decides.
 		}
 		limit := window
 		if most := stage.Demands.MaxWords; most > 0 {
-			limit = tokensFor(most) + 1000 // code and markup are no words
+			limit = tokensFor(most) + 1000 // Code and markup are no words.
 		}
 		request := Request{Messages: messages, MaxTokens: min(limit, max(room, window/8)), Variation: stage.Attempt() - 1, Stop: prompt.Loops}
 		verb := map[approach]string{extend: "extend ", afresh: "write ", revise: "revise "}[how]

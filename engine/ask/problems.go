@@ -60,11 +60,13 @@ func (r *review) problemPart(units []unit) part {
 				return errNotInText
 			}
 			f := u.finding("", fmt.Sprintf("%.200q: %.400s", u.Text, problem.Reason))
-			if f.Suggestion = problem.Suggestion; !slices.ContainsFunc(findings, func(other api.Finding) bool { return other.Line == f.Line && other.Actual == f.Actual }) {
+			f.Suggestion = problem.Suggestion
+			if !slices.ContainsFunc(findings, func(other api.Finding) bool { return other.Line == f.Line && other.Actual == f.Actual }) {
 				findings = append(findings, f)
 			}
 		}
-		if r.findings = append(r.findings, findings...); len(findings) == 0 {
+		r.findings = append(r.findings, findings...)
+		if len(findings) == 0 {
 			r.pass.Evidence = append(r.pass.Evidence, api.Finding{
 				Path: units[0].path, Line: p.line, Column: 1, Message: fmt.Sprintf("the model read lines %d to %d and found nothing", p.line, units[len(units)-1].Line),
 			})

@@ -45,7 +45,8 @@ func (r *review) run(ctx context.Context, claims bool, threshold float64) (err e
 	for _, doc := range r.pass.Context {
 		r.context = append(r.context, prompt.Source{Path: doc.Path, Text: doc.Raw})
 	}
-	if r.sources, err = claim.NewSources(r.context); err != nil {
+	r.sources, err = claim.NewSources(r.context)
+	if err != nil {
 		return err
 	}
 	conflictErr, checker := r.findConflict(ctx), r.claimChecker(threshold)
@@ -114,12 +115,15 @@ func (r *review) ask(ctx context.Context, purpose string, p part) error {
 			return err
 		}
 		answer := []byte(prompt.Unwrap(reply.Text, "json"))
-		if err = errors.New("the answer is not the JSON that was asked for"); json.Valid(answer) {
+		err = errors.New("the answer is not the JSON that was asked for")
+		if json.Valid(answer) {
 			err = p.accept(answer)
 		}
 		if err == nil {
 			return r.judge.Answered(key, answer)
-		} else if request.Variation++; request.Variation == tries {
+		}
+		request.Variation++
+		if request.Variation == tries {
 			return unusableError{fmt.Errorf("%w (asked %d times)", err, tries)}
 		}
 		request.Messages[1].Content = fmt.Sprintf("%s\n\nAn earlier answer was refused: %s. Copy each quotation exactly.", p.prompt, prompt.Inert(err.Error()))

@@ -35,7 +35,8 @@ func unitsOf(path, raw string) (units []unit, err error) {
 		}
 		for _, line := range lines {
 			for _, part := range claim.Cut(line, longestUnit) {
-				if u.Text = strings.TrimSpace(part); len(part) < len(line) {
+				u.Text = strings.TrimSpace(part)
+				if len(part) < len(line) {
 					u.source = part
 				}
 				if api.CountWords(part) > 0 {

@@ -1,5 +1,6 @@
-// Package chat holds what passes between Sluice and a model: a request, its
-// reply, and the faults that a caller can work round. It makes no call itself.
+// Package chat defines what passes between Sluice and a model: a request, its reply, and the failures that a caller can work round.
+//
+// It makes no call and imports no other part of the engine, so a model's client or a checker can use it without a driver.
 package chat
 
 import (

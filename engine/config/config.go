@@ -1,5 +1,7 @@
-// Package config reads Sluice's settings strictly from their layers, and
-// remembers where each came from.
+// Package config reads Sluice's settings from the defaults, the user's file, the project's file and the command line.
+//
+// An unknown key or a value of the wrong type is an error. It remembers where each value came from, so that an
+// error can name the file and line. A project's own file can never grant it a permission.
 package config
 
 import (
@@ -193,7 +195,7 @@ func (c *Config) RuleSpecs() []rules.Spec {
 	return specs
 }
 
-// FromProject reports whether the project's own file set a key, which the user may never have read.
+// FromProject reports whether a key was set by the project's own file, which the user may never have read.
 func (c *Config) FromProject(key ...string) bool { return c.origins[flat(key)].project }
 
 // Locate puts the file and line before a [*workflow.KeyError].

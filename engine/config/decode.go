@@ -125,7 +125,8 @@ func decodeField(key workflow.Key, value any, into reflect.Value) error {
 		return mismatch(key, value, fmt.Sprintf("%d or more", least))
 	}
 	if choices := strings.Fields(field.Tag.Get("oneof")); len(choices) > 0 {
-		if target.SetString(strings.ToLower(target.String())); !slices.Contains(choices, target.String()) {
+		target.SetString(strings.ToLower(target.String()))
+		if !slices.Contains(choices, target.String()) {
 			return wrong(key, "%s cannot be %q; %s", key, value, suggest.Hint(target.String(), choices))
 		}
 	}
@@ -227,7 +228,8 @@ func decodeItems(key workflow.Key, value any, into *workflow.Items) error {
 		return mismatch(key, value, "a glob or a list")
 	}
 	for i, item := range asList(value) {
-		if item = plain(item); !reflect.ValueOf(item).Comparable() || item == "" {
+		item = plain(item)
+		if !reflect.ValueOf(item).Comparable() || item == "" {
 			return mismatch(key.With(i), item, "text or a number")
 		}
 		into.List = append(into.List, fmt.Sprint(item))
@@ -241,7 +243,8 @@ func decodeDuration(key workflow.Key, value any, into *time.Duration) error {
 		text = fmt.Sprint(value) + "s"
 	}
 	span, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	if *into = span; err != nil || span <= 0 {
+	*into = span
+	if err != nil || span <= 0 {
 		return mismatch(key, value, `a length of time, such as "500ms", "30s" or "5m"`)
 	}
 	return nil
@@ -252,7 +255,8 @@ func decodeSize(key workflow.Key, value any, into *Size) error {
 	digits := strings.TrimRight(text, "kmgib ")
 	shift, known := map[string]int{"": 0, "b": 0, "kb": 10, "kib": 10, "mb": 20, "mib": 20, "gb": 30, "gib": 30}[strings.TrimSpace(text[len(digits):])]
 	n, err := strconv.ParseInt(digits, 10, 32)
-	if *into = Size(n << shift); err == nil && known && n > 0 {
+	*into = Size(n << shift)
+	if err == nil && known && n > 0 {
 		return nil
 	}
 	return mismatch(key, value, `a size, such as "64MiB"`)

@@ -44,7 +44,7 @@ func withPair(text, name, pair string) string {
 		if flat(k.key) == flat([]string{"modules", name}) {
 			if _, value, ok := strings.Cut(lines[k.line-1], "="); ok {
 				old := &locator{rest: strings.TrimLeft(value, " \t")}
-				old.quoted() // what is left is its comment
+				old.quoted() // All that is left of the line is its comment.
 				lines[k.line-1] = pair + old.rest
 			}
 			return strings.Join(lines, "\n")
@@ -56,7 +56,8 @@ func withPair(text, name, pair string) string {
 	if last > 0 {
 		return strings.Join(slices.Insert(lines, last, pair), "\n")
 	}
-	if text = strings.TrimRight(text, "\n"); text != "" {
+	text = strings.TrimRight(text, "\n")
+	if text != "" {
 		text += "\n\n"
 	}
 	return text + "[modules]\n" + pair + "\n"

@@ -20,8 +20,8 @@ const largestFile = 1 << 20
 
 // An origin is where a key was set.
 type origin struct {
-	name    string // a file, a variable or a flag
-	text    string // of the file
+	name    string // The name is that of a file, a variable or a flag.
+	text    string // The text is the whole file's.
 	line    int
 	project bool
 	order   int

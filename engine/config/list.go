@@ -23,7 +23,8 @@ func (c *Config) Settings() []Setting { return c.list(nil, reflect.ValueOf(c).El
 
 func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting) {
 	from, set := c.origins[flat(key)]
-	switch value = reflect.Indirect(asWritten(key, value)); {
+	value = reflect.Indirect(asWritten(key, value))
+	switch {
 	case !value.IsValid(), value.IsZero() && !set && (len(key) > 1 || value.Kind() != reflect.Bool):
 	case value.Kind() == reflect.Struct:
 		for field, inner := range value.Fields() {
@@ -44,7 +45,7 @@ func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting
 			settings = append(settings, c.list(key.With(i), value.Index(i))...)
 		}
 	default:
-		if inner := c.origin(key); !set && len(key) > 2 { // inside a table that a flag gave whole
+		if inner := c.origin(key); !set && len(key) > 2 { // The key is inside a table that a flag gave whole.
 			from = inner
 		}
 		settings = append(settings, Setting{key.String(), value.Interface(), cmp.Or(from.place(""), "default")})
@@ -56,7 +57,7 @@ func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting
 func asWritten(key workflow.Key, value reflect.Value) reflect.Value {
 	switch v := value.Interface().(type) {
 	case rules.Spec:
-		if v.Name != "" { // it was written as a string
+		if v.Name != "" { // It was written as a string.
 			return reflect.ValueOf(v.Name)
 		}
 	case *workflow.Items:

@@ -19,7 +19,7 @@ type locator struct {
 	rest   string
 	line   int
 	found  []keyLine
-	counts map[string]int // the elements so far of each array of tables
+	counts map[string]int // Counts has the number of elements so far in each array of tables.
 }
 
 func locateKeys(text string) []keyLine {

@@ -24,7 +24,7 @@ func Schema() []byte {
 	definitions := schema{}
 	root := objectSchema(reflect.TypeFor[Config](), definitions)
 	root["$schema"], root["title"], root["definitions"] = "http://json-schema.org/draft-07/schema#", FileName, definitions
-	data, _ := json.MarshalIndent(root, "", "  ") // it holds only plain values
+	data, _ := json.MarshalIndent(root, "", "  ") // It holds only plain values.
 	return append(data, '\n')
 }
 
@@ -42,7 +42,7 @@ func schemaOf(t reflect.Type, definitions schema) schema {
 	scalar := typed("string", "number", "boolean")
 	define := func(name string) schema {
 		if definitions[name] == nil {
-			definitions[name] = true // a stage holds stages
+			definitions[name] = true // A stage holds stages.
 			definitions[name] = objectSchema(t, definitions)
 		}
 		return schema{"$ref": "#/definitions/" + name}

@@ -1,5 +1,7 @@
-// Package fix repairs documents block by block. A change stays only if its
-// finding goes and no other appears, and every other byte stays as it was.
+// Package fix repairs documents block by block, with a finding's own replacement or with a model.
+//
+// A change stays only if its finding goes and no other appears, and every other byte stays as it was.
+// The package returns repairs and writes nothing.
 package fix
 
 import (
@@ -29,7 +31,7 @@ type Fixer struct {
 	// Unasked holds the first error from Mend. Once it is set, the Fixer makes no more model calls.
 	Unasked error
 
-	repaired map[string][]byte // the later files' checks see these, written or not
+	repaired map[string][]byte // The checks of later files see these repairs, whether they are written or not.
 }
 
 // A Repair is a file as it was and as it should be, and the findings that this mends.
@@ -41,7 +43,7 @@ type Repair struct {
 	Err   error
 }
 
-// Mended is a finding that has gone.
+// Mended is a finding that a repair has removed.
 type Mended struct {
 	api.Finding
 	Rule    string
@@ -54,10 +56,10 @@ type file struct {
 	Repair
 	name, text string
 	rules      []*rules.Rule
-	open       []Mended // its findings now
+	open       []Mended // Open has the findings that the file has now.
 }
 
-// File repairs one document.
+// File returns the repair of one document. Until [Fixer.Written] is called, the checks of other files see it as repaired.
 func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	f := &file{Fixer: x, name: name}
 	// A program would read the file on disk, not the repair being tried.
@@ -65,15 +67,19 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 		return !r.Reads(name) || slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), func(r *rules.Rule) bool { return len(r.Command) > 0 })
 	})
 	var err error
-	if f.Before, err = x.Tree().ReadFile(name); err == nil {
+	f.Before, err = x.Tree().ReadFile(name)
+	if err == nil {
 		f.text, err = facts.Decode(f.Before)
 	}
 	if err != nil {
 		return Repair{}, err
-	} else if f.After, err = facts.Encode(f.text, f.Before); err != nil || !bytes.Equal(f.After, f.Before) {
+	}
+	f.After, err = facts.Encode(f.text, f.Before)
+	if err != nil || !bytes.Equal(f.After, f.Before) {
 		return Repair{}, errors.New("it cannot be saved again byte for byte; save it as UTF-8")
 	}
-	if f.open, err = f.check(ctx, f.Before, f.rules, name); err == nil {
+	f.open, err = f.check(ctx, f.Before, f.rules, name)
+	if err == nil {
 		err = f.replace(ctx)
 	}
 	if err == nil {
@@ -129,12 +135,14 @@ func gone(before, after, targets []Mended) (mended []Mended) {
 		counts[identity(m)]++
 	}
 	for _, m := range after {
-		if counts[identity(m)]--; counts[identity(m)] < 0 {
+		counts[identity(m)]--
+		if counts[identity(m)] < 0 {
 			return nil
 		}
 	}
 	for _, m := range targets {
-		if counts[identity(m)]--; counts[identity(m)] >= 0 {
+		counts[identity(m)]--
+		if counts[identity(m)] >= 0 {
 			mended = append(mended, m)
 		}
 	}
@@ -159,19 +167,22 @@ func (f *file) try(ctx context.Context, text string, targets []Mended, byModel b
 }
 
 func (f *file) judge(ctx context.Context, text string, targets []Mended) (data []byte, open, mended []Mended, err error) {
-	if data, err = facts.Encode(text, f.Before); err == nil && text != f.text {
-		if open, err = f.check(ctx, data, f.rules, f.name); err == nil {
+	data, err = facts.Encode(text, f.Before)
+	if err == nil && text != f.text {
+		open, err = f.check(ctx, data, f.rules, f.name)
+		if err == nil {
 			mended = gone(f.open, open, targets)
 		}
 	}
-	return data, open, mended, ctx.Err() // any other fault only refuses this text
+	return data, open, mended, ctx.Err() // Any other fault only refuses this text.
 }
 
 // harmsOthers reports an edit that takes away an anchor to which another file links.
 func (f *file) harmsOthers(ctx context.Context, data []byte) (bool, error) {
 	before, err := facts.Parse(f.name, f.After, nil)
 	after, otherErr := facts.Parse(f.name, data, nil)
-	if err = errors.Join(err, otherErr); err != nil || !slices.ContainsFunc(before.Anchors, func(a string) bool { return !slices.Contains(after.Anchors, a) }) {
+	err = errors.Join(err, otherErr)
+	if err != nil || !slices.ContainsFunc(before.Anchors, func(a string) bool { return !slices.Contains(after.Anchors, a) }) {
 		return false, err
 	}
 	links, err := new(rules.Compiler).Line("none(links, .broken)")

@@ -9,12 +9,12 @@ import (
 // spliced takes from a reply to one line only its change around the offending line[first:past], or returns "".
 // Shown a line that stops in mid-sentence, a model finishes the sentence with words of its own.
 func spliced(line, reply string, first, past int) string {
-	const anchor = 2 // words that must be unchanged on each side, past one that may change
+	const anchor = 2 // This many words must be unchanged on each side, beyond one that may change.
 	start, offending, end := line[:first], line[first:past], line[past:]
 	before, after := strings.SplitAfter(start, " "), strings.SplitAfter(end, " ")
 	from, to := max(len(before)-2, 0), min(len(after), 2)
 	left, right := strings.Join(before[max(from-anchor, 0):from], ""), strings.Join(after[to:min(to+anchor, len(after))], "")
-	if strings.TrimSpace(right) == "" { // as in a padded cell
+	if strings.TrimSpace(right) == "" { // This happens in a padded table cell.
 		right = ""
 	}
 	_, middle, found := strings.Cut(reply, left)
@@ -23,7 +23,7 @@ func spliced(line, reply string, first, past int) string {
 	}
 	head, tail := strings.Join(before[:from], ""), strings.Join(after[to:], "")
 	old := line[len(head) : len(line)-len(tail)]
-	if right == "" { // the reply must stop where the line does
+	if right == "" { // The reply must stop where the line does.
 		last := old[strings.LastIndexByte(strings.TrimRight(old, " "), ' ')+1:]
 		if at := strings.Index(middle, last); at >= 0 && !strings.Contains(offending, last) {
 			middle = middle[:at+len(last)]

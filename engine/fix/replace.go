@@ -48,7 +48,8 @@ func (f *file) replaceSome(ctx context.Context, targets []Mended) error {
 		}
 		out.WriteString(f.text[done:e.at] + *e.Replacement)
 		// A word that goes takes one of its spaces with it.
-		if done = e.at + len(e.Actual); *e.Replacement == "" && strings.HasPrefix(f.text[done:], " ") && (e.at == 0 || strings.ContainsRune(" \r\n", rune(f.text[e.at-1]))) {
+		done = e.at + len(e.Actual)
+		if *e.Replacement == "" && strings.HasPrefix(f.text[done:], " ") && (e.at == 0 || strings.ContainsRune(" \r\n", rune(f.text[e.at-1]))) {
 			done++
 		}
 	}

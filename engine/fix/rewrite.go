@@ -19,7 +19,7 @@ func (f *file) rewrite(ctx context.Context) error {
 	if format := facts.Format(f.name); !facts.IsMarkdown(f.name) && format != "text" {
 		return nil
 	}
-	blocks, _ := facts.Blocks(f.text) // a document past the parser's limits has none
+	blocks, _ := facts.Blocks(f.text) // A document past the parser's limits has none.
 	for _, block := range slices.Backward(blocks) {
 		for try := 0; try < f.Tries && f.Mend != nil && f.Unasked == nil && api.CountWords(block.Source) <= longestBlock; try++ {
 			targets := slices.DeleteFunc(slices.Clone(f.open), func(m Mended) bool {
@@ -31,10 +31,13 @@ func (f *file) rewrite(ctx context.Context) error {
 			source, err := f.ask(ctx, block, targets, try)
 			if ctx.Err() != nil {
 				return ctx.Err()
-			} else if f.Unasked = err; source == "" {
+			}
+			f.Unasked = err
+			if source == "" {
 				continue
 			}
-			if kept, err := f.try(ctx, f.with(block, source), targets, true); err != nil {
+			kept, err := f.try(ctx, f.with(block, source), targets, true)
+			if err != nil {
 				return err
 			} else if kept {
 				block.Source = source
@@ -52,7 +55,8 @@ func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try
 	}
 	// If naming a language is all that code needs, the model is not made to copy it.
 	opener, body, _ := strings.Cut(block.Source, "\n")
-	if opener = strings.TrimRight(opener, " \t"); block.Kind == facts.CodeBlock && strings.Trim(opener, "`~ ") == "" {
+	opener = strings.TrimRight(opener, " \t")
+	if block.Kind == facts.CodeBlock && strings.Trim(opener, "`~ ") == "" {
 		_, _, mended, _ := f.judge(ctx, f.with(block, opener+"text\n"+body), targets)
 		mending.Language = len(mended) == len(targets)
 	}
@@ -64,7 +68,7 @@ func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try
 		mending.Block, mending.Findings = lines[at], slices.DeleteFunc(mending.Findings, func(f api.Finding) bool { return f.Line != targets[0].Line })
 	}
 	reply, err := f.Mend(ctx, mending)
-	if narrowed && len(reply) < (len(lines[at])+len(block.Source))/2 { // or else it is the whole block after all
+	if narrowed && len(reply) < (len(lines[at])+len(block.Source))/2 { // A longer reply is the whole block after all.
 		start := facts.NewCursor(lines[at]).Offset(1, targets[0].Target.Column)
 		reply = spliced(lines[at], reply, start, min(start+len(targets[0].Actual), len(lines[at])))
 		if reply == "" {
@@ -79,7 +83,8 @@ func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try
 		}
 		return "", err
 	}
-	if reply = block.Source[:len(block.Source)-len(strings.TrimLeft(block.Source, " \t"))] + reply; !isRepairOf(reply, block, mending.Findings) {
+	reply = block.Source[:len(block.Source)-len(strings.TrimLeft(block.Source, " \t"))] + reply
+	if !isRepairOf(reply, block, mending.Findings) {
 		return "", err
 	}
 	return reply, err
@@ -96,15 +101,17 @@ func isRepairOf(reply string, block facts.Block, findings []api.Finding) bool {
 	if kind == facts.UnclosedBlock {
 		kind = facts.CodeBlock
 	}
-	if blocks = blocks[:len(blocks)-1]; slices.ContainsFunc(blocks, func(b facts.Block) bool { return b.Kind != kind }) || len(blocks) > 1 && kind != facts.ParagraphBlock {
+	blocks = blocks[:len(blocks)-1]
+	if slices.ContainsFunc(blocks, func(b facts.Block) bool { return b.Kind != kind }) || len(blocks) > 1 && kind != facts.ParagraphBlock {
 		return false
 	}
 	if changed := slices.DeleteFunc(strings.Split(block.Source, "\n"), func(row string) bool { return strings.Contains(reply, row) }); kind == facts.TableBlock && len(changed) > len(findings) {
-		return false // rows that trade their cells keep all their words
+		return false // Rows that trade their cells keep all their words.
 	}
 	rest, said := block.Source, block.Source
 	for _, f := range findings {
-		if said += " " + f.Suggestion + " " + f.Expected; len(f.Actual) < len(block.Source)/2 && f.Actual != "" {
+		said += " " + f.Suggestion + " " + f.Expected
+		if len(f.Actual) < len(block.Source)/2 && f.Actual != "" {
 			rest = strings.ReplaceAll(rest, f.Actual, " ")
 		}
 	}

@@ -1,5 +1,8 @@
-// Package journal is a run's only state: an append-only file of events.
-// Status, resume and reports are all folds over it.
+// Package journal keeps a run's only state, which is a file of events that is only ever appended to.
+// The status, the resumption of a run and the report are all computed by replaying those events.
+//
+// An event is on disk before its effect is, so a killed run loses nothing that it was told. One process holds
+// a journal at a time. The old bytes of a file are kept before it is replaced, and are never removed.
 package journal
 
 import (
@@ -28,7 +31,7 @@ type Event struct {
 	Decision *Decision `json:"decision,omitempty"`
 }
 
-// A Run begins each `sluice run`, and says what it was set to do.
+// A Run is the event that begins each `sluice run`. It records the plan and the limits.
 type Run struct {
 	// Revision is git's, if the workspace has one.
 	Revision string    `json:"revision,omitempty"`
@@ -45,7 +48,7 @@ type Limits struct {
 	Tokens int           `json:"tokens,omitempty"`
 }
 
-// Planned is what a stage is for, and what it may do.
+// Planned describes one stage of a run: what it is for, and what it may read, write and run.
 type Planned struct {
 	Name     string   `json:"name"`
 	Goal     string   `json:"goal,omitempty"`
@@ -61,7 +64,7 @@ type Planned struct {
 	Skip     bool     `json:"skip,omitempty"`
 }
 
-// A Start begins work on a stage. An interrupted stage goes on from its Start, and gets no other.
+// A Start is the event that begins work on a stage. An interrupted stage resumes from the same Start.
 type Start struct {
 	// Task is a digest of what the model is told to do, and is allowed to.
 	Task   string  `json:"task"`
@@ -79,7 +82,7 @@ type Start struct {
 	Shared map[string]any `json:"shared,omitempty"`
 }
 
-// An Input is a file as it was read.
+// An Input records a file that was read, with its digest at the time.
 type Input struct {
 	Path   string    `json:"path"`
 	Role   Role      `json:"role"`
@@ -103,7 +106,7 @@ const (
 	Checked Role = "checked"
 )
 
-// A Call is one request to a model.
+// A Call records one request to a model, with its reply or its error.
 type Call struct {
 	Model        string        `json:"model"`
 	Purpose      string        `json:"purpose"`
@@ -116,7 +119,7 @@ type Call struct {
 	Reply json.RawMessage `json:"reply,omitempty"`
 }
 
-// A Tool is one call by the model.
+// A Tool records one tool call that a model made, with its result.
 type Tool struct {
 	// Key is its place in the conversation. A resumed stage that gets there again gets this Result.
 	Key    string         `json:"key,omitempty"`
@@ -147,7 +150,7 @@ type Answer struct {
 	Value json.RawMessage `json:"value"`
 }
 
-// A Gate is one run of a stage's rules, and all that it rested on.
+// A Gate records one run of a stage's rules: the results, and the files and settings that they depend on.
 type Gate struct {
 	// Attempt counts from 1. It is 0 for a check that cost the model none.
 	Attempt int            `json:"attempt,omitempty"`
@@ -163,7 +166,7 @@ type Gate struct {
 	Inputs []Input           `json:"inputs,omitempty"`
 }
 
-// A Rule is one as it was run.
+// A Rule identifies a rule as it was when a gate ran, so that a later change to it can be seen.
 type Rule struct {
 	Name    string `json:"name"`
 	Test    string `json:"test"`
@@ -171,7 +174,7 @@ type Rule struct {
 	Observe bool   `json:"observe,omitempty"`
 }
 
-// An End settles a stage. Its gate, observe rules included, is for the files that were left on disk.
+// An End is the event that gives a stage its status. Its gate, which includes the observe rules, describes the files left on disk.
 type End struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
@@ -193,7 +196,7 @@ type Origin struct {
 	Withheld bool `json:"withheld,omitempty"`
 }
 
-// Place is the source and its lines, as in notes.md:3-5.
+// Place returns the source and its lines, as in notes.md:3-5.
 func (o Origin) Place() string {
 	if o.To > o.From {
 		return fmt.Sprintf("%s:%d-%d", o.Source, o.From, o.To)
@@ -201,7 +204,7 @@ func (o Origin) Place() string {
 	return fmt.Sprint(o.Source, ":", o.From)
 }
 
-// A Decision is a person's, on exactly these files.
+// A Decision is a person's approval or rejection. It holds only for the files with exactly these digests.
 type Decision struct {
 	Approved bool              `json:"approved"`
 	Message  string            `json:"message,omitempty"`

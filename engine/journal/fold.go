@@ -43,12 +43,12 @@ func fold(fsys fs.FS) (*State, map[string]int64, error) {
 
 // merge passes on the events of every journal. Unless it is to be whole, a gate has only its number.
 func merge(fsys fs.FS, whole bool, take func(Event)) (map[string]int64, error) {
-	names, _ := fs.Glob(fsys, path.Join(shardsDir, "*", fileName)) // the pattern is valid
+	names, _ := fs.Glob(fsys, path.Join(shardsDir, "*", fileName)) // The pattern is valid.
 	sizes := map[string]int64{}
 	var events []Event
 	for _, name := range append(names, path.Join(workspace.StateDir, fileName)) {
 		apply, latest := take, time.Time{}
-		if len(names) > 0 { // they are merged by time, each in its own order whatever its clock did
+		if len(names) > 0 { // They are merged by time, each in its own order whatever its clock did.
 			apply = func(e Event) {
 				if e.Time.Before(latest) {
 					e.Time = latest
@@ -57,7 +57,8 @@ func merge(fsys fs.FS, whole bool, take func(Event)) (map[string]int64, error) {
 			}
 		}
 		var err error
-		if sizes[name], err = replayFile(fsys, name, whole, apply); err != nil {
+		sizes[name], err = replayFile(fsys, name, whole, apply)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -89,7 +90,8 @@ func replay(r io.Reader, name string, whole bool, apply func(Event)) (size int64
 		}
 		decodeAll(batch, whole)
 		for i, l := range batch {
-			if number++; number == 1 {
+			number++
+			if number == 1 {
 				l.err = checkHeader(l.text)
 			}
 			if l.err != nil {
@@ -143,7 +145,8 @@ func (l *line) decode(whole bool) {
 			Attempt int `json:"attempt"`
 		} `json:"gate"`
 	}{Event: &l.event}
-	if l.err = onepass.Unmarshal(l.text, &brief, asWritten); brief.Gate != nil {
+	l.err = onepass.Unmarshal(l.text, &brief, asWritten)
+	if brief.Gate != nil {
 		l.event.Gate = &Gate{Attempt: brief.Gate.Attempt}
 	}
 }

@@ -15,7 +15,7 @@ type History struct {
 	Attempts     []Attempt
 }
 
-// A Span is when a model call ran.
+// A Span is the time during which one model call ran.
 type Span struct {
 	Purpose string
 	Began   time.Time
@@ -34,7 +34,7 @@ type Attempt struct {
 	digests map[string]string
 }
 
-// ReadHistory returns those of some stages, by name. It decodes every gate, which a [State] has no need to.
+// ReadHistory returns the histories of the named stages. It is slower than [Read], since it decodes every run of a gate.
 func ReadHistory(w *workspace.Workspace, stages []string) (map[string]*History, error) {
 	histories, spent := map[string]*History{}, map[string]Usage{}
 	for _, name := range stages {
@@ -48,7 +48,8 @@ func ReadHistory(w *workspace.Workspace, stages []string) (map[string]*History, 
 		if e.Start != nil || h.Began.IsZero() {
 			*h, spent[e.Stage] = History{Began: e.Time}, Usage{}
 		}
-		if h.Ended = e.Time; e.Call != nil {
+		h.Ended = e.Time
+		if e.Call != nil {
 			h.Usage, spent[e.Stage] = h.Usage.plus(e.Call.usage()), spent[e.Stage].plus(e.Call.usage())
 			h.Calls = append(h.Calls, Span{e.Call.Purpose, e.Time.Add(-e.Call.Took), e.Call.Took})
 		} else if e.Gate != nil {

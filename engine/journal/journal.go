@@ -37,7 +37,7 @@ type Journal struct {
 
 	writing sync.Mutex
 	file    *os.File
-	size    int64 // of the whole lines
+	size    int64 // Size counts the bytes of the whole lines.
 	err     error
 
 	// aside has the writes of earlier journals by path. They are read when first needed.
@@ -73,7 +73,7 @@ func Open(w *workspace.Workspace, options Options) (*Journal, error) {
 func (j *Journal) open() (err error) {
 	root, dir := j.workspace.Root(), j.Shard.Dir()
 	name, ignore := path.Join(dir, fileName), workspace.StateDir+"/.gitignore"
-	for _, name := range []string{name, ignore, path.Join(dir, lockName), path.Join(workspace.StateDir, lockName)} { // a cloned project could have put links here
+	for _, name := range []string{name, ignore, path.Join(dir, lockName), path.Join(workspace.StateDir, lockName)} { // A cloned project could have put links here.
 		if _, err := j.workspace.Resolve(name); err != nil {
 			return err
 		}
@@ -99,11 +99,13 @@ func (j *Journal) open() (err error) {
 			return err
 		}
 	}
-	if j.file, err = root.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+	j.file, err = root.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
 		return err
 	}
 	var sizes map[string]int64
-	if j.State, sizes, err = fold(j.workspace.FS()); err != nil {
+	j.State, sizes, err = fold(j.workspace.FS())
+	if err != nil {
 		return err
 	}
 	j.size = sizes[name]
@@ -116,7 +118,8 @@ func (j *Journal) open() (err error) {
 func (j *Journal) lock(dir string, try func(*flock.Flock) (bool, error)) error {
 	lock := flock.New(filepath.Join(j.workspace.Root().Name(), dir, lockName))
 	held, err := try(lock)
-	if j.locks = append(j.locks, lock); err == nil && !held {
+	j.locks = append(j.locks, lock)
+	if err == nil && !held {
 		return ErrHeld
 	}
 	return err
@@ -125,7 +128,7 @@ func (j *Journal) lock(dir string, try func(*flock.Flock) (bool, error)) error {
 // Close frees the journal.
 func (j *Journal) Close() {
 	if j.file != nil {
-		_ = j.file.Close() // each event has been synced
+		_ = j.file.Close() // Each event has been synced.
 	}
 	for _, lock := range j.locks {
 		_ = lock.Unlock()
@@ -178,7 +181,7 @@ func unwritable(err error) error {
 	return fmt.Errorf("cannot write the journal in %s: %w; check the folder's permissions and free space, and run again; earlier results are kept", workspace.StateDir, err)
 }
 
-// Read folds a workspace's journals without taking a lock. With no journal, the state is empty.
+// Read replays a workspace's journals without taking a lock. With no journal, the state is empty.
 func Read(w *workspace.Workspace) (*State, error) {
 	state, _, err := fold(w.FS())
 	return state, err

@@ -74,7 +74,7 @@ func (j *Journal) permissions(name string) fs.FileMode {
 	return info.Mode().Perm()
 }
 
-// A Version is a file's kept content.
+// A Version is an earlier content of a file. [Journal.Kept] returns its bytes.
 type Version struct {
 	Path, SHA256 string
 	Replaced     time.Time
@@ -82,7 +82,7 @@ type Version struct {
 	Drafted bool
 }
 
-// Versions lists what has been replaced, oldest first, in journals set aside too.
+// Versions lists the contents that have been replaced, oldest first. It includes those of journals that have been set aside.
 func (j *Journal) Versions() (versions []Version) {
 	drafts := map[string]bool{}
 	for _, w := range append(readAside(j.workspace), j.Writes...) {

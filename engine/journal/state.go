@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// State is the fold of a workspace's journals. While stages run at once, each may use its own record and the methods.
+// State is the result of replaying a workspace's journals. Stages that run at once may each use their own [Record], and any of the methods.
 type State struct {
 	// Run is the latest, or nil if there has been none. Began is its time.
 	Run   *Run
@@ -28,7 +28,7 @@ type State struct {
 	writesTo map[string][]int
 }
 
-// Usage is what was asked of a model.
+// Usage counts the calls, tokens and seconds that models have spent.
 type Usage struct {
 	ModelCalls   int     `json:"model_calls"`
 	PromptTokens int     `json:"prompt_tokens"`
@@ -42,7 +42,7 @@ func (u Usage) plus(v Usage) Usage {
 
 func (c *Call) usage() Usage { return Usage{1, c.PromptTokens, c.OutputTokens, c.Took.Seconds()} }
 
-// Written is a write, with who made it and when.
+// Written is a [Write] with the stage that made it and its time.
 type Written struct {
 	Write
 	Stage string
@@ -73,7 +73,7 @@ type Record struct {
 	item     string
 }
 
-// NewState returns that of an empty journal.
+// NewState returns the state of an empty journal.
 func NewState() *State {
 	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, writesTo: map[string][]int{}}
 }
@@ -127,13 +127,16 @@ func (s *State) apply(e Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := s.record(e.Stage)
-	switch r.item = cmp.Or(e.Item, r.item); {
+	r.item = cmp.Or(e.Item, r.item)
+	switch {
 	case e.Run != nil:
 		s.Run, s.Began, s.RunUsage = e.Run, e.Time, Usage{}
 		for name, other := range s.stages {
 			if other.item != "" && !e.Run.Shard.Has(other.item) {
 				continue
-			} else if other.Touched = false; e.Run.Fresh && other.item != "" {
+			}
+			other.Touched = false
+			if e.Run.Fresh && other.item != "" {
 				delete(s.stages, name)
 			}
 		}
@@ -174,7 +177,8 @@ func (s *State) applyCall(r *Record, call *Call) {
 }
 
 func (r *Record) applyTool(tool *Tool) {
-	if r.Opened = append(r.Opened, tool.Inputs...); tool.Key != "" {
+	r.Opened = append(r.Opened, tool.Inputs...)
+	if tool.Key != "" {
 		put(&r.Tools, tool.Key, tool)
 	}
 	for key, value := range tool.Shared {
@@ -186,16 +190,19 @@ func (r *Record) applyEnd(end *End) {
 	if end.Status == Failed && !r.Concluded {
 		r.Defeats++
 	}
-	if r.End, r.Touched = end, true; end.Status != Incomplete {
+	r.End, r.Touched = end, true
+	if end.Status != Incomplete {
 		r.Concluded, r.Replies, r.Tools = true, nil, nil
 	}
 }
 
 func (r *Record) applyDecision(d *Decision) {
-	if r.Decision = d; r.End == nil || r.End.Status != Waiting || !maps.Equal(r.End.Gate.Files, d.Files) {
+	r.Decision = d
+	if r.End == nil || r.End.Status != Waiting || !maps.Equal(r.End.Gate.Files, d.Files) {
 		return
 	}
-	if r.End.Status, r.End.Reason = Passed, ""; !d.Approved {
+	r.End.Status, r.End.Reason = Passed, ""
+	if !d.Approved {
 		r.End.Status, r.End.Reason = Failed, "a person rejected it: "+d.Message
 	}
 }

@@ -68,7 +68,7 @@ func (m *Model) explain(ctx, call context.Context, err error) error {
 		return &chat.TransientError{Err: fmt.Errorf(format, args...), Wait: m.wire.wait}
 	}
 	switch {
-	case ctx.Err() != nil: // first, since a cut line comes back as an error's text
+	case ctx.Err() != nil: // This comes first, since a line that was cut off comes back as an error's text.
 		return ctx.Err()
 	case call.Err() != nil:
 		return passing("the model did not finish within %v; raise model.timeout, or restart Ollama", m.options.Timeout)
@@ -82,7 +82,7 @@ func (m *Model) explain(ctx, call context.Context, err error) error {
 		return fmt.Errorf("%s is not Ollama's API (404); leave any path, such as /v1, off the host", host)
 	case strings.Contains(message, "does not support tools"):
 		return fmt.Errorf("%w; choose another, or set model.calls = \"constrained\"", chat.ErrNoTools)
-	case isBadCall(message): // it may come with status 500, or in mid-stream
+	case isBadCall(message): // It may come with status 500, or in mid-stream.
 		return fmt.Errorf("%w (%s)", chat.ErrBadCall, message)
 	case status == http.StatusBadRequest && strings.Contains(message, "context"):
 		return chat.ErrTooLong

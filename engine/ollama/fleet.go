@@ -34,7 +34,7 @@ type spread struct {
 	fleet     *Fleet
 	models    []*Model
 	abilities map[*Model]chat.Abilities
-	last      *Model // its cache has our prompt
+	last      *Model // Last is the host whose cache has our prompt.
 }
 
 // Open returns the model on whichever host is free. It makes no request.
@@ -85,7 +85,8 @@ func (f *Fleet) release(m *Model, fault error, othersLeft bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	host := f.of(m)
-	if host.busy--; fault == nil {
+	host.busy--
+	if fault == nil {
 		host.failed = time.Time{}
 		return
 	}
@@ -104,7 +105,8 @@ func (s *spread) on(ctx context.Context, call func(*Model) error) (err error) {
 		if !described {
 			abilities, err = s.last.Describe(ctx)
 		}
-		if described = described || err == nil; described {
+		described = described || err == nil
+		if described {
 			s.abilities[s.last], err = abilities, call(s.last)
 		}
 		if _, passing := errors.AsType[*chat.TransientError](err); described && !passing || ctx.Err() != nil {

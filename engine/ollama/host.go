@@ -9,8 +9,7 @@ import (
 	"strings"
 )
 
-// ParseHost reads an address as Ollama reads OLLAMA_HOST, whose own parser
-// takes only the environment. An empty one is the local default.
+// ParseHost reads an address in any form that OLLAMA_HOST takes. An empty one is the local default.
 func ParseHost(address string) (*url.URL, error) {
 	rest := strings.Trim(strings.TrimSpace(address), `"'`)
 	scheme, port := "http", "11434"

@@ -17,7 +17,7 @@ var errNoModel = errors.New("no installed model can write; get one, as with `oll
 // laptopSize is the largest model, in bytes, that is chosen while a smaller one is installed.
 const laptopSize = 6 << 30
 
-// Version asks the server for its own.
+// Version asks the server which version of Ollama it is.
 func Version(ctx context.Context, options Options) (string, error) {
 	m, err := New(options)
 	if err != nil {

@@ -1,4 +1,6 @@
-// Package ollama is an [chat.Model] served by Ollama.
+// Package ollama implements [chat.Model] with an Ollama server, or with several that share the calls.
+//
+// A reply counts only if it was seen to end. A model that runs in the cloud is refused unless the options allow it.
 package ollama
 
 import (
@@ -44,7 +46,7 @@ type Model struct {
 	installed []string
 }
 
-// ErrCloud refuses a model that would send text off this machine.
+// ErrCloud is the error for a model that would send text off this machine.
 var ErrCloud = errors.New("runs in Ollama's cloud, so text would leave this machine; choose a local model, or pass --allow-remote")
 
 func isCloudName(name string) bool {
@@ -53,7 +55,7 @@ func isCloudName(name string) bool {
 	return tag == "cloud" || strings.HasSuffix(tag, "-cloud") || strings.HasSuffix(tag, ":cloud")
 }
 
-// New makes no request.
+// New returns a client for one model on one server. It makes no request.
 func New(options Options) (*Model, error) {
 	if isCloudName(options.Name) && !options.AllowCloud {
 		return nil, fmt.Errorf("model %s %w", options.Name, ErrCloud)
@@ -111,13 +113,15 @@ func (m *Model) Chat(ctx context.Context, request chat.Request) (reply chat.Repl
 		for _, c := range chunk.Message.ToolCalls {
 			calls = append(calls, chat.Call{ID: c.ID, Name: c.Function.Name, Args: c.Function.Arguments.ToMap()})
 		}
-		if text.WriteString(chunk.Message.Content); text.Len() > longestReply || len(calls) > mostCalls {
+		text.WriteString(chunk.Message.Content)
+		if text.Len() > longestReply || len(calls) > mostCalls {
 			return errEndless
 		}
 		if logprobs == nil {
 			logprobs = firstWord(chunk)
 		}
-		if pieces++; !chunk.Done && request.OnToken != nil {
+		pieces++
+		if !chunk.Done && request.OnToken != nil {
 			request.OnToken()
 		}
 		if !chunk.Done && request.Stop != nil && request.Stop(text.String()) {
@@ -132,7 +136,7 @@ func (m *Model) Chat(ctx context.Context, request chat.Request) (reply chat.Repl
 		}
 		return nil
 	})
-	if errors.Is(err, errStopped) { // the server's counts come only with a reply's end
+	if errors.Is(err, errStopped) { // The server's counts come only with a reply's end.
 		return chat.Reply{Text: text.String(), Cut: true, PromptTokens: prompt.Estimate(request), OutputTokens: pieces}, nil
 	}
 	if err != nil || !done {

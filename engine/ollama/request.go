@@ -29,7 +29,7 @@ func (m *Model) chatRequest(request chat.Request) (*api.ChatRequest, error) {
 	// A map, because api.Options drops a temperature or seed of 0.
 	options := map[string]any{
 		"num_ctx": o.Context, "num_predict": min(max(request.MaxTokens, 1), o.Context), "temperature": o.Temperature,
-		"repeat_penalty": 1.0, // older servers default to 1.1, which puts stray spaces in code
+		"repeat_penalty": 1.0, // Older servers default to 1.1, which puts stray spaces in code.
 	}
 	if o.Seed != nil {
 		options["seed"] = *o.Seed + 1000*request.Variation
@@ -39,7 +39,7 @@ func (m *Model) chatRequest(request chat.Request) (*api.ChatRequest, error) {
 	if request.Logprobs {
 		body.Logprobs, body.TopLogprobs = true, mostLogprobs
 	}
-	if len(request.Tools) == 0 { // a grammar would suppress the calls
+	if len(request.Tools) == 0 { // A grammar would suppress the calls.
 		body.Format = request.Format
 	}
 	for _, message := range request.Messages {
@@ -52,7 +52,8 @@ func (m *Model) chatRequest(request chat.Request) (*api.ChatRequest, error) {
 			if err := json.Unmarshal([]byte(prompt.JSON(p.Schema)), &property); err != nil {
 				return nil, fmt.Errorf("the parameter %s of the tool %s cannot be sent to Ollama: %w", p.Name, tool.Name, err)
 			}
-			if parameters.Properties.Set(p.Name, property); p.Required {
+			parameters.Properties.Set(p.Name, property)
+			if p.Required {
 				parameters.Required = append(parameters.Required, p.Name)
 			}
 		}
@@ -69,7 +70,7 @@ func messageOf(m chat.Message) api.Message {
 			continue
 		}
 		arguments := api.NewToolCallFunctionArguments()
-		for _, name := range slices.Backward(slices.Sorted(maps.Keys(call.Args))) { // one order, for the cache, with path before content
+		for _, name := range slices.Backward(slices.Sorted(maps.Keys(call.Args))) { // A fixed order keeps the server's cache valid, and this one puts path before content.
 			arguments.Set(name, call.Args[name])
 		}
 		message.ToolCalls = append(message.ToolCalls, api.ToolCall{ID: call.ID, Function: api.ToolCallFunction{Name: call.Name, Arguments: arguments}})

@@ -28,7 +28,7 @@ var (
 // What a page shows in full. It counts the rest, and the JSON report has it all.
 const mostStages, mostFindings = 60, 1000
 
-// Material is what a page shows beside the report itself.
+// Material is the text and history that an HTML page shows beside the report itself.
 type Material struct {
 	// Read returns a file's text as it is now.
 	Read    func(name string) (string, error)
@@ -44,7 +44,7 @@ func (m Material) isPrivate(name string) bool {
 	return errors.Is(err, rules.ErrPrivate)
 }
 
-// Detailed names the stages that a page shows: each but the items of a large batch, and of those first the ones that did not pass.
+// Detailed names the stages that an HTML page shows in full. Of a large batch it takes only some items, starting with those that did not pass.
 func (r Report) Detailed() (names []string) {
 	rank := func(s Stage) int {
 		if s.Item == "" {
@@ -101,7 +101,7 @@ type findingView struct {
 
 // HTML writes one page, which loads nothing and runs no script.
 func (r Report) HTML(out io.Writer, language Language, m Material) error {
-	v := pageView{Report: r, Language: language, Style: template.CSS(pageStyle), IsCheck: r.isCheck()} //nolint:gosec // the style is ours
+	v := pageView{Report: r, Language: language, Style: template.CSS(pageStyle), IsCheck: r.isCheck()} //nolint:gosec // The style is ours.
 	if !v.IsCheck {
 		v.Steps, v.Shown = r.Next(language, printable), r.stageViews(m)
 		v.MoreStages = len(r.Stages) - len(v.Shown)
@@ -150,7 +150,8 @@ func (v *pageView) addResults(m Material) {
 		}
 		tallies[c.Rule].Counts[c.Status]++
 		for _, f := range c.Findings {
-			if v.Findings++; v.Findings > mostFindings {
+			v.Findings++
+			if v.Findings > mostFindings {
 				v.Unshown++
 				continue
 			} else if files[f.Path] == nil {
@@ -170,19 +171,20 @@ func judgedText(m Material, stage Stage, name string) string {
 	if stage.Status != journal.Passed && strings.Contains(stage.Reason, "older version") {
 		return ""
 	}
-	text, _ := m.Read(name) // a file that has gone has no lines to show
+	text, _ := m.Read(name) // A file that has gone has no lines to show.
 	return text
 }
 
 func inSource(f findingView, lines []string) findingView {
-	const before, after = 100, 200 // characters
+	const before, after = 100, 200 // These count characters.
 	if f.Line > len(lines) || f.Unplaced {
 		return f
 	}
 	line := []rune(lines[f.Line-1])
 	at := min(f.Column-1, len(line))
 	rest := line[at:min(at+after, len(line))]
-	if f.Before = string(line[max(at-before, 0):at]); at > before {
+	f.Before = string(line[max(at-before, 0):at])
+	if at > before {
 		f.Before = "…" + f.Before
 	}
 	marked := max(f.EndColumn-f.Column, 0)

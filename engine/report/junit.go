@@ -38,7 +38,8 @@ type junitNote struct {
 }
 
 func (n *junitCounts) add(c check) {
-	switch n.Tests++; {
+	n.Tests++
+	switch {
 	case c.Status == rules.Incomplete:
 		n.Errors++
 	case c.Status == rules.Skipped:

@@ -95,7 +95,7 @@ func plainList(items []string) string { return plain(strings.Join(items, ", ")) 
 func (r Report) Markdown(language Language) string {
 	p := newPage(language, "Report")
 	if r.isCheck() {
-		p.Reset() // it is not the saved report
+		p.Reset() // It is not the saved report.
 		p.WriteString("# " + p.say("Report") + "\n")
 		p.block(p.say("The documents' verdict is **%s**.", p.say(string(r.Verdict))), p.say("Checks made: %d.", len(r.Stages[0].Results)))
 		r.writeProblems(p)
@@ -114,7 +114,7 @@ func (r Report) Markdown(language Language) string {
 	return p.String()
 }
 
-// Next lists what is left for a person. Names from the project go through quote.
+// Next returns sentences that tell a person what is left to do. Each name that comes from the project is passed through quote.
 func (r Report) Next(l Language, quote func(string) string) (steps []string) {
 	stopped := false
 	for _, stage := range r.Stages {
@@ -263,7 +263,7 @@ func (r Report) writeChecks(p *page) {
 			detail = evidenceOf(p, c.Result)
 		}
 		if r.isCheck() && status != rules.Incomplete && len(r.Stages[0].Results) > mostFindings/10 {
-			continue // it is to be read in a comment or a job's summary
+			continue // It is to be read in a comment or a job's summary.
 		}
 		rows[status] = append(rows[status], []string{plain(c.Rule), plain(c.Path), detail})
 	}
@@ -288,7 +288,8 @@ func (r Report) writeChecks(p *page) {
 func evidenceOf(p *page, result rules.Result) string {
 	parts := []string{p.say("no findings")}
 	if evidence := slices.DeleteFunc(slices.Clone(result.Evidence), func(e api.Finding) bool { return e.Kind == "conflict" }); len(evidence) > 0 {
-		if parts[0] = plain(fmt.Sprintf("%.200s", evidence[0].Message)); len(evidence) > 1 {
+		parts[0] = plain(fmt.Sprintf("%.200s", evidence[0].Message))
+		if len(evidence) > 1 {
 			parts = append(parts, p.say("%d more", len(evidence)-1))
 		}
 	}
@@ -313,8 +314,9 @@ func (r Report) writeStages(p *page) {
 		}
 		stages = append(stages, []string{plain(s.Name), p.say(string(s.Status)), strconv.Itoa(s.Attempts), plainList(s.Outputs), note})
 		for _, rule := range s.Rules {
-			if s.Item != "" { // the JSON report has each item's
-				if rule.SHA256, s.Name = "", s.Parent; listed[s.Name+"\x00"+rule.Name] {
+			if s.Item != "" { // The JSON report has each item's.
+				rule.SHA256, s.Name = "", s.Parent
+				if listed[s.Name+"\x00"+rule.Name] {
 					continue
 				}
 				listed[s.Name+"\x00"+rule.Name] = true
@@ -368,7 +370,8 @@ func (r Report) writeInputs(p *page) {
 		row := []string{plain(in.Path), p.say(plain(string(in.Role))), plain(in.SHA256), in.Read.Format(time.RFC3339), p.say(map[bool]string{true: "yes", false: "no"}[in.Uncommitted])}
 		rows = append(rows, row[:len(header)])
 	}
-	if p.table(2, "Inputs", header, rows); r.Revision != "" {
+	p.table(2, "Inputs", header, rows)
+	if r.Revision != "" {
 		p.block(p.say("Git revision: %s.", plain(r.Revision)))
 	} else if len(rows) > 0 {
 		p.block(p.say("The workspace has no git revision."))

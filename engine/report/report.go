@@ -1,5 +1,7 @@
-// Package report says what a journal shows. It runs no rule and asks no model,
-// so it cannot claim more than was done.
+// Package report presents what a journal shows, as Markdown, HTML, JSON, SARIF, JUnit or GitHub annotations.
+//
+// It runs no rule and asks no model, so it cannot claim more than was done. Text from documents, models
+// and checkers is escaped in each format. Saving a report replaces only files that an earlier one wrote.
 package report
 
 import (
@@ -41,7 +43,7 @@ type Report struct {
 	plan journal.Run
 }
 
-// A Stage holds the results for the files that it left: the gate's, then the observe rules'.
+// A Stage is one stage in a report. Its results are for the files that it left: first the gate's, and then the observe rules'.
 type Stage struct {
 	journal.Standing
 	Attempts int `json:"attempts"`
@@ -58,10 +60,10 @@ type Stage struct {
 	// Approved says that a person has approved exactly these files.
 	Approved bool `json:"approved,omitempty"`
 
-	files []string // those judged
+	files []string // Files lists those that were judged.
 }
 
-// New folds a journal's state, and where its stages stand now, into a report.
+// New returns the report of a journal's state, given where its stages stand now.
 func New(state *journal.State, standings []journal.Standing) Report {
 	r := Report{Usage: state.Usage, Models: append([]string{}, state.Models...), Began: state.Began, Stages: []Stage{}, Inputs: []journal.Input{}}
 	if state.Run != nil {
@@ -114,7 +116,7 @@ func (r *Report) conclude() {
 		case journal.Waiting:
 			outcome = Waiting
 		}
-		if stage.Item == "" && (r.Outcome == Finished || r.Outcome == Waiting && outcome == Failed) { // a batch speaks for its items
+		if stage.Item == "" && (r.Outcome == Finished || r.Outcome == Waiting && outcome == Failed) { // A batch speaks for its items.
 			r.Outcome = outcome
 		}
 		if stage.Status != journal.Stale {
@@ -122,7 +124,8 @@ func (r *Report) conclude() {
 		}
 		unknown = unknown || outcome == Incomplete
 	}
-	switch r.Verdict = rules.Verdict(all); {
+	r.Verdict = rules.Verdict(all)
+	switch {
 	case r.Outcome == Incomplete, r.Verdict == rules.Incomplete && r.Outcome != Waiting:
 		r.Outcome, r.Verdict = Incomplete, rules.Incomplete
 	case r.Outcome == Failed:

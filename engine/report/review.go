@@ -183,7 +183,7 @@ func blockOf(p facts.Piece, text string) blockView {
 }
 
 func (v *reviewView) addSources(m Material, sentences []*sentenceView) {
-	const near = 2 // lines
+	const near = 2 // This counts lines.
 	classes, files := map[string]map[int]string{}, map[string][]string{}
 	mark := func(o journal.Origin, class string) {
 		if classes[o.Source] == nil {
@@ -196,7 +196,8 @@ func (v *reviewView) addSources(m Material, sentences []*sentenceView) {
 	}
 	for _, s := range sentences {
 		for i, o := range s.Sources {
-			if mark(o, s.ID); i == 0 && o.From >= 1 && o.From <= len(files[o.Source]) {
+			mark(o, s.ID)
+			if i == 0 && o.From >= 1 && o.From <= len(files[o.Source]) {
 				classes[o.Source][o.From] += " " + s.ID + "-first"
 				s.Nearest = nearestSentence(s.Text, files[o.Source][o.From-1:min(max(o.To, o.From), len(files[o.Source]))])
 			}

@@ -48,7 +48,7 @@ type diffLine struct{ Kind, Text string }
 
 // A clock leaves out the time in which nothing ran, such as the night between a run and its resumption.
 type clock struct {
-	busy  []journal.Span // in order, and apart
+	busy  []journal.Span // The busy spans are in order and do not overlap.
 	total time.Duration
 }
 
@@ -121,11 +121,11 @@ func (r Report) stageViews(m Material) (views []stageView) {
 
 func compare(name string, before, after []byte) change {
 	const mostLines = 400
-	was, _ := facts.Decode(before) // what is not text shows as empty
+	was, _ := facts.Decode(before) // What is not text shows as empty.
 	now, _ := facts.Decode(after)
 	c := change{Path: name, First: before == nil}
 	lines := strings.Split(string(diff.Diff("a", []byte(facts.UnixLines(was)), "b", []byte(facts.UnixLines(now)))), "\n")
-	for _, line := range lines[min(4, len(lines)):] { // past the headers
+	for _, line := range lines[min(4, len(lines)):] { // The first four lines are headers.
 		kind := map[string]string{"+": "added", "-": "removed", " ": "same", "@": "gap"}[line[:min(len(line), 1)]]
 		switch kind {
 		case "":

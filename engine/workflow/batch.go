@@ -18,7 +18,7 @@ type Items struct {
 	List []string
 }
 
-// An Item is the values of {ITEM} and {ITEM_NAME}.
+// An Item is one element of a for_each. Its fields are the values of {ITEM} and {ITEM_NAME}.
 type Item struct{ Value, Name string }
 
 func (v Vars) with(item Item) Vars {
@@ -54,7 +54,7 @@ type Batch struct {
 	stage   *Stage
 	parent  *Stage
 	planner *Planner
-	mu      sync.Mutex // compiling a rule may load a module
+	mu      sync.Mutex // The lock is needed because compiling a rule may load a module.
 }
 
 func (p *Planner) addBatch(key Key, spec Spec, parent *Stage) error {
@@ -94,13 +94,14 @@ func (b *Batch) plan(key Key, item Item, lenient bool) (*Stage, error) {
 	p, vars := *b.planner, b.planner.plan.Vars.with(item)
 	p.Rules, p.plan, p.Lenient = p.Rules.with(vars), &Plan{Vars: vars, Tools: p.plan.Tools}, lenient
 	s, err := p.expand(key, b.spec, b.parent)
-	if p.Lenient = true; err == nil {
+	p.Lenient = true
+	if err == nil {
 		err = p.settle(s, b.spec, nil)
 	}
 	return s, err
 }
 
-// StageName is that of an item's stage.
+// StageName returns the name of an item's stage, such as summary[a.md].
 func (b *Batch) StageName(item Item) string { return b.spec.Name + "[" + item.Value + "]" }
 
 // Stage plans an item's stage. It is safe for concurrent use.
@@ -117,7 +118,7 @@ func (b *Batch) Stage(item Item) (*Stage, error) {
 	return s, nil
 }
 
-// Items lists the items as the workspace is now. A glob passes over what is hidden, and over other items' outputs.
+// Items lists the items as the workspace is now. A glob leaves out the files for which hidden is true, and other items' outputs.
 func (b *Batch) Items(tree *rules.Tree, hidden func(name string) bool) (items []Item, err error) {
 	entries, globbed := b.items.List, map[string]bool{}
 	if b.items.Glob != "" {
@@ -126,14 +127,16 @@ func (b *Batch) Items(tree *rules.Tree, hidden func(name string) bool) (items []
 	for _, entry := range entries {
 		values := []string{entry}
 		if entry == b.items.Glob || strings.Contains(entry, "*") {
-			if values, err = tree.Glob(entry); err != nil {
+			values, err = tree.Glob(entry)
+			if err != nil {
 				return nil, err
 			}
 			values = slices.DeleteFunc(values, hidden)
 		}
 		for _, value := range values {
 			item := Item{value, value}
-			if globbed[value] = value != entry; strings.Contains(value, "/") || tree.Exists(value) {
+			globbed[value] = value != entry
+			if strings.Contains(value, "/") || tree.Exists(value) {
 				item.Name = strings.TrimSuffix(path.Base(value), path.Ext(value))
 			}
 			items = append(items, item)
@@ -164,7 +167,7 @@ func (b *Batch) distinct(items []Item, globbed map[string]bool) ([]Item, error) 
 		}
 		listed[item.Value] = true
 		for _, output := range outputsOf(item) {
-			folded := strings.ToLower(output) // some file systems ignore case
+			folded := strings.ToLower(output) // Some file systems ignore case.
 			if other, taken := owners[folded]; taken && other != item.Value && len(b.spec.Task) > 0 {
 				return nil, fmt.Errorf("the items %s and %s would both write %s; put {ITEM} in outputs, or rename one", other, item.Value, output)
 			}

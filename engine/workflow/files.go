@@ -102,7 +102,7 @@ func (p *Planner) available(key Key, what, name string) error {
 	return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
 }
 
-// ReadText returns a file's [Text].
+// ReadText returns a file's text, decoded as by [Text]. It fails on a file that the tree withholds.
 func ReadText(tree *rules.Tree, name string) (string, error) {
 	var text string
 	data, err := tree.ReadFile(name)

@@ -18,7 +18,7 @@ func (k Key) errorf(format string, args ...any) error {
 	return &KeyError{Key: k, Err: fmt.Errorf(format, args...)}
 }
 
-// A KeyError is a mistake in the configuration. Whoever read that knows the key's file and line.
+// A KeyError is a mistake at a key of the configuration. The Locate method of config.Config adds its file and line.
 type KeyError struct {
 	Key Key
 	// Near is text on the offending line, for a value of several lines.

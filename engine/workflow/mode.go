@@ -88,7 +88,7 @@ func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) 
 	}
 	outline, err := ReadOutline(p.Tree, s, p.plan.Vars)
 	if p.unread {
-		return err != nil || len(outline.Headings) > 0, nil //nolint:nilerr // the stage reports it, if it runs
+		return err != nil || len(outline.Headings) > 0, nil //nolint:nilerr // The stage reports it, if it runs.
 	} else if err != nil {
 		return false, &KeyError{Key: key, Err: err}
 	}
@@ -104,7 +104,7 @@ func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) 
 
 func (p *Planner) checkSource(source Source) error {
 	if err := p.available(nil, "the linked source", source.Path); err != nil {
-		return fmt.Errorf("%s", err.Error()) // no key: the template's line is its place
+		return fmt.Errorf("%s", err.Error()) // The key is dropped, since the caller gives the template's line as the place.
 	}
 	if source.Anchor == "" || p.isWritten(source.Path) {
 		return nil

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"fmt"
+	"math"
 	"net/url"
 	"path"
 	"regexp"
@@ -60,7 +61,8 @@ func ReadOutline(tree *rules.Tree, s *Stage, vars Vars) (Outline, error) {
 			if err != nil {
 				return o, fmt.Errorf("template %w", err)
 			}
-			if o.Templates = append(o.Templates, file); len(s.Outputs) == 1 && facts.IsMarkdown(s.Outputs[0]) {
+			o.Templates = append(o.Templates, file)
+			if len(s.Outputs) == 1 && facts.IsMarkdown(s.Outputs[0]) {
 				if err := o.parse(file); err != nil {
 					return o, fmt.Errorf("template %s: %w", name, err)
 				}
@@ -80,25 +82,42 @@ func (o *Outline) parse(file File) error {
 	if err != nil {
 		return err
 	}
-	lines := strings.Split(file.Text, "\n")
+	pieces, err := facts.Pieces("template.md", file.Text, false)
+	if err != nil {
+		return err
+	}
 	if o.FrontMatter == "" {
 		o.FrontMatter, _ = facts.CutFrontMatter(file.Text)
 	}
+	extents := map[int]facts.Piece{}
+	for _, piece := range pieces {
+		if piece.Kind == facts.Heading {
+			extents[piece.Line] = piece
+		}
+	}
+	cursor, links := facts.NewCursor(file.Text), doc.Links
 	for i, h := range doc.Headings {
-		start, end := h.Line, len(lines)
+		start, end := cursor.Offset(h.Line, 1), len(file.Text)
+		body := max(extents[h.Line].End, cursor.Offset(h.Line, math.MaxInt))
 		if i+1 < len(doc.Headings) {
-			end = max(start, doc.Headings[i+1].Line-1)
+			end = max(body, cursor.Offset(doc.Headings[i+1].Line, 1))
 		}
-		heading := Heading{Title: h.Text, Level: h.Level, Markdown: strings.TrimSpace(lines[h.Line-1])}
-		if !strings.HasPrefix(heading.Markdown, "#") { // underlined
-			heading.Markdown, start = strings.Repeat("#", h.Level)+" "+h.Text, min(start+1, end)
+		heading := Heading{Title: h.Text, Level: h.Level, Markdown: strings.TrimSpace(file.Text[start:body])}
+		if !strings.HasPrefix(heading.Markdown, "#") { // The heading is underlined.
+			heading.Markdown = strings.Repeat("#", h.Level) + " " + h.Text
 		}
-		heading.Guidance = guidance(strings.Join(lines[start:end], "\n"))
-		for _, link := range doc.Links {
-			if source, ok := sourceOf(file.Path, link); ok && h.Line <= link.Line && link.Line <= end {
+		var text strings.Builder
+		for ; len(links) > 0 && cursor.Offset(links[0].Line, links[0].Column) < end; links = links[1:] {
+			link := links[0]
+			if source, ok := sourceOf(file.Path, link); ok && link.Line >= h.Line {
 				heading.Sources = append(heading.Sources, source)
 			}
+			if at := cursor.Offset(link.Line, link.Column); at >= body && file.Text[at] == '[' {
+				text.WriteString(file.Text[body:at] + linkStart + link.Text + linkEnd)
+				body = min(cursor.Offset(link.End.Line, link.End.Column), end)
+			}
 		}
+		heading.Guidance = guidance(text.String() + file.Text[body:end])
 		o.Headings = append(o.Headings, heading)
 	}
 	return nil
@@ -116,18 +135,18 @@ func sourceOf(template string, link api.Link) (Source, bool) {
 	return Source{Path: name, Anchor: address.Fragment, From: template, Line: link.Line}, true
 }
 
-var (
-	inlineLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\]]*)\]\([^)]*\)`) })
-	// A line of nothing but links, perhaps after a label such as "Sources:".
-	sourceLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(?:[\pL ]{1,12}[:：])?(?:[-*\t ,，、.。;]|and\b|和)*\[[^\]]*\]\([^)]*\)(?:[\t ,，、.。;]|and\b|和|\[[^\]]*\]\([^)]*\))*$`)
-	})
-)
+// These marks stand around the text of each link in the guidance, in place of its markup.
+const linkStart, linkEnd = "\x02", "\x03"
 
-// guidance keeps what a writer should read. A small model would copy a link.
+// sourceLine matches a line of nothing but links, perhaps after a label such as "Sources:".
+var sourceLine = sync.OnceValue(func() *regexp.Regexp {
+	const link = linkStart + `[^` + linkEnd + `]*` + linkEnd
+	return regexp.MustCompile(`(?m)^(?:[\pL ]{1,12}[:：])?(?:[-*\t ,，、.。;]|and\b|和)*` + link + `(?:[\t ,，、.。;]|and\b|和|` + link + `)*$`)
+})
+
+// guidance keeps what a writer should read. It has no links, since a small model would copy them.
 func guidance(text string) string {
-	text = inlineLink().ReplaceAllString(sourceLine().ReplaceAllString(text, ""), "$1")
-	return strings.TrimSpace(strings.NewReplacer("<!--", "", "-->", "").Replace(text))
+	return strings.TrimSpace(strings.NewReplacer(linkStart, "", linkEnd, "", "<!--", "", "-->", "").Replace(sourceLine().ReplaceAllString(text, "")))
 }
 
 // With returns the outline with further sections.

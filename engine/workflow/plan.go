@@ -69,7 +69,8 @@ func (p *Planner) Plan(specs []Spec) (*Plan, error) {
 
 func (p *Planner) addTool(name string, spec ToolSpec) error {
 	key, e := Key{"tools", name}, expander{vars: p.plan.Vars}
-	switch spec.Command = e.list(key.With("command"), spec.Command); {
+	spec.Command = e.list(key.With("command"), spec.Command)
+	switch {
 	case e.err != nil:
 		return e.err
 	case slices.Contains(BuiltInTools(), name):
@@ -127,7 +128,8 @@ func (p *Planner) add(s *Stage) error {
 	if slices.ContainsFunc(p.plan.Stages, func(other *Stage) bool { return other.Name == s.Name }) {
 		return s.Key.With("name").errorf("two stages are named %q; rename one", s.Name)
 	}
-	if p.plan.Stages = append(p.plan.Stages, s); !s.Skip {
+	p.plan.Stages = append(p.plan.Stages, s)
+	if !s.Skip {
 		p.written = append(p.written, s.Writable()...)
 	}
 	return nil
@@ -180,14 +182,17 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 
 func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 	key := s.Key
-	if s.Checks, err = p.Rules.entries(key.With("checks"), spec.Checks); err != nil {
+	s.Checks, err = p.Rules.entries(key.With("checks"), spec.Checks)
+	if err != nil {
 		return err
 	}
-	if s.Observe, err = p.Rules.entries(key.With("observe"), spec.Observe); err != nil {
+	s.Observe, err = p.Rules.entries(key.With("observe"), spec.Observe)
+	if err != nil {
 		return err
 	}
 	s.Human = spec.Human || slices.ContainsFunc(s.Rules(), func(r *rules.Rule) bool { return r.Human })
-	if adopt(s, children); s.Task == "" && len(s.Checks)+len(s.Observe)+len(s.Outputs)+len(children) == 0 && !s.Human {
+	adopt(s, children)
+	if s.Task == "" && len(s.Checks)+len(s.Observe)+len(s.Outputs)+len(children) == 0 && !s.Human {
 		return key.errorf("stage %q has no task and no checks; add one of them", s.Name)
 	}
 	p.unread, p.checksOnly = p.Lenient || s.Skip, s.Task == ""

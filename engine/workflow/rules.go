@@ -13,7 +13,8 @@ type Rulebook struct {
 	compiler rules.Compiler
 }
 
-// NewRulebook takes resolved variables and the [rules] table. Nothing is compiled until it is asked for.
+// NewRulebook returns the rulebook of a [rules] table, with variables that have been resolved. Other makes each checker that is no expression.
+// Nothing is compiled until it is asked for.
 func NewRulebook(vars Vars, named []rules.Spec, other func(rules.Spec) (api.Checker, error)) (*Rulebook, error) {
 	b := &Rulebook{rules.Compiler{Vars: vars, Other: other}}
 	e := expander{vars: vars}
@@ -53,13 +54,17 @@ func (b *Rulebook) entries(key Key, specs []rules.Spec) ([]*rules.Rule, error) {
 	for i, spec := range specs {
 		e := expander{vars: b.compiler.Vars}
 		var err error
-		if spec.Name != "" { // it was written as a string
+		if spec.Name != "" { // It was written as a string.
 			all[i], err = b.compiler.Line(spec.Name)
-		} else if spec = e.rule(key.With(i), spec); e.err == nil {
+		} else {
+			spec = e.rule(key.With(i), spec)
 			spec.Name = spec.Test()
-			all[i], err = b.compiler.Compile(spec)
+			if e.err == nil {
+				all[i], err = b.compiler.Compile(spec)
+			}
 		}
-		if err = cmp.Or(e.err, b.locate(key.With(i), err)); err != nil {
+		err = cmp.Or(e.err, b.locate(key.With(i), err))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -41,10 +41,12 @@ func ReadSkill(tree *rules.Tree, file string, vars Vars) (api.Skill, error) {
 	} else if f := doc.Syntax; f != nil {
 		return skill, fmt.Errorf("%s:%d: %s; %s", file, f.Line, f.Message, f.Suggestion)
 	}
-	if _, skill.Text = facts.CutFrontMatter(text); skill.Text == "" {
+	_, skill.Text = facts.CutFrontMatter(text)
+	if skill.Text == "" {
 		skill.Text, _ = doc.Meta["description"].(string)
 	}
-	if skill.Text = strings.TrimSpace(vars.Fill(skill.Text)); skill.Text == "" {
+	skill.Text = strings.TrimSpace(vars.Fill(skill.Text))
+	if skill.Text == "" {
 		return skill, fmt.Errorf("%s is empty; write the skill's instructions in it", file)
 	}
 	return skill, nil

@@ -1,5 +1,7 @@
-// Package workflow turns the stages of a configuration into a plan, finding
-// every mistake that can be found before a model is called.
+// Package workflow turns the stages of a configuration into a plan, and finds every mistake that can be found before a model is called.
+//
+// In a plan, variables have been replaced, rules have been compiled and every path lies inside the workspace.
+// Only globs, shared values and the items of a batch wait until their stage starts.
 package workflow
 
 import (
@@ -83,7 +85,7 @@ const (
 	CompleteStage = "complete_stage"
 )
 
-// BuiltInTools lists them in the order in which a model is shown them.
+// BuiltInTools lists the names of the built-in tools, in the order in which a model is shown them.
 func BuiltInTools() []string {
 	return []string{ReadFile, ListFiles, SearchText, WriteFile, EditFile, SetShared, CheckStage, CompleteStage}
 }
@@ -154,7 +156,7 @@ func (s *Stage) Writable() []string {
 	return slices.Concat(s.Outputs, s.Writes)
 }
 
-// MayWrite reports whether a file is one of those. A glob does not stand for the folders that it matches; a plain path in writes does.
+// MayWrite reports whether a file matches the stage's outputs or writes. A plain path in writes also covers the files below it, and a glob does not.
 func (s *Stage) MayWrite(name string) bool {
 	return slices.ContainsFunc(s.Writable(), func(glob string) bool {
 		return glob == name || doublestar.MatchUnvalidated(glob, name) || slices.Contains(s.Writes, glob) && (glob == "." || strings.HasPrefix(name, glob+"/"))

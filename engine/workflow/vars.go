@@ -172,7 +172,7 @@ func FillShared(task string, shared map[string]any) (filled string, err error) {
 		if text, ok := value.(string); ok {
 			return text
 		}
-		data, _ := json.Marshal(value) // it came from JSON
+		data, _ := json.Marshal(value) // It came from JSON.
 		if value == nil {
 			err = fmt.Errorf("the task needs %s, which no earlier stage has set; %s", written, suggest.Hint(key, slices.Collect(maps.Keys(shared))))
 			return written

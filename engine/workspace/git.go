@@ -44,13 +44,13 @@ func (w *Workspace) git(ctx context.Context, args ...string) (string, error) {
 	return string(out), err
 }
 
-// Changed lists the files that git does not track, and those that differ from where HEAD and a revision last met.
+// Changed lists the files that git does not track, and those that differ from the last commit which HEAD and since have in common.
 func (w *Workspace) Changed(ctx context.Context, since string) ([]string, error) {
 	list, err := w.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return nil, fmt.Errorf("--changed needs git and a repository: %w", err)
 	}
-	question := []string{"ls-files", "-z"} // before the first commit, every file is new
+	question := []string{"ls-files", "-z"} // Before the first commit, every file is new.
 	if base, err := w.git(ctx, "merge-base", "--end-of-options", since, "HEAD"); err == nil {
 		question = []string{"diff", "--no-ext-diff", "--no-renames", "--name-only", "--relative", "-z", strings.TrimSpace(base), "--"}
 	} else if since != "HEAD" {

@@ -11,7 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// StateDir holds a workspace's journal and kept files.
+// StateDir is the folder that holds a workspace's journal and kept files.
 const StateDir = ".sluice"
 
 // A Policy is what a model may never touch, whatever its stage allows. Letter

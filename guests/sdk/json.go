@@ -72,9 +72,11 @@ func (r *reader) text() (text string) {
 		}
 	}
 	r.expect(end < len(r.rest))
-	if text = r.rest[1:end]; escaped {
+	text = r.rest[1:end]
+	if escaped {
 		var err error
-		if text, err = strconv.Unquote(r.rest[:end+1]); err != nil { // JSON has two escapes that Go lacks
+		text, err = strconv.Unquote(r.rest[:end+1])
+		if err != nil { // JSON has two escapes that Go lacks
 			r.expect(json.Unmarshal([]byte(r.rest[:end+1]), &text) == nil)
 		}
 	}

@@ -28,7 +28,7 @@ type (
 
 // The elements of a [Document].
 //
-//nolint:revive // one comment serves them all
+//nolint:revive // One comment serves them all.
 type (
 	Span      = api.Span
 	Heading   = api.Heading

@@ -28,7 +28,7 @@ type groundedArgs struct {
 	Allow []string `json:"allow"`
 }
 
-const mostEvidence = 100 // for one document
+const mostEvidence = 100 // This limit is for each document.
 
 func checkGrounded(pass *sdk.Pass) ([]sdk.Finding, error) {
 	if len(pass.Context) == 0 {
@@ -86,7 +86,7 @@ func (g *grounding) quotations(prose string) {
 			return
 		}
 		opener := firstRune(prose[from+n:])
-		afterDigit := isDigit(lastRune(prose[:from+n])) // inches
+		afterDigit := isDigit(lastRune(prose[:from+n])) // After a digit, the mark stands for inches.
 		from += n + utf8.RuneLen(opener)
 		paragraph, _, _ := strings.Cut(prose[from:min(from+longest, len(prose))], "\n\n")
 		quoted, _, closed := strings.Cut(paragraph, string(firstRune(closers[strings.IndexRune(openers, opener):])))
@@ -121,7 +121,7 @@ func (g *grounding) isNumbering(text string, f figure.Figure) bool {
 	}
 	before := strings.TrimRight(g.page.raw[:f.Start], " *")
 	if rest := strings.TrimRight(before, "#"); rest != before && (rest == "" || rest[len(rest)-1] == '\n') {
-		return len(f.Value) != 4 || strings.Contains(f.Value, ".") // but a year is a fact
+		return len(f.Value) != 4 || strings.Contains(f.Value, ".") // A year is a fact, though.
 	}
 	before = strings.TrimSuffix(text[:f.Start], " ")
 	return slices.ContainsFunc([]string{"step", "figure", "table", "section", "chapter", "part", "example", "第", "步骤", "图"}, func(label string) bool {

@@ -50,7 +50,8 @@ func checkSchema(pass *sdk.Pass, doc *sdk.Document, args schemaArgs) (findings [
 	if err != nil {
 		return nil, fmt.Errorf("the schema cannot be used: %w", err)
 	}
-	if err = resolved.Validate(value); err == nil {
+	err = resolved.Validate(value)
+	if err == nil {
 		return nil, nil
 	}
 	lineOf := lineFinder(doc)
@@ -149,7 +150,7 @@ func (n *narrower) descend(part, value any, path []string) []violation {
 				alone[shared] = n.root[shared]
 			}
 		}
-		resolved, _ = resolve(alone) // a part that cannot stand alone is left to its parent's error
+		resolved, _ = resolve(alone) // A part that cannot stand alone is left to its parent's error.
 		n.parts[key] = resolved
 	}
 	if resolved == nil {

@@ -16,7 +16,7 @@ const hidden = '\x00'
 // A page is a document's source, in which offsets and positions convert.
 type page struct {
 	raw    string
-	starts []int // of each line
+	starts []int // Starts has the offset of each line.
 
 	// The last place converted, so that a long line is not counted again for each word on it.
 	line, column, offset int
@@ -34,7 +34,8 @@ func newPage(raw string) *page {
 func (p *page) startLine(line int) { p.line, p.column, p.offset = line, 1, p.starts[line-1] }
 
 func (p *page) offsetOf(line, column int) int {
-	if line = min(max(line, 1), len(p.starts)); line != p.line || column < p.column {
+	line = min(max(line, 1), len(p.starts))
+	if line != p.line || column < p.column {
 		p.startLine(line)
 	}
 	for ; p.column < column && p.offset < len(p.raw); p.column++ {

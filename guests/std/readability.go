@@ -111,11 +111,12 @@ func gradeOf(sentences []sdk.Span) (grade float64, hardest sdk.Span, ok bool) {
 			others += w
 			continue
 		}
-		if count, words, syllables = count+1, words+w, syllables+s; s > most {
+		count, words, syllables = count+1, words+w, syllables+s
+		if s > most {
 			most, hardest = s, sentence
 		}
 	}
-	if words < max(100, others) || telltales < words/20 { // the formula fits no other language
+	if words < max(100, others) || telltales < words/20 { // The formula fits no other language.
 		return 0, hardest, false
 	}
 	return 0.39*float64(words)/float64(count) + 11.8*float64(syllables)/float64(words) - 15.59, hardest, true

@@ -26,8 +26,8 @@ type repetitionArgs struct {
 }
 
 const (
-	passageWords = 8  // shorter runs recur in any honest text
-	leastShared  = 30 // words; below this a share means little
+	passageWords = 8  // Shorter runs recur in any honest text.
+	leastShared  = 30 // Below this many words, a share means little.
 )
 
 func checkRepetition(pass *sdk.Pass, doc *sdk.Document, args repetitionArgs) ([]sdk.Finding, error) {
@@ -50,7 +50,8 @@ func loops(s *stream) (findings []sdk.Finding) {
 		// A loop's period is the distance back to the same two words.
 		pair := mix(s.tokens[i-1].hash) + s.tokens[i].hash
 		previous, seen := lastPair[pair]
-		if lastPair[pair] = i; !seen {
+		lastPair[pair] = i
+		if !seen {
 			continue
 		}
 		period, from, to := i-previous, previous-1, i
@@ -64,7 +65,7 @@ func loops(s *stream) (findings []sdk.Finding) {
 				Actual:  fmt.Sprintf("%d times", times), Expected: "once", Suggestion: "Say it once, and go on to something new",
 			}))
 			i = to
-		} else if to-i > 64 { // keeps the scan linear
+		} else if to-i > 64 { // The limit keeps the scan linear.
 			i = to - 1
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // sources index what a document may rest on. Each lookup returns a place, such as "notes.md:12", or "".
 type sources struct {
-	figures map[string][]sourcedFigure // by value, one for each way that it is written
+	figures map[string][]sourcedFigure // Figures has, for each value, one entry for each way in which it is written.
 	names   map[string]spot
 	wording func() []wording
 	// written has the first few figures of each unit, as they stand.
@@ -43,7 +43,7 @@ type sourcedFigure struct {
 type wording struct {
 	spot
 	words   string
-	offsets []int // of each word in the text
+	offsets []int // Offsets has that of each word in the text.
 }
 
 func wordingOf(text string) (w wording) {

@@ -15,10 +15,10 @@ const wordWeight = 2
 
 // A token is one word of a document.
 type token struct {
-	hash       uint64 // ignores case
+	hash       uint64 // The hash ignores case.
 	weight     int32
 	paragraph  int32
-	start, end int32 // in its paragraph
+	start, end int32 // These are offsets in its paragraph.
 }
 
 // A stream is the words of a document's paragraphs, in order.

@@ -46,7 +46,7 @@ func checkTerms(_ *sdk.Pass, doc *sdk.Document, args termsArgs) (findings []sdk.
 	p := newPage(doc.Raw)
 	prose := p.prose(doc.Prose)
 	folded := lower(prose)
-	right := make([]bool, len(prose)) // "JS" is right inside "Node.js", if that is what it should be
+	right := make([]bool, len(prose)) // "JS" is right inside "Node.js", if that is what it should be.
 	for _, phrase := range args.Allow {
 		mark(right, occurrences(folded, lower(phrase)))
 	}

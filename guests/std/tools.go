@@ -46,7 +46,8 @@ var extractSections = sdk.Tool{
 		for _, s := range doc.Sections {
 			if s.Line > end && strings.Contains(lower(s.Title), lower(strings.Trim(title, "# "))) {
 				to := len(p.raw)
-				if end = s.EndLine; end < len(p.starts) {
+				end = s.EndLine
+				if end < len(p.starts) {
 					to = p.starts[end]
 				}
 				parts = append(parts, strings.TrimSpace(p.raw[p.starts[s.Line-1]:to]))

@@ -79,7 +79,8 @@ func (r Runner) Tool(argv []string, params map[string]string) (api.Tool, error) 
 	}
 	var names []string
 	for _, name := range slices.Concat(placeholder().FindAllString(strings.Join(argv, " "), -1), slices.Sorted(maps.Keys(params))) {
-		if name = strings.Trim(name, "{}"); !strings.HasPrefix(name, "$") && !slices.Contains(names, name) {
+		name = strings.Trim(name, "{}")
+		if !strings.HasPrefix(name, "$") && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

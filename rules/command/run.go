@@ -1,5 +1,6 @@
-// Package command makes a checker or a tool of a program. No shell reads its
-// arguments, and no sandbox confines it.
+// Package command makes a checker or a tool of a program, which runs only if the user has allowed that.
+//
+// No shell reads its arguments, a model's value is never passed as an option, and a timeout kills its children too. No sandbox confines it.
 package command
 
 import (
@@ -56,13 +57,13 @@ func (r Runner) run(ctx context.Context, timeout time.Duration, argv []string, s
 	var output capped
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.Dir, strings.NewReader(stdin), &output, &output
-	cmd.WaitDelay = 500 * time.Millisecond // a child may hold the pipes open
-	cmd.Cancel = func() error { return killFamily(cmd.Process) }
-	foundFamily(cmd)
+	cmd.WaitDelay = 500 * time.Millisecond // A child may hold the pipes open.
+	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	setProcessGroup(cmd)
 	if err := cmd.Start(); err != nil {
 		return "", 0, fmt.Errorf("cannot start %s (%w); install it, or correct the command", argv[0], err)
 	}
-	_ = cmd.Wait() // the process's state says all
+	_ = cmd.Wait() // The process's state has the outcome.
 	endStragglers(cmd.Process)
 	switch {
 	case ctx.Err() != nil:

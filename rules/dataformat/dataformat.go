@@ -53,11 +53,13 @@ func Parse(format, text string) (any, *Mistake) {
 func KeyLine(text, key string, from int) int {
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; number < from {
+		number++
+		if number < from {
 			continue
 		}
 		rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t-{[\"'"), key)
-		if rest = strings.TrimLeft(rest, " \t\"'"); ok && rest != "" && strings.IndexByte(":=]", rest[0]) >= 0 {
+		rest = strings.TrimLeft(rest, " \t\"'")
+		if ok && rest != "" && strings.IndexByte(":=]", rest[0]) >= 0 {
 			return number
 		}
 	}

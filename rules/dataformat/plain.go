@@ -30,7 +30,8 @@ func plain(value any, depth int) (any, error) {
 func plainMap[K comparable](m map[K]any, depth int) (_ any, err error) {
 	out := make(map[string]any, len(m))
 	for key, value := range m {
-		if out[fmt.Sprint(plainScalar(key))], err = plain(value, depth+1); err != nil {
+		out[fmt.Sprint(plainScalar(key))], err = plain(value, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -40,7 +41,8 @@ func plainMap[K comparable](m map[K]any, depth int) (_ any, err error) {
 func plainList[E any](list []E, depth int) (_ any, err error) {
 	out := make([]any, len(list))
 	for i, value := range list {
-		if out[i], err = plain(value, depth+1); err != nil {
+		out[i], err = plain(value, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}

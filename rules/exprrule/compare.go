@@ -91,7 +91,7 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 	}
 	f = x.place(f, subject)
 	if extra := len(counted) + shortfallOf(actual, operator, limit); 0 <= extra && extra < len(counted) {
-		if it := identify(counted[extra]); it.line > 0 { // the first one too many
+		if it := identify(counted[extra]); it.line > 0 { // The finding points at the first element that is one too many.
 			f.Line, f.Column, f.Subject = it.line, it.column, counted[extra]
 		}
 	}

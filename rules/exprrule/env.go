@@ -55,11 +55,11 @@ type env struct {
 	Index int            `expr:"·index"`
 	Lets  map[string]any `expr:"·lets"`
 
-	ctx        context.Context //nolint:containedctx // expr's functions take none
+	ctx        context.Context //nolint:containedctx // The functions of expr take no context.
 	workspace  api.Workspace
 	machine    vm.VM
 	patterns   map[string]*regexp.Regexp
-	lines      []string // of Raw; split on first use
+	lines      []string // Lines are those of Raw, split on first use.
 	kept       int
 	sawAbsence bool
 }
@@ -109,8 +109,8 @@ func (e *env) truth(value any, err error) (bool, error) {
 
 // An absence is a key, element, section or file that a rule needs and cannot find.
 type absence struct {
-	what string // as the rule wrote it
-	name any    // the title or path, for section() and doc()
+	what string // What is the expression as the rule wrote it.
+	name any    // Name is the title given to section(), or the path given to doc().
 }
 
 func (a *absence) Error() string { return a.what + " is not set" }
@@ -141,7 +141,7 @@ func lookup(base, key any) any {
 		}
 	case reflect.Struct, reflect.Pointer:
 	default:
-		if name != "" { // meta.author.name, where author is only text
+		if name != "" { // This is the case of meta.author.name, where author is only text.
 			return nil
 		}
 	}

@@ -148,7 +148,7 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 		findings, err := x.judge(predicate.Node, wantEach)
 		switch {
 		case err != nil && len(all) > 0 && every:
-			return all, nil // expr stopped at the first offender, before this error
+			return all, nil // The evaluation stopped at the first offender, before this error.
 		case err != nil:
 			return nil, err
 		case !every && len(findings) == 0:

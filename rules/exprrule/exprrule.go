@@ -96,7 +96,7 @@ func (x *Expr) checkDocument(e *env) ([]api.Finding, error) {
 		return findings, err
 	}
 	if err != nil || len(findings) == 0 {
-		return x.unless(false), nil //nolint:nilerr // the verdict stands without its explanation
+		return x.unless(false), nil //nolint:nilerr // The verdict stands without its explanation.
 	}
 	return findings, nil
 }

@@ -12,11 +12,11 @@ import (
 // expr has no timeout, and its memory budget counts a shared value once.
 // These hooks stop an expression that runs away.
 const (
-	maxWeight     = 48 << 20 // about the bytes that a value would take written out
+	maxWeight     = 48 << 20 // This is about the bytes that a value would take if written out.
 	elementWeight = 16
 	maxPattern    = 64 << 10
-	maxPatterns   = 64      // cached in one evaluation
-	quickMatch    = 1 << 20 // text length times pattern length that needs no deadline
+	maxPatterns   = 64      // This many are cached in one evaluation.
+	quickMatch    = 1 << 20 // A match needs no deadline if the text's length times the pattern's is under this.
 )
 
 var errTooBig = fmt.Errorf("the expression builds a value of more than %d MiB", maxWeight>>20)
@@ -50,7 +50,8 @@ func (e *env) weigh(args ...any) any {
 }
 
 func spend(value any, budget *int, depth int) {
-	if *budget -= elementWeight; *budget < 0 || depth > 1000 {
+	*budget -= elementWeight
+	if *budget < 0 || depth > 1000 {
 		panic(errTooBig)
 	}
 	switch v := value.(type) {
@@ -93,7 +94,7 @@ func (e *env) matches(args ...any) any {
 	text, isText := args[0].(string)
 	pattern, isPattern := args[1].(string)
 	if !isText || !isPattern {
-		text = fmt.Sprint(args[0]) // a title of 2024 is a number to YAML
+		text = fmt.Sprint(args[0]) // A title of 2024 is a number to YAML.
 	}
 	if !isPattern {
 		panic(fmt.Errorf("matches needs a pattern in quotes, not %s", show(args[1])))

@@ -19,12 +19,12 @@ import (
 type program struct {
 	source  string
 	lenient bool
-	root    ast.Node // as written, with types
+	root    ast.Node // Root is the expression as written, with types.
 	facts   []string
 	whole   *vm.Program
 
 	mu    sync.Mutex
-	order map[ast.Node]int // a node's place in a walk, the same in every parse
+	order map[ast.Node]int // Order has each node's place in a walk, which is the same in every parse.
 	parts map[ast.Node]*vm.Program
 }
 
@@ -34,7 +34,7 @@ var (
 	config    = sync.OnceValue(func() *conf.Config {
 		c := conf.CreateNew()
 		expr.Env(&env{})(c)
-		c.Optimize = false // it would fold away what the guards watch
+		c.Optimize = false // It would fold away what the guards watch.
 		return c
 	})
 )
@@ -58,7 +58,8 @@ func newProgram(source string, constants Constants, lenient bool) (*program, err
 		}
 	}
 	p.facts = factsRead(p.root)
-	if p.whole, err = p.part(p.root); err != nil {
+	p.whole, err = p.part(p.root)
+	if err != nil {
 		return nil, explainCompileError(source, tree, err)
 	}
 	return p, nil

@@ -13,7 +13,7 @@ type rewriter struct {
 	optional map[ast.Node]bool
 	outer    map[ast.Node]bool // # and let variables that are bound outside the part
 	written  map[ast.Node]string
-	dynamic  map[ast.Node]bool // binary nodes whose operands might be dates
+	dynamic  map[ast.Node]bool // Dynamic holds the binary nodes whose operands might be dates.
 }
 
 func newRewriter(whole, part ast.Node, lenient bool) *rewriter {
@@ -48,7 +48,8 @@ func optionalNodes(root ast.Node) map[ast.Node]bool {
 			case *ast.MemberNode:
 				node = n.Node
 			case *ast.BinaryNode: // (a ?? b) ?? c
-				if node = nil; n.Operator == "??" {
+				node = nil
+				if n.Operator == "??" {
 					node = n.Right
 				}
 			default:
@@ -160,7 +161,7 @@ func (r *rewriter) required(written, value ast.Node, name ...ast.Node) ast.Node 
 		return value
 	}
 	args := []ast.Node{value, literal(r.written[written])}
-	if len(name) == 1 && len(nodes(name[0])) < 8 { // evaluated twice, so it must be cheap
+	if len(name) == 1 && len(nodes(name[0])) < 8 { // It is evaluated twice, so it must be cheap.
 		args = append(args, name[0])
 	}
 	return hook("need", args...)

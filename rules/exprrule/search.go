@@ -48,7 +48,7 @@ func (x *explainer) search(n *ast.BinaryNode, want bool) []api.Finding {
 			findings = append(findings, f)
 		}
 	}
-	if findings == nil { // the match crosses lines or markup
+	if findings == nil { // The match crosses lines or markup.
 		return []api.Finding{x.place(found(re.FindString(text)), n.Left)}
 	}
 	return findings
@@ -95,7 +95,7 @@ func (x *explainer) standsInSource(span api.Span) bool {
 	if x.env.lines == nil {
 		x.env.lines = strings.Split(x.env.Raw, "\n")
 	}
-	const longestLine = 4096 // to stay linear
+	const longestLine = 4096 // The limit keeps the cost linear.
 	if span.Line < 1 || span.Line > len(x.env.lines) || len(x.env.lines[span.Line-1]) > longestLine {
 		return false
 	}

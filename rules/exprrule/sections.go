@@ -69,7 +69,7 @@ func MatchSections(titles, headings []string) []int {
 
 // A matching pairs titles with headings by augmenting paths.
 type matching struct {
-	fits  [][]int // each title's headings, best first
+	fits  [][]int // Fits lists each title's headings, best first.
 	owner map[int]int
 }
 
@@ -82,7 +82,8 @@ func (m matching) place(title int, tried map[int]bool) bool {
 	}
 	for _, h := range m.fits[title] {
 		if !tried[h] {
-			if tried[h] = true; m.place(m.owner[h], tried) {
+			tried[h] = true
+			if m.place(m.owner[h], tried) {
 				m.owner[h] = title
 				return true
 			}

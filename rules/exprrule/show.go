@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-const longestShown = 80 // characters
+const longestShown = 80 // This counts characters.
 
 // show writes a value for a message.
 func show(value any) string {

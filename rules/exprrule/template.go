@@ -21,7 +21,7 @@ type Template struct {
 type piece struct {
 	text    string
 	program *program
-	node    ast.Node // nil for text
+	node    ast.Node // The node is nil for plain text.
 }
 
 // CompileTemplate fails only on what looks like a misspelt name.
@@ -55,7 +55,7 @@ func (p *piece) compile(source string, constants Constants) error {
 		return err
 	}
 	if err != nil {
-		return nil //nolint:nilerr // it is text
+		return nil //nolint:nilerr // It is text.
 	}
 	if _, args := callee(program.root); len(args) == 2 {
 		if predicate, ok := args[1].(*ast.PredicateNode); ok {

@@ -71,7 +71,7 @@ func factsRead(root ast.Node) []string {
 			facts = append(facts, name)
 		}
 		if n, ok := node.(*ast.BinaryNode); ok && isSearch(n.Operator) && slices.Contains(facts, "text") {
-			facts = append(facts, "prose") // to place each match
+			facts = append(facts, "prose") // The prose is needed to place each match.
 		}
 	}
 	slices.Sort(facts)

@@ -22,10 +22,10 @@ type builder struct {
 	src  *source
 	want wanted
 
-	phrase  phrase // the block being read; reused
+	phrase  phrase // The phrase is the block being read, and is reused for the next.
 	text    strings.Builder
 	outline outline
-	cutter  *cutter // set only for [Pieces]
+	cutter  *cutter // The cutter is set only for [Pieces].
 }
 
 func newBuilder(doc *api.Document, src *source, facts []string) *builder {

@@ -13,10 +13,10 @@ import (
 type role int
 
 const (
-	containerRole role = iota // holds blocks, and perhaps a title
+	containerRole role = iota // A container holds blocks, and perhaps a title.
 	markupRole                // JSX tags and expressions
 	mathRole
-	scriptRole // imports and exports
+	scriptRole // A script holds imports and exports.
 )
 
 var (
@@ -56,14 +56,14 @@ type opening struct {
 	parent ast.Node
 	reader text.Reader
 	pc     parser.Context
-	start  int    // of the line's first mark
-	line   string // from there to the end of the line
+	start  int    // Start is the offset of the line's first mark.
+	line   string // Line runs from there to the end of the line.
 }
 
 // A dialectParser is a goldmark block parser made from one function.
 type dialectParser struct {
-	triggers string // none means every line
-	indented bool   // whether it looks at lines indented by four or more
+	triggers string // With no triggers, every line is tried.
+	indented bool   // Indented says that it also looks at lines indented by four or more.
 	open     func(opening) *dialectBlock
 }
 

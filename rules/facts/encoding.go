@@ -98,7 +98,7 @@ func fromGB18030(data []byte) ([]byte, bool) {
 		case lead < utf8.RuneSelf:
 			continue
 		case '0' <= trail && trail <= '9':
-			i += 2 // a four-byte character, which no other encoding imitates
+			i += 2 // This is a four-byte character, which no other encoding imitates.
 		case trail >= 0xA1 && (0xA1 <= lead && lead <= 0xA3 || 0xB0 <= lead && lead <= 0xD7):
 			common++
 		default:

@@ -18,8 +18,8 @@ import (
 const MaxSize = 8 << 20
 
 const (
-	maxDepth      = 200     // nested blocks or inlines
-	maxTableCells = 250_000 // in one file
+	maxDepth      = 200     // This counts nested blocks or inlines.
+	maxTableCells = 250_000 // This limit is for each file.
 )
 
 // ErrTooLarge refuses a file of more than [MaxSize] bytes.

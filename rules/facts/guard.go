@@ -28,7 +28,8 @@ func (tableGuard) Transform(node *ast.Paragraph, _ text.Reader, pc parser.Contex
 			continue
 		}
 		columns := strings.Count(strings.Trim(row, "| \t\n"), "|") + 1
-		if state.tableCells += columns * (len(lines) - i); state.tableCells > maxTableCells {
+		state.tableCells += columns * (len(lines) - i)
+		if state.tableCells > maxTableCells {
 			refuse("the tables have more than %d cells; split the file", maxTableCells)
 		}
 		return

@@ -19,7 +19,8 @@ func (w *walker) read(block ast.Node) {
 }
 
 func (w *walker) inlines(parent ast.Node) {
-	if w.depth++; w.depth > maxDepth {
+	w.depth++
+	if w.depth > maxDepth {
 		refuse("line %d nests emphasis or images more than %d deep; flatten it", w.src.line(w.base+max(0, parent.Pos())), maxDepth)
 	}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
@@ -56,7 +57,7 @@ func (w *walker) inline(node ast.Node) {
 		} else {
 			w.drawn = w.markup(n.Pos(), n.end) || w.drawn
 		}
-	case ast.BlockNode: // an admonition's body follows its title
+	case ast.BlockNode: // An admonition's body follows its title.
 	default:
 		w.inlines(n)
 	}
@@ -134,7 +135,8 @@ func external(url string) bool {
 // plainText adds body[start:end], with bare URLs as links. Goldmark's own
 // extension misses a URL that follows a Chinese character, and halves its speed.
 func (w *walker) plainText(start, end int) {
-	if start = max(start, w.urlEnds); w.inCode && start < end {
+	start = max(start, w.urlEnds)
+	if w.inCode && start < end {
 		w.reading().add(literalRun, w.state.unescape(w.body[start:end]), w.base+start, w.base+end)
 		return
 	}

@@ -19,14 +19,14 @@ type walker struct {
 	*builder
 	base  int
 	body  string
-	bytes []byte // body again, as goldmark wants it
+	bytes []byte // Bytes is body again, in the form that goldmark wants.
 	state *parseState
 
-	depth  int // of inlines
+	depth  int // Depth is that of the inlines.
 	inLink int
 	// inAnchor and inCode are set between <a href> or <code> and its end tag.
 	inAnchor, inCode bool
-	urlEnds          int // offset in body at which the last bare URL ends
+	urlEnds          int // This is the offset in body at which the last bare URL ends.
 	// drawn says that the block being read shows more than text, such as an image.
 	drawn bool
 	html  htmlState
@@ -184,7 +184,7 @@ func language(info string) string {
 	if end := strings.IndexAny(info, " \t,{}:["); end >= 0 {
 		info = info[:end]
 	}
-	if strings.Contains(info, "=") { // title="x" is no language
+	if strings.Contains(info, "=") { // An attribute such as title="x" is no language.
 		return ""
 	}
 	return info
@@ -225,7 +225,7 @@ func (w *walker) dialectBlock(n *dialectBlock) {
 	case mathRole:
 		w.countBlock()
 	case containerRole:
-		w.read(n) // an admonition's title
+		w.read(n) // This reads an admonition's title.
 		w.addProse()
 		w.blocks(n)
 	case scriptRole:

@@ -45,7 +45,8 @@ func (w *walker) comment(text string, start int, opener, closer string) (end int
 		return len(text)
 	}
 	end = start + len(opener) + len(inside) + len(closer)
-	if inside = strings.TrimSpace(inside); strings.HasPrefix(inside, "sluice-disable") {
+	inside = strings.TrimSpace(inside)
+	if strings.HasPrefix(inside, "sluice-disable") {
 		w.addWaivers(inside, start, end)
 	}
 	return end
@@ -137,7 +138,8 @@ func (w *walker) anchorTag(attributes map[string]string, start, end int) {
 		w.doc.Anchors = append(w.doc.Anchors, strings.Clone(name))
 	}
 	href, isLink := attributes["href"]
-	if w.inAnchor = isLink; !isLink || !w.want.links || strings.HasPrefix(href, "{") {
+	w.inAnchor = isLink
+	if !isLink || !w.want.links || strings.HasPrefix(href, "{") {
 		return
 	}
 	inside, _, closed := strings.Cut(w.body[end:min(end+longestText, len(w.body))], "</a")

@@ -18,7 +18,7 @@ func openMath(at opening) *dialectBlock {
 		return nil
 	}
 	if rest := strings.TrimSpace(after[:lineEnd(after, 0)]); rest != "" && rest[0] != '(' && rest[0] != '{' {
-		return nil // only an equation's label may follow
+		return nil // Only an equation's label may follow.
 	}
 	return &dialectBlock{role: mathRole, end: len(at.text) - len(after)}
 }

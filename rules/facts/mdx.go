@@ -39,7 +39,8 @@ func startsBlock(line string) bool {
 func openJSX(at opening) *dialectBlock {
 	end := at.start
 	for end < len(at.text) && at.text[end] != '\n' {
-		if end = at.jsxEnd(at.text, end); end < 0 {
+		end = at.jsxEnd(at.text, end)
+		if end < 0 {
 			return nil
 		}
 		end = len(at.text) - len(strings.TrimLeft(at.text[end:], " \t"))

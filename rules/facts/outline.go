@@ -11,9 +11,9 @@ import (
 // An outline tracks the headings of a document and what lies between them.
 type outline struct {
 	marks  []headingMark
-	blocks int // content blocks so far
+	blocks int // Blocks counts the content blocks so far.
 	texts  map[string]bool
-	slugs  map[string]int // how often each has been numbered
+	slugs  map[string]int // Slugs says how often each has been numbered.
 }
 
 // A headingMark holds the running totals just before and after a heading.
@@ -35,7 +35,8 @@ func (b *builder) addHeading(level, offset int) {
 	h := api.Heading{Level: level, Text: b.phrase.String(), Slug: id, Line: b.src.line(offset)}
 	if id == "" {
 		// GitHub keeps the space beside an image or a tag; other renderers drop it.
-		if h.Slug = o.unique(slug(string(b.phrase.shown))); len(h.Text) < len(b.phrase.shown) {
+		h.Slug = o.unique(slug(string(b.phrase.shown)))
+		if len(h.Text) < len(b.phrase.shown) {
 			doc.Anchors = append(doc.Anchors, slug(h.Text))
 		}
 	}
@@ -90,7 +91,7 @@ func slug(text string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, strings.ReplaceAll(text, "İ", "i\u0307")) // the one letter whose lower case is two
+	}, strings.ReplaceAll(text, "İ", "i\u0307")) // This is the one letter whose lower case is two characters.
 }
 
 func (o *outline) unique(base string) string {

@@ -88,7 +88,7 @@ type parseState struct {
 	// extents has the start and end of each code span, and the end of each link and image.
 	extents    map[ast.Node][2]int
 	tableCells int
-	wasted     int // bytes read by scans that failed
+	wasted     int // Wasted counts the bytes read by scans that failed.
 	decoder    text.Decoder
 }
 
@@ -114,7 +114,8 @@ func (s *parseState) scan(text string, start int, scanner func(string, int) int)
 	if end >= 0 {
 		return end
 	}
-	if s.wasted += ^end - start; s.wasted > 1<<20+32*len(s.text) {
+	s.wasted += ^end - start
+	if s.wasted > 1<<20+32*len(s.text) {
 		refuse("too many tags or braces are never closed; close or escape them")
 	}
 	return -1

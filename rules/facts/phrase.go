@@ -15,14 +15,14 @@ import (
 type phrase struct {
 	shown   []byte
 	runs    []run
-	wrapped bool // a line ended after the last run
+	wrapped bool // Wrapped says that a line ended after the last run.
 }
 
 type runKind int
 
 const (
 	proseRun   runKind = iota
-	literalRun         // code, math or a URL: shown, but not prose
+	literalRun         // Code, math or a URL is shown, but is not prose.
 )
 
 // A run is shown[start:end], which came from the source's [from, to).
@@ -117,7 +117,7 @@ func (p *phrase) runAt(at int) run {
 // offset returns the place in the source of shown[at].
 func (p *phrase) offset(at int) int {
 	r := p.runAt(at)
-	if r.to-r.from != r.end-r.start { // escapes or entities lie between
+	if r.to-r.from != r.end-r.start { // Escapes or entities lie between.
 		return r.from
 	}
 	return min(r.from+max(0, at-r.start), r.to)

@@ -208,7 +208,8 @@ func (b *builder) withOtherLines(body int) []Piece {
 		if start := b.src.lineStarts()[b.src.line(piece.Start)-1]; start > at {
 			fill(start)
 		}
-		if b.cutter.pieces = append(b.cutter.pieces, piece); piece.End > at {
+		b.cutter.pieces = append(b.cutter.pieces, piece)
+		if piece.End > at {
 			at = lineEnd(text, piece.End-1)
 		}
 	}

@@ -37,7 +37,7 @@ var placeholderPatterns = sync.OnceValue(func() []placeholderPattern {
 })
 
 type placeholderPattern struct {
-	cues   []string // one must be in the text; far quicker than the pattern
+	cues   []string // One of the cues must be in the text, which is far quicker to test than the pattern.
 	source string
 	regexp *regexp.Regexp
 }
@@ -48,7 +48,7 @@ func findPlaceholders(text string) [][2]int {
 		return findAmongInvisibles(text)
 	}
 	var found [][2]int
-	text = strings.ReplaceAll(text, "\u00a0", "  ") // as many bytes
+	text = strings.ReplaceAll(text, "\u00a0", "  ") // Two spaces take as many bytes, so offsets hold.
 	for _, pattern := range placeholderPatterns() {
 		if !slices.ContainsFunc(pattern.cues, func(cue string) bool { return strings.Contains(text, cue) }) {
 			continue

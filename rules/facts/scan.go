@@ -20,8 +20,9 @@ func walkTag(text string, start int, attribute func(key, value string)) int {
 	if at >= len(text) || !isLetter(text[at]) && text[at] != '>' {
 		return ^at
 	}
-	if at = nameEnd(text, at); strings.HasPrefix(text[at:], "//") || strings.Contains(text[start:at], "@") {
-		return ^at // an autolink
+	at = nameEnd(text, at)
+	if strings.HasPrefix(text[at:], "//") || strings.Contains(text[start:at], "@") {
+		return ^at // It is an autolink.
 	}
 	for at >= 0 {
 		at = skipSpace(text, at)
@@ -52,7 +53,8 @@ func attributeEnd(text string, start int, attribute func(key, value string)) int
 		attribute(key, "")
 		return end
 	}
-	if at = skipSpace(text, at+1); at == len(text) {
+	at = skipSpace(text, at+1)
+	if at == len(text) {
 		return ^at
 	}
 	switch quote := text[at]; quote {
@@ -64,7 +66,8 @@ func attributeEnd(text string, start int, attribute func(key, value string)) int
 		attribute(key, text[at+1:at+1+n])
 		return at + n + 2
 	case '{':
-		if end = balancedEnd(text, at); end > 0 {
+		end = balancedEnd(text, at)
+		if end > 0 {
 			attribute(key, text[at:end])
 		}
 		return end
@@ -101,7 +104,8 @@ func balancedEnd(text string, start int) int {
 			}
 		case '}', ']', ')':
 			if c == closerOf(text[start]) {
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return at + 1
 				}
 			}

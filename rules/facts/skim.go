@@ -60,7 +60,8 @@ func isPlainYAML(front string) bool {
 		}
 		keys = append(keys, key)
 		if list, ok := strings.CutPrefix(value, "['"); ok {
-			if list, ok = strings.CutSuffix(list, "']"); !ok || strings.Contains(strings.ReplaceAll(strings.ReplaceAll(list, "','", ""), "', '", ""), "'") {
+			list, ok = strings.CutSuffix(list, "']")
+			if !ok || strings.Contains(strings.ReplaceAll(strings.ReplaceAll(list, "','", ""), "', '", ""), "'") {
 				return false
 			}
 		} else if !isLetter(value[0]) && value[0] < 0x80 || strings.Contains(value, ": ") || strings.HasSuffix(value, ":") {

@@ -11,7 +11,7 @@ import (
 // A source is decoded text with Unix line ends. It turns offsets into positions.
 type source struct {
 	text   string
-	starts []int // of each line; built on first use
+	starts []int // Starts has the offset of each line, and is built on first use.
 
 	// The last column computed, so that a long line is not counted again for each link on it.
 	lastLine, lastOffset, lastColumn int
@@ -42,7 +42,8 @@ func (s *source) line(offset int) int {
 
 func (s *source) position(offset int) (line, column int) {
 	offset = min(offset, len(s.text))
-	if line = s.line(offset); line != s.lastLine {
+	line = s.line(offset)
+	if line != s.lastLine {
 		s.lastLine, s.lastOffset, s.lastColumn = line, s.starts[line-1], 1
 	}
 	if offset >= s.lastOffset {

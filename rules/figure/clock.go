@@ -39,7 +39,8 @@ func (r reader) readClock(f *Figure, number float64) bool {
 		f.half = morning
 	}
 	f.Value, f.End, f.follows = strconv.Itoa((hour+11)%12+1), f.End+len(tail[0]), noun
-	if minutes = strings.TrimLeft(minutes+tail[1]+strings.Replace(tail[4], "半", "30", 1), "0"); minutes != "" {
+	minutes = strings.TrimLeft(minutes+tail[1]+strings.Replace(tail[4], "半", "30", 1), "0")
+	if minutes != "" {
 		f.Value += ":" + minutes
 	}
 	return true

@@ -23,9 +23,9 @@ type Figure struct {
 	// Unit is the first name of a known currency or unit, such as "$" or "kg", or else empty.
 	Unit string
 
-	digits  string // as written, or empty for a number in words
+	digits  string // Digits is the number as written, and is empty for one in words.
 	follows follower
-	version bool // a name or "v" comes before it, so 1.20 is not 1.2
+	version bool // Version says that a name or "v" comes before it, so 1.20 is not 1.2.
 	half    half
 	// rangeUnit is the unit at the end of the range that it opens, as in "3 to 5 pounds".
 	rangeUnit string
@@ -35,9 +35,9 @@ type Figure struct {
 type follower int
 
 const (
-	nothing follower = iota // it stands bare, as in a table
-	grammar                 // a word such as "to", which leaves its unit open
-	noun                    // the thing that it counts, or the rest of a date
+	nothing follower = iota // It stands bare, as in a table.
+	grammar                 // A word such as "to" leaves its unit open.
+	noun                    // It is the thing that the figure counts, or the rest of a date.
 )
 
 // Supports reports whether a source that has f bears out a statement that has claim.
@@ -89,9 +89,13 @@ func (r reader) figureAt(at int) (Figure, bool) {
 	f := Figure{Start: at}
 	var number float64
 	var length int
-	if f.digits, length = digitsAt(r.lower[at:]); length > 0 {
+	f.digits, length = digitsAt(r.lower[at:])
+	if length > 0 {
 		number, _ = strconv.ParseFloat(f.digits, 64)
-	} else if number, length = spelledAt(r.lower[at:]); length == 0 {
+	} else {
+		number, length = spelledAt(r.lower[at:])
+	}
+	if length == 0 {
 		return f, false
 	}
 	f.End = at + length

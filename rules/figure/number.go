@@ -69,7 +69,8 @@ func englishNumberAt(text string) (number float64, length int) {
 		}
 		switch {
 		case small >= 0 && small < room:
-			if group, room = group+small, 0; small >= 20 {
+			group, room = group+small, 0
+			if small >= 20 {
 				room = 10
 			}
 		case scale == 100 && group > 0 && group < 100:

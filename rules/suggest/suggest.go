@@ -1,4 +1,6 @@
 // Package suggest finds the name that a misspelling was meant to be.
+//
+// It ignores letter case, suggests only names that it was given, and gives the same answer whatever their order.
 package suggest
 
 import (
@@ -11,7 +13,7 @@ import (
 )
 
 const (
-	longestName = 200 // bytes; distance is quadratic
+	longestName = 200 // This counts bytes, and the cost of a distance is its square.
 	mostListed  = 24
 )
 
@@ -63,8 +65,7 @@ func cost(name, candidate string) int {
 	return 2 * distance
 }
 
-// Hint is the next step for an unknown name: the nearest known one, else the
-// choices.
+// Hint returns the next step for an unknown name, to end an error with: the nearest known name, or else the choices.
 func Hint(name string, known []string) string {
 	if near, ok := Nearest(name, known); ok {
 		return fmt.Sprintf("did you mean %q?", near)

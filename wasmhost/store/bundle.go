@@ -34,7 +34,8 @@ func (s Store) Bundle(lock Lock) ([]byte, error) {
 	}
 	members := map[string][]byte{indexName: index}
 	for name, pin := range lock {
-		if members[memberName(pin)], err = s.Read(pin); err != nil {
+		members[memberName(pin)], err = s.Read(pin)
+		if err != nil {
 			return nil, fmt.Errorf("module %s: %w", name, err)
 		}
 	}

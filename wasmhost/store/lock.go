@@ -40,7 +40,8 @@ func ParseLock(text string) (Lock, error) {
 	}
 	for name, pin := range file.Modules {
 		written := pin.SHA256
-		if pin.SHA256 = strings.ToLower(written); !isDigest(pin.SHA256) || pin.Source == "" {
+		pin.SHA256 = strings.ToLower(written)
+		if !isDigest(pin.SHA256) || pin.Source == "" {
 			before, _, _ := strings.Cut(text, "modules."+name)
 			return nil, fmt.Errorf("%s:%d: module %s needs a source, and a sha256 of 64 hexadecimal digits; %s", LockName, strings.Count(before, "\n")+1, name, cure)
 		}

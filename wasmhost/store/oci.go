@@ -49,7 +49,8 @@ func openRepository(ctx context.Context, source string) (*remote.Repository, err
 			return nil, err
 		}
 		response, err := client.Do(probe)
-		if repo.PlainHTTP = errors.Is(err, http.ErrSchemeMismatch); err == nil {
+		repo.PlainHTTP = errors.Is(err, http.ErrSchemeMismatch)
+		if err == nil {
 			_ = response.Body.Close()
 		}
 	}
@@ -62,7 +63,7 @@ func (s Store) pull(ctx context.Context, pin Pin) ([]byte, error) {
 		return nil, err
 	}
 	var layer ocispec.Descriptor
-	if pin.SHA256 != "" { // the pinned bytes may still be there, though the tag has moved
+	if pin.SHA256 != "" { // The pinned bytes may still be there, though the tag has moved.
 		layer, err = repo.Blobs().Resolve(ctx, "sha256:"+pin.SHA256)
 	}
 	if pin.SHA256 == "" || errors.Is(err, errdef.ErrNotFound) {

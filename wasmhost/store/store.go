@@ -72,7 +72,8 @@ func (s Store) Fetch(ctx context.Context, source string) ([]byte, error) {
 
 func (s Store) fetch(ctx context.Context, pin Pin) ([]byte, error) {
 	scheme, _, remote := strings.Cut(pin.Source, "://")
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case !remote:
 		return s.readFile(s.path(pin.Source))
 	case scheme == "oci":
@@ -167,7 +168,8 @@ func writeSynced(name, like string, data []byte) error {
 func (s Store) entry(digest string) string { return filepath.Join(s.Dir, digest+".wasm") }
 
 func (s Store) path(source string) string {
-	if source = filepath.FromSlash(source); filepath.IsAbs(source) {
+	source = filepath.FromSlash(source)
+	if filepath.IsAbs(source) {
 		return source
 	}
 	return filepath.Join(s.Base, source)

@@ -92,7 +92,7 @@ type reading struct {
 	text    string
 	words   map[string]bool
 	fault   *fault
-	foreign bool // it is in another script than the sources, so words cannot be compared
+	foreign bool // Foreign says that it is in another script than the sources, so words cannot be compared.
 }
 
 func (c *Checker) read(piece facts.Piece, markdown string) reading {
@@ -115,7 +115,8 @@ func (c *Checker) read(piece facts.Piece, markdown string) reading {
 			shared++
 		}
 	}
-	if r.Overlap = 1; len(r.words) > 0 {
+	r.Overlap = 1
+	if len(r.words) > 0 {
 		r.Overlap = float64(shared) / float64(len(r.words))
 	}
 	r.foreign = r.foreign && r.Overlap < 0.5
@@ -127,7 +128,8 @@ func (c *Checker) read(piece facts.Piece, markdown string) reading {
 	if figures != nil && !figures.absent && r.foreign {
 		figures = nil
 	}
-	if r.fault = cmp.Or(c.codeFault(markdown), figures); r.fault == nil && !r.foreign {
+	r.fault = cmp.Or(c.codeFault(markdown), figures)
+	if r.fault == nil && !r.foreign {
 		r.fault = c.nameFault(piece.Text)
 	}
 	return r
@@ -138,7 +140,8 @@ func (c *Checker) readCode(code string) reading {
 	r := reading{text: code, fault: c.codeFault(code)}
 	r.Kind, r.Score, r.Evidence = Supported, 1, c.Sources.Nearest(code, 1)
 	for line := range strings.Lines(code) {
-		if line = squeeze(strings.TrimPrefix(strings.TrimSpace(line), "$ ")); !strings.Contains(c.Sources.text, line) {
+		line = squeeze(strings.TrimPrefix(strings.TrimSpace(line), "$ "))
+		if !strings.Contains(c.Sources.text, line) {
 			r.Kind, r.Score, r.Reason = Unverifiable, 0.25, fmt.Sprintf("the line %.80q is not in the sources", line)
 		}
 	}

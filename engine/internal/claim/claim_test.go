@@ -18,6 +18,8 @@ The work ends on 18 October. If it rains, the fair moves to 25 October.
 The warranty lasts two years. A licence costs $12k. The low was 5 degrees, and the ratio 1,5.
 14 new members joined, so we are now 62. The flag ´--purge´ deletes the backup files. Maria Keane retires.
 
+Downtown the bikes made 16 drops, and the vans made 11. Uptown it was 7 against 10.
+
 开发：其余 5 个缺陷 5 月 27 日前修完
 产品：上线改到 6 月 10 日。
 `
@@ -54,6 +56,7 @@ func TestVerdicts(t *testing.T) {
 		{"The low was -5 degrees.", yes, Unverifiable, `"-5 degrees"`, true},
 		{"The work ends on 25 October.", yes, Unverifiable, `"25" where its source has "18"`, true},
 		{"We welcome all 62 of our new members.", yes, Unverifiable, `"62" where its source has "14"`, true},
+		{"Uptown the vans made 10 drops, and the bikes made 7.", yes, Supported, "", false},
 		{"The flag ´--wipe´ deletes the backup files.", yes, Unverifiable, `code "--wipe"`, true},
 		{"The flag restores the backup files.", no, Contradicted, "the model finds", true},
 		{"So Maria Jones retires.", yes, Unverifiable, `name "Jones"`, false},

@@ -31,7 +31,7 @@ var (
 
 // read returns a text's terms without its figures, and its figures.
 func read(text string) (words map[string]bool, amounts []amount) {
-	const reach = 24 // bytes
+	const reach = 24 // This counts bytes.
 	var rest strings.Builder
 	at := 0
 	for f := range figure.All(text) {
@@ -156,7 +156,9 @@ func rivalOf(a amount, amounts []amount, evidence, holders []*Passage, placed bo
 		return nil, ""
 	}
 	// A passage that has all of several figures is their source, even if it leaves out what they count.
-	hasAll := func(p *Passage) bool { return !slices.ContainsFunc(amounts, func(own amount) bool { return !p.has(own) }) }
+	hasAll := func(p *Passage) bool {
+		return !slices.ContainsFunc(amounts, func(own amount) bool { return !p.has(own) })
+	}
 	if len(amounts) > 1 && slices.ContainsFunc(evidence[min(len(evidence), 1):], hasAll) {
 		return nil, ""
 	}
@@ -203,7 +205,8 @@ func (c *Checker) nameFault(text string) *fault {
 	for at, word := range api.Words(text) {
 		first, _ := utf8.DecodeRuneInString(word)
 		before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[:at], " "))
-		if count++; unicode.IsUpper(first) && at > 0 && !strings.ContainsRune(`.:!?"“(-–—`, before) {
+		count++
+		if unicode.IsUpper(first) && at > 0 && !strings.ContainsRune(`.:!?"“(-–—`, before) {
 			names = append(names, word)
 		}
 	}

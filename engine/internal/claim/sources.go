@@ -78,7 +78,7 @@ type Sources struct {
 
 	byWord  map[string][]*Passage
 	byValue map[string][]*Passage
-	text    string // all of them, with single spaces
+	text    string // Text has all the sources, with single spaces.
 }
 
 // NewSources indexes files. Its error names a file that is past the parser's limits.

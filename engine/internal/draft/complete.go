@@ -174,7 +174,8 @@ func (w *Writer) tell(ctx context.Context, p *claim.Passage, quote bool) (err er
 	}
 	kind, text := added, ""
 	if !quote {
-		if text, err = w.retell(ctx, p); err != nil {
+		text, err = w.retell(ctx, p)
+		if err != nil {
 			return err
 		}
 	}
@@ -216,7 +217,8 @@ func (w *Writer) add(ctx context.Context, kind, text string, source *claim.Passa
 		home = nil
 	}
 	if homes := slices.DeleteFunc(w.doc.homes(), w.isDemandedList); home == nil && len(homes) > 0 {
-		if home, err = w.askHeading(ctx, source.Text, homes); err != nil {
+		home, err = w.askHeading(ctx, source.Text, homes)
+		if err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,7 @@ func (w *Writer) sourceWords() (words int) {
 
 // aim is the length to ask for, or 0 to leave it to the task. It is low in the range, and lower with few notes, since a model that is asked for more invents it.
 func (w *Writer) aim() int {
-	const mostAbove = 80 // words
+	const mostAbove = 80 // This counts words.
 	least, most := w.Demands.MinWords, w.Demands.MaxWords
 	aim := least + least/5
 	switch {
@@ -111,7 +111,8 @@ func (w *Writer) Compose(ctx context.Context, broken []string) error {
 			continue
 		}
 		var err error
-		if turns, err = w.composeSection(ctx, l, i, turns, broken); err != nil {
+		turns, err = w.composeSection(ctx, l, i, turns, broken)
+		if err != nil {
 			return err
 		}
 	}
@@ -185,7 +186,8 @@ func (w *Writer) draw(ctx context.Context, purpose string, model int, request ch
 			return try < triesEach && w.isWrongLanguage(strings.TrimSpace(prompt.Unthink(text)))
 		}
 		request.Stop = func(text string) bool { return prompt.Loops(text) || strayed(text) || done != nil && done(text) }
-		if reply, err = w.Send(ctx, purpose, model, request); err != nil || !strayed(reply.Text) {
+		reply, err = w.Send(ctx, purpose, model, request)
+		if err != nil || !strayed(reply.Text) {
 			return reply, err
 		}
 		request.Variation += triesEach

@@ -147,7 +147,7 @@ func (l *layout) addSection(blocks []facts.Block, i int) bool {
 
 // strays reports whether a reply for one section has gone on to the heading of another.
 func (l *layout) strays(text string, i int) bool {
-	const tail = 200 // bytes
+	const tail = 200 // This counts bytes.
 	lines := strings.Split(text[max(0, len(text)-tail):], "\n")
 	if len(lines) < 3 || api.CountWords(text) < usualSection/5 {
 		return false

@@ -76,7 +76,8 @@ func (w *Writer) textAt(f api.Finding) (text string) {
 		} else if p.Line+strings.Count(p.raw, "\n") < f.Line {
 			continue
 		}
-		if text = p.raw; f.Kind == copied && !slices.ContainsFunc(p.block.pieces, func(other piece) bool { return w.theirs[other.raw] || other.Block != p.Block }) {
+		text = p.raw
+		if f.Kind == copied && !slices.ContainsFunc(p.block.pieces, func(other piece) bool { return w.theirs[other.raw] || other.Block != p.Block }) {
 			text = w.doc.text[p.Block:p.block.end]
 		}
 	}

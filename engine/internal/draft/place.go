@@ -36,7 +36,7 @@ func (w *Writer) end(s *section) int {
 }
 
 func (w *Writer) isClosing(b *block) bool {
-	const longestLine = 40 // bytes
+	const longestLine = 40 // This counts bytes.
 	if b.Kind != facts.ParagraphBlock && b.Kind != facts.BreakBlock {
 		return false
 	}

@@ -58,7 +58,7 @@ func (w *Writer) shape(ctx context.Context) error {
 }
 
 func isSigned(d *document, name string) bool {
-	const lastLines = 120 // bytes
+	const lastLines = 120 // This counts bytes.
 	return strings.Contains(strings.ToLower(d.text[max(0, len(d.text)-len(name)-lastLines):]), strings.ToLower(name))
 }
 
@@ -241,7 +241,8 @@ var questionLabel = wording.Pattern(`^(?:Q|Question|问)[:：] ?`)
 func (w *Writer) askQuestion(ctx context.Context, answer string) (string, error) {
 	const longest = 15
 	text, err := w.askLine(ctx, "write a question", 0, "question", question{Text: answer}, longest)
-	if text = questionLabel().ReplaceAllString(strings.Trim(text, "*"), ""); err != nil || !claim.IsQuestion(text) || strings.Contains(text, "**") {
+	text = questionLabel().ReplaceAllString(strings.Trim(text, "*"), "")
+	if err != nil || !claim.IsQuestion(text) || strings.Contains(text, "**") {
 		return "", err
 	}
 	if i := slices.IndexFunc(w.doc.pieces, isBoldQuestion); i >= 0 {

@@ -54,7 +54,8 @@ func (w *Writer) fillBlanks(ctx context.Context, p piece) error {
 	text := strings.TrimSpace(strings.Join(lines, "\n"))
 	if blank().MatchString(text) {
 		var err error
-		if text, err = w.askLine(ctx, "rewrite a placeholder", 0, "without", question{Text: p.Text, Demand: strings.Join(blanks, ", ")}, api.CountWords(p.Text)); err != nil {
+		text, err = w.askLine(ctx, "rewrite a placeholder", 0, "without", question{Text: p.Text, Demand: strings.Join(blanks, ", ")}, api.CountWords(p.Text))
+		if err != nil {
 			return err
 		}
 	}

@@ -41,14 +41,16 @@ func (w *Writer) isTranslated() bool {
 
 // check judges a piece, once. With no answer from the judge it stays unchecked, and is shown to a person.
 func (w *Writer) check(ctx context.Context, p piece) (claim.Verdict, error) {
-	if v, ok := w.verdicts[p.raw]; ok || w.Grounding == "" {
+	if _, ok := w.verdicts[p.raw]; ok || w.Grounding == "" {
 		return w.verdict(p), nil
-	} else if v = w.glance(p); v.Kind == claim.NoClaim {
+	}
+	if v := w.glance(p); v.Kind == claim.NoClaim {
 		return v, nil
 	}
 	v, err := w.checker.Check(ctx, fmt.Sprintf("check %.30q", p.Text), p.Piece, p.raw)
 	if errors.Is(err, claim.ErrNoAnswer) || errors.Is(err, chat.ErrTooLong) {
-		if v = w.glance(p); !v.Doubted() {
+		v = w.glance(p)
+		if !v.Doubted() {
 			v.Kind, v.Reason = claim.Unverifiable, "it could not be checked: "+err.Error()
 		}
 		err = nil

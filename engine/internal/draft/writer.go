@@ -91,7 +91,8 @@ func New(plan Plan) (*Writer, error) {
 	var factual []prompt.Source
 	for _, file := range plan.References {
 		source := prompt.Source{Path: file.Path, Text: file.Text}
-		if w.opening.Notes = append(w.opening.Notes, source); isGuide(file.Text) {
+		w.opening.Notes = append(w.opening.Notes, source)
+		if isGuide(file.Text) {
 			w.guides = append(w.guides, source)
 		} else {
 			factual = append(factual, source)
@@ -142,7 +143,7 @@ var guideWords = wording.Pattern(`(?i)\b(?:sentences?|paragraphs?|headings?|tone
 
 // isGuide reports a reference that says how to write, and not what.
 func isGuide(text string) bool {
-	const longest, sparsest = 20_000, 120 // bytes
+	const longest, sparsest = 20_000, 120 // These count bytes.
 	if len(text) > longest {
 		return false
 	}

@@ -83,7 +83,8 @@ func JSON(value any) string {
 // Estimate guesses a request's prompt tokens, since Ollama has no way to count them.
 func Estimate(r chat.Request) (tokens int) {
 	for _, m := range r.Messages {
-		if tokens += 8 + Tokens(m.Content); m.Role == "assistant" && m.Calls != nil {
+		tokens += 8 + Tokens(m.Content)
+		if m.Role == "assistant" && m.Calls != nil {
 			tokens += Tokens(JSON(m.Calls))
 		}
 	}

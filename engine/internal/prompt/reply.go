@@ -17,7 +17,7 @@ func Unthink(reply string) string {
 	for _, tag := range []string{"think", "thinking"} {
 		opened := strings.HasPrefix(strings.TrimSpace(reply), "<"+tag+">")
 		before, after, closed := strings.Cut(reply, "</"+tag+">")
-		quoted := strings.Count(before, "`")%2 == 1 // the document speaks of the tag
+		quoted := strings.Count(before, "`")%2 == 1 // The document speaks of the tag.
 		switch {
 		case opened && !closed:
 			return ""
@@ -51,7 +51,7 @@ func unfence(reply, format string) string {
 	}
 	inner := lines[open+1 : max(closer, open+1)]
 	if closer == open || !balanced(inner, opener) {
-		if named && open == 0 { // never closed
+		if named && open == 0 { // The tag is never closed.
 			return strings.Join(lines[1:], "\n")
 		}
 		return reply

@@ -24,7 +24,8 @@ func Terms(text string) map[string]bool {
 	previous, previousEnd := "", -1
 	for at, word := range api.Words(text) {
 		if r, _ := utf8.DecodeRuneInString(word); !api.Unspaced(r) {
-			if word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "'s"), "’s"); !slices.Contains(stopWords, word) {
+			word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "'s"), "’s")
+			if !slices.Contains(stopWords, word) {
 				terms[stem(word)] = true
 			}
 			continue
@@ -41,8 +42,9 @@ func Terms(text string) map[string]bool {
 func stem(word string) string {
 	for _, suffix := range []string{"ation", "ing", "age", "ies", "ed", "es", "s", "e", "y"} {
 		if rest, ok := strings.CutSuffix(word, suffix); ok && len(rest) >= 2 {
-			if word = rest; (suffix == "ed" || suffix == "ing") && len(rest) > 3 && rest[len(rest)-1] == rest[len(rest)-2] && !strings.ContainsRune("lsf", rune(rest[len(rest)-1])) {
-				word = rest[:len(rest)-1] // tagged
+			word = rest
+			if (suffix == "ed" || suffix == "ing") && len(rest) > 3 && rest[len(rest)-1] == rest[len(rest)-2] && !strings.ContainsRune("lsf", rune(rest[len(rest)-1])) {
+				word = rest[:len(rest)-1] // This turns "tagged" into "tag".
 			}
 			break
 		}

@@ -34,7 +34,8 @@ func (r *run) abort(format string, args ...any) {
 }
 
 func (r *run) spend(data []byte) {
-	if r.written += len(data); r.written > r.Output {
+	r.written += len(data)
+	if r.written > r.Output {
 		r.abort("the guest wrote more than the limit of %s of output", Size(r.Output))
 	}
 }
@@ -61,7 +62,8 @@ func (r *run) nanotime() int64 {
 
 func (r *run) sleep(nanoseconds int64) {
 	span := min(max(time.Duration(nanoseconds), 0), 2*maxSleep)
-	if r.now, r.slept = r.now+span, r.slept+span; r.slept >= maxSleep {
+	r.now, r.slept = r.now+span, r.slept+span
+	if r.slept >= maxSleep {
 		r.abort("the guest tried to sleep, and a checker has nothing to wait for")
 	}
 }
@@ -70,7 +72,7 @@ func (s *server) call(ctx context.Context, g *guest, request []byte) ([]byte, er
 	// A collection would wait for ever on a guest that never yields, and stop
 	// the goroutine that watches the parent. Let one start only when it must.
 	debug.SetMemoryLimit(int64(s.Memory + compileMemory/4))
-	defer debug.SetGCPercent(20) // of a heap that is mostly the untouched arena
+	defer debug.SetGCPercent(20) // The heap is mostly the untouched arena, so a small share is enough.
 	debug.SetGCPercent(-1)
 
 	r := &run{server: s}

@@ -44,11 +44,11 @@ func (s *server) load(ctx context.Context, digest string, wasm []byte) (*guest, 
 	dir := entry.draft()
 	defer os.RemoveAll(dir)
 	g, err := s.compile(ctx, wasm, dir)
-	if err != nil && dir != "" && isFileError(err) { // a full disk must not stop a check
+	if err != nil && dir != "" && isFileError(err) { // A full disk must not stop a check.
 		return s.compile(ctx, wasm, "")
 	}
 	if err == nil && dir != "" {
-		_ = entry.commit(ctx, s, dir, wasm) // it may lose to another worker; the module is loaded either way
+		_ = entry.commit(ctx, s, dir, wasm) // It may lose to another worker; the module is loaded either way.
 	}
 	return g, err
 }
@@ -95,7 +95,8 @@ func limitHeap(limit int) (stop func()) {
 				return
 			case <-ticker.C:
 			}
-			if metrics.Read(heap); heap[0].Value.Uint64() > uint64(limit) {
+			metrics.Read(heap)
+			if heap[0].Value.Uint64() > uint64(limit) {
 				fmt.Fprintln(os.Stderr, "compiling the module takes more than", Size(compileMemory))
 				os.Exit(1)
 			}

@@ -52,7 +52,8 @@ func prepare(wasm []byte, tableEntries int) ([]byte, error) {
 			}
 		case tableSection:
 			var err error
-			if body, err = clampTables(body, tableEntries); err != nil {
+			body, err = clampTables(body, tableEntries)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -145,7 +146,8 @@ type reader struct {
 }
 
 func (r *reader) bytes(n int) []byte {
-	if r.failed = r.failed || n > len(r.data); r.failed {
+	r.failed = r.failed || n > len(r.data)
+	if r.failed {
 		return nil
 	}
 	taken := r.data[:n]
@@ -162,7 +164,8 @@ func (r *reader) byte() byte {
 
 func (r *reader) uint() int {
 	value, size := binary.Uvarint(r.data)
-	if r.failed = r.failed || size <= 0 || size > 5 || value > math.MaxUint32; r.failed {
+	r.failed = r.failed || size <= 0 || size > 5 || value > math.MaxUint32
+	if r.failed {
 		return 0
 	}
 	r.data = r.data[size:]

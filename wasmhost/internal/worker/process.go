@@ -18,7 +18,7 @@ type Process struct {
 	in     *bufio.Writer
 	out    *bufio.Reader
 	limit  int
-	crash  Tail // the worker's own standard error
+	crash  Tail // Crash has the end of the worker's own standard error.
 	loaded map[string]bool
 
 	greeted bool

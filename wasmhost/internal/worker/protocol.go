@@ -28,11 +28,11 @@ const (
 
 // Parent and worker exchange frames: a kind, a length and a payload.
 const (
-	loadFrame   = 'L' // digest, and the module unless it is to come from the cache
-	callFrame   = 'C' // digest, request
-	replyFrame  = 'R' // the guest's output
-	errorFrame  = 'E' // why there is none
-	stderrFrame = 'S' // sent as it is written, so that it survives a kill
+	loadFrame   = 'L' // It has a digest, and the module unless that is to come from the cache.
+	callFrame   = 'C' // It has a digest and a request.
+	replyFrame  = 'R' // It has the guest's output.
+	errorFrame  = 'E' // It says why there is no output.
+	stderrFrame = 'S' // It is sent as it is written, so that it survives a kill.
 )
 
 func writeFrame(w *bufio.Writer, kind byte, parts ...[]byte) error {

@@ -19,7 +19,7 @@ func init() {
 	if settings == "" {
 		return
 	}
-	signal.Ignore(os.Interrupt) // the parent decides what Ctrl-C means
+	signal.Ignore(os.Interrupt) // The parent decides what Ctrl-C means.
 	watchParent()
 	if err := serve(settings); !errors.Is(err, io.EOF) {
 		fmt.Fprintln(os.Stderr, err)
@@ -49,7 +49,8 @@ func serve(settings string) error {
 			return err
 		}
 		reply, err := s.answer(context.Background(), kind, string(payload[:digestLength]), payload[digestLength:])
-		if kind = replyFrame; err != nil {
+		kind = replyFrame
+		if err != nil {
 			kind, reply = errorFrame, []byte(err.Error())
 		}
 		if err := writeFrame(s.out, kind, reply); err != nil {

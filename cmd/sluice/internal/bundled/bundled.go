@@ -26,7 +26,8 @@ func SDKs() (map[string][]byte, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if sources[header.Name], err = io.ReadAll(archive); err != nil {
+		sources[header.Name], err = io.ReadAll(archive)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -58,7 +58,7 @@ func buildRust(ctx context.Context, t toolchain, output string) error {
 	built := ""
 	for line := range bytes.Lines(messages) {
 		var artifact struct{ Filenames []string }
-		_ = json.Unmarshal(line, &artifact) // other lines are other news
+		_ = json.Unmarshal(line, &artifact) // Other lines of the output are about other things.
 		for _, name := range artifact.Filenames {
 			if filepath.Ext(name) == ".wasm" {
 				built = name

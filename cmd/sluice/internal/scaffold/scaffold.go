@@ -45,7 +45,8 @@ func languages() []Language {
 func Find(name string) (Language, error) {
 	var names []string
 	for _, l := range languages() {
-		if names = append(names, l.name); strings.EqualFold(l.name, name) {
+		names = append(names, l.name)
+		if strings.EqualFold(l.name, name) {
 			return l, nil
 		}
 	}

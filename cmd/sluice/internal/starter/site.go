@@ -17,7 +17,7 @@ import (
 
 // A site is a generator's tree, with how its links resolve.
 type site struct {
-	name string // with its article
+	name string // The name includes its article.
 	rules.Links
 }
 
@@ -92,7 +92,7 @@ func (s survey) astro(config string) rules.Links {
 func (s survey) read(globs ...string) (string, bool) {
 	for _, glob := range globs {
 		if names, _ := fs.Glob(s.fsys, path.Join(s.dir, glob)); len(names) > 0 {
-			text, _ := workflow.ReadText(rules.NewTree(s.fsys, rules.Links{}), names[0]) // its name alone tells the generator
+			text, _ := workflow.ReadText(rules.NewTree(s.fsys, rules.Links{}), names[0]) // Its name alone tells the generator.
 			return text, true
 		}
 	}

@@ -27,7 +27,8 @@ func Kinds() []string { return []string{"rules", "docs", "review"} }
 
 // Write starts a project in a folder, and returns what to tell of it. It overwrites nothing.
 func Write(dir, kind string) (told []string, err error) {
-	if kind = strings.ToLower(kind); !slices.Contains(Kinds(), kind) {
+	kind = strings.ToLower(kind)
+	if !slices.Contains(Kinds(), kind) {
 		return nil, fmt.Errorf("there is no kind of project %q; %s", kind, suggest.Hint(kind, Kinds()))
 	}
 	root, err := os.OpenRoot(dir)
@@ -46,10 +47,10 @@ func Write(dir, kind string) (told []string, err error) {
 	if site.name != "" {
 		told = append(told, fmt.Sprintf("This is %s site, so [links] is set for it", site.name))
 	}
-	documents, _ := rules.NewTree(root.FS(), rules.Links{}).Find(".") // what cannot be listed is for `check` to report
+	documents, _ := rules.NewTree(root.FS(), rules.Links{}).Find(".") // What cannot be listed is for `check` to report.
 	for _, file := range archive.Files {
 		if kind == "rules" && file.Name != config.FileName && len(documents) > 0 {
-			continue // the sample is only for a folder with nothing to check
+			continue // The sample is only for a folder with nothing to check.
 		}
 		err := create(root, file.Name, bytes.Replace(file.Data, []byte("LINKS\n"), []byte(site.table()), 1))
 		switch {
@@ -66,7 +67,7 @@ func Write(dir, kind string) (told []string, err error) {
 
 func create(root *os.Root, name string, data []byte) error {
 	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return fmt.Errorf("cannot make the folder %s: %s", path.Dir(name), err.Error()) // not ErrExist: nothing of the user's stands in
+		return fmt.Errorf("cannot make the folder %s: %s", path.Dir(name), err.Error()) // This is not ErrExist, since no file of the user's is in the way.
 	}
 	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

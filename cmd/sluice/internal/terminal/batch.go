@@ -19,7 +19,8 @@ type tally struct {
 // ItemEnded implements [agent.Progress]. A terminal gets a bar; a log gets a line for each item that did not pass, and each tenth of the way.
 func (p *Progress) ItemEnded(news agent.ItemNews) {
 	t := &p.batch
-	if t.done++; !news.Reused {
+	t.done++
+	if !news.Reused {
 		t.worked++
 	}
 	if status := news.End.Status; status != journal.Passed {

@@ -18,9 +18,9 @@ type Printer struct {
 	buffer *bufio.Writer
 	read   func(path string) (string, error)
 
-	path  string // whose lines are held
+	path  string // Path is the file whose lines are held.
 	lines []string
-	line  []rune // the last one shown
+	line  []rune // Line is the last one that was shown.
 	shown int
 }
 
@@ -85,7 +85,7 @@ func (p *Printer) finding(r rules.Result, f api.Finding) {
 
 // excerpt returns the part of a finding's line around its column, and the cells before that column.
 func (p *Printer) excerpt(f api.Finding) (text string, indent int, ok bool) {
-	const before, after = 30, 45 // characters
+	const before, after = 30, 45 // These count characters.
 	if f.Path != p.path {
 		source, _ := p.read(f.Path)
 		p.path, p.lines, p.shown = f.Path, strings.Split(source, "\n"), 0

@@ -32,7 +32,7 @@ type Progress struct {
 	started    time.Time
 	firstToken time.Time
 	tokens     int
-	redraw     *time.Timer // nil between calls
+	redraw     *time.Timer // Redraw is nil between calls.
 }
 
 // NewProgress reports on a run, or on the calls of a check.
@@ -55,7 +55,8 @@ func (p *Progress) StageStarted(stage *workflow.Stage) {
 func (p *Progress) CallStarted(attempt int, purpose string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.label = "  " + Line(purpose); attempt > 0 {
+	p.label = "  " + Line(purpose)
+	if attempt > 0 {
 		p.label = fmt.Sprintf("  attempt %d/%d: %s", attempt, p.stage.Attempts, Line(purpose))
 	}
 	p.started, p.tokens = time.Now(), 0
@@ -89,7 +90,8 @@ func (p *Progress) draw() {
 func (p *Progress) Token() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.tokens++; p.tokens == 1 {
+	p.tokens++
+	if p.tokens == 1 {
 		p.firstToken = time.Now()
 	}
 }
@@ -132,7 +134,8 @@ func (p *Progress) Note(text string) {
 func (p *Progress) ToolRan(call journal.Tool) {
 	subject, _ := call.Args["path"].(string)
 	line := fmt.Sprintf("%.60s %.80s", call.Name, subject)
-	if line = strings.TrimSpace(line); call.Note != "" {
+	line = strings.TrimSpace(line)
+	if call.Note != "" {
 		line += fmt.Sprintf(" (%.100s)", call.Note)
 	}
 	if call.Failed {

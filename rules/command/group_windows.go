@@ -6,9 +6,9 @@ import (
 	"strconv"
 )
 
-func foundFamily(*exec.Cmd) {}
+func setProcessGroup(*exec.Cmd) {}
 
-func killFamily(p *os.Process) error {
+func killGroup(p *os.Process) error {
 	return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run()
 }
 

@@ -1,0 +1,107 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/project"
+	"sluice.example/sluice/engine/report"
+)
+
+// connect serves a project to a client in this process. It returns a function that calls a tool, and one that rewrites the configuration.
+func connect(t *testing.T, settings string) (call func(name string, args ...string) (string, bool), configure func(string)) {
+	dir := t.TempDir()
+	configure = func(settings string) {
+		if err := os.WriteFile(filepath.Join(dir, "sluice.toml"), []byte(settings), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	configure(settings)
+	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	job, err := p.Plan(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &Server{Project: job}
+	s.Plan = func(ctx context.Context) (engine.Project, error) { return p.Plan(ctx) }
+	s.Open = func() (*journal.Journal, error) { return journal.Open(job.Workspace, journal.Options{}) }
+	s.Conclude = func(j *journal.Journal) string {
+		return fmt.Sprint("outcome ", report.New(j.State, engine.Standings(s.Project, j.State)).Outcome)
+	}
+	ours, theirs := sdk.NewInMemoryTransports()
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = s.serve(t.Context(), ours) })
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), theirs, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = session.Close()
+		serving.Wait()
+		_ = p.Close()
+	})
+	return func(name string, args ...string) (string, bool) {
+		arguments := map[string]string{}
+		for pair := range slices.Chunk(args, 2) {
+			arguments[pair[0]] = pair[1]
+		}
+		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: name, Arguments: arguments})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result.Content[0].(*sdk.TextContent).Text, result.IsError
+	}, configure
+}
+
+const stages = `stages = [
+	{ name = "one", task = "Write.", outputs = ["a.md"], checks = ["words >= 2"] },
+	{ name = "two", task = "Write.", for_each = ["x", "y"], outputs = ["{ITEM}.md"] },
+]`
+
+func expect(t *testing.T, want string, wantFailed bool) func(string, bool) {
+	return func(text string, failed bool) {
+		t.Helper()
+		if !strings.Contains(text, want) || failed != wantFailed {
+			t.Fatalf("want %q, got %q, failed %t", want, text, failed)
+		}
+	}
+}
+
+func TestAClientWorksEachStageAndItem(t *testing.T) {
+	call, _ := connect(t, stages)
+	expect(t, "Not done", false)(call("complete_stage"))
+	for _, step := range [][2]string{{"a.md", "Stage two[x]"}, {"x.md", "Stage two[y]"}, {"y.md", "outcome finished"}} {
+		expect(t, "Wrote", false)(call("write_file", "path", step[0], "content", "Two words."))
+		expect(t, step[1], false)(call("complete_stage"))
+	}
+	expect(t, "outcome finished", true)(call("complete_stage"))
+}
+
+func TestAChangedConfigurationHoldsFromTheNextCall(t *testing.T) {
+	call, configure := connect(t, stages)
+	call("write_file", "path", "a.md", "content", "Two words.")
+	configure("stages = [")
+	expect(t, "sluice.toml:1", true)(call("complete_stage"))
+	configure(strings.Replace(stages, ">= 2", ">= 3", 1))
+	expect(t, "needs at least 3", false)(call("complete_stage"))
+	call("write_file", "path", "a.md", "content", "Now three words.")
+	expect(t, "Stage two[x]", false)(call("complete_stage"))
+
+	// A call that was meant for one stage is not run on another, and what the earlier task left does not pass for the new one.
+	configure(strings.Replace(stages, "Write.", "Write again.", 1))
+	expect(t, "was not run", true)(call("complete_stage"))
+	expect(t, "older task", false)(call("complete_stage"))
+}
