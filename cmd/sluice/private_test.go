@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,6 +35,8 @@ func TestPrivateTextGoesNowhere(t *testing.T) {
 		`task = "Write.", outputs = ["o/{ITEM_NAME}.md"], for_each = 'PATH', references = ["{ITEM}"]`, `task = "Write.", outputs = ["o/{ITEM_NAME}.md"], for_each = ['PATH'], references = ["{ITEM}"]`,
 		`task = "Write.", outputs = ['PATH']`, `references = ['PATH']`, `outputs = ['PATH']`, `outputs = ['PATH'], human = true`,
 	}
+	// The journal keeps the paths that a gate looked for, such as a link's target, to tell when its verdict is stale.
+	lookedFor := regexp.MustCompile(`"kind [^"]*":"absent"`)
 	root, cache, requests := t.TempDir(), t.TempDir(), 0
 	rapid.Check(t, func(t *rapid.T) {
 		path, check := rapid.SampledFrom(paths).Draw(t, "path"), rapid.SampledFrom(checks).Draw(t, "check")
@@ -78,7 +81,7 @@ func TestPrivateTextGoesNowhere(t *testing.T) {
 		}
 		requests += model.calls
 		for where, data := range seen {
-			if bytes.Contains(data, []byte(marker)) {
+			if bytes.Contains(lookedFor.ReplaceAll(data, nil), []byte(marker)) {
 				t.Fatalf("%s has the marker:\n%s", where, data)
 			}
 		}

@@ -69,6 +69,10 @@ func TestPiecesAreInOrderAndHoldTheSentencesFact(t *testing.T) {
 				sentences = append(sentences, p.Span)
 			}
 		}
+		// The fact also has the sentences of HTML blocks, which are pieces of another kind.
+		doc.Sentences = slices.DeleteFunc(doc.Sentences, func(s api.Span) bool {
+			return slices.ContainsFunc(pieces, func(p facts.Piece) bool { return p.Kind == facts.Markup && p.Line == s.Line })
+		})
 		if !slices.Equal(sentences, doc.Sentences) {
 			t.Fatalf("%q: %v, and the fact has %v", text, sentences, doc.Sentences)
 		}
