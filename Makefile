@@ -33,9 +33,12 @@ test-race: std
 	CGO_ENABLED=1 go test -trimpath -race ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice
 
 # Fails if an exported name of the last release has gone or changed. At a release, write the snapshot again with `apidiff -m -w`.
+# apidiff takes a type that has moved behind an alias for a change, so the folder moved lists those, and the compiler checks them.
+RELEASED := cmd/sluice/testdata/released
 APIDIFF := go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 test-api:
-	@changes=$$($(APIDIFF) -m -incompatible cmd/sluice/testdata/released/api.export sluice.example/sluice) && printf '%s' "$$changes" && [ -z "$$changes" ]
+	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api.export sluice.example/sluice) && ! printf '%s' "$$changes" | grep -vxFf $(RELEASED)/moved/changes.txt
+	go vet -trimpath ./$(RELEASED)/moved
 
 # One short run against a real Ollama and the smallest SmolLM2.
 test-model: std

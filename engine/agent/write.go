@@ -151,11 +151,12 @@ func (w *wholeWriter) choose(ctx context.Context) (approach, error) {
 		return afresh, nil
 	}
 	scores := w.stalls
-	if !w.isProse() || w.stage.Draft != "" {
+	switch {
+	case !w.isProse() || w.stage.Draft != "":
 		scores[extend], scores[afresh] = 1000, scores[afresh]+1
-	} else if w.writer != nil && w.writer.Exhausted() {
+	case w.writer != nil && w.writer.Exhausted():
 		scores[extend], scores[revise] = 1000, scores[revise]+2
-	} else {
+	default:
 		lacking, err := w.onlyLacks(ctx)
 		if err != nil {
 			return 0, err

@@ -30,13 +30,18 @@ type Model interface {
 	Answered(key string, value json.RawMessage) error
 }
 
+// Judges lends checkers a model. An agent is one, and gives each item of a batch its own, so that items are checked at once.
+type Judges interface {
+	// Judge lends a model for one pass, until release is called.
+	Judge(answers api.Answers) (_ chat.Judge, release func())
+}
+
 // An Asker puts the questions of any number of rules to a model.
 type Asker struct {
-	// Model gets one call at a time. It is used only if Judge is nil.
-	Model Model
-	// Judge lends a model for one pass, until release is called. An agent's Judge method gives each item of a batch its own, so that items are checked at once.
-	Judge func(answers api.Answers) (_ chat.Judge, release func())
-	mu    sync.Mutex
+	// Model gets one call at a time. It is used only if Judges is nil.
+	Model  Model
+	Judges Judges
+	mu     sync.Mutex
 }
 
 // Checker asks a question of each part of a document. With the argument claims, it scores each
@@ -87,8 +92,8 @@ func readArgs(args map[string]any) (claims bool, threshold float64, err error) {
 }
 
 func (a *Asker) judge(pass *api.Pass) (_ chat.Judge, release func()) {
-	if a.Judge != nil {
-		return a.Judge(pass.Answers)
+	if a.Judges != nil {
+		return a.Judges.Judge(pass.Answers)
 	}
 	a.mu.Lock()
 	return a.Model, a.mu.Unlock

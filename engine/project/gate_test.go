@@ -40,7 +40,7 @@ func TestAPassedGateEqualsAFreshCheck(t *testing.T) {
 			calls = append(calls, agent.Call{Name: "write_file", Args: map[string]any{"path": name, "content": rapid.SampledFrom([]string{"", blocks[1] + "\n\n"}).Draw(t, "lead") + text}})
 		}
 		model := scripted(func(agent.Request) (reply agent.Reply) {
-			reply.Calls, calls = append(calls, agent.Call{Name: "complete_stage"}), nil
+			reply.Calls, calls = slices.Concat(calls, []agent.Call{{Name: "complete_stage"}}), nil
 			return reply
 		})
 		start := func(files map[string]string) (*project.Project, string) {

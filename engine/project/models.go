@@ -172,9 +172,12 @@ func (m *models) choose(ctx context.Context, needed func(*workflow.Stage) []stri
 	m.unchosen = fmt.Errorf("no model is named, and none could be chosen: %w", err)
 }
 
+// Judge implements [ask.Judges] with the agent of the job in hand.
+func (m *models) Judge(answers api.Answers) (chat.Judge, func()) { return m.agent.Judge(answers) }
+
 // checker makes that of an ask rule. It chooses a model only when it first runs.
 func (m *models) checker(spec rules.Spec) (api.Checker, error) {
-	asker := &ask.Asker{Judge: func(answers api.Answers) (chat.Judge, func()) { return m.agent.Judge(answers) }}
+	asker := &ask.Asker{Judges: m}
 	checker, err := asker.Checker(spec.Ask, spec.Args)
 	check := checker.Check
 	checker.Version, checker.Check = m.settings.Model.Judge, func(ctx context.Context, pass *api.Pass) ([]api.Finding, error) {

@@ -202,17 +202,37 @@ func (c *Checker) ask(ctx context.Context, purpose, statement string) (Answer, e
 	return Weigh(ctx, c.Judge, purpose, opening.With(question))
 }
 
+// closeMatch is the share of a statement's words that a passage must have to be about the same thing.
+const closeMatch = 0.5
+
 // settle turns a reading and any answer into a verdict.
 func (c *Checker) settle(r reading, answer *Answer) Verdict {
-	const faultFactor, closeMatch, mostWords, baseless, firm = 0.4, 0.5, 0.7, 0.04, 0.5
 	if r.Kind != "" {
 		return r.Verdict
 	}
-	v, denied := r.Verdict, answer != nil && answer.Odds < 0
 	nearness := 0.0
-	if len(v.Evidence) > 0 {
-		nearness = wording.Shared(r.words, v.Evidence[0].Words)
+	if len(r.Evidence) > 0 {
+		nearness = wording.Shared(r.words, r.Evidence[0].Words)
 	}
+	v, denied := r.doubt(answer, nearness), answer != nil && answer.Odds < 0
+	switch {
+	case v.Score >= c.Threshold && (!c.Drafting || r.fault == nil && !denied), answer == nil && r.fault == nil:
+		v.Kind, v.Reason, v.False, v.Refuted = Supported, "", false, false
+	case r.fault != nil && r.fault.rival != nil && (denied || answer == nil):
+		v.Kind = Contradicted
+		v.Evidence = slices.Insert(slices.DeleteFunc(v.Evidence, func(p *Passage) bool { return p == r.fault.rival }), 0, r.fault.rival)
+	case denied && nearness >= closeMatch && r.differsFrom(v.Evidence[0]):
+		v.Kind = Contradicted
+	default:
+		v.Kind = Unverifiable
+	}
+	return v
+}
+
+// doubt scores a reading, and gives the strongest reason to doubt it. Nearness is the share of its words that its best passage has.
+func (r reading) doubt(answer *Answer, nearness float64) Verdict {
+	const faultFactor, mostWords, baseless, firm = 0.4, 0.7, 0.04, 0.5
+	v, denied := r.Verdict, answer != nil && answer.Odds < 0
 	v.Score = score(r, answer)
 	switch f := r.fault; {
 	case f != nil:
@@ -227,17 +247,6 @@ func (c *Checker) settle(r reading, answer *Answer) Verdict {
 		v.Reason, v.False = FewWords, answer != nil && v.Score < baseless && v.Overlap < closeMatch && !v.Figured && nearness < closeMatch/2
 	}
 	v.Score = math.Round(1000*v.Score) / 1000
-	switch {
-	case v.Score >= c.Threshold && (!c.Drafting || r.fault == nil && !denied), answer == nil && r.fault == nil:
-		v.Kind, v.Reason, v.False, v.Refuted = Supported, "", false, false
-	case r.fault != nil && r.fault.rival != nil && (denied || answer == nil):
-		v.Kind = Contradicted
-		v.Evidence = slices.Insert(slices.DeleteFunc(v.Evidence, func(p *Passage) bool { return p == r.fault.rival }), 0, r.fault.rival)
-	case denied && nearness >= closeMatch && r.differsFrom(v.Evidence[0]):
-		v.Kind = Contradicted
-	default:
-		v.Kind = Unverifiable
-	}
 	return v
 }
 

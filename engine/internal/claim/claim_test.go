@@ -31,7 +31,7 @@ func (steadyJudge) ModelName() string                      { return "steady" }
 func (steadyJudge) Answer(string) (json.RawMessage, bool)  { return nil, false }
 func (steadyJudge) Answered(string, json.RawMessage) error { return nil }
 func (j steadyJudge) Ask(context.Context, string, chat.Request) (chat.Reply, error) {
-	return chat.Reply{Logprobs: map[string]float64{"Yes": -math.Log1p(math.Exp(-float64(j))), " no": -math.Log1p(math.Exp(float64(j)))}}, nil
+	return chat.Reply{Logprobs: map[string]float64{"Yes": -math.Log1p(math.Exp(-float64(j))), "no": -math.Log1p(math.Exp(float64(j)))}}, nil
 }
 
 func TestVerdicts(t *testing.T) {
@@ -86,7 +86,7 @@ func TestAnAnswerIsReadFromItsLikeliestTokens(t *testing.T) {
 		want  Answer
 		ok    bool
 	}{
-		{chat.Reply{Logprobs: map[string]float64{"Yes": math.Log(0.4), " yes": math.Log(0.4), "No": math.Log(0.1)}}, Answer{Odds: 2.08}, true},
+		{chat.Reply{Logprobs: map[string]float64{"Yes": math.Log(0.4), " yes": math.Log(0.4), "No": math.Log(0.1)}}, Answer{Odds: 2.08}, true}, //nolint:gocritic // A token may start with a space.
 		{chat.Reply{Logprobs: map[string]float64{"No": math.Log(0.9), "The": math.Log(0.01)}}, Answer{Odds: -4.5}, true},
 		{chat.Reply{Text: "<think>yes?</think>**No.**"}, Answer{Odds: -1, Plain: true}, true},
 		{chat.Reply{Text: "Nothing", Logprobs: map[string]float64{"Nothing": -0.1, "Yes": -6}}, Answer{Plain: true}, false},

@@ -49,7 +49,7 @@ func (p *Passage) Place() string {
 
 // HasMoney reports whether the passage states a sum of money.
 func (p *Passage) HasMoney() bool {
-	return slices.ContainsFunc(p.amounts, func(a amount) bool { return a.Unit != "" && strings.Contains("$¥€£", a.Unit) })
+	return slices.ContainsFunc(p.amounts, func(a amount) bool { return slices.Contains([]string{"$", "¥", "€", "£"}, a.Unit) })
 }
 
 // Said returns the text of a passage without any speaker's label.

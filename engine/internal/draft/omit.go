@@ -178,8 +178,7 @@ func (w *Writer) withhold(ctx context.Context, p piece, o prohibition, passages 
 			}
 		}
 	}
-	_, err := w.drop(ctx, withheld, p)
-	return err
+	return w.drop(ctx, withheld, p)
 }
 
 // isBarred reports a passage that the engine must not bring into the document.

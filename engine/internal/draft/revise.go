@@ -150,9 +150,10 @@ func (w *Writer) rewrite(ctx context.Context, kind string, p piece, text string)
 }
 
 // drop removes a piece. It leaves a line of HTML, since other lines may close its tags.
-func (w *Writer) drop(ctx context.Context, kind string, p piece) (bool, error) {
+func (w *Writer) drop(ctx context.Context, kind string, p piece) error {
 	if !isBalanced(p.raw) || p.Kind == facts.Markup {
-		return false, nil
+		return nil
 	}
-	return w.apply(ctx, w.doc.remove(p), journal.Repair{Kind: kind, Before: p.Text})
+	_, err := w.apply(ctx, w.doc.remove(p), journal.Repair{Kind: kind, Before: p.Text})
+	return err
 }

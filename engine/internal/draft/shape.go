@@ -178,7 +178,7 @@ func (w *Writer) addPart(ctx context.Context, clause string, kind facts.BlockKin
 	}
 	return w.each(func(p piece) (err error) {
 		if p.block.Kind == facts.ParagraphBlock && w.glance(p).Kind != claim.NoClaim && isTold(claim.NewPassage(p.Text), told) {
-			_, err = w.drop(ctx, cutOut, p)
+			err = w.drop(ctx, cutOut, p)
 		}
 		return err
 	})

@@ -44,7 +44,7 @@ const verbs = `(?:give|put|use|write|sign|keep|thank|end|start|list|say|add|incl
 var (
 	clauseBreak = wording.Pattern(`(?i)[.;!](?:\s+|$)|[。；，！\n]|,? (?:and|but) (` + verbs + `)|, (` + verbs + `)`)
 	omission    = wording.Pattern(`(?i)\b(?:leav(?:e|ing) out|omit(?:ting)?|exclud(?:e|ing)|say nothing (?:of|about)|no mention of|` +
-		`(?:do not|don['’]t|never|without|must not) (?:mention|includ|reveal|disclos|giv|stat|quot|list|discuss|shar|publish)(?:e|ing)?) (.+)|\b(?:leave|keep) (.+?) (?:out|private|confidential)\b|` +
+		`(?:do not|don['’]t|never|without|must not) (?:mention|include|including|reveal|disclos|giv|stat|quot|list|discuss|shar|publish)(?:e|ing)?) (.+)|\b(?:leave|keep) (.+?) (?:out|private|confidential)\b|` +
 		`(?:不要?|别|勿|不得|无需|不必|不能)(?:写|提及|提到|提|透露|包含|涉及|公开|公布|出现)(.+)|(?:略去|省略|去掉|删去|隐去)(.+)`)
 	ban = wording.Pattern(`(?i)\b(?:use no|avoid|name no|(?:do not|don['’]t|never|without) (?:us|nam)(?:e|ing)) (.+)|\b(?:no|without) ((?:jargon|technical|names|abbreviations|acronyms).*)|` +
 		`(?:不要?|避免|别)(?:使用|用|点名)(.*)`)

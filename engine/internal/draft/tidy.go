@@ -23,7 +23,7 @@ func (w *Writer) tidy(ctx context.Context) error {
 		isRepeat := first.Start < p.Start && p.Item < 0 && api.CountWords(p.Text) >= shortestRepeat && p.Kind == first.Kind && w.sourced()
 		at := slices.IndexFunc(w.doc.pieces, func(now piece) bool { return now.Start == p.Start && now.raw == p.raw })
 		if at >= 0 && !w.theirs[p.raw] && (isRepeat || chatter().MatchString(p.block.Source)) {
-			if _, err := w.drop(ctx, cutOut, w.doc.pieces[at]); err != nil {
+			if err := w.drop(ctx, cutOut, w.doc.pieces[at]); err != nil {
 				return err
 			}
 		}
@@ -64,6 +64,5 @@ func (w *Writer) fillBlanks(ctx context.Context, p piece) error {
 			return err
 		}
 	}
-	_, err := w.drop(ctx, dropped, p)
-	return err
+	return w.drop(ctx, dropped, p)
 }

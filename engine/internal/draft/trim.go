@@ -88,7 +88,7 @@ func (w *Writer) trim(ctx context.Context) error {
 		}
 		// Of two sentences that repeat each other, only one may go.
 		if ok && (worths[p.raw] != repeated || w.worth(p) == repeated) && w.doc.words-api.CountWords(p.Text) >= w.Demands.MinWords {
-			if _, err := w.drop(ctx, cutOut, p); err != nil {
+			if err := w.drop(ctx, cutOut, p); err != nil {
 				return err
 			}
 		}

@@ -129,8 +129,7 @@ func (w *Writer) correct(ctx context.Context, p piece, v claim.Verdict) error {
 	if v.Refuted && v.Figured || claim.IsCourtesy(p.Text) && len(claim.NewPassage(p.Text).Figures()) == 0 {
 		return nil
 	}
-	_, err := w.drop(ctx, dropped, p)
-	return err
+	return w.drop(ctx, dropped, p)
 }
 
 // askCorrection returns a sentence to stand in place of a false one, or "". The model sees the old one only
