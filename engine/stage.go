@@ -112,6 +112,16 @@ func (s *Stage) Answered(key string, value json.RawMessage) error {
 // Files lists the workspace's files that the model may read.
 func (s *Stage) Files() []string { return s.scope.readableFiles() }
 
+// Digests returns the digest of each file that the stage may write and that exists, by its path.
+func (s *Stage) Digests() map[string]string {
+	tree, digests := s.scope.gateTree(), map[string]string{}
+	names, _ := tree.Glob(s.Writable()...) // The gate reports a folder that cannot be listed.
+	for _, name := range names {
+		digests[name] = tree.FileDigest(name)
+	}
+	return digests
+}
+
 // Equip readies a started stage for a driver that has only tools. Such a driver does not replay its calls, so the attempts that it has used stay used.
 func (s *Stage) Equip() {
 	s.Brief.Tools = toolsOf(s.scope.Plan, outsideTools(s.Stage))

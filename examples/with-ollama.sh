@@ -92,7 +92,7 @@ trap stop_server EXIT
 trap 'exit 130' INT TERM
 
 if answers "$(configured_url)"; then
-  say "Using the Ollama at $(configured_url)"
+  say "Using the Ollama at $(configured_url | sed 's|//.*@|//xxxxx@|')"
 else
   start_server
 fi

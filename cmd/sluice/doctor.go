@@ -12,12 +12,8 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/config"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/project"
-	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/internal/modules"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/command"
@@ -29,24 +25,30 @@ type doctor struct {
 	project  *project.Project
 	job      engine.Project // The job has no plan if there are no stages.
 	findings []terminal.Diagnosis
+	// try says that each model is also put to work.
+	try bool
+	// onFinding, if set, is given each finding as it is made.
+	onFinding func(terminal.Diagnosis)
 }
 
 func newDoctorCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Check the configuration, the modules, Ollama and the model, and say how to cure each fault",
-		Example: "  sluice doctor\n  sluice doctor --set model.name=qwen3:4b-instruct",
+		Example: "  sluice doctor\n  sluice doctor --try --set model.name=granite3.3:2b",
 		Args:    cobra.NoArgs,
 	}
 	format := addFormatFlag(cmd)
+	try := cmd.Flags().Bool("try", false, "also have each model write, call a tool and judge two claims, and time it")
 	g.addPermissionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		d := &doctor{}
+		d := &doctor{try: *try}
+		if *format != jsonFormat { // A trial can take minutes, so each line is printed when it is known.
+			d.onFinding = func(f terminal.Diagnosis) { err = cmp.Or(err, unwritten(f.Print(cmd.OutOrStdout()))) }
+		}
 		d.examine(cmd.Context(), g)
 		if *format == jsonFormat {
 			err = writeJSON(cmd.OutOrStdout(), map[string]any{"checks": d.findings})
-		} else {
-			err = unwritten(terminal.Diagnoses(cmd.OutOrStdout(), d.findings))
 		}
 		if err == nil && slices.ContainsFunc(d.findings, func(f terminal.Diagnosis) bool { return f.Status == terminal.Problem }) {
 			return exitFailed
@@ -62,11 +64,18 @@ func (d *doctor) note(subject string, err error, format string, args ...any) {
 	if err != nil {
 		f.Status, f.Detail = terminal.Problem, err.Error()
 	}
+	d.add(f)
+}
+
+func (d *doctor) add(f terminal.Diagnosis) {
 	d.findings = append(d.findings, f)
+	if d.onFinding != nil {
+		d.onFinding(f)
+	}
 }
 
 func (d *doctor) warn(subject, format string, args ...any) {
-	d.findings = append(d.findings, terminal.Diagnosis{Subject: subject, Status: terminal.Warning, Detail: fmt.Sprintf(format, args...)})
+	d.add(terminal.Diagnosis{Subject: subject, Status: terminal.Warning, Detail: fmt.Sprintf(format, args...)})
 }
 
 func (d *doctor) examine(ctx context.Context, g *globals) {
@@ -115,100 +124,5 @@ func (d *doctor) examineConfig(ctx context.Context) {
 	d.job, _ = d.project.Plan(ctx) // A project that has only rules has no plan.
 	if _, err := readHistory(d.Dir, nil); err != nil && ctx.Err() == nil {
 		d.note("journal", err, "")
-	}
-}
-
-func (d *doctor) examineModels(ctx context.Context) {
-	servers, err := d.project.Servers()
-	if err != nil {
-		d.note("ollama", err, "")
-		return
-	}
-	for _, options := range servers {
-		version, err := ollama.Version(ctx, options)
-		if err != nil && d.File != "" && !d.needsModel() {
-			d.warn("ollama", "%v; only `sluice fix` would use it here", err)
-			continue
-		}
-		d.note("ollama", err, "version %s answers at %s", version, options.Host.Redacted())
-		if err != nil {
-			continue
-		}
-		names := d.modelNames()
-		if i := slices.Index(names, ""); i >= 0 {
-			names[i], err = ollama.Choose(ctx, options)
-			d.note("model", err, "none is named, so %s would be used", names[i])
-			if err != nil {
-				names = slices.Delete(names, i, i+1)
-			}
-		}
-		for _, options.Name = range names {
-			d.examineModel(ctx, options)
-		}
-	}
-}
-
-func (d *doctor) stages() []*workflow.Stage {
-	if d.job.Plan == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(d.job.Plan.Stages), func(s *workflow.Stage) bool {
-		return s.Skip || s.Mode == "" && !slices.ContainsFunc(s.Rules(), func(r *rules.Rule) bool { return r.Ask != "" })
-	})
-}
-
-func (d *doctor) needsModel() bool {
-	asks := slices.ContainsFunc(d.RuleSpecs(), func(r rules.Spec) bool { return r.Ask != "" || cmp.Or(r.Use, r.Expr, r.Name) == "supported" })
-	return len(d.stages()) > 0 || asks || len(d.Stages) > 0 && d.job.Plan == nil
-}
-
-func (d *doctor) modelNames() (names []string) {
-	for _, stage := range d.stages() {
-		names = append(names, modelsOf(d.Config, stage)...)
-	}
-	if names == nil {
-		names = slices.Clone(modelsOf(d.Config, nil))
-	}
-	if d.Model.Judge != "" {
-		names = append(names, d.Model.Judge)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func (d *doctor) examineModel(ctx context.Context, options ollama.Options) {
-	var abilities agent.Abilities
-	model, err := ollama.New(options)
-	if err == nil {
-		abilities, err = model.Describe(ctx)
-	}
-	d.note("model", err, "%s is installed", options.Name)
-	if err != nil {
-		return
-	}
-	if abilities.Window < options.Context {
-		d.warn("context", "%s was trained on %d tokens, so that is its window and not %d; set model.context to it, or choose another model", options.Name, abilities.Window, options.Context)
-	} else {
-		d.note("context", nil, "%s gets a window of %d tokens", options.Name, abilities.Window)
-	}
-	usesTools := false
-	for _, stage := range d.stages() {
-		if names := modelsOf(d.Config, stage); stage.Mode == "" || !slices.Contains(names, options.Name) && names[0] != "" {
-			continue
-		}
-		usesTools = usesTools || stage.Mode == workflow.Tools
-		briefed, _ := engine.Preview(d.job, journal.NewState(), stage) // An earlier stage may write what it lacks.
-		if request, err := firstRequest(d.Config, briefed, abilities); err == nil && agent.Estimate(request) > abilities.Window {
-			d.note("context", fmt.Errorf("the first prompt of stage %s is about %d tokens, and the window is %d; raise model.context, or give the stage an outline so that it is written in sections",
-				stage.Name, agent.Estimate(request), abilities.Window), "")
-		}
-	}
-	switch {
-	case abilities.Tools:
-		d.note("tools", nil, "%s calls tools natively", options.Name)
-	case usesTools && agent.Calling(d.Model.Calls) == agent.Native:
-		d.note("tools", errors.New(options.Name+` has no native tool calls; set model.calls = "auto", or choose another model`), "")
-	default:
-		d.note("tools", nil, "%s has no native tool calls, so in tools mode it acts through constrained JSON", options.Name)
 	}
 }

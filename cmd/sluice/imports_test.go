@@ -26,7 +26,8 @@ var arrows = map[string]string{
 	"engine/journal":   "engine/workspace rules",
 	"engine/report":    "engine/journal engine/wording engine/workspace rules rules/facts",
 	"engine/workflow":  "engine/workspace rules rules/facts rules/exprrule",
-	"engine/config":    "engine/workflow engine/workspace rules rules/facts",
+	"engine/config":    "engine/address engine/workflow engine/workspace rules rules/facts",
+	"engine/address":   "",
 	"engine":           "engine/chat engine/journal engine/workflow engine/workspace rules rules/facts rules/exprrule",
 	"engine/chat":      "",
 	"engine/caller":    "engine/chat engine/journal",
@@ -37,11 +38,11 @@ var arrows = map[string]string{
 	"engine/wording":   "rules/figure",
 	"engine/claim":     "engine/chat engine/prompt engine/wording rules rules/facts rules/figure",
 	"engine/draft":     "engine engine/chat engine/claim engine/prompt engine/wording engine/journal engine/workflow rules rules/facts rules/exprrule",
-	"engine/agent":     "engine engine/caller engine/drive engine/chat engine/prompt engine/wording engine/draft engine/journal engine/workflow rules rules/facts",
+	"engine/agent":     "engine engine/caller engine/drive engine/chat engine/claim engine/prompt engine/wording engine/draft engine/journal engine/workflow rules rules/facts",
 	"engine/ask":       "engine/chat engine/claim engine/prompt engine/wording rules rules/facts",
 	"engine/fix":       "engine/chat engine/wording rules rules/facts",
 	"engine/mcp":       "engine engine/agent engine/drive engine/journal engine/workflow",
-	"engine/ollama":    "engine/chat engine/prompt ollama",
+	"engine/ollama":    "engine/address engine/chat engine/prompt ollama",
 }
 
 func TestImportsFollowTheArchitecture(t *testing.T) {

@@ -31,7 +31,8 @@ import (
 //	touch FILE    the text, once a line has been added to a file
 //	if PATTERN    out of turn, whenever "MODEL: last message" matches; the text may be "hang"
 //
-// The model "able" supports tools, and "tiny" does not.
+// The model "able" supports tools, "tiny" does not, and "pensive" cannot stop thinking. A file "version" beside the folder of calls
+// sets the server's. The last call's Authorization header is saved as calls/authorization.
 // In a reply, {prose N} and {中文 N} stand for so many words never said before.
 // A request for log-probabilities is answered only out of turn, and by default with "odds 8": a Yes or No with those log-odds.
 // Call N's prompt is saved as calls/N, and its whole request as calls/N.json.
@@ -64,7 +65,10 @@ func (s *scriptedOllama) handler() http.Handler {
 	mux.HandleFunc("GET /api/tags", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"models":[{"name":"embedder:latest","size":9},{"name":"tiny:latest"},{"name":"alias:latest","remote_host":"https://cloud.invalid"}]}`)
 	})
-	mux.HandleFunc("GET /api/version", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"version":"0.0.1"}`) })
+	mux.HandleFunc("GET /api/version", func(w http.ResponseWriter, _ *http.Request) {
+		version, _ := os.ReadFile(filepath.Join(s.dir, "..", "version"))
+		fmt.Fprintf(w, `{"version":%q}`, cmp.Or(strings.TrimSpace(string(version)), "0.24.0"))
+	})
 	mux.HandleFunc("POST /api/show", s.show)
 	mux.HandleFunc("POST /api/chat", s.chat)
 	return mux
@@ -81,6 +85,10 @@ func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 	s.save("show", []byte(request.Model))
 	if request.Model == "able" {
 		fmt.Fprint(w, `{"capabilities":["completion","tools"]}`)
+		return
+	}
+	if request.Model == "pensive" {
+		fmt.Fprint(w, `{"capabilities":["completion","thinking"],"thinking":{"values":["low","high"],"default":"high"},"parameters":"temperature 0.7"}`)
 		return
 	}
 	if request.Model == "embedder" {
@@ -150,6 +158,7 @@ func (s *scriptedOllama) fill(marker string) string {
 func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	how, text := s.next(body)
+	s.save("authorization", []byte(r.Header.Get("Authorization")))
 	if code, ok := strings.CutPrefix(how, "status "); ok {
 		status, _ := strconv.Atoi(code)
 		w.Header().Set("Location", "/elsewhere")

@@ -5,12 +5,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/engine/workflow"
@@ -21,7 +23,8 @@ import (
 // options returns what the user's flags and environment grant.
 func (g *globals) options() project.Options {
 	return project.Options{
-		File: g.configFile(), UserFile: userFile(), CacheDir: cacheDir(), Host: os.Getenv("OLLAMA_HOST"), Sets: g.sets,
+		File: g.configFile(), UserFile: userFile(), CacheDir: cacheDir(), Sets: g.sets,
+		Host: os.Getenv("OLLAMA_HOST"), Token: strings.TrimSpace(os.Getenv(ollama.TokenVariable)),
 		AllowCommands: g.allowCommands, AllowRemote: g.allowRemote, Progress: terminal.NewProgress(os.Stderr),
 	}
 }

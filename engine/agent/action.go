@@ -23,19 +23,25 @@ type guide struct {
 	files, unread []string
 	// toRead are the files that the task names and the model has never read; toWrite the outputs that are not there.
 	toRead, toWrite []string
-	// toCall are the custom tools that the task names and the model has not tried.
+	// toCall are the custom tools that the task names and the model has not tried since it last wrote their file.
 	toCall []string
 	// wrote says that the last step was a write that worked.
 	wrote bool
 	task  string
 }
 
-func (u *toolUser) guide() guide {
+// guide takes stock after the turns so far, and after any that is under way.
+func (u *toolUser) guide(underWay ...turn) guide {
 	g := guide{files: u.stage.Files(), task: u.stage.Brief.Task, toWrite: u.unwritten()}
-	called, seen, inView := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for i, t := range u.turns {
+	seen, inView := map[string]bool{}, map[string]bool{}
+	var called []Call
+	for i, t := range slices.Concat(u.turns, underWay) {
 		for _, s := range t.steps {
-			called[s.call.Name], g.wrote = true, !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile)
+			g.wrote = !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile)
+			if g.wrote { // What a tool said of the file's old text no longer holds.
+				called = slices.DeleteFunc(called, func(c Call) bool { return JSON(c.Args["path"]) == JSON(s.call.Args["path"]) })
+			}
+			called = append(called, s.call)
 			if path, _ := s.call.Args["path"].(string); s.call.Name == workflow.ReadFile && s.content {
 				seen[path] = true
 				inView[path] = i >= u.forgotten && u.done[s.signature] && !s.dropped && !strings.HasSuffix(s.result, ".]") // A page of a file drops out of view in the same way.
@@ -52,7 +58,7 @@ func (u *toolUser) guide() guide {
 		}
 	}
 	for _, tool := range u.stage.Tools {
-		if !called[tool] && names(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
+		if !slices.ContainsFunc(called, func(c Call) bool { return c.Name == tool }) && names(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
 			g.toCall = append(g.toCall, tool)
 		}
 	}
@@ -74,6 +80,18 @@ func names(task, path string) bool {
 	}), func(word string) bool {
 		return strings.TrimSuffix(word, ".") == path && strings.ContainsAny(path, "./_")
 	})
+}
+
+// stepBefore returns a read or a call that is left, and that the task names before an output. It returns "" if there is none.
+func (g guide) stepBefore(output string) string {
+	for verb, objects := range [][]string{g.toRead, g.toCall} {
+		for _, object := range objects {
+			if len(g.files) > 0 && strings.Index(g.task, object) < strings.Index(g.task, output) {
+				return []string{"read ", "call "}[verb] + object
+			}
+		}
+	}
+	return ""
 }
 
 // reminder lists the steps that are left, in the order in which the task names them.
@@ -129,7 +147,8 @@ func (g guide) schema(stage *engine.Stage) json.RawMessage {
 func (g guide) paths(stage *engine.Stage, tool engine.Tool, p engine.Param) (paths []string, listed bool) {
 	switch {
 	case p.Name == "path" && (tool.Name == workflow.WriteFile || tool.Name == workflow.EditFile):
-		return stage.Outputs, len(stage.Writes) == 0 && !slices.ContainsFunc(stage.Outputs, workflow.IsGlob)
+		due := slices.DeleteFunc(slices.Clone(stage.Outputs), func(output string) bool { return g.stepBefore(output) != "" })
+		return due, len(stage.Writes) == 0 && !slices.ContainsFunc(stage.Outputs, workflow.IsGlob)
 	case p.Name == "path" && tool.Name == workflow.ReadFile:
 		return g.unread, len(g.files) <= mostChoices
 	}

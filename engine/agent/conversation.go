@@ -64,10 +64,10 @@ func (c *conversation) messagesOf(t turn) (list []Message) {
 	var answers []Message
 	for i, s := range t.steps {
 		result := Inert(s.result)
-		if s.content && !s.dropped {
+		if s.content && !s.dropped && !c.native { // A native result has a role of its own, and a small model copies the tags.
 			result = "<content>\n" + result + "\n</content>"
 		}
-		if i == len(t.steps)-1 && t.reminder != "" {
+		if i == len(t.steps)-1 && t.reminder != "" && !c.native {
 			result += "\n" + Inert(t.reminder)
 		}
 		if c.native {
@@ -79,8 +79,12 @@ func (c *conversation) messagesOf(t turn) (list []Message) {
 	if said.Content != "" || said.Calls != nil {
 		list = slices.Concat([]Message{said}, answers, list)
 	}
-	if t.remark != "" {
-		list = append(list, Message{Role: "user", Content: Inert(t.remark)})
+	remark := t.remark
+	if c.native {
+		remark += "\n" + t.reminder
+	}
+	if remark := Inert(remark); remark != "" {
+		list = append(list, Message{Role: "user", Content: remark})
 	}
 	return list
 }
@@ -167,7 +171,7 @@ func (c *conversation) failures() (text string) {
 				text = s.result
 			}
 		}
-		if t.gate && t.remark != "" {
+		if t.gate && len(t.steps) == 0 {
 			text = t.remark
 		}
 	}

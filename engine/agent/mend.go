@@ -12,57 +12,6 @@ import (
 	"sluice.example/sluice/rules/suggest"
 )
 
-// callsIn reads a reply that is wholly tool calls: bare JSON, an array, fenced,
-// or in <tool_call> tags. A call amid prose is not one, since it may be a quotation.
-func callsIn(text string) (calls []Call) {
-	wrappers := []string{"<tool_call>", "</tool_call>", "[TOOL_CALLS]", "```json", "```tool_call", "```", ","}
-	for {
-		for before := ""; before != text; {
-			before = text
-			for _, wrapper := range wrappers {
-				text = strings.TrimPrefix(strings.TrimSpace(text), wrapper)
-			}
-		}
-		if text == "" {
-			return calls
-		}
-		var value any
-		decoder := json.NewDecoder(strings.NewReader(text))
-		if decoder.Decode(&value) != nil {
-			return nil
-		}
-		list, isList := value.([]any)
-		text = text[decoder.InputOffset():]
-		if !isList {
-			list = []any{value}
-		}
-		for _, element := range list {
-			call, ok := callOf(element)
-			calls = append(calls, call)
-			if !ok {
-				return nil
-			}
-		}
-	}
-}
-
-func callOf(value any) (call Call, ok bool) {
-	object, _ := value.(map[string]any)
-	if inner, nested := object["function"].(map[string]any); nested {
-		object = inner
-	}
-	call.Args = map[string]any{}
-	for key, field := range object {
-		name, isText := field.(string)
-		if isText && slices.Contains([]string{"name", "tool", "function", "action"}, key) && (call.Name == "" || key == "name") {
-			call.Name = name
-		} else if key != "type" && key != "id" {
-			call.Args[key] = field
-		}
-	}
-	return call, call.Name != ""
-}
-
 // mend corrects a call's slips, as far as the tools' own schemas direct, and says what it did.
 func mend(call Call, tools []engine.Tool) (Call, engine.Tool, string) {
 	var names, notes []string
@@ -104,6 +53,9 @@ func mend(call Call, tools []engine.Tool) (Call, engine.Tool, string) {
 			call.Args[p.Name], notes = value, append(notes, p.Name+" converted")
 		}
 		if text, ok := call.Args[p.Name].(string); ok {
+			if prompt.OpensThinking(text) {
+				text = strings.TrimLeft(prompt.Unthink(text), " \n")
+			}
 			call.Args[p.Name] = prompt.Unmark(text)
 		}
 	}
@@ -120,4 +72,36 @@ func convert(value any, p engine.Param) (converted any, ok bool) {
 	}
 	data, err := json.MarshalIndent(value, "", "  ") // It may be the content of a JSON file.
 	return string(data), err == nil
+}
+
+// A mendedCall is a call with its slips corrected. Its tool is the zero value if the stage has none of that name.
+type mendedCall struct {
+	Call
+	tool engine.Tool
+	note string
+}
+
+// mendTurn mends a turn's calls. A model that writes one file several times in a row means to add to it,
+// so those writes become one, unless a later one has the earlier text.
+func mendTurn(calls []Call, tools []engine.Tool) (turn []mendedCall) {
+	for _, call := range calls {
+		var next mendedCall
+		next.Call, next.tool, next.note = mend(call, tools)
+		if len(turn) == 0 || !turn[len(turn)-1].join(next) {
+			turn = append(turn, next)
+		}
+	}
+	return turn
+}
+
+// join adds the next call's content to this one's, if both are writes of different parts of one file.
+func (c *mendedCall) join(next mendedCall) bool {
+	sofar, _ := c.Args["content"].(string)
+	more, isText := next.Args["content"].(string)
+	if c.tool.Name != workflow.WriteFile || next.tool.Name != workflow.WriteFile || JSON(c.Args["path"]) != JSON(next.Args["path"]) ||
+		!isText || strings.Contains(more, strings.TrimSpace(sofar)) {
+		return false
+	}
+	c.Args["content"], c.note = strings.TrimSuffix(sofar, "\n")+"\n"+more, "several writes joined"
+	return true
 }

@@ -26,17 +26,22 @@ type toolUser struct {
 	wasted, garbled, sent int
 	// done holds the calls made since the workspace last changed.
 	done map[string]bool
+	// heldBack holds the outputs whose write has been refused once for coming too early.
+	heldBack map[string]bool
 }
 
 func (a *Agent) useTools(ctx context.Context, stage *engine.Stage, abilities Abilities) error {
 	stage.PageSize = abilities.Window * 2 / 3 // This counts bytes, so a page is under a quarter of the window in any script.
-	u := &toolUser{Agent: a, stage: stage, conversation: a.newConversation(stage, abilities), done: map[string]bool{}}
+	u := &toolUser{Agent: a, stage: stage, conversation: a.newConversation(stage, abilities), done: map[string]bool{}, heldBack: map[string]bool{}}
 	for stage.Open() {
 		attempt := stage.Attempt()
 		if err := u.turn(ctx); err != nil {
 			return err
 		}
-		if stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts) && a.hasNextModel() {
+		isStuck := stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts)
+		if isStuck && !a.hasNextModel() && u.native && u.Calls != Native {
+			u.constrain("the model's calls do not meet the rules")
+		} else if isStuck && a.hasNextModel() {
 			a.nextModel()
 			next, err := a.writerModel(ctx)
 			if err != nil {
@@ -89,7 +94,7 @@ func (u *toolUser) answer(ctx context.Context, reply Reply) error {
 	text := Unwrap(reply.Text, "markdown")
 	calls, note := reply.Calls, ""
 	if len(calls) == 0 {
-		calls = callsIn(text)
+		calls = callsAfterTalk(text, u.stage.Brief.Tools)
 		if len(calls) > 0 {
 			text = ""
 			if u.native {
@@ -104,7 +109,7 @@ func (u *toolUser) answer(ctx context.Context, reply Reply) error {
 		return u.dictate(ctx, pathOnly(calls[0], u.stage), "")
 	case len(calls) > 0:
 		return u.run(ctx, text, calls, note)
-	case text == "" || !u.native || strings.Contains(text, "<tool_call>"):
+	case text == "" || !u.native || triesToCall(text):
 		return u.nudge(ctx, text, "That was no tool call. Call one of: "+strings.Join(u.stage.Tools, ", ")+".")
 	}
 	return u.finish(ctx, text) // The model has just stopped.
@@ -143,17 +148,24 @@ func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (jour
 // run answers a turn's calls in order.
 func (u *toolUser) run(ctx context.Context, said string, calls []Call, note string) error {
 	t := turn{text: said}
-	for i, call := range calls {
-		call, tool, mended := mend(call, u.stage.Brief.Tools)
-		s := step{call: call, signature: digest(call.Name, call.Args), acts: tool.Acts}
+	for i, mended := range mendTurn(calls, u.stage.Brief.Tools) {
+		call := mended.Call
+		s := step{call: call, signature: digest(call.Name, call.Args), acts: mended.tool.Acts}
 		s.repeat = u.done[s.signature] && call.Name != workflow.CompleteStage && u.remembers(s.signature)
 		objection := t.objection(s)
-		record, err := u.call(ctx, journal.Tool{Name: call.Name, Args: call.Args, Note: strings.Trim(note+"; "+mended, "; "), Result: objection, Failed: objection != ""}, i)
+		if objection == "" {
+			objection = u.outOfOrder(t, call)
+		}
+		record, err := u.call(ctx, journal.Tool{Name: call.Name, Args: call.Args, Note: strings.Trim(note+"; "+mended.note, "; "), Result: objection, Failed: objection != ""}, i)
 		if err != nil || !u.stage.Open() {
 			return err
 		}
 		isGate := call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
 		s.result, s.failed = record.Result, record.Failed
+		if objection != "" && !s.repeat && len(t.steps) > 0 { // A small model copies a call that it has guessed at, so the rest of the turn is forgotten.
+			t.remark = fmt.Sprintf("%s and any calls after it: %s", call.Name, objection)
+			break
+		}
 		if !s.failed {
 			s.content = !s.acts && !isGate
 			if s.acts && !isGate {
@@ -190,6 +202,20 @@ func (t turn) objection(next step) string {
 		return "You have made this very call already, and it worked. Go on to the next step."
 	}
 	return ""
+}
+
+// outOfOrder objects to a write that needs the answer of a step which the task puts before it. It does so once for each file.
+func (u *toolUser) outOfOrder(sofar turn, call Call) string {
+	path, _ := call.Args["path"].(string)
+	if call.Name != workflow.WriteFile || u.heldBack[path] {
+		return ""
+	}
+	first := u.guide(sofar).stepBefore(path)
+	if first == "" {
+		return ""
+	}
+	u.heldBack[path] = true
+	return "Not run, because you must first " + first + "."
 }
 
 // forget lets the calls that an action may have outdated be made again.

@@ -34,6 +34,8 @@ type Abilities struct {
 	// Window is its context length in tokens.
 	Window int
 	Tools  bool
+	// Thinks says that it reasons before each answer. The room for that is not part of Window.
+	Thinks bool
 }
 
 // A Request is one call. It has Tools or a Format, never both.
@@ -98,7 +100,8 @@ type Reply struct {
 	Cut          bool `json:"cut,omitempty"`
 	PromptTokens int  `json:"-"`
 	OutputTokens int  `json:"-"`
-	// Writing is the time spent on the output tokens.
+	// Reading is the time spent on the prompt, and Writing that spent on the output tokens.
+	Reading time.Duration `json:"-"`
 	Writing time.Duration `json:"-"`
 }
 
@@ -108,6 +111,9 @@ var (
 	ErrBadCall = errors.New("the model wrote a tool call that the server cannot read")
 	ErrNoTools = errors.New("the model does not support tools")
 )
+
+// ErrUnavailable matches a failure that every request to the model would meet, such as too little memory to load it.
+var ErrUnavailable = errors.New("the model cannot be used")
 
 // A TransientError reports a failure, such as a busy server, after which the same request may be sent again.
 type TransientError struct {

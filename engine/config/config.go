@@ -50,16 +50,29 @@ type Config struct {
 type Model struct {
 	Names []string `toml:"name"`
 	// Judge is the model that checkers ask. Empty stands for the first of Names.
-	Judge       string        `toml:"judge"`
-	Hosts       []string      `toml:"host"`
-	Context     int           `toml:"context" min:"256"`
-	Temperature float64       `toml:"temperature"`
-	Seed        *int          `toml:"seed"`
-	Think       bool          `toml:"think"`
-	Timeout     time.Duration `toml:"timeout"`
-	System      string        `toml:"system"`
+	Judge       string   `toml:"judge"`
+	Hosts       []string `toml:"host"`
+	Context     int      `toml:"context" min:"256"`
+	Temperature float64  `toml:"temperature"`
+	Seed        *int     `toml:"seed"`
+	Thinking    Thinking `toml:"think"`
+	// Think says that Thinking is true, or a level.
+	Think   bool          `toml:"-"`
+	Timeout time.Duration `toml:"timeout"`
+	System  string        `toml:"system"`
 	// Calls says how the model calls tools.
 	Calls string `toml:"calls" oneof:"auto native constrained"`
+}
+
+// Thinking is how much a model may reason: "true", a level such as "low", or empty for as little as it can.
+type Thinking string
+
+// Level returns the level that is named, if any.
+func (t Thinking) Level() string {
+	if t == "true" {
+		return ""
+	}
+	return string(t)
 }
 
 // Limits bound a run.
@@ -155,6 +168,7 @@ func Load(sources Sources) (*Config, error) {
 		}
 	}
 	err := decodeConfig(m.values, c)
+	c.Model.Think = c.Model.Thinking != ""
 	if err == nil {
 		c.Vars, err = c.Vars.Resolve()
 	}
@@ -193,6 +207,12 @@ func (c *Config) RuleSpecs() []rules.Spec {
 		return c.origin(workflow.Key{"rules", a.Name}).order - c.origin(workflow.Key{"rules", b.Name}).order
 	})
 	return specs
+}
+
+// IsSet reports whether a file, a variable or a flag has set a key.
+func (c *Config) IsSet(key ...string) bool {
+	_, ok := c.origins[flat(key)]
+	return ok
 }
 
 // FromProject reports whether a key was set by the project's own file, which the user may never have read.

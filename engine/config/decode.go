@@ -45,6 +45,8 @@ func decode(key workflow.Key, value any, into reflect.Value) error {
 		return decodeDuration(key, value, target)
 	case *Size:
 		return decodeSize(key, value, target)
+	case *Thinking:
+		return decodeThinking(key, value, target)
 	case *workflow.Items:
 		return decodeItems(key, value, target)
 	case *rules.Spec:
@@ -260,4 +262,16 @@ func decodeSize(key workflow.Key, value any, into *Size) error {
 		return nil
 	}
 	return mismatch(key, value, `a size, such as "64MiB"`)
+}
+
+// decodeThinking takes any word for a level, since only the model can say which it has.
+func decodeThinking(key workflow.Key, value any, into *Thinking) error {
+	word := strings.ToLower(fmt.Sprint(value))
+	if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return mismatch(key, value, `true, false or a level such as "low"`)
+	}
+	if word != "false" {
+		*into = Thinking(word)
+	}
+	return nil
 }

@@ -183,6 +183,11 @@ func (m *merger) set(key workflow.Key, value any, from origin) bool {
 	from.order = m.origins[flat(key)].order
 	maps.DeleteFunc(m.origins, func(other string, _ origin) bool { return strings.HasPrefix(other, flat(key)+"\x00") })
 	m.origins[flat(key)] = from
+	if table, ok := value.(map[string]any); ok {
+		for name := range table {
+			m.origins[flat(key.With(name))] = from
+		}
+	}
 	return true
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"sluice.example/sluice/engine/internal/address"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -18,7 +19,7 @@ type Setting struct {
 	Origin string `json:"origin"`
 }
 
-// Settings lists every value that is set or has a default.
+// Settings lists every value that is set or has a default. A password in a host's address is masked.
 func (c *Config) Settings() []Setting { return c.list(nil, reflect.ValueOf(c).Elem()) }
 
 func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting) {
@@ -70,7 +71,18 @@ func asWritten(key workflow.Key, value reflect.Value) reflect.Value {
 		if v != 0 {
 			return reflect.ValueOf(v.String())
 		}
+	case Thinking:
+		if v.Level() == "" {
+			return reflect.ValueOf(v != "")
+		}
 	case []string:
+		if slices.Equal(key, workflow.Key{"model", "host"}) {
+			v = slices.Clone(v)
+			for i, host := range v {
+				v[i] = address.Mask(host)
+			}
+			value = reflect.ValueOf(v)
+		}
 		if len(v) == 1 && slices.Contains(key, "model") {
 			return reflect.ValueOf(v[0])
 		}

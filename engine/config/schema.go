@@ -50,6 +50,8 @@ func schemaOf(t reflect.Type, definitions schema) schema {
 	switch t {
 	case reflect.TypeFor[time.Duration](), reflect.TypeFor[Size]():
 		return typed("string", "number")
+	case reflect.TypeFor[Thinking]():
+		return typed("boolean", "string")
 	case reflect.TypeFor[workflow.Vars]():
 		return schema{"type": "object", "additionalProperties": scalar}
 	case reflect.TypeFor[workflow.Items]():

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -42,6 +43,25 @@ type Server struct {
 	server *sdk.Server
 	// run is nil while no stage is open.
 	run *run
+	// last is nil once the client has shown that it heard that verdict.
+	last *verdict
+	// answered says that the server has answered a call.
+	answered bool
+}
+
+// A request is a client's call of a tool.
+type request struct {
+	name      string
+	arguments json.RawMessage
+	arrived   time.Time
+	// cancelled reports whether the client has stopped waiting.
+	cancelled func() bool
+}
+
+// An answer is a tool's result.
+type answer struct {
+	text   string
+	failed bool
 }
 
 // Serve answers on standard input and output, until the client goes.
@@ -62,10 +82,41 @@ func (s *Server) offerTools(ctx context.Context) {
 	brief := engine.Tool{Name: briefTool, Description: "Get the task, material and rules of the stage to work on, or the outcome if none is left"}
 	for _, tool := range append(engine.Equipment(s.Project.Plan), brief) {
 		// A call runs to its end even if the client cancels it, so that the journal and the files agree.
-		s.server.AddTool(describe(tool), func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			text, failed := s.answer(ctx, tool.Name, request.Params.Arguments)
-			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: failed}, nil
+		s.server.AddTool(describe(tool), func(waiting context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			defer sendProgress(waiting, call)()
+			a := s.answer(ctx, request{tool.Name, call.Params.Arguments, time.Now(), func() bool { return waiting.Err() != nil }})
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: a.text}}, IsError: a.failed}, nil
 		})
+	}
+}
+
+// progressInterval is well under any client's timeout, which progress may restart.
+var progressInterval = 2 * time.Second
+
+// sendProgress tells a client that has asked for it that its call is still running, until stop is called.
+func sendProgress(ctx context.Context, call *sdk.CallToolRequest) (stop func()) {
+	token := call.Params.GetProgressToken()
+	if token == nil {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var sending sync.WaitGroup
+	sending.Go(func() {
+		began, ticks := time.Now(), time.Tick(progressInterval)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+				seconds := time.Since(began).Seconds()
+				message := fmt.Sprintf("%s has been running for %.0f s", call.Params.Name, seconds)
+				_ = call.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: seconds, Message: message}) // The call goes on either way.
+			}
+		}
+	})
+	return func() {
+		cancel()
+		sending.Wait()
 	}
 }
 
@@ -80,32 +131,56 @@ func describe(tool engine.Tool) *sdk.Tool {
 	return &sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: map[string]any{"type": "object", "properties": properties, "required": required}}
 }
 
-func (s *Server) answer(ctx context.Context, name string, arguments json.RawMessage) (text string, failed bool) {
+// answer handles one call at a time.
+func (s *Server) answer(ctx context.Context, c request) answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	left, err := s.refresh(ctx)
-	if err != nil {
-		return err.Error(), true
+	if c.cancelled() {
+		return answer{"The call was cancelled, and was not run.", true}
 	}
-	if s.run == nil {
-		j, err := s.Open()
-		if err != nil {
-			return err.Error(), true
-		}
+	if a, ok := s.repeat(c); ok {
+		return a
+	}
+	left, err := s.refresh(ctx)
+	if err == nil {
+		err = s.start(ctx)
+	}
+	if err != nil {
+		return answer{err.Error(), true}
+	}
+	stage, isFirst := s.run.stage, !s.answered
+	s.answered = true
+	switch {
+	case stage == nil:
+		return answer{s.conclude(), c.name != briefTool}
+	case c.name == briefTool:
+		return answer{briefOf(stage), false}
+	case left != "" && left != stage.Name:
+		return answer{"The configuration has changed, and another stage is now open, so this call was not run.\n\n" + briefOf(stage), true}
+	case c.name == workflow.CompleteStage && isFirst && s.run.resumed && len(stage.Digests()) == 0: // The client has restarted the server to send its call again.
+		return answer{"The stages before this one have passed. This one has no files yet, so it was not judged.\n\n" + briefOf(stage), false}
+	}
+	var a answer
+	a.text, a.failed = s.call(ctx, c.name, c.arguments)
+	if left != "" {
+		a.text += "\n\nThe configuration has changed. Call " + briefTool + " for the task and rules as they are now."
+	}
+	if c.name == workflow.CompleteStage {
+		s.keep(a, c.arrived, s.run == nil || s.run.stage != stage, c.cancelled())
+	}
+	return a
+}
+
+// start takes the journal and goes to the first stage that needs work, unless one is open.
+func (s *Server) start(ctx context.Context) error {
+	if s.run != nil {
+		return nil
+	}
+	j, err := s.Open()
+	if err == nil {
 		s.run = startRun(ctx, s.Project, j)
 	}
-	switch stage := s.run.stage; {
-	case stage == nil:
-		return s.conclude(), name != briefTool
-	case name == briefTool:
-		return briefOf(stage), false
-	case left == "":
-		return s.call(ctx, name, arguments)
-	case left != stage.Name:
-		return "The configuration has changed, and another stage is now open, so this call was not run.\n\n" + briefOf(stage), true
-	}
-	text, failed = s.call(ctx, name, arguments)
-	return text + "\n\nThe configuration has changed. Call " + briefTool + " for the task and rules as they are now.", failed
+	return err
 }
 
 // refresh takes up a changed configuration. It returns the name of the stage that it had to leave, if any.

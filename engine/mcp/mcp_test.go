@@ -9,25 +9,50 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
 )
 
-// connect serves a project to a client in this process. It returns a function that calls a tool, and one that rewrites the configuration.
-func connect(t *testing.T, settings string) (call func(name string, args ...string) (string, bool), configure func(string)) {
-	dir := t.TempDir()
-	configure = func(settings string) {
-		if err := os.WriteFile(filepath.Join(dir, "sluice.toml"), []byte(settings), 0o666); err != nil {
-			t.Fatal(err)
-		}
+// A client is connected to a server in this process.
+type client struct {
+	t        *testing.T
+	dir      string
+	session  *sdk.ClientSession
+	progress chan struct{}
+	close    func()
+}
+
+const modelDelay = 500 * time.Millisecond
+
+// A slowModel finds no problem with any document.
+type slowModel struct{}
+
+func (slowModel) Describe(context.Context) (agent.Abilities, error) {
+	return agent.Abilities{Window: 8192}, nil
+}
+
+func (slowModel) Chat(context.Context, agent.Request) (agent.Reply, error) {
+	time.Sleep(modelDelay)
+	return agent.Reply{Text: `{"ok":true,"problems":[]}`}, nil
+}
+
+func (c *client) configure(settings string) {
+	if err := os.WriteFile(filepath.Join(c.dir, "sluice.toml"), []byte(settings), 0o666); err != nil {
+		c.t.Fatal(err)
 	}
-	configure(settings)
-	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir()})
+}
+
+func connect(t *testing.T, dir, settings string) *client {
+	c := &client{t: t, dir: dir, progress: make(chan struct{}, 1000)}
+	c.configure(settings)
+	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir(), Model: func(string) (agent.Model, error) { return slowModel{}, nil }})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,26 +69,30 @@ func connect(t *testing.T, settings string) (call func(name string, args ...stri
 	ours, theirs := sdk.NewInMemoryTransports()
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = s.serve(t.Context(), ours) })
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), theirs, nil)
+	options := &sdk.ClientOptions{ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { c.progress <- struct{}{} }}
+	c.session, err = sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), theirs, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		_ = session.Close()
+	c.close = sync.OnceFunc(func() {
+		_ = c.session.Close()
 		serving.Wait()
 		_ = p.Close()
 	})
-	return func(name string, args ...string) (string, bool) {
-		arguments := map[string]string{}
-		for pair := range slices.Chunk(args, 2) {
-			arguments[pair[0]] = pair[1]
-		}
-		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: name, Arguments: arguments})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return result.Content[0].(*sdk.TextContent).Text, result.IsError
-	}, configure
+	t.Cleanup(c.close)
+	return c
+}
+
+func (c *client) call(name string, args ...string) (text string, failed bool) {
+	arguments := map[string]string{}
+	for pair := range slices.Chunk(args, 2) {
+		arguments[pair[0]] = pair[1]
+	}
+	result, err := c.session.CallTool(c.t.Context(), &sdk.CallToolParams{Name: name, Arguments: arguments})
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return result.Content[0].(*sdk.TextContent).Text, result.IsError
 }
 
 const stages = `stages = [
@@ -81,7 +110,7 @@ func expect(t *testing.T, want string, wantFailed bool) func(string, bool) {
 }
 
 func TestAClientWorksEachStageAndItem(t *testing.T) {
-	call, _ := connect(t, stages)
+	call := connect(t, t.TempDir(), stages).call
 	expect(t, "Not done", false)(call("complete_stage"))
 	for _, step := range [][2]string{{"a.md", "Stage two[x]"}, {"x.md", "Stage two[y]"}, {"y.md", "outcome finished"}} {
 		expect(t, "Wrote", false)(call("write_file", "path", step[0], "content", "Two words."))
@@ -91,7 +120,8 @@ func TestAClientWorksEachStageAndItem(t *testing.T) {
 }
 
 func TestAChangedConfigurationHoldsFromTheNextCall(t *testing.T) {
-	call, configure := connect(t, stages)
+	c := connect(t, t.TempDir(), stages)
+	call, configure := c.call, c.configure
 	call("write_file", "path", "a.md", "content", "Two words.")
 	configure("stages = [")
 	expect(t, "sluice.toml:1", true)(call("complete_stage"))

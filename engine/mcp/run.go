@@ -16,6 +16,8 @@ type run struct {
 	stage *engine.Stage
 	next  func() (*engine.Stage, bool)
 	stop  func()
+	// resumed says that the loop has gone past a stage that a client worked on earlier.
+	resumed bool
 
 	// cause is the error that stopped the work on the open stage, and status is what that stage then ended as.
 	cause  error
@@ -29,13 +31,14 @@ func startRun(ctx context.Context, p engine.Project, j *journal.Journal) *run {
 		drive.Driver{
 			Work: func(_ context.Context, stage *engine.Stage) error {
 				stage.Equip()
-				resumed := yield(stage)
-				if !resumed {
+				goesOn := yield(stage)
+				if !goesOn {
 					return drive.ErrAbandoned
 				}
 				return r.cause
 			},
 			Ended: func(stage *engine.Stage, end journal.End) {
+				r.resumed = r.resumed || stage.Reused() && stage.Mode != ""
 				if stage == r.stage {
 					r.status = end.Status
 				}

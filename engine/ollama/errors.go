@@ -1,14 +1,14 @@
 package ollama
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"strconv"
+	"regexp"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/ollama/ollama/api"
 
@@ -16,98 +16,121 @@ import (
 	"sluice.example/sluice/rules/suggest"
 )
 
+// A kind is what can be done about a failure.
+type kind int
+
 const (
-	longestReply = 4 << 20
-	mostCalls    = 1000
+	// transient may be gone on another try. The call goes to another host, or is sent again up to a limit.
+	transient kind = iota
+	// hostFault lasts on this host. The call goes to another, and with none left the run stops.
+	hostFault
+	// badCall is a tool call that the server cannot read. The model is sampled again.
+	badCall
+	// permanent lies in the request, so that no host and no retry would help.
+	permanent
 )
 
-var (
-	errRedirect = errors.New("the server answered with a redirect, which is not followed; name the real address as the host")
-	errStopped  = errors.New("the reply is not wanted")
-	errEndless  = errors.New("the server sent more than 4 MiB, or 1,000 tool calls, for one reply")
-)
-
-// A wire uses no proxy, and notes what the client hides: the status of a reply with no body, and Retry-After.
-type wire struct {
-	transport http.Transport
-	status    int
-	wait      time.Duration
+// A failure is a row of [failures].
+type failure struct {
+	// statuses are those that the row covers, and pattern is what the server's message must match. An empty one covers all.
+	statuses []int
+	pattern  string
+	kind     kind
+	// text is what the user is told, with {message}, {status} and {host} filled in. If is is set, the error matches that and begins with it.
+	text string
+	is   error
 }
 
-func newWire() *wire {
-	return &wire{transport: http.Transport{DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext, IdleConnTimeout: time.Minute}}
+// serverError is the status of any fault before a reply's first chunk. The same fault after that comes with status 200.
+var serverError = []int{http.StatusInternalServerError, http.StatusOK}
+
+// failures sorts all that a server answers. The first row that matches holds, since a crash may quote its cause.
+var failures = []failure{
+	{[]int{401, 403, 407}, "", hostFault, "{host} refused the request ({status} {message}); if it wants a token, put that in " + TokenVariable + " and name the host in OLLAMA_HOST or your own config.toml", nil},
+	{[]int{404}, "", hostFault, "{host} is not Ollama's API (404); leave any path, such as /v1, off the host", nil},
+	{nil, "does not support tools", permanent, `; choose another, or set model.calls = "constrained"`, chat.ErrNoTools},
+	{[]int{400}, "context", permanent, "", chat.ErrTooLong},
+	{[]int{400}, "think", permanent, "the server refused the request (400 {message}); change model.think", nil},
+	{serverError, "invalid format:|invalid JSON schema in format|vocabulary required for format|must be of type", permanent,
+		"the server refused the request ({status} {message}); upgrade Ollama, or choose another model", nil},
+	{serverError, "model requires|memory layout cannot be allocated|out-of-memory during startup", hostFault,
+		"{host} cannot load the model: {message}; lower model.context, or choose a smaller model", nil},
+	{serverError, "unable to load model|error loading model|may be incompatible with your version|binary not found", hostFault,
+		"{host} cannot load the model: {message}; upgrade Ollama, or pull the model again", nil},
+	{serverError, "unexpectedly stopped|error was encountered while running the model|process has terminated|no longer running|model failed to load|runner failed|out of memory", transient,
+		"the model crashed on {host} ({message}); if it does so again, lower model.context or choose a smaller model", nil},
+	{serverError, `pars.*tool|tool.*(pars|unmarshal|not found)|failed to parse|XML syntax error|empty function name|(invalid|incomplete).* tool call|^(unexpected end of JSON|invalid character|json: )`, badCall,
+		" ({message})", chat.ErrBadCall},
+	{[]int{408, 429, 502, 503, 504}, "", transient, "the server is busy ({status} {message}); try again later", nil},
+	{[]int{200}, "", transient, "the reply broke off ({message}); Ollama's log may say why", nil},
 }
 
-func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
-	w.status, w.wait = 0, 0
-	response, err := w.transport.RoundTrip(request)
-	if err != nil {
-		return nil, err
+// classify returns the row for a server's answer. An unknown fault of the server's is tried again, and one of the request's is not.
+func classify(status int, message string) failure {
+	for _, f := range failures {
+		if (f.statuses == nil || slices.Contains(f.statuses, status)) && regexp.MustCompile("(?i)"+f.pattern).MatchString(message) {
+			return f
+		}
 	}
-	w.status = response.StatusCode
-	header := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(header, 10, 16); err == nil {
-		w.wait = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(header); err == nil {
-		w.wait = max(0, time.Until(at))
+	if status >= http.StatusInternalServerError {
+		return failure{kind: transient, text: "the server failed ({status} {message}); Ollama's log may say why"}
 	}
-	return response, nil
+	return failure{kind: permanent, text: "the server refused the request ({status} {message}); its log may say more"}
 }
 
-// explain names a failed call's cause and cure. err is nil for a stream that just ended.
-func (m *Model) explain(ctx, call context.Context, err error) error {
-	host, status := m.options.Host.Redacted(), m.wire.status
+// An unavailableError is a failure of the kind [hostFault].
+type unavailableError struct{ error }
+
+func (e unavailableError) Unwrap() []error { return []error{e.error, chat.ErrUnavailable} }
+
+func (m *Model) transient(format string, args ...any) error {
+	return &chat.TransientError{Err: fmt.Errorf(format, args...), Wait: m.wire.wait}
+}
+
+// explain names a failed call's cause and cure, and gives the error its kind. err is nil for an empty answer with a bad status.
+func (m *Model) explain(ctx, call context.Context, err error, offeredTools bool) error {
+	host, status := Show(m.options.Host), m.wire.status
 	message := http.StatusText(status)
-	if refusal, ok := errors.AsType[api.StatusError](err); ok && refusal.ErrorMessage != "" {
-		message = refusal.ErrorMessage
+	if refusal, ok := errors.AsType[api.StatusError](err); ok {
+		message = cmp.Or(refusal.ErrorMessage, message)
 	} else if err != nil && status < http.StatusBadRequest {
 		message = err.Error()
-	}
-	message = fmt.Sprintf("%.300s", message)
-	passing := func(format string, args ...any) error {
-		return &chat.TransientError{Err: fmt.Errorf(format, args...), Wait: m.wire.wait}
 	}
 	switch {
 	case ctx.Err() != nil: // This comes first, since a line that was cut off comes back as an error's text.
 		return ctx.Err()
 	case call.Err() != nil:
-		return passing("the model did not finish within %v; raise model.timeout, or restart Ollama", m.options.Timeout)
-	case errors.Is(err, errRedirect), errors.Is(err, errEndless):
-		return fmt.Errorf("%s: %w", host, err)
+		return m.transient("the model did not finish within %v; raise model.timeout, or restart Ollama", m.options.Timeout)
+	case errors.Is(err, errRedirect):
+		return unavailableError{fmt.Errorf("%s: %w", host, errRedirect)}
 	case status == 0:
-		return passing("cannot reach Ollama at %s (%w); start it with `ollama serve`, or set OLLAMA_HOST", host, rootCause(err))
+		return m.transient("cannot reach Ollama at %s (%w); start it with `ollama serve`, or set OLLAMA_HOST", host, rootCause(err))
 	case status == http.StatusNotFound && strings.Contains(message, "model"):
-		return m.missing()
-	case status == http.StatusNotFound:
-		return fmt.Errorf("%s is not Ollama's API (404); leave any path, such as /v1, off the host", host)
-	case strings.Contains(message, "does not support tools"):
-		return fmt.Errorf("%w; choose another, or set model.calls = \"constrained\"", chat.ErrNoTools)
-	case isBadCall(message): // It may come with status 500, or in mid-stream.
-		return fmt.Errorf("%w (%s)", chat.ErrBadCall, message)
-	case status == http.StatusBadRequest && strings.Contains(message, "context"):
-		return chat.ErrTooLong
-	case status == http.StatusTooManyRequests, status >= http.StatusBadGateway:
-		return passing("the server is busy (%d %s); try again later", status, message)
-	case status == http.StatusInternalServerError && strings.Contains(message, "memory"):
-		return fmt.Errorf("the server cannot load the model: %s; lower model.context, or choose a smaller model", message)
-	case status >= http.StatusBadRequest:
-		return fmt.Errorf("the server refused the request (%d %s); its log may say more", status, message)
-	case err == nil:
-		return passing("the reply ended before it was done; the model may be stuck on one token")
+		return unavailableError{m.missing()}
 	}
-	return passing("the reply broke off (%s); Ollama's log may say why", message)
-}
-
-func isBadCall(message string) bool {
-	message = strings.ToLower(message)
-	return strings.Contains(message, "tool") && (strings.Contains(message, "pars") || strings.Contains(message, "unmarshal")) ||
-		strings.Contains(message, "xml syntax error")
+	f := classify(status, message)
+	if f.kind == badCall && !offeredTools {
+		return m.transient("the server could not read the model's reply (%.300s); Ollama's log may say why", message)
+	}
+	if m.options.Token != "" { // A proxy may quote what it was sent.
+		message = strings.ReplaceAll(message, m.options.Token, "xxxxx")
+	}
+	text := strings.NewReplacer("{host}", host, "{status}", fmt.Sprint(status), "{message}", fmt.Sprintf("%.300s", message)).Replace(f.text)
+	switch {
+	case f.is != nil:
+		return fmt.Errorf("%w%s", f.is, text)
+	case f.kind == transient:
+		return m.transient("%s", text)
+	case f.kind == hostFault:
+		return unavailableError{errors.New(text)}
+	}
+	return errors.New(text)
 }
 
 func (m *Model) missing() error {
 	name := m.options.Name
 	err := fmt.Errorf("model %s is not installed; get it with `ollama pull %s`", name, name)
-	if near, ok := suggest.Nearest(name, m.installed); ok {
+	if near, ok := suggest.Nearest(name, m.installed); ok && near != name {
 		return fmt.Errorf("%w, or use the installed %s", err, near)
 	}
 	return err

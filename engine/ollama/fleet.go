@@ -1,6 +1,7 @@
 package ollama
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -19,9 +20,13 @@ const rest = 30 * time.Second
 type Fleet struct {
 	// OnDown, if set, hears of a host that the others stand in for.
 	OnDown func(err error)
+	// OnProfile, if set, hears of each model's profile on each host, when it is settled. Its calls do not overlap with those of OnDown.
+	OnProfile func(name string, p Profile)
 
 	mu    sync.Mutex
 	hosts map[string]*standing
+	// profiles is keyed by a host and a model's name.
+	profiles map[[2]string]*known
 }
 
 type standing struct {
@@ -31,25 +36,45 @@ type standing struct {
 
 // A spread is one model on each of several hosts. It serves one call at a time.
 type spread struct {
-	fleet     *Fleet
-	models    []*Model
-	abilities map[*Model]chat.Abilities
-	last      *Model // Last is the host whose cache has our prompt.
+	fleet  *Fleet
+	models []*Model
+	last   *Model // Last is the host whose cache has our prompt.
 }
 
-// Open returns the model on whichever host is free. It makes no request.
+// Open returns the model on whichever host is free. It makes no request. The options of one model must be the same in each call.
 func (f *Fleet) Open(hosts []*url.URL, options Options) (chat.Model, error) {
-	s := &spread{fleet: f, abilities: map[*Model]chat.Abilities{}}
+	s := &spread{fleet: f}
 	for _, options.Host = range hosts {
 		model, err := New(options)
 		if err != nil {
 			return nil, err
-		} else if len(hosts) == 1 {
+		}
+		model.known = f.known(options)
+		if len(hosts) == 1 {
 			return model, nil
 		}
 		s.models = append(s.models, model)
 	}
 	return s, nil
+}
+
+func (f *Fleet) known(o Options) *known {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	key := [2]string{o.Host.String(), o.Name}
+	if f.profiles == nil {
+		f.profiles = map[[2]string]*known{}
+	}
+	if f.profiles[key] == nil {
+		f.profiles[key] = &known{onSettled: func(p Profile) {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			if f.OnProfile != nil {
+				f.OnProfile(o.Name, p)
+			}
+		}}
+	}
+	return f.profiles[key]
 }
 
 // of is called with f.mu held.
@@ -97,30 +122,35 @@ func (f *Fleet) release(m *Model, fault error, othersLeft bool) {
 }
 
 // on tries each host at most once. A fault of the request itself is not taken to the next.
+// If all fail, the error is a transient one if there was any, so that the caller tries again.
 func (s *spread) on(ctx context.Context, call func(*Model) error) (err error) {
+	var transient error
 	for left := slices.Clone(s.models); len(left) > 0; {
 		s.last = s.fleet.take(left, s.last)
 		left = slices.DeleteFunc(left, func(m *Model) bool { return m == s.last })
-		abilities, described := s.abilities[s.last]
-		if !described {
-			abilities, err = s.last.Describe(ctx)
+		_, err = s.last.Profile(ctx)
+		isHosts := err != nil
+		if err == nil {
+			err = call(s.last)
 		}
-		described = described || err == nil
-		if described {
-			s.abilities[s.last], err = abilities, call(s.last)
+		if _, ok := errors.AsType[*chat.TransientError](err); ok {
+			transient, isHosts = err, true
 		}
-		if _, passing := errors.AsType[*chat.TransientError](err); described && !passing || ctx.Err() != nil {
+		if !isHosts && !errors.Is(err, chat.ErrUnavailable) || ctx.Err() != nil {
 			s.fleet.release(s.last, nil, false)
 			return err
 		}
 		s.fleet.release(s.last, err, len(left) > 0)
 	}
-	return err
+	return cmp.Or(transient, err)
 }
 
-func (s *spread) Describe(ctx context.Context) (chat.Abilities, error) {
-	err := s.on(ctx, func(*Model) error { return nil })
-	return s.abilities[s.last], err
+func (s *spread) Describe(ctx context.Context) (abilities chat.Abilities, err error) {
+	err = s.on(ctx, func(m *Model) (err error) {
+		abilities, err = m.Describe(ctx)
+		return err
+	})
+	return abilities, err
 }
 
 func (s *spread) Chat(ctx context.Context, request chat.Request) (reply chat.Reply, err error) {

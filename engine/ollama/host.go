@@ -7,11 +7,16 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"sluice.example/sluice/engine/internal/address"
 )
 
+// TokenVariable is the environment variable from which the command takes [Options.Token].
+const TokenVariable = "SLUICE_OLLAMA_TOKEN"
+
 // ParseHost reads an address in any form that OLLAMA_HOST takes. An empty one is the local default.
-func ParseHost(address string) (*url.URL, error) {
-	rest := strings.Trim(strings.TrimSpace(address), `"'`)
+func ParseHost(text string) (*url.URL, error) {
+	rest := strings.Trim(strings.TrimSpace(text), `"'`)
 	scheme, port := "http", "11434"
 	if before, after, ok := strings.Cut(rest, "://"); ok {
 		scheme, rest = strings.ToLower(before), after
@@ -23,7 +28,10 @@ func ParseHost(address string) (*url.URL, error) {
 		host, port = h, p
 	}
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || strings.ContainsAny(host, "@ ?#") {
-		return nil, fmt.Errorf("%q is not an address for Ollama; write one such as 127.0.0.1:11434", address)
+		if masked := address.Mask(text); masked != text {
+			return nil, fmt.Errorf("%q holds a password or a name; take that out, and give it in the environment variable %s", masked, TokenVariable)
+		}
+		return nil, fmt.Errorf("%q is not an address for Ollama; write one such as 127.0.0.1:11434", text)
 	}
 	if ip := net.ParseIP(host); ip.IsUnspecified() && ip.To4() == nil {
 		host = "::1"
@@ -37,3 +45,6 @@ func ParseHost(address string) (*url.URL, error) {
 func IsLocal(host *url.URL) bool {
 	return strings.EqualFold(host.Hostname(), "localhost") || net.ParseIP(host.Hostname()).IsLoopback()
 }
+
+// Show returns a host as it may be printed, with any password hidden.
+func Show(host *url.URL) string { return address.Mask(host.String()) }

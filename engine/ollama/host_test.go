@@ -21,7 +21,7 @@ func TestParseHostAgreesWithOllama(t *testing.T) {
 }
 
 func TestNoProxyIsUsed(t *testing.T) {
-	if newWire().transport.Proxy != nil {
+	if newWire("").transport.Proxy != nil {
 		t.Error("prompts could go through a proxy")
 	}
 }

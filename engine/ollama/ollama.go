@@ -1,6 +1,7 @@
 // Package ollama implements [chat.Model] with an Ollama server, or with several that share the calls.
 //
-// A reply counts only if it was seen to end. A model that runs in the cloud is refused unless the options allow it.
+// A model is looked at once, and its [Profile] shapes every request. A reply counts only if it was seen to end, and never
+// holds the model's reasoning. A model that runs in the cloud is refused unless the options allow it.
 package ollama
 
 import (
@@ -9,13 +10,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/ollama/ollama/api"
-	"github.com/ollama/ollama/types/model"
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/prompt"
@@ -29,8 +27,14 @@ type Options struct {
 	Context     int
 	Temperature float64
 	// Seed is nil for a different reply each time.
-	Seed  *int
-	Think bool
+	Seed *int
+	// DefaultContext and DefaultTemperature say that the user did not choose that value, so the model's own comes first.
+	DefaultContext, DefaultTemperature bool
+	// Think lets the model reason, and ThinkLevel, such as "low", says how much. With neither, it reasons as little as it can.
+	Think      bool
+	ThinkLevel string
+	// Token is for a proxy in front of the server. It is sent as a bearer token, or as basic authentication if it is NAME:PASSWORD.
+	Token string
 	// Timeout limits one call.
 	Timeout time.Duration
 	// AllowCloud lets the server pass text on to a model elsewhere.
@@ -42,6 +46,7 @@ type Model struct {
 	options Options
 	client  *api.Client
 	wire    *wire
+	known   *known
 
 	installed []string
 }
@@ -60,105 +65,62 @@ func New(options Options) (*Model, error) {
 	if isCloudName(options.Name) && !options.AllowCloud {
 		return nil, fmt.Errorf("model %s %w", options.Name, ErrCloud)
 	}
-	w := newWire()
+	w := newWire(options.Token)
 	client := &http.Client{Transport: w, CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirect }}
-	return &Model{options: options, client: api.NewClient(options.Host, client), wire: w}, nil
+	return &Model{options: options, client: api.NewClient(options.Host, client), wire: w, known: &known{}}, nil
 }
 
 // Describe implements [chat.Model].
-func (m *Model) Describe(ctx context.Context) (none chat.Abilities, err error) {
-	call, cancel := context.WithTimeout(ctx, min(m.options.Timeout, time.Minute))
-	defer cancel()
-	// List first: asked to show a cloud model, the server already calls out.
-	installed, err := m.client.List(call)
-	if err != nil {
-		return none, m.explain(ctx, call, err)
-	}
-	for _, entry := range installed.Models {
-		m.installed = append(m.installed, strings.TrimSuffix(entry.Name, ":latest"))
-		if entry.RemoteHost != "" && !m.options.AllowCloud && model.ParseName(entry.Name).EqualFold(model.ParseName(m.options.Name)) {
-			return none, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
-		}
-	}
-	shown, err := m.client.Show(call, &api.ShowRequest{Model: m.options.Name})
-	switch {
-	case err != nil:
-		return none, m.explain(ctx, call, err)
-	case shown.RemoteHost != "" && !m.options.AllowCloud:
-		return none, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
-	case shown.Capabilities != nil && !slices.Contains(shown.Capabilities, model.CapabilityCompletion):
-		return none, fmt.Errorf("model %s cannot write text; choose a chat model", m.options.Name)
-	case m.options.Think && !slices.Contains(shown.Capabilities, model.CapabilityThinking):
-		return none, fmt.Errorf("model %s cannot think; set model.think = false", m.options.Name)
-	}
-	if trained, ok := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); ok && trained >= 1 {
-		m.options.Context = min(m.options.Context, int(trained))
-	}
-	return chat.Abilities{Window: m.options.Context, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)}, nil
+func (m *Model) Describe(ctx context.Context) (chat.Abilities, error) {
+	p, err := m.Profile(ctx)
+	return p.Abilities, err
 }
 
 // Chat implements [chat.Model].
-func (m *Model) Chat(ctx context.Context, request chat.Request) (reply chat.Reply, err error) {
+func (m *Model) Chat(ctx context.Context, request chat.Request) (chat.Reply, error) {
+	p, err := m.Profile(ctx)
+	if err != nil {
+		return chat.Reply{}, err
+	}
+	if p.Truncates && prompt.Estimate(request) > p.Window {
+		return chat.Reply{}, chat.ErrTooLong
+	}
+	s, err := m.send(ctx, p, request)
+	if s.reasoned() && !p.Thinks { // Nothing that the server says of this model showed that it reasons.
+		p = m.known.learnThinks()
+		if errors.Is(err, errOverthought) {
+			s, err = m.send(ctx, p, request)
+		}
+	}
+	if err != nil {
+		return chat.Reply{}, err
+	}
+	return s.reply(), nil
+}
+
+// send makes one call, and returns as much of the reply as came. The error is nil only if it ended, or was stopped on purpose.
+func (m *Model) send(ctx context.Context, p Profile, request chat.Request) (*stream, error) {
+	s := &stream{request: request, room: p.roomToThink(request)}
+	body, err := m.chatRequest(p, request, s.room)
+	if err != nil {
+		return s, err
+	}
 	call, cancel := context.WithTimeout(ctx, m.options.Timeout)
 	defer cancel()
-	var text strings.Builder
-	var calls []chat.Call
-	var logprobs map[string]float64
-	done, pieces := false, 0
-	body, err := m.chatRequest(request)
-	if err != nil {
-		return reply, err
+	err = m.client.Chat(call, body, s.take)
+	switch {
+	case errors.Is(err, errStopped):
+		return s, nil
+	case errors.Is(err, errEndless):
+		return s, fmt.Errorf("%s: %w", Show(m.options.Host), err)
+	case errors.Is(err, errOverthought):
+		return s, m.transient("%w; raise model.context, lower model.think, or choose a model that can answer without reasoning", err)
+	case err != nil, call.Err() != nil && !s.end.Done, m.wire.status >= http.StatusBadRequest:
+		return s, m.explain(ctx, call, err, len(request.Tools) > 0)
+	case !s.end.Done:
+		return s, m.transient("the reply ended before it was done; the model may be stuck on one token")
+	case s.end.DoneReason != "stop" && s.end.DoneReason != "length":
+		return s, m.transient("the reply ended before it was done, with the reason %.40q; Ollama's log may say why", s.end.DoneReason)
 	}
-	err = m.client.Chat(call, body, func(chunk api.ChatResponse) error {
-		for _, c := range chunk.Message.ToolCalls {
-			calls = append(calls, chat.Call{ID: c.ID, Name: c.Function.Name, Args: c.Function.Arguments.ToMap()})
-		}
-		text.WriteString(chunk.Message.Content)
-		if text.Len() > longestReply || len(calls) > mostCalls {
-			return errEndless
-		}
-		if logprobs == nil {
-			logprobs = firstWord(chunk)
-		}
-		pieces++
-		if !chunk.Done && request.OnToken != nil {
-			request.OnToken()
-		}
-		if !chunk.Done && request.Stop != nil && request.Stop(text.String()) {
-			return errStopped
-		}
-		if chunk.Done {
-			done = true
-			reply = chat.Reply{
-				Text: text.String(), Calls: calls, Logprobs: logprobs, Cut: chunk.DoneReason == "length",
-				PromptTokens: chunk.PromptEvalCount, OutputTokens: chunk.EvalCount, Writing: chunk.EvalDuration,
-			}
-		}
-		return nil
-	})
-	if errors.Is(err, errStopped) { // The server's counts come only with a reply's end.
-		return chat.Reply{Text: text.String(), Cut: true, PromptTokens: prompt.Estimate(request), OutputTokens: pieces}, nil
-	}
-	if err != nil || !done {
-		return chat.Reply{}, m.explain(ctx, call, err)
-	}
-	return reply, nil
+	return s, nil
 }
-
-// firstWord returns the alternatives to the first token of a chunk's content that has a letter, or nil.
-// It goes by the text, since the tokens of a model's reasoning have entries too.
-func firstWord(chunk api.ChatResponse) map[string]float64 {
-	content := strings.TrimLeftFunc(chunk.Message.Content, isNoLetter)
-	for _, entry := range chunk.Logprobs {
-		if word := strings.TrimLeftFunc(entry.Token, isNoLetter); word != "" && strings.HasPrefix(content, word) {
-			logprobs := map[string]float64{entry.Token: entry.Logprob}
-			for _, other := range entry.TopLogprobs {
-				logprobs[other.Token] = other.Logprob
-			}
-			return logprobs
-		}
-	}
-	return nil
-}
-
-func isNoLetter(r rune) bool { return !unicode.IsLetter(r) }

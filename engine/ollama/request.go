@@ -12,31 +12,24 @@ import (
 	"sluice.example/sluice/engine/internal/prompt"
 )
 
-// thinkingTokens are allowed on top of a call's own, since thinking counts against num_predict.
-const thinkingTokens = 4096
-
 // mostLogprobs is the most alternatives to a token that a server will list.
 const mostLogprobs = 20
 
-func (m *Model) chatRequest(request chat.Request) (*api.ChatRequest, error) {
-	o := m.options
-	if o.Think {
-		request.MaxTokens += thinkingTokens
-	}
+// chatRequest returns what is sent for a request. Room is how many more tokens the model may write, for its reasoning.
+func (m *Model) chatRequest(p Profile, request chat.Request, room int) (*api.ChatRequest, error) {
 	if request.Exact && request.Variation == 0 {
-		o.Temperature = 0
+		p.Temperature = 0
 	}
 	// A map, because api.Options drops a temperature or seed of 0.
 	options := map[string]any{
-		"num_ctx": o.Context, "num_predict": min(max(request.MaxTokens, 1), o.Context), "temperature": o.Temperature,
-		"repeat_penalty": 1.0, // Older servers default to 1.1, which puts stray spaces in code.
+		"num_ctx": p.Context, "num_predict": min(max(request.MaxTokens, 1)+room, p.Context), "temperature": p.Temperature, "repeat_penalty": p.RepeatPenalty,
 	}
-	if o.Seed != nil {
-		options["seed"] = *o.Seed + 1000*request.Variation
+	if p.Seed != nil {
+		options["seed"] = *p.Seed + 1000*request.Variation
 	}
 	// With truncation or shifting on, an overflow loses the task and still answers 200.
-	body := &api.ChatRequest{Model: o.Name, Options: options, Think: &api.ThinkValue{Value: o.Think}, Truncate: new(false), Shift: new(false)}
-	if request.Logprobs {
+	body := &api.ChatRequest{Model: m.options.Name, Options: options, Think: &api.ThinkValue{Value: p.Think}, Truncate: new(false), Shift: new(false)}
+	if request.Logprobs && p.Logprobs {
 		body.Logprobs, body.TopLogprobs = true, mostLogprobs
 	}
 	if len(request.Tools) == 0 { // A grammar would suppress the calls.

@@ -27,6 +27,8 @@ type models struct {
 	options  Options
 	fleet    ollama.Fleet
 	agent    *agent.Agent
+	// noted has what the user has been told of the models and their servers.
+	noted []string
 
 	choosing sync.Mutex
 	// unchosen says why no model was found for a project that names none.
@@ -36,6 +38,7 @@ type models struct {
 func newModels(settings *config.Config, o Options) *models {
 	m := &models{settings: settings, options: o}
 	m.fleet.OnDown = func(err error) { o.Progress.Note("the other hosts take over from one: " + err.Error()) }
+	m.fleet.OnProfile = m.noteProfile
 	m.reset()
 	return m
 }
@@ -90,7 +93,29 @@ func (m *models) hosts() (hosts []*url.URL, err error) {
 
 func (m *models) ollamaOptions(name string) ollama.Options {
 	c := m.settings.Model
-	return ollama.Options{Name: name, Context: c.Context, Temperature: c.Temperature, Seed: c.Seed, Think: c.Think, Timeout: c.Timeout, AllowCloud: m.settings.AllowRemote}
+	o := ollama.Options{
+		Name: name, Context: c.Context, Temperature: c.Temperature, Seed: c.Seed, Think: c.Think, ThinkLevel: c.Thinking.Level(),
+		DefaultContext: !m.settings.IsSet("model", "context"), DefaultTemperature: !m.settings.IsSet("model", "temperature"),
+		Timeout: c.Timeout, AllowCloud: m.settings.AllowRemote,
+	}
+	if !m.settings.FromProject("model", "host") {
+		o.Token = m.options.Token
+	}
+	return o
+}
+
+// noteProfile tells the user, once, of an old server and of a model that reasons though it was not asked to.
+func (m *models) noteProfile(name string, p ollama.Profile) {
+	notes := []string{p.Advice()}
+	if p.Thinks && !m.settings.Model.Think {
+		notes = append(notes, name+" cannot stop thinking, so each call takes longer; its reasoning is left out")
+	}
+	for _, note := range notes {
+		if note != "" && !slices.Contains(m.noted, note) {
+			m.noted = append(m.noted, note)
+			m.options.Progress.Note(note)
+		}
+	}
 }
 
 // open returns a model, if the user allows it and its hosts. It makes no request.

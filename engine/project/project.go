@@ -33,6 +33,8 @@ type Options struct {
 	CacheDir string
 	// Host is the address of Ollama, as OLLAMA_HOST would give it. Open does not read that variable.
 	Host string
+	// Token is for a proxy in front of Ollama: a bearer token, or NAME:PASSWORD. It is never sent to a host that the project's own file names.
+	Token string
 	// Sets override settings. Each is KEY=VALUE, as --set takes it.
 	Sets []string
 	// AllowCommands lets the project's rules and tools run programs, with no sandbox.

@@ -129,7 +129,10 @@ func (c Caller) Send(ctx context.Context, call Call, request chat.Request) (repl
 		c.Progress.CallEnded(reply, err)
 		return cmp.Or(call.record(time.Since(started), reply, err), err)
 	})
-	if _, down := errors.AsType[*chat.TransientError](err); down && call.Attempt == 0 {
+	if errors.Is(err, chat.ErrUnavailable) {
+		err = HaltError{err}
+		model.err = err
+	} else if _, down := errors.AsType[*chat.TransientError](err); down && call.Attempt == 0 {
 		model.err = err
 	}
 	return reply, err

@@ -66,7 +66,11 @@ var wrapper = sync.OnceValue(func() *regexp.Regexp {
 func Unmark(text string) string {
 	text = strings.ReplaceAll(text, "<\u200b", "<")
 	if at := wrapper().FindStringIndex(strings.TrimSpace(text)); at != nil && at[0] == 0 {
-		return strings.TrimSpace(wrapper().ReplaceAllString(text, "")) + "\n"
+		parts := slices.DeleteFunc(wrapper().Split(text, -1), func(part string) bool { return strings.TrimSpace(part) == "" })
+		for i, part := range parts {
+			parts[i] = strings.TrimRight(part, "\n")
+		}
+		return strings.TrimSpace(strings.Join(parts, "\n")) + "\n"
 	}
 	return text
 }

@@ -12,19 +12,32 @@ func Unwrap(reply, format string) string {
 	return strings.TrimSpace(unfence(strings.TrimSpace(Unmark(Unthink(reply))), format))
 }
 
-// Unthink removes leading <think> text. Some templates put the opening tag in the prompt, so it may be missing.
+// thinkingTags are the pairs of tags in which models write their reasoning.
+var thinkingTags = [][2]string{{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"[THINK]", "[/THINK]"}}
+
+// OpensThinking reports whether a reply starts with a tag that opens reasoning.
+func OpensThinking(reply string) bool {
+	return slices.ContainsFunc(thinkingTags, func(tags [2]string) bool { return strings.HasPrefix(strings.TrimSpace(reply), tags[0]) })
+}
+
+// ClosesThinking reports whether a reply has a tag that closes reasoning.
+func ClosesThinking(reply string) bool {
+	return slices.ContainsFunc(thinkingTags, func(tags [2]string) bool { return strings.Contains(reply, tags[1]) })
+}
+
+// Unthink removes a model's reasoning. Some templates put the opening tag in the prompt, so it may be missing.
 func Unthink(reply string) string {
-	for _, tag := range []string{"think", "thinking"} {
-		opened := strings.HasPrefix(strings.TrimSpace(reply), "<"+tag+">")
-		before, after, closed := strings.Cut(reply, "</"+tag+">")
+	for _, tags := range thinkingTags {
+		opened := strings.HasPrefix(strings.TrimSpace(reply), tags[0])
+		before, after, closed := strings.Cut(reply, tags[1])
 		quoted := strings.Count(before, "`")%2 == 1 // The document speaks of the tag.
 		switch {
 		case opened && !closed:
 			return ""
-		case opened || closed && !quoted && !strings.Contains(before, "<"+tag+">"):
+		case opened || closed && !quoted && !strings.Contains(before, tags[0]):
 			return Unthink(after)
 		case closed && !quoted:
-			start, _, _ := strings.Cut(before, "<"+tag+">")
+			start, _, _ := strings.Cut(before, tags[0])
 			return start + Unthink(after)
 		}
 	}

@@ -19,12 +19,9 @@ const (
 	Problem = "problem"
 )
 
-// Diagnoses writes one a line.
-func Diagnoses(out io.Writer, list []Diagnosis) (err error) {
-	s := newScreen(out)
-	for _, d := range list {
-		colour := map[string]style{Fine: green, Warning: yellow, Problem: red}[d.Status]
-		_, err = fmt.Fprintf(out, "%s %-10s %s\n", s.paint(colour, fmt.Sprintf("%-7s", d.Status)), d.Subject, Lines(d.Detail))
-	}
+// Print writes it as one line.
+func (d Diagnosis) Print(out io.Writer) error {
+	colour := map[string]style{Fine: green, Warning: yellow, Problem: red}[d.Status]
+	_, err := fmt.Fprintf(out, "%s %-10s %s\n", newScreen(out).paint(colour, fmt.Sprintf("%-7s", d.Status)), d.Subject, Lines(d.Detail))
 	return err
 }

@@ -32,6 +32,7 @@ type Progress struct {
 	started    time.Time
 	firstToken time.Time
 	tokens     int
+	estimate   estimate
 	redraw     *time.Timer // Redraw is nil between calls.
 }
 
@@ -43,6 +44,7 @@ func (p *Progress) RunStarted(stages []*workflow.Stage) { p.stages = stages }
 
 // StageStarted implements [agent.Progress].
 func (p *Progress) StageStarted(stage *workflow.Stage) {
+	p.estimate.began = time.Time{}
 	p.stage, p.batch = stage, tally{began: time.Now(), shown: time.Now()}
 	how := "checks only"
 	if stage.Mode != "" {
@@ -73,9 +75,17 @@ func (p *Progress) draw() {
 	}
 	state := "the model is reading"
 	if p.tokens > 1 {
-		state = fmt.Sprintf("%d tokens, %.1f tokens/s", p.tokens, float64(p.tokens-1)/time.Since(p.firstToken).Seconds())
+		pace := float64(p.tokens-1) / time.Since(p.firstToken).Seconds()
+		state = fmt.Sprintf("%d tokens, %.1f tokens/s", p.tokens, pace)
+		if p.tokens >= fewestTokens {
+			p.estimate.pace.Writing = pace
+		}
 	}
-	line := []rune(fmt.Sprintf("%s: %s, %.0fs", p.label, state, time.Since(p.started).Seconds()))
+	text := fmt.Sprintf("%s: %s, %.0fs", p.label, state, time.Since(p.started).Seconds())
+	if left := p.estimate.left(p.stage, time.Now()); left != "" {
+		text += "; " + left
+	}
+	line := []rune(text)
 	// A line that wraps cannot be erased.
 	if width, _, err := term.GetSize(p.fd); err == nil && width > 0 {
 		for uniseg.StringWidth(string(line)) >= width {
@@ -94,6 +104,9 @@ func (p *Progress) Token() {
 	if p.tokens == 1 {
 		p.firstToken = time.Now()
 	}
+	if p.estimate.began.IsZero() {
+		p.estimate.began = time.Now()
+	}
 }
 
 // CallEnded implements [agent.Progress].
@@ -109,6 +122,7 @@ func (p *Progress) CallEnded(reply agent.Reply, err error) {
 		p.printf("%s: %s\n", p.label, p.paint(yellow, Line(err.Error())))
 		return
 	}
+	p.estimate.learn(reply)
 	detail := Count(reply.OutputTokens, "token")
 	if reply.Writing > 0 {
 		detail += fmt.Sprintf(", %.1f tokens/s", float64(reply.OutputTokens)/reply.Writing.Seconds())
