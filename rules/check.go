@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 // Options say what to check. The zero value checks the whole tree.
@@ -27,6 +28,8 @@ type Options struct {
 	Untrusted []string
 	// Gating runs an error rule even if a rule that it needs has warned, so that a worse document cannot pass by skipping it.
 	Gating bool
+	// Unabridged lists every finding, where a module's would end at 1,000 for a file.
+	Unabridged bool
 	// Shared is the data that earlier stages have set.
 	Shared map[string]any
 	// Task, Skills and Answers are for a rule that asks a model.
@@ -166,7 +169,9 @@ func (c *check) plan(wave []*Rule) ([]*job, error) {
 func (c *check) filesOf(r *Rule) ([]string, error) {
 	inScope := c.Files
 	everywhere, err := c.Files, error(nil)
-	if len(r.Files) > 0 {
+	if name := cleanGlob(c.Paths[0]); len(r.Files) > 0 && len(c.Paths) == 1 && c.isOwnFile(r, name) { // Nothing need be listed.
+		inScope = []string{name}
+	} else if len(r.Files) > 0 {
 		everywhere, err = c.tree.Glob(r.Files...)
 		for _, name := range c.Paths { // A file that is named is checked, though hidden.
 			name = cleanGlob(name)
@@ -202,6 +207,13 @@ func (c *check) filesOf(r *Rule) ([]string, error) {
 	c.note(r, result)
 	c.results = append(c.results, result)
 	return nil, nil
+}
+
+// isOwnFile reports whether a path is a file that a rule reads: one of its globs matches it, or it is Markdown in one of its folders.
+func (c *check) isOwnFile(r *Rule, name string) bool {
+	return c.tree.kind(name) == regular && !Covers(r.Exclude, name) && slices.ContainsFunc(r.Files, func(glob string) bool {
+		return matchGlob(cleanGlob(glob), name) || facts.IsMarkdown(name) && within(cleanGlob(glob), name)
+	})
 }
 
 // confine keeps the files that lie within the paths given.

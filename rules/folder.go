@@ -113,9 +113,11 @@ func (t *Tree) spelling(name string) string {
 	return name
 }
 
+// mostCompared is how many names a search for a near one compares.
+const mostCompared = 2000
+
 // Nearest returns the path in the tree that a missing one was probably meant to be. It is never a private one.
 func (t *Tree) Nearest(name string) (string, bool) {
-	const mostCompared = 2000
 	found := "."
 	for part := range strings.SplitSeq(name, "/") {
 		if t.kind(found) != directory {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sluice.example/sluice/rules/api"
 )
@@ -68,7 +69,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 	}
 	pass := &api.Pass{
 		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
-		Today: c.today, Timeout: r.Timeout, Workspace: workspace, Task: c.Task, Skills: c.Skills, Answers: c.Answers,
+		Today: c.today, Timeout: r.Timeout, Workspace: workspace, Task: c.Task, Skills: c.Skills, Answers: c.Answers, Unabridged: c.Unabridged,
 	}
 	if r.when != nil {
 		if against, err := r.when.Check(ctx, pass); err != nil {
@@ -82,6 +83,9 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 	result.Evidence, result.Shared = pass.Evidence, pass.Sharing
 	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool { return f.Path == doc.Path && waived[f.Line] })
 	result.Waived = len(findings) - len(result.Findings)
+	if strings.Contains(r.Expr, ".broken") {
+		result.Unknown = unknownLinks(doc, r.facts)
+	}
 	if len(result.Findings) == 0 {
 		result.Status = Pass
 	}
@@ -133,4 +137,19 @@ func (c *check) waivedLines(r *Rule, doc *api.Document) map[int]bool {
 		}
 	}
 	return lines
+}
+
+// unknownLinks counts those among the facts that a rule reads.
+func unknownLinks(doc *api.Document, facts []string) (n int) {
+	for _, link := range doc.Links {
+		if link.Unknown && slices.Contains(facts, "links") {
+			n++
+		}
+	}
+	for _, image := range doc.Images {
+		if image.Unknown && slices.Contains(facts, "images") {
+			n++
+		}
+	}
+	return n
 }

@@ -2,20 +2,21 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"net/url"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/internal/site"
 )
 
 // Links says how a site's URLs map to the workspace's files.
 type Links struct {
+	// Site names the generator, or is "github" for none. The default is the generator whose own file the workspace has.
+	Site string `toml:"site" oneof:"hugo mkdocs docusaurus jekyll mdbook vitepress starlight github" json:",omitempty"`
 	// Root is the folder that "/" stands for. The default is the workspace.
 	Root string `toml:"root"`
 	// Routes map a URL prefix to a folder, such as "/posts/" to "src/content/posts/".
@@ -32,213 +33,111 @@ type linkResolver struct {
 	Links
 	tree     *Tree
 	prefixes []string // The prefixes are those of Routes, longest first.
+	// isRouted says that the user has said where pages are, so that what those settings find holds on a known site too.
+	isRouted bool
 }
 
 func newLinkResolver(tree *Tree, links Links) linkResolver {
+	isRouted := links.Root != "" || len(links.Routes)+len(links.Assets)+len(links.Locales) > 0
 	links.Root = cleanGlob(links.Root)
 	prefixes := slices.SortedFunc(maps.Keys(links.Routes), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return linkResolver{links, tree, prefixes}
+	return linkResolver{links, tree, prefixes, isRouted}
 }
 
 func (r *linkResolver) resolveAll(doc *api.Document) {
-	const mostHints = 50 // Each hint compares many names.
-	hints := 0
+	var advised map[string]advice
 	for i := range doc.Links {
 		link := &doc.Links[i]
 		if link.External {
 			continue
 		}
-		if dead := r.resolve(doc.Path, link.URL); dead != nil {
-			link.Broken = true
-			link.Problem, link.Hint = r.explain(dead, doc.Path, hints < mostHints)
-			hints++
-			if hints <= mostHints {
-				link.Meant = r.meant(doc.Path, link.URL, dead)
-			}
+		end := r.resolve(doc.Path, parseURL(link.URL))
+		link.Broken, link.Unknown, link.Page = end.broken, end.unknown, end.page
+		if !end.broken {
+			continue
 		}
+		if advised == nil {
+			advised = map[string]advice{}
+		}
+		a, ok := advised[link.URL]
+		if !ok {
+			a = r.advise(doc.Path, link.URL, end, len(advised))
+			advised[link.URL] = a
+		}
+		link.Problem, link.Hint, link.Meant = a.problem, a.hint, a.meant
 	}
 	for i := range doc.Images {
-		image := &doc.Images[i]
-		address, _, _ := strings.Cut(image.URL, "#")
-		image.Broken = !image.External && r.resolve(doc.Path, address) != nil
+		if image := &doc.Images[i]; !image.External {
+			address := parseURL(image.URL)
+			address.fragment = ""
+			end := r.resolve(doc.Path, address)
+			image.Broken, image.Unknown = end.broken, end.unknown
+		}
 	}
 }
 
-// A deadEnd is a file that is not there, or one that lacks an anchor.
-type deadEnd struct {
-	file, anchor string
-	fromRoot     bool
-}
+// A parsedURL is a link's address in its parts, with no escapes.
+type parsedURL struct{ written, address, fragment string }
 
-// resolve returns nil unless the link is certainly broken.
-func (r *linkResolver) resolve(from, address string) *deadEnd {
-	if r.unknowable(address) {
-		return nil
+// fragmentInTag is one inside the quotes of a template tag, as in {{< ref "a.md#b" >}}.
+var fragmentInTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^([^#]*\\{[^#}]*)#([^\"'`\\s]*)(.*\\})$") })
+
+func parseURL(written string) parsedURL {
+	address, fragment, _ := strings.Cut(written, "#")
+	if strings.HasSuffix(fragment, "}") {
+		if m := fragmentInTag().FindStringSubmatch(written); m != nil {
+			address, fragment = m[1]+m[3], m[2]
+		}
 	}
-	address, fragment, _ := strings.Cut(address, "#")
 	address, _, _ = strings.Cut(address, "?")
-	address, fragment = unescape(address), unescape(fragment)
-	fragment, _, _ = strings.Cut(fragment, ":~:") // What follows is a text fragment, which names no anchor.
+	fragment, _, _ = strings.Cut(unescape(fragment), ":~:") // What follows is a text fragment, which names no anchor.
+	return parsedURL{written, unescape(address), fragment}
+}
+
+// A linkEnd is where a link leads. It is sound unless it is broken or unknown.
+type linkEnd struct {
+	broken, unknown bool
+	// page is the file that it leads to, even if that lacks the anchor. With no page, missing is what a broken link asks for.
+	page, missing string
+}
+
+func (r *linkResolver) resolve(from string, url parsedURL) linkEnd {
+	isIgnored := func(pattern string) bool {
+		return matchWildcards(pattern, url.written) || matchWildcards(pattern, unescape(url.written))
+	}
+	if slices.ContainsFunc(r.Ignore, isIgnored) {
+		return linkEnd{}
+	}
+	target := r.follow(from, url.address)
+	end := linkEnd{broken: !target.Unknown, unknown: target.Unknown, missing: target.Missing}
+	for _, file := range target.Files {
+		switch r.tree.findAnchor(file, url.fragment) {
+		case anchorFound:
+			return linkEnd{page: file}
+		case anchorUnknown:
+			end.broken, end.unknown = false, true
+		case anchorMissing:
+		}
+		end.page = cmp.Or(end.page, file)
+	}
+	return end
+}
+
+// follow returns the files that an address may lead to.
+func (r *linkResolver) follow(from, address string) site.Target {
 	if address == "" {
-		return r.lacks(from, fragment)
+		return site.Target{Files: []string{from}}
 	}
-	var dead *deadEnd
-	targets := r.targets(from, address)
-	for _, target := range targets {
-		if r.tree.kind(target) == beyond {
-			return nil
-		}
-		for _, file := range r.served(r.tree.spelling(target)) {
-			lacking := r.lacks(file, fragment)
-			if lacking == nil {
-				return nil
-			}
-			dead = cmp.Or(dead, lacking)
-		}
+	s := r.tree.siteOf(from)
+	if s == nil {
+		return r.followPlain(from, address)
 	}
-	fromRoot := address[0] == '/'
-	if dead == nil && !fromRoot && within(r.Root, from) && !within(r.Root, targets[0]) {
-		return nil // It leaves the site, for a neighbour that we cannot see.
+	target := s.Follow(from, address)
+	if r.isRouted && !strings.HasPrefix(address, "{") {
+		plain := r.followPlain(from, address)
+		target.Files, target.Unknown = slices.Concat(target.Files, plain.Files), target.Unknown || plain.Unknown
 	}
-	return cmp.Or(dead, &deadEnd{file: targets[0], fromRoot: fromRoot})
-}
-
-// unknowable reports a URL that is ignored, computed by a template, or a bundler's alias.
-func (r *linkResolver) unknowable(address string) bool {
-	if strings.Contains(address, "{") || strings.Contains(address, "<%") || strings.HasPrefix(address, "~/") || strings.HasPrefix(address, "@") {
-		return r.route(address) == ""
-	}
-	return slices.ContainsFunc(r.Ignore, func(pattern string) bool {
-		return matchWildcards(pattern, address) || matchWildcards(pattern, unescape(address))
-	})
-}
-
-// targets lists the workspace paths that an address may stand for, the likeliest first.
-func (r *linkResolver) targets(from, address string) []string {
-	if routed := r.route(address); routed != "" && address[0] != '/' {
-		return []string{routed}
-	}
-	if address[0] == '/' {
-		return r.siteTargets(address)
-	}
-	targets := []string{path.Join(path.Dir(from), address)}
-	// A site may serve a.md as a/, and then a's links start one level down.
-	name := strings.TrimSuffix(from, path.Ext(from))
-	if !slices.Contains(indexNames, path.Base(name)) && !facts.IsMarkdown(address) {
-		if target := path.Join(name, address); !outside(target) {
-			targets = append(targets, target)
-		}
-	}
-	if within(r.Root, targets[0]) && (len(r.Assets) > 0 || len(r.Locales) > 0 || len(r.Routes) > 0) {
-		for _, target := range targets {
-			targets = append(targets, r.siteTargets("/"+strings.TrimPrefix(target, r.Root+"/"))...)
-		}
-	}
-	return targets
-}
-
-func (r *linkResolver) siteTargets(address string) []string {
-	address = path.Clean(address)
-	var targets []string
-	if routed := r.route(address); routed != "" {
-		targets = append(targets, routed)
-	}
-	targets = append(targets, path.Join(r.Root, address))
-	for _, folder := range r.Assets {
-		targets = append(targets, path.Join(cleanGlob(folder), address))
-	}
-	if locale, rest, _ := strings.Cut(address[1:], "/"); slices.Contains(r.Locales, locale) {
-		targets = append(targets, path.Join(r.Root, rest))
-	}
-	return targets
-}
-
-// route maps an address by its longest prefix, or returns "".
-func (r *linkResolver) route(address string) string {
-	for _, prefix := range r.prefixes {
-		if rest, ok := strings.CutPrefix(address, strings.TrimSuffix(prefix, "/")); ok && (rest == "" || rest[0] == '/') && !strings.Contains(rest, "{") {
-			return path.Join(cleanGlob(r.Routes[prefix]), rest)
-		}
-	}
-	return ""
-}
-
-var indexNames = []string{"index", "README", "_index", "readme", "Readme"}
-
-// served lists what a site could serve for a path.
-func (r *linkResolver) served(target string) (files []string) {
-	kind := r.tree.kind(target)
-	if kind == regular {
-		return []string{target}
-	}
-	stem := strings.TrimSuffix(strings.TrimSuffix(target, ".html"), ".htm")
-	stems := []string{stem}
-	folder := stem
-	if path.Base(stem) == "index" {
-		folder = path.Dir(stem)
-	}
-	if r.tree.kind(folder) == directory {
-		for _, index := range indexNames {
-			stems = append(stems, path.Join(folder, index))
-		}
-	}
-	for _, stem := range stems {
-		for _, extension := range []string{".md", ".mdx", ".markdown", ".html", ".astro", ".mdoc"} {
-			if r.tree.kind(stem+extension) == regular {
-				files = append(files, stem+extension)
-			}
-		}
-	}
-	if len(files) == 0 && kind == directory {
-		return []string{target}
-	}
-	return files
-}
-
-// lacks returns a dead end if a file is Markdown and has no such anchor.
-func (r *linkResolver) lacks(file, fragment string) *deadEnd {
-	anchor := strings.TrimPrefix(strings.ToLower(fragment), "user-content-")
-	if anchor == "" || anchor == "top" || anchor == "_top" || !facts.IsMarkdown(file) || isLineAnchor(fragment) {
-		return nil
-	}
-	anchors, known := r.tree.anchors(file)
-	if _, found := slices.BinarySearch(anchors, anchor); found || !known {
-		return nil
-	}
-	return &deadEnd{file: file, anchor: fragment}
-}
-
-// isLineAnchor reports a code host's #L10 or #L10-L20.
-func isLineAnchor(fragment string) bool {
-	return len(fragment) > 1 && fragment[0] == 'L' && strings.Trim(fragment, "L-0123456789") == "" && fragment[1] != 'L'
-}
-
-func (r *linkResolver) explain(dead *deadEnd, from string, guess bool) (problem, hint string) {
-	if dead.anchor == "" {
-		problem, hint = dead.file+" does not exist", "Correct the path, or add the file"
-		if dead.fromRoot && r.Root == "." && len(r.Routes) == 0 {
-			hint += `; if "/" is not the workspace, set root under [links]`
-		}
-		if !guess {
-			return problem, hint
-		}
-		if near, ok := r.tree.Nearest(dead.file); ok {
-			hint = "Did you mean " + near + "?"
-		}
-		return problem, hint
-	}
-	problem, hint = fmt.Sprintf("%s has no anchor #%s", dead.file, dead.anchor), "Link to a heading that is there"
-	if dead.file == from {
-		problem = "this file has no anchor #" + dead.anchor
-	}
-	if !guess || r.tree.isPrivate(dead.file) {
-		return problem, hint
-	}
-	anchors, _ := r.tree.anchors(dead.file)
-	if near, ok := suggest.Nearest(dead.anchor, anchors); ok {
-		hint = "Did you mean #" + near + "?"
-	}
-	return problem, hint
+	return target
 }
 
 func unescape(s string) string {

@@ -33,9 +33,10 @@ func (r *ranger) settle(f *api.Finding) {
 	at := r.cursor.Offset(f.Line, f.Column)
 	stands := f.Actual != "" && strings.HasPrefix(r.doc.Raw[at:], f.Actual)
 	link := r.links[api.Position{Line: f.Line, Column: f.Column}]
-	if stands {
+	switch {
+	case stands, given && f.Actual == "":
 		f.Target = api.Position{Line: f.Line, Column: f.Column}
-	} else if link != nil && link.URL == f.Actual {
+	case link != nil && link.URL == f.Actual:
 		f.Target = link.Target
 	}
 	span, _ := f.Subject.(api.Span)

@@ -29,6 +29,8 @@ type Result struct {
 	Shared map[string]any `json:"shared,omitempty"`
 	// Waived counts the findings that comments in the document switched off.
 	Waived int `json:"waived,omitempty"`
+	// Unknown counts the links that a rule against broken ones could not judge, since only the site's generator could tell.
+	Unknown int `json:"unknown,omitempty"`
 }
 
 // Blocks reports whether the result makes the verdict [Fail].

@@ -13,6 +13,7 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/internal/site"
 )
 
 // A Tree is a workspace as it stands: it reads each folder and document at
@@ -21,6 +22,8 @@ type Tree struct {
 	fsys    fs.FS
 	links   linkResolver
 	overlay map[string][]byte
+	// changed holds other text for files that are there.
+	changed map[string][]byte
 
 	folders   memo[folder]
 	pages     memo[*page]
@@ -32,6 +35,13 @@ type Tree struct {
 
 	foldedNames memo[map[string]bool]
 	pagesByStem memo[map[string][]string]
+	forms       memo[forms]
+	added       memo[addedAnchors]
+
+	// These have the site of a folder's pages, the sites near a folder, and the site whose top a folder is.
+	siteByFolder  memo[*site.Site]
+	sitesByFolder memo[[]*site.Site]
+	siteByTop     memo[*site.Site]
 }
 
 // NewTree returns the tree of fsys. Use an [os.Root] to keep symbolic links from leaving it.
@@ -43,6 +53,9 @@ func NewTree(fsys fs.FS, links Links) *Tree {
 
 // Put makes a file hold data, in this tree only. Call it before any other method.
 func (t *Tree) Put(name string, data []byte) { t.overlay[name] = data }
+
+// Change makes files that are there hold other data, in this tree only, at no cost for each. The tree does not copy the map. Call it before any other method.
+func (t *Tree) Change(files map[string][]byte) { t.changed = files }
 
 // A memo computes each key's value once.
 type memo[V any] struct{ values sync.Map }
@@ -72,6 +85,9 @@ func (t *Tree) readInto(buffer *bytes.Buffer, name string) ([]byte, error) {
 
 func (t *Tree) read(buffer *bytes.Buffer, name string) ([]byte, error) {
 	if data, ok := t.overlay[name]; ok {
+		return data, nil
+	}
+	if data, ok := t.changed[name]; ok {
 		return data, nil
 	}
 	switch t.lookUp(name) {
@@ -186,7 +202,7 @@ func (t *Tree) parse(p *page, name string, wanted []string) parsed {
 	defer buffers.Put(buffer)
 	data, err := t.readInto(buffer, name)
 	if err == nil {
-		doc, err = facts.Parse(name, data, wanted)
+		doc, err = t.flavorOf(name).Parse(name, data, wanted)
 	}
 	if !p.parsed && err == nil {
 		for _, anchor := range doc.Anchors {
@@ -198,6 +214,25 @@ func (t *Tree) parse(p *page, name string, wanted []string) parsed {
 		p.parsed, p.unknown = true, err != nil
 	}
 	return parsed{doc, err}
+}
+
+// parseAgain returns a page's headings and anchors, as its site has them.
+func (t *Tree) parseAgain(name string) (*api.Document, error) {
+	data, err := t.readInto(new(bytes.Buffer), name)
+	if err != nil {
+		return nil, err
+	}
+	return t.flavorOf(name).Parse(name, data, nil)
+}
+
+func (t *Tree) flavorOf(name string) facts.Flavor {
+	if !facts.IsMarkdown(name) {
+		return facts.Flavor{}
+	}
+	if s := t.siteOf(name); s != nil {
+		return s.Flavor
+	}
+	return facts.Flavor{}
 }
 
 // anchors returns those of a document, or false if it cannot be read.

@@ -166,14 +166,18 @@ func (list findingList) within(pass *api.Pass) []api.Finding {
 	for _, doc := range slices.Concat(pass.Documents, pass.Context) {
 		shown[doc.Path] = true
 	}
-	findings := make([]api.Finding, min(len(list), maxFindings))
+	most := maxFindings
+	if pass.Unabridged {
+		most = len(list)
+	}
+	findings := make([]api.Finding, min(len(list), most))
 	for i := range findings {
 		findings[i] = list[i].Finding
 		if !shown[findings[i].Path] {
 			findings[i].Path = ""
 		}
 	}
-	if more := len(list) - maxFindings; more > 0 {
+	if more := len(list) - most; more > 0 {
 		findings = append(findings, api.Finding{Message: fmt.Sprintf("%d more findings are not shown", more)})
 	}
 	return findings

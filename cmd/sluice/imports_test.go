@@ -16,7 +16,7 @@ var arrows = map[string]string{
 	"rules/figure":     "",
 	"rules/facts":      "rules/dataformat",
 	"rules/exprrule":   "rules/dataformat",
-	"rules":            "rules/facts rules/exprrule",
+	"rules":            "rules/dataformat rules/facts rules/exprrule",
 	"rules/command":    "",
 	"wasmhost":         "wazero",
 	"wasmhost/store":   "",

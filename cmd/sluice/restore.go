@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,6 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/workspace"
 )
 
@@ -24,7 +22,12 @@ func newRestoreCommand(g *globals) *cobra.Command {
 			"or else the one before the present. The start of a digest chooses another. What is replaced is kept too.",
 		Example: "  sluice restore\n  sluice restore docs/guide.md\n  sluice restore docs/guide.md 3fa9c1",
 		Args:    cobra.MaximumNArgs(2),
-		RunE: g.withProject(func(cmd *cobra.Command, p *project.Project, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := g.openPaths(cmd.Context(), args[:min(len(args), 1)], strings.NewReader(""), "-") // It finds the workspace as fix does.
+			if err != nil {
+				return err
+			}
+			defer p.Close()
 			w, err := workspace.Open(p.Config().Dir)
 			if err != nil {
 				return err
@@ -45,13 +48,12 @@ func newRestoreCommand(g *globals) *cobra.Command {
 				}
 				return nil
 			}
-			relative, _ := filepath.Rel(p.Config().Dir, g.path(args[0]))
-			name, err := w.Resolve(filepath.ToSlash(relative))
+			name, err := w.Resolve(p.paths[0])
 			if err != nil {
 				return err
 			}
 			return restore(cmd, j, versions, name, append(args, "")[1])
-		}),
+		},
 	}
 }
 

@@ -32,6 +32,8 @@ type Fixer struct {
 	Unasked error
 
 	repaired map[string][]byte // The checks of later files see these repairs, whether they are written or not.
+	// linkers has, for each page, the files that link to an anchor of it. It is nil until an edit changes an anchor.
+	linkers map[string][]string
 }
 
 // A Repair is a file as it was and as it should be, and the findings that this mends.
@@ -56,7 +58,8 @@ type file struct {
 	Repair
 	name, text string
 	rules      []*rules.Rule
-	open       []Mended // Open has the findings that the file has now.
+	// open has the findings that the file has now, and tried those of the last text that was tried.
+	open, tried []Mended
 }
 
 // File returns the repair of one document. Until [Fixer.Written] is called, the checks of other files see it as repaired.
@@ -78,7 +81,7 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	if err != nil || !bytes.Equal(f.After, f.Before) {
 		return Repair{}, errors.New("it cannot be saved again byte for byte; save it as UTF-8")
 	}
-	f.open, err = f.check(ctx, f.Before, f.rules, name)
+	f.open, err = f.check(ctx, f.Before)
 	if err == nil {
 		err = f.replace(ctx)
 	}
@@ -99,14 +102,18 @@ func (x *Fixer) Written(name string) { delete(x.repaired, name) }
 
 var errIncomplete = errors.New("a checker could not do its job, so no repair can be judged")
 
-func (f *file) check(ctx context.Context, data []byte, list []*rules.Rule, paths ...string) (findings []Mended, err error) {
-	tree, options := f.Tree(), f.Options
-	for name, data := range f.repaired {
-		tree.Put(name, data)
-	}
+// treeWith returns the workspace with the repairs so far, and with data as this file.
+func (f *file) treeWith(data []byte) *rules.Tree {
+	tree := f.Tree()
+	tree.Change(f.repaired)
 	tree.Put(f.name, data)
-	options.Paths = paths
-	results, err := rules.Check(ctx, tree, list, options)
+	return tree
+}
+
+func (f *file) check(ctx context.Context, data []byte) (findings []Mended, err error) {
+	options := f.Options
+	options.Paths, options.Unabridged = []string{f.name}, true
+	results, err := rules.Check(ctx, f.treeWith(data), f.rules, options)
 	for _, r := range results {
 		if r.Status == rules.Incomplete && r.Path == f.name {
 			err = errIncomplete
@@ -152,10 +159,11 @@ func gone(before, after, targets []Mended) (mended []Mended) {
 // try keeps a text if it mends any of the targets and breaks nothing.
 func (f *file) try(ctx context.Context, text string, targets []Mended, byModel bool) (kept bool, err error) {
 	data, open, mended, err := f.judge(ctx, text, targets)
+	f.tried = open
 	if err != nil || mended == nil {
 		return false, err
 	}
-	if harms, err := f.harmsOthers(ctx, data); harms || err != nil {
+	if harms, err := f.breaksLinks(data); harms || err != nil {
 		return false, err
 	}
 	for _, m := range mended {
@@ -169,27 +177,10 @@ func (f *file) try(ctx context.Context, text string, targets []Mended, byModel b
 func (f *file) judge(ctx context.Context, text string, targets []Mended) (data []byte, open, mended []Mended, err error) {
 	data, err = facts.Encode(text, f.Before)
 	if err == nil && text != f.text {
-		open, err = f.check(ctx, data, f.rules, f.name)
+		open, err = f.check(ctx, data)
 		if err == nil {
 			mended = gone(f.open, open, targets)
 		}
 	}
 	return data, open, mended, ctx.Err() // Any other fault only refuses this text.
-}
-
-// harmsOthers reports an edit that takes away an anchor to which another file links.
-func (f *file) harmsOthers(ctx context.Context, data []byte) (bool, error) {
-	before, err := facts.Parse(f.name, f.After, nil)
-	after, otherErr := facts.Parse(f.name, data, nil)
-	err = errors.Join(err, otherErr)
-	if err != nil || !slices.ContainsFunc(before.Anchors, func(a string) bool { return !slices.Contains(after.Anchors, a) }) {
-		return false, err
-	}
-	links, err := new(rules.Compiler).Line("none(links, .broken)")
-	if err != nil {
-		return false, err
-	}
-	was, err := f.check(ctx, f.After, []*rules.Rule{links}, ".")
-	now, otherErr := f.check(ctx, data, []*rules.Rule{links}, ".")
-	return len(now) > len(was), errors.Join(err, otherErr)
 }

@@ -16,14 +16,15 @@ const shortBlock, longestBlock = 30, 400
 
 // rewrite asks a model for each block that holds a finding, the last first so that the others keep their lines.
 func (f *file) rewrite(ctx context.Context) error {
-	if format := facts.Format(f.name); !facts.IsMarkdown(f.name) && format != "text" {
+	if format := facts.Format(f.name); f.Mend == nil || len(f.open) == 0 || !facts.IsMarkdown(f.name) && format != "text" {
 		return nil
 	}
 	blocks, _ := facts.Blocks(f.text) // A document past the parser's limits has none.
+	page := f.newPage(f.text)
 	for _, block := range slices.Backward(blocks) {
-		for try := 0; try < f.Tries && f.Mend != nil && f.Unasked == nil && api.CountWords(block.Source) <= longestBlock; try++ {
+		for try := 0; try < f.Tries && f.Unasked == nil && api.CountWords(block.Source) <= longestBlock; try++ {
 			targets := slices.DeleteFunc(slices.Clone(f.open), func(m Mended) bool {
-				return m.Unplaced || m.Path != f.name || m.Line < block.Line || m.Line > block.Line+strings.Count(block.Source, "\n")
+				return m.Unplaced || m.Path != f.name || m.Line < block.Line || m.Line > block.Line+strings.Count(block.Source, "\n") || page.isBrokenLink(m.Finding)
 			})
 			if len(targets) == 0 {
 				break
@@ -94,7 +95,7 @@ func (f *file) ask(ctx context.Context, block facts.Block, targets []Mended, try
 func isRepairOf(reply string, block facts.Block, findings []api.Finding) bool {
 	const kept = 0.5
 	blocks, err := facts.Blocks("\n" + reply + "\n\n# next\n")
-	if err != nil || len(blocks) < 2 || blocks[len(blocks)-1].Kind != facts.HeadingBlock || strings.Count(reply, "sluice-disable") > strings.Count(block.Source, "sluice-disable") {
+	if err != nil || len(blocks) < 2 || blocks[len(blocks)-1].Kind != facts.HeadingBlock || !keepsMarkup(reply, block, findings) {
 		return false
 	}
 	kind := block.Kind

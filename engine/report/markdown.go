@@ -293,6 +293,9 @@ func evidenceOf(p *page, result rules.Result) string {
 			parts = append(parts, p.say("%d more", len(evidence)-1))
 		}
 	}
+	if result.Unknown > 0 {
+		parts = append(parts, p.say("%d unknown until the site is built", result.Unknown))
+	}
 	if result.Waived > 0 {
 		parts = append(parts, p.say("%d switched off by comments", result.Waived))
 	}

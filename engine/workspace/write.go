@@ -17,7 +17,7 @@ const TemporaryPrefix = ".sluice-tmp-"
 // abandonedAfter is the age at which a temporary file is taken to be that of a killed process.
 const abandonedAfter = time.Minute
 
-// WriteFile replaces a file whole or not at all. It makes the file's folders, and keeps the permissions of an existing file.
+// WriteFile replaces a file whole or not at all. It makes the file's folders, and keeps the permissions of an existing file, and its owner if it may.
 func (w *Workspace) WriteFile(name string, data []byte) error {
 	return w.WriteFileMode(name, data, 0o666)
 }
@@ -50,6 +50,7 @@ func (w *Workspace) replace(name string, data []byte, perm fs.FileMode) error {
 		return err
 	}
 	if statErr == nil {
+		keepOwner(file, old)
 		_ = file.Chmod(perm) // This undoes the umask. Some file systems have no permissions.
 	}
 	_, err = file.Write(data)

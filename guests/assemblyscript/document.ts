@@ -121,6 +121,7 @@ export class Link {
   column: i32 = 0;
   external: bool = false;
   broken: bool = false;
+  unknown: bool = false;
 
   static read(json: Json): Link {
     return {
@@ -130,6 +131,7 @@ export class Link {
       column: json.int("column"),
       external: json.get("external").flag,
       broken: json.get("broken").flag,
+      unknown: json.get("unknown").flag,
     };
   }
 }
@@ -141,6 +143,7 @@ export class Image {
   column: i32 = 0;
   external: bool = false;
   broken: bool = false;
+  unknown: bool = false;
 
   static read(json: Json): Image {
     return {
@@ -150,6 +153,7 @@ export class Image {
       column: json.int("column"),
       external: json.get("external").flag,
       broken: json.get("broken").flag,
+      unknown: json.get("unknown").flag,
     };
   }
 }

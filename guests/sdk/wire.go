@@ -57,10 +57,10 @@ func (r *reader) document() *Document {
 			r.record("title", &s.Title, "level", &s.Level, "line", &s.Line, "end_line", &s.EndLine, "words", &s.Words, "text", &s.Text, "empty", &s.Empty)
 		}),
 		"links", list(r, &d.Links, func(l *Link) {
-			r.record("url", &l.URL, "text", &l.Text, "line", &l.Line, "column", &l.Column, "external", &l.External, "broken", &l.Broken)
+			r.record("url", &l.URL, "text", &l.Text, "line", &l.Line, "column", &l.Column, "external", &l.External, "broken", &l.Broken, "unknown", &l.Unknown)
 		}),
 		"images", list(r, &d.Images, func(i *Image) {
-			r.record("url", &i.URL, "alt", &i.Alt, "line", &i.Line, "column", &i.Column, "external", &i.External, "broken", &i.Broken)
+			r.record("url", &i.URL, "alt", &i.Alt, "line", &i.Line, "column", &i.Column, "external", &i.External, "broken", &i.Broken, "unknown", &i.Unknown)
 		}),
 		"code_blocks", list(r, &d.CodeBlocks, func(c *CodeBlock) {
 			r.record("lang", &c.Lang, "text", &c.Text, "line", &c.Line, "fenced", &c.Fenced, "unclosed", &c.Unclosed)

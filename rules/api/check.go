@@ -48,6 +48,8 @@ type Pass struct {
 	// Answers keeps a model's answers from run to run. It is nil outside a run.
 	Answers Answers `json:"-"`
 
+	// Unabridged asks for every finding, where a checker would list only so many.
+	Unabridged bool `json:"-"`
 	// Timeout limits the check itself, not the checker's start-up. Zero is no limit.
 	Timeout time.Duration `json:"-"`
 	// Workspace opens further files. It is nil inside a guest.

@@ -39,6 +39,8 @@ type Document struct {
 	Blank bool `json:"-" expr:"-"`
 	// Syntax is set when the front matter, or a data file, does not parse.
 	Syntax *Finding `json:"-" expr:"-"`
+	// Markup has what stands among the prose and is none: template tags, attribute lists, labels, paths and the like. It is computed with the prose.
+	Markup []Span `json:"-" expr:"-"`
 	// Waivers are the document's comments that switch a rule off.
 	Waivers []Waiver `json:"-" expr:"-"`
 }
@@ -54,6 +56,8 @@ type Heading struct {
 	Jump int `json:"jump" expr:"jump"`
 	// Duplicate reports that an earlier heading has the same text.
 	Duplicate bool `json:"duplicate" expr:"duplicate"`
+	// Anchor is what a link to it names on its site. It is Slug unless the site's generator makes another.
+	Anchor string `json:"-" expr:"-"`
 }
 
 // A Section runs from a heading to the next of its level or above.
@@ -78,10 +82,14 @@ type Link struct {
 	Column   int    `json:"column" expr:"column"`
 	External bool   `json:"external" expr:"external"`
 	Broken   bool   `json:"broken" expr:"broken"`
+	// Unknown says that only the site's generator could tell where it leads. It is then not Broken.
+	Unknown bool `json:"unknown" expr:"unknown"`
+	// Page is the file that it leads to, if that is known.
+	Page string `json:"-" expr:"-"`
 	// Problem says why the link is broken, and Hint how to mend it.
 	Problem string `json:"-" expr:"-"`
 	Hint    string `json:"-" expr:"-"`
-	// Meant is the address corrected, if one target is obvious.
+	// Meant is the address corrected, if it is certain what was meant.
 	Meant string `json:"-" expr:"-"`
 	// End is the place just after the link.
 	End Position `json:"-" expr:"-"`
@@ -97,6 +105,8 @@ type Image struct {
 	Column   int    `json:"column" expr:"column"`
 	External bool   `json:"external" expr:"external"`
 	Broken   bool   `json:"broken" expr:"broken"`
+	// Unknown is as for a [Link].
+	Unknown bool `json:"unknown" expr:"unknown"`
 	// End is the place just after the image.
 	End Position `json:"-" expr:"-"`
 }

@@ -18,9 +18,10 @@ type wanted struct {
 
 // A builder gathers a document's facts from its blocks, in source order.
 type builder struct {
-	doc  *api.Document
-	src  *source
-	want wanted
+	doc    *api.Document
+	src    *source
+	want   wanted
+	flavor Flavor
 
 	phrase  phrase // The phrase is the block being read, and is reused for the next.
 	text    strings.Builder
@@ -68,7 +69,7 @@ func (b *builder) spanOf(p *phrase, start, end int) api.Span {
 // addSearchable records the facts through which rules look for a word.
 func (b *builder) addSearchable(p *phrase) {
 	if b.want.placeholders {
-		for _, found := range findPlaceholders(p.masked()) {
+		for _, found := range findPlaceholders(p.masked(literalRun)) {
 			b.doc.Placeholders = append(b.doc.Placeholders, b.spanOf(p, found[0], found[1]))
 		}
 	}
@@ -96,7 +97,7 @@ func (b *builder) addParagraph(offset int) {
 		b.doc.Paragraphs = append(b.doc.Paragraphs, b.src.span(text, offset, p.endOffset(len(p.shown))))
 	}
 	if b.want.sentences {
-		for start, end := range sentences(p.masked(), false) {
+		for start, end := range sentences(p.masked(literalRun, nameRun), false) {
 			b.doc.Sentences = append(b.doc.Sentences, b.spanOf(p, start, end))
 		}
 	}

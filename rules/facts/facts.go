@@ -52,6 +52,20 @@ func IsMarkdown(name string) bool {
 // all. An error means that the file is not text or is past a limit. Data or
 // front matter that does not parse is no error: see [api.Document.Syntax].
 func Parse(name string, data []byte, facts []string) (*api.Document, error) {
+	return Flavor{}.Parse(name, data, facts)
+}
+
+// A Flavor is how a site's generator reads Markdown, where that is not as GitHub does. The zero value is GitHub's.
+type Flavor struct {
+	// Slug returns the anchor for a heading's text, and Separator comes before the number of a repeated one.
+	Slug      func(text string) string
+	Separator string
+	// TagsEndHTML says that an HTML block ends at its closing tag, so that a fence may open on the next line.
+	TagsEndHTML bool
+}
+
+// Parse is like the function [Parse], for a page of such a site.
+func (f Flavor) Parse(name string, data []byte, facts []string) (*api.Document, error) {
 	if len(data) > MaxSize {
 		return nil, ErrTooLarge
 	}
@@ -66,6 +80,7 @@ func Parse(name string, data []byte, facts []string) (*api.Document, error) {
 	}
 	src := &source{text: UnixLines(raw)}
 	b := newBuilder(doc, src, facts)
+	b.flavor = f
 	switch doc.Format {
 	case "markdown", "mdx":
 		err = b.readMarkdown(b.readFrontMatter())

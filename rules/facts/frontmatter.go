@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/dataformat"
 )
 
 // frontMatter is where a document's front matter lies: its data in
@@ -96,4 +97,15 @@ func fencedFrontMatter(text string, start int, format, closer string) frontMatte
 func CutFrontMatter(markdown string) (front, body string) {
 	at := findFrontMatter(markdown, false).body
 	return strings.TrimSpace(markdown[:at]), strings.Trim(markdown[at:], "\n")
+}
+
+// Meta returns the front matter of Markdown or HTML, without reading the rest. It is nil if there is none, or if it does not parse.
+func Meta(text string) map[string]any {
+	front := findFrontMatter(text, false)
+	if front.format == "" || front.unclosed {
+		return nil
+	}
+	value, _ := dataformat.Parse(front.format, text[front.start:front.end])
+	meta, _ := value.(map[string]any)
+	return meta
 }

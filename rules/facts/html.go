@@ -72,7 +72,9 @@ func (w *walker) htmlText(start, end int) {
 
 // endHTMLText records the text that an HTML block has had since its last block element.
 func (w *walker) endHTMLText() {
-	if isVisible(w.phrase.shown) {
+	w.drawn = false
+	w.sift(&w.phrase)
+	if w.drawn || isVisible(w.phrase.shown) {
 		w.outline.blocks++
 	}
 	switch {
@@ -140,6 +142,7 @@ func (w *walker) startPhrase() {
 // endPhrase records a block's hidden text. It is no words, but rules against a word still see it, since some sites strip what hides it.
 func (w *walker) endPhrase() {
 	if len(w.html.unseen.runs) > 0 {
+		w.sift(&w.html.unseen)
 		w.addSearchable(&w.html.unseen)
 		w.html.unseen.reset()
 	}

@@ -15,6 +15,7 @@ import (
 func (w *walker) read(block ast.Node) {
 	w.startPhrase()
 	w.inlines(block)
+	w.sift(&w.phrase)
 	w.endPhrase()
 }
 
@@ -73,13 +74,26 @@ func (w *walker) codeSpan(n *ast.CodeSpan) {
 }
 
 func (w *walker) link(n *ast.Link) {
-	start := len(w.phrase.shown)
+	start, runs := len(w.phrase.shown), len(w.phrase.runs)
 	w.inLink++
 	w.inlines(n)
 	w.inLink--
+	if end := w.state.extents[n][1]; w.want.reading && isOwnLabel(w.body[n.Pos():max(n.Pos(), end)]) {
+		w.addMarkup(n.Pos(), end)
+		for i := runs; i < len(w.phrase.runs); i++ {
+			if w.phrase.runs[i].kind == proseRun {
+				w.phrase.runs[i].kind = nameRun
+			}
+		}
+	}
 	if w.want.links {
 		w.addLink(n.Destination.Value(w.bytes), string(bytes.TrimSpace(w.phrase.shown[start:])), n.Pos(), w.state.extents[n][1], n.Destination.Index().Start)
 	}
+}
+
+// isOwnLabel reports whether a link is written [label] or [label][], so that a change to its text would lose its definition.
+func isOwnLabel(link string) bool {
+	return strings.HasSuffix(link, "][]") || strings.HasSuffix(link, "]") && !strings.Contains(link, "][")
 }
 
 func (w *walker) image(n *ast.Image) {
@@ -143,7 +157,7 @@ func (w *walker) plainText(start, end int) {
 	for start < end {
 		from, to := end, end
 		if w.inLink == 0 && !w.inAnchor {
-			from, to = findURL(w.body, start, end)
+			from, to = findURL(w.state.text, start, end)
 		}
 		w.reading().add(proseRun, w.state.unescape(w.body[start:from]), w.base+start, w.base+from)
 		if from < to {

@@ -30,13 +30,17 @@ type walker struct {
 	// drawn says that the block being read shows more than text, such as an image.
 	drawn bool
 	html  htmlState
+	// inHeading is set while a heading is read, and spare is the phrase that a sifter fills next.
+	inHeading bool
+	spare     phrase
 }
 
 func (b *builder) readMarkdown(base int) (err error) {
 	defer recoverLimit(&err)
 	body := b.src.text[base:]
 	w := walker{builder: b, base: base, body: body, bytes: util.StringToReadOnlyBytes(body)}
-	w.state = &parseState{text: body, mdx: b.doc.Format == "mdx", skim: !b.want.reading}
+	w.state = newParseState(body, b.doc.Format == "mdx")
+	w.state.skim, w.state.tagsEndHTML = !b.want.reading, b.flavor.TagsEndHTML
 	w.blocks(w.state.parse())
 	return nil
 }
@@ -97,8 +101,9 @@ func (w *walker) countBlock() {
 // heading leaves a hidden one out of the outline. A link may still lead to it.
 func (w *walker) heading(n *ast.Heading) {
 	hider := w.html.hider
-	w.html.hider = ""
+	w.html.hider, w.inHeading = "", true
 	w.read(n)
+	w.inHeading = false
 	if hider == "" {
 		w.addHeading(n.Level, w.headingStart(n))
 		w.cutHeading(n)
@@ -106,7 +111,7 @@ func (w *walker) heading(n *ast.Heading) {
 	}
 	w.html.hider = hider
 	id := cutHeadingID(&w.phrase)
-	w.doc.Anchors = append(w.doc.Anchors, cmp.Or(id, slug(w.phrase.String())))
+	w.doc.Anchors = append(w.doc.Anchors, cmp.Or(id, Slug(w.phrase.String())))
 	w.addSearchable(&w.phrase)
 }
 

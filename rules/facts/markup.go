@@ -11,7 +11,7 @@ import (
 // markup reads the HTML or JSX in body[start:end] for anchors, images and
 // waivers, and in an HTML block for its text. It reports whether its tags show anything of their own.
 func (w *walker) markup(start, end int) (content bool) {
-	text := w.body[:end]
+	text := w.state.text[:end]
 	for at := start; at < end; {
 		rest := text[at:]
 		next := at + 1
@@ -48,6 +48,8 @@ func (w *walker) comment(text string, start int, opener, closer string) (end int
 	inside = strings.TrimSpace(inside)
 	if strings.HasPrefix(inside, "sluice-disable") {
 		w.addWaivers(inside, start, end)
+	} else if id, ok := strings.CutPrefix(inside, "#"); ok && w.inHeading { // Docusaurus takes it for the heading's id.
+		w.addAnchor(id)
 	}
 	return end
 }
@@ -86,9 +88,14 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 		name = strings.ToLower(name)
 	}
 	attributes := attributesOf(text, start)
-	if id, ok := attributes["id"]; ok {
-		w.doc.Anchors = append(w.doc.Anchors, strings.Clone(id))
+	if len(w.state.tagsIn(start, end)) > 0 {
+		for key, value := range attributes {
+			if at := strings.Index(text[start:end], value); at >= 0 {
+				attributes[key] = w.body[start+at : start+at+len(value)]
+			}
+		}
 	}
+	w.addAnchor(attributes["id"])
 	wasHidden := w.html.hider != ""
 	w.element(name, attributes, closing, empty)
 	switch name {
@@ -134,12 +141,10 @@ func attributesOf(text string, start int) (attributes map[string]string) {
 // anchorTag reads the <a> or </a> at body[start:end].
 func (w *walker) anchorTag(attributes map[string]string, start, end int) {
 	const longestText = 1000
-	if name, ok := attributes["name"]; ok {
-		w.doc.Anchors = append(w.doc.Anchors, strings.Clone(name))
-	}
+	w.addAnchor(attributes["name"])
 	href, isLink := attributes["href"]
 	w.inAnchor = isLink
-	if !isLink || !w.want.links || strings.HasPrefix(href, "{") {
+	if !isLink || !w.want.links || strings.HasPrefix(href, "{") && len(w.state.tagsIn(start, end)) == 0 {
 		return
 	}
 	inside, _, closed := strings.Cut(w.body[end:min(end+longestText, len(w.body))], "</a")

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,7 +14,8 @@ type outline struct {
 	marks  []headingMark
 	blocks int // Blocks counts the content blocks so far.
 	texts  map[string]bool
-	slugs  map[string]int // Slugs says how often each has been numbered.
+	// slugs says how often each of GitHub's has been numbered, and anchors the same of the site's own.
+	slugs, anchors map[string]int
 }
 
 // A headingMark holds the running totals just before and after a heading.
@@ -29,60 +31,53 @@ func (b *builder) totals() totals {
 func (b *builder) addHeading(level, offset int) {
 	o, doc := &b.outline, b.doc
 	if o.texts == nil {
-		o.texts, o.slugs = map[string]bool{}, map[string]int{}
+		o.texts, o.slugs, o.anchors = map[string]bool{}, map[string]int{}, map[string]int{}
 	}
 	id := cutHeadingID(&b.phrase)
 	h := api.Heading{Level: level, Text: b.phrase.String(), Slug: id, Line: b.src.line(offset)}
 	if id == "" {
-		// GitHub keeps the space beside an image or a tag; other renderers drop it.
-		h.Slug = o.unique(slug(string(b.phrase.shown)))
-		if len(h.Text) < len(b.phrase.shown) {
-			doc.Anchors = append(doc.Anchors, slug(h.Text))
-		}
+		h.Slug = unique(o.slugs, Slug(string(b.phrase.shown)), "-")
+	}
+	h.Anchor = h.Slug
+	switch {
+	case id != "":
+	case b.flavor.Slug != nil:
+		h.Anchor = unique(o.anchors, b.flavor.Slug(h.Text), cmp.Or(b.flavor.Separator, "-"))
+	case len(h.Text) < len(b.phrase.shown): // GitHub keeps the space beside an image or a tag, and other renderers drop it.
+		doc.Anchors = append(doc.Anchors, Slug(h.Text))
 	}
 	if n := len(doc.Headings); n > 0 {
 		h.Jump = max(0, level-doc.Headings[n-1].Level)
 	}
 	h.Duplicate, o.texts[h.Text] = o.texts[h.Text], true
 	doc.Headings = append(doc.Headings, h)
-	doc.Anchors = append(doc.Anchors, h.Slug)
+	doc.Anchors = append(doc.Anchors, h.Anchor)
 
 	before := b.totals()
 	b.addProse()
 	o.marks = append(o.marks, headingMark{before, b.totals()})
 }
 
-// cutHeadingID takes a closing {#id}, {: #id} or {#id .class} off a heading.
+// cutHeadingID takes a closing attribute list, such as {#id .class}, off a heading. It returns the id, if there is one.
 func cutHeadingID(p *phrase) string {
 	if !strings.HasSuffix(p.String(), "}") {
 		return ""
 	}
-	text := strings.TrimRight(p.masked(), " ")
+	text := strings.TrimRight(p.masked(literalRun), " ")
 	open := strings.LastIndexByte(text, '{')
-	if open < 0 || !strings.HasSuffix(text, "}") {
+	if open < 0 || !strings.HasSuffix(text, "}") || open > 0 && text[open-1] == '{' {
 		return ""
 	}
-	id := attributeID(text[open+1 : len(text)-1])
-	if id != "" {
-		p.truncate(open)
+	list := text[open:]
+	if !strings.HasPrefix(strings.TrimLeft(list, "{ "), "#") && attributeList().FindString(list) != list {
+		return ""
 	}
-	return id
+	p.truncate(open)
+	return idIn(list)
 }
 
-func attributeID(attributes string) string {
-	for field := range strings.FieldsSeq(strings.TrimPrefix(attributes, ":")) {
-		if id, ok := strings.CutPrefix(field, "#"); ok {
-			return id
-		}
-		if field[0] != '.' {
-			break
-		}
-	}
-	return ""
-}
-
-// slug is GitHub's anchor for a heading's text.
-func slug(text string) string {
+// Slug returns GitHub's anchor for a heading's text, before any number that a repeat gets.
+func Slug(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == ' ':
@@ -94,15 +89,16 @@ func slug(text string) string {
 	}, strings.ReplaceAll(text, "İ", "i\u0307")) // This is the one letter whose lower case is two characters.
 }
 
-func (o *outline) unique(base string) string {
+// unique numbers a slug that is taken, and takes it.
+func unique(taken map[string]int, base, separator string) string {
 	slug := base
 	for {
-		if _, taken := o.slugs[slug]; !taken {
-			o.slugs[slug] = 0
+		if _, is := taken[slug]; !is && (slug != "" || separator == "-") {
+			taken[slug] = 0
 			return slug
 		}
-		o.slugs[base]++
-		slug = base + "-" + strconv.Itoa(o.slugs[base])
+		taken[base]++
+		slug = base + separator + strconv.Itoa(taken[base])
 	}
 }
 

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 
@@ -52,7 +53,7 @@ func newParser(mdx bool) parser.Parser {
 			block(dialectParser{triggers: "ie", open: openESM}, 910))
 		inlines = append(inlines, inline(inlineJSXParser{}, 350))
 	} else {
-		blocks = append(blocks, block(parser.NewCodeBlockParser(), 500), block(parser.NewHTMLBlockParser(), 900))
+		blocks = append(blocks, block(parser.NewCodeBlockParser(), 500), block(htmlBlockParser{parser.NewHTMLBlockParser()}, 900))
 	}
 	return parser.New(
 		parser.WithDefaultParsers(false),
@@ -79,8 +80,10 @@ func parseDelimiter(block text.Reader, minimum int, processor parser.DelimiterPr
 
 // parseState is what the hooks share while one document is parsed.
 type parseState struct {
-	text string
-	mdx  bool
+	// text has its template tags masked.
+	text             string
+	tags             []templateTag
+	mdx, tagsEndHTML bool
 	// skim is set when only headings, links, images and code are wanted.
 	skim, skimmed bool
 
@@ -90,6 +93,15 @@ type parseState struct {
 	tableCells int
 	wasted     int // Wasted counts the bytes read by scans that failed.
 	decoder    text.Decoder
+}
+
+// newParseState looks for no template tags in MDX, where braces hold JavaScript.
+func newParseState(text string, mdx bool) *parseState {
+	s := &parseState{text: text, mdx: mdx}
+	if !mdx {
+		s.text, s.tags = maskTemplates(text)
+	}
+	return s
 }
 
 func (s *parseState) parse() ast.Node {
@@ -159,6 +171,22 @@ func (p linkParser) Parse(parent ast.Node, block text.Reader, pc parser.Context)
 func (p linkParser) CloseBlock(parent ast.Node, block text.Reader, pc parser.Context) {
 	p.InlineParser.(parser.CloseBlocker).CloseBlock(parent, block, pc)
 }
+
+// htmlBlockParser ends a block between a closing tag and a fence, if the flavor does.
+type htmlBlockParser struct{ parser.BlockParser }
+
+func (p htmlBlockParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	if state := stateOf(pc); state.tagsEndHTML {
+		line, at := reader.PeekLine()
+		isFence := bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))
+		if isFence && closingTag().MatchString(state.text[max(0, at.Start-64):at.Start]) {
+			return parser.Close
+		}
+	}
+	return p.BlockParser.Continue(node, reader, pc)
+}
+
+var closingTag = pattern(`</[\w-]+>\s*$`)
 
 // fenceParser notes which fences are closed.
 type fenceParser struct{ parser.BlockParser }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -23,6 +24,7 @@ type runKind int
 const (
 	proseRun   runKind = iota
 	literalRun         // Code, math or a URL is shown, but is not prose.
+	nameRun            // Nor is a path, a label or a variable, but it may hold a placeholder.
 )
 
 // A run is shown[start:end], which came from the source's [from, to).
@@ -74,7 +76,7 @@ func (p *phrase) truncate(start int) {
 
 func (p *phrase) String() string { return string(bytes.TrimSpace(p.shown)) }
 
-// prose is the text less its literal runs.
+// prose is the text of the prose runs alone.
 func (p *phrase) prose() string {
 	var out strings.Builder
 	out.Grow(len(p.shown))
@@ -87,7 +89,7 @@ func (p *phrase) prose() string {
 		out.Write(piece)
 	}
 	for _, r := range p.runs {
-		if r.kind == literalRun {
+		if r.kind != proseRun {
 			keep(r.start)
 			at = r.end
 		}
@@ -96,12 +98,11 @@ func (p *phrase) prose() string {
 	return out.String()
 }
 
-// masked is the text with each byte of a literal run replaced by a backquote,
-// so that a pattern skips code and offsets still hold.
-func (p *phrase) masked() string {
+// masked is the text with a backquote for each byte of the runs of some kinds, so that a pattern skips them and offsets still hold.
+func (p *phrase) masked(kinds ...runKind) string {
 	out := bytes.Clone(p.shown)
 	for _, r := range p.runs {
-		if r.kind == literalRun {
+		if slices.Contains(kinds, r.kind) {
 			for i := r.start; i < r.end; i++ {
 				out[i] = '`'
 			}

@@ -77,7 +77,7 @@ func (b *builder) cutParagraph(from, to, item int) {
 		return
 	}
 	p, first := &b.phrase, len(b.cutter.pieces)
-	for start, end := range sentences(p.masked(), b.cutter.rough) {
+	for start, end := range sentences(p.masked(literalRun, nameRun), b.cutter.rough) {
 		piece := Piece{Span: b.spanOf(p, start, end), Start: from, End: to, Block: from, Item: item}
 		if n := len(b.cutter.pieces); n > first {
 			previous := &b.cutter.pieces[n-1]
@@ -182,7 +182,7 @@ func (b *builder) cutLines(kind PieceKind, text string, first, last int) {
 }
 
 var unseen = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|\{/\*.*?\*/\}|<(?:script|style)\b.*?</(?:script|style)>|</?[a-zA-Z][^<>]*>|(?m:^(?:import |export |:::| {0,3}\[[^\]\n]+\]: )[^\n]*)`)
+	return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|\{/\*.*?\*/\}|\{\{.*?\}\}|\{%.*?%\}|\{:[^}\n]*\}|<(?:script|style)\b.*?</(?:script|style)>|</?[a-zA-Z][^<>]*>|(?m:^(?:import |export |:::| {0,3}\[[^\]\n]+\]: )[^\n]*)`)
 })
 
 // withOtherLines adds a piece for each line with words that no piece touches. Those before body are fields.

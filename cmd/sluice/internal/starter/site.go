@@ -6,18 +6,16 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
 
-// A site is a generator's tree, with how its links resolve.
+// A site is a generator's tree. Links is set only if package rules cannot work out by itself how its links resolve.
 type site struct {
-	name string // The name includes its article.
+	name string
 	rules.Links
 }
 
@@ -29,82 +27,24 @@ type survey struct {
 
 // recognise looks in the workspace, and then in the folders where a repository usually keeps its site.
 func recognise(fsys fs.FS) site {
-	for _, dir := range []string{".", "docs", "website", "site", "book", "doc", "src"} {
-		if found := (survey{fsys, dir}).site(); found.name != "" {
-			return found
+	if name := rules.NewTree(fsys, rules.Links{}).Generator(); name != "" {
+		return site{name: name}
+	}
+	for _, dir := range []string{".", "docs", "website", "site", "doc"} {
+		if configs, _ := fs.Glob(fsys, path.Join(dir, "astro.config.*")); len(configs) > 0 {
+			return site{"Astro", survey{fsys, dir}.astro()}
 		}
 	}
 	return site{}
 }
 
-func (s survey) site() site {
-	if text, ok := s.read("book.toml"); ok {
-		return site{"an mdBook", rules.Links{Root: s.folder(setting(text, "src"), "src")}}
-	}
-	if text, ok := s.read("mkdocs.y*ml"); ok {
-		return site{"an MkDocs", rules.Links{Root: s.folder(setting(text, "docs_dir"), "docs")}}
-	}
-	if text, _ := s.read(".vitepress/config.*"); s.folder(".vitepress") != "" {
-		root := cmp.Or(setting(text, "srcDir"), ".")
-		return site{"a VitePress", rules.Links{Root: s.folder(root), Assets: s.folders(path.Join(root, "public"))}}
-	}
-	if text, ok := s.read("astro.config.*"); ok {
-		return site{"an Astro", s.astro(text)}
-	}
-	if text, ok := s.read("docusaurus.config.*"); ok {
-		links := rules.Links{Root: s.folder("src/pages"), Assets: s.folders("static"), Routes: s.routes("docs", "blog")}
-		if setting(text, "routeBasePath") == "/" {
-			links.Root = s.folder("docs")
-		}
-		return site{"a Docusaurus", links}
-	}
-	text, ok := s.read("hugo.*", "config/_default/hugo.*")
-	if other, found := s.read("config.toml", "config.y*ml", "config/_default/config.*"); !ok && found && strings.Contains(strings.ToLower(other), "baseurl") {
-		text, ok = other, true
-	}
-	if ok {
-		return site{"a Hugo", rules.Links{Root: s.folder(setting(text, "contentDir"), "content"), Assets: s.folders("static", "assets")}}
-	}
-	return site{}
-}
-
-// astro serves Starlight's pages from the root, and any other collection under its own name.
-func (s survey) astro(config string) rules.Links {
-	links := rules.Links{Root: s.folder("src/pages"), Assets: s.folders("public")}
-	if docs := s.folder("src/content/docs"); docs != "" && (strings.Contains(config, "starlight") || links.Root == "") {
-		links.Root = docs
-		for _, name := range s.subfolders("src/content/docs") {
-			if regexp.MustCompile(`^[a-z]{2}(-[a-zA-Z]{2,4})?$`).MatchString(name) && strings.Contains(config, "locales") {
-				links.Locales = append(links.Locales, name)
-			}
-		}
-		return links
-	}
+// astro takes each collection to be served under its own name, as is usual.
+func (s survey) astro() rules.Links {
 	var collections []string
 	for _, name := range s.subfolders("src/content") {
 		collections = append(collections, "src/content/"+name)
 	}
-	links.Routes = s.routes(collections...)
-	return links
-}
-
-// read returns the first file that matches.
-func (s survey) read(globs ...string) (string, bool) {
-	for _, glob := range globs {
-		if names, _ := fs.Glob(s.fsys, path.Join(s.dir, glob)); len(names) > 0 {
-			text, _ := workflow.ReadText(rules.NewTree(s.fsys, rules.Links{}), names[0]) // Its name alone tells the generator.
-			return text, true
-		}
-	}
-	return "", false
-}
-
-// setting finds a path in TOML, YAML or JavaScript, without running any.
-func setting(text, key string) string {
-	if match := regexp.MustCompile(`(?m)(?:^|[{,])[ \t]*["']?` + key + `["']?[ \t]*[:=][ \t]*["']?([^"'\s,#}]+)`).FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
+	return rules.Links{Root: cmp.Or(s.folder("src/pages"), "."), Assets: s.folders("public"), Routes: s.routes(collections...)}
 }
 
 func (s survey) folders(names ...string) (found []string) {
@@ -138,10 +78,10 @@ func (s survey) routes(names ...string) map[string]string {
 }
 
 func (s site) table() string {
-	if s.name == "" {
+	if s.Root == "" {
 		return ""
 	}
-	table := fmt.Sprintf("# As in %s site.\n[links]\nroot = %q\n", s.name, cmp.Or(s.Root, "."))
+	table := fmt.Sprintf("# As in a site of %s's.\n[links]\nroot = %q\n", s.name, s.Root)
 	var routes []string
 	for _, prefix := range slices.Sorted(maps.Keys(s.Routes)) {
 		routes = append(routes, fmt.Sprintf("%q = %q", prefix, s.Routes[prefix]))
@@ -149,7 +89,7 @@ func (s site) table() string {
 	if routes != nil {
 		table += "routes = { " + strings.Join(routes, ", ") + " }\n"
 	}
-	return table + list("assets", s.Assets) + list("locales", s.Locales) + "\n"
+	return table + list("assets", s.Assets) + "\n"
 }
 
 func list(key string, values []string) string {

@@ -45,7 +45,7 @@ func Write(dir, kind string) (told []string, err error) {
 	}
 	archive, site := txtar.Parse(data), recognise(root.FS())
 	if site.name != "" {
-		told = append(told, fmt.Sprintf("This is %s site, so [links] is set for it", site.name))
+		told = append(told, fmt.Sprintf("%s builds this site, so links are resolved as it serves them", site.name))
 	}
 	documents, _ := rules.NewTree(root.FS(), rules.Links{}).Find(".") // What cannot be listed is for `check` to report.
 	for _, file := range archive.Files {

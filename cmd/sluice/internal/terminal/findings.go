@@ -115,12 +115,15 @@ func (p *Printer) excerpt(f api.Finding) (text string, indent int, ok bool) {
 // Summary writes the verdict and what it rests on.
 func (p *Printer) Summary(results []rules.Result) {
 	files, names := map[string]bool{}, map[string]bool{}
-	findings, statuses, waived := map[rules.Severity]int{}, map[rules.Status]int{}, 0
+	findings, statuses, unknown, waived := map[rules.Severity]int{}, map[rules.Status]int{}, map[string]int{}, 0
 	for _, r := range results {
 		files[r.Path], names[r.Rule] = true, true
 		findings[r.Severity] += len(r.Findings)
 		statuses[r.Status]++
 		waived += r.Waived
+		if r.Unknown > 0 {
+			unknown[r.Path] = max(unknown[r.Path], r.Unknown)
+		}
 	}
 	delete(files, "")
 	var parts []string
@@ -138,6 +141,11 @@ func (p *Printer) Summary(results []rules.Result) {
 	add(statuses[rules.Incomplete], "check", " incomplete")
 	add(statuses[rules.Skipped], "check", " skipped")
 	add(waived, "finding", " switched off by comments")
+	links := 0
+	for _, n := range unknown {
+		links += n
+	}
+	add(links, "link", " unknown until the site is built")
 	verdict := rules.Verdict(results)
 	p.printf("%s %s (%s, %s)\n", p.paint(statusStyles[verdict], string(verdict)+":"), strings.Join(parts, ", "), Count(len(files), "file"), Count(len(names), "rule"))
 }

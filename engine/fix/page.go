@@ -1,0 +1,101 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A page is a file's text, with what the parser says of each part of it.
+type page struct {
+	*api.Document
+	text   string
+	cursor *facts.Cursor
+	// isProse has a flag for each byte, and is nil for a data file. Targets has the end of each link's target, by its start.
+	isProse []bool
+	targets map[int]int
+}
+
+// newPage reads a text as this file. One that is past the parser's limits has no prose.
+func (f *file) newPage(text string) page {
+	p := page{Document: new(api.Document), text: text, cursor: facts.NewCursor(text), targets: map[int]int{}}
+	if doc, err := f.treeWith([]byte(text)).Load(f.name, []string{"prose", "links", "images"}); err == nil {
+		p.Document = doc
+	}
+	if !facts.IsMarkdown(f.name) {
+		return p
+	}
+	p.isProse = make([]bool, len(text))
+	for _, run := range p.Prose {
+		for at, end := p.cursor.Offset(run.Line, run.Column), p.cursor.Offset(run.End.Line, run.End.Column); at < end; at++ {
+			p.isProse[at] = true
+		}
+	}
+	for _, link := range p.Links {
+		if link.Target.Line > 0 {
+			start := p.cursor.Offset(link.Target.Line, link.Target.Column)
+			p.targets[start] = start + len(link.URL)
+		}
+	}
+	return p
+}
+
+// rangeOf returns what a finding's replacement stands for: its Actual text, or with none its own range. Start is -1 if that cannot be told.
+func (p page) rangeOf(f api.Finding) (start, end int) {
+	if f.Target.Line == 0 {
+		return -1, -1
+	}
+	start = p.cursor.Offset(f.Target.Line, f.Target.Column)
+	switch {
+	case f.Actual == "":
+		return start, max(start, p.cursor.Offset(f.EndLine, f.EndColumn))
+	case strings.HasPrefix(p.text[start:], f.Actual):
+		return start, start + len(f.Actual)
+	}
+	return -1, -1
+}
+
+// mayEdit reports whether text[start:end] is a link's whole target, or is prose and no part of what may be a name.
+func (p page) mayEdit(start, end int) bool {
+	if p.isProse == nil || p.targets[start] == end && end > start {
+		return true
+	}
+	if start == end {
+		return start > 0 && p.isProse[start-1] || start < len(p.text) && p.isProse[start]
+	}
+	for at := start; at < end; at++ {
+		if !p.isProse[at] && !strings.ContainsRune(" \t\r\n", rune(p.text[at])) {
+			return false
+		}
+	}
+	return !p.isInName(start, end) && !p.isInBrackets(start, end)
+}
+
+// isInName reports whether Latin text is joined to more by a mark such as a slash, as in owner/github or user_colour. It may be a path or an identifier.
+func (p page) isInName(start, end int) bool {
+	isWord := func(at int) bool {
+		return 0 <= at && at < len(p.text) && ('a' <= p.text[at]|0x20 && p.text[at]|0x20 <= 'z' || '0' <= p.text[at] && p.text[at] <= '9')
+	}
+	joins := func(at int) bool { return 0 <= at && at < len(p.text) && strings.IndexByte(`/\=$@#`, p.text[at]) >= 0 }
+	hyphenates := func(at, beyond int) bool { return isWord(beyond) && p.text[at] == '-' }
+	isProper := p.text[start:end] != strings.ToLower(p.text[start:end])
+	return isWord(start) && (joins(start-1) || !isProper && hyphenates(start-1, start-2)) || isWord(end-1) && (joins(end) || !isProper && hyphenates(end, end+1))
+}
+
+// isInBrackets reports whether prose lies between square brackets that make no link here. Another file may define it as a label.
+func (p page) isInBrackets(start, end int) bool {
+	const longestLabel = 80
+	before, after := p.text[max(0, start-longestLabel):start], p.text[end:min(len(p.text), end+longestLabel)]
+	open, closing := strings.LastIndexAny(before, "[]\n"), strings.IndexAny(after, "[]\n")
+	return open >= 0 && closing >= 0 && before[open] == '[' && after[closing] == ']' && p.isProse[end+closing] && !strings.HasPrefix(after[closing:], "]]")
+}
+
+// isBrokenLink reports whether a finding is about a link or an image that leads nowhere. A model could only guess at its target.
+func (p page) isBrokenLink(f api.Finding) bool {
+	return slices.ContainsFunc(p.Links, func(l api.Link) bool { return l.Broken && l.Line == f.Line && l.URL == f.Actual }) ||
+		slices.ContainsFunc(p.Images, func(i api.Image) bool {
+			return i.Broken && i.Line == f.Line && i.Column == f.Column && i.URL == f.Actual
+		})
+}

@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+// An anchorSearch is the outcome of looking for an anchor on a page.
+type anchorSearch int
+
+const (
+	anchorFound anchorSearch = iota
+	anchorMissing
+	// anchorUnknown says that the page has anchors which only its site's generator could tell.
+	anchorUnknown
+)
+
+// madeAnchors start the anchors that renderers give to footnotes, tabs and lines of code.
+var madeAnchors = []string{"fn:", "fnref:", "__tabbed_", "__codelineno-", "__span-"}
+
+// findAnchor looks for a link's fragment on a page. The file "" is a page that has no source.
+func (t *Tree) findAnchor(file, fragment string) anchorSearch {
+	anchor := strings.TrimPrefix(strings.ToLower(fragment), "user-content-")
+	switch {
+	case anchor == "" || anchor == "top" || anchor == "_top":
+		return anchorFound
+	case file == "" || strings.Contains(anchor, "{"):
+		return anchorUnknown
+	case !facts.IsMarkdown(file) || isLineAnchor(fragment):
+		return anchorFound
+	}
+	anchors, known := t.anchors(file)
+	if _, found := slices.BinarySearch(anchors, anchor); found {
+		return anchorFound
+	}
+	added := t.addedAnchors(file)
+	switch {
+	case added.anchors[anchor]:
+		return anchorFound
+	case !known || added.unknown || t.siteOf(file) != nil && slices.ContainsFunc(madeAnchors, func(start string) bool { return strings.HasPrefix(anchor, start) }):
+		return anchorUnknown
+	}
+	return anchorMissing
+}
+
+// addedAnchors are those that a site's generator adds to a page, in lower case. Unknown says that there may be more.
+type addedAnchors struct {
+	anchors map[string]bool
+	unknown bool
+}
+
+func (t *Tree) addedAnchors(file string) addedAnchors {
+	s := t.siteOf(file)
+	if s == nil {
+		return addedAnchors{}
+	}
+	return t.added.get(file, func(string) addedAnchors {
+		all := addedAnchors{anchors: map[string]bool{}, unknown: s.IsPartial(file)}
+		for files, seen := []string{file}, map[string]bool{}; len(files) > 0; files = files[1:] {
+			if seen[files[0]] {
+				continue
+			}
+			seen[files[0]] = true
+			text := siteFiles{t}.Text(files[0])
+			added := s.AddedAnchors(text)
+			if doc, err := s.Flavor.Parse("included.md", []byte(text), nil); err == nil && files[0] != file {
+				added.Anchors = append(added.Anchors, doc.Anchors...)
+			}
+			for _, anchor := range added.Anchors {
+				all.anchors[strings.ToLower(anchor)] = true
+			}
+			files, all.unknown = append(files, added.Included...), all.unknown || added.Unknown
+		}
+		return all
+	})
+}
+
+// isLineAnchor reports a code host's #L10 or #L10-L20.
+func isLineAnchor(fragment string) bool {
+	return len(fragment) > 1 && fragment[0] == 'L' && strings.Trim(fragment, "L-0123456789") == "" && fragment[1] != 'L'
+}

@@ -1,0 +1,118 @@
+package facts
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A mark is a stretch of a text that stands among prose and is none.
+type mark struct {
+	start, end int
+	// shown says that a reader sees it, as with a path. Otherwise the generator takes it out, as with an attribute list.
+	shown bool
+}
+
+func pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
+const attribute = `(?:[#.][\pL_][\pL\pN_:.-]*|[\w-]+=(?:"[^"]*"|'[^']*'|[^\s"'{},]+))`
+
+var (
+	attributeList = pattern(`^\{(?::[^{}\n]*|\s*` + attribute + `(?:\s+` + attribute + `)*\s*)\}`)
+	attributeID   = pattern(`(?:^|[\s{:])(?:#([^\s}]+)|id=["']?([^\s"'}]+))`)
+	roleName      = pattern(`^\{[a-z][\w:-]*\}$`)
+	alertMarker   = pattern(`^\[![A-Za-z-]+\][+-]?`)
+	wikiLink      = pattern(`^\[\[[^\[\]|\n]+(?:\||\]\])`)
+	label         = pattern(`^\[[^\[\]\n]+\]`)
+	emojiName     = pattern(`^:[a-z+][a-z0-9_+-]*:`)
+	directiveName = pattern(`^::?[a-z][\w-]*[\[{]`)
+	address       = pattern(`^(?:[\w.+-]*@[\w-]+(?:[./][\w-]+)*|[A-Za-z]:\\.*|(?:~|\.\.?|\.[\w-]+)?/[\w.].*|.*/.*(?:/|\.[a-z][a-z0-9]{0,4}))$`)
+)
+
+// longestMark is the size in bytes of the longest mark, which keeps the search for one short.
+const longestMark = 400
+
+// nextMark finds the first mark in text[from:], which is one run of prose. BeforeCode says that a code span follows the run.
+func nextMark(text string, from int, beforeCode bool) (m mark, found bool) {
+	if strings.HasPrefix(text[from:], "--8<--") {
+		return mark{start: from, end: len(text)}, true
+	}
+	for at := from; at < len(text); at++ {
+		switch c := text[at]; c {
+		case '{', '[', ':':
+			m = enclosedMark(text, at, beforeCode)
+		case '/', '@', '\\':
+			m = wordAround(text, from, at)
+			before, _ := utf8.DecodeLastRuneInString(text[:m.start])
+			word := text[m.start:m.end]
+			if len(word) < 2 || len(word) > longestMark || word[0] == '/' && (unicode.IsLetter(before) || m.start == 0) && strings.Count(word, "/") < 2 || !address().MatchString(word) {
+				at, m = max(at, m.end-1), mark{}
+			}
+		default:
+			continue
+		}
+		if m.end > m.start {
+			return m, true
+		}
+	}
+	return mark{}, false
+}
+
+// enclosedMark returns the mark that opens with the bracket or colon at text[at], or the zero mark.
+func enclosedMark(text string, at int, beforeCode bool) mark {
+	rest, before := text[at:min(at+longestMark, len(text))], byte(' ')
+	if at > 0 {
+		before = text[at-1]
+	}
+	if len(rest) < 3 || before == '\\' || rest[0] == ':' && (isLetter(before) || isDigit(before) || rest[1] == ' ') {
+		return mark{}
+	}
+	match := func(p func() *regexp.Regexp, shown bool) mark {
+		return mark{at, at + len(p().FindString(rest)), shown}
+	}
+	var m mark
+	switch {
+	case rest[0] == '{' && beforeCode && roleName().MatchString(rest):
+		m = match(roleName, false)
+	case rest[0] == '{':
+		m = match(attributeList, false)
+	case rest[0] == ':' && emojiName().MatchString(rest):
+		m = match(emojiName, true)
+	case rest[0] == ':':
+		m = match(directiveName, false)
+		m.end--
+	case rest[1] == '[':
+		m = match(wikiLink, true)
+	case rest[1] == '!' && at == 0:
+		m = match(alertMarker, false)
+	case before == ']': // It is the label of a link that another file, or a plugin, defines.
+		m = match(label, true)
+	}
+	return m
+}
+
+// wordAround returns the stretch around text[at] that has only the characters of a path, less the punctuation at its end.
+func wordAround(text string, from, at int) mark {
+	inPath := func(c byte) bool { return isLetter(c) || isDigit(c) || strings.IndexByte(`_.~@+:/\$%-`, c) >= 0 }
+	m := mark{at, at, true}
+	for m.start > from && inPath(text[m.start-1]) {
+		m.start--
+	}
+	for m.end < len(text) && inPath(text[m.end]) {
+		m.end++
+	}
+	m.end = m.start + len(strings.TrimRight(text[m.start:m.end], ".:"))
+	return m
+}
+
+// idIn returns the id that an attribute list gives, or "".
+func idIn(list string) string {
+	if m := attributeID().FindStringSubmatch(list); m != nil {
+		return m[1] + m[2]
+	}
+	return ""
+}

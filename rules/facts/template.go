@@ -1,0 +1,123 @@
+package facts
+
+import (
+	"sort"
+	"strings"
+)
+
+// longestTag is the size in bytes of the longest template tag, or pair of tags around code. Anything longer is text.
+const longestTag = 8 << 10
+
+// A templateTag is the text's [start, end): a shortcode, or a tag or variable of Liquid or Jinja.
+type templateTag struct{ start, end int }
+
+// maskTemplates finds a text's template tags, and fills each with a mark that means nothing in Markdown.
+// A generator expands its tags first, so their spaces, quotes and bars must not shape links or tables. Offsets and lines stay as they were.
+func maskTemplates(text string) (masked string, tags []templateTag) {
+	finder := tagFinder{text: text, next: map[string]int{}}
+	for at := 0; ; {
+		n := strings.IndexByte(text[at:], '{')
+		if n < 0 {
+			break
+		}
+		at += n
+		if end := finder.tagEnd(at); end > 0 {
+			tags, at = append(tags, templateTag{at, end}), end
+		} else {
+			at++
+		}
+	}
+	if tags == nil {
+		return text, nil
+	}
+	out := []byte(text)
+	for _, tag := range tags {
+		inMargin := false
+		for i := tag.start + 1; i < tag.end-1; i++ {
+			inMargin = out[i] == '\n' || inMargin && strings.IndexByte(" \t>", out[i]) >= 0 && !strings.HasPrefix(text[i:], ">}}")
+			if !inMargin {
+				out[i] = '%'
+			}
+		}
+	}
+	return string(out), tags
+}
+
+type tagFinder struct {
+	text string
+	// next has the offset at which each mark was last found, so that no stretch of the text is searched twice for one.
+	next map[string]int
+}
+
+// find returns the offset of the first mark at or after from, or the length of the text.
+func (f *tagFinder) find(mark string, from int) int {
+	if at, ok := f.next[mark]; !ok || at < from {
+		before, _, _ := strings.Cut(f.text[from:], mark)
+		f.next[mark] = from + len(before)
+	}
+	return f.next[mark]
+}
+
+// tagEnd returns the end of the tag that starts at start, or 0. No tag holds a fence, and only a shortcode holds a backquote, so that code which shows half a tag stays code.
+func (f *tagFinder) tagEnd(start int) int {
+	rest, closer, barred := f.text[start:], "", "`"
+	switch {
+	case start > 0 && f.text[start-1] == '\\':
+		return 0
+	case strings.HasPrefix(rest, "{{<"):
+		closer = ">}}"
+	case strings.HasPrefix(rest, "{{%"):
+		closer = "%}}"
+	case strings.HasPrefix(rest, "{{"):
+		closer = "}}"
+	case strings.HasPrefix(rest, "{%"):
+		closer = "%}"
+	case strings.HasPrefix(rest, "{# "):
+		closer = "#}"
+	default:
+		return 0
+	}
+	if len(closer) == 3 && !strings.HasPrefix(strings.TrimLeft(rest[3:], " ."), "`") {
+		barred = "```"
+	}
+	end := f.find(closer, start+2) + len(closer)
+	if end > min(len(f.text), start+longestTag) || f.find(barred, start) < end || closer == "}}" && f.find("\n\n", start) < end {
+		return 0
+	}
+	return max(end, f.pairEnd(start, end))
+}
+
+var (
+	// codeTag opens a pair of tags that hold code or a comment.
+	codeTag = pattern(`^\{(?:\{[<%]|%-?)\s*(highlight|comment)\b`)
+	// linkTag is a tag that a generator turns into a page's address.
+	linkTag = pattern(`^\{(?:\{[<%]\s*(?:rel)?ref|%-?\s*(?:link|post_url))\s`)
+)
+
+// pairEnd returns the end of the closing tag, if the text's [start, end) opens code or a comment. Otherwise it returns 0.
+func (f *tagFinder) pairEnd(start, end int) int {
+	m := codeTag().FindStringSubmatch(f.text[start:min(end, start+32)])
+	if m == nil {
+		return 0
+	}
+	word, closer := "end"+m[1], "%}"
+	if f.text[start+1] == '{' {
+		word, closer = "/"+m[1], "}}"
+	}
+	at := f.find(word, end)
+	if at > start+longestTag || f.find("```", start) < at || start > 0 && f.text[start-1] == '`' {
+		return 0
+	}
+	n := strings.Index(f.text[at:min(at+32, len(f.text))], closer)
+	if n < 0 {
+		return 0
+	}
+	return at + n + len(closer)
+}
+
+// tagsIn returns the tags that overlap the text's [start, end).
+func (s *parseState) tagsIn(start, end int) []templateTag {
+	first := sort.Search(len(s.tags), func(i int) bool { return s.tags[i].end > start })
+	past := sort.Search(len(s.tags), func(i int) bool { return s.tags[i].start >= end })
+	return s.tags[first:max(first, past)]
+}

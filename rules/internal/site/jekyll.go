@@ -1,0 +1,182 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+// jekyll has its rules from https://jekyllrb.com/docs/permalinks/, with the plugins that GitHub Pages turns on.
+type jekyll struct {
+	config table
+	source string
+	// posts has each by its name, as post_url gives it.
+	posts map[string]string
+}
+
+// isJekyll passes over Hexo and Jupyter Book, whose file has the same name.
+func isJekyll(files Files, folder string) bool {
+	return has("_config.yml", "_config.yaml")(files, folder) && !has("_toc.yml")(files, folder) && !strings.Contains(files.Text(path.Join(folder, "_config.yml")), "source_dir:")
+}
+
+func (j *jekyll) configure(s *Site) {
+	j.config = s.settings(s.at("_config.yml"), s.at("_config.yaml"))
+	j.source = s.at(j.config.text("source"))
+	s.content, s.Flavor.TagsEndHTML = []string{j.source}, true
+	s.setBase(j.config.text("baseurl"))
+}
+
+var jekyllStyles = map[string]string{
+	"date":     "/:categories/:year/:month/:day/:title:output_ext",
+	"pretty":   "/:categories/:year/:month/:day/:title/",
+	"ordinal":  "/:categories/:year/:y_day/:title:output_ext",
+	"weekdate": "/:categories/:year/W:week/:short_day/:title:output_ext",
+	"none":     "/:categories/:title:output_ext",
+}
+
+func (j *jekyll) mapPages(s *Site) {
+	j.posts = map[string]string{}
+	s.serve("", "/")
+	for _, file := range s.files.Below(j.source) {
+		name, _ := below(j.source, file)
+		switch extension := path.Ext(name); {
+		case facts.IsMarkdown(name), extension == ".html", extension == ".htm", extension == ".xml", extension == ".adoc":
+			j.mapPage(s, file, name)
+		case extension == ".scss", extension == ".sass":
+			s.serve(file, withoutExtension(name)+".css")
+		case isPartial(name): // A collection's other files are served without the underscore.
+			s.serve(file, strings.Replace("/"+strings.TrimPrefix(name, j.config.text("collections_dir")+"/"), "/_", "/", 1))
+		}
+	}
+	s.static = []string{j.source}
+	if j.config.get("theme") != nil || j.config.get("remote_theme") != nil {
+		s.made = append(s.made, "/assets/css", "/assets/js")
+	}
+	plugins := strings.Join(append(j.config.texts("plugins"), j.config.texts("gems")...), " ")
+	s.extended = s.files.IsFolder(path.Join(j.source, "_plugins")) || addsJekyllPages().MatchString(plugins)
+}
+
+var (
+	addsJekyllPages = pattern(`archives|paginate-v2|polyglot|languages|tagging|datapage|category`)
+	postName        = pattern(`^\d{4}-\d\d?-\d\d?-(.+)$`)
+	collectionPath  = pattern(`^(?:(.*)/)?_([^/]+)/(.*)$`)
+)
+
+func (j *jekyll) mapPage(s *Site, file, name string) {
+	stem, collection, within, above := withoutExtension(path.Base(name)), "pages", name, ""
+	if m := collectionPath().FindStringSubmatch(name); m != nil {
+		above, collection, within = strings.TrimPrefix(m[1], j.config.text("collections_dir")), m[2], m[3]
+	}
+	settings := j.config.table("collections", collection)
+	if collection != "pages" && collection != "posts" && !settings.is("output") && !slices.Contains(j.config.texts("include"), "_"+collection) {
+		return
+	}
+	meta, style := j.defaults(name, collection), cmp.Or(j.config.text("permalink"), "date")
+	maps.Copy(meta, s.meta(file))
+	style = cmp.Or(jekyllStyles[style], style)
+	values := map[string]string{
+		":collection": collection, ":path": withoutExtension(within), ":name": hyphenate(strings.ToLower(stem)), ":basename": stem, ":output_ext": ".html",
+		":categories": strings.ToLower(path.Join(append([]string{above}, strings.Fields(strings.Join(append(meta.texts("categories"), meta.texts("category")...), " "))...)...)),
+	}
+	title, ending := stem, ":output_ext"
+	if strings.HasSuffix(style, "/") {
+		ending = "/"
+	}
+	form := cmp.Or(settings.text("permalink"), "/:collection/:path"+ending)
+	switch m := postName().FindStringSubmatch(stem); {
+	case collection == "posts" && m != nil:
+		title, form, j.posts[stem] = m[1], cmp.Or(settings.text("permalink"), style), file
+	case settings == nil:
+		form, values[":path"] = "/:path/:basename"+ending, path.Dir(name)
+	}
+	if collection != "posts" && (stem == "index" || settings == nil && stem == "README") && settings.text("permalink") == "" {
+		form = asFolder(path.Dir(strings.Replace("/"+name, "/_", "/", 1)))
+	}
+	values[":title"] = hyphenate(cmp.Or(meta.text("slug"), title))
+	values[":slug"] = strings.ToLower(values[":title"])
+	if date := datePrefix().FindStringSubmatch(cmp.Or(meta.text("date"), stem)); date != nil {
+		values[":year"], values[":short_year"], values[":month"], values[":day"] = date[1], date[1][2:], fmt.Sprintf("%02s", date[2]), fmt.Sprintf("%02s", date[3])
+		values[":i_month"], values[":i_day"] = strings.TrimPrefix(date[2], "0"), strings.TrimPrefix(date[3], "0")
+	}
+	address := s.fillIn(cmp.Or(meta.text("permalink"), form), "/", values)
+	if strings.HasSuffix(address, "/") {
+		s.serve(file, asFolder(address))
+	} else {
+		s.serve(file, path.Join("/", address))
+		s.serve(file, strings.TrimSuffix(address, ".html")+".html")
+	}
+	for _, old := range meta.texts("redirect_from") {
+		s.serve(file, old)
+		s.serve(file, strings.TrimSuffix(key(old), ".html")+".html")
+	}
+}
+
+var notInAddress = pattern(`[^\pL\pN._~!$&'()+,;=@]+`)
+
+func hyphenate(text string) string {
+	return strings.Trim(notInAddress().ReplaceAllString(text, "-"), "-")
+}
+
+// defaults returns the front matter that the configuration gives a file.
+func (j *jekyll) defaults(name, collection string) table {
+	meta := table{}
+	for _, entry := range j.config.tables("defaults") {
+		scope := entry.table("scope")
+		prefix, _, _ := strings.Cut(scope.text("path"), "*")
+		if strings.HasPrefix(name, strings.TrimPrefix(prefix, "/")) && cmp.Or(scope.text("type"), collection) == collection {
+			maps.Copy(meta, entry.table("values"))
+		}
+	}
+	return meta
+}
+
+var (
+	siteAddress = pattern(`^(?:\{\{-?\s*site\.(?:url|baseurl|github\.url)\s*-?\}\})+`)
+	jekyllTag   = pattern(`^/?\{%-?\s*(link|post_url)\s+["']?([^{}"']+?)["']?\s*-?%\}$`)
+	urlFilter   = pattern(`^\{\{-?\s*["']([^"'{}]+)["']\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)\s*-?\}\}$`)
+)
+
+func (j *jekyll) rewrite(s *Site, from, link string) (Target, bool) {
+	rest := siteAddress().ReplaceAllString(link, "")
+	if m := jekyllTag().FindStringSubmatch(rest); m != nil && m[1] == "link" {
+		return s.file(path.Join(j.source, m[2]), path.Join(j.source, j.config.text("collections_dir"), m[2])), true
+	} else if m != nil {
+		s.mapped()
+		if file := j.posts[path.Base(m[2])]; file != "" {
+			return found(file), true
+		}
+		return Target{Missing: "the post " + m[2]}, true
+	}
+	if m := urlFilter().FindStringSubmatch(rest); m != nil {
+		rest = m[1]
+	}
+	switch {
+	case strings.Contains(rest, "{"):
+		return unknown, true
+	case rest != link:
+		return s.visit(rest, 0), true
+	}
+	// GitHub, and GitHub Pages, follow a link to a source file.
+	file := path.Join(path.Dir(from), link)
+	if link[0] == '/' {
+		file = path.Join(j.source, link)
+	}
+	if target := s.file(file); target.Files != nil || facts.IsMarkdown(link) {
+		return target, true
+	}
+	target := s.browse(from, link)
+	target.Unknown = target.Files == nil && (target.Unknown || link[0] != '/' && s.files.IsFolder(file))
+	return target, true
+}
+
+var jekyllAdds = pattern(`(?m)\{%-?\s*(?:include|for|render)|^#.*\{\{`)
+
+func (j *jekyll) addedAnchors(_ *Site, text string) Added {
+	_, body := facts.CutFrontMatter(text)
+	return Added{Anchors: []string{"markdown-toc"}, Unknown: isEmpty().MatchString(body) || jekyllAdds().MatchString(body)}
+}

@@ -1,0 +1,74 @@
+package site
+
+import (
+	"path"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+// vitepress has its rules from https://vitepress.dev/guide/routing.
+type vitepress struct {
+	config script
+	source string
+}
+
+var (
+	accents          = pattern(`[\x{0300}-\x{036F}]`)
+	vitepressSpecial = pattern("[\\s~`!@#$%^&*()\\-_+=[\\]{}|\\\\;:\"'“”‘’<>,.?/]+")
+)
+
+func vitepressSlug(text string) string {
+	text = accents().ReplaceAllString(norm.NFKD.String(text), "")
+	text = strings.ToLower(strings.Trim(vitepressSpecial().ReplaceAllString(text, "-"), "-"))
+	if text != "" && '0' <= text[0] && text[0] <= '9' {
+		return "_" + text
+	}
+	return text
+}
+
+func (v *vitepress) configure(s *Site) {
+	v.config = s.script(".vitepress/config") + s.script(".vitepress/config/index") + s.script(".vitepress/config/shared")
+	source, _ := v.config.setting("srcDir", ".")
+	v.source = s.at(source)
+	s.content = []string{v.source}
+	if !v.config.has("slugify") && !strings.Contains(string(v.config), "slugify(") {
+		s.Flavor.Slug = vitepressSlug
+	}
+}
+
+func (v *vitepress) mapPages(s *Site) {
+	for _, file := range s.files.Below(v.source) {
+		name, _ := below(v.source, file)
+		if fixed, _, isDynamic := strings.Cut("/"+name, "["); isDynamic {
+			s.made = append(s.made, path.Dir(fixed))
+		} else if facts.IsMarkdown(name) {
+			s.serve(file, "/"+withoutExtension(name)+".html")
+		}
+	}
+	s.static = []string{path.Join(v.source, "public"), v.source}
+	if v.config.has("rewrites") {
+		s.made = append(s.made, "/")
+	}
+}
+
+// rewrite gives a link to a Markdown file the ending of its page, and follows a relative link to any other file.
+func (v *vitepress) rewrite(s *Site, from, link string) (Target, bool) {
+	if facts.IsMarkdown(link) {
+		return s.browse(from, withoutExtension(link)+".html"), true
+	}
+	if link[0] == '@' || link[0] == '~' {
+		return unknown, true
+	}
+	target := s.file(path.Join(path.Dir(from), link))
+	return target, link[0] != '/' && target.Files != nil
+}
+
+// vitepressAdds is an included page, or a script that may import a component.
+var vitepressAdds = pattern(`<!--\s*@include|<script\b`)
+
+func (v *vitepress) addedAnchors(_ *Site, text string) Added {
+	return Added{Unknown: vitepressAdds().MatchString(text)}
+}
