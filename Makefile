@@ -4,7 +4,7 @@ SDKS := LICENSE $(filter-out %_test.go,$(wildcard guests/sdk/*.go rules/api/*.go
 	guests/rust/Cargo.toml $(wildcard guests/rust/src/*.rs) $(wildcard guests/assemblyscript/*.ts)
 export CGO_ENABLED := 0
 
-.PHONY: build install dist test-clients test-install std guests test test-race test-api test-model test-guests test-registry lint lint-guests bench eval demo clean
+.PHONY: build install dist test-clients test-sites test-install std guests test test-race test-api test-model test-guests test-registry lint lint-guests bench eval demo clean
 
 build: std
 	go build -trimpath -o bin/sluice ./cmd/sluice
@@ -66,6 +66,10 @@ test-registry: std
 test-clients: std
 	npm --prefix cmd/sluice/testdata/clients install --silent --legacy-peer-deps
 	go test -trimpath -count=1 -tags tools -run TestClients ./cmd/sluice
+
+# This needs hugo, and mkdocs with pymdown-extensions.
+test-sites:
+	go test -trimpath -count=1 -tags tools -run TestGenerators ./rules
 
 # The Linux archive, and an install from a clone of the last commit.
 test-install: std

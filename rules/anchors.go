@@ -63,9 +63,12 @@ func (t *Tree) addedAnchors(file string) addedAnchors {
 				continue
 			}
 			seen[files[0]] = true
-			text := siteFiles{t}.Text(files[0])
-			added := s.AddedAnchors(text)
-			if doc, err := s.Flavor.Parse("included.md", []byte(text), nil); err == nil && files[0] != file {
+			added := s.AddedAnchors(files[0])
+			if files[0] != file {
+				doc, err := s.Flavor.Parse("included.md", []byte(siteFiles{t}.Text(files[0])), nil)
+				if err != nil {
+					return addedAnchors{unknown: true}
+				}
 				added.Anchors = append(added.Anchors, doc.Anchors...)
 			}
 			for _, anchor := range added.Anchors {

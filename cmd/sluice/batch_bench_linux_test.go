@@ -25,7 +25,7 @@ checks = ["words in 3..100", "no-placeholders"]
 // BenchmarkBatch runs the binary against a server that answers at once, so that only the engine is measured.
 func BenchmarkBatch(b *testing.B) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintln(w, `{"done":true,"message":{"content":"A short summary of it."}}`)
+		fmt.Fprintln(w, `{"done":true,"done_reason":"stop","message":{"content":"A short summary of it."}}`)
 	}))
 	defer server.Close()
 	for _, items := range []int{1000, 10_000} {

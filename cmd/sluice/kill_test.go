@@ -69,7 +69,7 @@ func TestAKillLosesAtMostTheCallInFlight(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, err := io.ReadAll(r.Body); r.URL.Path == "/api/chat" && err == nil {
 			calls.Add(1)
-			_ = json.NewEncoder(w).Encode(map[string]any{"done": true, "message": map[string]string{"content": steadyReply(body)}})
+			_ = json.NewEncoder(w).Encode(map[string]any{"done": true, "done_reason": "stop", "message": map[string]string{"content": steadyReply(body)}})
 		} else {
 			fmt.Fprint(w, "{}")
 		}

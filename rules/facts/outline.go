@@ -72,7 +72,7 @@ func cutHeadingID(p *phrase) string {
 	if !strings.HasPrefix(strings.TrimLeft(list, "{ "), "#") && attributeList().FindString(list) != list {
 		return ""
 	}
-	p.truncate(open)
+	p.truncate(len(strings.TrimRight(text[:open], " ")))
 	return idIn(list)
 }
 

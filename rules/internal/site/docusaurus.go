@@ -226,6 +226,6 @@ func importsContent(text string) bool {
 	return slices.ContainsFunc(importLine().FindAllStringSubmatch(text, -1), func(m []string) bool { return !ownComponent().MatchString(m[1]) })
 }
 
-func (d *docusaurus) addedAnchors(_ *Site, text string) Added {
+func (d *docusaurus) addedAnchors(_ *Site, _, text string) Added {
 	return Added{Unknown: importsContent(text)}
 }

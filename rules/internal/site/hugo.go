@@ -21,11 +21,13 @@ type hugo struct {
 	sources map[[2]string][]string
 	// sections has the language and path of each top folder that holds pages.
 	sections map[[2]string]bool
-	// placeOf has each page's language and folder.
-	placeOf map[string][2]string
+	placeOf  map[string]hugoPlace
 	// hooked says that a hook looks a plain link up as ref does, and unseen that a theme which may have such a hook is not in the workspace.
 	hooked, unseen bool
 }
+
+// A hugoPlace is where a page stands in the content tree. Source is the path that ref knows it by.
+type hugoPlace struct{ language, folder, source string }
 
 // A hugoMount is a folder of content, with its place in the content tree. Language is empty if each file's name says it.
 type hugoMount struct{ folder, at, language string }
@@ -115,7 +117,7 @@ func (h *hugo) prefix(language string) string {
 }
 
 func (h *hugo) mapPages(s *Site) {
-	h.sources, h.sections, h.placeOf = map[[2]string][]string{}, map[[2]string]bool{}, map[string][2]string{}
+	h.sources, h.sections, h.placeOf = map[[2]string][]string{}, map[[2]string]bool{}, map[string]hugoPlace{}
 	h.mapThemes(s)
 	taxonomies := []string{"tags", "categories"}
 	for _, plural := range h.config.table("taxonomies") {
@@ -236,7 +238,7 @@ func (h *hugo) mapPage(s *Site, p hugoPage) {
 	if strings.Count(logical, "/") > 1 {
 		h.sections[[2]string{p.language, "/" + section}] = true
 	}
-	h.placeOf[p.file] = [2]string{p.language, p.folder}
+	h.placeOf[p.file] = hugoPlace{p.language, p.folder, strings.ToLower(logical)}
 	for _, name := range []string{strings.ToLower(logical), strings.ToLower(path.Base(logical))} {
 		h.sources[[2]string{p.language, name}] = append(h.sources[[2]string{p.language, name}], p.file)
 	}

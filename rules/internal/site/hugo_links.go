@@ -39,7 +39,7 @@ func (h *hugo) rewrite(s *Site, from, link string) (Target, bool) {
 
 // lookUp finds a page as ref does: from the root after a slash, and otherwise beside the page, from the root, or by its name alone.
 func (h *hugo) lookUp(from, ref string) []string {
-	language, folder := h.placeOf[from][0], h.placeOf[from][1]
+	language, folder := h.placeOf[from].language, h.placeOf[from].folder
 	ref = strings.ToLower(ref)
 	if facts.IsMarkdown(ref) || path.Ext(ref) == ".html" {
 		ref = strings.TrimSuffix(withoutExtension(ref), "."+language)
@@ -65,8 +65,14 @@ func (h *hugo) lookUp(from, ref string) []string {
 var hugoShortcode = pattern(`\{\{[<%]\s*([\w./-]+)`)
 
 // addedAnchors cannot tell what a shortcode adds, nor what a layout puts on a page that has no text.
-func (h *hugo) addedAnchors(_ *Site, text string) Added {
+// A translation with no text is taken to show its original.
+func (h *hugo) addedAnchors(s *Site, file, text string) Added {
 	_, body := facts.CutFrontMatter(text)
+	s.mapped()
+	place := h.placeOf[file]
+	if original := h.sources[[2]string{h.languages[0], place.source}]; place.language != h.languages[0] && original != nil && isEmpty().MatchString(body) {
+		return Added{Included: original}
+	}
 	isOwn := func(m []string) bool {
 		return !slices.Contains([]string{"ref", "relref", "highlight", "/highlight", "youtube", "vimeo", "/"}, m[1])
 	}

@@ -176,7 +176,7 @@ func (j *jekyll) rewrite(s *Site, from, link string) (Target, bool) {
 
 var jekyllAdds = pattern(`(?m)\{%-?\s*(?:include|for|render)|^#.*\{\{`)
 
-func (j *jekyll) addedAnchors(_ *Site, text string) Added {
+func (j *jekyll) addedAnchors(_ *Site, _, text string) Added {
 	_, body := facts.CutFrontMatter(text)
 	return Added{Anchors: []string{"markdown-toc"}, Unknown: isEmpty().MatchString(body) || jekyllAdds().MatchString(body)}
 }

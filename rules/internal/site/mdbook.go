@@ -49,6 +49,6 @@ func (m *mdbook) rewrite(s *Site, from, link string) (Target, bool) {
 	return target, true
 }
 
-func (m *mdbook) addedAnchors(_ *Site, text string) Added {
+func (m *mdbook) addedAnchors(_ *Site, _, text string) Added {
 	return Added{Unknown: strings.Contains(text, "{{#")}
 }

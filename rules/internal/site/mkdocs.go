@@ -156,7 +156,7 @@ var (
 	mkdocsAdds = pattern(`(?m)^\s*::: ?\S|\{%|\{!|^\s*\{\{|^#.*\{\{|^template:`)
 )
 
-func (m *mkdocs) addedAnchors(s *Site, text string) (added Added) {
+func (m *mkdocs) addedAnchors(s *Site, _, text string) (added Added) {
 	added.Unknown = mkdocsAdds().MatchString(text)
 	if _, slugs := m.extensions.table("pymdownx.tabbed")["slugify"]; slugs {
 		for _, title := range tab().FindAllStringSubmatch(text, -1) {

@@ -58,7 +58,7 @@ func (r redirect) apply(parts []string) (to string, matches bool) {
 	to = r.to
 	for i, part := range r.from {
 		switch {
-		case strings.HasSuffix(part, "*") && i <= len(parts):
+		case strings.HasSuffix(part, "*") && i == len(r.from)-1:
 			rest := strings.Join(parts[i:], "/")
 			rest, matches = strings.CutPrefix(rest, strings.TrimSuffix(part, "*"))
 			return strings.NewReplacer(":splat", rest, part, strings.Join(parts[i:], "/")).Replace(to), matches || part[0] == ':'
@@ -66,7 +66,7 @@ func (r redirect) apply(parts []string) (to string, matches bool) {
 			return "", false
 		case strings.HasPrefix(part, ":"):
 			to = strings.ReplaceAll(to, part, parts[i])
-		case part != parts[i]:
+		case part != parts[i] && part != "*":
 			return "", false
 		}
 	}

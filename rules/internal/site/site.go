@@ -31,8 +31,8 @@ type generator interface {
 	mapPages(s *Site)
 	// rewrite follows a link that the generator turns into an address, such as one that names a source file. It reports false for one that is left to the browser.
 	rewrite(s *Site, from, link string) (Target, bool)
-	// addedAnchors returns what the generator adds to a page with this text.
-	addedAnchors(s *Site, text string) Added
+	// addedAnchors returns what the generator adds to a file that has this text.
+	addedAnchors(s *Site, file, text string) Added
 }
 
 // A kind is a generator with its name, and the way to tell its sites.
@@ -123,8 +123,10 @@ type Added struct {
 	Unknown bool
 }
 
-// AddedAnchors returns what the generator adds to a page with this text, beyond the anchors that the text shows.
-func (s *Site) AddedAnchors(text string) Added { return s.generator.addedAnchors(s, withoutCode(text)) }
+// AddedAnchors returns what the generator adds to a page, beyond the anchors that its text shows.
+func (s *Site) AddedAnchors(file string) Added {
+	return s.generator.addedAnchors(s, file, withoutCode(s.files.Text(file)))
+}
 
 // IsPartial reports whether a file has no address of its own, so that it is only ever part of other pages, or is not published.
 func (s *Site) IsPartial(file string) bool { return s.mapped().own[file] == "" }

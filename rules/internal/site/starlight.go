@@ -95,6 +95,6 @@ func (a *starlight) rewrite(s *Site, from, link string) (Target, bool) {
 	return target, target.Files != nil || link[0] != '/' && path.Ext(link) != "" && target.Unknown
 }
 
-func (a *starlight) addedAnchors(_ *Site, text string) Added {
+func (a *starlight) addedAnchors(_ *Site, _, text string) Added {
 	return Added{Unknown: importsContent(text)}
 }

@@ -69,6 +69,6 @@ func (v *vitepress) rewrite(s *Site, from, link string) (Target, bool) {
 // vitepressAdds is an included page, or a script that may import a component.
 var vitepressAdds = pattern(`<!--\s*@include|<script\b`)
 
-func (v *vitepress) addedAnchors(_ *Site, text string) Added {
+func (v *vitepress) addedAnchors(_ *Site, _, text string) Added {
 	return Added{Unknown: vitepressAdds().MatchString(text)}
 }
