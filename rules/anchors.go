@@ -39,16 +39,19 @@ func (t *Tree) findAnchor(file, fragment string) anchorSearch {
 	switch {
 	case added.anchors[anchor]:
 		return anchorFound
-	case !known || added.unknown || t.siteOf(file) != nil && slices.ContainsFunc(madeAnchors, func(start string) bool { return strings.HasPrefix(anchor, start) }):
+	case !known || added.unknown || slices.ContainsFunc(added.starts, func(start string) bool { return strings.HasPrefix(anchor, start) }):
+		return anchorUnknown
+	case added.ownSlugs && t.formsOf(file).has(anchor):
 		return anchorUnknown
 	}
 	return anchorMissing
 }
 
-// addedAnchors are those that a site's generator adds to a page, in lower case. Unknown says that there may be more.
+// addedAnchors are those that a site's generator adds to a page, in lower case. The other fields are as in package site.
 type addedAnchors struct {
-	anchors map[string]bool
-	unknown bool
+	anchors           map[string]bool
+	starts            []string
+	unknown, ownSlugs bool
 }
 
 func (t *Tree) addedAnchors(file string) addedAnchors {
@@ -57,7 +60,7 @@ func (t *Tree) addedAnchors(file string) addedAnchors {
 		return addedAnchors{}
 	}
 	return t.added.get(file, func(string) addedAnchors {
-		all := addedAnchors{anchors: map[string]bool{}, unknown: s.IsPartial(file)}
+		all := addedAnchors{anchors: map[string]bool{}, starts: slices.Clone(madeAnchors), unknown: s.IsPartial(file), ownSlugs: s.OwnSlugs}
 		for files, seen := []string{file}, map[string]bool{}; len(files) > 0; files = files[1:] {
 			if seen[files[0]] {
 				continue
@@ -74,6 +77,7 @@ func (t *Tree) addedAnchors(file string) addedAnchors {
 			for _, anchor := range added.Anchors {
 				all.anchors[strings.ToLower(anchor)] = true
 			}
+			all.starts = append(all.starts, added.Starts...)
 			files, all.unknown = append(files, added.Included...), all.unknown || added.Unknown
 		}
 		return all

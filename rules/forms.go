@@ -47,6 +47,12 @@ func (f forms) addStems(names []string) {
 	}
 }
 
+// has reports whether any name has exactly a text's letters.
+func (f forms) has(text string) bool {
+	letters, key := lettersOf(text)
+	return slices.ContainsFunc(f[key], func(candidate form) bool { return slices.Equal(letters, candidate.letters) })
+}
+
 // only returns the one name that has a text's letters, or "".
 func (f forms) only(text string) (name string) {
 	letters, key := lettersOf(text)

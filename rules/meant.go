@@ -63,7 +63,7 @@ func (r *linkResolver) advise(from, written string, end linkEnd, earlier int) (a
 func (r *linkResolver) meant(from string, link parsedURL, end linkEnd) string {
 	address, fragment, hasFragment := strings.Cut(link.written, "#")
 	if end.page != "" {
-		fragment = r.tree.meantAnchor(end.page, link.fragment) + fragment[strings.IndexAny(fragment+" ", "\"'` "):] // In a template tag, a quote and braces follow.
+		fragment = r.tree.formsOf(end.page).only(link.fragment) + fragment[strings.IndexAny(fragment+" ", "\"'` "):] // In a template tag, a quote and braces follow.
 	} else {
 		address = r.meantAddress(from, address, end.missing)
 	}
@@ -80,8 +80,8 @@ func (r *linkResolver) meant(from string, link parsedURL, end linkEnd) string {
 	return address
 }
 
-// meantAnchor returns the page's one anchor that a fragment is another form of, or "".
-func (t *Tree) meantAnchor(page, fragment string) string {
+// formsOf returns the forms of a page's anchors.
+func (t *Tree) formsOf(page string) forms {
 	return t.forms.get("#"+page, func(string) forms {
 		all := forms{}
 		if doc, err := t.parseAgain(page); err == nil {
@@ -93,7 +93,7 @@ func (t *Tree) meantAnchor(page, fragment string) string {
 			}
 		}
 		return all
-	}).only(fragment)
+	})
 }
 
 // meantAddress corrects the form of an address's last name, or else follows a page that has moved. It returns "" if it can do neither.

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"sluice.example/sluice/rules/facts"
 )
 
 // addresses is the map of a site. No address in it has the site's base.
@@ -112,7 +114,7 @@ func (s *Site) visit(address string, hops int) Target {
 		return target
 	}
 	isMade := func(prefix string) bool { return prefix == "/" || strings.HasPrefix(at+"/", prefix+"/") }
-	if slices.ContainsFunc(a.made, isMade) || generated().MatchString(at) || a.extended && path.Ext(at) == "" && !s.hasSection(at) {
+	if !facts.IsMarkdown(at) && slices.ContainsFunc(a.made, isMade) || generated().MatchString(at) || a.extended && path.Ext(at) == "" && !s.hasSection(at) {
 		return unknown
 	}
 	return Target{Missing: at}

@@ -22,6 +22,8 @@ type hugo struct {
 	// sections has the language and path of each top folder that holds pages.
 	sections map[[2]string]bool
 	placeOf  map[string]hugoPlace
+	// layouts are the folders of templates: the site's own, then its themes'.
+	layouts []string
 	// hooked says that a hook looks a plain link up as ref does, and unseen that a theme which may have such a hook is not in the workspace.
 	hooked, unseen bool
 }
@@ -166,16 +168,16 @@ func (h *hugo) mapThemes(s *Site) {
 			s.made = append(s.made, key(at))
 		}
 	}
-	layouts := []string{s.at("layouts")}
+	h.layouts = []string{s.at("layouts")}
 	h.unseen = h.config.table("module").get("imports") != nil
 	for _, theme := range h.config.texts("theme") {
 		folder := s.at(cmp.Or(h.config.text("themesDir"), "themes"), theme)
-		s.static, layouts = append(s.static, path.Join(folder, "static")), append(layouts, path.Join(folder, "layouts"))
+		s.static, h.layouts = append(s.static, path.Join(folder, "static")), append(h.layouts, path.Join(folder, "layouts"))
 		h.unseen = h.unseen || !s.files.IsFolder(path.Join(folder, "layouts"))
 	}
 	hook := h.config.table("markup", "goldmark", "renderHooks", "link")
 	h.hooked = len(h.languages) > 1 || hook.is("enableDefault") || slices.Contains([]string{"always", "fallback"}, hook.text("useEmbedded")) ||
-		slices.ContainsFunc(layouts, func(folder string) bool {
+		slices.ContainsFunc(h.layouts, func(folder string) bool {
 			return has("_markup/render-link.html", "_default/_markup/render-link.html")(s.files, folder)
 		})
 }

@@ -64,7 +64,7 @@ func (h *hugo) lookUp(from, ref string) []string {
 
 var hugoShortcode = pattern(`\{\{[<%]\s*([\w./-]+)`)
 
-// addedAnchors cannot tell what a shortcode adds, nor what a layout puts on a page that has no text.
+// addedAnchors cannot tell what some shortcodes add, nor what a layout puts on a page that has no text.
 // A translation with no text is taken to show its original.
 func (h *hugo) addedAnchors(s *Site, file, text string) Added {
 	_, body := facts.CutFrontMatter(text)
@@ -73,10 +73,14 @@ func (h *hugo) addedAnchors(s *Site, file, text string) Added {
 	if original := h.sources[[2]string{h.languages[0], place.source}]; place.language != h.languages[0] && original != nil && isEmpty().MatchString(body) {
 		return Added{Included: original}
 	}
-	isOwn := func(m []string) bool {
-		return !slices.Contains([]string{"ref", "relref", "highlight", "/highlight", "youtube", "vimeo", "/"}, m[1])
+	adds := func(m []string) bool {
+		var templates []string
+		for _, folder := range h.layouts {
+			templates = append(templates, path.Join(folder, "_shortcodes", m[1]+".html"), path.Join(folder, "shortcodes", m[1]+".html"))
+		}
+		return m[1][0] != '/' && !slices.Contains([]string{"ref", "relref", "highlight", "youtube", "vimeo", "param"}, m[1]) && s.mayAddAnchors(templates...)
 	}
-	return Added{Unknown: isEmpty().MatchString(body) || slices.ContainsFunc(hugoShortcode().FindAllStringSubmatch(body, -1), isOwn)}
+	return Added{Starts: startsOf(body), Unknown: isEmpty().MatchString(body) || slices.ContainsFunc(hugoShortcode().FindAllStringSubmatch(body, -1), adds)}
 }
 
 var isEmpty = pattern(`^\s*(?:<!--[^>]*-->\s*)*$`)

@@ -174,9 +174,15 @@ func (j *jekyll) rewrite(s *Site, from, link string) (Target, bool) {
 	return target, true
 }
 
-var jekyllAdds = pattern(`(?m)\{%-?\s*(?:include|for|render)|^#.*\{\{`)
+var (
+	jekyllLoop    = pattern(`\{%-?\s*(?:for|render|include_)`)
+	jekyllInclude = pattern(`\{%-?\s*include\s+([^\s%]+)`)
+)
 
-func (j *jekyll) addedAnchors(_ *Site, _, text string) Added {
+func (j *jekyll) addedAnchors(s *Site, _, text string) Added {
 	_, body := facts.CutFrontMatter(text)
-	return Added{Anchors: []string{"markdown-toc"}, Unknown: isEmpty().MatchString(body) || jekyllAdds().MatchString(body)}
+	includes := slices.ContainsFunc(jekyllInclude().FindAllStringSubmatch(body, -1), func(m []string) bool {
+		return s.mayAddAnchors(path.Join(j.source, "_includes", m[1]))
+	})
+	return Added{Anchors: []string{"markdown-toc"}, Starts: startsOf(body), Unknown: includes || isEmpty().MatchString(body) || jekyllLoop().MatchString(body)}
 }

@@ -57,6 +57,7 @@ func (m *mkdocs) configure(s *Site) {
 	s.setBase(m.config.text("site_url"))
 	toc := m.extensions.table("toc")
 	_, custom := toc["slugify"]
+	s.OwnSlugs = custom && !strings.Contains(text, "pymdownx.slugs") && !strings.Contains(text, "slugify_unicode")
 	separator := cmp.Or(toc.text("separator"), "-")
 	s.Flavor = facts.Flavor{Separator: "_", TagsEndHTML: true, Slug: func(heading string) string {
 		heading = strings.TrimSpace(emoji().ReplaceAllString(heading, ""))

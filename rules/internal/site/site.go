@@ -64,6 +64,8 @@ type Site struct {
 	Title string
 	// Flavor is how the generator reads Markdown.
 	Flavor facts.Flavor
+	// OwnSlugs says that a script makes the headings' anchors, so that their case and punctuation cannot be told.
+	OwnSlugs bool
 
 	files     Files
 	generator generator
@@ -119,8 +121,30 @@ type Added struct {
 	Anchors []string
 	// Included are the files whose text, headings and all, is pasted into the page.
 	Included []string
-	// Unknown says that it may add others, which only it could tell.
+	// Unknown says that it may add others, which only it could tell. Starts has how some such anchors begin.
 	Unknown bool
+	Starts  []string
+}
+
+var (
+	// givesAnchor is what a template needs in order to put an anchor on a page: an id, a heading, or content from elsewhere.
+	givesAnchor     = pattern(`\b(?:id|name)\s*=|<h[1-6]|(?m:^#)|partial|template|include|[rR]eadFile|\.Content|RenderShortcodes|\.Render\b`)
+	templateHeading = pattern(`(?m)^#+ +([^{\n]*)\{[{%]`)
+)
+
+// mayAddAnchors reports whether the first of some templates that is there may add an anchor. One that is not in the workspace may.
+func (s *Site) mayAddAnchors(names ...string) bool {
+	i := slices.IndexFunc(names, s.files.IsFile)
+	return i < 0 || givesAnchor().MatchString(s.files.Text(names[i]))
+}
+
+// startsOf returns how the anchor of each heading that has a template tag begins.
+func startsOf(text string) (starts []string) {
+	for _, m := range templateHeading().FindAllStringSubmatch(text, -1) {
+		first, _, _ := strings.Cut(facts.Slug(m[1]), "-")
+		starts = append(starts, first)
+	}
+	return starts
 }
 
 // AddedAnchors returns what the generator adds to a page, beyond the anchors that its text shows.

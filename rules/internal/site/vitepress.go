@@ -2,6 +2,7 @@ package site
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -13,6 +14,8 @@ import (
 type vitepress struct {
 	config script
 	source string
+	// id matches an attribute list that gives one, between the site's own delimiters.
+	id *regexp.Regexp
 }
 
 var (
@@ -34,9 +37,10 @@ func (v *vitepress) configure(s *Site) {
 	source, _ := v.config.setting("srcDir", ".")
 	v.source = s.at(source)
 	s.content = []string{v.source}
-	if !v.config.has("slugify") && !strings.Contains(string(v.config), "slugify(") {
-		s.Flavor.Slug = vitepressSlug
-	}
+	s.Flavor.Slug, s.OwnSlugs = vitepressSlug, strings.Contains(string(v.config), "slugify")
+	left, _ := v.config.setting("leftDelimiter", "{")
+	right, _ := v.config.setting("rightDelimiter", "}")
+	v.id = regexp.MustCompile(regexp.QuoteMeta(left) + `\s*#(\S+?)\s*` + regexp.QuoteMeta(right))
 }
 
 func (v *vitepress) mapPages(s *Site) {
@@ -70,5 +74,9 @@ func (v *vitepress) rewrite(s *Site, from, link string) (Target, bool) {
 var vitepressAdds = pattern(`<!--\s*@include|<script\b`)
 
 func (v *vitepress) addedAnchors(_ *Site, _, text string) Added {
-	return Added{Unknown: vitepressAdds().MatchString(text)}
+	added := Added{Unknown: vitepressAdds().MatchString(text)}
+	for _, m := range v.id.FindAllStringSubmatch(text, -1) {
+		added.Anchors = append(added.Anchors, m[1])
+	}
+	return added
 }
