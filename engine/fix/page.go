@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,18 +71,31 @@ func (p page) mayEdit(start, end int) bool {
 			return false
 		}
 	}
-	return !p.isInName(start, end) && !p.isInBrackets(start, end)
+	return !p.isInName(start, end) && !p.isInBrackets(start, end) && !p.isInBackquotes(start)
 }
 
-// isInName reports whether Latin text is joined to more by a mark such as a slash, as in owner/github or user_colour. It may be a path or an identifier.
+// isInName reports whether Latin text is joined to a mark, as in owner/github, --config, .html or open(config). It may be a path, a flag or an identifier.
 func (p page) isInName(start, end int) bool {
-	isWord := func(at int) bool {
-		return 0 <= at && at < len(p.text) && ('a' <= p.text[at]|0x20 && p.text[at]|0x20 <= 'z' || '0' <= p.text[at] && p.text[at] <= '9')
+	const near = 3
+	before, text, after := p.text[max(0, start-near):start], p.text[start:end], p.text[end:min(len(p.text), end+near)]
+	isWord := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
+	isCompound := text == strings.ToLower(text) && (strings.HasSuffix(before, "-") || hyphenAfter.MatchString(after))
+	return isWord(text[0]) && markBefore.MatchString(before) || isWord(text[len(text)-1]) && markAfter.MatchString(after) || isCompound && isWord(text[0])
+}
+
+var (
+	markBefore  = regexp.MustCompile("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
+	markAfter   = regexp.MustCompile("^(?:[/\\\\=$@#(`]|::)")
+	hyphenAfter = regexp.MustCompile(`^-\w`)
+)
+
+// isInBackquotes reports whether prose follows an open backquote on its line. Inside HTML that is no code here, but some generators read it as code.
+func (p page) isInBackquotes(start int) (open bool) {
+	const longestSpan = 200
+	for at := start - 1; at >= max(0, start-longestSpan) && p.text[at] != '\n'; at-- {
+		open = open != (p.text[at] == '`' && p.isProse[at])
 	}
-	joins := func(at int) bool { return 0 <= at && at < len(p.text) && strings.IndexByte(`/\=$@#`, p.text[at]) >= 0 }
-	hyphenates := func(at, beyond int) bool { return isWord(beyond) && p.text[at] == '-' }
-	isProper := p.text[start:end] != strings.ToLower(p.text[start:end])
-	return isWord(start) && (joins(start-1) || !isProper && hyphenates(start-1, start-2)) || isWord(end-1) && (joins(end) || !isProper && hyphenates(end, end+1))
+	return open
 }
 
 // isInBrackets reports whether prose lies between square brackets that make no link here. Another file may define it as a label.
