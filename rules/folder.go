@@ -144,3 +144,16 @@ func (t *Tree) Nearest(name string) (string, bool) {
 
 // IsFolder reports whether a clean path is a folder of the tree.
 func (t *Tree) IsFolder(name string) bool { return t.kind(name) == directory }
+
+// IsUnlinked reports whether the tree's listings show that a clean path is a file, with no symbolic link on the way to it.
+func (t *Tree) IsUnlinked(name string) bool {
+	if t.older != nil || t.lookUp(name) != regular {
+		return false
+	}
+	for ; name != "."; name = path.Dir(name) {
+		if t.folder(path.Dir(name)).linked[path.Base(name)] {
+			return false
+		}
+	}
+	return true
+}

@@ -58,9 +58,10 @@ func (r *ranger) settle(f *api.Finding) {
 }
 
 func (r *ranger) index() {
-	r.cursor, r.links, r.lineEnds = facts.NewCursor(r.doc.Raw), map[api.Position]*api.Link{}, map[int]int{}
-	for i, link := range r.doc.Links {
-		r.links[api.Position{Line: link.Line, Column: link.Column}] = &r.doc.Links[i]
+	r.cursor, r.links, r.lineEnds = facts.NewCursor(r.doc.Raw), make(map[api.Position]*api.Link, len(r.doc.Links)), map[int]int{}
+	for i := range r.doc.Links {
+		link := &r.doc.Links[i]
+		r.links[api.Position{Line: link.Line, Column: link.Column}] = link
 	}
 }
 

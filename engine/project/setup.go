@@ -121,7 +121,13 @@ func (s *setup) tree(named ...string) *rules.Tree {
 	reports := slices.DeleteFunc(report.Files(s.Report.Dir), func(name string) bool { return slices.Contains(named, name) })
 	isHidden := func(name string) bool { return slices.Contains(reports, name) && report.IsSaved(s.workspace, name) }
 	policy := workspace.Policy{Private: s.Workspace.Private}
-	return rules.NewTree(s.workspace.Without(isHidden), s.Links).Withhold(func(name string) bool { return s.workspace.IsPrivate(policy, name) })
+	tree := rules.NewTree(s.workspace.Without(isHidden), s.Links)
+	return tree.Withhold(func(name string) bool {
+		if tree.IsUnlinked(name) { // Following links takes a system call for each folder of the path.
+			return policy.IsPrivate(name)
+		}
+		return s.workspace.IsPrivate(policy, name)
+	})
 }
 
 // blame puts the file and line of a key before an error.

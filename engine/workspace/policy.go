@@ -33,11 +33,16 @@ func DefaultPrivate() []string {
 }
 
 func matchesAny(globs []string, name string) bool {
-	for name = strings.ToLower(name); name != "." && name != "/"; name = path.Dir(name) {
-		for _, glob := range globs {
-			glob, subject := strings.ToLower(strings.Trim(glob, "/")), name
+	name = strings.ToLower(name)
+	for _, glob := range globs {
+		glob = strings.ToLower(strings.Trim(glob, "/"))
+		if fixed := strings.Trim(glob, "*"); !strings.Contains(name, fixed) && !strings.ContainsAny(fixed, `*?[{\/`) { // Most globs end here.
+			continue
+		}
+		for above := name; above != "." && above != "/"; above = path.Dir(above) {
+			subject := above
 			if !strings.Contains(glob, "/") {
-				subject = strings.TrimRight(path.Base(name), ". ") // Windows drops these.
+				subject = strings.TrimRight(path.Base(above), ". ") // Windows drops these.
 			}
 			if doublestar.MatchUnvalidated(glob, subject) {
 				return true

@@ -17,11 +17,12 @@ type Cursor struct {
 
 // NewCursor returns a cursor at the start of text.
 func NewCursor(text string) *Cursor {
-	c := &Cursor{text: text, starts: []int{0}, line: 1, column: 1}
-	for i := range len(text) {
-		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
-			c.starts = append(c.starts, i+1)
-		}
+	c := &Cursor{text: text, starts: make([]int, 1, strings.Count(text, "\n")+1), line: 1, column: 1}
+	if strings.Count(text, "\r") != strings.Count(text, "\r\n") { // A carriage return alone ends a line too.
+		text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	}
+	for at := lineEnd(text, 0); at > c.starts[len(c.starts)-1] && text[at-1] == '\n'; at = lineEnd(text, at) {
+		c.starts = append(c.starts, at)
 	}
 	return c
 }

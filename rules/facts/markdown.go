@@ -3,6 +3,7 @@ package facts
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -41,6 +42,9 @@ func (b *builder) readMarkdown(base int) (err error) {
 	w := walker{builder: b, base: base, body: body, bytes: util.StringToReadOnlyBytes(body)}
 	w.state = newParseState(body, b.doc.Format == "mdx")
 	w.state.skim, w.state.tagsEndHTML = !b.want.reading, b.flavor.TagsEndHTML
+	if b.want.links {
+		b.doc.Links = slices.Grow(b.doc.Links, strings.Count(body, "]("))
+	}
 	w.blocks(w.state.parse())
 	return nil
 }

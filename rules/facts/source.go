@@ -36,6 +36,9 @@ func (s *source) lineStarts() []int {
 }
 
 func (s *source) line(offset int) int {
+	if n := s.lastLine; 0 < n && n < len(s.starts) && s.starts[n-1] <= offset && offset < s.starts[n] {
+		return n
+	}
 	line, _ := slices.BinarySearch(s.lineStarts(), offset+1)
 	return line
 }

@@ -30,17 +30,22 @@ func maskTemplates(text string) (masked string, tags []templateTag) {
 	if tags == nil {
 		return text, nil
 	}
-	out := []byte(text)
+	var out strings.Builder
+	out.Grow(len(text))
 	for _, tag := range tags {
+		out.WriteString(text[out.Len() : tag.start+1])
 		inMargin := false
 		for i := tag.start + 1; i < tag.end-1; i++ {
-			inMargin = out[i] == '\n' || inMargin && strings.IndexByte(" \t>", out[i]) >= 0 && !strings.HasPrefix(text[i:], ">}}")
-			if !inMargin {
-				out[i] = '%'
+			inMargin = text[i] == '\n' || inMargin && strings.IndexByte(" \t>", text[i]) >= 0 && !strings.HasPrefix(text[i:], ">}}")
+			if inMargin {
+				out.WriteByte(text[i])
+			} else {
+				out.WriteByte('%')
 			}
 		}
 	}
-	return string(out), tags
+	out.WriteString(text[out.Len():])
+	return out.String(), tags
 }
 
 type tagFinder struct {

@@ -6,8 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
@@ -17,14 +15,9 @@ type Printer struct {
 	screen
 	buffer *bufio.Writer
 	read   func(path string) (string, error)
-
-	path  string // Path is the file whose lines are held.
-	lines []string
-	line  []rune // Line is the last one that was shown.
-	shown int
 }
 
-// NewPrinter takes a function that returns a file's text. Call Flush at the end.
+// NewPrinter takes a function that returns a file's text, and is safe for concurrent use. Call Flush at the end.
 func NewPrinter(out io.Writer, read func(path string) (string, error)) *Printer {
 	p := &Printer{screen: newScreen(out), buffer: bufio.NewWriterSize(out, 32<<10), read: read}
 	p.Writer = p.buffer
@@ -40,12 +33,13 @@ var severityStyles = map[rules.Severity]style{rules.Error: red, rules.Warning: y
 func (p *Printer) Results(results []rules.Result) {
 	var last rules.Result
 	said := map[string]bool{}
-	for _, r := range results {
+	excerpts := excerptsOf(results, p.read)
+	for i, r := range results {
 		if r.Status == rules.Incomplete && (r.Path != last.Path || r.Reason != last.Reason || !strings.HasPrefix(r.Reason, "cannot read the file")) {
 			p.printf("%s%s %s %s\n\n", p.place(r.Path), p.paint(yellow, "incomplete:"), Lines(r.Reason), p.rule(r))
 		}
-		for _, f := range r.Findings {
-			p.finding(r, f)
+		for j, f := range r.Findings {
+			p.finding(r, f, excerpts[i][j])
 		}
 		for _, e := range r.Evidence {
 			if e.Kind == "plain answers" && !said[e.Message] {
@@ -66,50 +60,21 @@ func (p *Printer) place(place string) string {
 
 func (p *Printer) rule(r rules.Result) string { return p.paint(faint, "["+Line(r.Rule)+"]") }
 
-func (p *Printer) finding(r rules.Result, f api.Finding) {
+func (p *Printer) finding(r rules.Result, f api.Finding, source excerpt) {
 	place := ""
 	if f.Path != "" {
 		place = fmt.Sprintf("%s:%d:%d", f.Path, f.Line, f.Column)
 	}
 	p.printf("%s%s %s %s\n", p.place(place), p.paint(severityStyles[r.Severity], string(r.Severity)+":"), Line(f.Message), p.rule(r))
-	if text, indent, ok := p.excerpt(f); ok {
+	if source.text != "" {
 		number := fmt.Sprintf("%4d", f.Line)
-		p.printf("%s %s\n", p.paint(faint, number+" |"), text)
-		p.printf("%s %s%s\n", p.paint(faint, strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", indent), p.paint(severityStyles[r.Severity], "^"))
+		p.printf("%s %s\n", p.paint(faint, number+" |"), source.text)
+		p.printf("%s %s%s\n", p.paint(faint, strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", source.indent), p.paint(severityStyles[r.Severity], "^"))
 	}
 	if f.Suggestion != "" {
 		p.printf("     %s %s\n", p.paint(green, "="), Line(f.Suggestion))
 	}
 	p.printf("\n")
-}
-
-// excerpt returns the part of a finding's line around its column, and the cells before that column.
-func (p *Printer) excerpt(f api.Finding) (text string, indent int, ok bool) {
-	const before, after = 30, 45 // These count characters.
-	if f.Path != p.path {
-		source, _ := p.read(f.Path)
-		p.path, p.lines, p.shown = f.Path, strings.Split(source, "\n"), 0
-	}
-	if f.Line < 1 || f.Line > len(p.lines) || strings.TrimSpace(p.lines[f.Line-1]) == "" {
-		return "", 0, false
-	}
-	if f.Line != p.shown {
-		p.line, p.shown = []rune(p.lines[f.Line-1]), f.Line
-	}
-	at := min(max(f.Column-1, 0), len(p.line))
-	from, to := 0, len(p.line)
-	if to > before+after {
-		from = max(0, at-before)
-		to = min(to, from+before+after)
-	}
-	left, right := Line(string(p.line[from:at])), Line(string(p.line[at:to]))
-	if from > 0 {
-		left = "..." + left
-	}
-	if to < len(p.line) {
-		right += "..."
-	}
-	return left + right, uniseg.StringWidth(left), true
 }
 
 // Summary writes the verdict and what it rests on.
