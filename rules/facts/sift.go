@@ -33,7 +33,7 @@ func (w *walker) sift(p *phrase) {
 func (w *walker) maySift(p *phrase) bool {
 	for _, r := range p.runs {
 		text := w.src.text[r.from:r.to]
-		if r.kind == proseRun && (strings.IndexByte(text, '{') >= 0 || len(w.state.tagsIn(r.from-w.base, r.to-w.base)) > 0 || w.want.reading && (strings.ContainsAny(text, `[:/@\`) || text[0] == '-')) {
+		if r.kind == proseRun && (strings.IndexByte(text, '{') >= 0 && (w.want.reading || !w.inHeading) || len(w.state.tagsIn(r.from-w.base, r.to-w.base)) > 0 || w.want.reading && (strings.ContainsAny(text, `[:/@\`) || text[0] == '-')) {
 			return true
 		}
 	}

@@ -67,7 +67,7 @@ func (f *tagFinder) find(mark string, from int) int {
 func (f *tagFinder) tagEnd(start int) int {
 	rest, closer, barred := f.text[start:], "", "`"
 	switch {
-	case start > 0 && f.text[start-1] == '\\':
+	case len(rest) < 2 || rest[1] != '{' && rest[1] != '%' && rest[1] != '#', start > 0 && f.text[start-1] == '\\':
 		return 0
 	case strings.HasPrefix(rest, "{{<"):
 		closer = ">}}"
@@ -101,7 +101,11 @@ var (
 
 // pairEnd returns the end of the closing tag, if the text's [start, end) opens code or a comment. Otherwise it returns 0.
 func (f *tagFinder) pairEnd(start, end int) int {
-	m := codeTag().FindStringSubmatch(f.text[start:min(end, start+32)])
+	opening := f.text[start:min(end, start+32)]
+	if !strings.Contains(opening, "highlight") && !strings.Contains(opening, "comment") {
+		return 0
+	}
+	m := codeTag().FindStringSubmatch(opening)
 	if m == nil {
 		return 0
 	}
