@@ -1,5 +1,5 @@
 BUNDLED := cmd/sluice/internal/bundled/module
-STD := internal/modules/bundled/std.wasm
+STD := engine/modules/bundled/std.wasm
 SDKS := LICENSE $(filter-out %_test.go,$(wildcard guests/sdk/*.go rules/api/*.go)) \
 	guests/rust/Cargo.toml $(wildcard guests/rust/src/*.rs) $(wildcard guests/assemblyscript/*.ts)
 export CGO_ENABLED := 0

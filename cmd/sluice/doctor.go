@@ -13,8 +13,8 @@ import (
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/engine/project"
-	"sluice.example/sluice/internal/modules"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/command"
 )

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
-	"sluice.example/sluice/internal/modules"
+	"sluice.example/sluice/engine/modules"
 )
 
 func TestMain(m *testing.M) {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
-	"sluice.example/sluice/internal/modules"
+	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/wasmhost"
 	"sluice.example/sluice/wasmhost/store"
 )

@@ -16,7 +16,7 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/config"
-	"sluice.example/sluice/internal/modules"
+	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/wasmhost/store"
 )
 

@@ -15,10 +15,10 @@ import (
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
-	"sluice.example/sluice/internal/modules"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )

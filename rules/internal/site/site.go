@@ -128,7 +128,7 @@ type Added struct {
 
 var (
 	// givesAnchor is what a template needs in order to put an anchor on a page: an id, a heading, or content from elsewhere.
-	givesAnchor     = pattern(`\b(?:id|name)\s*=|<h[1-6]|(?m:^#)|partial|template|include|[rR]eadFile|\.Content|RenderShortcodes|\.Render\b`)
+	givesAnchor     = pattern(`\b(?:id|name)\s*=|<h[1-6]|(?m:^#)|\b(?:partial\w*|template|include\w*)\s|[rR]eadFile|\.Content|RenderShortcodes|\.Render\b`)
 	templateHeading = pattern(`(?m)^#+ +([^{\n]*)\{[{%]`)
 )
 
