@@ -1,7 +1,4 @@
-BUNDLED := cmd/sluice/internal/bundled/module
 STD := engine/modules/bundled/std.wasm
-SDKS := LICENSE $(filter-out %_test.go,$(wildcard guests/sdk/*.go rules/api/*.go)) \
-	guests/rust/Cargo.toml $(wildcard guests/rust/src/*.rs) $(wildcard guests/assemblyscript/*.ts)
 export CGO_ENABLED := 0
 
 .PHONY: build install dist test-clients test-sites test-install std guests test test-race test-api test-model test-guests test-registry lint lint-guests bench eval demo clean
@@ -19,11 +16,10 @@ DIST ?= bin/dist
 dist: std
 	@cmd/sluice/dist.sh "$(DIST)" $(PLATFORMS)
 
-# What the binary embeds: the std module, and the SDKs for `mod new`.
+# The binary embeds the std module.
 # Without the commit stamp, the module's digest changes only with its source.
 std:
 	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -ldflags=-s -o $(STD) ./guests/std
-	@COPYFILE_DISABLE=1 tar -cf $(BUNDLED)/sdks.tar $(SDKS)
 
 test: std
 	go test -trimpath ./...
@@ -99,4 +95,4 @@ demo: build
 	@examples/with-ollama.sh examples/demo.sh
 
 clean:
-	rm -rf bin $(STD) $(BUNDLED)/sdks.tar examples/*/output
+	rm -rf bin $(STD) examples/*/output

@@ -112,6 +112,8 @@ type job struct {
 type boundRule struct {
 	*Rule
 	context func() ([]*api.Document, error)
+	// whole is nil unless the rule's scope is the project.
+	whole *wholePass
 }
 
 func (c *check) run(ctx context.Context, wave []*Rule) error {
@@ -144,11 +146,18 @@ func (c *check) run(ctx context.Context, wave []*Rule) error {
 func (c *check) plan(wave []*Rule) ([]*job, error) {
 	byPath := map[string]*job{}
 	for _, r := range wave {
+		if r.IsOff() {
+			c.results = append(c.results, r.unjudged("", Skipped, `its severity is "off"`))
+			continue
+		}
 		files, err := c.filesOf(r)
 		if err != nil {
 			return nil, err
 		}
-		bound := &boundRule{r, sync.OnceValues(func() ([]*api.Document, error) { return c.contextOf(r) })}
+		bound := &boundRule{Rule: r, context: sync.OnceValues(func() ([]*api.Document, error) { return c.contextOf(r) })}
+		if r.Scope == ProjectScope {
+			bound.whole = &wholePass{documents: func() ([]*api.Document, error) { return c.allDocuments(r, files) }}
+		}
 		for _, name := range files {
 			j := byPath[name]
 			if j == nil {

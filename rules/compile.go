@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ type Rule struct {
 	needs               []*Rule
 	facts               []string
 	vars                map[string]string
+	patterns            *exprrule.Patterns
 }
 
 // A Compiler compiles rules. The zero value compiles expressions.
@@ -39,18 +41,31 @@ type Compiler struct {
 	// Other makes the checker of a rule that is no expression.
 	Other func(Spec) (api.Checker, error)
 
+	patterns *exprrule.Patterns
 	compiled map[string]*Rule // A rule's entry is nil while its needs are being compiled.
 }
 
-var ruleName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`) })
+var (
+	ruleName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`) })
+	// No expression of this form is true or false, so it names a pack's rule or a module's checker.
+	slashedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_-]*/[\pL_][\pL\pN_.-]*$`) })
+)
 
-// Line compiles a rule's name, or else an expression, which is its own name.
+func isSlashedName(line string) bool {
+	return strings.Contains(line, "/") && slashedName().MatchString(line)
+}
+
+// Line compiles a rule's name or MODULE/CHECKER, or else an expression, which is its own name.
 func (c *Compiler) Line(line string) (*Rule, error) {
 	line = strings.TrimSpace(line)
 	if _, ok := c.spec(line); ok {
 		return c.Rule(line)
 	}
 	rule, err := c.Compile(Spec{Name: line, Expr: line})
+	pack, _, _ := strings.Cut(line, "/")
+	if err != nil && isSlashedName(line) && slices.ContainsFunc(c.Named, func(s Spec) bool { return strings.HasPrefix(s.Name, pack+"/") }) {
+		return c.Rule(line)
+	}
 	if err != nil && ruleName().MatchString(line) && !slices.Contains(api.FactNames(), line) {
 		return c.Rule(line)
 	}
@@ -99,7 +114,10 @@ func namesOf(lists ...[]Spec) (names []string) {
 
 // Compile compiles one rule. Its error is a [*SpecError].
 func (c *Compiler) Compile(spec Spec) (*Rule, error) {
-	r := &Rule{Spec: spec, vars: c.Vars}
+	if c.patterns == nil {
+		c.patterns = new(exprrule.Patterns)
+	}
+	r := &Rule{Spec: spec, vars: c.Vars, patterns: c.patterns}
 	if len(r.Command) > 0 {
 		r.Timeout = cmp.Or(r.Timeout, DefaultCommandTimeout)
 	} else if r.Ask == "" {
@@ -109,7 +127,7 @@ func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 		key string
 		do  func(*Rule) error
 	}{
-		{"use", inherit}, {"severity", settleSeverity}, {"", c.compileChecker}, {"needs", c.compileNeeds},
+		{"use", inherit}, {"severity", settleSeverity}, {"scope", checkScope}, {"url", checkURL}, {"", c.compileChecker}, {"needs", c.compileNeeds},
 		{"files", func(r *Rule) error { return validGlobs(r.Files) }},
 		{"exclude", func(r *Rule) error { return validGlobs(r.Exclude) }},
 		{"context", func(r *Rule) error { return validGlobs(r.Context) }},
@@ -130,6 +148,9 @@ func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 
 // inherit fills a rule in from the built-in one that it names.
 func inherit(r *Rule) error {
+	if isSlashedName(r.Expr) && r.Wasm == "" {
+		r.Wasm, r.Expr = r.Expr, ""
+	}
 	if _, ok := packSpec(r.Expr); ok && r.Use == "" {
 		r.Use, r.Expr = r.Expr, ""
 	} else if r.Test() == "" {
@@ -162,8 +183,22 @@ func inherit(r *Rule) error {
 
 func settleSeverity(r *Rule) error {
 	r.Severity = Severity(strings.ToLower(string(cmp.Or(r.Severity, Error))))
-	if known := []string{string(Error), string(Warning), string(Info)}; !slices.Contains(known, string(r.Severity)) {
+	if known := []string{string(Error), string(Warning), string(Info), string(Off)}; !slices.Contains(known, string(r.Severity)) {
 		return fmt.Errorf("unknown severity %q; %s", r.Severity, suggest.Hint(string(r.Severity), known))
+	}
+	return nil
+}
+
+func checkScope(r *Rule) error {
+	if r.Scope == ProjectScope && r.Wasm == "" {
+		return errors.New(`only a wasm rule can have scope = "project"; an expression reads other files with doc(), glob() and backlinks`)
+	}
+	return nil
+}
+
+func checkURL(r *Rule) error {
+	if address, err := url.Parse(r.URL); r.URL != "" && (err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http") {
+		return fmt.Errorf("%q is not a web address; write one that starts with https://", r.URL)
 	}
 	return nil
 }
@@ -174,6 +209,8 @@ func (c *Compiler) compileChecker(r *Rule) error {
 	switch kinds := r.kinds(); {
 	case len(kinds) != 1:
 		return errOneKind
+	case r.IsOff(): // Its module need not be here, nor its program allowed.
+		r.Command, r.Ask, r.Human = nil, "", false
 	case r.Expr != "":
 		x, err := exprrule.Compile(r.Expr, r.constants())
 		if err != nil {
@@ -202,7 +239,9 @@ func (c *Compiler) compileChecker(r *Rule) error {
 // Purpose returns the rule's own description, or else its checker's.
 func (r *Rule) Purpose() string { return cmp.Or(r.Description, r.checker.Description) }
 
-func (r *Rule) constants() exprrule.Constants { return exprrule.Constants{Vars: r.vars, Args: r.Args} }
+func (r *Rule) constants() exprrule.Constants {
+	return exprrule.Constants{Vars: r.vars, Args: r.Args, Patterns: r.patterns, Timeout: r.Timeout}
+}
 
 func (c *Compiler) compileNeeds(r *Rule) error {
 	for _, name := range r.Needs {
@@ -210,7 +249,9 @@ func (c *Compiler) compileNeeds(r *Rule) error {
 		if err != nil {
 			return err
 		}
-		r.needs = append(r.needs, needed)
+		if !needed.IsOff() {
+			r.needs = append(r.needs, needed)
+		}
 	}
 	return nil
 }

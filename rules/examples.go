@@ -40,14 +40,22 @@ func (r *Rule) TryIn(ctx context.Context, newTree func() *Tree) ([]Trial, error)
 		}
 		tree, archive := newTree(), txtar.Parse([]byte(text))
 		tree.Put(name, archive.Comment)
+		files := []string{name}
 		for _, file := range archive.Files {
 			tree.Put(cleanGlob(file.Name), file.Data)
+			if r.Scope == ProjectScope {
+				files = append(files, cleanGlob(file.Name))
+			}
 		}
-		results, err := Check(ctx, tree, []*Rule{&alone}, Options{Files: []string{name}})
+		// As in a gate, the example's files are all that a rule for the whole project gets.
+		results, err := Check(ctx, tree, []*Rule{&alone}, Options{Files: files, Gating: true})
 		if err != nil {
 			return nil, err
 		}
 		trial.Result = results[0]
+		if i := slices.IndexFunc(results, func(r Result) bool { return r.Rule == alone.Name && r.Status != Pass }); i >= 0 {
+			trial.Result = results[i]
+		}
 		trials = append(trials, trial)
 	}
 	return trials, nil

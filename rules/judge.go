@@ -87,7 +87,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 		result.Unknown = unknownLinks(doc, r.facts)
 	}
 	if len(result.Findings) == 0 {
-		result.Status = Pass
+		result.Status, result.URL = Pass, ""
 	}
 	if err != nil {
 		result.Status, result.Reason, result.Shared = Incomplete, err.Error(), nil
@@ -108,6 +108,10 @@ func (r *boundRule) run(ctx context.Context, pass *api.Pass) (_ []api.Finding, e
 		all, err := r.context()
 		if err != nil {
 			return nil, err
+		}
+		if r.whole != nil {
+			pass.Context = all
+			return r.whole.share(ctx, r.checker, pass)
 		}
 		pass.Context = slices.DeleteFunc(slices.Clone(all), func(d *api.Document) bool { return d.Path == pass.Documents[0].Path })
 	}

@@ -11,7 +11,7 @@ import (
 // Probe makes the tree look a name up without listing its folder, so that each of
 // many short-lived trees costs the same however large the folders are. Where the file
 // system ignores letter case, an older tree of the same files says how a name is spelt.
-// Unless the tree is watched, it also takes a site's addresses from that older tree.
+// Unless the tree is watched, it also takes a site's addresses and backlinks from that older tree.
 // Call it before any other method.
 func (t *Tree) Probe(older *Tree) *Tree {
 	t.older = older

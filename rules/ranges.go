@@ -39,8 +39,7 @@ func (r *ranger) settle(f *api.Finding) {
 	case link != nil && link.URL == f.Actual:
 		f.Target = link.Target
 	}
-	span, _ := f.Subject.(api.Span)
-	image, _ := f.Subject.(api.Image)
+	end := endOf(f.Subject)
 	_, isLink := f.Subject.(api.Link)
 	switch {
 	case given:
@@ -48,13 +47,28 @@ func (r *ranger) settle(f *api.Finding) {
 		f.EndLine, f.EndColumn = r.cursor.Position(at + len(f.Actual))
 	case link != nil && (isLink || link.URL == f.Actual):
 		f.EndLine, f.EndColumn = link.End.Line, link.End.Column
-	case span.End.Line > 0:
-		f.EndLine, f.EndColumn = span.End.Line, span.End.Column
-	case image.End.Line > 0:
-		f.EndLine, f.EndColumn = image.End.Line, image.End.Column
+	case end.Line > 0:
+		f.EndLine, f.EndColumn = end.Line, end.Column
 	default:
 		f.EndLine, f.EndColumn = f.Line, max(r.lineEnd(f.Line), f.Column)
 	}
+}
+
+// endOf returns the place just after an element, or zero if that is not known.
+func endOf(element any) api.Position {
+	switch e := element.(type) {
+	case api.Span:
+		return e.End
+	case api.Image:
+		return e.End
+	case api.Cell:
+		return e.End
+	case api.Emphasis:
+		return e.End
+	case api.Tag:
+		return e.End
+	}
+	return api.Position{}
 }
 
 func (r *ranger) index() {

@@ -21,6 +21,8 @@ type Result struct {
 	Status   Status        `json:"status"`
 	Severity Severity      `json:"severity"`
 	Findings []api.Finding `json:"findings"`
+	// URL is the rule's own, and is set only beside findings.
+	URL string `json:"url,omitempty"`
 	// Reason says why the rule was skipped or incomplete.
 	Reason string `json:"reason,omitempty"`
 	// Evidence is what the checker says that it verified.
@@ -66,6 +68,9 @@ func Judged(rule, path string, findings ...api.Finding) Result {
 func (r *Rule) judged(path string, findings ...api.Finding) Result {
 	result := Judged(r.Name, path, findings...)
 	result.Severity = r.Severity
+	if len(findings) > 0 {
+		result.URL = r.URL
+	}
 	return result
 }
 

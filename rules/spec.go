@@ -25,7 +25,12 @@ const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
 	Info    Severity = "info"
+	// Off is that of a rule which is not to run.
+	Off Severity = "off"
 )
+
+// ProjectScope is the scope of a rule whose checker gets all its files in one pass.
+const ProjectScope = "project"
 
 // A Spec is a rule as its author wrote it. It has one of Expr, Wasm, Command, Ask and Use.
 type Spec struct {
@@ -46,6 +51,8 @@ type Spec struct {
 	Files   []string `toml:"files" json:"files,omitempty"`
 	Exclude []string `toml:"exclude" json:"exclude,omitempty"`
 	Context []string `toml:"context" json:"context,omitempty"`
+	// Scope is "file", the default, or [ProjectScope].
+	Scope string `toml:"scope" json:"scope,omitempty" oneof:"file project"`
 	// When is an expression; where it is false the rule is skipped.
 	When string `toml:"when" json:"when,omitempty"`
 	// Needs names the rules that must have passed first.
@@ -59,13 +66,18 @@ type Spec struct {
 	Severity    Severity `toml:"severity" json:"severity,omitempty"`
 	Message     string   `toml:"message" json:"message,omitempty"`
 	Suggestion  string   `toml:"suggestion" json:"suggestion,omitempty"`
-	Examples    Examples `toml:"examples" json:"examples,omitzero"`
+	// URL is the address of a page about the rule, which is shown with its findings.
+	URL      string   `toml:"url" json:"url,omitempty"`
+	Examples Examples `toml:"examples" json:"examples,omitzero"`
 }
 
 // Test returns the rule's expression, checker, command, question or built-in rule.
 func (s Spec) Test() string {
 	return cmp.Or(s.Use, s.Expr, s.Wasm, strings.Join(s.Command, " "), s.Ask)
 }
+
+// IsOff reports whether the rule's severity is [Off].
+func (s Spec) IsOff() bool { return strings.EqualFold(string(s.Severity), string(Off)) }
 
 // kinds lists the keys that say what the rule's test is.
 func (s Spec) kinds() (keys []string) {

@@ -37,6 +37,7 @@ type Tree struct {
 	pagesByStem memo[map[string][]string]
 	forms       memo[forms]
 	added       memo[addedAnchors]
+	linkers     memo[linkers]
 
 	// These have the site of a folder's pages, the sites near a folder, and the site whose top a folder is.
 	siteByFolder  memo[*site.Site]

@@ -11,8 +11,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,6 +53,9 @@ type Options struct {
 // A Host owns a pool of workers, which it starts as they are needed. It is
 // safe for concurrent use.
 type Host struct {
+	// Log, if it is set before the first call, is given all that a guest writes to its standard error in each.
+	Log func(module, text string)
+
 	limits   Limits
 	cacheDir string
 	slots    chan struct{}
@@ -107,7 +112,15 @@ func (h *Host) call(ctx context.Context, m *Module, request []byte, timeout time
 	running, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the guest timed out after %v", timeout))
 	defer cancel()
 	var tail worker.Tail
-	reply, err = p.Call(running, m.Digest, request, &tail)
+	var whole strings.Builder
+	log := io.Writer(&tail)
+	if h.Log != nil {
+		log = io.MultiWriter(&tail, &whole)
+	}
+	reply, err = p.Call(running, m.Digest, request, log)
+	if whole.Len() > 0 {
+		h.Log(m.Name, whole.String())
+	}
 	return reply, tail.String(), err
 }
 
@@ -143,3 +156,7 @@ func (h *Host) cachePath(name string) string {
 	}
 	return filepath.Join(h.cacheDir, name)
 }
+
+// Compiles reports whether modules run as native code here. If not, they are interpreted, which is many times slower, and nothing is cached.
+// That is so on processors other than amd64 and arm64, and where the system denies executable memory.
+func Compiles() bool { return worker.Compiles() }

@@ -31,9 +31,11 @@ type Module struct {
 
 // A Description is a guest's answer to the describe request.
 type Description struct {
-	ABI      int     `json:"abi"`
-	Name     string  `json:"name"`
-	Version  string  `json:"version"`
+	ABI     int    `json:"abi"`
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// License is an SPDX expression such as MIT, or empty.
+	License  string  `json:"license,omitempty"`
 	Checkers []Entry `json:"checkers"`
 	Tools    []Entry `json:"tools"`
 }

@@ -17,6 +17,7 @@ import (
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/command"
+	"sluice.example/sluice/wasmhost"
 )
 
 // A doctor goes on past a fault, so that one look shows them all. Every error of Sluice's ends in its cure.
@@ -104,6 +105,9 @@ func (d *doctor) examineModules(ctx context.Context) {
 	for _, name := range append([]string{modules.Std}, set.Names()...) {
 		module, _, err := set.Find(ctx, name+"/", rules.DefaultTimeout)
 		d.note("module", cmp.Or(err, module.Err), "%s loads", name)
+	}
+	if !wasmhost.Compiles() {
+		d.warn("module", "modules are interpreted here, and so are slow: the processor is neither amd64 nor arm64, or the system denies executable memory")
 	}
 }
 

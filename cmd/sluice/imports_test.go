@@ -14,8 +14,12 @@ var arrows = map[string]string{
 	"rules/suggest":    "",
 	"rules/dataformat": "",
 	"rules/figure":     "",
-	"rules/facts":      "rules/dataformat",
-	"rules/exprrule":   "rules/dataformat",
+	"rules/prose":      "",
+	"rules/pattern":    "rules/prose",
+	"rules/facts":      "rules/dataformat rules/prose",
+	"rules/textrule":   "rules/facts rules/pattern rules/prose",
+	"rules/exprrule":   "rules/dataformat rules/pattern rules/textrule",
+	"guests":           "",
 	"rules":            "rules/dataformat rules/facts rules/exprrule",
 	"rules/command":    "",
 	"wasmhost":         "wazero",
@@ -57,7 +61,7 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 				return strings.Split(library, "/")[1]
 			}
 		}
-		own, ok := strings.CutPrefix(strings.Replace(path, "engine/internal/", "engine/", 1), module)
+		own, ok := strings.CutPrefix(strings.NewReplacer("engine/internal/", "engine/", "rules/internal/site", "rules", "rules/internal/", "rules/").Replace(path), module)
 		if own, _, _ = strings.Cut(own, "/internal/"); ok {
 			return own
 		}

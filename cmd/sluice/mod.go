@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/wasmhost"
 	"sluice.example/sluice/wasmhost/store"
@@ -17,52 +18,66 @@ import (
 func newModCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mod",
-		Short: "Write and distribute wasm modules",
+		Short: "Write, share and pin wasm modules and rule packs",
 		Example: "  sluice mod new house && sluice mod build house && sluice mod push house/house.wasm oci://registry.example/team/house:1.0\n" +
 			"  sluice mod add house oci://registry.example/team/house:1.0",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newModNewCommand(g), newModBuildCommand(g), newModInspectCommand(g), newModPushCommand(g),
-		newModAddCommand(g), newModSyncCommand(g), newModSaveCommand(g), newModLoadCommand(g))
+	cmd.AddCommand(newModNewCommand(g), newModBuildCommand(g), newModTestCommand(g), newModInspectCommand(g), newModSignCommand(g), newModPushCommand(g),
+		newModAddCommand(g), newModListCommand(g), newModRemoveCommand(g), newModSyncCommand(g), newModSaveCommand(g), newModLoadCommand(g))
 	return cmd
 }
 
 // A moduleSet adds what only the mod commands do.
 type moduleSet struct{ *modules.Set }
 
-// withModules gives a command the modules of the project around the working folder.
+// withModules gives a command the modules of the project around the working folder. It leaves out a pack that cannot be used, since the command may be there to mend that.
 func (g *globals) withModules(run func(*cobra.Command, moduleSet, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		settings, err := g.settings()
+		sources := g.sources()
+		sources.SkipBadPacks = true
+		settings, err := config.Load(sources)
 		if err != nil {
 			return err
 		}
 		m := moduleSet{modules.New(settings, cacheDir(), nil)}
+		m.Host.Log = g.guestLog()
 		defer m.Host.Close()
 		return run(cmd, m, args)
 	}
 }
 
-// open loads what an argument names: a module of the project, a file or an address.
-func (m moduleSet) open(ctx context.Context, g *globals, arg string) (wasm []byte, module *wasmhost.Module, err error) {
-	if _, named := m.Settings.Modules[arg]; named || arg == modules.Std {
-		wasm, err = m.Read(arg)
+// sourceOf returns the source of what an argument names: a module of the project, a file or an address. That of the built-in std is "".
+func (m moduleSet) sourceOf(g *globals, arg string) string {
+	if source, named := m.Settings.Modules[arg]; named || arg == modules.Std {
+		return source
 	} else if store.IsRemote(arg) {
-		wasm, err = m.fetch(ctx, arg)
-	} else {
-		wasm, err = m.fetch(ctx, g.path(arg))
+		return arg
 	}
-	if err == nil {
-		module, err = m.vet(ctx, arg, wasm)
+	return g.path(arg)
+}
+
+func (m moduleSet) bytesOf(ctx context.Context, g *globals, arg string) ([]byte, error) {
+	if _, named := m.Settings.Modules[arg]; named || arg == modules.Std {
+		return m.Read(arg)
 	}
-	return wasm, module, err
+	return m.fetch(ctx, m.sourceOf(g, arg))
+}
+
+// open loads the module that an argument names.
+func (m moduleSet) open(ctx context.Context, g *globals, arg string) (*wasmhost.Module, error) {
+	wasm, err := m.bytesOf(ctx, g, arg)
+	if err != nil {
+		return nil, err
+	}
+	return m.vet(ctx, arg, wasm)
 }
 
 func (m moduleSet) fetch(ctx context.Context, source string) ([]byte, error) {
 	wasm, err := m.Store.Fetch(ctx, source)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w; name a .wasm file, an https:// or oci:// address, or a module of the project", err)
+		return nil, fmt.Errorf("%w; name a .wasm or .toml file, an https:// or oci:// address, or a module of the project", err)
 	} else if err != nil && store.IsRemote(source) {
 		return nil, incomplete{err}
 	}
@@ -87,7 +102,7 @@ func newModInspectCommand(g *globals) *cobra.Command {
 	}
 	format := addFormatFlag(cmd)
 	cmd.RunE = g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-		_, module, err := m.open(cmd.Context(), g, args[0])
+		module, err := m.open(cmd.Context(), g, args[0])
 		if err != nil {
 			return err
 		} else if *format == jsonFormat {
@@ -96,26 +111,4 @@ func newModInspectCommand(g *globals) *cobra.Command {
 		return unwritten(terminal.Module(cmd.OutOrStdout(), module))
 	})
 	return cmd
-}
-
-func newModPushCommand(g *globals) *cobra.Command {
-	return &cobra.Command{
-		Use:     "push FILE oci://REGISTRY/NAME:TAG",
-		Short:   "Publish a module to an OCI registry",
-		Long:    "Publish a module to an OCI registry, with the credentials of `docker login` if it needs any.",
-		Example: "  sluice mod push house/house.wasm oci://registry.example/team/house:1.0",
-		Args:    cobra.ExactArgs(2),
-		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-			wasm, module, err := m.open(cmd.Context(), g, args[0])
-			if err != nil {
-				return err
-			}
-			manifest, err := store.Push(cmd.Context(), args[1], aliasFor(module.Name), wasm)
-			if err != nil {
-				return incomplete{err}
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Pushed %s\n  module   sha256:%s\n  manifest %s\nOthers get it with `sluice mod add %[1]s`\n", args[1], module.Digest, manifest)
-			return nil
-		}),
-	}
 }

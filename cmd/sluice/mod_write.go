@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -8,6 +9,7 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/scaffold"
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/wasmhost"
 )
 
 func newModNewCommand(g *globals) *cobra.Command {
@@ -23,7 +25,7 @@ func newModNewCommand(g *globals) *cobra.Command {
 				err = language.New(g.path(args[0]))
 			}
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. The checker is in %s. Next:\n  cd %[1]s\n  %[3]s\n  sluice mod build .\n", args[0], language.Source, language.Test)
+				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. The checker is in %s. Next:\n  cd %[1]s\n  %[3]s\n  sluice mod build .\n  sluice mod test .\n", args[0], language.Source, language.Test)
 			}
 			return err
 		},
@@ -41,25 +43,29 @@ func newModBuildCommand(g *globals) *cobra.Command {
 		Example: "  sluice mod build house",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-			dir := append(args, ".")[0]
-			if output == "" {
-				output = filepath.Join(dir, filepath.Base(g.path(dir))+".wasm")
-			}
-			language, err := scaffold.Detect(g.path(dir))
-			if err != nil {
-				return err
-			}
-			if err := language.Build(cmd.Context(), g.path(dir), g.path(output), cmd.ErrOrStderr()); err != nil {
-				return incomplete{err}
-			}
-			_, module, err := m.open(cmd.Context(), g, g.path(output))
-			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Built %s: %d bytes, %s, %s\n  sha256:%s\n", output, module.Size,
-					terminal.Count(len(module.Checkers), "checker"), terminal.Count(len(module.Tools), "tool"), module.Digest)
-			}
+			_, err := m.build(cmd, g, append(args, ".")[0], output)
 			return err
 		}),
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the module to `FILE`")
 	return cmd
+}
+
+// build builds the project in dir to output, or else to DIR/NAME.wasm.
+func (m moduleSet) build(cmd *cobra.Command, g *globals, dir, output string) (*wasmhost.Module, error) {
+	output = cmp.Or(output, filepath.Join(dir, filepath.Base(g.path(dir))+".wasm"))
+	language, err := scaffold.Detect(g.path(dir))
+	if err != nil {
+		return nil, err
+	}
+	if err := language.Build(cmd.Context(), g.path(dir), g.path(output), cmd.ErrOrStderr()); err != nil {
+		return nil, incomplete{err}
+	}
+	module, err := m.open(cmd.Context(), g, g.path(output))
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Built %s: %d bytes, %s, %s\n  sha256:%s\n", output, module.Size,
+		terminal.Count(len(module.Checkers), "checker"), terminal.Count(len(module.Tools), "tool"), module.Digest)
+	return module, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
@@ -25,14 +27,30 @@ func (g *globals) options() project.Options {
 	return project.Options{
 		File: g.configFile(), UserFile: userFile(), CacheDir: cacheDir(), Sets: g.sets,
 		Host: os.Getenv("OLLAMA_HOST"), Token: strings.TrimSpace(os.Getenv(ollama.TokenVariable)),
-		AllowCommands: g.allowCommands, AllowRemote: g.allowRemote, Progress: terminal.NewProgress(os.Stderr),
+		AllowCommands: g.allowCommands, AllowRemote: g.allowRemote, Progress: terminal.NewProgress(os.Stderr), GuestLog: g.guestLog(),
 	}
 }
 
 // settings loads the configuration alone, for a command that runs no rule and no stage.
-func (g *globals) settings() (*config.Config, error) {
+func (g *globals) settings() (*config.Config, error) { return config.Load(g.sources()) }
+
+func (g *globals) sources() config.Sources {
 	o := g.options()
-	return config.Load(config.Sources{Dir: g.dir, File: o.File, UserFile: o.UserFile, Host: o.Host, Sets: o.Sets})
+	return config.Sources{Dir: g.dir, File: o.File, UserFile: o.UserFile, Host: o.Host, Sets: o.Sets, ReadPack: modules.PackReader(o.CacheDir)}
+}
+
+// guestLog returns what shows a guest's standard error, or nil without --verbose.
+func (g *globals) guestLog() func(module, text string) {
+	if !g.verbose {
+		return nil
+	}
+	return func(module, text string) {
+		var out strings.Builder
+		for line := range strings.Lines(text) {
+			out.WriteString(terminal.Line(module+": "+strings.TrimRight(line, "\r\n")) + "\n")
+		}
+		fmt.Fprint(os.Stderr, out.String())
+	}
 }
 
 func cacheDir() string { return userDir("XDG_CACHE_HOME", os.UserCacheDir) }

@@ -21,7 +21,7 @@ type globals struct {
 	dir, file string
 	sets      []string
 
-	allowRemote, allowCommands bool
+	allowRemote, allowCommands, verbose bool
 }
 
 func (g *globals) addPermissionFlags(cmd *cobra.Command) {
@@ -42,9 +42,10 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().StringVarP(&g.dir, "directory", "C", ".", "run as if started in `DIR`")
 	root.PersistentFlags().StringArrayVar(&g.sets, "set", nil, "override one setting, as `KEY=VALUE` (repeatable)")
 	root.PersistentFlags().StringVar(&g.file, "config", "", "read this `FILE` in place of sluice.toml")
+	root.PersistentFlags().BoolVar(&g.verbose, "verbose", false, "show what modules write to their standard error")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
-		newInitCommand(g), newDoctorCommand(g), newMCPCommand(g), newRunCommand(g), newCheckCommand(g), newFixCommand(g), newFactsCommand(g), newRulesCommand(g), newTestCommand(g), newModCommand(g),
+		newInitCommand(g), newDoctorCommand(g), newMCPCommand(g), newRunCommand(g), newCheckCommand(g), newFixCommand(g), newFactsCommand(g), newRulesCommand(g), newImportCommand(g), newTestCommand(g), newModCommand(g),
 		newStatusCommand(g), newReportCommand(g), newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newValidateCommand(g), newConfigCommand(g),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())

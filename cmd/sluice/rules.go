@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/exprrule"
 	"sluice.example/sluice/rules/suggest"
@@ -18,12 +19,21 @@ import (
 
 // A catalogue is everything that a rule's author can use.
 type catalogue struct {
-	Rules     []rules.Spec    `json:"rules"`
+	Rules     []placedRule    `json:"rules"`
+	Packs     []config.Pack   `json:"packs"`
 	BuiltIn   []rules.Spec    `json:"built_in"`
 	Facts     []exprrule.Name `json:"facts"`
 	Functions []exprrule.Name `json:"functions"`
 	Builtins  []string        `json:"expr_functions"`
 }
+
+// A placedRule is a rule with the file and line that define it, and then those that change it.
+type placedRule struct {
+	rules.Spec
+	Origins []string `json:"origins,omitempty"`
+}
+
+func (r placedRule) from() string { return strings.Join(r.Origins, ", changed at ") }
 
 func newRulesCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
@@ -38,7 +48,10 @@ func newRulesCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c := catalogue{settings.RuleSpecs(), rules.BuiltIns(), exprrule.Facts(), exprrule.Functions(), exprrule.Builtins()}
+		c := catalogue{[]placedRule{}, append([]config.Pack{}, settings.Packs...), rules.BuiltIns(), exprrule.Facts(), exprrule.Functions(), exprrule.Builtins()}
+		for _, spec := range settings.RuleSpecs() {
+			c.Rules = append(c.Rules, placedRule{spec, settings.Origins("rules", spec.Name)})
+		}
 		switch {
 		case len(args) == 1:
 			return c.show(cmd.OutOrStdout(), args[0], *format)
@@ -56,7 +69,11 @@ func (c catalogue) list(out io.Writer) error {
 	if len(c.Rules) > 0 {
 		fmt.Fprintln(w, "Rules of this project")
 		for _, spec := range c.Rules {
-			row(spec.Name, cmp.Or(spec.Description, spec.Test(), "the built-in rule"))
+			about := fmt.Sprintf("%.100s", cmp.Or(spec.Description, spec.Test(), "the built-in rule"))
+			if spec.IsOff() {
+				about = "off"
+			}
+			row(spec.Name, about+" ("+spec.from()+")")
 		}
 		fmt.Fprintln(w)
 	}
@@ -64,6 +81,7 @@ func (c catalogue) list(out io.Writer) error {
 	for _, spec := range c.BuiltIn {
 		row(spec.Name, spec.Description)
 	}
+	fmt.Fprintf(w, "\nBuilt-in packs, for extends\n  %s\n", strings.Join(config.BuiltInPacks(), " "))
 	fmt.Fprintln(w, "\nFacts")
 	for _, fact := range c.Facts {
 		if len(fact.Fields) > 0 {
@@ -77,13 +95,16 @@ func (c catalogue) list(out io.Writer) error {
 	}
 	fmt.Fprintf(w, "\nFrom expr (https://expr-lang.org)\n  %s\n", strings.Join(c.Builtins, " "))
 	fmt.Fprintln(w, "  Operators: == != < <= > >= and or not in .. contains startsWith endsWith matches ?? ?.")
-	fmt.Fprintln(w, "\nExamples\n  words in 500..2000\n  none(links, .broken)\n  all(sentences, count_words(.text) <= 40)\n  meta.updated >= today - 365")
+	fmt.Fprintln(w, "\nExamples\n  words in 500..2000\n  none(links, .broken)\n  prefer({\"utili[sz]e\": \"use\"})\n  all(sentences, count_words(.text) <= 40)\n  meta.updated >= today - 365")
 	return unwritten(w.Flush())
 }
 
 func (c catalogue) show(out io.Writer, name string, f format) error {
 	var names []string
-	for _, spec := range append(c.Rules, c.BuiltIn...) {
+	for _, spec := range c.BuiltIn {
+		c.Rules = append(c.Rules, placedRule{Spec: spec})
+	}
+	for _, spec := range c.Rules {
 		names = append(names, spec.Name)
 		if spec.Name != name {
 			continue
@@ -96,6 +117,7 @@ func (c catalogue) show(out io.Writer, name string, f format) error {
 			{"rule", spec.Name}, {"reason", spec.Description}, {"expr", spec.Expr}, {"wasm", spec.Wasm}, {"use", spec.Use},
 			{"command", strings.Join(spec.Command, " ")}, {"ask", spec.Ask},
 			{"args", strings.TrimPrefix(string(args), "null")}, {"files", strings.Join(spec.Files, ", ")}, {"when", spec.When},
+			{"scope", spec.Scope}, {"level", string(spec.Severity)}, {"url", spec.URL}, {"from", spec.from()},
 		}
 		for _, example := range spec.Examples.Pass {
 			fields = append(fields, [2]string{"passes", "\n" + example})

@@ -46,6 +46,10 @@ func testRules(cmd *cobra.Command, p *project.Project, names []string) error {
 	if len(counts) == 0 {
 		return errors.New(`no rule has examples; add examples = { pass = ["..."], fail = ["..."] } to one`)
 	}
+	return sumUpTrials(out, counts)
+}
+
+func sumUpTrials(out io.Writer, counts map[rules.Status]int) error {
 	fmt.Fprintf(out, "%d passed, %d failed\n", counts[rules.Pass], counts[rules.Fail]+counts[rules.Incomplete])
 	switch {
 	case counts[rules.Incomplete] > 0:

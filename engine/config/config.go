@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,8 @@ const FileName = "sluice.toml"
 
 // A Config is the merged settings.
 type Config struct {
+	// Extends has the sources of the packs whose rules and modules lie beneath the project's.
+	Extends   []string                     `toml:"extends"`
 	Vars      workflow.Vars                `toml:"vars"`
 	Model     Model                        `toml:"model"`
 	Limits    Limits                       `toml:"limits"`
@@ -42,6 +45,8 @@ type Config struct {
 	// Dir is the workspace. File is the project's configuration, or empty if there is none.
 	Dir  string `toml:"-"`
 	File string `toml:"-"`
+	// Packs are those of Extends and all that they extend, each after those beneath it.
+	Packs []Pack `toml:"-"`
 
 	origins map[string]origin
 }
@@ -134,9 +139,13 @@ type Sources struct {
 	Host string
 	// Sets are KEY=VALUE overrides.
 	Sets []string
+	// ReadPack returns a pack that has an address, for the workspace dir. If it is nil, such a pack is an error.
+	ReadPack func(dir, source string) ([]byte, error)
+	// SkipBadPacks leaves out a pack that cannot be used, and notes why in its [Pack].
+	SkipBadPacks bool
 }
 
-// Load merges the defaults, the user's file, the project's, the host and the overrides, the later winning.
+// Load merges the defaults, the packs, the user's file, the project's, the host and the overrides, the later winning.
 func Load(sources Sources) (*Config, error) {
 	c := defaults()
 	c.Dir, c.File = sources.Dir, sources.File
@@ -166,6 +175,9 @@ func Load(sources Sources) (*Config, error) {
 		if err := m.addOverride(assignment); err != nil {
 			return nil, err
 		}
+	}
+	if err := c.addPacks(&m, sources); err != nil {
+		return c, c.Locate(err)
 	}
 	err := decodeConfig(m.values, c)
 	c.Model.Think = c.Model.Thinking != ""
@@ -207,6 +219,22 @@ func (c *Config) RuleSpecs() []rules.Spec {
 		return c.origin(workflow.Key{"rules", a.Name}).order - c.origin(workflow.Key{"rules", b.Name}).order
 	})
 	return specs
+}
+
+// Origins lists the places that set a key or one within it, such as "house.toml:3", the lowest layer first.
+func (c *Config) Origins(key ...string) (places []string) {
+	first := map[string]origin{}
+	for other, from := range c.origins {
+		if other == flat(key) || strings.HasPrefix(other, flat(key)+"\x00") {
+			if earlier, ok := first[from.name]; !ok || from.line < earlier.line {
+				first[from.name] = from
+			}
+		}
+	}
+	for _, from := range slices.SortedFunc(maps.Values(first), func(a, b origin) int { return a.order - b.order }) {
+		places = append(places, from.place(""))
+	}
+	return places
 }
 
 // IsSet reports whether a file, a variable or a flag has set a key.

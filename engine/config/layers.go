@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"strconv"
 	"strings"
@@ -22,6 +23,7 @@ const largestFile = 1 << 20
 type origin struct {
 	name    string // The name is that of a file, a variable or a flag.
 	text    string // The text is the whole file's.
+	dir     string // The dir is the file's own, from which the paths of its packs start.
 	line    int
 	project bool
 	order   int
@@ -68,26 +70,42 @@ func (m *merger) addFile(file, shown string, project bool) error {
 		}
 	}
 	merge(m.values, values)
-	seen := map[string]bool{}
-	for _, k := range keys {
-		for end := len(k.key); end > 0 && !seen[flat(k.key[:end])]; end-- {
-			seen[flat(k.key[:end])] = true
-			m.note(k.key[:end], origin{name: shown, text: text, line: k.line, project: project})
-		}
-	}
+	m.noteKeys(keys, origin{name: shown, text: text, dir: filepath.Dir(file), project: project})
 	return nil
 }
 
+// noteKeys records the line of each key of a file, and of each table around it.
+func (m *merger) noteKeys(keys []keyLine, from origin) {
+	seen := map[string]bool{}
+	for _, k := range keys {
+		from.line = k.line
+		for end := len(k.key); end > 0 && !seen[flat(k.key[:end])]; end-- {
+			seen[flat(k.key[:end])] = true
+			m.note(k.key[:end], from)
+		}
+	}
+}
+
 func readText(file string) (string, error) {
+	data, err := readFile(file)
+	if err != nil {
+		return "", err
+	}
+	return textOf(data)
+}
+
+// readFile stops just past the size limit.
+func readFile(file string) ([]byte, error) {
 	f, err := os.Open(file)
 	if err != nil {
-		return "", errors.Unwrap(err)
+		return nil, errors.Unwrap(err)
 	}
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, largestFile+1))
-	if err != nil {
-		return "", errors.Unwrap(err)
-	}
+	return data, errors.Unwrap(err)
+}
+
+func textOf(data []byte) (string, error) {
 	if len(data) > largestFile {
 		return "", errors.New("the file is larger than the limit of 1 MiB")
 	}

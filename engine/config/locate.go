@@ -12,6 +12,8 @@ import (
 type keyLine struct {
 	key  workflow.Key
 	line int
+	// left is the length of the text from a value's start on.
+	left int
 }
 
 // A locator walks TOML that is known to be valid, only to find those lines.
@@ -76,7 +78,7 @@ func (l *locator) header() (key workflow.Key) {
 			key = key.With(n - 1)
 		}
 	}
-	l.found = append(l.found, keyLine{key, l.line})
+	l.found = append(l.found, keyLine{key, l.line, len(l.rest)})
 	l.takeUntil("\n")
 	return key
 }
@@ -128,7 +130,7 @@ func (l *locator) pair(table workflow.Key) {
 }
 
 func (l *locator) value(key workflow.Key) {
-	l.found = append(l.found, keyLine{key, l.line})
+	l.found = append(l.found, keyLine{key, l.line, len(l.rest)})
 	switch {
 	case l.accept("["):
 		for i := 0; l.inside("]"); i++ {

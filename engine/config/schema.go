@@ -59,7 +59,7 @@ func schemaOf(t reflect.Type, definitions schema) schema {
 	case reflect.TypeFor[workflow.Mode]():
 		return schema{"enum": []workflow.Mode{workflow.Write, workflow.Sections, workflow.Tools}}
 	case reflect.TypeFor[rules.Severity]():
-		return schema{"enum": []rules.Severity{rules.Error, rules.Warning, rules.Info}}
+		return schema{"enum": []rules.Severity{rules.Error, rules.Warning, rules.Info, rules.Off}}
 	case reflect.TypeFor[rules.Spec]():
 		return either(typed("string"), define("rule"))
 	case reflect.TypeFor[workflow.Spec]():

@@ -36,7 +36,7 @@ var bundled embed.FS
 func BundledStd() ([]byte, error) {
 	wasm, err := bundled.ReadFile("bundled/std.wasm")
 	if err != nil {
-		return nil, errors.New("this program was built without the std module; build it with `make build`, or pass the module in project.Options.Std")
+		return nil, errors.New("this program was built without the std module; build it with `make build`, or pin a copy with `sluice mod add std SOURCE`, or pass one in project.Options.Std")
 	}
 	return wasm, nil
 }
@@ -70,19 +70,42 @@ func New(settings *config.Config, cacheDir string, std []byte) *Set {
 		CompileTime: s.CompileTime, Memory: int(s.Memory), Output: int(s.Output), ModuleSize: int(s.ModuleSize), TableEntries: s.TableEntries,
 	}})
 	m := &Set{Settings: settings, Host: host, std: std, loaded: map[string]Loaded{}}
-	m.Store = store.Store{Base: settings.Dir, MaxSize: cmp.Or(int(s.ModuleSize), wasmhost.DefaultLimits().ModuleSize)}
-	if cacheDir != "" {
-		m.Store.Dir = filepath.Join(cacheDir, "modules")
-	}
-	m.Lock = sync.OnceValues(m.readLock)
+	m.Store = newStore(settings.Dir, cacheDir)
+	m.Store.MaxSize = cmp.Or(int(s.ModuleSize), m.Store.MaxSize)
+	m.Lock = sync.OnceValues(func() (store.Lock, error) { return readLock(settings.Dir) })
 	return m
+}
+
+// newStore returns the store of a workspace, with the default size limit.
+func newStore(dir, cacheDir string) store.Store {
+	s := store.Store{Base: dir, MaxSize: wasmhost.DefaultLimits().ModuleSize}
+	if cacheDir != "" {
+		s.Dir = filepath.Join(cacheDir, "modules")
+	}
+	return s
+}
+
+// PackReader returns a function for [config.Sources], which reads a pinned pack from the cache and never fetches one.
+func PackReader(cacheDir string) func(dir, source string) ([]byte, error) {
+	return func(dir, source string) ([]byte, error) {
+		lock, err := readLock(dir)
+		if err != nil {
+			return nil, err
+		}
+		pin, pinned := lock[source]
+		if !pinned {
+			return nil, fmt.Errorf("pack %s is not pinned in %s, and is never fetched unasked; run `sluice mod add`", source, store.LockName)
+		}
+		data, err := newStore(dir, cacheDir).Read(pin)
+		return data, WithCure(source, err)
+	}
 }
 
 // LockFile returns the path of the lock file, which need not exist.
 func (m *Set) LockFile() string { return filepath.Join(m.Settings.Dir, store.LockName) }
 
-func (m *Set) readLock() (store.Lock, error) {
-	data, err := os.ReadFile(m.LockFile())
+func readLock(dir string) (store.Lock, error) {
+	data, err := os.ReadFile(filepath.Join(dir, store.LockName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return store.Lock{}, nil
 	} else if err != nil {
@@ -102,7 +125,7 @@ func (m *Set) Checker(ctx context.Context, spec rules.Spec) (api.Checker, error)
 		return api.Checker{}, err
 	} else if module.Err == nil {
 		checker, err := module.Checker(name, spec.Args)
-		if strings.HasPrefix(spec.Wasm, Std+"/") {
+		if strings.HasPrefix(spec.Wasm, Std+"/") && m.Settings.Modules[Std] == "" {
 			checker.Version = stdVersion
 		}
 		return checker, err
@@ -162,9 +185,6 @@ func (m *Set) Pin(name string) (store.Pin, error) {
 	if !ok {
 		return store.Pin{}, fmt.Errorf("no module is named %q under [modules]; %s", name, suggest.Hint(name, append(m.Names(), Std)))
 	}
-	if name == Std {
-		return store.Pin{}, errors.New("std is built in; give your module another name under [modules]")
-	}
 	lock, err := m.Lock()
 	switch pin, pinned := lock[name]; {
 	case err != nil:
@@ -173,6 +193,8 @@ func (m *Set) Pin(name string) (store.Pin, error) {
 		return pin, fmt.Errorf("module %s is %s, but %s pins %s; run `sluice mod add %[1]s` to pin the new source", name, source, store.LockName, pin.Source)
 	case pinned:
 		return pin, nil
+	case name == Std:
+		return pin, errors.New("std is built in; give your module another name under [modules], or pin it in place of that one with `sluice mod add std`")
 	case store.IsRemote(source):
 		return pin, fmt.Errorf("module %s is not pinned in %s, and is never fetched unasked; run `sluice mod add %[1]s`", name, store.LockName)
 	}
@@ -182,14 +204,18 @@ func (m *Set) Pin(name string) (store.Pin, error) {
 // Names lists the modules under [modules], sorted.
 func (m *Set) Names() []string { return slices.Sorted(maps.Keys(m.Settings.Modules)) }
 
-// WithCure adds to an error of the store the module's name and the command that mends it.
+// WithCure adds to an error of the store the module's name or the pack's address, and the command that mends it.
 func WithCure(name string, err error) error {
-	if _, changed := errors.AsType[*store.MismatchError](err); changed {
-		return fmt.Errorf("module %s is refused: %w; if you trust the change, run `sluice mod add %[1]s`", name, err)
-	} else if errors.Is(err, store.ErrAbsent) {
-		return fmt.Errorf("module %s: %w; run `sluice mod sync`, or `sluice mod load ARCHIVE` when offline", name, err)
-	} else if err != nil {
-		return fmt.Errorf("module %s: %w", name, err)
+	what := store.Describe(name)
+	switch _, changed := errors.AsType[*store.MismatchError](err); {
+	case changed:
+		return fmt.Errorf("%s is refused: %w; if you trust the change, run `sluice mod add %s`", what, err, name)
+	case errors.Is(err, store.ErrSignature):
+		return fmt.Errorf("%s is refused: %w; ask its publisher to sign it, or trust another key with `sluice mod add %s --key FILE`", what, err, name)
+	case errors.Is(err, store.ErrAbsent):
+		return fmt.Errorf("%s: %w; run `sluice mod sync`, or `sluice mod load ARCHIVE` when offline", what, err)
+	case err != nil:
+		return fmt.Errorf("%s: %w", what, err)
 	}
 	return nil
 }

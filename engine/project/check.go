@@ -55,7 +55,7 @@ func (p *Project) Try(ctx context.Context, line string) ([]rules.Trial, error) {
 		return nil, err
 	}
 	rule, err := s.rulebook.Line(line)
-	if err != nil || len(rule.Examples.Pass)+len(rule.Examples.Fail) == 0 {
+	if err != nil || rule.IsOff() || len(rule.Examples.Pass)+len(rule.Examples.Fail) == 0 {
 		return nil, s.Locate(err)
 	}
 	if err := s.permitRules([]*rules.Rule{rule}); err != nil {
@@ -97,11 +97,11 @@ func (s *setup) compile(lines []string) (list []*rules.Rule, err error) {
 		}
 	}
 	for _, line := range lines {
-		rule, err := s.rulebook.Line(line)
+		some, err := s.rulebook.Lines(line)
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, rule)
+		list = append(list, some...)
 	}
 	return list, nil
 }

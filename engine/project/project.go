@@ -17,6 +17,7 @@ import (
 
 	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
 )
@@ -45,6 +46,8 @@ type Options struct {
 	Std []byte
 	// Progress is told what happens, and nil is silent. If it also has a method RunStarted([]*workflow.Stage), a run first gives it the plan.
 	Progress agent.Progress
+	// GuestLog, if it is not nil, is given what a module writes to its standard error in each call. It may be called from several goroutines at once.
+	GuestLog func(module, text string)
 	// Model returns the model of a name, in place of Ollama's. The name is empty if the project gives none.
 	Model func(name string) (agent.Model, error)
 }
@@ -84,6 +87,9 @@ type Project struct {
 
 // Open loads the project around dir. It calls no model, and its errors name the file and line at fault.
 func Open(ctx context.Context, dir string, o Options) (*Project, error) {
+	if cache, err := os.UserCacheDir(); err == nil && o.CacheDir == "" {
+		o.CacheDir = filepath.Join(cache, "sluice")
+	}
 	sources, err := o.sources(dir)
 	if err != nil {
 		return nil, err
@@ -94,9 +100,6 @@ func Open(ctx context.Context, dir string, o Options) (*Project, error) {
 	}
 	if o.Progress == nil {
 		o.Progress = agent.Silent{}
-	}
-	if cache, err := os.UserCacheDir(); err == nil && o.CacheDir == "" {
-		o.CacheDir = filepath.Join(cache, "sluice")
 	}
 	p := &Project{options: o, sources: sources}
 	p.workspace, err = workspace.Open(settings.Dir)
@@ -111,7 +114,7 @@ func Open(ctx context.Context, dir string, o Options) (*Project, error) {
 }
 
 func (o Options) sources(dir string) (s config.Sources, err error) {
-	s = config.Sources{NoProject: o.NoProject, UserFile: o.UserFile, Host: o.Host, Sets: slices.Clone(o.Sets)}
+	s = config.Sources{NoProject: o.NoProject, UserFile: o.UserFile, Host: o.Host, Sets: slices.Clone(o.Sets), ReadPack: modules.PackReader(o.CacheDir)}
 	if o.AllowRemote {
 		s.Sets = append(s.Sets, "allow_remote=true")
 	}

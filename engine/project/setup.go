@@ -45,6 +45,7 @@ type setup struct {
 
 func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace) (*setup, error) {
 	s := &setup{Config: settings, options: o, workspace: w, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]engine.Project{}}
+	s.modules.Host.Log = o.GuestLog
 	s.models, s.listed = newModels(settings, o), s.tree()
 	s.makeTool = func(spec workflow.ToolSpec) (api.Tool, error) { return s.tool(ctx, spec) }
 	s.dependOn(s.modules.LockFile())
@@ -98,6 +99,9 @@ func (s *setup) policy() workspace.Policy {
 	policy := workspace.Policy{Private: s.Workspace.Private, Protected: append(report.Files(s.Report.Dir), workflow.SkillsDir)}
 	// The user's own configuration and cache can lie inside a workspace too.
 	outside := append(slices.Collect(maps.Values(s.Modules)), s.File, s.options.UserFile, s.options.CacheDir)
+	for _, pack := range s.Packs {
+		outside = append(outside, pack.File)
+	}
 	for _, name := range slices.DeleteFunc(outside, func(name string) bool { return name == "" }) {
 		if filepath.IsAbs(name) {
 			name, _ = filepath.Rel(realPath(s.Dir), filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))) // A file on another drive needs no protection.

@@ -30,7 +30,7 @@ func (r Report) GitHub(out io.Writer, prefix string) error {
 			command("error", c.Rule, api.Finding{Path: c.Path, Line: 1, Column: 1}, "incomplete: "+c.Reason)
 		}
 		for _, f := range c.Findings {
-			command(levels[c.Severity], c.Rule, f, advice(f))
+			command(levels[c.Severity], c.Rule, f, strings.TrimSpace(advice(f)+" "+c.URL))
 		}
 	}
 	fmt.Fprintln(w, "sluice:", r.Verdict)

@@ -93,8 +93,8 @@ type fileView struct {
 
 type findingView struct {
 	api.Finding
-	Rule     string
-	Severity rules.Severity
+	Rule, URL string
+	Severity  rules.Severity
 	// The source line, cut at the finding.
 	Before, Marked, After string
 }
@@ -158,7 +158,7 @@ func (v *pageView) addResults(m Material) {
 				files[f.Path] = &fileView{Path: f.Path}
 				v.Files, lines[f.Path] = append(v.Files, files[f.Path]), strings.Split(judgedText(m, c.stage, f.Path), "\n")
 			}
-			files[f.Path].Findings = append(files[f.Path].Findings, inSource(findingView{Finding: f, Rule: c.Rule, Severity: c.Severity}, lines[f.Path]))
+			files[f.Path].Findings = append(files[f.Path].Findings, inSource(findingView{Finding: f, Rule: c.Rule, URL: c.URL, Severity: c.Severity}, lines[f.Path]))
 		}
 	}
 	for _, file := range v.Files {

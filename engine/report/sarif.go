@@ -14,11 +14,14 @@ type object = map[string]any
 
 // SARIF returns a log of version 2.1.0, to be written as JSON. Prefix goes before each path.
 func (r Report) SARIF(version, prefix string) any {
-	levels := map[rules.Severity]string{rules.Error: "error", rules.Warning: "warning", rules.Info: "note"}
+	levels := map[rules.Severity]string{rules.Error: "error", rules.Warning: "warning", rules.Info: "note", rules.Off: "none"}
 	descriptors, results, notifications, indexes := []object{}, []object{}, []object{}, map[string]int{}
 	for _, c := range r.current() {
 		if _, known := indexes[c.Rule]; !known {
 			indexes[c.Rule], descriptors = len(descriptors), append(descriptors, object{"id": c.Rule, "defaultConfiguration": object{"level": levels[c.Severity]}})
+		}
+		if c.URL != "" {
+			descriptors[indexes[c.Rule]]["helpUri"] = c.URL
 		}
 		if c.Status == rules.Incomplete {
 			notifications = append(notifications, object{

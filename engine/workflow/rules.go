@@ -1,8 +1,10 @@
 package workflow
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -29,10 +31,29 @@ func (b *Rulebook) with(vars Vars) *Rulebook {
 	return &Rulebook{rules.Compiler{Vars: vars, Named: b.compiler.Named, Other: b.compiler.Other}}
 }
 
-// Named compiles the [rules] table.
-func (b *Rulebook) Named() ([]*rules.Rule, error) {
+// Named compiles the [rules] table, less the rules that are off.
+func (b *Rulebook) Named() ([]*rules.Rule, error) { return b.withPrefix("") }
+
+// Lines compiles what a line stands for: every rule of a pack if it is PACK/*, or else the one rule of [Rulebook.Line].
+func (b *Rulebook) Lines(line string) ([]*rules.Rule, error) {
+	pack, isPack := strings.CutSuffix(strings.TrimSpace(line), "/*")
+	if !isPack {
+		rule, err := b.compiler.Line(line)
+		return []*rules.Rule{rule}, b.locate(nil, err)
+	}
+	all, err := b.withPrefix(pack + "/")
+	if err == nil && all == nil {
+		err = fmt.Errorf("no pack %q has a rule that is on; add the pack to extends", pack)
+	}
+	return all, err
+}
+
+func (b *Rulebook) withPrefix(prefix string) ([]*rules.Rule, error) {
 	var all []*rules.Rule
 	for _, spec := range b.compiler.Named {
+		if spec.IsOff() || !strings.HasPrefix(spec.Name, prefix) {
+			continue
+		}
 		rule, err := b.compiler.Rule(spec.Name)
 		if err != nil {
 			return nil, b.locate(nil, err)
@@ -48,27 +69,33 @@ func (b *Rulebook) Line(line string) (*rules.Rule, error) {
 	return rule, b.locate(nil, err)
 }
 
-// entries compiles a stage's checks or observe list.
+// entries compiles a stage's checks or observe list, less the rules that are off.
 func (b *Rulebook) entries(key Key, specs []rules.Spec) ([]*rules.Rule, error) {
-	all := make([]*rules.Rule, len(specs))
+	all := []*rules.Rule{}
 	for i, spec := range specs {
-		e := expander{vars: b.compiler.Vars}
-		var err error
-		if spec.Name != "" { // It was written as a string.
-			all[i], err = b.compiler.Line(spec.Name)
-		} else {
-			spec = e.rule(key.With(i), spec)
-			spec.Name = spec.Test()
-			if e.err == nil {
-				all[i], err = b.compiler.Compile(spec)
-			}
-		}
-		err = cmp.Or(e.err, b.locate(key.With(i), err))
-		if err != nil {
+		some, err := b.entry(key.With(i), spec)
+		if _, located := errors.AsType[*KeyError](err); located {
 			return nil, err
+		} else if err != nil {
+			return nil, b.locate(key.With(i), err)
 		}
+		all = append(all, some...)
 	}
-	return all, nil
+	return slices.DeleteFunc(all, (*rules.Rule).IsOff), nil
+}
+
+func (b *Rulebook) entry(key Key, spec rules.Spec) ([]*rules.Rule, error) {
+	if spec.Name != "" { // It was written as a string.
+		return b.Lines(spec.Name)
+	}
+	e := expander{vars: b.compiler.Vars}
+	spec = e.rule(key, spec)
+	spec.Name = spec.Test()
+	if e.err != nil {
+		return nil, e.err
+	}
+	rule, err := b.compiler.Compile(spec)
+	return []*rules.Rule{rule}, err
 }
 
 // locate blames a named rule where it is defined, and any other at key.

@@ -74,7 +74,7 @@ export class Module {
   private checkers: Entry<Finding[]>[] = [];
   private tools: Entry<string>[] = [];
 
-  constructor(private name: string, private version: string) {}
+  constructor(private name: string, private version: string, private license: string = "") {}
 
   checker(name: string, description: string, check: (pass: Pass) => Finding[], params: string = "null", facts: string[] | null = null): Module {
     this.checkers.push(new Entry<Finding[]>(name, description, check, params, facts));
@@ -101,7 +101,7 @@ export class Module {
 
   private answer(op: string, name: string, pass: Pass): string {
     if (op == "describe") {
-      return `{"abi":${ABI},"name":${quote(this.name)},"version":${quote(this.version)},` +
+      return `{"abi":${ABI},"name":${quote(this.name)},"version":${quote(this.version)},"license":${quote(this.license)},` +
         `"checkers":[${this.checkers.map<string>((e) => e.describe()).join(",")}],"tools":[${this.tools.map<string>((e) => e.describe()).join(",")}]}`;
     }
     for (let i = 0; op == "check" && i < this.checkers.length; i++) {

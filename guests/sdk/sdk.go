@@ -38,13 +38,18 @@ type (
 	CodeBlock = api.CodeBlock
 	Table     = api.Table
 	Task      = api.Task
+	Cell      = api.Cell
+	Emphasis  = api.Emphasis
+	Tag       = api.Tag
 )
 
 // A Module is what one .wasm file offers.
 type Module struct {
 	Name, Version string
-	Checkers      []Checker
-	Tools         []Tool
+	// License is an SPDX expression such as MIT. The lock file shows it.
+	License  string
+	Checkers []Checker
+	Tools    []Tool
 }
 
 // A Checker judges documents.
@@ -52,7 +57,7 @@ type Checker struct {
 	Name, Description string
 	// Params is a JSON Schema for the rule's args; empty allows anything.
 	Params string
-	// Facts are those to receive beside the path; nil asks for all.
+	// Facts are those to receive beside the path; nil asks for all. `sluice mod build` refuses a checker that reads any other.
 	Facts []string
 	// Check returns findings to fail, none to pass, and an error when it cannot tell.
 	Check func(*Pass) ([]Finding, error)
@@ -142,6 +147,6 @@ func (m Module) describe() (string, error) {
 	for _, t := range m.Tools {
 		tools = append(tools, entry{t.Name, t.Description, json.RawMessage(t.Params), t.Facts})
 	}
-	data, err := json.Marshal(map[string]any{"abi": ABI, "name": m.Name, "version": m.Version, "checkers": checkers, "tools": tools})
+	data, err := json.Marshal(map[string]any{"abi": ABI, "name": m.Name, "version": m.Version, "license": m.License, "checkers": checkers, "tools": tools})
 	return string(data), err
 }

@@ -44,7 +44,9 @@ func (r *reader) document() *Document {
 	d := &Document{}
 	text := func(s *string) { *s = r.text() }
 	spans := func(into *[]Span) func() {
-		return list(r, into, func(s *Span) { r.record("text", &s.Text, "line", &s.Line, "column", &s.Column) })
+		return list(r, into, func(s *Span) {
+			r.record("text", &s.Text, "line", &s.Line, "column", &s.Column, "marker", &s.Marker, "depth", &s.Depth, "quoted", &s.Quoted)
+		})
 	}
 	r.record(
 		"path", &d.Path, "format", &d.Format, "sha256", &d.SHA256, "raw", &d.Raw, "text", &d.Text, "words", &d.Words, "meta", &d.Meta, "data", &d.Data,
@@ -57,7 +59,7 @@ func (r *reader) document() *Document {
 			r.record("title", &s.Title, "level", &s.Level, "line", &s.Line, "end_line", &s.EndLine, "words", &s.Words, "text", &s.Text, "empty", &s.Empty)
 		}),
 		"links", list(r, &d.Links, func(l *Link) {
-			r.record("url", &l.URL, "text", &l.Text, "line", &l.Line, "column", &l.Column, "external", &l.External, "broken", &l.Broken, "unknown", &l.Unknown)
+			r.record("url", &l.URL, "text", &l.Text, "line", &l.Line, "column", &l.Column, "external", &l.External, "broken", &l.Broken, "unknown", &l.Unknown, "kind", &l.Kind)
 		}),
 		"images", list(r, &d.Images, func(i *Image) {
 			r.record("url", &i.URL, "alt", &i.Alt, "line", &i.Line, "column", &i.Column, "external", &i.External, "broken", &i.Broken, "unknown", &i.Unknown)
@@ -69,6 +71,12 @@ func (r *reader) document() *Document {
 			r.record("header", list(r, &t.Header, text), "rows", list(r, &t.Rows, func(row *[]string) { list(r, row, text)() }), "line", &t.Line)
 		}),
 		"tasks", list(r, &d.Tasks, func(t *Task) { r.record("text", &t.Text, "done", &t.Done, "line", &t.Line) }),
+		"cells", list(r, &d.Cells, func(c *Cell) { r.record("text", &c.Text, "header", &c.Header, "line", &c.Line, "column", &c.Column) }),
+		"emphasis", list(r, &d.Emphasis, func(e *Emphasis) {
+			r.record("text", &e.Text, "marker", &e.Marker, "strong", &e.Strong, "line", &e.Line, "column", &e.Column)
+		}),
+		"html", list(r, &d.HTML, func(t *Tag) { r.record("name", &t.Name, "text", &t.Text, "line", &t.Line, "column", &t.Column) }),
+		"undefined_references", spans(&d.UndefinedReferences),
 	)
 	return d
 }

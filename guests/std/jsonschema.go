@@ -46,6 +46,7 @@ func checkSchema(pass *sdk.Pass, doc *sdk.Document, args schemaArgs) (findings [
 	case "text":
 		return nil, errors.New("the file is not JSON, YAML, TOML or Markdown; correct the rule's files")
 	}
+	root = normalized(root, value)
 	resolved, err := resolve(root)
 	if err != nil {
 		return nil, fmt.Errorf("the schema cannot be used: %w", err)
@@ -128,6 +129,9 @@ func (n *narrower) narrow(schema object, value any, path []string, cause error) 
 	}
 	if len(found) > 0 {
 		return found
+	}
+	if n, isNumber := value.(float64); isNumber && strings.HasPrefix(fmt.Sprint(schema[stepKey]), "is not a multiple") {
+		return []violation{{path, fmt.Sprint(written(n), " ", schema[stepKey]), "Change the value to fit the schema"}}
 	}
 	for errors.Unwrap(cause) != nil {
 		cause = errors.Unwrap(cause)

@@ -88,6 +88,15 @@ type Workspace interface {
 	Exists(path string) bool
 }
 
+// A Listing is a [Workspace] that also knows all its files.
+type Listing interface {
+	Workspace
+	// Glob lists the files that match, sorted.
+	Glob(globs ...string) ([]string, error)
+	// Backlinks lists the links to a file from other pages, by path and line.
+	Backlinks(path string) ([]Backlink, error)
+}
+
 // A Finding is one thing to fix. Only Message is required.
 type Finding struct {
 	Path   string `json:"path"`

@@ -24,14 +24,19 @@ type Document struct {
 	CodeBlocks []CodeBlock `json:"code_blocks" expr:"code_blocks" doc:"Fenced and indented code"`
 	Tables     []Table     `json:"tables" expr:"tables" doc:"GFM tables"`
 	Tasks      []Task      `json:"tasks" expr:"tasks" doc:"List items with a check box"`
+	Cells      []Cell      `json:"cells" expr:"cells" doc:"The cells of the tables"`
+	Emphasis   []Emphasis  `json:"emphasis" expr:"emphasis" doc:"Italic, bold and struck-out text"`
+	HTML       []Tag       `json:"html" expr:"html" doc:"The opening tags of raw HTML and JSX"`
 
-	Paragraphs   []Span `json:"paragraphs" expr:"paragraphs" doc:"Paragraphs, those in lists and quotes too"`
-	Sentences    []Span `json:"sentences" expr:"sentences" doc:"The sentences of the paragraphs"`
-	ListItems    []Span `json:"list_items" expr:"list_items" doc:"The first paragraph of each list item"`
+	Paragraphs   []Span `json:"paragraphs" expr:"paragraphs" doc:"Paragraphs, those in lists and quotes too" more:"depth quoted"`
+	Sentences    []Span `json:"sentences" expr:"sentences" doc:"The sentences of the paragraphs" more:"depth quoted"`
+	ListItems    []Span `json:"list_items" expr:"list_items" doc:"The first paragraph of each list item" more:"marker depth quoted"`
 	Lines        []Span `json:"lines" expr:"lines" doc:"The lines of the source"`
 	Placeholders []Span `json:"placeholders" expr:"placeholders" doc:"TODO, [insert ...], {VAR}, 待补充 and the like, outside code"`
 	CodeSpans    []Span `json:"code_spans" expr:"code_spans" doc:"Inline code"`
 	Prose        []Span `json:"prose" expr:"prose" doc:"Each unbroken run of prose, exactly as the source has it"`
+
+	UndefinedReferences []Span `json:"undefined_references" expr:"undefined_references" doc:"Each [text][label] and [^note] that nothing defines; the text is its label"`
 
 	Anchors []string `json:"anchors" expr:"anchors" doc:"What a link's #fragment can name: slugs and HTML ids"`
 
@@ -41,6 +46,8 @@ type Document struct {
 	Syntax *Finding `json:"-" expr:"-"`
 	// Markup has what stands among the prose and is none: template tags, attribute lists, labels, paths and the like. It is computed with the prose.
 	Markup []Span `json:"-" expr:"-"`
+	// Searchable is the prose in the form that avoid and prefer search. It is computed with the prose, and only Sluice reads it.
+	Searchable any `json:"-" expr:"-"`
 	// Waivers are the document's comments that switch a rule off.
 	Waivers []Waiver `json:"-" expr:"-"`
 }
@@ -84,6 +91,8 @@ type Link struct {
 	Broken   bool   `json:"broken" expr:"broken"`
 	// Unknown says that only the site's generator could tell where it leads. It is then not Broken.
 	Unknown bool `json:"unknown" expr:"unknown"`
+	// Kind is how it is written: "inline", "reference", "bare", "autolink" in angle brackets, "html" or "template".
+	Kind string `json:"kind" expr:"kind"`
 	// Page is the file that it leads to, if that is known.
 	Page string `json:"-" expr:"-"`
 	// Problem says why the link is broken, and Hint how to mend it.
@@ -135,13 +144,60 @@ type Task struct {
 	Line int    `json:"line" expr:"line"`
 }
 
+// A Cell is one of a table.
+type Cell struct {
+	Text   string `json:"text" expr:"text"`
+	Header bool   `json:"header" expr:"header"`
+	Line   int    `json:"line" expr:"line"`
+	Column int    `json:"column" expr:"column"`
+	// End is the place just after the text.
+	End Position `json:"-" expr:"-"`
+}
+
+// An Emphasis is text between two marks.
+type Emphasis struct {
+	Text string `json:"text" expr:"text"`
+	// Marker is *, _, **, __, ~ or ~~.
+	Marker string `json:"marker" expr:"marker"`
+	Strong bool   `json:"strong" expr:"strong"`
+	Line   int    `json:"line" expr:"line"`
+	Column int    `json:"column" expr:"column"`
+	// End is the place just after the closing mark.
+	End Position `json:"-" expr:"-"`
+}
+
+// A Tag opens an element. Name is in lower case, except in MDX, and Text is the tag as it is written.
+type Tag struct {
+	Name   string `json:"name" expr:"name"`
+	Text   string `json:"text" expr:"text"`
+	Line   int    `json:"line" expr:"line"`
+	Column int    `json:"column" expr:"column"`
+	// End is the place just after the tag.
+	End Position `json:"-" expr:"-"`
+}
+
 // A Span is a piece of text and the place where it starts.
 type Span struct {
 	Text   string `json:"text" expr:"text"`
 	Line   int    `json:"line" expr:"line"`
 	Column int    `json:"column" expr:"column"`
+	// Marker is a list item's bullet, or its number with its dot.
+	Marker string `json:"marker,omitempty" expr:"marker"`
+	// Depth counts the lists around a list item, a paragraph or a sentence, and Quoted says that it is in a block quote.
+	Depth  int  `json:"depth,omitempty" expr:"depth"`
+	Quoted bool `json:"quoted,omitempty" expr:"quoted"`
 	// End is the place just after the text. It is zero for one of the lines, and inside a guest.
 	End Position `json:"-" expr:"-"`
+	// Verbatim says that the text is code or source, and not the prose at its place.
+	Verbatim bool `json:"-" expr:"-"`
+}
+
+// A Backlink is a link from another page.
+type Backlink struct {
+	Path string `json:"path" expr:"path"`
+	Text string `json:"text" expr:"text"`
+	URL  string `json:"url" expr:"url"`
+	Line int    `json:"line" expr:"line"`
 }
 
 // A Position is a place in a file. Both numbers count from 1, so the zero value is no place.
@@ -159,5 +215,6 @@ func FactNames() []string {
 		"path", "format", "sha256", "raw", "text", "words", "meta", "data",
 		"headings", "sections", "links", "images", "code_blocks", "tables", "tasks",
 		"paragraphs", "sentences", "list_items", "lines", "placeholders", "code_spans", "prose", "anchors",
+		"cells", "emphasis", "html", "undefined_references",
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"reflect"
 	"regexp"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/expr-lang/expr/vm/runtime"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/internal/textrule"
 )
 
 // library is what an expression sees beside its document's facts.
@@ -22,6 +22,16 @@ type library struct {
 	Args   map[string]any    `expr:"args" doc:"The rule's args"`
 	Shared map[string]any    `expr:"shared" doc:"Data that earlier stages set"`
 	Today  any               `expr:"today" doc:"Today's date; add or subtract days, as in today - 90"`
+
+	Backlinks []api.Backlink `expr:"backlinks" doc:"The links to this page from the other pages"`
+
+	Avoid       func(...any) bool       `expr:"avoid" args:"(patterns, within?, options?)" doc:"Whether the prose is free of the patterns; each match is a finding"`
+	Prefer      func(...any) bool       `expr:"prefer" args:"({pattern: replacement}, within?, options?)" doc:"As avoid, with replacements that fix applies"`
+	Consistent  func(...any) bool       `expr:"consistent" args:"(spellings, within?, options?)" doc:"Whether the page keeps to one of each list of spellings"`
+	Capitalized func(...any) bool       `expr:"capitalized" args:"(style, within?, options?)" doc:"Whether headings are in sentence, title, chicago, lower or upper case"`
+	Spelled     func(...any) bool       `expr:"spelled" args:"(within?, options?)" doc:"Whether the prose is free of common English misspellings"`
+	Found       func(...any) []api.Span `expr:"found" args:"(patterns, within?, options?)" doc:"The matches that avoid would report, to count or to test"`
+	Glob        func(string) []string   `expr:"glob" args:"(pattern)" doc:"The paths of the files that match"`
 
 	HasSections  func(...any) bool          `expr:"has_sections" args:"(title...)" doc:"Whether each title has a heading of its own, in any order"`
 	Section      func(string) *api.Section  `expr:"section" args:"(title)" doc:"The section with this title"`
@@ -49,6 +59,8 @@ type env struct {
 	Step    func(...any) any `expr:"·step"`
 	Keep    func(...any) any `expr:"·keep"`
 	Weigh   func(...any) any `expr:"·weigh"`
+	Search  func(...any) any `expr:"·search"`
+	Linkers func(...any) any `expr:"·backlinks"`
 
 	// The element, its index and the let variables around the part being run.
 	Item  any            `expr:"·item"`
@@ -62,13 +74,15 @@ type env struct {
 	lines      []string // Lines are those of Raw, split on first use.
 	kept       int
 	sawAbsence bool
+	page       *textrule.Page
+	found      []api.Finding // Found has the findings of the last search of the text.
 }
 
 func newEnv(ctx context.Context, pass *api.Pass, doc *api.Document) *env {
 	e := &env{Document: doc, ctx: ctx, workspace: pass.Workspace}
 	e.library = library{
 		Vars: pass.Vars, Args: pass.Args, Shared: pass.Shared,
-		HasSections: e.hasSections, Section: e.section, Doc: e.doc, Exists: e.exists,
+		HasSections: e.hasSections, Section: e.section, Doc: e.doc, Exists: e.exists, Glob: e.glob,
 		CountWords: api.CountWords, CountMatches: e.countMatches, Date: date, Days: days, Duration: duration,
 	}
 	if today, ok := asTime(pass.Today); ok {
@@ -76,6 +90,7 @@ func newEnv(ctx context.Context, pass *api.Pass, doc *api.Document) *env {
 	}
 	e.Get, e.Need, e.Truthy, e.Operate, e.Within = e.get, need, truthy, operate, within
 	e.Matches, e.Step, e.Keep, e.Weigh = e.matches, e.step, e.keep, e.weigh
+	e.Search, e.Linkers = e.searchText, e.backlinks
 	// Splitting or mapping a large document is honest work.
 	e.machine.MemoryBudget = 1_000_000 + uint(len(doc.Raw))
 	return e
@@ -162,28 +177,4 @@ func truthy(args ...any) any {
 		return false
 	}
 	return args[0]
-}
-
-func (e *env) doc(path string) *api.Document {
-	doc, err := e.mustWorkspace().Document(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		e.sawAbsence = true
-		return nil
-	}
-	if err != nil {
-		panic(fmt.Errorf("doc(%q): %w", path, err))
-	}
-	if doc.Syntax != nil {
-		panic(fmt.Errorf("doc(%q): line %d: %s", path, doc.Syntax.Line, doc.Syntax.Message))
-	}
-	return doc
-}
-
-func (e *env) exists(path string) bool { return e.mustWorkspace().Exists(path) }
-
-func (e *env) mustWorkspace() api.Workspace {
-	if e.workspace == nil {
-		panic(errors.New("there is no workspace to read other files from"))
-	}
-	return e.workspace
 }

@@ -74,6 +74,9 @@ func (x *explainer) descend(node ast.Node, want bool) ([]api.Finding, error) {
 	if err != nil || holds == want {
 		return nil, err
 	}
+	if want && isTextTest(node) {
+		return x.env.found, nil
+	}
 	return x.describe(node, want), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"time"
 
 	"sluice.example/sluice/rules/api"
 )
@@ -16,6 +17,9 @@ import (
 type Constants struct {
 	Vars map[string]string
 	Args map[string]any
+	// Patterns, if it is not nil, takes the patterns of avoid and prefer. Timeout bounds one that backtracks.
+	Patterns *Patterns
+	Timeout  time.Duration
 }
 
 // An Expr is a compiled expression. It is safe for concurrent use.
@@ -89,6 +93,8 @@ func (x *Expr) checkDocument(e *env) ([]api.Finding, error) {
 		return x.unless(false), nil
 	case err != nil && !undecided:
 		return nil, err
+	case err == nil && isTextTest(x.root):
+		return e.found, nil
 	}
 	findings, err := (&explainer{x.program, e}).judge(x.root, true)
 	if undecided {

@@ -2,6 +2,7 @@ package exprrule
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/expr-lang/expr/builtin"
 
@@ -32,6 +33,9 @@ func namesOf(t reflect.Type) []Name {
 			name := Name{Name: f.Tag.Get("expr") + f.Tag.Get("args"), Description: description}
 			if f.Type.Kind() == reflect.Slice {
 				name.Fields = fieldNames(f.Type.Elem())
+			}
+			if f.Type == reflect.TypeFor[[]api.Span]() { // Only some spans are in lists and quotes.
+				name.Fields = append([]string{"text", "line", "column"}, strings.Fields(f.Tag.Get("more"))...)
 			}
 			names = append(names, name)
 		}

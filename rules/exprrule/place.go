@@ -35,6 +35,14 @@ func identify(item any) identity {
 		return identity{"table", "", v.Line, 1}
 	case api.Task:
 		return identity{"task", v.Text, v.Line, 1}
+	case api.Cell:
+		return identity{"cell", v.Text, v.Line, v.Column}
+	case api.Emphasis:
+		return identity{"emphasis", v.Text, v.Line, v.Column}
+	case api.Tag:
+		return identity{"tag", v.Text, v.Line, v.Column}
+	case api.Backlink:
+		return identity{noun: "link from", text: v.Path}
 	case api.Span:
 		return identity{"", v.Text, v.Line, v.Column}
 	}

@@ -2,6 +2,7 @@ package exprrule
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +23,7 @@ type program struct {
 	root    ast.Node // Root is the expression as written, with types.
 	facts   []string
 	whole   *vm.Program
+	calls   map[int]*textCall // Calls has those that search text, by their order.
 
 	mu    sync.Mutex
 	order map[ast.Node]int // Order has each node's place in a walk, which is the same in every parse.
@@ -34,7 +36,8 @@ var (
 	config    = sync.OnceValue(func() *conf.Config {
 		c := conf.CreateNew()
 		expr.Env(&env{})(c)
-		c.Optimize = false // It would fold away what the guards watch.
+		c.MaxNodes = 200_000 // A style guide's list of words may be long.
+		c.Optimize = false   // It would fold away what the guards watch.
 		return c
 	})
 )
@@ -43,7 +46,7 @@ func newProgram(source string, constants Constants, lenient bool) (*program, err
 	if strings.TrimSpace(source) == "" {
 		return nil, errors.New("the expression is empty; write one such as `words >= 100`")
 	}
-	p := &program{source: source, lenient: lenient, order: map[ast.Node]int{}, parts: map[ast.Node]*vm.Program{}}
+	p := &program{source: source, lenient: lenient, order: map[ast.Node]int{}, parts: map[ast.Node]*vm.Program{}, calls: map[int]*textCall{}}
 	tree, err := parse(source)
 	if err != nil {
 		return nil, explainCompileError(source, tree, err)
@@ -58,6 +61,9 @@ func newProgram(source string, constants Constants, lenient bool) (*program, err
 		}
 	}
 	p.facts = factsRead(p.root)
+	if err := p.compileTextCalls(constants); err != nil {
+		return nil, err
+	}
 	p.whole, err = p.part(p.root)
 	if err != nil {
 		return nil, explainCompileError(source, tree, err)
@@ -73,6 +79,7 @@ func parse(source string) (*parser.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	renameVariables(tree.Node)
 	_, err = checker.Check(tree, config())
 	return tree, err
 }
@@ -88,9 +95,21 @@ func (p *program) part(node ast.Node) (*vm.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole := tree.Node
-	tree.Node = nodes(whole)[p.order[node]]
-	ast.Walk(&tree.Node, newRewriter(whole, tree.Node, p.lenient))
+	whole, all := tree.Node, nodes(tree.Node)
+	tree.Node = all[p.order[node]]
+	rewriter := newRewriter(whole, tree.Node, p.lenient)
+	if len(p.calls) > 0 {
+		calls := map[ast.Node]*textCall{}
+		for order, call := range p.calls {
+			calls[all[order]] = call
+		}
+		ast.Walk(&tree.Node, visitor(func(node *ast.Node) {
+			if _, args := callee(*node); calls[*node] != nil {
+				*node = calls[*node].rewrite(args)
+			}
+		}))
+	}
+	ast.Walk(&tree.Node, rewriter)
 
 	compiling.Lock()
 	defer compiling.Unlock()
@@ -102,6 +121,23 @@ func (p *program) part(node ast.Node) (*vm.Program, error) {
 		p.parts[node] = compiled
 	}
 	return compiled, err
+}
+
+// laterNames came after the first release, whose rules may use them for their own variables, or in braces as text.
+var laterNames = strings.Fields("avoid prefer consistent capitalized spelled found glob backlinks cells emphasis html undefined_references")
+
+// renameVariables keeps a variable from clashing with one of the laterNames, which expr would refuse.
+func renameVariables(root ast.Node) {
+	for _, node := range nodes(root) {
+		if let, ok := node.(*ast.VariableDeclaratorNode); ok && slices.Contains(laterNames, let.Name) {
+			for _, inner := range nodes(let.Expr) {
+				if use, ok := inner.(*ast.IdentifierNode); ok && use.Value == let.Name {
+					use.Value += "_"
+				}
+			}
+			let.Name += "_"
+		}
+	}
 }
 
 type visitor func(*ast.Node)

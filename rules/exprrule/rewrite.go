@@ -121,6 +121,8 @@ func (r *rewriter) Visit(node *ast.Node) {
 	case *ast.IdentifierNode:
 		if r.outer[n] {
 			*node = hook("get", &ast.IdentifierNode{Value: "·lets"}, literal(n.Value))
+		} else if n.Value == "backlinks" { // Finding them reads every page, so it waits until they are needed.
+			*node = hook("backlinks")
 		}
 	case *ast.MemberNode:
 		_, ofElement := n.Node.(*ast.PointerNode)

@@ -3,11 +3,13 @@ package exprrule
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/internal/textrule"
 )
 
 // A Template is a rule's own message or suggestion. Braces quote values:
@@ -35,7 +37,7 @@ func CompileTemplate(text string, constants Constants) (*Template, error) {
 			return t, nil
 		}
 		p := piece{text: "{" + source + "}"}
-		if source != "actual" && source != "expected" && source != "message" {
+		if source != "actual" && source != "expected" && source != "message" && !slices.Contains(laterNames, strings.TrimSpace(source)) {
 			if err := p.compile(source, constants); err != nil {
 				return nil, err
 			}
@@ -73,6 +75,9 @@ func (t *Template) Facts() []string { return t.facts }
 // A value that cannot be had is left as it was written.
 func (t *Template) Render(ctx context.Context, pass *api.Pass, f api.Finding) string {
 	own := map[string]string{"{actual}": f.Actual, "{expected}": f.Expected, "{message}": f.Message}
+	if found, ok := f.Subject.(textrule.Found); ok { // Actual may be the source, with its line break.
+		own["{actual}"] = found.Text
+	}
 	var out strings.Builder
 	for _, p := range t.pieces {
 		text, ok := own[p.text]

@@ -15,6 +15,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/internal/textrule"
 	"sluice.example/sluice/rules/suggest"
 )
 
@@ -65,6 +66,10 @@ func factsRead(root ast.Node) []string {
 			return api.FactNames()
 		case name == "has_sections":
 			facts = append(facts, "headings")
+		case name == "capitalized":
+			facts = append(facts, "prose", "headings")
+		case textrule.IsFunction(name):
+			facts = append(facts, "prose")
 		case name == "section":
 			facts = append(facts, "sections")
 		case slices.Contains(api.FactNames(), name):
@@ -95,7 +100,7 @@ func explainCompileError(source string, tree *parser.Tree, err error) error {
 	message := located.Message
 	if name, ok := strings.CutPrefix(message, "unknown name "); ok {
 		if near, ok := suggest.Nearest(name, knownNames()); ok {
-			return nameError{fmt.Errorf("unknown name %q in `%s`; did you mean %q?", name, source, near), true}
+			return nameError{fmt.Errorf("unknown name %q in `%s`; did you mean %q?", name, source, near), !slices.Contains(laterNames, near)}
 		}
 		return nameError{fmt.Errorf("unknown name %q in `%s`; `sluice rules` lists the facts and functions, and text needs quotes", name, source), false}
 	}

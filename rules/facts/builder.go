@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/internal/prose"
 )
 
 // wanted says which costly facts to compute.
 type wanted struct {
 	text, words, sections, links, images, codeBlocks, tables, tasks        bool
 	paragraphs, sentences, listItems, placeholders, codeSpans, prose, meta bool
+	cells, emphasis, html, references                                      bool
 
 	// reading is set when any fact needs the text of every paragraph.
 	reading bool
@@ -26,7 +28,10 @@ type builder struct {
 	phrase  phrase // The phrase is the block being read, and is reused for the next.
 	text    strings.Builder
 	outline outline
-	cutter  *cutter // The cutter is set only for [Pieces].
+	// lists and quotes count those around the block being read.
+	lists, quotes int
+	searchable    *prose.Builder // It is nil unless the prose is wanted.
+	cutter        *cutter        // The cutter is set only for [Pieces].
 }
 
 func newBuilder(doc *api.Document, src *source, facts []string) *builder {
@@ -35,27 +40,32 @@ func newBuilder(doc *api.Document, src *source, facts []string) *builder {
 		sections: has("sections"), links: has("links"), images: has("images"), codeBlocks: has("code_blocks"),
 		tables: has("tables"), tasks: has("tasks"), paragraphs: has("paragraphs"), sentences: has("sentences"),
 		listItems: has("list_items"), placeholders: has("placeholders"), codeSpans: has("code_spans"), prose: has("prose"), meta: has("meta"),
+		cells: has("cells"), emphasis: has("emphasis"), html: has("html"), references: has("undefined_references"),
 	}
 	w.text = has("text") || w.sections
 	w.words = has("words") || w.sections
 	w.reading = w.text || w.words || w.tables || w.tasks || w.paragraphs || w.sentences ||
-		w.listItems || w.placeholders || w.codeSpans || w.prose
-	return &builder{doc: doc, src: src, want: w}
+		w.listItems || w.placeholders || w.codeSpans || w.prose || w.cells || w.emphasis || w.references
+	b := &builder{doc: doc, src: src, want: w}
+	if w.prose {
+		b.searchable = prose.NewBuilder(src.text)
+	}
+	return b
 }
 
 // addProse records the phrase just read, whatever kind of block held it.
 func (b *builder) addProse() {
 	p := &b.phrase
 	if b.want.text || b.want.words {
-		prose := p.prose()
+		text := p.prose()
 		if b.want.words {
-			b.doc.Words += api.CountWords(prose)
+			b.doc.Words += api.CountWords(text)
 		}
-		if b.want.text && prose != "" {
+		if b.want.text && text != "" {
 			if b.text.Len() > 0 {
 				b.text.WriteString("\n\n")
 			}
-			b.text.WriteString(prose)
+			b.text.WriteString(text)
 		}
 	}
 	b.addSearchable(p)
@@ -70,10 +80,16 @@ func (b *builder) spanOf(p *phrase, start, end int) api.Span {
 func (b *builder) addSearchable(p *phrase) {
 	if b.want.placeholders {
 		for _, found := range findPlaceholders(p.masked(literalRun)) {
-			b.doc.Placeholders = append(b.doc.Placeholders, b.spanOf(p, found[0], found[1]))
+			span := b.spanOf(p, found[0], found[1])
+			span.Verbatim = true
+			b.doc.Placeholders = append(b.doc.Placeholders, span)
 		}
 	}
+	if b.want.references {
+		b.addUndefinedReferences(p)
+	}
 	if b.want.prose {
+		p.addTo(b.searchable)
 		for _, r := range p.runs {
 			if text := b.src.text[r.from:r.to]; r.kind == proseRun && strings.TrimSpace(text) != "" {
 				b.doc.Prose = append(b.doc.Prose, b.src.span(text, r.from, r.to))
@@ -94,13 +110,19 @@ func (b *builder) addParagraph(offset int) {
 		return
 	}
 	if b.want.paragraphs {
-		b.doc.Paragraphs = append(b.doc.Paragraphs, b.src.span(text, offset, p.endOffset(len(p.shown))))
+		b.doc.Paragraphs = append(b.doc.Paragraphs, b.nested(b.src.span(text, offset, p.endOffset(len(p.shown)))))
 	}
 	if b.want.sentences {
 		for start, end := range sentences(p.masked(literalRun, nameRun), false) {
-			b.doc.Sentences = append(b.doc.Sentences, b.spanOf(p, start, end))
+			b.doc.Sentences = append(b.doc.Sentences, b.nested(b.spanOf(p, start, end)))
 		}
 	}
+}
+
+// nested adds to a span the lists and quotes that it is in.
+func (b *builder) nested(span api.Span) api.Span {
+	span.Depth, span.Quoted = b.lists, b.quotes > 0
+	return span
 }
 
 // readText reads plain text, whose paragraphs lie between blank lines.
@@ -132,6 +154,9 @@ func (b *builder) readText() {
 
 func (b *builder) finish() {
 	b.doc.Text = b.text.String()
+	if b.want.prose {
+		b.doc.Searchable = b.searchable.Text()
+	}
 	if b.want.sections {
 		b.doc.Sections = b.outline.sections(b.doc, len(b.src.lineStarts()))
 		b.doc.Blank = b.isBlank()

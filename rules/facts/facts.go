@@ -119,6 +119,7 @@ func emptyDocument(name, raw string) *api.Document {
 		Path: name, Format: Format(name), Raw: raw, Meta: map[string]any{},
 		Headings: []api.Heading{}, Sections: []api.Section{}, Links: []api.Link{}, Images: []api.Image{},
 		CodeBlocks: []api.CodeBlock{}, Tables: []api.Table{}, Tasks: []api.Task{}, Anchors: []string{},
+		Cells: []api.Cell{}, Emphasis: []api.Emphasis{}, HTML: []api.Tag{}, UndefinedReferences: none,
 		Paragraphs: none, Sentences: none, ListItems: none, Lines: none, Placeholders: none, CodeSpans: none, Prose: none,
 	}
 }

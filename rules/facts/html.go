@@ -136,7 +136,7 @@ func (w *walker) reading() *phrase {
 
 func (w *walker) startPhrase() {
 	w.phrase.reset()
-	w.urlEnds, w.inAnchor, w.inCode, w.drawn = 0, false, false, false
+	w.urlEnds, w.emphasisEnd, w.inAnchor, w.inCode, w.drawn = 0, 0, false, false, false
 }
 
 // endPhrase records a block's hidden text. It is no words, but rules against a word still see it, since some sites strip what hides it.

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/ast"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
 
 	"sluice.example/sluice/rules/api"
 )
@@ -47,7 +48,7 @@ func (w *walker) inline(node ast.Node) {
 	case *ast.AutoLink:
 		label, start := n.Label.Value(w.bytes), w.base+n.Pos()
 		w.reading().add(literalRun, label, start, start)
-		w.addLink(n.Destination.Value(w.bytes), label, n.Pos(), n.Pos()+len(label)+len("<>"), n.Pos()+1)
+		w.addLink("autolink", n.Destination.Value(w.bytes), label, n.Pos(), n.Pos()+len(label)+len("<>"), n.Pos()+1)
 	case *ast.RawHTML:
 		if lines := n.Value.Indices(); len(lines) > 0 {
 			w.drawn = w.markup(lines[0].Start, lines[len(lines)-1].Stop) || w.drawn
@@ -58,6 +59,8 @@ func (w *walker) inline(node ast.Node) {
 		} else {
 			w.drawn = w.markup(n.Pos(), n.end) || w.drawn
 		}
+	case *ast.Emphasis, *ast.Strong, *extast.Strikethrough:
+		w.emphasis(n)
 	case ast.BlockNode: // An admonition's body follows its title.
 	default:
 		w.inlines(n)
@@ -69,7 +72,7 @@ func (w *walker) codeSpan(n *ast.CodeSpan) {
 	start, end := w.base+w.state.extents[n][0], w.base+w.state.extents[n][1]
 	w.reading().add(literalRun, code, start, end)
 	if w.want.codeSpans {
-		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.span(code, start, end))
+		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.verbatim(code, start, end))
 	}
 }
 
@@ -87,7 +90,11 @@ func (w *walker) link(n *ast.Link) {
 		}
 	}
 	if w.want.links {
-		w.addLink(n.Destination.Value(w.bytes), string(bytes.TrimSpace(w.phrase.shown[start:])), n.Pos(), w.state.extents[n][1], n.Destination.Index().Start)
+		kind := "inline"
+		if n.Reference != nil {
+			kind = "reference"
+		}
+		w.addLink(kind, n.Destination.Value(w.bytes), string(bytes.TrimSpace(w.phrase.shown[start:])), n.Pos(), w.state.extents[n][1], n.Destination.Index().Start)
 	}
 }
 
@@ -107,12 +114,12 @@ func (w *walker) image(n *ast.Image) {
 }
 
 // addLink records the link at body[start:end]. Target is where its URL should stand.
-func (w *walker) addLink(url, text string, start, end, target int) {
+func (w *walker) addLink(kind, url, text string, start, end, target int) {
 	if !w.want.links {
 		return
 	}
 	line, column := w.src.position(w.base + start)
-	link := api.Link{URL: url, Text: text, Line: line, Column: column, External: external(url)}
+	link := api.Link{Kind: kind, URL: url, Text: text, Line: line, Column: column, External: external(url)}
 	switch {
 	case url == "" || target < 0 || !strings.HasPrefix(w.body[target:], url):
 	case start <= target && target < end:
@@ -166,9 +173,9 @@ func (w *walker) plainText(start, end int) {
 			switch {
 			case w.html.lines != nil: // No renderer makes a link of it in an HTML block.
 			case url[0] == 'w':
-				w.addLink("http://"+url, url, from, to, -1)
+				w.addLink("bare", "http://"+url, url, from, to, -1)
 			default:
-				w.addLink(url, url, from, to, from)
+				w.addLink("bare", url, url, from, to, from)
 			}
 			w.urlEnds = to
 		}

@@ -27,6 +27,7 @@ type walker struct {
 	inLink int
 	// inAnchor and inCode are set between <a href> or <code> and its end tag.
 	inAnchor, inCode bool
+	emphasisEnd      int // This is the offset in body at which the last emphasis ends.
 	urlEnds          int // This is the offset in body at which the last bare URL ends.
 	// drawn says that the block being read shows more than text, such as an image.
 	drawn bool
@@ -90,6 +91,14 @@ func (w *walker) block(node ast.Node) {
 		}
 	case *dialectBlock:
 		w.dialectBlock(n)
+	case *ast.List:
+		w.lists++
+		w.blocks(n)
+		w.lists--
+	case *ast.Blockquote:
+		w.quotes++
+		w.blocks(n)
+		w.quotes--
 	default:
 		w.blocks(n)
 	}
@@ -143,7 +152,9 @@ func (w *walker) paragraph(n *ast.Paragraph) {
 		return
 	}
 	if w.want.listItems {
-		w.doc.ListItems = append(w.doc.ListItems, w.src.span(w.phrase.String(), w.base+item.Pos(), w.base+w.paragraphEnd(n)))
+		span := w.nested(w.src.span(w.phrase.String(), w.base+item.Pos(), w.base+w.paragraphEnd(n)))
+		span.Marker = listMarker(w.body[item.Pos():])
+		w.doc.ListItems = append(w.doc.ListItems, span)
 	}
 	if !w.want.tasks {
 		return
@@ -152,6 +163,13 @@ func (w *walker) paragraph(n *ast.Paragraph) {
 		task := api.Task{Text: w.phrase.String(), Done: status != extension.TaskStatusActive, Line: w.src.line(w.base + item.Pos())}
 		w.doc.Tasks = append(w.doc.Tasks, task)
 	}
+}
+
+// listMarker returns the bullet or the number that an item opens with.
+func listMarker(item string) string {
+	item = strings.TrimLeft(item, " \t")
+	digits := len(item) - len(strings.TrimLeft(item, "0123456789"))
+	return item[:min(digits+1, len(item))]
 }
 
 func (w *walker) paragraphEnd(n *ast.Paragraph) int {
@@ -222,6 +240,11 @@ func (w *walker) row(row ast.Node) (cells []string) {
 		w.addProse()
 		if w.want.tables {
 			cells = append(cells, w.phrase.String())
+		}
+		if p := &w.phrase; w.want.cells && len(p.runs) > 0 {
+			_, isBody := row.Parent().(*extast.TableBody)
+			span := w.spanOf(p, 0, len(p.shown))
+			w.doc.Cells = append(w.doc.Cells, api.Cell{Text: p.String(), Header: !isBody, Line: span.Line, Column: span.Column, End: span.End})
 		}
 	}
 	return cells

@@ -95,6 +95,10 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 			}
 		}
 	}
+	if w.want.html && !closing {
+		span := w.src.span(w.body[start:end], w.base+start, w.base+end)
+		w.doc.HTML = append(w.doc.HTML, api.Tag{Name: name, Text: span.Text, Line: span.Line, Column: span.Column, End: span.End})
+	}
 	w.addAnchor(attributes["id"])
 	wasHidden := w.html.hider != ""
 	w.element(name, attributes, closing, empty)
@@ -160,5 +164,5 @@ func (w *walker) anchorTag(attributes map[string]string, start, end int) {
 			target = start + at + len("href=") + 1
 		}
 	}
-	w.addLink(href, strings.Join(words, " "), start, end, target)
+	w.addLink("html", href, strings.Join(words, " "), start, end, target)
 }

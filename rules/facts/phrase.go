@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/internal/prose"
 )
 
 // A phrase is the text of one block as a reader sees it, with the place in
@@ -109,6 +110,21 @@ func (p *phrase) masked(kinds ...runKind) string {
 		}
 	}
 	return string(out)
+}
+
+// addTo makes the phrase one block of a searchable text.
+func (p *phrase) addTo(b *prose.Builder) {
+	for i, r := range p.runs {
+		if i > 0 && p.runs[i-1].end < r.start {
+			b.Space()
+		}
+		if r.kind == proseRun {
+			b.Prose(p.shown[r.start:r.end], r.from, r.to)
+		} else {
+			b.Other(r.from, r.to)
+		}
+	}
+	b.EndBlock()
 }
 
 func (p *phrase) runAt(at int) run {

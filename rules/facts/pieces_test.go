@@ -73,7 +73,9 @@ func TestPiecesAreInOrderAndHoldTheSentencesFact(t *testing.T) {
 		doc.Sentences = slices.DeleteFunc(doc.Sentences, func(s api.Span) bool {
 			return slices.ContainsFunc(pieces, func(p facts.Piece) bool { return p.Kind == facts.Markup && p.Line == s.Line })
 		})
-		if !slices.Equal(sentences, doc.Sentences) {
+		if !slices.EqualFunc(sentences, doc.Sentences, func(a, b api.Span) bool {
+			return a.Text == b.Text && a.Line == b.Line && a.Column == b.Column && a.End == b.End
+		}) {
 			t.Fatalf("%q: %v, and the fact has %v", text, sentences, doc.Sentences)
 		}
 	})

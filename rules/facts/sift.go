@@ -48,7 +48,7 @@ func (s sifter) run(start, end int, beforeCode bool) {
 		isVariable := strings.HasPrefix(source, "{{") && !strings.ContainsAny(source[2:3], "<%#")
 		s.mark(max(start, tag.start), min(end, tag.end), isVariable)
 		if tag.start >= start && linkTag().MatchString(source) {
-			s.addLink(source, "", tag.start, tag.end, tag.start)
+			s.addLink("template", source, "", tag.start, tag.end, tag.start)
 		}
 		s.drawn = s.drawn || s.html.hider == "" && source[1] != '#' && !strings.Contains(source, "endcomment")
 		start = min(end, tag.end)

@@ -72,7 +72,7 @@ func (s *source) span(text string, from, to int) api.Span {
 func (s *source) lines() []api.Span {
 	lines := make([]api.Span, 0, len(s.lineStarts()))
 	for line := range strings.Lines(s.text) {
-		lines = append(lines, api.Span{Text: strings.TrimSuffix(line, "\n"), Line: len(lines) + 1, Column: 1})
+		lines = append(lines, api.Span{Text: strings.TrimSuffix(line, "\n"), Line: len(lines) + 1, Column: 1, Verbatim: true})
 	}
 	return lines
 }
@@ -83,4 +83,11 @@ func lineEnd(s string, at int) int {
 		return at + n + 1
 	}
 	return len(s)
+}
+
+// verbatim is like span, for a text that is no prose.
+func (s *source) verbatim(text string, from, to int) api.Span {
+	span := s.span(text, from, to)
+	span.Verbatim = true
+	return span
 }

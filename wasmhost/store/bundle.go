@@ -12,31 +12,30 @@ import (
 	"slices"
 )
 
-// A bundle is a gzipped tar of an index, and then each module as sha256/DIGEST.wasm.
+// A bundle is a gzipped tar of an index, and then each module as sha256/DIGEST.wasm and each pack as sha256/DIGEST.toml.
 const (
-	bundleVersion = 1
-	indexName     = "index.json"
-	largestIndex  = 1 << 20
+	indexName    = "index.json"
+	largestIndex = 1 << 20
 )
 
-type bundleIndex struct {
-	Version int  `json:"version"`
-	Modules Lock `json:"modules"`
+func memberName(name string, pin Pin) string {
+	if IsRemote(name) {
+		return "sha256/" + pin.SHA256 + ".toml"
+	}
+	return "sha256/" + pin.SHA256 + ".wasm"
 }
-
-func memberName(pin Pin) string { return "sha256/" + pin.SHA256 + ".wasm" }
 
 // Bundle returns one archive of the locked modules, which must all be here.
 func (s Store) Bundle(lock Lock) ([]byte, error) {
-	index, err := json.Marshal(bundleIndex{bundleVersion, lock})
+	index, err := json.Marshal(lock.file())
 	if err != nil {
 		return nil, err
 	}
 	members := map[string][]byte{indexName: index}
 	for name, pin := range lock {
-		members[memberName(pin)], err = s.Read(pin)
+		members[memberName(name, pin)], err = s.Read(pin)
 		if err != nil {
-			return nil, fmt.Errorf("module %s: %w", name, err)
+			return nil, fmt.Errorf("%s: %w", Describe(name), err)
 		}
 	}
 	var out bytes.Buffer
@@ -64,8 +63,8 @@ func (s Store) Unbundle(r io.Reader) (Lock, error) {
 		return nil, err
 	}
 	awaited := map[string]Pin{}
-	for _, pin := range lock {
-		awaited[memberName(pin)] = pin
+	for name, pin := range lock {
+		awaited[memberName(name, pin)] = pin
 	}
 	for {
 		header, err := archive.Next()
@@ -101,15 +100,15 @@ var (
 )
 
 func readIndex(archive *tar.Reader) (Lock, error) {
-	var index bundleIndex
+	var index lockFile
 	header, err := archive.Next()
 	if err != nil || header.Name != indexName || header.Size > largestIndex {
 		return nil, errNoBundle
 	}
-	if err := json.NewDecoder(archive).Decode(&index); index.Version > bundleVersion {
-		return nil, fmt.Errorf("the archive has format version %d, and this program reads %d; upgrade Sluice", index.Version, bundleVersion)
+	if err := json.NewDecoder(archive).Decode(&index); index.Version > latestVersion {
+		return nil, fmt.Errorf("the archive has format version %d, and this program reads %d; upgrade Sluice", index.Version, latestVersion)
 	} else if err != nil || index.Version < 1 {
 		return nil, errDamaged
 	}
-	return index.Modules, nil
+	return index.lock(), nil
 }

@@ -9,10 +9,14 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"oras.land/oras-go/v2/registry/remote/retry"
 )
 
 // fetchTime bounds one module's transfer, so that a stalled server cannot hang a build.
 const fetchTime = 10 * time.Minute
+
+var errNotFound = errors.New("404 Not Found")
 
 func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
@@ -28,11 +32,12 @@ func (t encrypted) RoundTrip(request *http.Request) (*http.Response, error) {
 	return t.RoundTripper.RoundTrip(request)
 }
 
+// newClient tries again, up to five times, after a timeout or a status that may pass.
 func newClient() *http.Client {
-	return &http.Client{Timeout: fetchTime, Transport: encrypted{&http.Transport{
+	return &http.Client{Timeout: fetchTime, Transport: encrypted{retry.NewTransport(&http.Transport{
 		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 15 * time.Second, ResponseHeaderTimeout: time.Minute, ForceAttemptHTTP2: true,
-	}}}
+	})}}
 }
 
 func (s Store) download(ctx context.Context, address string) ([]byte, error) {
@@ -48,7 +53,12 @@ func (s Store) download(ctx context.Context, address string) ([]byte, error) {
 		return nil, fmt.Errorf("cannot fetch %s: %w", address, failed.Err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
+	switch status := response.StatusCode; {
+	case status == http.StatusNotFound:
+		return nil, fmt.Errorf("%s answered %w; check the address", address, errNotFound)
+	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		return nil, fmt.Errorf("%s answered %s each time; try again later", address, response.Status)
+	case status != http.StatusOK:
 		return nil, fmt.Errorf("%s answered %s; check the address", address, response.Status)
 	}
 	wasm, err := s.readAll(response.Body, response.ContentLength)

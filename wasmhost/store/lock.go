@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -12,25 +13,58 @@ import (
 // LockName is the name of a project's lock file.
 const LockName = "sluice.lock"
 
-const lockVersion = 1
+// A lock file or an archive has version 2 if it holds a pack or a key, which a program that reads only version 1 would pass over.
+const latestVersion = 2
 
-// A Lock pins modules by name.
+// A Lock pins modules by name, and packs by their address.
 type Lock map[string]Pin
 
+// A lockFile is a lock as it is stored, in a lock file or in an archive's index.
 type lockFile struct {
-	Version int  `toml:"version"`
-	Modules Lock `toml:"modules"`
+	Version int  `toml:"version" json:"version"`
+	Modules Lock `toml:"modules,omitempty" json:"modules"`
+	Packs   Lock `toml:"packs,omitempty" json:"packs,omitempty"`
+}
+
+func (l Lock) file() lockFile {
+	file := lockFile{1, Lock{}, Lock{}}
+	for name, pin := range l {
+		if IsRemote(name) {
+			file.Packs[name] = pin
+		} else {
+			file.Modules[name] = pin
+		}
+		if IsRemote(name) || pin.Key != "" {
+			file.Version = latestVersion
+		}
+	}
+	return file
+}
+
+func (f lockFile) lock() Lock {
+	lock := Lock{}
+	maps.Copy(lock, f.Modules)
+	maps.Copy(lock, f.Packs)
+	return lock
+}
+
+// Describe names an entry of a lock for a message, as in "module house".
+func Describe(name string) string {
+	if IsRemote(name) {
+		return "pack " + name
+	}
+	return "module " + name
 }
 
 // ParseLock reads the text of a lock file.
 func ParseLock(text string) (Lock, error) {
 	const cure = "restore it from version control, or remove it and run `sluice mod add`"
-	file := lockFile{Modules: Lock{}}
+	var file lockFile
 	_, err := toml.Decode(text, &file)
 	syntax, malformed := errors.AsType[toml.ParseError](err)
 	switch {
-	case file.Version > lockVersion:
-		return nil, fmt.Errorf("%s has format version %d, and this program reads %d; upgrade Sluice", LockName, file.Version, lockVersion)
+	case file.Version > latestVersion:
+		return nil, fmt.Errorf("%s has format version %d, and this program reads %d; upgrade Sluice", LockName, file.Version, latestVersion)
 	case malformed:
 		return nil, fmt.Errorf("%s:%d: %s; %s", LockName, syntax.Position.Line, syntax.Message, cure)
 	case err != nil:
@@ -38,16 +72,17 @@ func ParseLock(text string) (Lock, error) {
 	case file.Version < 1:
 		return nil, fmt.Errorf("%s:1: it has no version; %s", LockName, cure)
 	}
-	for name, pin := range file.Modules {
+	lock := file.lock()
+	for name, pin := range lock {
 		written := pin.SHA256
 		pin.SHA256 = strings.ToLower(written)
 		if !isDigest(pin.SHA256) || pin.Source == "" {
-			before, _, _ := strings.Cut(text, "modules."+name)
-			return nil, fmt.Errorf("%s:%d: module %s needs a source, and a sha256 of 64 hexadecimal digits; %s", LockName, strings.Count(before, "\n")+1, name, cure)
+			before, _, _ := strings.Cut(strings.ReplaceAll(text, `packs."`, "modules."), "modules."+name)
+			return nil, fmt.Errorf("%s:%d: %s needs a source, and a sha256 of 64 hexadecimal digits; %s", LockName, strings.Count(before, "\n")+1, Describe(name), cure)
 		}
-		file.Modules[name] = pin
+		lock[name] = pin
 	}
-	return file.Modules, nil
+	return lock, nil
 }
 
 // Encode returns the text of a lock file.
@@ -55,6 +90,6 @@ func (l Lock) Encode() ([]byte, error) {
 	out := bytes.NewBufferString("# Written by `sluice mod add`. Commit it.\n")
 	encoder := toml.NewEncoder(out)
 	encoder.Indent = ""
-	err := encoder.Encode(lockFile{lockVersion, l})
+	err := encoder.Encode(l.file())
 	return out.Bytes(), err
 }

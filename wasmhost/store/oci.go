@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2"
@@ -28,6 +30,15 @@ const (
 	layerType      = "application/wasm"
 	olderLayerType = "application/vnd.wasm.content.layer.v1+wasm"
 )
+
+// A pack is an artifact with one layer. A signature is an annotation of the layer that it signs.
+const (
+	packType            = "application/vnd.sluice.pack.v1+toml"
+	signatureAnnotation = "example.sluice.signature"
+)
+
+// IsModule reports whether some bytes are WebAssembly, and not a pack.
+func IsModule(data []byte) bool { return bytes.HasPrefix(data, []byte("\x00asm")) }
 
 func openRepository(ctx context.Context, source string) (*remote.Repository, error) {
 	scheme, reference, _ := strings.Cut(source, "://")
@@ -84,16 +95,47 @@ func (s Store) pull(ctx context.Context, pin Pin) ([]byte, error) {
 	return wasm, Pin{SHA256: strings.TrimPrefix(string(layer.Digest), "sha256:")}.verify("the registry's layer", wasm)
 }
 
-func findLayer(ctx context.Context, repo *remote.Repository) (ocispec.Descriptor, error) {
-	var manifest ocispec.Manifest
-	_, data, err := oras.FetchBytes(ctx, repo, repo.Reference.Reference, oras.DefaultFetchBytesOptions)
+func pullSignature(ctx context.Context, source string) (string, error) {
+	repo, err := openRepository(ctx, source)
+	if err != nil {
+		return "", err
+	}
+	layer, err := findLayer(ctx, repo)
+	if err != nil {
+		return "", explain(repo, err)
+	}
+	return layer.Annotations[signatureAnnotation], nil
+}
+
+// A manifest is an image's, or an index of such.
+type manifest struct {
+	Layers    []ocispec.Descriptor `json:"layers"`
+	Manifests []ocispec.Descriptor `json:"manifests"`
+}
+
+func fetchManifest(ctx context.Context, repo *remote.Repository, reference string) (m manifest, err error) {
+	_, data, err := oras.FetchBytes(ctx, repo, reference, oras.DefaultFetchBytesOptions)
 	if err == nil {
-		err = json.Unmarshal(data, &manifest)
+		err = json.Unmarshal(data, &m)
+	}
+	return m, err
+}
+
+func findLayer(ctx context.Context, repo *remote.Repository) (ocispec.Descriptor, error) {
+	m, err := fetchManifest(ctx, repo, repo.Reference.Reference)
+	if err == nil && len(m.Manifests) > 0 {
+		wasm := slices.DeleteFunc(m.Manifests, func(d ocispec.Descriptor) bool { return d.Platform != nil && d.Platform.Architecture != "wasm" })
+		if len(wasm) != 1 {
+			return ocispec.Descriptor{}, fmt.Errorf("it is an index with %d manifests for wasm, and a module has one; name one by its digest", len(wasm))
+		}
+		m, err = fetchManifest(ctx, repo, string(wasm[0].Digest))
 	}
 	if err != nil {
 		return ocispec.Descriptor{}, err
 	}
-	layers := slices.DeleteFunc(manifest.Layers, func(l ocispec.Descriptor) bool { return l.MediaType != layerType && l.MediaType != olderLayerType })
+	layers := slices.DeleteFunc(m.Layers, func(l ocispec.Descriptor) bool {
+		return !slices.Contains([]string{layerType, olderLayerType, packType}, l.MediaType)
+	})
 	if len(layers) != 1 {
 		return ocispec.Descriptor{}, fmt.Errorf("it has %d layers of type %s, and a module has one; publish it with `sluice mod push`", len(layers), layerType)
 	}
@@ -102,22 +144,34 @@ func findLayer(ctx context.Context, repo *remote.Repository) (ocispec.Descriptor
 
 // Push publishes a module, and returns the digest of its manifest.
 func Push(ctx context.Context, target, name string, wasm []byte) (string, error) {
+	return PushSigned(ctx, target, name, wasm, "")
+}
+
+// PushSigned is like [Push], for a module or a pack. The signature is as a [Pin] holds it, and may be empty.
+func PushSigned(ctx context.Context, target, name string, data []byte, signature string) (string, error) {
 	repo, err := openRepository(ctx, target)
 	if err != nil {
 		return "", err
 	}
-	layer := content.NewDescriptorFromBytes(layerType, wasm)
-	layer.Annotations = map[string]string{ocispec.AnnotationTitle: name + ".wasm"}
-	settings := fmt.Appendf(nil, `{"architecture":"wasm","os":"wasip1","layerDigests":[%q]}`, layer.Digest)
-	local := memory.New()
-	config, err := oras.PushBytes(ctx, local, configType, settings)
-	if err != nil {
+	local, artifactType, options := memory.New(), packType, oras.PackManifestOptions{}
+	layer, title := content.NewDescriptorFromBytes(packType, data), name+".toml"
+	if IsModule(data) {
+		settings := fmt.Appendf(nil, `{"created":%q,"architecture":"wasm","os":"wasip1","layerDigests":[%q]}`, time.Now().UTC().Format(time.RFC3339), layer.Digest)
+		config, err := oras.PushBytes(ctx, local, configType, settings)
+		if err != nil {
+			return "", err
+		}
+		layer.MediaType, title, artifactType, options.ConfigDescriptor = layerType, name+".wasm", "", &config
+	}
+	layer.Annotations = map[string]string{ocispec.AnnotationTitle: title}
+	if signature != "" {
+		layer.Annotations[signatureAnnotation] = signature
+	}
+	if _, err := oras.PushBytes(ctx, local, layer.MediaType, data); err != nil {
 		return "", err
 	}
-	if _, err := oras.PushBytes(ctx, local, layerType, wasm); err != nil {
-		return "", err
-	}
-	manifest, err := oras.PackManifest(ctx, local, oras.PackManifestVersion1_1, "", oras.PackManifestOptions{ConfigDescriptor: &config, Layers: []ocispec.Descriptor{layer}})
+	options.Layers = []ocispec.Descriptor{layer}
+	manifest, err := oras.PackManifest(ctx, local, oras.PackManifestVersion1_1, artifactType, options)
 	if err == nil {
 		err = local.Tag(ctx, manifest, repo.Reference.Reference)
 	}

@@ -1,4 +1,4 @@
-// Package store turns a reference to a module into verified bytes. It fetches
+// Package store turns a reference to a module or a pack into verified bytes. It fetches
 // from files, https and OCI registries, keeps what it fetched by digest, and
 // reads and writes the lock file that pins it.
 package store
@@ -33,6 +33,13 @@ type Pin struct {
 	Source string `toml:"source" json:"source"`
 	// SHA256 is in hexadecimal.
 	SHA256 string `toml:"sha256" json:"sha256"`
+	// Name, Version and License are what the bytes say of themselves. Only a pack's pin has Name.
+	Name    string `toml:"name,omitempty" json:"name,omitempty"`
+	Version string `toml:"version,omitempty" json:"version,omitempty"`
+	License string `toml:"license,omitempty" json:"license,omitempty"`
+	// Key is an SSH public key that must have made Signature, which is in base64. A pin may have a signature and no key.
+	Key       string `toml:"key,omitempty" json:"key,omitempty"`
+	Signature string `toml:"signature,omitempty" json:"signature,omitempty"`
 }
 
 // ErrAbsent means that a module has yet to be fetched.
@@ -62,7 +69,7 @@ func (p Pin) verify(where string, wasm []byte) error {
 	if got := Digest(wasm); got != p.SHA256 {
 		return &MismatchError{where, p.SHA256, got}
 	}
-	return nil
+	return p.VerifySignature(wasm)
 }
 
 // Fetch returns what a source holds now. It keeps nothing.
@@ -103,10 +110,10 @@ func (s Store) Read(pin Pin) ([]byte, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := pin.verify("the cached copy", wasm); err != nil {
+	if err := (Pin{SHA256: pin.SHA256}).verify("the cached copy", wasm); err != nil {
 		return nil, fmt.Errorf("%w whole: %s", ErrAbsent, err.Error())
 	}
-	return wasm, nil
+	return wasm, pin.VerifySignature(wasm)
 }
 
 // Sync fetches a pinned module, unless it is here already.

@@ -39,7 +39,7 @@ func TestABadDownloadLeavesNothing(t *testing.T) {
 		},
 	} {
 		server, s := httptest.NewServer(serve), newStore(t)
-		if _, err := s.Sync(t.Context(), Pin{server.URL, Digest([]byte("module"))}); err == nil || !strings.Contains(err.Error(), cause) || !isEmpty(s) {
+		if _, err := s.Sync(t.Context(), Pin{Source: server.URL, SHA256: Digest([]byte("module"))}); err == nil || !strings.Contains(err.Error(), cause) || !isEmpty(s) {
 			t.Errorf("got %v, want %q and an empty cache", err, cause)
 		}
 		server.Close()
@@ -102,7 +102,7 @@ func TestAnArchiveWritesOnlyItsOwnModules(t *testing.T) {
 
 // What version 1 of each format wrote must open for ever.
 func TestVersionOneOpens(t *testing.T) {
-	want := Lock{"a": {"oci://r/a", "62c66a7a5dd70c3146618063c344e531e6d4b59e379808443ce962b3abd63c5a"}}
+	want := Lock{"a": {Source: "oci://r/a", SHA256: "62c66a7a5dd70c3146618063c344e531e6d4b59e379808443ce962b3abd63c5a"}}
 	lock, err := ParseLock("version = 1\n[modules]\n[modules.a]\nsource = \"oci://r/a\"\nsha256 = \"" + want["a"].SHA256 + "\"\n")
 	if !maps.Equal(lock, want) {
 		t.Errorf("the lock is %v, %v", lock, err)

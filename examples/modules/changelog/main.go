@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	sdk.Main(sdk.Module{Name: "changelog", Version: "1.0.0", Checkers: []sdk.Checker{{
+	sdk.Main(sdk.Module{Name: "changelog", Version: "1.0.0", License: "MIT", Checkers: []sdk.Checker{{
 		Name: "releases", Description: "Releases are headed `VERSION - DATE`, newest first, and none is dated in the future",
 		Facts: []string{"headings"}, Check: releases,
 	}}})

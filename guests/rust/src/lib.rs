@@ -2,11 +2,13 @@
 //! `cargo test` can call natively; [`export!`] serves it from WebAssembly.
 
 mod document;
+mod fact;
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]
 pub mod wasi;
 
 pub use document::*;
+pub use fact::Fact;
 pub use serde_json::{json, Map, Value};
 
 use serde::{Deserialize, Serialize};
@@ -91,21 +93,26 @@ struct Envelope {
 impl Module {
     /// Returns the reply to one request.
     pub fn serve(&self, request: &[u8]) -> String {
-        self.answer(request)
+        self.serve_licensed(request, "")
+    }
+
+    fn serve_licensed(&self, request: &[u8], license: &str) -> String {
+        self.answer(request, license)
             .unwrap_or_else(|error| json!({ "error": error.to_string() }))
             .to_string()
     }
 
-    fn answer(&self, request: &[u8]) -> Result<Value> {
+    fn answer(&self, request: &[u8], license: &str) -> Result<Value> {
         let request = std::str::from_utf8(request)?;
         let Envelope { abi, op, name } = serde_json::from_str(request)?;
         if abi != ABI {
             return Err("this guest speaks ABI version 1".into());
         }
         let mut pass: Pass = serde_json::from_str(request)?;
+        pass.documents.iter_mut().chain(&mut pass.context).for_each(Document::name_facts);
         match op.as_str() {
             "describe" => Ok(json!({
-                "abi": ABI, "name": self.name, "version": self.version,
+                "abi": ABI, "name": self.name, "version": self.version, "license": license,
                 "checkers": describe(&self.checkers), "tools": describe(&self.tools),
             })),
             "check" => {
@@ -130,14 +137,14 @@ fn describe<T>(entries: &[Entry<T>]) -> Vec<Value> {
     entries.iter().map(one).collect()
 }
 
-/// Makes a `cdylib` crate a guest. It takes a function that returns the [`Module`].
+/// Makes a `cdylib` crate a guest. It takes a function that returns the [`Module`], whose licence is the crate's.
 #[macro_export]
 macro_rules! export {
     ($module:path) => {
         #[cfg(target_arch = "wasm32")]
         #[no_mangle]
         pub extern "C" fn _start() {
-            $crate::wasi::main($module)
+            $crate::wasi::main($module, env!("CARGO_PKG_LICENSE"))
         }
         #[cfg(not(target_arch = "wasm32"))]
         const _: fn() -> $crate::Module = $module;

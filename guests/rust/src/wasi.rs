@@ -14,9 +14,9 @@ extern "C" {
     fn fd_write(fd: u32, buffers: *const Buffer, count: usize, written: *mut usize) -> u32;
 }
 
-pub fn main(module: fn() -> Module) {
+pub fn main(module: fn() -> Module, license: &str) {
     std::panic::set_hook(Box::new(|panic| write(2, panic.to_string().as_bytes())));
-    write(1, module().serve(&read_request()).as_bytes());
+    write(1, module().serve_licensed(&read_request(), license).as_bytes());
 }
 
 fn read_request() -> Vec<u8> {

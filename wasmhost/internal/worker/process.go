@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -73,21 +74,21 @@ func (p *Process) Load(ctx context.Context, digest string, wasm []byte) error {
 	if p.loaded[digest] {
 		return nil
 	}
-	_, err := p.exchange(ctx, loadFrame, digest, nil, &Tail{})
+	_, err := p.exchange(ctx, loadFrame, digest, nil, io.Discard)
 	if err != nil && err.Error() == errUncached.Error() {
-		_, err = p.exchange(ctx, loadFrame, digest, wasm, &Tail{})
+		_, err = p.exchange(ctx, loadFrame, digest, wasm, io.Discard)
 	}
 	p.loaded[digest] = err == nil
 	return err
 }
 
 // Call runs a fresh instance of a loaded module, and returns its standard output.
-func (p *Process) Call(ctx context.Context, digest string, request []byte, stderr *Tail) ([]byte, error) {
+func (p *Process) Call(ctx context.Context, digest string, request []byte, stderr io.Writer) ([]byte, error) {
 	return p.exchange(ctx, callFrame, digest, request, stderr)
 }
 
 // exchange kills the worker when ctx ends, and then returns the context's cause.
-func (p *Process) exchange(ctx context.Context, kind byte, digest string, payload []byte, stderr *Tail) ([]byte, error) {
+func (p *Process) exchange(ctx context.Context, kind byte, digest string, payload []byte, stderr io.Writer) ([]byte, error) {
 	disarm := context.AfterFunc(ctx, p.stop)
 	kind, answer, err := p.roundTrip(kind, digest, payload, stderr)
 	if !disarm() {
@@ -105,7 +106,7 @@ func (p *Process) exchange(ctx context.Context, kind byte, digest string, payloa
 	return answer, nil
 }
 
-func (p *Process) roundTrip(kind byte, digest string, payload []byte, stderr *Tail) (byte, []byte, error) {
+func (p *Process) roundTrip(kind byte, digest string, payload []byte, stderr io.Writer) (byte, []byte, error) {
 	if err := writeFrame(p.in, kind, []byte(digest), payload); err != nil {
 		return 0, nil, err
 	}

@@ -41,6 +41,9 @@ func serve(settings string) error {
 		return err
 	}
 	s.memory.limit = s.Memory
+	if !Compiles() { // The interpreter ignores the cached code, and would run the shell that stands for it.
+		s.CacheDir = ""
+	}
 	_, _ = s.out.WriteString(greeting)
 	in := bufio.NewReaderSize(os.Stdin, 64<<10)
 	for {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"reflect"
 	"strings"
 	"time"
 
@@ -57,6 +58,7 @@ func look(pass *sdk.Pass) ([]sdk.Finding, error) {
 	_, readErr := os.ReadFile("go.mod")
 	_, socketErr := net.FileConn(os.NewFile(3, "socket"))
 	doc := pass.Documents[0]
+	raw := reflect.ValueOf(*doc).FieldByName("Raw") // `mod build` would refuse a plain read.
 	return []sdk.Finding{{Path: "secret.md", Message: fmt.Sprintf("calls=%d files=%t socket=%t env=%d year=%d words=%d raw=%q",
-		calls, listErr == nil || readErr == nil || os.WriteFile("x", nil, 0o666) == nil, socketErr == nil, len(os.Environ()), time.Now().Year(), doc.Words, doc.Raw)}}, nil
+		calls, listErr == nil || readErr == nil || os.WriteFile("x", nil, 0o666) == nil, socketErr == nil, len(os.Environ()), time.Now().Year(), doc.Words, raw)}}, nil
 }

@@ -34,6 +34,9 @@ func (t toolchain) run(ctx context.Context, home string, env []string, argv ...s
 }
 
 func buildGo(ctx context.Context, t toolchain, output string) error {
+	if err := checkFacts(t.dir); err != nil {
+		return err
+	}
 	_, err := t.run(ctx, "https://go.dev/dl", []string{"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0"},
 		"go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s", "-o", output, ".")
 	return err

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,7 +15,8 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"sluice.example/sluice/cmd/sluice/internal/bundled"
+	"sluice.example/sluice/guests"
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/suggest"
 )
 
@@ -75,16 +77,13 @@ func (l Language) New(dir string) error {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return fmt.Errorf("%s is there already, and is not empty; choose another name", dir)
 	}
-	sources, err := bundled.SDKs()
-	if err != nil {
-		return err
-	}
+	sources := sdkSources()
 	template, err := templates.ReadFile("templates/" + l.name + ".txtar")
 	if err != nil {
 		return err
 	}
 	files := txtar.Parse(bytes.ReplaceAll(template, []byte("MODULE_NAME"), []byte(name))).Files
-	files = append(files, txtar.File{Name: "sdk/LICENSE", Data: sources["LICENSE"]})
+	files = append(files, txtar.File{Name: "sdk/LICENSE", Data: sources["guests/LICENSE"]})
 	for source, data := range sources {
 		if folder, ok := l.sdk[path.Dir(source)]; ok {
 			files = append(files, txtar.File{Name: path.Join(folder, path.Base(source)), Data: data})
@@ -105,4 +104,18 @@ func (l Language) New(dir string) error {
 // Build compiles the project in dir to the file output. The tools' own messages go to log.
 func (l Language) Build(ctx context.Context, dir, output string, log io.Writer) error {
 	return l.build(ctx, toolchain{dir, log}, output)
+}
+
+// sdkSources returns the files of the SDKs, by path in the repository.
+func sdkSources() map[string][]byte {
+	sources := map[string][]byte{}
+	for folder, files := range map[string]embed.FS{"guests": guests.Source, "rules/api": api.Source} {
+		_ = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, _ error) error { // An embedded file can always be read.
+			if !entry.IsDir() {
+				sources[path.Join(folder, name)], _ = files.ReadFile(name)
+			}
+			return nil
+		})
+	}
+	return sources
 }

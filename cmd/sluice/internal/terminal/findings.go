@@ -74,6 +74,9 @@ func (p *Printer) finding(r rules.Result, f api.Finding, source excerpt) {
 	if f.Suggestion != "" {
 		p.printf("     %s %s\n", p.paint(green, "="), Line(f.Suggestion))
 	}
+	if r.URL != "" {
+		p.printf("     %s %s\n", p.paint(green, "="), p.paint(faint, Line(r.URL)))
+	}
 	p.printf("\n")
 }
 

@@ -17,6 +17,9 @@ func Module(out io.Writer, m *wasmhost.Module) error {
 	s := newScreen(out)
 	s.Writer = &text
 	s.printf("%s\nsha256:%s\n%d bytes, ABI %d\n", s.paint(bold, Line(m.Name+" "+m.Version)), m.Digest, m.Size, m.ABI)
+	if m.License != "" {
+		s.printf("licence: %s\n", Line(m.License))
+	}
 	for i, entry := range slices.Concat(m.Checkers, m.Tools) {
 		kind, facts := "checker", "every fact"
 		if i >= len(m.Checkers) {

@@ -1,0 +1,206 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules/suggest"
+)
+
+const mostPacks = 100
+
+// A stack lays packs one over another.
+type stack struct {
+	*Config
+	sources Sources
+	// rules and modules are the values so far, and origins their lines.
+	rules, modules map[string]any
+	origins        map[string]origin
+	// own has the modules that the project names itself.
+	own map[string]any
+	// open has the sources of the packs being read, the outermost first.
+	open []string
+}
+
+// addPacks puts the rules and modules of the packs beneath all that m holds.
+func (c *Config) addPacks(m *merger, sources Sources) error {
+	key := workflow.Key{"extends"}
+	if m.values["extends"] == nil {
+		return nil
+	} else if err := decode(key, m.values["extends"], reflect.ValueOf(&c.Extends).Elem()); err != nil {
+		return err
+	}
+	s := &stack{Config: c, sources: sources, rules: map[string]any{}, modules: map[string]any{}, origins: map[string]origin{}}
+	s.own, _ = m.values["modules"].(map[string]any)
+	for i, source := range c.Extends {
+		if err := s.extend(cmp.Or(c.origin(key).dir, c.Dir), source, c.origin(key.With(i))); err != nil {
+			return err
+		}
+	}
+	for name, below := range map[string]map[string]any{"rules": s.rules, "modules": s.modules} {
+		above, isTable := m.values[name].(map[string]any)
+		if m.values[name] != nil && !isTable {
+			continue // Decoding reports it.
+		}
+		if name == "modules" {
+			maps.Copy(below, above)
+		} else if err := s.layRules(above); err != nil {
+			return err
+		}
+		m.values[name] = below
+	}
+	for key, from := range s.origins {
+		if above, ok := c.origins[key]; ok && !strings.HasPrefix(key, "modules") {
+			above.order = from.order // A rule keeps its place in the list when the project changes it.
+			from = above
+		} else if ok {
+			continue
+		}
+		c.origins[key] = from
+	}
+	return nil
+}
+
+// extend adds a pack after those that it extends. Dir is the folder of the file that names it, at the place from.
+func (s *stack) extend(dir, source string, from origin) error {
+	pack := s.resolve(dir, source)
+	if i := slices.Index(s.open, pack.Source); i >= 0 {
+		return fmt.Errorf("%s: these packs extend each other in a circle: %s; remove one of them from extends", from.place(source), strings.Join(append(s.open[i:], pack.Source), " → "))
+	} else if slices.ContainsFunc(s.Packs, func(p Pack) bool { return p.Source == pack.Source }) {
+		return nil
+	} else if len(s.Packs)+len(s.open) >= mostPacks {
+		return fmt.Errorf("%s: there are more packs than the limit of %d; merge some", from.place(source), mostPacks)
+	}
+	data, err := s.read(pack)
+	var file *packFile
+	if err != nil {
+		err = fmt.Errorf("%s: %w", from.place(source), err)
+	} else if file, err = parsePack(pack.Source, data, isAddress(source)); err == nil {
+		file.Source, file.File = pack.Source, pack.File
+		err = s.add(file)
+	}
+	if err != nil && s.sources.SkipBadPacks {
+		pack.Err, err = err, nil
+		s.Packs = append(s.Packs, pack)
+	}
+	return err
+}
+
+// resolve returns a pack with only its source and its file.
+func (s *stack) resolve(dir, source string) Pack {
+	if isAddress(source) || slices.Contains(BuiltInPacks(), source) {
+		return Pack{Source: source}
+	}
+	file := filepath.FromSlash(strings.ReplaceAll(source, `\`, "/"))
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
+	}
+	shown, err := filepath.Rel(s.Dir, file)
+	if err != nil {
+		shown = file
+	}
+	return Pack{Source: filepath.ToSlash(shown), File: file}
+}
+
+func (s *stack) read(pack Pack) ([]byte, error) {
+	switch {
+	case isAddress(pack.Source) && s.sources.ReadPack == nil:
+		return nil, errNoReader
+	case isAddress(pack.Source):
+		return s.sources.ReadPack(s.Dir, pack.Source)
+	case pack.File == "":
+		return builtInPacks.ReadFile("packs/" + pack.Source + ".toml")
+	}
+	data, err := readFile(pack.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no pack %s; name a file, an address, or one of %s", pack.Source, strings.Join(BuiltInPacks(), " and "))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", pack.Source, err)
+	}
+	return data, nil
+}
+
+func (s *stack) add(p *packFile) error {
+	s.open = append(s.open, p.Source)
+	defer func() { s.open = s.open[:len(s.open)-1] }()
+	located := &Config{origins: p.origins}
+	for i, source := range p.Extends {
+		if err := s.extend(filepath.Dir(p.File), source, located.origin(workflow.Key{"extends"}.With(i))); err != nil {
+			return err
+		}
+	}
+	if err := s.addModules(p); err != nil {
+		return located.Locate(err)
+	}
+	origins := map[string]origin{}
+	for key, from := range p.origins {
+		parts := strings.Split(key, "\x00")
+		from.order += math.MinInt32 + len(s.Packs)*largestFile // Packs come before the project, and in their own order.
+		if parts[0] == "rules" && len(parts) > 1 {
+			isLine := p.Rules[parts[1]].Name != ""
+			if parts[1] = p.fullName(parts[1]); isLine {
+				origins[flat(append(parts[:2:2], "expr"))] = from
+			}
+		}
+		if len(parts) > 1 && parts[0] != "extends" {
+			origins[flat(parts)] = from
+		}
+	}
+	if err := s.layRules(p.qualified()); err != nil {
+		return (&Config{origins: origins}).Locate(err)
+	}
+	maps.Copy(s.origins, origins)
+	s.Packs = append(s.Packs, p.Pack)
+	return nil
+}
+
+// addModules refuses a name that another pack gives another source, since that pack's rules would get the wrong module.
+func (s *stack) addModules(p *packFile) error {
+	for _, name := range slices.Sorted(maps.Keys(p.Modules)) {
+		source := p.Modules[name]
+		if !isAddress(source) {
+			source = "./" + s.resolve(filepath.Dir(p.File), "./"+source).Source
+		}
+		if other, taken := s.modules[name]; taken && other != source && s.own[name] == nil {
+			return wrong(workflow.Key{"modules", name}, "module %s is %s in another pack; choose one source for it under [modules] in %s", name, other, FileName)
+		}
+		s.modules[name] = source
+	}
+	return nil
+}
+
+// layRules lays rules over those so far. One that has a test of its own takes the place of the test beneath it.
+func (s *stack) layRules(above map[string]any) error {
+	tests := []string{"expr", "wasm", "command", "ask", "use"}
+	for _, name := range slices.Sorted(maps.Keys(above)) {
+		below, known := s.rules[name].(map[string]any)
+		table, isTable := above[name].(map[string]any)
+		hasTest := !isTable || slices.ContainsFunc(tests, func(key string) bool { return table[key] != nil })
+		switch {
+		case !known && !hasTest && strings.Contains(name, "/") && !s.sources.SkipBadPacks:
+			return wrong(workflow.Key{"rules", name}, "no pack has a rule %q to change; %s", name, suggest.Hint(name, slices.Collect(maps.Keys(s.rules))))
+		case !known, !isTable:
+			if known {
+				maps.DeleteFunc(s.origins, func(key string, _ origin) bool { return strings.HasPrefix(key, flat([]string{"rules", name, ""})) })
+			}
+			s.rules[name] = above[name]
+			continue
+		case hasTest:
+			for _, key := range tests {
+				delete(below, key)
+				delete(s.origins, flat([]string{"rules", name, key}))
+			}
+		}
+		merge(below, table)
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+package pattern
+
+import (
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
+
+const (
+	// longestKey is in bytes. A longer key would make the automaton slower to build than it makes the search faster.
+	longestKey = 6
+	// These bound how many keys one class, and one step of a sequence, may add.
+	mostInClass = 12
+	mostKeys    = 128
+)
+
+// A prefix is how a match may start, folded. If it is open, it is all that has matched so far, and what comes next may be added.
+type prefix struct {
+	text string
+	open bool
+}
+
+// prefixes returns texts of which every match starts with one.
+func prefixes(re *syntax.Regexp) []prefix {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return []prefix{newPrefix(string(fold(string(re.Rune))), true)}
+	case syntax.OpCharClass:
+		return classPrefixes(re.Rune)
+	case syntax.OpEmptyMatch, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText, syntax.OpWordBoundary, syntax.OpNoWordBoundary:
+		return []prefix{{open: true}}
+	case syntax.OpCapture:
+		return prefixes(re.Sub[0])
+	case syntax.OpConcat:
+		return sequencePrefixes(re.Sub)
+	case syntax.OpAlternate:
+		var all []prefix
+		for _, sub := range re.Sub {
+			all = append(all, prefixes(sub)...)
+		}
+		return all
+	case syntax.OpQuest:
+		return append(prefixes(re.Sub[0]), prefix{open: true})
+	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
+		all := closed(prefixes(re.Sub[0]))
+		if re.Op == syntax.OpStar || re.Op == syntax.OpRepeat && re.Min == 0 {
+			all = append(all, prefix{open: true})
+		}
+		return all
+	default:
+		return []prefix{{}}
+	}
+}
+
+func newPrefix(text string, open bool) prefix {
+	return prefix{text[:min(len(text), longestKey)], open && len(text) < longestKey}
+}
+
+func closed(all []prefix) []prefix {
+	for i := range all {
+		all[i].open = false
+	}
+	return all
+}
+
+func classPrefixes(ranges []rune) (all []prefix) {
+	for i := 0; i < len(ranges); i += 2 {
+		for r := ranges[i]; r <= ranges[i+1]; r++ {
+			if p := (prefix{string(fold(string(r))), true}); !slices.Contains(all, p) {
+				all = append(all, p)
+			}
+			if len(all) > mostInClass {
+				return []prefix{{}}
+			}
+		}
+	}
+	return all
+}
+
+func sequencePrefixes(sequence []*syntax.Regexp) []prefix {
+	all := []prefix{{open: true}}
+	for _, re := range sequence {
+		if !slices.ContainsFunc(all, func(p prefix) bool { return p.open }) {
+			break
+		}
+		next := prefixes(re)
+		if len(all) > 1 && len(next) > 1 && len(all)*len(next) > mostKeys {
+			return closed(all)
+		}
+		var longer []prefix
+		for _, p := range all {
+			if !p.open {
+				longer = append(longer, p)
+				continue
+			}
+			for _, n := range next {
+				longer = append(longer, newPrefix(p.text+n.text, n.open))
+			}
+		}
+		all = longer
+	}
+	return all
+}
+
+// keysOf returns the texts of prefixes, less any that starts with another.
+func keysOf(all []prefix) (keys []string) {
+	slices.SortFunc(all, func(a, b prefix) int { return strings.Compare(a.text, b.text) })
+	for _, p := range all {
+		if len(keys) == 0 || !strings.HasPrefix(p.text, keys[len(keys)-1]) {
+			keys = append(keys, p.text)
+		}
+	}
+	return keys
+}
+
+// rarity guesses how seldom prose has any of some keys. Zero is too often to be worth looking for.
+func rarity(keys []string) int {
+	least := 4 * longestKey
+	for _, key := range keys {
+		score := 0
+		for _, c := range []byte(key) {
+			switch {
+			case c == ' ':
+			case 'a' <= c && c <= 'z', c == '.', c == ',':
+				score++
+			default:
+				score += 2
+			}
+		}
+		least = min(least, score)
+	}
+	return least
+}
+
+// required returns keys of which every match holds one, choosing the rarest.
+func required(re *syntax.Regexp) []string {
+	best := keysOf(prefixes(re))
+	consider := func(keys []string) {
+		if rarity(keys) > rarity(best) {
+			best = keys
+		}
+	}
+	switch {
+	case re.Op == syntax.OpConcat:
+		for i, sub := range re.Sub {
+			consider(keysOf(sequencePrefixes(re.Sub[i:])))
+			consider(required(sub))
+		}
+	case re.Op == syntax.OpAlternate:
+		var all []prefix
+		for _, sub := range re.Sub {
+			for _, key := range required(sub) {
+				all = append(all, prefix{text: key})
+			}
+		}
+		consider(keysOf(all))
+	case re.Op == syntax.OpCapture, re.Op == syntax.OpPlus, re.Op == syntax.OpRepeat && re.Min > 0:
+		consider(required(re.Sub[0]))
+	}
+	return best
+}
+
+// has reports whether a pattern has any of some operators.
+func has(re *syntax.Regexp, ops ...syntax.Op) bool {
+	return slices.Contains(ops, re.Op) || slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return has(sub, ops...) })
+}

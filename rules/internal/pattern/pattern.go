@@ -1,0 +1,275 @@
+package pattern
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/dlclark/regexp2"
+)
+
+const longestPattern = 64 << 10
+
+// A pattern is one regular expression. Most never meet a candidate, so each form of it is compiled on first use.
+type pattern struct {
+	translation
+	options Options
+	groups  int
+	// keys are literals of which every match holds one, or starts with one if atStart is set. With none, all text is searched.
+	keys    []string
+	atStart bool
+	// isLinear says that Go's engine takes it, and looksBack that what comes before a match matters to that engine.
+	isLinear, looksBack, isLiteral bool
+
+	forms        [8]atomic.Pointer[regexp.Regexp]
+	backtrackers [2]atomic.Pointer[regexp2.Regexp]
+}
+
+func compile(source string, options Options) (*pattern, error) {
+	switch {
+	case source == "":
+		return nil, errors.New("a pattern is empty; remove it")
+	case len(source) > longestPattern:
+		return nil, fmt.Errorf("a pattern is longer than the limit of %d KiB; split it into a list", longestPattern>>10)
+	case strings.Contains(source, "\b"):
+		return nil, errors.New("in quotes \\b is a backspace, not a word boundary; put the pattern in backquotes: `\\bword\\b`")
+	}
+	p := &pattern{translation: translate(source), options: options}
+	tree, err := syntax.Parse(p.flags()+p.linear, syntax.Perl)
+	p.isLinear = err == nil
+	if p.isLinear {
+		p.groups = tree.MaxCap()
+	} else {
+		// The pattern is tried alone too, since a stray bracket would pair with those that are put around it.
+		_, alone := regexp2.Compile(p.backtracking, regexp2.RE2)
+		re, wrapped := p.backtracker(false)
+		if wrong, ok := errors.AsType[*syntax.Error](err); ok && (alone != nil || wrapped != nil) {
+			return nil, fmt.Errorf("the pattern `%s` is not valid: %s; put a backslash before a mark that stands for itself", source, wrong.Code)
+		}
+		p.groups = len(re.GetGroupNumbers()) - 1
+		tree, err = syntax.Parse(p.flags()+p.outline, syntax.Perl)
+	}
+	if err == nil {
+		p.study(tree)
+	}
+	return p, nil
+}
+
+func (p *pattern) flags() string {
+	if p.options.MatchCase {
+		return "(?m)"
+	}
+	return "(?im)"
+}
+
+func (p *pattern) study(tree *syntax.Regexp) {
+	const rareEnough = 2
+	p.isLiteral = p.isLinear && tree.Op == syntax.OpLiteral
+	p.looksBack = has(tree, syntax.OpBeginLine, syntax.OpBeginText, syntax.OpWordBoundary, syntax.OpNoWordBoundary)
+	starts := keysOf(prefixes(tree))
+	// Even one letter is rare enough where it must start a word.
+	if n := rarity(starts); p.isLinear && (n >= rareEnough || n > 0 && p.isLiteral) {
+		p.keys, p.atStart = starts, true
+	} else if keys := required(tree); rarity(keys) > 0 {
+		p.keys = keys
+	}
+}
+
+// A form is one way to run a pattern on Go's engine, which cannot start inside a text or look around.
+type form int
+
+const (
+	anchored  form = 1 << iota // The match starts where the search does.
+	inside                     // The text starts one character early, for ^ and \b to see.
+	wordEnded                  // No letter follows the match.
+)
+
+func (p *pattern) form(f form) (*regexp.Regexp, error) {
+	if re := p.forms[f].Load(); re != nil {
+		return re, nil
+	}
+	source := p.flags()
+	if f&anchored != 0 {
+		source += `\A`
+	}
+	if f&inside != 0 {
+		source += `(?s:.)`
+	}
+	source += "(" + p.linear + ")"
+	if f&wordEnded != 0 {
+		source += `(?:\z|` + notWord + ")"
+	}
+	re, err := regexp.Compile(source)
+	p.forms[f].Store(re)
+	return re, err
+}
+
+func (p *pattern) backtracker(endsWord bool) (*regexp2.Regexp, error) {
+	slot, source := &p.backtrackers[0], p.flags()+"(?:"+p.backtracking+")"
+	if endsWord {
+		slot, source = &p.backtrackers[1], source+"(?!"+word+")"
+	}
+	if re := slot.Load(); re != nil {
+		return re, nil
+	}
+	re, err := regexp2.Compile(source, regexp2.RE2)
+	if err == nil && p.options.Timeout > 0 {
+		re.MatchTimeout = p.options.Timeout
+	}
+	slot.Store(re)
+	return re, err
+}
+
+// A subject is one block of text being searched.
+type subject struct {
+	ctx  context.Context //nolint:containedctx // It lasts for one search.
+	text string
+	// These are worked out when first needed. Offsets has that of each rune, and the length of the text.
+	runes            []rune
+	offsets          []int
+	studied, accents bool
+}
+
+func (s *subject) hasAccents() bool {
+	if !s.studied {
+		s.studied, s.accents = true, hasAccents(s.text)
+	}
+	return s.accents
+}
+
+// backtracks reports whether regexp2 is to search a subject. Go's \b is right wherever there are no accents.
+func (p *pattern) backtracks(s *subject) bool {
+	if p.isLinear && p.hasBoundary && s.hasAccents() {
+		_, err := p.backtracker(false)
+		return err == nil
+	}
+	return !p.isLinear
+}
+
+// next returns the offsets of the first match from an offset on, and of its groups. With anchored, the match must start there.
+// It returns nil if there is none, and the match may be empty or cut a word.
+func (p *pattern) next(s *subject, from int, f form) ([]int, error) {
+	if p.backtracks(s) {
+		m, err := p.backtrack(s, from, f&wordEnded != 0)
+		if m == nil || f&anchored != 0 && m[0] != from {
+			return nil, err
+		}
+		return m, nil
+	}
+	if p.looksBack && from > 0 {
+		_, size := utf8.DecodeLastRuneInString(s.text[:from])
+		from, f = from-size, f|inside
+	}
+	re, err := p.form(f)
+	if err != nil {
+		return nil, err
+	}
+	const quick = 64 << 20 // A search needs no deadline if the text's length times the pattern's is under this.
+	var m []int
+	if rest := s.text[from:]; len(rest)*len(p.linear) <= quick {
+		m = re.FindStringSubmatchIndex(rest)
+	} else {
+		m = re.FindReaderSubmatchIndex(&hurriedReader{strings.NewReader(rest), s})
+	}
+	for i := range m {
+		if m[i] >= 0 {
+			m[i] += from
+		}
+	}
+	return m[min(2, len(m)):], s.ctx.Err()
+}
+
+// A hurriedReader ends early when time is up.
+type hurriedReader struct {
+	io.RuneReader
+	subject *subject
+}
+
+func (r *hurriedReader) ReadRune() (rune, int, error) {
+	if err := r.subject.ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	return r.RuneReader.ReadRune()
+}
+
+func (p *pattern) backtrack(s *subject, from int, endsWord bool) ([]int, error) {
+	if s.runes == nil {
+		for at, r := range s.text {
+			s.runes, s.offsets = append(s.runes, r), append(s.offsets, at)
+		}
+		s.offsets = append(s.offsets, len(s.text))
+	}
+	re, err := p.backtracker(endsWord)
+	if err != nil {
+		return nil, err
+	}
+	start, _ := slices.BinarySearch(s.offsets, from)
+	found, err := re.FindRunesMatchStartingAt(s.runes, start)
+	if err != nil { // Its only error is the timeout, with a message that quotes the whole text.
+		return nil, context.DeadlineExceeded
+	} else if found == nil {
+		return nil, s.ctx.Err()
+	}
+	var m []int
+	for _, group := range found.Groups() {
+		if len(group.Captures) == 0 {
+			m = append(m, -1, -1)
+		} else {
+			m = append(m, s.offsets[group.Index], s.offsets[group.Index+group.Length])
+		}
+	}
+	return m, s.ctx.Err()
+}
+
+// settle returns a match unless it is empty or cuts a word. One that ends inside a word may have another way to match.
+func (p *pattern) settle(s *subject, m []int) (_ []int, err error) {
+	cuts := func(at int) bool { return !p.options.InWords && InWord(s.text, at) }
+	if len(m) == 0 || cuts(m[0]) {
+		return nil, nil
+	}
+	if cuts(m[1]) && !p.isLiteral {
+		m, err = p.next(s, m[0], anchored|wordEnded)
+	}
+	if len(m) == 0 || m[0] == m[1] || cuts(m[1]) {
+		return nil, err
+	}
+	return m, err
+}
+
+// at returns the match that starts at an offset, or nil.
+func (p *pattern) at(s *subject, start int) ([]int, error) {
+	m, err := p.next(s, start, anchored)
+	if err != nil {
+		return nil, err
+	}
+	return p.settle(s, m)
+}
+
+// scan calls found for each match from an offset on.
+func (p *pattern) scan(s *subject, from int, found func([]int)) error {
+	for from < len(s.text) {
+		first, err := p.next(s, from, 0)
+		if len(first) == 0 || err != nil {
+			return err
+		}
+		m, err := p.settle(s, first)
+		if err != nil {
+			return err
+		} else if m != nil {
+			found(m)
+			from = m[1]
+			continue
+		}
+		for from = first[0] + 1; from < len(s.text) && (!utf8.RuneStart(s.text[from]) || !p.options.InWords && InWord(s.text, from)); {
+			from++
+		}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+// Package pattern searches prose for many regular expressions at once.
+//
+// One pass over a text finds the literals of all the patterns in an [Index], and a pattern runs only where one of its own stands.
+// It runs on Go's engine, in linear time, unless it needs look-around or a back-reference.
+package pattern
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+	"time"
+
+	"sluice.example/sluice/rules/internal/prose"
+)
+
+// Options say how a set's patterns match. With the zero value they match whole words, in any case.
+type Options struct {
+	MatchCase bool
+	// InWords lets a match start or end inside a word.
+	InWords bool
+	// Timeout bounds one search by a pattern that backtracks.
+	Timeout time.Duration
+}
+
+// A Set is the patterns of one rule. It is safe for concurrent use.
+type Set struct {
+	index    *Index
+	patterns []*pattern
+	// keyless lists the patterns that have no literal to look for.
+	keyless []int
+}
+
+// A Match is a range of a text, and the number of the pattern that matched it.
+type Match struct {
+	prose.Range
+	Pattern int
+	// Groups has the range of each group, which is empty for one that took no part.
+	Groups []prose.Range
+}
+
+// Compile makes a set whose literals this index will look for.
+func (x *Index) Compile(sources []string, options Options) (*Set, error) {
+	s := &Set{index: x}
+	for i, source := range sources {
+		p, err := compile(source, options)
+		if err != nil {
+			return nil, err
+		}
+		s.patterns = append(s.patterns, p)
+		if p.keys == nil {
+			s.keyless = append(s.keyless, i)
+		}
+	}
+	x.add(s)
+	return s, nil
+}
+
+// Groups returns the number of groups that a pattern has.
+func (s *Set) Groups(pattern int) int { return s.patterns[pattern].groups }
+
+// Find returns the matches within some ranges of a text, in order. Of those that overlap it keeps the first, and then the longest.
+func (s *Set) Find(ctx context.Context, text *prose.Text, ranges []prose.Range) ([]Match, error) {
+	hits, err := s.index.hits(text, s)
+	if err != nil || len(hits)+len(s.keyless) == 0 {
+		return nil, err
+	}
+	var all []Match
+	for _, r := range ranges {
+		first := sort.Search(len(hits), func(i int) bool { return hits[i].at >= r.Start })
+		last := sort.Search(len(hits), func(i int) bool { return hits[i].at >= r.End })
+		if first == last && s.keyless == nil {
+			continue
+		}
+		all, err = s.search(&subject{ctx: ctx, text: text.String()[r.Start:r.End]}, r.Start, hits[first:last], all)
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(all, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End, a.Pattern-b.Pattern) })
+	kept := all[:0]
+	for _, m := range all {
+		if len(kept) == 0 || kept[len(kept)-1].End <= m.Start {
+			kept = append(kept, m)
+		}
+	}
+	return kept, nil
+}
+
+// search adds to all the matches in a block that starts at base.
+func (s *Set) search(block *subject, base int, hits []hit, all []Match) ([]Match, error) {
+	// Trying a pattern at each of many places could take quadratic time, so past this many it scans the block once.
+	const mostTries = 16
+	add := func(n int, offsets []int) {
+		m := Match{Range: prose.Range{Start: base + offsets[0], End: base + offsets[1]}, Pattern: n}
+		for i := 2; i < len(offsets); i += 2 {
+			m.Groups = append(m.Groups, prose.Range{Start: base + max(offsets[i], 0), End: base + max(offsets[i+1], 0)})
+		}
+		all = append(all, m)
+	}
+	scan := func(n, from int) error { return s.patterns[n].scan(block, from, func(m []int) { add(n, m) }) }
+	for _, n := range s.keyless {
+		if err := scan(n, 0); err != nil {
+			return nil, err
+		}
+	}
+	type progress struct{ tries, done int }
+	states := map[int]progress{}
+	for _, h := range hits {
+		p, at, state := s.patterns[h.pattern], h.at-base, states[h.pattern]
+		var m []int
+		var err error
+		switch {
+		case at < state.done:
+		case !p.atStart:
+			state.done, err = len(block.text), scan(h.pattern, 0)
+		case !p.isLiteral && state.tries == mostTries, p.backtracks(block):
+			state.done, err = len(block.text), scan(h.pattern, at)
+		default:
+			state.tries++
+			m, err = p.at(block, at)
+		}
+		if err != nil {
+			return nil, err
+		} else if m != nil {
+			add(h.pattern, m)
+			state.done = m[1]
+		}
+		states[h.pattern] = state
+	}
+	return all, nil
+}

@@ -1,0 +1,158 @@
+// Package prose holds a document's prose as one text to search, and leads from any part of it back to the source.
+package prose
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+)
+
+// Mask stands in the text for each piece that a reader sees and that is no prose, such as code or a path.
+const Mask = "\uFFFC"
+
+// A Range is the bytes from Start up to End.
+type Range struct{ Start, End int }
+
+// A Text is a row of blocks, such as headings, paragraphs and cells. A line break inside one is a space,
+// or nothing between Chinese characters. It is safe for concurrent use.
+type Text struct {
+	text, source string
+	runs         []run
+	blocks       []block // They are in the order of the source.
+	memo         sync.Map
+}
+
+// A run is a stretch of the text with the stretch of the source that it came from.
+type run struct {
+	shown, source Range
+	masked        bool
+}
+
+type block struct {
+	shown, source Range
+	runs          []run
+	// reach is the furthest source offset of this block or an earlier one. Hidden text is a block inside another.
+	reach int
+}
+
+// String returns the blocks, each followed by a line feed.
+func (t *Text) String() string { return t.text }
+
+// Source returns the text that offsets in the source count in. It has Unix line ends.
+func (t *Text) Source() string { return t.source }
+
+// Memo returns what compute gave when it was first called with this key.
+func (t *Text) Memo(key any, compute func() any) any {
+	value, ok := t.memo.Load(key)
+	if !ok {
+		value, _ = t.memo.LoadOrStore(key, compute())
+	}
+	return value
+}
+
+// Blocks returns the range of each block.
+func (t *Text) Blocks() []Range {
+	ranges := make([]Range, len(t.blocks))
+	for i, b := range t.blocks {
+		ranges[i] = b.shown
+	}
+	return ranges
+}
+
+// Within yields the part of each block that came from a range of the source. With whole set, it yields all of each block that the range touches.
+func (t *Text) Within(source Range, whole bool) iter.Seq[Range] {
+	return func(yield func(Range) bool) {
+		first := sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].reach > source.Start })
+		for _, b := range t.blocks[first:] {
+			if b.source.Start >= source.End {
+				return
+			}
+			part := b.shown
+			if !whole {
+				part = b.clip(source)
+			}
+			if b.source.End > source.Start && part.Start < part.End && !yield(part) {
+				return
+			}
+		}
+	}
+}
+
+func (b block) clip(source Range) Range {
+	first := sort.Search(len(b.runs), func(i int) bool { return b.runs[i].source.End > source.Start })
+	last := sort.Search(len(b.runs), func(i int) bool { return b.runs[i].source.Start >= source.End }) - 1
+	if first > last {
+		return Range{}
+	}
+	part := Range{b.runs[first].shown.Start, b.runs[last].shown.End}
+	if r := b.runs[first]; r.isExact() {
+		part.Start += max(0, source.Start-r.source.Start)
+	}
+	if r := b.runs[last]; r.isExact() {
+		part.End -= max(0, r.source.End-source.End)
+	}
+	return part
+}
+
+func (r run) isExact() bool {
+	return !r.masked && r.shown.End-r.shown.Start == r.source.End-r.source.Start
+}
+
+// overlapping returns the runs that a range of the text touches.
+func (t *Text) overlapping(shown Range) []run {
+	first := sort.Search(len(t.runs), func(i int) bool { return t.runs[i].shown.End > shown.Start })
+	last := sort.Search(len(t.runs), func(i int) bool { return t.runs[i].shown.Start >= shown.End })
+	return t.runs[first:max(first, last)]
+}
+
+// Locate returns where a range of the text stands in the source. Plain says that the source has only that prose there, and no markup.
+func (t *Text) Locate(shown Range) (source Range, plain bool) {
+	runs := t.overlapping(shown)
+	if len(runs) == 0 { // The range is a line break.
+		before := t.runs[max(0, sort.Search(len(t.runs), func(i int) bool { return t.runs[i].shown.End > shown.Start })-1)]
+		return Range{before.source.End, before.source.End}, false
+	}
+	first, last := runs[0], runs[len(runs)-1]
+	source = Range{first.source.Start, last.source.End}
+	if first.isExact() {
+		source.Start += max(0, shown.Start-first.shown.Start)
+	}
+	if last.isExact() {
+		source.End -= max(0, last.shown.End-shown.End)
+	}
+	plain = first.shown.Start <= shown.Start && shown.End <= last.shown.End
+	for i, r := range runs {
+		plain = plain && !r.masked && (i == 0 || runs[i-1].source.End <= r.source.Start && strings.TrimSpace(t.source[runs[i-1].source.End:r.source.Start]) == "")
+	}
+	source.End = max(source.Start, source.End)
+	return source, plain
+}
+
+// Quote returns a range of the text, with the source in place of each mask.
+func (t *Text) Quote(shown Range) string {
+	text := t.text[shown.Start:shown.End]
+	if !strings.Contains(text, Mask) {
+		return text
+	}
+	var out strings.Builder
+	at := shown.Start
+	for _, r := range t.overlapping(shown) {
+		if r.masked {
+			out.WriteString(t.text[at:r.shown.Start] + cmp.Or(t.source[r.source.Start:r.source.End], "…"))
+			at = r.shown.End
+		}
+	}
+	return out.String() + t.text[at:shown.End]
+}
+
+func sortBlocks(blocks []block) {
+	slices.SortStableFunc(blocks, func(a, b block) int { return a.source.Start - b.source.Start })
+	reach := 0
+	for i := range blocks {
+		reach = max(reach, blocks[i].source.End)
+		blocks[i].reach = reach
+	}
+}

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/hiddeco/sshsig"
+	"golang.org/x/crypto/ssh"
+)
+
+// SignatureSuffix follows the name of a file or an https address to give that of its signature.
+const SignatureSuffix = ".sig"
+
+const namespace = "sluice"
+
+// ErrSignature matches the refusal of bytes that a pin's key did not sign.
+var ErrSignature = errors.New("it is not signed by the trusted key")
+
+// Sign returns a signature file, as `ssh-keygen -Y sign -n sluice` writes one.
+func Sign(data []byte, signer ssh.Signer) ([]byte, error) {
+	signature, err := sshsig.Sign(bytes.NewReader(data), signer, sshsig.HashSHA512, namespace)
+	if err != nil {
+		return nil, err
+	}
+	return sshsig.Armor(signature), nil
+}
+
+// ParseKey returns the public key in the text of a .pub file, as a pin holds it.
+func ParseKey(text string) (string, error) {
+	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(text))
+	if err != nil {
+		return "", errors.New("it is not an SSH public key; name the signer's .pub file")
+	}
+	return keyText(key), nil
+}
+
+func keyText(key ssh.PublicKey) string {
+	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key)))
+}
+
+// Fingerprint returns that of the pin's key, as `ssh-keygen -l` shows it, or "" if it has none.
+func (p Pin) Fingerprint() string {
+	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(p.Key))
+	if err != nil {
+		return ""
+	}
+	return ssh.FingerprintSHA256(key)
+}
+
+func parseSignature(text string) (*sshsig.Signature, error) {
+	blob, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		return nil, err
+	}
+	return sshsig.ParseSignature(blob)
+}
+
+// SignerOf returns the key that made a signature, once the signature fits the bytes. It does not say that the key can be trusted.
+func SignerOf(data []byte, signature string) (key string, err error) {
+	parsed, err := parseSignature(signature)
+	switch {
+	case err != nil:
+		return "", errors.New("its signature is damaged")
+	case parsed.Namespace != namespace:
+		return "", fmt.Errorf("its signature is for the namespace %.40q, not %q", parsed.Namespace, namespace)
+	case sshsig.Verify(bytes.NewReader(data), parsed, parsed.PublicKey, parsed.HashAlgorithm, namespace) != nil:
+		return "", errors.New("it has changed since it was signed")
+	}
+	return keyText(parsed.PublicKey), nil
+}
+
+// VerifySignature returns an error that matches [ErrSignature] if the pin has a key which did not sign these bytes.
+func (p Pin) VerifySignature(data []byte) error {
+	if p.Key == "" {
+		return nil
+	}
+	trusted, _ := ParseKey(p.Key) // A damaged key matches no signer.
+	signer, err := SignerOf(data, p.Signature)
+	switch {
+	case p.Signature == "":
+		err = errors.New("it has no signature")
+	case err == nil && signer != trusted:
+		err = fmt.Errorf("its signer is %s", Pin{Key: signer}.Fingerprint())
+	case err == nil:
+		return nil
+	}
+	return fmt.Errorf("%w %s: %w", ErrSignature, p.Fingerprint(), err)
+}
+
+// FetchSignature returns the signature that stands beside a source, as a pin holds it, or "" if there is none.
+func (s Store) FetchSignature(ctx context.Context, source string) (string, error) {
+	if strings.HasPrefix(strings.ToLower(source), "oci://") {
+		return pullSignature(ctx, source)
+	}
+	address, query, hasQuery := strings.Cut(source, "?")
+	if address += SignatureSuffix; hasQuery {
+		address += "?" + query
+	}
+	file, err := s.Fetch(ctx, address)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	signature, err := sshsig.Unarmor(file)
+	if err != nil {
+		return "", fmt.Errorf("%s is not an SSH signature; make it again with `sluice mod sign`", address)
+	}
+	return base64.StdEncoding.EncodeToString(signature.Marshal()), nil
+}
