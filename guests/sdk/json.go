@@ -65,7 +65,10 @@ func (r *reader) text() (text string) {
 		return ""
 	}
 	r.expect(r.peek() == '"')
-	end, escaped := 1, false
+	end, escaped := 1+max(0, strings.IndexByte(r.rest[1:], '"')), false
+	if at := strings.IndexByte(r.rest[:end], '\\'); at >= 0 {
+		end = at
+	}
 	for ; end < len(r.rest) && r.rest[end] != '"'; end++ {
 		if r.rest[end] == '\\' {
 			end, escaped = end+1, true
@@ -108,6 +111,21 @@ func (r *reader) value() any {
 	return number
 }
 
+// whole reads a number, and spares the short plain ones that lines and columns are the work of parsing a float.
+func (r *reader) whole() (n int) {
+	r.peek()
+	end := 0
+	for ; end < min(9, len(r.rest)) && '0' <= r.rest[end] && r.rest[end] <= '9'; end++ {
+		n = 10*n + int(r.rest[end]-'0')
+	}
+	if end > 0 && end < len(r.rest) && (r.rest[end] == ',' || r.rest[end] == '}') {
+		r.rest = r.rest[end:]
+		return n
+	}
+	number, _ := r.value().(float64)
+	return int(number)
+}
+
 // record reads an object. Targets holds each of the keys, and after it where its value goes.
 func (r *reader) record(targets ...any) {
 	r.object(func(key string) {
@@ -115,14 +133,14 @@ func (r *reader) record(targets ...any) {
 		for i := 0; i < len(targets); i += 2 {
 			if targets[i] == key {
 				target = targets[i+1]
+				break
 			}
 		}
 		switch into := target.(type) {
 		case *string:
 			*into = r.text()
 		case *int:
-			number, _ := r.value().(float64)
-			*into = int(number)
+			*into = r.whole()
 		case *bool:
 			*into, _ = r.value().(bool)
 		case *map[string]any:

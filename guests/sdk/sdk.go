@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"sluice.example/sluice/rules/api"
 )
@@ -86,6 +87,8 @@ func Args[T any](pass *Pass, defaults T) (T, error) {
 
 // Main answers the request on standard input.
 func Main(m Module) {
+	// An instance lives for one call, so to collect garbage early is wasted work.
+	debug.SetGCPercent(400)
 	request, err := io.ReadAll(os.Stdin)
 	if err == nil {
 		_, err = os.Stdout.Write(m.Serve(request))

@@ -45,21 +45,22 @@ func checkRepetition(pass *sdk.Pass, doc *sdk.Document, args repetitionArgs) ([]
 // loops finds a word, phrase or sentence said several times running.
 func loops(s *stream) (findings []sdk.Finding) {
 	const leastWords = 10
-	lastPair := make(map[uint64]int, len(s.tokens))
+	lastPair := newPlaces(len(s.tokens))
 	for i := 1; i < len(s.tokens); i++ {
 		// A loop's period is the distance back to the same two words.
 		pair := mix(s.tokens[i-1].hash) + s.tokens[i].hash
-		previous, seen := lastPair[pair]
-		lastPair[pair] = i
-		if !seen {
+		slot := lastPair.slot(pair)
+		previous := *slot
+		*slot = i
+		if previous == 0 {
 			continue
 		}
 		period, from, to := i-previous, previous-1, i
 		for to < len(s.tokens) && s.tokens[to].hash == s.tokens[to-period].hash && s.runsOn(to) {
 			to++
 		}
-		times, unit := (to-from)/period, weigh(s.tokens[from:from+min(period, 16)])
-		if times >= 3 && (times >= 5 || unit >= 4*wordWeight) && weigh(s.tokens[from:to]) >= leastWords*wordWeight && !isData(s.text(from, from+period)) {
+		times := (to - from) / period
+		if times >= 3 && (times >= 5 || weigh(s.tokens[from:from+min(period, 16)]) >= 4*wordWeight) && weigh(s.tokens[from:to]) >= leastWords*wordWeight && !isData(s.text(from, from+period)) {
 			findings = append(findings, at(s.paragraphs[s.tokens[from].paragraph], sdk.Finding{
 				Message: fmt.Sprintf("%s is said %d times in a row", excerpt(s.text(from, from+period)), times),
 				Actual:  fmt.Sprintf("%d times", times), Expected: "once", Suggestion: "Say it once, and go on to something new",
@@ -100,13 +101,13 @@ func saidTwice(s *stream, minWords int) (findings []sdk.Finding) {
 }
 
 func repeated(s *stream, limit float64) []sdk.Finding {
-	ends := make(map[uint64]int, len(s.tokens))
+	ends := newPlaces(len(s.tokens))
 	return overlap(s, limit, "repeats earlier passages", "Remove what was said before, or say something new here", func(w window) bool {
-		end, seen := ends[w.hash]
-		if !seen {
-			ends[w.hash] = w.to
+		end := ends.slot(w.hash)
+		if *end == 0 {
+			*end = w.to
 		}
-		return seen && end <= w.from
+		return *end <= w.from
 	})
 }
 
@@ -177,8 +178,11 @@ func narrow(s *stream) []sdk.Finding {
 	for from := 0; from+stretch <= len(s.tokens); from += stretch / 2 {
 		distinct := make([]uint64, 0, fewest+1)
 		for _, t := range s.tokens[from : from+stretch] {
-			if len(distinct) <= fewest && !slices.Contains(distinct, t.hash) {
+			if !slices.Contains(distinct, t.hash) {
 				distinct = append(distinct, t.hash)
+			}
+			if len(distinct) > fewest {
+				break
 			}
 		}
 		if len(distinct) <= fewest {

@@ -35,21 +35,59 @@ func newStream(paragraphs []sdk.Span) *stream {
 	for _, p := range paragraphs {
 		size += len(p.Text)
 	}
-	s := &stream{paragraphs: paragraphs, tokens: make([]token, 0, size/4)}
+	s := &stream{paragraphs: paragraphs, tokens: make([]token, 0, size/3)}
 	for i, p := range paragraphs {
-		for at, word := range api.Words(p.Text) {
-			t := token{hash: 1, weight: wordWeight, paragraph: int32(i), start: int32(at), end: int32(at + len(word))}
-			if first, _ := utf8.DecodeRuneInString(word); api.Unspaced(first) {
-				t.hash, t.weight = uint64(first)*hashPrime, 1
-			} else {
-				for _, r := range word {
-					t.hash = (t.hash ^ uint64(unicode.ToLower(r))) * hashPrime
-				}
-			}
-			s.tokens, s.weight = append(s.tokens, t), s.weight+int(t.weight)
+		for at := 0; at < len(p.Text); {
+			at = s.addChinese(i, at)
+			at = s.addOthers(i, at)
 		}
 	}
 	return s
+}
+
+// common returns the common Chinese character at an offset, or 0. Most of a Chinese text is these, and they need no tables.
+func common(text string, at int) rune {
+	if at+2 >= len(text) || text[at] < 0xE4 || text[at] > 0xE9 {
+		return 0
+	}
+	if r := rune(text[at]&0xF)<<12 | rune(text[at+1]&0x3F)<<6 | rune(text[at+2]&0x3F); r >= 0x4E00 {
+		return r
+	}
+	return 0
+}
+
+// addChinese adds the common Chinese characters from an offset in a paragraph on, and returns where they end.
+func (s *stream) addChinese(paragraph, at int) int {
+	text := s.paragraphs[paragraph].Text
+	for r := common(text, at); r != 0; r = common(text, at) {
+		s.tokens = append(s.tokens, token{uint64(r) * hashPrime, 1, int32(paragraph), int32(at), int32(at + 3)})
+		s.weight, at = s.weight+1, at+3
+	}
+	return at
+}
+
+// addOthers adds the words up to the next common Chinese character, and returns where that is.
+func (s *stream) addOthers(paragraph, from int) int {
+	text, to := s.paragraphs[paragraph].Text, from
+	for to < len(text) && (text[to] < 0xE4 || common(text, to) == 0) {
+		to++
+	}
+	switch text[from:to] {
+	case "", "，", "。", "、", "：": // These are most of the gaps in Chinese, and the test for a word is slow on them.
+		return to
+	}
+	for at, word := range api.Words(text[from:to]) {
+		t := token{hash: 1, weight: wordWeight, paragraph: int32(paragraph), start: int32(from + at), end: int32(from + at + len(word))}
+		if first, _ := utf8.DecodeRuneInString(word); api.Unspaced(first) {
+			t.hash, t.weight = uint64(first)*hashPrime, 1
+		} else {
+			for _, r := range word {
+				t.hash = (t.hash ^ uint64(unicode.ToLower(r))) * hashPrime
+			}
+		}
+		s.tokens, s.weight = append(s.tokens, t), s.weight+int(t.weight)
+	}
+	return to
 }
 
 // A window is tokens[from:to], with a hash of their words.

@@ -90,7 +90,8 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 		f.Suggestion = x.adjustment(subject, shortfall(actual, operator, limit), f.Suggestion)
 	}
 	f = x.place(f, subject)
-	if extra := len(counted) + shortfallOf(actual, operator, limit); 0 <= extra && extra < len(counted) {
+	// Too many matches within an element are a fault of that element, as with too many words in a sentence.
+	if extra := len(counted) + shortfallOf(actual, operator, limit); 0 <= extra && extra < len(counted) && (x.env.Item == nil || !strings.HasPrefix(name, "len(found(")) {
 		if it := identify(counted[extra]); it.line > 0 { // The finding points at the first element that is one too many.
 			f.Line, f.Column, f.Subject = it.line, it.column, counted[extra]
 		}

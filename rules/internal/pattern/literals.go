@@ -4,6 +4,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -158,6 +160,50 @@ func required(re *syntax.Regexp) []string {
 		consider(required(re.Sub[0]))
 	}
 	return best
+}
+
+// An opening is the set of bytes that a match may start with.
+type opening [256]bool
+
+// add adds those of a pattern, and reports whether it may match nothing.
+func (o *opening) add(re *syntax.Regexp) (mayBeEmpty bool) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		o.addRange(re.Rune[0], re.Rune[0])
+		for r := unicode.SimpleFold(re.Rune[0]); r != re.Rune[0] && re.Flags&syntax.FoldCase != 0; r = unicode.SimpleFold(r) {
+			o.addRange(r, r)
+		}
+	case syntax.OpCharClass:
+		for i := 0; i < len(re.Rune); i += 2 {
+			o.addRange(re.Rune[i], re.Rune[i+1])
+		}
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		o.addRange(0, unicode.MaxRune)
+	case syntax.OpConcat:
+		return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !o.add(sub) })
+	default:
+		mayBeEmpty = len(re.Sub) == 0 || re.Op == syntax.OpStar || re.Op == syntax.OpQuest || re.Op == syntax.OpRepeat && re.Min == 0
+		for _, sub := range re.Sub {
+			mayBeEmpty = o.add(sub) || mayBeEmpty
+		}
+	}
+	return mayBeEmpty
+}
+
+func (o *opening) addRange(first, last rune) {
+	for c := int(string(first)[0]); c <= int(string(last)[0]); c++ {
+		o[c] = o[c] || utf8.RuneStart(byte(c))
+	}
+}
+
+// rareOpening returns the opening of a pattern that starts with something seldom seen, such as a capital or a digit, or else nil.
+func rareOpening(re *syntax.Regexp) *opening {
+	const chinese = 0xE5 // Many Chinese characters start with this byte.
+	o := new(opening)
+	if o.add(re) || o['e'] || o[' '] || o[chinese] {
+		return nil
+	}
+	return o
 }
 
 // has reports whether a pattern has any of some operators.

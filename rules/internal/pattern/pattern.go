@@ -15,7 +15,11 @@ import (
 	"github.com/dlclark/regexp2"
 )
 
-const longestPattern = 64 << 10
+const (
+	longestPattern = 64 << 10
+	// Trying a pattern at each of many places could take quadratic time, so past this many it searches the rest of the block at once.
+	mostTries = 16
+)
 
 // A pattern is one regular expression. Most never meet a candidate, so each form of it is compiled on first use.
 type pattern struct {
@@ -25,6 +29,7 @@ type pattern struct {
 	// keys are literals of which every match holds one, or starts with one if atStart is set. With none, all text is searched.
 	keys    []string
 	atStart bool
+	opening *opening // It is nil unless few places can start a match.
 	// isLinear says that Go's engine takes it, and looksBack that what comes before a match matters to that engine.
 	isLinear, looksBack, isLiteral bool
 
@@ -73,6 +78,7 @@ func (p *pattern) study(tree *syntax.Regexp) {
 	const rareEnough = 2
 	p.isLiteral = p.isLinear && tree.Op == syntax.OpLiteral
 	p.looksBack = has(tree, syntax.OpBeginLine, syntax.OpBeginText, syntax.OpWordBoundary, syntax.OpNoWordBoundary)
+	p.opening = rareOpening(tree)
 	starts := keysOf(prefixes(tree))
 	// Even one letter is rare enough where it must start a word.
 	if n := rarity(starts); p.isLinear && (n >= rareEnough || n > 0 && p.isLiteral) {
@@ -254,9 +260,23 @@ func (p *pattern) at(s *subject, start int) ([]int, error) {
 
 // scan calls found for each match from an offset on.
 func (p *pattern) scan(s *subject, from int, found func([]int)) error {
-	for from < len(s.text) {
-		first, err := p.next(s, from, 0)
-		if len(first) == 0 || err != nil {
+	for tries := 0; from < len(s.text); tries++ {
+		var f form
+		if p.opening != nil {
+			for from < len(s.text) && !p.opening[s.text[from]] {
+				from++
+			}
+			if from == len(s.text) {
+				return nil
+			} else if tries < mostTries && !p.backtracks(s) {
+				f = anchored
+			}
+		}
+		first, err := p.next(s, from, f)
+		if len(first) == 0 && f == anchored && err == nil {
+			from++
+			continue
+		} else if len(first) == 0 || err != nil {
 			return err
 		}
 		m, err := p.settle(s, first)

@@ -89,8 +89,6 @@ func (s *Set) Find(ctx context.Context, text *prose.Text, ranges []prose.Range) 
 
 // search adds to all the matches in a block that starts at base.
 func (s *Set) search(block *subject, base int, hits []hit, all []Match) ([]Match, error) {
-	// Trying a pattern at each of many places could take quadratic time, so past this many it scans the block once.
-	const mostTries = 16
 	add := func(n int, offsets []int) {
 		m := Match{Range: prose.Range{Start: base + offsets[0], End: base + offsets[1]}, Pattern: n}
 		for i := 2; i < len(offsets); i += 2 {

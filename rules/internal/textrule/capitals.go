@@ -54,19 +54,19 @@ func (k casing) recase(text *prose.Text, r prose.Range, excepted []pattern.Match
 	all := text.String()
 	words := spacedWord().FindAllStringIndex(all[r.Start:r.End], -1)
 	var out strings.Builder
-	done, wrong, previous := r.Start, 0, ""
+	done, wrong, previous, first := r.Start, 0, "", true
 	for i, at := range words {
 		place := prose.Range{Start: r.Start + at[0], End: r.Start + at[1]}
 		word := all[place.Start:place.End]
 		follows := func(mark string) bool { return strings.HasSuffix(previous, mark) }
-		if right := k.word(word, i == 0, i == len(words)-1 || follows(":")); right != word && !overlaps(excepted, place) && !slices.ContainsFunc(k.after, follows) {
+		if right := k.word(word, first, i == len(words)-1 || follows(":")); right != word && !overlaps(excepted, place) && !slices.ContainsFunc(k.after, follows) {
 			out.WriteString(text.Quote(prose.Range{Start: done, End: place.Start}) + strings.ReplaceAll(right, prose.Mask, "…"))
 			done, wrong = place.End, wrong+1
-			if i == 0 && k.style == "sentence" { // No share excuses this.
+			if first && k.style == "sentence" { // No share excuses this.
 				wrong = len(words)
 			}
 		}
-		previous = word
+		previous, first = word, first && strings.Trim(word, "0123456789.") == "" && strings.Contains(word, ".") // A heading's number is no word.
 	}
 	return out.String() + text.Quote(prose.Range{Start: done, End: r.End}), float64(max(1, len(words))-wrong) / float64(max(1, len(words)))
 }

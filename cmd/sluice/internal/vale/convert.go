@@ -61,7 +61,7 @@ func existence(r *Rule, d *definition, within string) error {
 	r.Message = message(d.Message, "{actual}")
 	r.Expr = call("avoid", list(quoteAll(patterns)), within, d.matching(wholeWords))
 	switch params := d.Action.Params; {
-	case d.Action.Name == "replace" && len(params) > 0:
+	case d.Action.Name == "replace" && len(params) == 1:
 		var entries []string
 		for _, pattern := range patterns {
 			entries = append(entries, quote(pattern)+": "+choices(params, false))
@@ -126,12 +126,12 @@ func occurrence(r *Rule, d *definition, within string) error {
 	switch {
 	case d.Token == "":
 		return errNoPatterns
-	case d.Min > 0 && d.Max > 0:
+	case d.Max > 0 && d.Min == 0:
+		bound = fmt.Sprint("<= ", d.Max)
+	case d.Max > 0:
 		bound = fmt.Sprintf("in %d..%d", d.Min, d.Max)
 	case d.Min > 0:
 		bound = fmt.Sprint(">= ", d.Min)
-	case d.Max > 0:
-		bound = fmt.Sprint("<= ", d.Max)
 	default:
 		return errors.New("it has neither min nor max")
 	}

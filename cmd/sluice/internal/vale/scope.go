@@ -89,7 +89,9 @@ func readScope(scope string) (set blocks, list string, err error) {
 	switch {
 	case list == "":
 		return set, "", nil
-	case list == "sentences" || list == "paragraphs":
+	case list == "sentences": // Vale finds no sentences in a list or a quote.
+		return 0, filtered(list, (set & paragraph).nesting()), nil
+	case list == "paragraphs":
 		return 0, filtered(list, set.nesting()), nil
 	case set != allBlocks:
 		return 0, "", fmt.Errorf("its scope %s has no counterpart", strings.TrimSpace(scope))
