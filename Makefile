@@ -54,7 +54,7 @@ test-guests: guests
 	npm --prefix examples/modules/acronyms --silent test
 	go test -trimpath -count=1 -tags tools -run TestToolchains ./cmd/sluice
 
-# This needs docker-registry and skopeo.
+# This needs docker-registry, skopeo and ssh-keygen.
 test-registry: std
 	go test -trimpath -count=1 -tags tools -run TestRegistry ./cmd/sluice
 
@@ -80,7 +80,7 @@ lint-guests: guests
 	for dir in guests/rust $(CRATES); do cargo clippy --quiet --all-targets --target wasm32-unknown-unknown --manifest-path $$dir/Cargo.toml -- -D warnings || exit; done
 	for dir in $(PACKAGES); do (cd $$dir && npx asc assembly/*.ts --noEmit) || exit; done
 
-# DIRS are the folders of Markdown to measure on.
+# DIRS are the folders of Markdown to measure on. STYLE may be the folder of a Vale style, to run on the first.
 DIRS ?= docs
 bench: build
 	@cmd/bench/run.sh $(DIRS)

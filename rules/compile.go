@@ -118,16 +118,11 @@ func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 		c.patterns = new(exprrule.Patterns)
 	}
 	r := &Rule{Spec: spec, vars: c.Vars, patterns: c.patterns}
-	if len(r.Command) > 0 {
-		r.Timeout = cmp.Or(r.Timeout, DefaultCommandTimeout)
-	} else if r.Ask == "" {
-		r.Timeout = cmp.Or(r.Timeout, DefaultTimeout)
-	}
 	steps := []struct {
 		key string
 		do  func(*Rule) error
 	}{
-		{"use", inherit}, {"severity", settleSeverity}, {"scope", checkScope}, {"url", checkURL}, {"", c.compileChecker}, {"needs", c.compileNeeds},
+		{"use", inherit}, {"timeout", settleTimeout}, {"severity", settleSeverity}, {"scope", checkScope}, {"url", checkURL}, {"", c.compileChecker}, {"needs", c.compileNeeds},
 		{"files", func(r *Rule) error { return validGlobs(r.Files) }},
 		{"exclude", func(r *Rule) error { return validGlobs(r.Exclude) }},
 		{"context", func(r *Rule) error { return validGlobs(r.Context) }},
@@ -178,6 +173,16 @@ func inherit(r *Rule) error {
 	}
 	r.Expr, r.Ask, r.Args = base.Expr, base.Ask, args
 	r.Description, r.Message, r.Suggestion = cmp.Or(r.Description, base.Description), cmp.Or(r.Message, base.Message), cmp.Or(r.Suggestion, base.Suggestion)
+	return nil
+}
+
+// settleTimeout comes after inherit, since a built-in rule may be a question.
+func settleTimeout(r *Rule) error {
+	if len(r.Command) > 0 {
+		r.Timeout = cmp.Or(r.Timeout, DefaultCommandTimeout)
+	} else if r.Ask == "" {
+		r.Timeout = cmp.Or(r.Timeout, DefaultTimeout)
+	}
 	return nil
 }
 

@@ -2,6 +2,7 @@
 
 // Command bench times `sluice check` beside rumdl and lychee, which must be on
 // the PATH, on each folder that it is given. `make bench` runs it.
+// If STYLE names a Vale style, it also times that beside Vale, on the first folder.
 package main
 
 import (
@@ -25,7 +26,7 @@ const (
 	sluice = "sluice check -e heading-increment -e no-duplicate-headings -e fence-language -e image-alt -e no-broken-links"
 	rumdl  = "rumdl check --no-config --no-cache -e MD001,MD024,MD040,MD045,MD051,MD057 --config MD024.siblings-only=false"
 	lychee = "lychee --offline --include-fragments --no-progress --mode plain --extensions md,mdx --root-dir"
-	std    = "sluice check --set rules.std.wasm=std/repetition -e std"
+	std    = "sluice check -e std/repetition"
 )
 
 // A command is run in dir, with the words of line and then args.
@@ -50,7 +51,11 @@ func main() {
 	compare(fmt.Sprintf("one file of %d KB", largest.sampleSize/1000), 101, command{dir, sluice, file}, command{dir, rumdl, file})
 	compareCopies(largest.dir)
 	compare("`std/repetition`, that one file", 21, command{dir, std, file})
-	compare("`std/repetition`, "+name, 3, command{dir, std, []string{"."}})
+	compare("`std/repetition`, "+name, 3, command{dir, std, []string{"."}}, command{dir, rumdl, []string{"."}})
+	comparePatterns(must(filepath.Abs(os.Args[1])))
+	if style := os.Getenv("STYLE"); style != "" {
+		compareVale(must(filepath.Abs(os.Args[1])), must(filepath.Abs(style)))
+	}
 }
 
 type corpus struct {
@@ -117,7 +122,7 @@ func (c command) run() (took time.Duration, peakKB int64) {
 	start := time.Now()
 	err := cmd.Run()
 	took = time.Since(start)
-	findings := map[string]int{"sluice": 1, "rumdl": 1, "lychee": 2}[argv[0]]
+	findings := map[string]int{"sluice": 1, "rumdl": 1, "lychee": 2, "vale": 1}[argv[0]]
 	if exit, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || exit.ExitCode() != findings) {
 		log.Panicf("%s, in %s: %v", cmd, c.dir, err)
 	}

@@ -7,9 +7,11 @@ peers=$PWD/.cache/peers
 [ -d "$peers/node_modules/@rumdl" ] || npm install --silent --no-audit --no-fund --prefix "$peers" rumdl@0.2.75
 command -v lychee >/dev/null || [ -x "$peers/conda/bin/lychee" ] ||
   micromamba create --yes --quiet --prefix "$peers/conda" --override-channels --channel conda-forge lychee=0.23.0 >/dev/null
+[ -z "${STYLE:-}" ] || command -v vale >/dev/null || [ -x "$peers/vale/bin/vale" ] ||
+  micromamba create --yes --quiet --prefix "$peers/vale" --override-channels --channel conda-forge vale=3.13 >/dev/null
 # rumdl's own binary, since its npm launcher would add Node's start-up to its time.
 native=$(find "$peers/node_modules/@rumdl" -type f -name rumdl | sort | tail -n 1)
-PATH=$PWD/bin:$(dirname "$native"):$PATH:$peers/conda/bin
+PATH=$PWD/bin:$(dirname "$native"):$PATH:$peers/conda/bin:$peers/vale/bin
 
 go run ./cmd/bench "$@"
 echo

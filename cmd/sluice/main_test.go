@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/ed25519"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/crypto/ssh"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
@@ -58,6 +60,28 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"exits": exits, "ollama": startOllama, "copydir": copyDir, "resave": resave, "await": await, "repeat": repeat, "capture": capture, "https": serveFiles,
+	"keygen": keygen, "replace": replace,
+}
+
+// keygen NAME writes an SSH key to NAME, and its public half to NAME.pub.
+func keygen(ts *testscript.TestScript, _ bool, args []string) {
+	public, private, err := ed25519.GenerateKey(nil)
+	ts.Check(err)
+	block, err := ssh.MarshalPrivateKey(private, "")
+	ts.Check(err)
+	key, err := ssh.NewPublicKey(public)
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), pem.EncodeToMemory(block), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]+".pub"), ssh.MarshalAuthorizedKey(key), 0o600))
+}
+
+// replace FILE OLD NEW replaces each OLD, of which there must be one.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s has no %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o666))
 }
 
 // https DIR serves a folder at SITE, with a certificate that the script trusts.

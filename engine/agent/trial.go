@@ -58,7 +58,7 @@ func (t *Trial) Write(ctx context.Context) (string, error) {
 // Call asks for a tool call, natively or as a constrained action.
 func (t *Trial) Call(ctx context.Context, native bool) (string, error) {
 	path := engine.Param{Name: "path", Required: true, Schema: map[string]any{"type": "string"}}
-	tools := []engine.Tool{{Name: workflow.ReadFile, Description: "Read a file", Params: []engine.Param{path}}}
+	tools := []engine.Tool{{Name: workflow.ReadFile, Description: "Read a file", Params: []engine.Param{path}}, {Name: workflow.CompleteStage, Description: "Say that the work is done"}}
 	system := render("tools-system.tmpl", map[string]any{"Native": native, "Tools": tools})
 	request := Request{Messages: prompt.Messages("Read the file notes/library.md.", system), MaxTokens: 120, Exact: true}
 	how, cure := "a native call", `set model.calls = "constrained"`

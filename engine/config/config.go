@@ -5,10 +5,12 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -231,7 +233,9 @@ func (c *Config) Origins(key ...string) (places []string) {
 			}
 		}
 	}
-	for _, from := range slices.SortedFunc(maps.Values(first), func(a, b origin) int { return a.order - b.order }) {
+	for _, from := range slices.SortedFunc(maps.Values(first), func(a, b origin) int {
+		return cmp.Or(cmp.Or(a.layer, math.MaxInt)-cmp.Or(b.layer, math.MaxInt), a.order-b.order)
+	}) {
 		places = append(places, from.place(""))
 	}
 	return places

@@ -145,6 +145,7 @@ func (s *stack) add(p *packFile) error {
 	for key, from := range p.origins {
 		parts := strings.Split(key, "\x00")
 		from.order += math.MinInt32 + len(s.Packs)*largestFile // Packs come before the project, and in their own order.
+		from.layer = len(s.Packs) + 1
 		if parts[0] == "rules" && len(parts) > 1 {
 			isLine := p.Rules[parts[1]].Name != ""
 			if parts[1] = p.fullName(parts[1]); isLine {

@@ -27,6 +27,8 @@ type origin struct {
 	line    int
 	project bool
 	order   int
+	// layer counts the packs up to a pack's own, and is zero for any other file.
+	layer int
 }
 
 // place is name:line, moved down to the first line that holds near.

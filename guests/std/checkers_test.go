@@ -77,6 +77,7 @@ func TestJSONSchema(t *testing.T) {
 		}},
 		{name: "JSON", args: args, path: "a.json", text: "{\n\t\"authors\": [],\n\t\"title\": null\n}", want: []string{"3:0 data.title"}},
 		{name: "TOML", args: args, path: "a.toml", text: "authors = []\ntitle = 1", want: []string{"2:0 data.title"}},
+		{name: "a price", args: `{"schema":{"$schema":"http://json-schema.org/draft-07/schema","items":{"multipleOf":0.01}}}`, path: "a.json", text: "[19.99,\n19.995]", want: []string{"2:0 data.1: 19.995 is not a multiple of 0.01"}},
 		{name: "a fault of the whole", args: `{"schema":{"oneOf":[{"required":["a"]},{"required":["b"]}]}}`, path: "a.json", text: "{}", want: []string{"0:0 oneOf"}},
 	})
 	for _, args := range []string{"", `{"schema":{"$ref":"https://example.com/s"}}`, `{"schema":{"type":7}}`, `{"schema":{"$schema":"http://json-schema.org/draft-04/schema#"}}`} {

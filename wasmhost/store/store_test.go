@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -90,7 +91,7 @@ func TestAnArchiveWritesOnlyItsOwnModules(t *testing.T) {
 		{"but the pin is", archiveOf(index(digest), tar.Header{Name: member, Size: 2})},
 		{"size limit", archiveOf(index(digest), tar.Header{Name: member, Size: 101})},
 		{"cut short", archiveOf(index(digest))},
-		{"upgrade Sluice", archiveOf(`{"version":2,"modules":[]}`)},
+		{"upgrade Sluice", archiveOf(`{"version":3,"modules":[]}`)},
 		{"not an archive", bytes.NewBufferString("text")},
 	} {
 		s := newStore(t)
@@ -112,5 +113,28 @@ func TestVersionOneOpens(t *testing.T) {
 		tar.Header{Name: "sha256/" + want["a"].SHA256 + ".wasm", Size: 1}))
 	if wasm, _ := s.Read(want["a"]); !maps.Equal(lock, want) || string(wasm) != "m" {
 		t.Errorf("the bundle has %v, %q, %v", lock, wasm, err)
+	}
+}
+
+func TestABusyRegistryIsAskedAgainAndAnIndexIsFollowed(t *testing.T) {
+	const wasm = "\x00asm"
+	manifest := fmt.Sprintf(`{"layers":[{"mediaType":"application/wasm","digest":"sha256:%s","size":4}]}`, Digest([]byte(wasm)))
+	bodies := map[string]string{
+		"/v2/m/blobs/sha256:" + Digest([]byte(wasm)):         wasm,
+		"/v2/m/manifests/sha256:" + Digest([]byte(manifest)): manifest,
+		"/v2/m/manifests/1": fmt.Sprintf(`{"manifests":[{"platform":{"architecture":"unknown"}},{"digest":"sha256:%s","platform":{"architecture":"wasm"}}]}`, Digest([]byte(manifest))),
+	}
+	var busy atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/vnd.oci.image.manifest.v1+json")
+		if !busy.Swap(true) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		fmt.Fprint(w, bodies[r.URL.Path])
+	}))
+	defer server.Close()
+	t.Setenv("DOCKER_CONFIG", t.TempDir())
+	if got, err := newStore(t).Fetch(t.Context(), strings.Replace(server.URL, "http", "oci", 1)+"/m:1"); string(got) != wasm {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -68,7 +68,7 @@ func existence(r *Rule, d *definition, within string) error {
 		}
 		r.Expr = call("prefer", table(entries), within, d.matching(wholeWords))
 	case d.Action.Name != "":
-		r.Lost = append(r.Lost, "its action "+d.Action.Name+", which needs a person to judge each case")
+		r.Lost = append(r.Lost, "its action "+d.Action.Name)
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ mod tests {
     use sluice_guest::{Document, Span};
 
     fn check(checker: fn(&mut Pass) -> Result<Vec<Finding>>, text: &str) -> Vec<(usize, String)> {
-        let prose = vec![Span { text: text.into(), line: 1, column: 1 }];
+        let prose = vec![Span { text: text.into(), line: 1, column: 1, ..Span::default() }].into();
         let mut pass = Pass { documents: vec![Document { prose, ..Document::default() }], ..Pass::default() };
         checker(&mut pass).unwrap().into_iter().map(|f| (f.column, f.replacement.unwrap())).collect()
     }

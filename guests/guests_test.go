@@ -1,0 +1,27 @@
+package guests
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"sluice.example/sluice/rules/api"
+)
+
+func TestTheEmbeddedSDKIsWhole(t *testing.T) {
+	own, _ := Source.ReadFile("LICENSE")
+	if licence, _ := os.ReadFile("../LICENSE"); !bytes.Equal(own, licence) {
+		t.Error("guests/LICENSE is not the project's")
+	}
+	sdk, _ := fs.Sub(Source, "sdk")
+	for dir, files := range map[string]fs.FS{"sdk": sdk, "../rules/api": api.Source} {
+		got, _ := fs.Glob(files, "*.go")
+		want, _ := fs.Glob(os.DirFS(dir), "*.go")
+		if want = slices.DeleteFunc(want, func(name string) bool { return name == "source.go" || strings.HasSuffix(name, "_test.go") }); !slices.Equal(got, want) {
+			t.Errorf("%s has %v, and %v are embedded", dir, want, got)
+		}
+	}
+}
