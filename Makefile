@@ -58,7 +58,7 @@ test-guests: guests
 test-registry: std
 	go test -trimpath -count=1 -tags tools -run TestRegistry ./cmd/sluice
 
-# Other people's programs: an MCP client, SARIF's schema, Chromium and GNU parallel.
+# Other people's programs: an MCP client, SARIF's schema, Chromium, GNU parallel, Neovim and pre-commit.
 test-clients: std
 	npm --prefix cmd/sluice/testdata/clients install --silent --legacy-peer-deps
 	go test -trimpath -count=1 -tags tools -run TestClients ./cmd/sluice

@@ -86,14 +86,14 @@ func (w writer) encode(name, text string) []byte {
 	if err != nil {
 		return []byte(text)
 	}
-	was, err := facts.Decode(old)
+	was, _, err := w.Encoding.Decode(old)
 	if err != nil {
 		return []byte(text)
 	}
 	if 2*strings.Count(was, "\r\n") > strings.Count(was, "\n") {
 		text = strings.ReplaceAll(facts.UnixLines(text), "\n", "\r\n")
 	}
-	data, err := facts.Encode(strings.TrimPrefix(text, "\ufeff"), old)
+	data, err := w.Encoding.Encode(strings.TrimPrefix(text, "\ufeff"), old)
 	if err != nil {
 		return []byte(text)
 	}

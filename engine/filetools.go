@@ -14,7 +14,6 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/facts"
 )
 
 const defaultPageSize = 16 << 10
@@ -153,7 +152,7 @@ func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (s
 	data, err := tree.ReadFile(name)
 	text := ""
 	if err == nil {
-		text, err = facts.Decode(data)
+		text, err = tree.Decode(name, data)
 	}
 	if err != nil {
 		return "", refuse("%s cannot be edited (%w); write it with %s", name, err, workflow.WriteFile)
@@ -164,7 +163,7 @@ func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (s
 	if count := strings.Count(text, old); count != 1 || old == "" || strings.Contains(replacement, "\x00") {
 		return "", refuse("old occurs %d times in %s, and must occur once; copy it exactly, with enough of the text around it", count, name)
 	}
-	data, err = facts.Encode(strings.Replace(text, old, replacement, 1), data)
+	data, err = tree.Encoding().Encode(strings.Replace(text, old, replacement, 1), data)
 	if err != nil {
 		return "", refusal{err}
 	}

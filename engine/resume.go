@@ -173,7 +173,7 @@ func (r *resumer) resume() error {
 	}
 	data, err := r.journal.Kept(start.Draft)
 	if err == nil {
-		r.draft, err = workflow.Text(data)
+		r.draft, err = r.text(data)
 	}
 	r.edits = start.Edits
 	if r.best == nil {
@@ -193,7 +193,7 @@ func (r *resumer) restoreReferences() error {
 		if then := r.record.Start.Inputs[i].SHA256; then != r.brief.digests[journal.Reference][file.Path] && slices.Contains(r.record.Wrote, file.Path) {
 			data, err := r.journal.Kept(then)
 			if err == nil {
-				file.Text, err = workflow.Text(data)
+				file.Text, err = r.text(data)
 			}
 			file.Text = r.Vars.Fill(file.Text)
 			if err != nil {

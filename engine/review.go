@@ -2,7 +2,6 @@ package engine
 
 import (
 	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
@@ -16,7 +15,7 @@ func (s scope) carryReview(draft []byte) *journal.Review {
 	} else if !facts.IsProse(s.Outputs[0]) || s.writtenBy(s.Outputs[0], rules.Digest(draft)) >= 0 {
 		return nil
 	}
-	text, _ := workflow.Text(draft) // The gate reports a file that cannot be read.
+	text, _ := s.text(draft) // The gate reports a file that cannot be read.
 	name := s.Outputs[0]
 	if !facts.IsMarkdown(name) {
 		name += ".md"

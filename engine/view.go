@@ -10,6 +10,7 @@ import (
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
 )
 
 // A Project is a plan, and the workspace that it runs in.
@@ -19,6 +20,9 @@ type Project struct {
 	Workspace *workspace.Workspace
 	// Links says how the rules resolve links.
 	Links rules.Links
+	// Exclude has globs of the files that no rule reads, unless a stage writes them. Encoding is that of files that are not Unicode.
+	Exclude  []string
+	Encoding facts.Encoding
 	// Hidden are files that no stage or rule sees, such as the report.
 	Hidden []string
 	// Untrusted are globs of further files whose comments may not switch a rule off. What the plan's stages may write never can.
@@ -55,7 +59,7 @@ func (v view) files() *rules.Tree {
 	isHidden := func(name string) bool {
 		return slices.Contains(v.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
 	}
-	return rules.NewTree(v.Workspace.Without(isHidden), v.Links).Withhold(v.isPrivate)
+	return rules.NewTree(v.Workspace.Without(isHidden), v.Links).DecodeAs(v.Encoding, nil).Withhold(v.isPrivate)
 }
 
 // tree is like files, and remembers what it is asked.
@@ -63,7 +67,7 @@ func (v view) tree() *rules.Tree { return v.files().Probe(v.older).Watch() }
 
 // gateTree is like tree, but its globs also match the stages' files that .gitignore or a dot-folder would hide.
 func (v view) gateTree() *rules.Tree {
-	return v.tree().Reveal(v.outputs, func() []string { return v.state.WrittenBy(func(stage string) bool { return v.position(stage) >= 0 }) })
+	return v.tree().Exclude(v.Exclude).Reveal(v.outputs, func() []string { return v.state.WrittenBy(func(stage string) bool { return v.position(stage) >= 0 }) })
 }
 
 // isPrivate reports whether a file's text is withheld. An output with a private name, such as .env.example, is not while it is just as a model wrote it.
@@ -130,4 +134,10 @@ func (v view) items(stage *workflow.Stage) ([]workflow.Item, error) {
 // isBeyondShard reports whether a shard's run has passed its last batch. A stage after that needs the work of every shard.
 func (v view) isBeyondShard(position int) bool {
 	return v.Shard.Count > 0 && !slices.ContainsFunc(v.Plan.Stages[position:], func(s *workflow.Stage) bool { return s.Batch != nil && !s.Skip })
+}
+
+// text decodes a file, and gives it Unix line ends.
+func (v view) text(data []byte) (string, error) {
+	text, _, err := v.Encoding.Decode(data)
+	return facts.UnixLines(text), err
 }

@@ -131,36 +131,74 @@ func (t *Tree) walk(root string, keep func(string) bool) ([]string, error) {
 	return slices.Compact(files), nil
 }
 
-// visit passes over hidden folders, and over hidden files unless it is to list all.
+// Exclude makes folders and globs leave out the files that match some globs, unless they are revealed. Call it before any other method.
+func (t *Tree) Exclude(globs []string) *Tree {
+	t.excluded = globs
+	return t
+}
+
+// Ignore makes the tree take git's word on which files and folders are ignored, in place of reading .gitignore files itself.
+// The function ignored is called at most once, when a folder is first walked, and returns nil if git cannot say. Call Ignore before any other method.
+func (t *Tree) Ignore(ignored func() map[string]bool) *Tree {
+	t.ignored = sync.OnceValue(ignored)
+	return t
+}
+
+// A walker lists files. It passes over hidden folders, and over hidden files unless it is to list all.
+type walker struct {
+	*Tree
+	keep  func(string) bool
+	all   bool
+	files []string
+}
+
 func (t *Tree) visit(root string, keep func(string) bool, all bool) ([]string, error) {
+	var byGit map[string]bool
+	if t.ignored != nil {
+		byGit = t.ignored()
+	}
 	var ignores []ignoreRule
-	for above := root; above != "."; {
+	for above := root; ; {
+		// Git says nothing of what lies in a folder that it ignores, or in another repository.
+		if byGit[above] || above != "." && byGit != nil && t.lookUp(above+"/.git") != absent {
+			byGit = nil
+		}
+		if above == "." {
+			break
+		}
 		above = path.Dir(above)
 		ignores = append(t.gitignore(above), ignores...)
 	}
-	var files []string
-	var visit func(string, []ignoreRule) error
-	visit = func(dir string, ignores []ignoreRule) error {
-		f := t.folder(dir)
-		if f.err != nil {
-			return fmt.Errorf("cannot list a folder: %w", f.err)
-		}
-		ignores = append(slices.Clip(ignores), t.gitignore(dir)...)
-		for _, base := range slices.Sorted(maps.Keys(f.entries)) {
-			name, isFolder := path.Join(dir, base), f.entries[base] == directory
-			switch {
-			case isFolder && (base[0] == '.' || f.linked[base]), !isFolder && !keep(name), (isFolder || !all) && ignored(ignores, name, isFolder):
-			case isFolder:
-				if err := visit(name, ignores); err != nil {
-					return err
-				}
-			case !strings.HasPrefix(base, "._"): // On macOS, a file's metadata is kept under this name.
-				files = append(files, name)
-			}
-		}
-		return nil
+	w := &walker{Tree: t, keep: keep, all: all}
+	err := w.enter(root, byGit, ignores)
+	return w.files, err
+}
+
+func (w *walker) enter(dir string, byGit map[string]bool, ignores []ignoreRule) error {
+	f := w.folder(dir)
+	if f.err != nil {
+		return fmt.Errorf("cannot list a folder: %w", f.err)
+	} else if dir != "." && f.entries[".git"] != absent && byGit != nil {
+		byGit, ignores = nil, nil
 	}
-	return files, visit(root, ignores)
+	if byGit == nil {
+		ignores = append(slices.Clip(ignores), w.gitignore(dir)...)
+	}
+	isHidden := func(name string, isFolder bool) bool {
+		return byGit[name] || byGit == nil && ignored(ignores, name, isFolder) || Covers(w.excluded, name)
+	}
+	for _, base := range slices.Sorted(maps.Keys(f.entries)) {
+		switch name, isFolder := path.Join(dir, base), f.entries[base] == directory; {
+		case isFolder && (base[0] == '.' || f.linked[base]), !isFolder && !w.keep(name), (isFolder || !w.all) && isHidden(name, isFolder):
+		case isFolder:
+			if err := w.enter(name, byGit, ignores); err != nil {
+				return err
+			}
+		case !strings.HasPrefix(base, "._"): // On macOS, a file's metadata is kept under this name.
+			w.files = append(w.files, name)
+		}
+	}
+	return nil
 }
 
 // Reads reports whether the rule, in a stage's gate, would read this output.

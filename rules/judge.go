@@ -36,6 +36,7 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 		if opened != "" {
 			redact(&result, opened)
 		}
+		c.hide(&result, ranges, opened != "")
 		return result
 	}
 	for i, r := range j.rules {
@@ -44,11 +45,14 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 			results[i] = c.withheld(r.Rule, j.path)
 		case doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")):
 			results[i] = finish(r.judged(j.path, *doc.Syntax), "")
-			reported = reported || results[i].Blocks()
+			reported = reported || r.Severity == Error
 		case r.isLocal():
 			workspace := &localWorkspace{Tree: c.tree}
 			result := c.judge(ctx, r, doc, workspace)
 			results[i] = finish(result, workspace.opened)
+			if c.noteReads != nil {
+				c.noteReads(r.Rule, doc, workspace)
+			}
 		default:
 			results[i] = finish(c.judge(ctx, r, doc, c.tree), "")
 		}
@@ -136,8 +140,8 @@ func (c *check) waivedLines(r *Rule, doc *api.Document) map[int]bool {
 	}
 	lines := map[int]bool{}
 	for _, waiver := range doc.Waivers {
-		if waiver.Rule == r.Name {
-			lines[waiver.Line] = true
+		for line := waiver.Line; waiver.Rule == r.Name && line <= max(waiver.Line, waiver.EndLine); line++ {
+			lines[line] = true
 		}
 	}
 	return lines

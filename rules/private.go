@@ -36,11 +36,29 @@ func (r *Rule) isLocal() bool { return r.Expr != "" || len(r.Command) > 0 }
 type localWorkspace struct {
 	*Tree
 	opened string
+	// globs has each path and glob that the rule has asked about.
+	globs []string
+}
+
+func (w *localWorkspace) Exists(name string) bool {
+	w.globs = append(w.globs, name)
+	return w.Tree.Exists(name)
+}
+
+func (w *localWorkspace) Glob(globs ...string) ([]string, error) {
+	w.globs = append(w.globs, globs...)
+	return w.Tree.Glob(globs...)
+}
+
+func (w *localWorkspace) Backlinks(name string) ([]api.Backlink, error) {
+	w.globs = append(w.globs, "**/*.{md,mdx,markdown}")
+	return w.Tree.Backlinks(name)
 }
 
 func (w *localWorkspace) Document(name string) (*api.Document, error) {
 	doc, err := w.document(name)
 	name = cleanGlob(name)
+	w.globs = append(w.globs, name)
 	if w.isPrivate(name) {
 		w.opened = name
 	}

@@ -31,6 +31,8 @@ type Result struct {
 	Shared map[string]any `json:"shared,omitempty"`
 	// Waived counts the findings that comments in the document switched off.
 	Waived int `json:"waived,omitempty"`
+	// Baselined counts the findings that the baseline hid.
+	Baselined int `json:"baselined,omitempty"`
 	// Unknown counts the links that a rule against broken ones could not judge, since only the site's generator could tell.
 	Unknown int `json:"unknown,omitempty"`
 }

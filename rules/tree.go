@@ -33,6 +33,11 @@ type Tree struct {
 	private   func(name string) bool // Private is nil unless the tree withholds files.
 	revealed  func() []string        // Revealed is nil unless the tree reveals files.
 
+	encoding facts.Encoding
+	guessed  func(name string)
+	excluded []string
+	ignored  func() map[string]bool // Ignored is nil unless git is to be asked.
+
 	foldedNames memo[map[string]bool]
 	pagesByStem memo[map[string][]string]
 	forms       memo[forms]
@@ -57,6 +62,25 @@ func (t *Tree) Put(name string, data []byte) { t.overlay[name] = data }
 
 // Change makes files that are there hold other data, in this tree only, at no cost for each. The tree does not copy the map. Call it before any other method.
 func (t *Tree) Change(files map[string][]byte) { t.changed = files }
+
+// DecodeAs names the encoding of the files that are not Unicode. If it is empty, guessed is told of each that is taken for GB18030.
+// Guessed may be nil. Call it before any other method.
+func (t *Tree) DecodeAs(encoding facts.Encoding, guessed func(name string)) *Tree {
+	t.encoding, t.guessed = encoding, guessed
+	return t
+}
+
+// Encoding returns the one that [Tree.DecodeAs] named.
+func (t *Tree) Encoding() facts.Encoding { return t.encoding }
+
+// Decode returns the text of a file's bytes.
+func (t *Tree) Decode(name string, data []byte) (string, error) {
+	text, guessed, err := t.encoding.Decode(data)
+	if guessed && t.guessed != nil {
+		t.guessed(name)
+	}
+	return text, err
+}
 
 // A memo computes each key's value once.
 type memo[V any] struct{ values sync.Map }
@@ -226,14 +250,14 @@ func (t *Tree) parseAgain(name string) (*api.Document, error) {
 	return t.flavorOf(name).Parse(name, data, nil)
 }
 
-func (t *Tree) flavorOf(name string) facts.Flavor {
-	if !facts.IsMarkdown(name) {
-		return facts.Flavor{}
+func (t *Tree) flavorOf(name string) (flavor facts.Flavor) {
+	if facts.IsMarkdown(name) {
+		if s := t.siteOf(name); s != nil {
+			flavor = s.Flavor
+		}
 	}
-	if s := t.siteOf(name); s != nil {
-		return s.Flavor
-	}
-	return facts.Flavor{}
+	flavor.Decode = func(data []byte) (string, error) { return t.Decode(name, data) }
+	return flavor
 }
 
 // anchors returns those of a document, or false if it cannot be read.

@@ -127,6 +127,9 @@ func (t *Tree) Moved(seen Seen) (names []string) {
 func (r *Rule) Digest() string {
 	spec, date := r.Spec, ""
 	spec.Examples = (Examples{})
+	if spec.BuiltIn() { // What passed image-alt before it knew of decorations still passes, so its stage need not go stale.
+		spec.Expr = strings.Replace(spec.Expr, " or .decorative", "", 1)
+	}
 	if strings.Contains(r.Expr+r.When, "today") || strings.Contains(r.Expr+r.When, "now(") {
 		date = time.Now().Format(time.DateOnly)
 	}

@@ -1,22 +1,27 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
 )
 
 type checkOptions struct {
-	format    *format
-	lines     []string
-	stdinName string
-	since     string // Since is the revision that --changed names.
-	watching  bool
+	format                                         *format
+	lines                                          []string
+	stdinName                                      string
+	since                                          string // Since is the revision that --changed names.
+	watching, changedLines, noBaseline, statistics bool
+	maxWarnings                                    int
 }
 
 func newCheckCommand(g *globals) *cobra.Command {
@@ -31,12 +36,7 @@ func newCheckCommand(g *globals) *cobra.Command {
 			if o.watching {
 				return o.watch(cmd, g, args)
 			}
-			in, err := g.openPaths(cmd.Context(), args, cmd.InOrStdin(), o.stdinName)
-			if err != nil {
-				return err
-			}
-			defer in.Close()
-			return o.run(cmd, in)
+			return o.inEachProject(cmd, g, args, o.run)
 		},
 	}
 	o.addFlags(cmd, g)
@@ -50,7 +50,37 @@ func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
 	cmd.Flags().StringVar(&o.since, "changed", "", "only the files that git says have changed, or with --changed=`REVISION` those since it")
 	cmd.Flags().Lookup("changed").NoOptDefVal = "HEAD"
 	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
+	cmd.Flags().BoolVar(&o.changedLines, "changed-lines", false, "only the findings on lines that git says have changed, since the revision of --changed if that is given")
+	cmd.Flags().BoolVar(&o.noBaseline, "no-baseline", false, "report the findings that sluice.baseline hides too")
+	cmd.Flags().BoolVar(&o.statistics, "statistics", false, "count the findings of each rule, and do not list them")
+	cmd.Flags().IntVar(&o.maxWarnings, "max-warnings", -1, "exit with 1 if there are more than `N` warnings")
 	g.addPermissionFlags(cmd)
+}
+
+// inEachProject runs a check or a fix in each project that the arguments lie in, and returns the worst outcome.
+func (o *checkOptions) inEachProject(cmd *cobra.Command, g *globals, args []string, run func(*cobra.Command, *input) error) error {
+	groups := g.byProject(args)
+	if len(groups) > 1 && *o.format != "text" && *o.format != "github" {
+		return fmt.Errorf("the files lie in %d projects, and --format %s is for one; check each with -C", len(groups), *o.format)
+	}
+	var worst exitCode
+	for _, group := range groups {
+		in, err := g.openPaths(cmd.Context(), group, cmd.InOrStdin(), o.stdinName)
+		if err != nil {
+			return err
+		}
+		err = run(cmd, in)
+		_ = in.Close()
+		code, reported := errors.AsType[exitCode](err)
+		if err != nil && !reported {
+			return err
+		}
+		worst = max(worst, code)
+	}
+	if worst != 0 {
+		return worst
+	}
+	return nil
 }
 
 func addStdinFlag(cmd *cobra.Command, name *string) {
@@ -69,32 +99,69 @@ func collectRarely() {
 var ballast []byte //nolint:unused // It is used only for its size.
 
 func (o *checkOptions) of(in *input) project.CheckOptions {
-	return project.CheckOptions{Paths: in.paths, Rules: o.lines, Since: o.since, Overlay: in.overlay, Watch: o.watching}
+	return project.CheckOptions{Paths: in.paths, Rules: o.lines, Since: o.since, ChangedLines: o.changedLines, NoBaseline: o.noBaseline, Overlay: in.overlay, Watch: o.watching}
 }
 
-func (o *checkOptions) run(cmd *cobra.Command, in *input) error {
+func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {
 	collectRarely()
-	results, err := in.Check(cmd.Context(), o.of(in))
+	var found checkReport
+	options := o.of(in)
+	options.OnBaseline = func(count project.BaselineCount) { found.Baseline = &count }
+	found.Results, err = in.Check(cmd.Context(), options)
 	if err != nil {
 		return err
 	}
-	verdict := rules.Verdict(results)
-	switch *o.format {
-	case jsonFormat:
-		err = writeJSON(cmd.OutOrStdout(), struct {
-			Verdict rules.Status   `json:"verdict"`
-			Results []rules.Result `json:"results"`
-		}{verdict, results})
-	case "text":
-		printer := newPrinter(cmd.OutOrStdout(), in.tree())
-		printer.Results(results)
-		printer.Summary(results)
-		err = unwritten(printer.Flush())
-	default:
-		err = writeAs(cmd.OutOrStdout(), in.Project, *o.format, report.OfCheck(results), in.tree())
+	found.Verdict = rules.Verdict(found.Results)
+	tallies := terminal.Tally(found.Results)
+	if o.statistics {
+		found.Statistics = tallies
 	}
-	if err != nil {
+	if err := o.write(cmd, in, found); err != nil {
 		return err
 	}
-	return exitFor(verdict)
+	warnings := 0
+	for _, tally := range tallies {
+		if tally.Severity == rules.Warning {
+			warnings += tally.Count
+		}
+	}
+	if o.maxWarnings < 0 || warnings <= o.maxWarnings {
+		return exitFor(found.Verdict)
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "sluice: the check fails with %s, since --max-warnings is %d\n", terminal.Count(warnings, "warning"), o.maxWarnings)
+	return cmp.Or[error](exitFor(found.Verdict), exitFailed)
+}
+
+// A checkReport is what a check prints as JSON.
+type checkReport struct {
+	Verdict    rules.Status           `json:"verdict"`
+	Results    []rules.Result         `json:"results"`
+	Baseline   *project.BaselineCount `json:"baseline,omitempty"`
+	Statistics []terminal.RuleTally   `json:"statistics,omitzero"`
+}
+
+func (o *checkOptions) write(cmd *cobra.Command, in *input, found checkReport) error {
+	out := cmd.OutOrStdout()
+	if *o.format == jsonFormat {
+		return writeJSON(out, found)
+	} else if *o.format != "text" {
+		if err := writeAs(out, in.Project, *o.format, report.OfCheck(found.Results), in.tree()); err != nil {
+			return err
+		}
+		out = cmd.ErrOrStderr() // That format has no place for the rest.
+	}
+	printer := newPrinter(out, in.tree())
+	switch {
+	case o.statistics:
+		printer.Statistics(found.Results, found.Statistics)
+	case *o.format == "text":
+		printer.Results(found.Results)
+	}
+	if found.Baseline != nil {
+		printer.Baseline(found.Baseline.Hidden, found.Baseline.Mended)
+	}
+	if *o.format == "text" {
+		printer.Summary(found.Results)
+	}
+	return unwritten(printer.Flush())
 }

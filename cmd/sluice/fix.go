@@ -30,21 +30,21 @@ func newFixCommand(g *globals) *cobra.Command {
 		Use:   "fix [PATH...]",
 		Short: "Repair what check finds, and change nothing else",
 		Long: "Apply each finding that carries its own replacement, and have the model rewrite each block that holds another.\n" +
-			"A change stays only if its finding goes and no other appears. `sluice restore` puts an original back.",
+			"A change stays only if its finding goes and no other appears. `sluice restore` puts an original back.\n" +
+			"With -, be a filter for an editor: read standard input, apply what needs no model, and write the text to standard output.",
 		Example: "  sluice fix --diff docs\n  sluice fix --no-model\n  sluice fix -e image-alt README.md",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if slices.Contains(args, "-") {
-				return errors.New("fix changes files, and cannot read standard input; name a file")
+			switch {
+			case !slices.Contains(args, "-"):
+				return o.inEachProject(cmd, g, args, o.run)
+			case len(args) > 1 || o.since != "" || o.changedLines:
+				return errors.New("fix - is a filter for one text; name no other path, and do not pass --changed")
 			}
-			in, err := g.openPaths(cmd.Context(), args, nil, "")
-			if err != nil {
-				return err
-			}
-			defer in.Close()
-			return o.run(cmd, in)
+			return o.inEachProject(cmd, g, args, o.filter)
 		},
 	}
 	o.addFlags(cmd, g)
+	addStdinFlag(cmd, &o.stdinName)
 	cmd.Flags().BoolVar(&o.diff, "diff", false, "print a patch, and write nothing")
 	cmd.Flags().BoolVar(&o.noModel, "no-model", false, "apply only the findings that carry their own replacement")
 	return cmd
@@ -67,6 +67,34 @@ func (o *fixOptions) run(cmd *cobra.Command, in *input) error {
 	return o.checkOptions.run(cmd, in)
 }
 
+// filter exits with 0 though findings are left, since an editor would otherwise throw its output away.
+func (o *fixOptions) filter(cmd *cobra.Command, in *input) error {
+	name := in.paths[0]
+	text := in.overlay[name]
+	if len(text) > facts.MaxSize {
+		return incomplete{facts.ErrTooLarge}
+	}
+	options := project.FixOptions{CheckOptions: o.of(in), DryRun: true}
+	options.Editing = true
+	repairs, err := in.Fix(cmd.Context(), options)
+	repair := repairs[name]
+	if err := cmp.Or(err, o.show(cmd, name, repair)); err != nil {
+		return err
+	}
+	if repair.Mended != nil {
+		text = repair.After
+	}
+	if !o.diff {
+		_, err = cmd.OutOrStdout().Write(text)
+	}
+	printer := newPrinter(cmd.ErrOrStderr(), in.tree())
+	printer.Incomplete(repair.Found)
+	if err := cmp.Or(err, printer.Flush()); err != nil || rules.Verdict(repair.Found) != rules.Incomplete {
+		return unwritten(err)
+	}
+	return exitIncomplete
+}
+
 func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) error {
 	if repair.Err != nil {
 		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: %s is left alone: %s\n", terminal.Line(name), terminal.Lines(repair.Err.Error()))
@@ -84,7 +112,7 @@ func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) er
 		if m.ByModel {
 			how += " by the model"
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: %s: %s\n", terminal.Line(name), m.Line, how, terminal.Line(m.Message))
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: %s: %s\n", terminal.Path(name), m.Line, how, terminal.Line(m.Message))
 	}
 	return nil
 }

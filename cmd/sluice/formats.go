@@ -20,13 +20,13 @@ func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree 
 	language := languageOf(p)
 	switch f {
 	case "sarif":
-		return writeJSON(out, r.SARIF(version(), repositoryPrefix(p.Config().Dir)))
+		err = r.WriteSARIF(out, report.SARIFOptions{Version: version(), Prefix: repositoryPrefix(p.Config().Dir), Describe: p.Describe})
 	case "junit":
 		err = r.JUnit(out)
 	case "github":
 		err = r.GitHub(out, repositoryPrefix(p.Config().Dir))
 	case "html":
-		material := report.Material{Read: func(name string) (string, error) { return workflow.ReadText(tree, name) }}
+		material := report.Material{Encoding: tree.Encoding(), Read: func(name string) (string, error) { return workflow.ReadText(tree, name) }}
 		if !r.Began.IsZero() {
 			material.History, err = readHistory(p.Config().Dir, r.Detailed())
 			if err != nil {

@@ -7,7 +7,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
@@ -38,6 +41,12 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 		// With no project here, files elsewhere are checked where they are.
 		_ = p.Close()
 		p, err = project.Open(ctx, commonFolder(folderOf(absolute[0]), absolute), g.options())
+	} else if file := config.Find(folderOf(absolute[0])); err == nil && p.Config().File == "" && file != "" {
+		// A hook runs at the root of a repository, whose project may lie in a folder.
+		_ = p.Close()
+		p, err = project.Open(ctx, filepath.Dir(file), g.options())
+		shown, _ := filepath.Rel(g.dir, file)
+		fmt.Fprintln(os.Stderr, "sluice:", terminal.Line("using "+shown+"; paths start from its folder"))
 	}
 	if err != nil {
 		return nil, err
@@ -49,6 +58,22 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 		}
 	}
 	return in, nil
+}
+
+// byProject groups arguments by the configuration above each, unless the working folder has one or a flag names one.
+func (g *globals) byProject(args []string) (groups [][]string) {
+	if len(args) < 2 || g.file != "" || slices.Contains(args, "-") || config.Find(g.dir) != "" {
+		return [][]string{args}
+	}
+	indexes := map[string]int{}
+	for _, arg := range args {
+		file := config.Find(folderOf(realFolder(g.path(arg))))
+		if _, known := indexes[file]; !known {
+			indexes[file], groups = len(groups), append(groups, nil)
+		}
+		groups[indexes[file]] = append(groups[indexes[file]], arg)
+	}
+	return groups
 }
 
 // tree returns the workspace as the command's rules see it.

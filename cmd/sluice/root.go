@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -45,7 +46,7 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&g.verbose, "verbose", false, "show what modules write to their standard error")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
-		newInitCommand(g), newDoctorCommand(g), newMCPCommand(g), newRunCommand(g), newCheckCommand(g), newFixCommand(g), newFactsCommand(g), newRulesCommand(g), newImportCommand(g), newTestCommand(g), newModCommand(g),
+		newInitCommand(g), newDoctorCommand(g), newMCPCommand(g), newRunCommand(g), newCheckCommand(g), newFixCommand(g), newBaselineCommand(g), newLSPCommand(g), newFactsCommand(g), newRulesCommand(g), newImportCommand(g), newTestCommand(g), newModCommand(g),
 		newStatusCommand(g), newReportCommand(g), newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newValidateCommand(g), newConfigCommand(g),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())
@@ -125,9 +126,23 @@ func (f formatFlag) Set(value string) error {
 
 // writeJSON writes one line.
 func writeJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
+	encoder := json.NewEncoder(inertJSON{out})
 	encoder.SetEscapeHTML(false)
 	return unwritten(encoder.Encode(value))
+}
+
+// inertJSON escapes what a CI runner would take for a command. In JSON that can stand only inside a string.
+type inertJSON struct{ io.Writer }
+
+func (w inertJSON) Write(data []byte) (int, error) {
+	escaped := data
+	for _, command := range []string{"[", "vso["} {
+		if bytes.Contains(escaped, []byte("##"+command)) {
+			escaped = bytes.ReplaceAll(escaped, []byte("##"+command), []byte(`#\u0023`+command))
+		}
+	}
+	_, err := w.Writer.Write(escaped)
+	return len(data), err
 }
 
 func unwritten(err error) error {

@@ -261,8 +261,11 @@ func pathOnly(call Call, stage *engine.Stage) string {
 // dictate asks for a file as a plain reply, from what the tools have returned.
 // Amid tool calls a small model breaks its escapes, or writes more JSON.
 func (u *toolUser) dictate(ctx context.Context, path, note string) error {
-	text := render("dictate.tmpl", map[string]any{"Stage": u.stage, "Path": path, "Results": u.results(path), "Failures": u.failures()})
-	request := Request{Messages: prompt.Messages(text, render("system.tmpl", true), u.System, render("skills.tmpl", u.stage)), Variation: u.sent}
+	opening := prompt.Opening{System: strings.TrimSpace(u.System + "\n\n" + render("skills.tmpl", u.stage))}
+	for _, result := range u.results(path) {
+		opening.Notes = append(opening.Notes, prompt.Source{Path: result.Path, Text: result.Text})
+	}
+	request := Request{Messages: opening.With(render("dictate.tmpl", map[string]any{"Stage": u.stage, "Path": path, "Failures": u.failures()})), Variation: u.sent}
 	request.MaxTokens = max(u.window-Estimate(request), u.window/8)
 	reply, err := u.write(ctx, "write "+path, request)
 	if errors.Is(err, ErrTooLong) || err == nil && reply.Cut {

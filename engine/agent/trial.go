@@ -60,7 +60,7 @@ func (t *Trial) Call(ctx context.Context, native bool) (string, error) {
 	path := engine.Param{Name: "path", Required: true, Schema: map[string]any{"type": "string"}}
 	tools := []engine.Tool{{Name: workflow.ReadFile, Description: "Read a file", Params: []engine.Param{path}}, {Name: workflow.CompleteStage, Description: "Say that the work is done"}}
 	system := render("tools-system.tmpl", map[string]any{"Native": native, "Tools": tools})
-	request := Request{Messages: prompt.Messages("Read the file notes/library.md.", system), MaxTokens: 120, Exact: true}
+	request := Request{Messages: prompt.Messages("Task: Read notes/library.md with read_file, and then say when the library moves.", system), MaxTokens: 120, Exact: true}
 	how, cure := "a native call", `set model.calls = "constrained"`
 	if native {
 		request.Tools = tools

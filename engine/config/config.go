@@ -17,9 +17,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
 )
 
 // FileName is the name of a project's configuration.
@@ -28,7 +31,10 @@ const FileName = "sluice.toml"
 // A Config is the merged settings.
 type Config struct {
 	// Extends has the sources of the packs whose rules and modules lie beneath the project's.
-	Extends   []string                     `toml:"extends"`
+	Extends []string `toml:"extends"`
+	// Exclude has globs of the files that no rule reads, unless a stage writes them.
+	Exclude   []string                     `toml:"exclude"`
+	Encoding  facts.Encoding               `toml:"encoding"`
 	Vars      workflow.Vars                `toml:"vars"`
 	Model     Model                        `toml:"model"`
 	Limits    Limits                       `toml:"limits"`
@@ -152,7 +158,7 @@ func Load(sources Sources) (*Config, error) {
 	c := defaults()
 	c.Dir, c.File = sources.Dir, sources.File
 	if c.File == "" && !sources.NoProject {
-		c.File = findUpward(sources.Dir)
+		c.File = Find(sources.Dir)
 	}
 	m := merger{values: map[string]any{}, origins: c.origins}
 	if sources.UserFile != "" {
@@ -184,6 +190,9 @@ func Load(sources Sources) (*Config, error) {
 	err := decodeConfig(m.values, c)
 	c.Model.Think = c.Model.Thinking != ""
 	if err == nil {
+		err = c.validate()
+	}
+	if err == nil {
 		c.Vars, err = c.Vars.Resolve()
 	}
 	if err == nil {
@@ -192,7 +201,20 @@ func Load(sources Sources) (*Config, error) {
 	return c, c.Locate(err)
 }
 
-func findUpward(dir string) string {
+func (c *Config) validate() error {
+	if err := c.Encoding.Validate(); err != nil {
+		return &workflow.KeyError{Key: workflow.Key{"encoding"}, Err: err}
+	}
+	for i, glob := range c.Exclude {
+		if !doublestar.ValidatePattern(strings.ReplaceAll(glob, `\`, "/")) {
+			return wrong(workflow.Key{"exclude"}.With(i), "%q is not a valid glob; check its brackets and braces", glob)
+		}
+	}
+	return nil
+}
+
+// Find returns the project's configuration in a folder or the nearest above it, or "" if there is none.
+func Find(dir string) string {
 	for {
 		if file := filepath.Join(dir, FileName); exists(file) {
 			return file

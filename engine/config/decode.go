@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
@@ -73,6 +74,8 @@ func decode(key workflow.Key, value any, into reflect.Value) error {
 
 func decodeScalar(key workflow.Key, value any, into reflect.Value) error {
 	switch v, kind := plain(value), into.Kind(); {
+	case kind == reflect.String && strings.ContainsFunc(fmt.Sprint(v), unicode.IsControl) && isPath(key):
+		return wrong(key, "%s has a control character, since a backslash in double quotes starts an escape; write the path with forward slashes", key)
 	case kind == reflect.String && key[0] == "vars" && reflect.ValueOf(v).Comparable():
 		into.SetString(fmt.Sprint(v))
 	case reflect.TypeOf(v).Kind() == kind, kind == reflect.Float64 && reflect.TypeOf(v).Kind() == reflect.Int:
@@ -85,6 +88,13 @@ func decodeScalar(key workflow.Key, value any, into reflect.Value) error {
 		return mismatch(key, value, "0 or more")
 	}
 	return nil
+}
+
+// isPath reports whether a key's value is a path or a glob.
+func isPath(key workflow.Key) bool {
+	names := strings.Fields("extends exclude files context references template outputs writes for_each skills modules private dir root routes assets")
+	isFree := key[0] == "vars" || slices.Contains(key, "args") || slices.Contains(key, "params") || (key[0] == "rules" || key[0] == "tools") && len(key) < 4 && !slices.Contains(names, key[len(key)-1])
+	return !isFree && slices.ContainsFunc(key[max(0, len(key)-2):], func(part string) bool { return slices.Contains(names, part) })
 }
 
 func decodeTable(key workflow.Key, value any, into reflect.Value) error {
@@ -224,8 +234,7 @@ func plain(value any) any {
 
 func decodeItems(key workflow.Key, value any, into *workflow.Items) error {
 	if glob, ok := value.(string); ok && glob != "" {
-		into.Glob = glob
-		return nil
+		return decodeScalar(key, glob, reflect.ValueOf(&into.Glob).Elem())
 	} else if asList(value) == nil {
 		return mismatch(key, value, "a glob or a list")
 	}

@@ -57,6 +57,7 @@ type file struct {
 	*Fixer
 	Repair
 	name, text string
+	encoding   facts.Encoding
 	rules      []*rules.Rule
 	// open has the findings that the file has now, and tried those of the last text that was tried.
 	open, tried []Mended
@@ -70,14 +71,16 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 		return !r.Reads(name) || slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), func(r *rules.Rule) bool { return len(r.Command) > 0 })
 	})
 	var err error
-	f.Before, err = x.Tree().ReadFile(name)
+	tree := x.Tree()
+	f.encoding = tree.Encoding()
+	f.Before, err = tree.ReadFile(name)
 	if err == nil {
-		f.text, err = facts.Decode(f.Before)
+		f.text, err = tree.Decode(name, f.Before)
 	}
 	if err != nil {
 		return Repair{}, err
 	}
-	f.After, err = facts.Encode(f.text, f.Before)
+	f.After, err = f.encoding.Encode(f.text, f.Before)
 	if err != nil || !bytes.Equal(f.After, f.Before) {
 		return Repair{}, errors.New("it cannot be saved again byte for byte; save it as UTF-8")
 	}
@@ -175,7 +178,7 @@ func (f *file) try(ctx context.Context, text string, targets []Mended, byModel b
 }
 
 func (f *file) judge(ctx context.Context, text string, targets []Mended) (data []byte, open, mended []Mended, err error) {
-	data, err = facts.Encode(text, f.Before)
+	data, err = f.encoding.Encode(text, f.Before)
 	if err == nil && text != f.text {
 		open, err = f.check(ctx, data)
 		if err == nil {

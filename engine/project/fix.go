@@ -13,7 +13,7 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// FixOptions say what to repair, and how. They take no overlay.
+// FixOptions say what to repair, and how. They take an overlay only for a dry run.
 type FixOptions struct {
 	CheckOptions
 	// DryRun returns the repairs and writes nothing.
@@ -26,15 +26,18 @@ type FixOptions struct {
 // change nothing, for each path with a result that did not pass. After an error, those that have Mended have still been made.
 // A private file is left alone, and no model mends a file that stages may not write, such as a skill.
 func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair, error) {
-	if len(o.Overlay) > 0 {
+	if len(o.Overlay) > 0 && !o.DryRun {
 		return nil, errors.New("fix changes the files on disk, and cannot use an overlay")
 	}
-	s, list, err := p.prepare(ctx, o.Rules)
+	c, err := p.prepare(ctx, o.CheckOptions)
 	if err != nil {
 		return nil, err
 	}
-	first := s.tree(o.Paths...)
-	results, err := s.check(ctx, first, list, o.CheckOptions)
+	s, older := c.setup, c.tree
+	if o.Editing {
+		older, o.NoModel = s.listed, true
+	}
+	results, err := c.run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -45,14 +48,15 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 		}
 	}
 	f := &fixing{setup: s, FixOptions: o, fixer: fix.Fixer{
-		Tree: func() *rules.Tree { return s.tree(o.Paths...).Probe(first) }, Rules: list, Options: s.ruleOptions(o.Paths),
+		Tree: func() *rules.Tree { return c.newTree().Probe(older) }, Rules: c.rules, Options: c.ruleOptions,
 		Tries: s.Limits.Attempts * max(len(s.Model.Names), 1),
 	}}
 	defer f.close()
 	repairs := map[string]fix.Repair{}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		var repair fix.Repair
-		if name != "" && slices.ContainsFunc(found[name], func(r rules.Result) bool { return len(r.Findings) > 0 }) {
+		// A rule that another needs may have been run outside the paths.
+		if name != "" && rules.Covers(c.ruleOptions.Paths, name) && slices.ContainsFunc(found[name], func(r rules.Result) bool { return len(r.Findings) > 0 }) {
 			repair, err = f.file(ctx, name)
 			if ctx.Err() != nil || errors.Is(err, journal.ErrHeld) || errors.Is(err, ErrIncomplete) {
 				return repairs, cmp.Or(err, ctx.Err())
@@ -85,7 +89,7 @@ func (f *fixing) close() {
 }
 
 func (f *fixing) file(ctx context.Context, name string) (fix.Repair, error) {
-	if _, err := f.workspace.Resolve(name); err != nil {
+	if _, err := f.workspace.Resolve(name); err != nil && f.Overlay[name] == nil {
 		return fix.Repair{}, err
 	}
 	f.fixer.Mend = nil

@@ -56,7 +56,7 @@ func (p *Project) Validate(ctx context.Context) error {
 
 // plan plans the stages. A lenient plan may lack references, and is only to be reported on.
 func (s *setup) plan(skip []string, lenient bool) (engine.Project, error) {
-	job := engine.Project{Workspace: s.workspace, Links: s.Links, Hidden: report.Files(s.Report.Dir), Untrusted: workflow.Written(s.Stages, s.Vars)}
+	job := engine.Project{Workspace: s.workspace, Links: s.Links, Exclude: s.Exclude, Encoding: s.Encoding, Hidden: report.Files(s.Report.Dir), Untrusted: workflow.Written(s.Stages, s.Vars)}
 	dir, unusable := s.workspace.Resolve(s.Report.Dir)
 	switch {
 	case s.File == "":

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/engine/workflow"
@@ -100,8 +99,7 @@ func (s *setup) planRun(ctx context.Context, o RunOptions) (engine.Project, erro
 // replan returns the plan to report against: the run's own, or a new one if the configuration changed while it ran.
 // A stage that passed under rules that have since changed is then reported as stale.
 func (p *Project) replan(ctx context.Context, job engine.Project, skip []string) engine.Project {
-	settings, err := config.Load(p.sources)
-	if ctx.Err() != nil || err == nil && p.current.isCurrent(settings) {
+	if ctx.Err() != nil || p.IsCurrent() {
 		return job
 	}
 	var now engine.Project

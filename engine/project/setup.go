@@ -14,6 +14,7 @@ import (
 
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/internal/baseline"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/engine/report"
@@ -32,6 +33,11 @@ type setup struct {
 	modules   *modules.Set
 	models    *models
 	makeTool  func(workflow.ToolSpec) (api.Tool, error)
+	// baseline returns nil if there is none.
+	baseline func() (baseline.Baseline, error)
+	// ignored asks git which files it ignores.
+	ignored func() map[string]bool
+	guessed sync.Once
 	// listed is the workspace as it was when first looked at.
 	listed *rules.Tree
 	// stamps maps each file beside the configuration that the setup depends on to its stamp at the time.
@@ -46,7 +52,8 @@ type setup struct {
 func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace) (*setup, error) {
 	s := &setup{Config: settings, options: o, workspace: w, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]engine.Project{}}
 	s.modules.Host.Log = o.GuestLog
-	s.models, s.listed = newModels(settings, o), s.tree()
+	s.baseline, s.ignored = sync.OnceValues(s.readBaseline), func() map[string]bool { return w.Ignored(context.WithoutCancel(ctx)) }
+	s.models, s.listed = newModels(settings, o), s.checkTree()
 	s.makeTool = func(spec workflow.ToolSpec) (api.Tool, error) { return s.tool(ctx, spec) }
 	s.dependOn(s.modules.LockFile())
 	for _, source := range s.Modules {
@@ -96,7 +103,7 @@ func (s *setup) isCurrent(settings *config.Config) bool {
 
 // policy says which files no model may read or write. The planner adds the scripts that commands run.
 func (s *setup) policy() workspace.Policy {
-	policy := workspace.Policy{Private: s.Workspace.Private, Protected: append(report.Files(s.Report.Dir), workflow.SkillsDir)}
+	policy := workspace.Policy{Private: s.Workspace.Private, Protected: append(report.Files(s.Report.Dir), workflow.SkillFolders()...)}
 	// The user's own configuration and cache can lie inside a workspace too.
 	outside := append(slices.Collect(maps.Values(s.Modules)), s.File, s.options.UserFile, s.options.CacheDir)
 	for _, pack := range s.Packs {
@@ -125,12 +132,23 @@ func (s *setup) tree(named ...string) *rules.Tree {
 	reports := slices.DeleteFunc(report.Files(s.Report.Dir), func(name string) bool { return slices.Contains(named, name) })
 	isHidden := func(name string) bool { return slices.Contains(reports, name) && report.IsSaved(s.workspace, name) }
 	policy := workspace.Policy{Private: s.Workspace.Private}
-	tree := rules.NewTree(s.workspace.Without(isHidden), s.Links)
+	tree := rules.NewTree(s.workspace.Without(isHidden), s.Links).DecodeAs(s.Encoding, s.noteGuess)
 	return tree.Withhold(func(name string) bool {
 		if tree.IsUnlinked(name) { // Following links takes a system call for each folder of the path.
 			return policy.IsPrivate(name)
 		}
 		return s.workspace.IsPrivate(policy, name)
+	})
+}
+
+// checkTree is [setup.tree] for a check, which leaves out what git ignores and what the project excludes.
+func (s *setup) checkTree(named ...string) *rules.Tree {
+	return s.tree(named...).Ignore(s.ignored).Exclude(s.Exclude)
+}
+
+func (s *setup) noteGuess(name string) {
+	s.guessed.Do(func() {
+		s.options.Progress.Note(name + ` is not Unicode, so its encoding was guessed to be GB18030; to name it, set encoding = "gb18030", or another such as "euc-kr", in ` + config.FileName)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 var (
@@ -33,6 +34,8 @@ type Material struct {
 	// Read returns a file's text as it is now.
 	Read    func(name string) (string, error)
 	History map[string]*journal.History
+	// Encoding is that of the versions in History that are not Unicode.
+	Encoding facts.Encoding
 }
 
 // isPrivate reports whether Read withholds a file. The page then shows none of its earlier versions either.
@@ -140,7 +143,7 @@ func roughly(d time.Duration) string {
 
 func (v *pageView) addResults(m Material) {
 	tallies, files, lines := map[string]*tally{}, map[string]*fileView{}, map[string][]string{}
-	for _, c := range v.current() {
+	for c := range v.current() {
 		if c.Status == rules.Incomplete && len(v.Unknown) < mostFindings {
 			v.Unknown = append(v.Unknown, c)
 		}
@@ -156,7 +159,7 @@ func (v *pageView) addResults(m Material) {
 				continue
 			} else if files[f.Path] == nil {
 				files[f.Path] = &fileView{Path: f.Path}
-				v.Files, lines[f.Path] = append(v.Files, files[f.Path]), strings.Split(judgedText(m, c.stage, f.Path), "\n")
+				v.Files, lines[f.Path] = append(v.Files, files[f.Path]), strings.Split(judgedText(m, *c.stage, f.Path), "\n")
 			}
 			files[f.Path].Findings = append(files[f.Path].Findings, inSource(findingView{Finding: f, Rule: c.Rule, URL: c.URL, Severity: c.Severity}, lines[f.Path]))
 		}

@@ -57,7 +57,7 @@ func (r Report) JUnit(out io.Writer) error {
 		Suites []*junitSuite `xml:"testsuite"`
 	}
 	suites := map[string]*junitSuite{}
-	for _, c := range r.current() {
+	for c := range r.current() {
 		name := printable(cmp.Or(c.stage.Name, "sluice"))
 		if suites[name] == nil {
 			suites[name] = &junitSuite{Name: name}

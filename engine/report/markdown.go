@@ -3,11 +3,13 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
@@ -70,6 +72,10 @@ func plain(text string) string {
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)
+		// A word joiner keeps a code host from making a mention, a link or a reference to an issue.
+		if rest := text[i+utf8.RuneLen(r):]; rest != "" && (r == '@' && isAlphanumeric(rest[0]) || r == '#' && '0' <= rest[0] && rest[0] <= '9' || rest[0] == '.' && strings.EqualFold(text[max(0, i-2):i+1], "www")) {
+			out.WriteString("&#8288;")
+		}
 	}
 	return out.String()
 }
@@ -150,7 +156,7 @@ func (r Report) Next(l Language, quote func(string) string) (steps []string) {
 	if doubts > 0 {
 		steps = append(steps, l.say("Sentences to check: %d. `sluice report --format html > report.html` shows them beside their sources.", doubts))
 	}
-	for _, c := range r.checks() {
+	for c := range r.checks() {
 		if c.Status == rules.Incomplete && c.stage.Status == journal.Passed {
 			incomplete++
 		} else if c.Blocks() && c.stage.Status == journal.Passed {
@@ -186,27 +192,34 @@ func shellWord(name string) string {
 
 type check struct {
 	rules.Result
-	stage Stage
+	stage *Stage
 }
 
-// checks lists each result once, though a parent's gate may repeat a child's.
-func (r Report) checks() (checks []check) {
+// checks yields each result once, though a parent's gate may repeat a child's.
+func (r Report) checks() iter.Seq[check] {
 	type key struct {
 		rule, path, reason string
 		status             rules.Status
 		stale              bool
 	}
 	isSame := func(a, b api.Finding) bool { return a.Line == b.Line && a.Message == b.Message }
-	seen := map[key][][]api.Finding{}
-	for _, stage := range r.Stages {
-		for _, result := range stage.Results {
-			k := key{result.Rule, result.Path, result.Reason, result.Status, stage.Status == journal.Stale}
-			if !slices.ContainsFunc(seen[k], func(findings []api.Finding) bool { return slices.EqualFunc(findings, result.Findings, isSame) }) {
-				seen[k], checks = append(seen[k], result.Findings), append(checks, check{result, stage})
+	return func(yield func(check) bool) {
+		seen := map[key][][]api.Finding{}
+		for i := range r.Stages {
+			stage := &r.Stages[i]
+			for _, result := range stage.Results {
+				k := key{result.Rule, result.Path, result.Reason, result.Status, stage.Status == journal.Stale}
+				if slices.ContainsFunc(seen[k], func(findings []api.Finding) bool { return slices.EqualFunc(findings, result.Findings, isSame) }) {
+					continue
+				} else if !r.isCheck() { // A check repeats none, and may have millions.
+					seen[k] = append(seen[k], result.Findings)
+				}
+				if !yield(check{result, stage}) {
+					return
+				}
 			}
 		}
 	}
-	return checks
 }
 
 func (r Report) writeProblems(p *page) {
@@ -216,7 +229,7 @@ func (r Report) writeProblems(p *page) {
 	}
 	var problems []problem
 	var conflicts []string
-	for _, c := range r.checks() {
+	for c := range r.checks() {
 		for _, f := range c.Findings {
 			heading := "What the author must change"
 			if c.Severity != rules.Error {
@@ -252,7 +265,7 @@ func (r Report) writeProblems(p *page) {
 
 func (r Report) writeChecks(p *page) {
 	rows := map[rules.Status][][]string{}
-	for _, c := range r.checks() {
+	for c := range r.checks() {
 		status, detail := c.Status, plain(c.Reason)
 		switch {
 		case c.stage.Status == journal.Stale:

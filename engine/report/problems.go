@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"iter"
 
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
@@ -15,29 +16,36 @@ func OfCheck(results []rules.Result) Report {
 
 func (r Report) isCheck() bool { return r.Outcome == "" }
 
-// current lists each result once, for a format that knows nothing of stages. So that none of
+// current yields each result once, for a format that knows nothing of stages. So that none of
 // them reads as a pass, a stale result is incomplete, and a stage that has not passed is a result too.
-func (r Report) current() (checks []check) {
-	for _, c := range r.checks() {
-		if c.stage.Status == journal.Stale {
-			c.Status, c.Reason, c.Findings = rules.Incomplete, "stale: "+c.stage.Reason, nil
+func (r Report) current() iter.Seq[check] {
+	return func(yield func(check) bool) {
+		for c := range r.checks() {
+			if c.stage.Status == journal.Stale {
+				c.Status, c.Reason, c.Findings = rules.Incomplete, "stale: "+c.stage.Reason, nil
+			}
+			if !yield(c) {
+				return
+			}
 		}
-		checks = append(checks, c)
+		for i, stage := range r.Stages {
+			isTold := stage.Status == journal.Passed || stage.Status == journal.Skipped || stage.Status == journal.Failed && rules.Verdict(stage.Results) == rules.Fail
+			if !isTold && !yield(check{stage.asResult(), &r.Stages[i]}) {
+				return
+			}
+		}
 	}
-	for _, stage := range r.Stages {
-		if stage.Status == journal.Passed || stage.Status == journal.Skipped || stage.Status == journal.Failed && rules.Verdict(stage.Results) == rules.Fail {
-			continue
-		}
-		result := rules.Result{Rule: "stage", Status: rules.Incomplete, Severity: rules.Error, Reason: fmt.Sprintf("stage %s is %s", stage.Name, stage.Status)}
-		if stage.Reason != "" {
-			result.Reason += ": " + stage.Reason
-		}
-		if stage.Status == journal.Failed {
-			result = rules.Judged(result.Rule, "", api.Finding{Message: result.Reason})
-		}
-		checks = append(checks, check{result, stage})
+}
+
+func (s Stage) asResult() rules.Result {
+	result := rules.Result{Rule: "stage", Status: rules.Incomplete, Severity: rules.Error, Reason: fmt.Sprintf("stage %s is %s", s.Name, s.Status)}
+	if s.Reason != "" {
+		result.Reason += ": " + s.Reason
 	}
-	return checks
+	if s.Status == journal.Failed {
+		return rules.Judged(result.Rule, "", api.Finding{Message: result.Reason})
+	}
+	return result
 }
 
 func advice(f api.Finding) string {

@@ -71,7 +71,7 @@ func (r Report) reviews() (views []reviewView) {
 			at[s.Review.Path], views = -1, append(views, reviewView{Review: *s.Review, LeftOut: leftOut})
 		}
 	}
-	for _, c := range r.current() {
+	for c := range r.current() {
 		for i, f := range slices.Concat(c.Findings, c.Evidence) {
 			if f.Score == nil || at[f.Path] < 0 || c.stage.Status == journal.Stale {
 				continue

@@ -1,7 +1,12 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
 	"net/url"
 	"path"
 	"strings"
@@ -12,46 +17,109 @@ import (
 
 type object = map[string]any
 
-// SARIF returns a log of version 2.1.0, to be written as JSON. Prefix goes before each path.
+// SARIFOptions give what a log holds beside the report.
+type SARIFOptions struct {
+	// Version is Sluice's, and Prefix goes before each path.
+	Version, Prefix string
+	// Describe returns what a rule is for, or "". It may be nil.
+	Describe func(rule string) string
+}
+
+// SARIF returns a log of version 2.1.0, to be written as JSON. Prefix goes before each path. For a large report use [Report.WriteSARIF].
 func (r Report) SARIF(version, prefix string) any {
-	levels := map[rules.Severity]string{rules.Error: "error", rules.Warning: "warning", rules.Info: "note", rules.Off: "none"}
-	descriptors, results, notifications, indexes := []object{}, []object{}, []object{}, map[string]int{}
-	for _, c := range r.current() {
-		if _, known := indexes[c.Rule]; !known {
-			indexes[c.Rule], descriptors = len(descriptors), append(descriptors, object{"id": c.Rule, "defaultConfiguration": object{"level": levels[c.Severity]}})
-		}
-		if c.URL != "" {
-			descriptors[indexes[c.Rule]]["helpUri"] = c.URL
-		}
+	var text bytes.Buffer
+	var log object
+	_ = r.WriteSARIF(&text, SARIFOptions{Version: version, Prefix: prefix}) // A buffer takes all, and what it gets is JSON.
+	_ = json.Unmarshal(text.Bytes(), &log)
+	return log
+}
+
+var sarifLevels = map[rules.Severity]string{rules.Error: "error", rules.Warning: "warning", rules.Info: "note", rules.Off: "none"}
+
+// A sarifWriter writes one finding at a time, and keeps only the rules.
+type sarifWriter struct {
+	*bufio.Writer
+	SARIFOptions
+	descriptors []object
+	indexes     map[string]int
+	// separator goes before the next element of the list being written.
+	separator string
+}
+
+// WriteSARIF writes a log of version 2.1.0 on one line, with all that GitHub's code scanning requires.
+func (r Report) WriteSARIF(out io.Writer, options SARIFOptions) error {
+	w := &sarifWriter{Writer: bufio.NewWriter(out), SARIFOptions: options, descriptors: []object{}, indexes: map[string]int{}}
+	w.open(`{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":[`)
+	for c := range r.current() {
+		w.results(c.Result)
+	}
+	w.open(`],"invocations":[{"toolExecutionNotifications":[`)
+	for c := range r.current() {
 		if c.Status == rules.Incomplete {
-			notifications = append(notifications, object{
-				"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": sarifLocations(prefix, api.Finding{Path: c.Path, Line: 1, Column: 1}),
-			})
-		}
-		for _, f := range c.Findings {
-			results = append(results, object{
-				"ruleId": c.Rule, "ruleIndex": indexes[c.Rule], "level": levels[c.Severity], "message": sarifMessage(advice(f)), "locations": sarifLocations(prefix, f),
-			})
+			w.element(object{"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": w.locations(api.Finding{Path: c.Path, Line: 1, Column: 1})})
 		}
 	}
-	return object{"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": []object{{
-		"tool":        object{"driver": object{"name": "sluice", "version": version, "rules": descriptors}},
-		"invocations": []object{{"executionSuccessful": len(notifications) == 0, "toolExecutionNotifications": notifications}},
-		"columnKind":  "unicodeCodePoints", "results": results,
-	}}}
+	w.open(fmt.Sprintf(`],"executionSuccessful":%t}],"tool":`, w.separator == ""))
+	w.element(object{"driver": object{"name": "sluice", "version": w.Version, "rules": w.descriptors}})
+	w.open("}]}\n")
+	return w.Flush()
 }
+
+// A bufio.Writer keeps its first error for Flush, so these two ignore it.
+
+func (w *sarifWriter) open(text string) {
+	_, _ = w.WriteString(text)
+	w.separator = ""
+}
+
+func (w *sarifWriter) element(value object) {
+	_, _ = w.WriteString(w.separator)
+	w.separator = ","
+	data, _ := json.Marshal(value) // It holds only plain values.
+	_, _ = w.Write(data)
+}
+
+func (w *sarifWriter) results(result rules.Result) {
+	index, known := w.indexes[result.Rule]
+	if !known {
+		index, w.indexes[result.Rule] = len(w.descriptors), len(w.descriptors)
+		w.descriptors = append(w.descriptors, w.descriptor(result))
+	}
+	if result.URL != "" {
+		w.descriptors[index]["helpUri"] = result.URL
+	}
+	var counts map[string]int
+	for _, f := range result.Findings {
+		if counts == nil {
+			counts = map[string]int{}
+		}
+		// A fingerprint has no line in it, so that an alert outlives a move. Its number tells findings that are alike apart.
+		hash := rules.Digest([]byte(result.Rule + "\x00" + f.Path + "\x00" + rules.Identity(f, "")))[:16]
+		counts[hash]++
+		w.element(object{
+			"ruleId": result.Rule, "ruleIndex": index, "level": sarifLevels[result.Severity], "message": sarifMessage(advice(f)), "locations": w.locations(f),
+			"partialFingerprints": object{"primaryLocationLineHash": fmt.Sprint(hash, ":", counts[hash])},
+		})
+	}
+}
+
+func (w *sarifWriter) descriptor(result rules.Result) object {
+	about := result.Rule
+	if w.Describe != nil {
+		about = cmp.Or(w.Describe(result.Rule), about)
+	}
+	text := func(longest int) object { return object{"text": fmt.Sprintf("%.*s", longest, printable(about))} }
+	return object{"id": result.Rule, "defaultConfiguration": object{"level": sarifLevels[result.Severity]}, "shortDescription": text(200), "fullDescription": text(1000), "help": text(1000)}
+}
+
+var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 // sarifMessage escapes what a viewer would read as a link or a placeholder.
-func sarifMessage(text string) object {
-	return object{"text": strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(printable(text))}
-}
+func sarifMessage(text string) object { return object{"text": sarifEscapes.Replace(printable(text))} }
 
-// sarifLocations blames the configuration for what has no file, since a code host drops a result with no place.
-func sarifLocations(prefix string, f api.Finding) []object {
-	region := object{"startLine": f.Line, "startColumn": f.Column}
-	if f.EndLine > 0 {
-		region["endLine"], region["endColumn"] = f.EndLine, f.EndColumn
-	}
-	uri := url.URL{Path: path.Join(prefix, cmp.Or(f.Path, "sluice.toml"))}
+// locations blames the configuration for what has no file, since a code host drops a result with no place.
+func (w *sarifWriter) locations(f api.Finding) []object {
+	region := object{"startLine": f.Line, "startColumn": f.Column, "endLine": cmp.Or(f.EndLine, f.Line), "endColumn": cmp.Or(f.EndColumn, f.Column)}
+	uri := url.URL{Path: path.Join(w.Prefix, cmp.Or(f.Path, "sluice.toml"))}
 	return []object{{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": region}}}
 }

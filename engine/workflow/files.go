@@ -102,17 +102,17 @@ func (p *Planner) available(key Key, what, name string) error {
 	return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
 }
 
-// ReadText returns a file's text, decoded as by [Text]. It fails on a file that the tree withholds.
+// ReadText returns a file's text, with Unix line ends. It fails on a file that the tree withholds.
 func ReadText(tree *rules.Tree, name string) (string, error) {
 	var text string
 	data, err := tree.ReadFile(name)
 	if err == nil {
-		text, err = Text(data)
+		text, err = tree.Decode(name, data)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read: %w", name, err)
 	}
-	return text, nil
+	return facts.UnixLines(text), nil
 }
 
 // Text decodes a file, and gives it Unix line ends.

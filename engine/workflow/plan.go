@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func (p *Planner) Plan(specs []Spec) (*Plan, error) {
 	if _, err := p.Rules.Named(); err != nil {
 		return nil, err
 	}
-	p.Policy.Protected = append(slices.Clip(p.Policy.Protected), SkillsDir)
+	p.Policy.Protected = append(slices.Clip(p.Policy.Protected), SkillFolders()...)
 	p.plan, p.written = &Plan{Vars: p.Rules.compiler.Vars, Tools: map[string]api.Tool{}}, nil
 	for _, name := range slices.Sorted(maps.Keys(p.Tools)) {
 		if err := p.addTool(name, p.Tools[name]); err != nil {
@@ -170,7 +169,7 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 		return nil, key.With("task").errorf("the task is empty; write one, or remove the key for a stage that only checks")
 	}
 	for i, name := range spec.Skills {
-		file := path.Join(SkillsDir, name, skillFile)
+		file := p.skillPath(name)
 		if err := p.checkSkill(name, file); err != nil && !p.Lenient {
 			return nil, &KeyError{Key: key.With("skills").With(i), Err: err}
 		} else if !slices.Contains(s.Skills, file) {

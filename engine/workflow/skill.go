@@ -3,6 +3,7 @@ package workflow
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/rules"
@@ -14,14 +15,29 @@ import (
 // SkillsDir is the workspace's folder of skills. No model may write in it.
 const SkillsDir = "skills"
 
+// sharedSkillsDir is the folder that coding agents share. It is looked in second, and no model may write in it either.
+const sharedSkillsDir = ".agents/skills"
+
 const skillFile = "SKILL.md"
 
+// SkillFolders lists the folders in which skills are looked for.
+func SkillFolders() []string { return []string{SkillsDir, sharedSkillsDir} }
+
+// skillPath returns the file of a skill. That of one which is nowhere is in [SkillsDir].
+func (p *Planner) skillPath(name string) string {
+	own, shared := path.Join(SkillsDir, name, skillFile), path.Join(sharedSkillsDir, name, skillFile)
+	if !p.Tree.Exists(own) && p.Tree.Exists(shared) {
+		return shared
+	}
+	return own
+}
+
 func (p *Planner) checkSkill(name, file string) error {
-	if path.Dir(path.Dir(file)) == SkillsDir && p.Tree.Exists(file) {
+	if slices.Contains(SkillFolders(), path.Dir(path.Dir(file))) && p.Tree.Exists(file) {
 		_, err := ReadSkill(p.Tree, file, p.plan.Vars)
 		return err
 	}
-	known, _ := p.Tree.Glob(path.Join(SkillsDir, "*", skillFile))
+	known, _ := p.Tree.Glob(path.Join(SkillsDir, "*", skillFile), path.Join(sharedSkillsDir, "*", skillFile))
 	for i := range known {
 		known[i] = path.Base(path.Dir(known[i]))
 	}

@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -58,4 +62,55 @@ func (w *Workspace) Changed(ctx context.Context, since string) ([]string, error)
 	}
 	tracked, err := w.git(ctx, question...)
 	return slices.Compact(slices.Sorted(strings.FieldsFuncSeq(list+tracked, func(r rune) bool { return r == 0 }))), err
+}
+
+// Ignored returns the files and folders that git ignores, which no tracked file is among. It returns nil outside a repository, or without git.
+func (w *Workspace) Ignored(ctx context.Context) map[string]bool {
+	for dir := w.real; ; dir = filepath.Dir(dir) { // To look is much quicker than to start git.
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			break
+		} else if dir == filepath.Dir(dir) {
+			return nil
+		}
+	}
+	list, err := w.git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil {
+		return nil
+	}
+	ignored := map[string]bool{}
+	for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == 0 }) {
+		ignored[path.Clean(name)] = true
+	}
+	return ignored
+}
+
+// Lines are those from First to Last of a file, counted from 1.
+type Lines struct{ First, Last int }
+
+// ChangedLines returns the lines that [Workspace.Changed] would find added or changed in each tracked text file. In any other changed file, every line is new.
+func (w *Workspace) ChangedLines(ctx context.Context, since string) (map[string][]Lines, error) {
+	changed := map[string][]Lines{}
+	base, err := w.git(ctx, "merge-base", "--end-of-options", since, "HEAD")
+	if err != nil {
+		return changed, nil //nolint:nilerr // There is no commit yet, or Changed reports the fault.
+	}
+	patch, err := w.git(ctx, "-c", "core.quotePath=false", "diff", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-color", "--no-prefix", "--relative",
+		"--unified=0", "--inter-hunk-context=0", "--output-indicator-new=>", strings.TrimSpace(base), "--")
+	name := ""
+	for line := range strings.Lines(patch) {
+		if header, ok := strings.CutPrefix(line, "+++ "); ok {
+			name = strings.TrimRight(header, "\t\n")
+			if unquoted, err := strconv.Unquote(name); err == nil && name[0] == '"' {
+				name = unquoted
+			}
+			changed[name] = []Lines{}
+		} else if _, added, ok := strings.Cut(line, " +"); ok && strings.HasPrefix(line, "@@ ") {
+			first, count := 0, 1
+			_, _ = fmt.Sscanf(added, "%d,%d", &first, &count) // Git leaves out a count of one.
+			if count > 0 {
+				changed[name] = append(changed[name], Lines{first, first + count - 1})
+			}
+		}
+	}
+	return changed, err
 }

@@ -62,7 +62,7 @@ func (p Policy) IsProtected(name string) bool {
 	within := func(kept string) bool {
 		return strings.HasPrefix(strings.ToLower(name+"/"), strings.ToLower(path.Clean(kept)+"/"))
 	}
-	return matchesAny([]string{StateDir, ".git", "sluice.toml", "sluice.lock"}, name) || slices.ContainsFunc(p.Protected, within)
+	return matchesAny([]string{StateDir, ".git", "sluice.toml", "sluice.lock", "sluice.baseline"}, name) || slices.ContainsFunc(p.Protected, within)
 }
 
 // Resolve cleans a path that a model gave. It refuses one that leaves the

@@ -226,9 +226,11 @@ export class Image {
   external: bool = false;
   broken: bool = false;
   unknown: bool = false;
+  decorative: bool = false;
 
   static read(json: Json): Image {
     return {
+      decorative: json.get("decorative").flag,
       url: json.get("url").text,
       alt: json.get("alt").text,
       line: json.int("line"),

@@ -62,7 +62,7 @@ func (r *reader) document() *Document {
 			r.record("url", &l.URL, "text", &l.Text, "line", &l.Line, "column", &l.Column, "external", &l.External, "broken", &l.Broken, "unknown", &l.Unknown, "kind", &l.Kind)
 		}),
 		"images", list(r, &d.Images, func(i *Image) {
-			r.record("url", &i.URL, "alt", &i.Alt, "line", &i.Line, "column", &i.Column, "external", &i.External, "broken", &i.Broken, "unknown", &i.Unknown)
+			r.record("url", &i.URL, "alt", &i.Alt, "line", &i.Line, "column", &i.Column, "external", &i.External, "broken", &i.Broken, "unknown", &i.Unknown, "decorative", &i.Decorative)
 		}),
 		"code_blocks", list(r, &d.CodeBlocks, func(c *CodeBlock) {
 			r.record("lang", &c.Lang, "text", &c.Text, "line", &c.Line, "fenced", &c.Fenced, "unclosed", &c.Unclosed)

@@ -116,6 +116,8 @@ type Image struct {
 	Broken   bool   `json:"broken" expr:"broken"`
 	// Unknown is as for a [Link].
 	Unknown bool `json:"unknown" expr:"unknown"`
+	// Decorative says that its tag asks a screen reader to pass over it: with alt="", aria-hidden or a role.
+	Decorative bool `json:"decorative" expr:"decorative"`
 	// End is the place just after the image.
 	End Position `json:"-" expr:"-"`
 }
@@ -203,10 +205,12 @@ type Backlink struct {
 // A Position is a place in a file. Both numbers count from 1, so the zero value is no place.
 type Position struct{ Line, Column int }
 
-// A Waiver switches one rule off for a line, or for the file if Line is 0.
+// A Waiver switches one rule off for some lines, or for the file if Line is 0.
 type Waiver struct {
 	Rule string
 	Line int
+	// EndLine is the last of several lines, or else 0.
+	EndLine int
 }
 
 // FactNames lists every fact of a [Document], by the name that rules use.

@@ -6,12 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
-	"go.yaml.in/yaml/v3"
 )
 
 const maxDepth = 200
@@ -134,47 +131,4 @@ func tooDeepInTOML(text string) int {
 		}
 	}
 	return -1
-}
-
-// parseYAML returns a stream of several documents as a list.
-func parseYAML(text string) (value any, offset int, err error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	var stream []any
-	for {
-		var next any
-		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			offset, err = locateYAMLError(text, err)
-			return nil, offset, err
-		}
-		if next != nil {
-			stream = append(stream, next)
-		}
-	}
-	switch len(stream) {
-	case 0:
-		return nil, 0, nil
-	case 1:
-		return stream[0], 0, nil
-	}
-	return stream, 0, nil
-}
-
-// locateYAMLError takes the line out of the message, the only place where the library gives it.
-func locateYAMLError(text string, err error) (offset int, cause error) {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if typeError, ok := errors.AsType[*yaml.TypeError](err); ok && len(typeError.Errors) > 0 {
-		message, _, _ = strings.Cut(typeError.Errors[0], " at line ")
-	}
-	if rest, ok := strings.CutPrefix(message, "line "); ok {
-		number, reason, _ := strings.Cut(rest, ": ")
-		if line, err := strconv.Atoi(number); err == nil {
-			for range line - 1 {
-				offset = lineEnd(text, offset)
-			}
-			message = reason
-		}
-	}
-	return offset, errors.New(message)
 }

@@ -80,7 +80,7 @@ func dateText(t time.Time) string {
 		return t.Format(time.TimeOnly)
 	case zone == "datetime-local":
 		return t.Format("2006-01-02T15:04:05")
-	case zone == "date-local", zone == "UTC" && t.Equal(t.Truncate(24*time.Hour)):
+	case zone == "date-local":
 		return t.Format(time.DateOnly)
 	}
 	return t.Format(time.RFC3339Nano)

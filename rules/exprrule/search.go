@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 var searchVerbs = map[string]struct{ does, do string }{
@@ -38,20 +38,31 @@ func (x *explainer) search(n *ast.BinaryNode, want bool) []api.Finding {
 		return []api.Finding{x.place(found(needle), n.Left)}
 	}
 	re := x.searchPattern(n, needle)
-	var findings []api.Finding
-	for _, span := range x.spansOf(n.Left) {
-		column, counted := span.Column, 0
-		for _, at := range re.FindAllStringIndex(span.Text, -1) {
-			column, counted = column+utf8.RuneCountInString(span.Text[counted:at[0]]), at[0]
-			f := found(span.Text[at[0]:at[1]])
-			f.Line, f.Column, f.Subject = span.Line, column, x.env.Item
-			findings = append(findings, f)
-		}
+	findings := x.matchesIn(n.Left, re)
+	for i, match := range findings {
+		findings[i] = found(match.Actual)
+		findings[i].Line, findings[i].Column, findings[i].EndLine, findings[i].EndColumn = match.Line, match.Column, match.EndLine, match.EndColumn
+		findings[i].Subject = x.env.Item
 	}
-	if findings == nil { // The match crosses lines or markup.
-		return []api.Finding{x.place(found(re.FindString(text)), n.Left)}
+	// A match that has no place is still reported, so that a comment which switches off the others does not hide it.
+	if all := re.FindAllString(text, len(findings)+1); findings == nil || len(all) > len(findings) {
+		findings = append(findings, x.place(found(unplaced(re.FindAllString(text, -1), findings)), n.Left))
 	}
 	return findings
+}
+
+// unplaced returns the first of some matches that no finding quotes, or else the last.
+func unplaced(matches []string, findings []api.Finding) (match string) {
+	quoted := map[string]bool{}
+	for _, f := range findings {
+		quoted[f.Actual] = true
+	}
+	for _, match = range matches {
+		if !quoted[shorten(match)] {
+			break
+		}
+	}
+	return match
 }
 
 func (x *explainer) searchPattern(n *ast.BinaryNode, needle string) *regexp.Regexp {
@@ -67,28 +78,29 @@ func (x *explainer) searchPattern(n *ast.BinaryNode, needle string) *regexp.Rege
 	return regexp.MustCompile(`[^\s\S]`)
 }
 
-// spansOf returns the pieces of source in which a match in node can be placed.
-func (x *explainer) spansOf(node ast.Node) []api.Span {
+// matchesIn returns the text and range of each match in a node's value that can be placed in the source.
+func (x *explainer) matchesIn(node ast.Node, re *regexp.Regexp) (matches []api.Finding) {
 	if function, args := callee(node); function == "lower" || function == "upper" {
 		node = args[0]
 	}
-	switch identifier(node) {
-	case "text":
-		return x.env.Prose
-	case "raw":
-		var lines []api.Span
-		for line := range strings.Lines(x.env.Raw) {
-			lines = append(lines, api.Span{Text: strings.TrimRight(line, "\r\n"), Line: len(lines) + 1, Column: 1})
-		}
-		return lines
-	}
 	key, base := field(node)
 	_, ofItem := base.(*ast.PointerNode)
-	// A span with no markup in it stands in the source as it is.
-	if span, ok := x.env.Item.(api.Span); ok && ofItem && key == "text" && x.standsInSource(span) {
-		return []api.Span{span}
+	span, isSpan := x.env.Item.(api.Span)
+	page, err := x.env.searchable()
+	switch {
+	case identifier(node) == "text" && err == nil:
+		return page.Matches(re)
+	case identifier(node) == "raw":
+		span = api.Span{Text: x.env.Raw, Line: 1, Column: 1}
+	case !isSpan || !ofItem || key != "text" || !x.standsInSource(span): // A span with no markup in it stands in the source as it is.
+		return nil
 	}
-	return nil
+	cursor := facts.NewCursor(span.Text)
+	for _, at := range re.FindAllStringIndex(span.Text, -1) {
+		line, column := cursor.Position(at[0])
+		matches = append(matches, api.Finding{Actual: span.Text[at[0]:at[1]], Line: span.Line + line - 1, Column: span.Column + column - 1})
+	}
+	return matches
 }
 
 func (x *explainer) standsInSource(span api.Span) bool {

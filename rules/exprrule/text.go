@@ -168,12 +168,19 @@ func (call *textCall) rewrite(args []ast.Node) ast.Node {
 	return hook("search", hookArgs...)
 }
 
+func (e *env) searchable() (_ *textrule.Page, err error) {
+	if e.page == nil {
+		e.page, err = textrule.NewPage(e.Document)
+	}
+	return e.page, err
+}
+
 // searchText runs a call, whose arguments are the call itself, its patterns, its options and perhaps its scope.
 func (e *env) searchText(args ...any) any {
 	call, _ := args[0].(*textCall)
 	rule, err := call.ruleFor(args[1], args[2])
-	if err == nil && e.page == nil {
-		e.page, err = textrule.NewPage(e.Document)
+	if err == nil {
+		_, err = e.searchable()
 	}
 	var scope any
 	if len(args) > 3 {

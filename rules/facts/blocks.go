@@ -33,11 +33,11 @@ type Block struct {
 }
 
 // Blocks splits Markdown into its top-level blocks and list items, leaving out
-// front matter and blank lines.
+// blank lines, and front matter that starts on the first line.
 func Blocks(markdown string) (blocks []Block, err error) {
 	defer recoverLimit(&err)
 	src := &source{text: UnixLines(markdown)}
-	base := findFrontMatter(src.text, false).body
+	base := frontMatterAtStart(src.text, false).body
 	state := newParseState(src.text[base:], false)
 	add := func(node ast.Node, kind BlockKind) {
 		start := node.Pos()

@@ -62,6 +62,8 @@ type Flavor struct {
 	Separator string
 	// TagsEndHTML says that an HTML block ends at its closing tag, so that a fence may open on the next line.
 	TagsEndHTML bool
+	// Decode, if it is not nil, stands in for the function [Decode].
+	Decode func(data []byte) (string, error)
 }
 
 // Parse is like the function [Parse], for a page of such a site.
@@ -69,7 +71,10 @@ func (f Flavor) Parse(name string, data []byte, facts []string) (*api.Document, 
 	if len(data) > MaxSize {
 		return nil, ErrTooLarge
 	}
-	raw, err := Decode(data)
+	if f.Decode == nil {
+		f.Decode = Decode
+	}
+	raw, err := f.Decode(data)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,28 @@ func (b *builder) readFrontMatter() int {
 	return front.body
 }
 
+// findFrontMatter also finds one after blank lines, if it has keys and values. Anything else there is a thematic break.
 func findFrontMatter(text string, mdx bool) frontMatter {
+	blank := strings.LastIndexByte(text[:len(text)-len(strings.TrimLeft(text, " \t\n"))], '\n') + 1
+	front := frontMatterAtStart(text[blank:], mdx)
+	if blank == 0 {
+		return front
+	}
+	front.start, front.end, front.body = front.start+blank, front.end+blank, front.body+blank
+	if front.format == "" || front.unclosed {
+		return frontMatter{}
+	} else if value, _ := dataformat.Parse(front.format, text[front.start:front.end]); !isTable(value) {
+		return frontMatter{}
+	}
+	return front
+}
+
+func isTable(value any) bool {
+	table, _ := value.(map[string]any)
+	return len(table) > 0
+}
+
+func frontMatterAtStart(text string, mdx bool) frontMatter {
 	start := lineEnd(text, 0)
 	switch opener := strings.TrimRight(text[:start], " \t\n"); {
 	case opener == "---", opener == "---yaml":

@@ -109,7 +109,7 @@ func (w *walker) image(n *ast.Image) {
 	w.inLink++
 	w.inlines(n)
 	w.inLink--
-	w.addImage(n.Destination.Value(w.bytes), w.phrase.String(), n.Pos(), w.state.extents[n][1])
+	w.addImage(api.Image{URL: n.Destination.Value(w.bytes), Alt: w.phrase.String()}, n.Pos(), w.state.extents[n][1])
 	w.phrase, w.drawn = outer, w.drawn || w.html.hider == ""
 }
 
@@ -132,10 +132,11 @@ func (w *walker) addLink(kind, url, text string, start, end, target int) {
 	w.doc.Links = append(w.doc.Links, link)
 }
 
-func (w *walker) addImage(url, alt string, start, end int) {
+func (w *walker) addImage(image api.Image, start, end int) {
 	if w.want.images {
-		line, column := w.src.position(w.base + start)
-		w.doc.Images = append(w.doc.Images, api.Image{URL: url, Alt: alt, Line: line, Column: column, External: external(url), End: w.src.place(w.base + end)})
+		image.Line, image.Column = w.src.position(w.base + start)
+		image.External, image.End = external(image.URL), w.src.place(w.base+end)
+		w.doc.Images = append(w.doc.Images, image)
 	}
 }
 

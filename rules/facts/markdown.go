@@ -30,8 +30,9 @@ type walker struct {
 	emphasisEnd      int // This is the offset in body at which the last emphasis ends.
 	urlEnds          int // This is the offset in body at which the last bare URL ends.
 	// drawn says that the block being read shows more than text, such as an image.
-	drawn bool
-	html  htmlState
+	drawn    bool
+	html     htmlState
+	disabled map[string]disabling
 	// inHeading is set while a heading is read, and spare is the phrase that a sifter fills next.
 	inHeading bool
 	spare     phrase

@@ -46,32 +46,12 @@ func (w *walker) comment(text string, start int, opener, closer string) (end int
 	}
 	end = start + len(opener) + len(inside) + len(closer)
 	inside = strings.TrimSpace(inside)
-	if strings.HasPrefix(inside, "sluice-disable") {
+	if strings.HasPrefix(inside, "sluice-") {
 		w.addWaivers(inside, start, end)
 	} else if id, ok := strings.CutPrefix(inside, "#"); ok && w.inHeading { // Docusaurus takes it for the heading's id.
 		w.addAnchor(id)
 	}
 	return end
-}
-
-// addWaivers reads "sluice-disable[-line|-next-line] RULE... [-- reason]".
-func (w *walker) addWaivers(comment string, start, end int) {
-	comment, _, _ = strings.Cut(comment, " --")
-	fields := strings.Fields(strings.ReplaceAll(comment, ",", " "))
-	line := 0
-	switch fields[0] {
-	case "sluice-disable", "sluice-disable-file":
-	case "sluice-disable-line":
-		line = w.src.line(w.base + start)
-	case "sluice-disable-next-line":
-		rest := w.body[lineEnd(w.body, end):]
-		line = w.src.line(len(w.src.text) - len(strings.TrimLeft(rest, " \t\n")))
-	default:
-		return
-	}
-	for _, rule := range fields[1:] {
-		w.doc.Waivers = append(w.doc.Waivers, api.Waiver{Rule: rule, Line: line})
-	}
 }
 
 // tag reads the tag at text[start], and reports whether it may show something beside the text inside it.
@@ -107,7 +87,9 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 		w.anchorTag(attributes, start, end)
 	case "img":
 		if src, ok := attributes["src"]; ok {
-			w.addImage(src, attributes["alt"], start, end)
+			alt, hasAlt := attributes["alt"]
+			isHidden := strings.Trim(attributes["aria-hidden"], "{}") == "true" || attributes["role"] == "presentation" || attributes["role"] == "none"
+			w.addImage(api.Image{URL: src, Alt: alt, Decorative: hasAlt && alt == "" || isHidden}, start, end)
 		}
 	case "br":
 		w.reading().lineBreak()
@@ -132,7 +114,7 @@ func attributesOf(text string, start int) (attributes map[string]string) {
 			attributes = map[string]string{}
 		}
 		switch {
-		case !slices.Contains([]string{"id", "name", "href", "src", "alt", "hidden", "style"}, key):
+		case !slices.Contains([]string{"id", "name", "href", "src", "alt", "hidden", "style", "aria-hidden", "role"}, key):
 		case bound:
 			attributes[key] = "{" + value + "}"
 		default:

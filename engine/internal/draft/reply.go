@@ -3,6 +3,8 @@ package draft
 import (
 	"slices"
 	"strings"
+	"sync"
+	"text/template"
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/claim"
@@ -20,9 +22,27 @@ var (
 		`note:.{0,200}\b(?:words|word (?:count|limit)|as (?:requested|instructed)|the (?:notes|task))\b.{0,200}|约? ?\d+ ?(?:words|字))[*_)）]*$`)
 	// opener is what may stand before a sentence: a block's marker, or the prompt's label.
 	opener = wording.Pattern(`(?i)^(?:[#>]+ *|[-*+] +|\d+[.)] +|(?:(?:corrected |revised |rewritten )?(?:sentence|text|question)|\p{Han}{0,5}句子|原文|问题|[改修][写改]后?)[:：] *)+`)
+	// lengthAsked is the instruction that gives the length.
+	lengthAsked = wording.Pattern(`Write about \d+ words\.|请(?:用中文)?写 ?\d+ ?字左右。`)
 	// imitation is a tag that a model puts around its prose.
 	imitation = wording.Pattern(`^</?[a-z_]+>$`)
 )
+
+// standingOrders has what the engine tells every writer, in both languages.
+var standingOrders = sync.OnceValue(func() string {
+	var out strings.Builder
+	for _, prompts := range []*template.Template{english(), chinese()} {
+		_ = prompts.ExecuteTemplate(&out, "rules", question{Sourced: true}) // The templates are ours, and tests run each.
+	}
+	return out.String()
+})
+
+// isEcho reports whether a block only says the engine's instructions back.
+func isEcho(block string) bool {
+	const shortest = 3
+	rest := strings.Join(strings.Fields(lengthAsked().ReplaceAllString(block, "")), " ")
+	return rest == "" || api.CountWords(rest) >= shortest && strings.Contains(standingOrders(), rest)
+}
 
 // firstLine returns a reply's first line that is not chatter, and whether that line has ended.
 func firstLine(reply string) (text string, ended bool) {
@@ -49,7 +69,7 @@ func isBalanced(markdown string) bool {
 	return strings.Count(markdown, "**")%2 == 0 && strings.Count(markdown, "`")%2 == 0 && strings.Count(markdown, "[") == strings.Count(markdown, "]")
 }
 
-// replyBlocks drops chatter, rules across the page, what would hide the rest of a document, and an end that was cut off.
+// replyBlocks drops chatter and echoes, rules across the page, what would hide the rest of a document, and an end that was cut off.
 func replyBlocks(reply chat.Reply) []facts.Block {
 	blocks, err := facts.Blocks("\n" + prompt.Unwrap(reply.Text, "markdown")) // The line break keeps a leading rule from being front matter.
 	if err != nil {
@@ -59,7 +79,7 @@ func replyBlocks(reply chat.Reply) []facts.Block {
 		blocks = blocks[:len(blocks)-1]
 	}
 	return slices.DeleteFunc(blocks, func(b facts.Block) bool {
-		return b.Kind == facts.BreakBlock || chatter().MatchString(b.Source) || imitation().MatchString(b.Source) || swallowsWhatFollows(b)
+		return b.Kind == facts.BreakBlock || chatter().MatchString(b.Source) || isEcho(b.Source) || imitation().MatchString(b.Source) || swallowsWhatFollows(b)
 	})
 }
 

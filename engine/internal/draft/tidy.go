@@ -15,21 +15,14 @@ import (
 // blank matches a placeholder in square brackets that is no link, reference or check box.
 var blank = wording.Pattern(`(?:^|[^\]\w!\\])(\[[\pL][^\[\]\n]{1,60}\])(?:$|[^(\[:])`)
 
-// lengthAsked matches the instruction that gives the length.
-var lengthAsked = wording.Pattern(`^(?:Write about \d+ words\.|请(?:用中文)?写 ?\d+ ?字左右。)$`)
-
-// tidy takes out chatter, the engine's own instructions said back, a sentence said twice, and placeholders that the notes do not have.
+// tidy takes out chatter, a sentence said twice, and placeholders that the notes do not have.
 func (w *Writer) tidy(ctx context.Context) error {
-	const shortestRepeat, shortestEcho = 6, 3
-	standing := w.instruction("rules", question{})
-	isEcho := func(text string) bool {
-		return api.CountWords(text) >= shortestEcho && strings.Contains(standing, text) || lengthAsked().MatchString(text)
-	}
+	const shortestRepeat = 6
 	for _, p := range slices.Backward(w.doc.pieces) {
 		first, _ := w.doc.find(p.raw)
 		isRepeat := first.Start < p.Start && p.Item < 0 && api.CountWords(p.Text) >= shortestRepeat && p.Kind == first.Kind && w.sourced()
 		at := slices.IndexFunc(w.doc.pieces, func(now piece) bool { return now.Start == p.Start && now.raw == p.raw })
-		if at >= 0 && !w.theirs[p.raw] && (isRepeat || chatter().MatchString(p.block.Source) || isEcho(p.Text)) {
+		if at >= 0 && !w.theirs[p.raw] && (isRepeat || chatter().MatchString(p.block.Source)) {
 			if err := w.drop(ctx, cutOut, w.doc.pieces[at]); err != nil {
 				return err
 			}

@@ -52,7 +52,7 @@ facts! {
     Heading { level: usize, text: String, slug: String, line: usize, jump: usize, duplicate: bool }
     Section { title: String, level: usize, line: usize, end_line: usize, words: usize, text: String, empty: bool }
     Link { url: String, text: String, line: usize, column: usize, external: bool, broken: bool, unknown: bool, kind: String }
-    Image { url: String, alt: String, line: usize, column: usize, external: bool, broken: bool, unknown: bool }
+    Image { url: String, alt: String, line: usize, column: usize, external: bool, broken: bool, unknown: bool, decorative: bool }
     CodeBlock { lang: String, text: String, line: usize, fenced: bool, unclosed: bool }
     Table { header: Vec<String>, rows: Vec<Vec<String>>, line: usize }
     Task { text: String, done: bool, line: usize }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -177,6 +178,17 @@ func (p *Page) finding(text *prose.Text, r prose.Range) (f api.Finding, plain bo
 	f.EndLine, f.EndColumn = p.places().Position(source.End)
 	f.Subject = Found{f.Actual, f.Line, f.Column}
 	return f, plain && source.Start < source.End
+}
+
+// Matches returns the text and range of each match of a plain regular expression in the prose.
+func (p *Page) Matches(re *regexp.Regexp) (matches []api.Finding) {
+	for _, block := range p.text.Blocks() {
+		for _, at := range re.FindAllStringIndex(p.text.String()[block.Start:block.End], -1) {
+			match, _ := p.finding(p.text, prose.Range{Start: block.Start + at[0], End: block.Start + at[1]})
+			matches = append(matches, match)
+		}
+	}
+	return matches
 }
 
 // replace gives a finding its replacement. Its Actual is then the very source, with any line break or escape.

@@ -71,5 +71,5 @@ func (e *excerpter) excerpt(f api.Finding) excerpt {
 	if to < len(e.line) {
 		right += "..."
 	}
-	return excerpt{left + right, uniseg.StringWidth(left)}
+	return excerpt{withoutCommands(left + right), uniseg.StringWidth(left)}
 }

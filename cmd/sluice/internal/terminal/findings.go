@@ -55,7 +55,7 @@ func (p *Printer) place(place string) string {
 	if place == "" {
 		return ""
 	}
-	return p.paint(bold, Line(place)+":") + " "
+	return p.paint(bold, Path(place)+":") + " "
 }
 
 func (p *Printer) rule(r rules.Result) string { return p.paint(faint, "["+Line(r.Rule)+"]") }

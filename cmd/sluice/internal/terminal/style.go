@@ -60,7 +60,23 @@ func Line(text string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, withoutCommands(text))
+}
+
+// withoutCommands spoils what a CI runner would take for a command anywhere in a line.
+func withoutCommands(text string) string {
+	if !strings.Contains(text, "##") {
+		return text
+	}
+	return strings.NewReplacer("##[", "## [", "##vso[", "## vso[").Replace(text)
+}
+
+// Path is [Line] for a file's name at the start of a line, where :: would open a CI runner's command.
+func Path(name string) string {
+	if name = Line(name); strings.HasPrefix(strings.TrimSpace(name), "::") {
+		return "./" + name
+	}
+	return name
 }
 
 // Lines is [Line] for text of several lines. It marks each further line, so that none can pass for one of ours.

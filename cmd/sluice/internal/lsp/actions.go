@@ -1,0 +1,220 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"sluice.example/sluice/engine/project"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+const fixAll = protocol.CodeActionKindSourceFixAll + ".sluice"
+
+// An inquiry is a request about the latest version of one document.
+type inquiry struct {
+	*document
+	*outcome
+	*places
+}
+
+// inquire calls answer with the checker's lock held, unless the document is not open or could not be checked.
+func (s *server) inquire(ctx context.Context, name uri.URI, answer func(inquiry)) {
+	s.checker.Lock()
+	defer s.checker.Unlock()
+	if d := s.document(name); d != nil && s.outcomeOf(ctx, d).err == nil {
+		answer(inquiry{d, d.checked, newPlaces(d.text, s.encoding)})
+	}
+}
+
+// findingsIn yields the findings that touch a range.
+func (q inquiry) findingsIn(place protocol.Range) iter.Seq2[rules.Result, api.Finding] {
+	from, to := q.offset(place.Start), q.offset(place.End)
+	return func(yield func(rules.Result, api.Finding) bool) {
+		for _, r := range q.results {
+			for _, f := range r.Findings {
+				if start, end := q.span(here(r, f)); start <= to && from <= end && !yield(r, f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Hover gives what each rule with a finding there is for. It is plain text, since a pack's words are not to be rendered.
+func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (hover *protocol.Hover, _ error) {
+	s.inquire(ctx, params.TextDocument.URI, func(q inquiry) {
+		var parts []string
+		var place protocol.Range
+		for r, f := range q.findingsIn(protocol.Range{Start: params.Position, End: params.Position}) {
+			if part := strings.TrimSpace(r.Rule + ": " + cmp.Or(q.project.Describe(r.Rule), f.Message) + "\n" + r.URL); !slices.Contains(parts, part) {
+				parts, place = append(parts, part), q.between(q.span(here(r, f)))
+			}
+		}
+		if parts != nil {
+			hover = &protocol.Hover{Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(parts, "\n\n")}, Range: &place}
+		}
+	})
+	return hover, nil
+}
+
+func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
+	actions := []protocol.CommandOrCodeAction{}
+	wants := func(kind protocol.CodeActionKind) bool {
+		return len(params.Context.Only) == 0 || slices.ContainsFunc(params.Context.Only, func(only protocol.CodeActionKind) bool { return strings.HasPrefix(string(kind)+".", string(only)+".") })
+	}
+	s.inquire(ctx, params.TextDocument.URI, func(q inquiry) {
+		if wants(protocol.CodeActionKindQuickFix) {
+			actions = q.quickFixes(ctx, params.Range)
+		}
+		// An editor asks at each move of the cursor, so away from any finding this is worked out only on request.
+		if wants(fixAll) && (len(actions) > 0 || len(params.Context.Only) > 0 || params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic) {
+			if edits := q.mendAll(ctx); edits != nil {
+				actions = append(actions, q.action("Fix all that Sluice can", fixAll, edits...))
+			}
+		}
+	})
+	return actions, nil
+}
+
+func (q inquiry) action(title string, kind protocol.CodeActionKind, edits ...protocol.TextEdit) *protocol.CodeAction {
+	return &protocol.CodeAction{Title: title, Kind: &kind, Edit: &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{q.uri: edits}}}
+}
+
+func (q inquiry) edit(start, end int, text string) protocol.TextEdit {
+	return protocol.TextEdit{Range: q.between(start, end), NewText: text}
+}
+
+func (q inquiry) quickFixes(ctx context.Context, place protocol.Range) []protocol.CommandOrCodeAction {
+	const mostWaivers = 5 // Each takes a check.
+	fixes, waivers, tried := []protocol.CommandOrCodeAction{}, []protocol.CommandOrCodeAction{}, map[string]bool{}
+	for r, f := range q.findingsIn(place) {
+		if f.Path != r.Path {
+			continue
+		}
+		diagnostics := []protocol.Diagnostic{diagnosticOf(q.places, r, f)}
+		if action := q.replacement(f); action != nil {
+			action.Diagnostics, action.IsPreferred = diagnostics, new(true)
+			fixes = append(fixes, action)
+		}
+		if key := fmt.Sprint(f.Line, r.Rule); !tried[key] && len(tried) < mostWaivers {
+			tried[key] = true
+			if action := q.waiver(ctx, r.Rule, f.Line); action != nil {
+				action.Diagnostics = diagnostics
+				waivers = append(waivers, action)
+			}
+		}
+	}
+	return append(fixes, waivers...)
+}
+
+// replacement returns nil for a finding that has none, or whose text does not stand in the document.
+func (q inquiry) replacement(f api.Finding) *protocol.CodeAction {
+	if f.Replacement == nil || f.Target.Line == 0 {
+		return nil
+	}
+	text, start := q.document.text, q.at(f.Target.Line, f.Target.Column)
+	end, title := start+len(f.Actual), fmt.Sprintf("Replace with %.60q", *f.Replacement)
+	if f.Actual == "" {
+		_, end = q.span(f)
+	} else if !strings.HasPrefix(text[start:], f.Actual) {
+		return nil
+	}
+	if *f.Replacement == "" {
+		title = fmt.Sprintf("Remove %.60q", f.Actual)
+		if strings.HasPrefix(text[end:], " ") && (start == 0 || strings.ContainsRune(" \r\n", rune(text[start-1]))) { // A word that goes takes one of its spaces with it.
+			end++
+		}
+	}
+	return q.action(title, protocol.CodeActionKindQuickFix, q.edit(start, end, *f.Replacement))
+}
+
+// waiver returns the action that adds a comment, or nil if none would switch the rule off there.
+// The comment ends the line, where it splits no paragraph, list or table. For a heading, a fence and the like it stands above.
+func (q inquiry) waiver(ctx context.Context, rule string, number int) *protocol.CodeAction {
+	text, start := q.document.text, q.at(number, 1)
+	line := text[start:q.at(number, math.MaxInt)]
+	comment := func(where string) string {
+		if facts.Format(q.path) == "mdx" {
+			return "{/* sluice-disable-" + where + " " + rule + " */}"
+		}
+		return "<!-- sluice-disable-" + where + " " + rule + " -->"
+	}
+	lineEnd, content := "\n", strings.TrimLeft(line, " \t>")
+	if strings.Contains(text, "\r\n") {
+		lineEnd = "\r\n"
+	}
+	at, added := start+len(strings.TrimRight(line, " \t|\\")), " "+comment("line")
+	isUnderlined := slices.ContainsFunc([]string{"==", "--"}, func(marks string) bool { return strings.HasPrefix(text[q.at(number+1, 1):], marks) })
+	if isUnderlined || slices.ContainsFunc([]string{"#", "```", "~~~", ":::", "$$", "!!!"}, func(opener string) bool { return strings.HasPrefix(content, opener) }) {
+		at, added = start, line[:len(line)-len(content)]+comment("next-line")+lineEnd
+	}
+	results, err := q.run(ctx, q.with(text[:at]+added+text[at:]))
+	waived := func(results []rules.Result) (n int) {
+		for _, r := range results {
+			n += r.Waived
+		}
+		return n
+	}
+	if err != nil || waived(results) <= waived(q.results) {
+		return nil
+	}
+	return q.action("Switch off "+rule+" on this line", protocol.CodeActionKindQuickFix, q.edit(at, at, added))
+}
+
+// mendAll returns the edits that `sluice fix --no-model` would make, one for each line if no line comes or goes, so that the cursor stays.
+func (q inquiry) mendAll(ctx context.Context) (edits []protocol.TextEdit) {
+	hasReplacement := func(r rules.Result) bool {
+		return slices.ContainsFunc(r.Findings, func(f api.Finding) bool { return f.Replacement != nil })
+	}
+	if !slices.ContainsFunc(q.results, hasReplacement) {
+		return nil
+	}
+	repairs, err := q.project.Fix(ctx, project.FixOptions{CheckOptions: q.options, DryRun: true})
+	repair := repairs[q.options.Paths[0]]
+	if err != nil || repair.Mended == nil {
+		return nil
+	}
+	before, after := strings.SplitAfter(q.document.text, "\n"), strings.SplitAfter(string(repair.After), "\n")
+	if len(before) != len(after) {
+		before, after = []string{q.document.text}, []string{string(repair.After)}
+	}
+	at := 0
+	for i, old := range before {
+		if head, tail := shared(old, after[i]); old != after[i] {
+			edits = append(edits, q.edit(at+head, at+len(old)-tail, after[i][head:len(after[i])-tail]))
+		}
+		at += len(old)
+	}
+	return edits
+}
+
+// shared returns how many bytes two texts have in common at their start and at their end. It cuts neither a character nor a line end in two.
+func shared(a, b string) (head, tail int) {
+	isInside := func(text string, at int) bool {
+		return 0 < at && at < len(text) && (!utf8.RuneStart(text[at]) || text[at-1] == '\r')
+	}
+	for head < min(len(a), len(b)) && a[head] == b[head] {
+		head++
+	}
+	for isInside(a, head) {
+		head--
+	}
+	for tail < min(len(a), len(b))-head && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	for isInside(a, len(a)-tail) {
+		tail--
+	}
+	return head, tail
+}

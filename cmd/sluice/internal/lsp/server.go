@@ -1,0 +1,190 @@
+// Package lsp is a language server that shows a project's findings in an editor, and mends them there.
+package lsp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"sluice.example/sluice/engine/project"
+)
+
+// A server takes messages in the order in which they come. Checks run beside that, on the latest text of each document.
+type server struct {
+	protocol.UnimplementedServer
+	client  protocol.Client
+	version string
+	// encoding and folders are set by Initialize, before any document is open.
+	encoding protocol.PositionEncodingKind
+	folders  []string
+
+	wake, exited chan struct{}
+
+	mu        sync.Mutex
+	documents map[uri.URI]*document
+	// pending lists the documents whose diagnostics are out of date, the most urgent first. OnDisk says that files have changed too.
+	pending          []uri.URI
+	onDisk, shutDown bool
+
+	checker *checker
+}
+
+// codec is the protocol's own. Its ready-made connection is not used, since that handles edits in any order.
+type codec struct{}
+
+func (codec) Marshal(value any) ([]byte, error)     { return protocol.Marshal(value) }
+func (codec) Unmarshal(data []byte, into any) error { return protocol.Unmarshal(data, into) }
+
+// Serve answers one client until it says to exit, or goes away.
+func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Options, version string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(stream), jsonrpc2.WithCodec(codec{}))
+	s := &server{
+		client: protocol.ClientDispatcher(conn), version: version, encoding: protocol.PositionEncodingKindUTF16,
+		wake: make(chan struct{}, 1), exited: make(chan struct{}, 1), documents: map[uri.URI]*document{},
+		checker: &checker{options: options, projects: map[string]*openProject{}},
+	}
+	var worker sync.WaitGroup
+	defer s.checker.close()
+	defer worker.Wait()
+	defer cancel()
+	worker.Go(func() { s.work(ctx) })
+	conn.Go(ctx, protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-conn.Done():
+		return nil
+	case <-s.exited:
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.shutDown {
+		return errors.New("the client said to exit before it said to shut down")
+	}
+	return nil
+}
+
+func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	known := []protocol.PositionEncodingKind{protocol.PositionEncodingKindUTF8, protocol.PositionEncodingKindUTF16, protocol.PositionEncodingKindUTF32}
+	if general := params.Capabilities.General; general != nil {
+		if i := slices.IndexFunc(general.PositionEncodings, func(e protocol.PositionEncodingKind) bool { return slices.Contains(known, e) }); i >= 0 {
+			s.encoding = general.PositionEncodings[i]
+		}
+	}
+	folders, _ := params.WorkspaceFolders.Get()
+	for _, folder := range folders {
+		s.folders = append(s.folders, pathOf(folder.URI))
+	}
+	if root := params.RootURI; root != nil { //nolint:staticcheck // Some clients send nothing else.
+		s.folders = append(s.folders, pathOf(*root))
+	}
+	return &protocol.InitializeResult{
+		ServerInfo: protocol.ServerInfo{Name: "sluice", Version: protocol.NewOptional(s.version)},
+		Capabilities: protocol.ServerCapabilities{
+			PositionEncoding:   s.encoding,
+			TextDocumentSync:   &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true)},
+			HoverProvider:      protocol.Boolean(true),
+			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAll}},
+		},
+	}, nil
+}
+
+func (s *server) Shutdown(context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.shutDown, s.pending = true, nil
+	clear(s.documents)
+	return nil
+}
+
+func (s *server) Exit(context.Context) error {
+	signal(s.exited)
+	return nil
+}
+
+func signal(to chan struct{}) {
+	select {
+	case to <- struct{}{}:
+	default:
+	}
+}
+
+// DidOpen passes over a document that is no file, since it has no project.
+func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
+	if item := params.TextDocument; item.URI.IsFile() {
+		s.update(item.URI, &document{uri: item.URI, path: pathOf(item.URI), version: item.Version, text: item.Text})
+	}
+	return nil
+}
+
+func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
+	old := s.document(params.TextDocument.URI)
+	if old == nil {
+		return nil
+	}
+	text := old.text
+	for _, change := range params.ContentChanges {
+		switch c := change.(type) {
+		case *protocol.TextDocumentContentChangeWholeDocument:
+			text = c.Text
+		case *protocol.TextDocumentContentChangePartial:
+			places := newPlaces(text, s.encoding)
+			start := places.offset(c.Range.Start)
+			text = text[:start] + c.Text + text[max(start, places.offset(c.Range.End)):]
+		}
+	}
+	s.update(old.uri, &document{uri: old.uri, path: old.path, version: params.TextDocument.Version, text: text})
+	return nil
+}
+
+func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
+	s.update(params.TextDocument.URI, nil)
+	return nil
+}
+
+func (s *server) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) error {
+	s.filesChanged()
+	return nil
+}
+
+func (s *server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
+	s.filesChanged()
+	return nil
+}
+
+func (s *server) document(name uri.URI) *document {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.documents[name]
+}
+
+// update takes a document's new version, or nil once it is closed.
+func (s *server) update(name uri.URI, d *document) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.documents[name] = d; d == nil {
+		delete(s.documents, name)
+	}
+	s.pending = slices.Insert(slices.DeleteFunc(s.pending, func(other uri.URI) bool { return other == name }), 0, name)
+	signal(s.wake)
+}
+
+// filesChanged has every document checked again, since each may link to what has changed.
+func (s *server) filesChanged() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.onDisk = true
+	for name := range s.documents {
+		if !slices.Contains(s.pending, name) {
+			s.pending = append(s.pending, name)
+		}
+	}
+	signal(s.wake)
+}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"sluice.example/sluice/cmd/sluice/internal/lsp"
+)
+
+func newLSPCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "lsp",
+		Short: "Show findings in an editor as you type",
+		Long:  "Be a language server on standard input and output. It runs expression and wasm rules, and never a model or a command.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return lsp.Serve(cmd.Context(), standardStreams{os.Stdin, cmd.OutOrStdout()}, g.options(), version())
+		},
+	}
+	cmd.Flags().Bool("stdio", true, "accepted for clients that pass it")
+	return cmd
+}
+
+type standardStreams struct {
+	io.ReadCloser
+	io.Writer
+}

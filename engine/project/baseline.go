@@ -1,0 +1,96 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/baseline"
+	"sluice.example/sluice/rules"
+)
+
+// A BaselineCount says how a baseline stands after a check.
+type BaselineCount struct {
+	// Hidden counts the findings that it hid, and Mended its entries that no longer have a finding.
+	Hidden int `json:"hidden"`
+	Mended int `json:"mended"`
+	// Entries counts all its others, with those of files that were not checked.
+	Entries int `json:"entries"`
+}
+
+// readBaseline returns nil if the project has none.
+func (s *setup) readBaseline() (baseline.Baseline, error) {
+	s.dependOn(baseline.FileName)
+	data, err := s.workspace.ReadFile(baseline.FileName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil //nolint:nilnil // A nil baseline hides nothing.
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", baseline.FileName, err)
+	}
+	return baseline.Parse(data)
+}
+
+// remaining returns the baseline as a check has left it.
+func (c *checking) remaining(results []rules.Result) baseline.Baseline {
+	isRule := map[string]bool{}
+	for _, r := range rules.WithNeeds(c.rules) {
+		isRule[r.Name] = true
+	}
+	return c.matcher.Remaining(func(key baseline.Key) bool {
+		if !rules.Covers(c.ruleOptions.Paths, key.File) || c.Since != "" {
+			return false
+		}
+		first, _ := slices.BinarySearchFunc(results, key.File, func(r rules.Result, file string) int { return strings.Compare(r.Path, file) })
+		isRead := false
+		for _, r := range results[first:] {
+			if r.Path != key.File {
+				break
+			} else if r.Rule == key.Rule || r.Status == rules.Incomplete {
+				return false
+			}
+			isRead = true
+		}
+		// With all of the project's rules, an entry that none of them came to is dead. With some, only one whose file has gone is.
+		return !c.tree.Exists(key.File) || len(c.Rules) == 0 && (isRead || !isRule[key.Rule] || rules.Covers(c.Exclude, key.File))
+	})
+}
+
+func (c *checking) countBaseline(results []rules.Result) (count BaselineCount) {
+	for _, r := range results {
+		count.Hidden += r.Baselined
+	}
+	count.Entries = c.remaining(results).Len()
+	count.Mended = max(0, c.matcher.Baseline.Len()-count.Entries)
+	return count
+}
+
+// Baseline records the findings of a check in sluice.baseline, so that later checks report only others. With prune it records
+// nothing new, and drops the entries that are mended. Entries for what the check did not judge are kept.
+// It returns the check's results, in which only what was not recorded is left: a check that was incomplete never is.
+func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]rules.Result, BaselineCount, error) {
+	if o.Since != "" || o.ChangedLines || len(o.Overlay) > 0 {
+		return nil, BaselineCount{}, errors.New("a baseline is of whole files as they are on disk")
+	}
+	o.NoBaseline = true
+	c, err := p.prepare(ctx, o)
+	if err != nil {
+		return nil, BaselineCount{}, err
+	}
+	old, err := c.baseline()
+	switch isWhole := !prune && len(o.Rules) == 0 && rules.Covers(c.ruleOptions.Paths, "."); {
+	case err != nil && (!isWhole || errors.Is(err, baseline.ErrNewer)): // Only a check of everything can replace a damaged one.
+		return nil, BaselineCount{}, err
+	case old == nil && prune:
+		return nil, BaselineCount{}, errors.New("there is no " + baseline.FileName + " to prune; `sluice baseline` writes one")
+	}
+	c.matcher = &baseline.Matcher{Baseline: old, AcceptAll: !prune}
+	c.ruleOptions.Hide, c.ruleOptions.Unabridged = c.matcher.Hide, true
+	results, err := c.run(ctx)
+	if err != nil {
+		return nil, BaselineCount{}, err
+	}
+	return results, c.countBaseline(results), mark(c.workspace.WriteFile(baseline.FileName, c.remaining(results).Encode()), ErrIncomplete)
+}
