@@ -61,6 +61,8 @@ type file struct {
 	rules      []*rules.Rule
 	// open has the findings that the file has now, and tried those of the last text that was tried.
 	open, tried []Mended
+	// waiting names the rules that a need keeps from running on the file now, and triedWaiting those on the last text that was tried.
+	waiting, triedWaiting []string
 }
 
 // File returns the repair of one document. Until [Fixer.Written] is called, the checks of other files see it as repaired.
@@ -85,6 +87,7 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 		return Repair{}, errors.New("it cannot be saved again byte for byte; save it as UTF-8")
 	}
 	f.open, err = f.check(ctx, f.Before)
+	f.waiting = f.triedWaiting
 	if err == nil {
 		err = f.replace(ctx)
 	}
@@ -117,7 +120,11 @@ func (f *file) check(ctx context.Context, data []byte) (findings []Mended, err e
 	options := f.Options
 	options.Paths, options.Unabridged = []string{f.name}, true
 	results, err := rules.Check(ctx, f.treeWith(data), f.rules, options)
+	f.triedWaiting = nil
 	for _, r := range results {
+		if r.Status == rules.Skipped && slices.ContainsFunc(f.rules, func(rule *rules.Rule) bool { return rule.Name == r.Rule && len(rule.Needs) > 0 }) {
+			f.triedWaiting = append(f.triedWaiting, r.Rule)
+		}
 		if r.Status == rules.Incomplete && r.Path == f.name {
 			err = errIncomplete
 		}
@@ -162,6 +169,7 @@ func gone(before, after, targets []Mended) (mended []Mended) {
 // try keeps a text if it mends any of the targets and breaks nothing.
 func (f *file) try(ctx context.Context, text string, targets []Mended, byModel bool) (kept bool, err error) {
 	data, open, mended, err := f.judge(ctx, text, targets)
+	waiting := f.triedWaiting
 	f.tried = open
 	if err != nil || mended == nil {
 		return false, err
@@ -173,7 +181,7 @@ func (f *file) try(ctx context.Context, text string, targets []Mended, byModel b
 		m.ByModel = byModel
 		f.Mended = append(f.Mended, m)
 	}
-	f.text, f.After, f.open = text, data, open
+	f.text, f.After, f.open, f.waiting = text, data, open, waiting
 	return true, nil
 }
 
@@ -182,7 +190,9 @@ func (f *file) judge(ctx context.Context, text string, targets []Mended) (data [
 	if err == nil && text != f.text {
 		open, err = f.check(ctx, data)
 		if err == nil {
-			mended = gone(f.open, open, targets)
+			// The findings of a rule that could not run before were there already.
+			judged := slices.DeleteFunc(slices.Clone(open), func(m Mended) bool { return slices.Contains(f.waiting, m.Rule) })
+			mended = gone(f.open, judged, targets)
 		}
 	}
 	return data, open, mended, ctx.Err() // Any other fault only refuses this text.

@@ -75,12 +75,12 @@ func plainScalar(value any) any {
 
 func dateText(t time.Time) string {
 	// The TOML library marks values without a zone by these location names.
-	switch zone := t.Location().String(); {
-	case zone == "time-local":
+	switch t.Location().String() {
+	case "time-local":
 		return t.Format(time.TimeOnly)
-	case zone == "datetime-local":
+	case "datetime-local":
 		return t.Format("2006-01-02T15:04:05")
-	case zone == "date-local":
+	case "date-local":
 		return t.Format(time.DateOnly)
 	}
 	return t.Format(time.RFC3339Nano)

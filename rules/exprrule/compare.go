@@ -68,15 +68,7 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 		return x.offenders(args[0], counted)
 	}
 
-	wording := amountWords
-	_, isDate := asTime(actual)
-	if _, ok := asTime(limit); ok && isDate {
-		wording = dateWords
-	}
-	need := wording[operator] + show(limit)
-	if _, isSpan := actual.(time.Duration); isSpan && isNumber(limit) {
-		need += " days"
-	}
+	need := needed(actual, operator, limit)
 	f := api.Finding{
 		Message: fmt.Sprintf("%s is %s, needs %s", name, show(actual), need),
 		Actual:  plainText(actual), Expected: expected, Suggestion: fmt.Sprintf("Make %s %s", name, need),
@@ -97,6 +89,20 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 		}
 	}
 	return []api.Finding{f}
+}
+
+// needed says in words what a comparison asks of its subject.
+func needed(actual any, operator string, limit any) string {
+	wording := amountWords
+	_, isDate := asTime(actual)
+	if _, ok := asTime(limit); ok && isDate {
+		wording = dateWords
+	}
+	need := wording[operator] + show(limit)
+	if _, isSpan := actual.(time.Duration); isSpan && isNumber(limit) {
+		need += " days"
+	}
+	return need
 }
 
 // shortfall is how much to add to actual, or with a minus how much to take away.

@@ -146,16 +146,21 @@ func (r *rewriter) Visit(node *ast.Node) {
 	case *ast.ArrayNode, *ast.MapNode:
 		*node = hook("weigh", n)
 	case *ast.BuiltinNode:
-		// These can hold one value many times, and so stand for far more than they occupy.
-		switch n.Name {
-		case "concat", "merge", "flatten":
-			*node = hook("weigh", n)
-		case "map", "groupBy", "sortBy":
-			if predicate, ok := n.Arguments[1].(*ast.PredicateNode); ok {
-				predicate.Node = hook("keep", predicate.Node)
-			}
+		*node = weighed(n)
+	}
+}
+
+// weighed bounds the built-ins that can hold one value many times, and so stand for far more than they occupy.
+func weighed(n *ast.BuiltinNode) ast.Node {
+	switch n.Name {
+	case "concat", "merge", "flatten":
+		return hook("weigh", n)
+	case "map", "groupBy", "sortBy":
+		if predicate, ok := n.Arguments[1].(*ast.PredicateNode); ok {
+			predicate.Node = hook("keep", predicate.Node)
 		}
 	}
+	return n
 }
 
 func (r *rewriter) required(written, value ast.Node, name ...ast.Node) ast.Node {

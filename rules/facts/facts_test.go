@@ -67,7 +67,7 @@ var readings = []struct{ name, file, source, fact, want string }{
 	{"MkDocs", "a.md", "!!! note \"T\"\n    [a](a.md)\n\n    === \"Tab\"\n\n        [b](b.md)\n\n[c](c.md)", "links.url", `["a.md","b.md","c.md"]`},
 	{"colon fences", "a.md", ":::tip[Mind this]\nBody\n:::\n::: details More\n:::", "text", `"Mind this\n\nBody\n\nMore"`},
 	{"anchors", "a.md", "<a name='a'></a>\n\n<div ID=b>\n<input name=c>\n</div>\n\n´<a id=\"d\">´ <!-- <a id=\"e\"> -->", "anchors", `["a","b"]`},
-	{"HTML images", "a.md", "<p>\n<IMG\n src=\"a.png\"\n alt='A > B'>\n</p>", "images", `[{"alt":"A > B","broken":false,"column":1,"external":false,"line":2,"unknown":false,"url":"a.png"}]`},
+	{"HTML images", "a.md", "<p>\n<IMG\n src=\"a.png\"\n alt='A > B'>\n</p>", "images", `[{"alt":"A > B","broken":false,"column":1,"decorative":false,"external":false,"line":2,"unknown":false,"url":"a.png"}]`},
 	{"languages", "a.md", "´´´rust,ignore\n´´´\n~~~js{1,3}\n~~~\n´´´{.py}\n´´´\n´´´ title=\"x\"\n´´´", "code_blocks.lang", `["rust","js","py",""]`},
 	{"open fences", "a.md", "> ´´´\n> a\n\n´´´\nb\n´´´\n´´´´\n´´´", "code_blocks.unclosed", "[true,false,true]"},
 	{"code in a list", "a.md", "- a\n  ´´´\n  b\n   c\n  ´´´", "code_blocks.text", `["b\n c"]`},
@@ -148,7 +148,7 @@ func TestRefusals(t *testing.T) {
 		{"a.toml", "a = " + strings.Repeat(`["]",`, 100_000), "more than 200 deep"},
 		{"a.toml", strings.Repeat("a.", 100_000) + "a = 1", "more than 200 deep"},
 		{"a.md", "one\ncaf\xe9 au lait", "line 2 is not UTF-8"},
-		{"a.md", "\xa4\xa4\xa4\xe5\xa6\x72", "Big5"},
+		{"a.md", "\xa4\xa4\xa4\xe5\xa6\x72", "name its encoding"},
 		{"a.md", "\x89PNG\x00\x00\x00", "not a text file"},
 	} {
 		doc, err := facts.Parse(c.file, []byte(c.source), api.FactNames())

@@ -86,11 +86,7 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 	case "a":
 		w.anchorTag(attributes, start, end)
 	case "img":
-		if src, ok := attributes["src"]; ok {
-			alt, hasAlt := attributes["alt"]
-			isHidden := strings.Trim(attributes["aria-hidden"], "{}") == "true" || attributes["role"] == "presentation" || attributes["role"] == "none"
-			w.addImage(api.Image{URL: src, Alt: alt, Decorative: hasAlt && alt == "" || isHidden}, start, end)
-		}
+		w.imageTag(attributes, start, end)
 	case "br":
 		w.reading().lineBreak()
 	case "code", "kbd", "samp", "pre", "textarea":
@@ -122,6 +118,15 @@ func attributesOf(text string, start int) (attributes map[string]string) {
 		}
 	})
 	return attributes
+}
+
+// imageTag reads the <img> at body[start:end].
+func (w *walker) imageTag(attributes map[string]string, start, end int) {
+	if src, ok := attributes["src"]; ok {
+		alt, hasAlt := attributes["alt"]
+		isHidden := strings.Trim(attributes["aria-hidden"], "{}") == "true" || attributes["role"] == "presentation" || attributes["role"] == "none"
+		w.addImage(api.Image{URL: src, Alt: alt, Decorative: hasAlt && alt == "" || isHidden}, start, end)
+	}
 }
 
 // anchorTag reads the <a> or </a> at body[start:end].

@@ -30,6 +30,7 @@ type step func(context.Context) error
 
 // Revise makes every repair of a new draft that needs no finding. Like questions come together, since the server keeps the start of the last prompt.
 func (w *Writer) Revise(ctx context.Context) error {
+	w.dropEchoes()
 	return w.holdingLength(ctx, w.tidy, w.omit, w.verify, w.place, w.shape, w.complete, w.grow, w.trim)
 }
 

@@ -15,6 +15,21 @@ import (
 // blank matches a placeholder in square brackets that is no link, reference or check box.
 var blank = wording.Pattern(`(?:^|[^\]\w!\\])(\[[\pL][^\[\]\n]{1,60}\])(?:$|[^(\[:])`)
 
+// dropEchoes takes out instructions that the model said back. They go even if the document is then too short.
+func (w *Writer) dropEchoes() {
+	text := w.doc.text
+	for _, s := range slices.Backward(w.doc.sections) {
+		for _, b := range slices.Backward(s.blocks) {
+			if b.Kind == facts.ParagraphBlock && isEcho(b.Source) && !slices.ContainsFunc(b.pieces, func(p piece) bool { return w.theirs[p.raw] }) {
+				text = text[:b.start] + strings.TrimLeft(text[b.end:], "\n")
+			}
+		}
+	}
+	if text != w.doc.text {
+		w.doc = w.parse(strings.TrimRight(text, "\n") + "\n")
+	}
+}
+
 // tidy takes out chatter, a sentence said twice, and placeholders that the notes do not have.
 func (w *Writer) tidy(ctx context.Context) error {
 	const shortestRepeat = 6

@@ -167,9 +167,9 @@ func suitsArticle(before, actual, replacement string) bool {
 	first := strings.ToLower(replacement[:1])
 	switch words[len(words)-1] {
 	case "a":
-		return !strings.Contains("aeiouh", first)
+		return !strings.ContainsAny(first, "aeiouh")
 	case "an":
-		return strings.Contains("aeio", first)
+		return strings.ContainsAny(first, "aeio")
 	}
 	return true
 }

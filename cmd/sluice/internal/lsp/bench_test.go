@@ -53,7 +53,7 @@ func BenchmarkEdit(b *testing.B) {
 	}
 	at, first := protocol.Position{Line: 40}, heap()
 	for b.Loop() {
-		e.change(name, protocol.Range{Start: at, End: protocol.Position{Line: at.Line, Character: min(uint32(e.version), 1)}}, string(rune('a'+e.version%26)))
+		e.change(name, protocol.Range{Start: at, End: protocol.Position{Line: at.Line, Character: min(uint32(e.version), 1)}}, string('a'+e.version%26))
 		<-e.published
 	}
 	b.ReportMetric(float64(whole.Nanoseconds()), "ns/whole-check")

@@ -55,7 +55,7 @@ func newEditor(tb testing.TB, dir string, encoding protocol.PositionEncodingKind
 	conn.Go(context.Background(), protocol.ClientHandler(e, jsonrpc2.MethodNotFoundHandler))
 	e.server = protocol.ServerDispatcher(conn)
 	_, err = e.server.Initialize(e.Context(), &protocol.InitializeParams{
-		RootURI:      new(uri.File(e.dir)), //nolint:staticcheck // Some clients send nothing else.
+		RootURI:      new(uri.File(e.dir)),
 		Capabilities: protocol.ClientCapabilities{General: &protocol.GeneralClientCapabilities{PositionEncodings: []protocol.PositionEncodingKind{encoding}}},
 	})
 	e.must(err)

@@ -55,7 +55,11 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Optio
 	defer worker.Wait()
 	defer cancel()
 	worker.Go(func() { s.work(ctx) })
-	conn.Go(ctx, protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler))
+	handle := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
+	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+		// A request's own context is recycled when it ends, and a project that it opens lives longer.
+		return handle(jsonrpc2.DetachContext(ctx), request)
+	})
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
