@@ -13,7 +13,7 @@ for platform; do
   name=sluice-$version-${platform/\//-}
   mkdir "$stage/$name"
   GOOS=${platform%/*} GOARCH=${platform#*/} go build -trimpath -ldflags=-s -o "$stage/$name/" ./cmd/sluice
-  cp -R LICENSE README.md docs "$stage/$name/"
+  cp -R LICENSE README.md CHANGELOG.md docs "$stage/$name/"
   if [ "${platform%/*}" = windows ]; then
     archives+=("$name.zip")
     rm -f "$out/$name.zip"

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -48,11 +49,17 @@ func newReader(t *testing.T, cache string) reader {
 	return r
 }
 
+// goCache is the user's own, so that a tutorial's module does not compile the standard library again.
+var goCache = sync.OnceValue(func() string {
+	out, _ := exec.Command("go", "env", "GOCACHE").Output()
+	return strings.TrimSpace(string(out))
+})
+
 func (r reader) run(t *testing.T, line string) (output string, code int) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "sh", "-c", line)
-	cmd.Dir, cmd.Env = r.dir, append(os.Environ(), "OLLAMA_HOST=127.0.0.1:1", "XDG_CONFIG_HOME="+r.cache, "XDG_CACHE_HOME="+r.cache)
+	cmd.Dir, cmd.Env = r.dir, append(os.Environ(), "OLLAMA_HOST=127.0.0.1:1", "XDG_CONFIG_HOME="+r.cache, "XDG_CACHE_HOME="+r.cache, "GOCACHE="+goCache())
 	out, err := cmd.CombinedOutput()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code = exit.ExitCode()
@@ -61,7 +68,9 @@ func (r reader) run(t *testing.T, line string) (output string, code int) {
 }
 
 var (
-	// These would reach another machine, compile, or never end, so only their words are checked.
+	// The Makefile's other test targets run these.
+	runElsewhere = regexp.MustCompile(`^(?:make (?:install|dist|demo|test)\b|parallel sluice run|cd house$|go test$|PROBES=)`)
+	// These would reach another machine, compile, or never end. Only their words are checked here, and transcripts run them.
 	unrunnable = regexp.MustCompile(`^sluice mod (?:add|push|sync|build)|--watch|model\.host`)
 	misuse     = regexp.MustCompile(`unknown (?:command|flag|shorthand|key|name)|invalid argument|arg\(s\)|no rule is named|at column \d+ of`)
 	absentFile = regexp.MustCompile(`does not exist|there is no folder|is not pinned|there is no skill|no module is named`)
@@ -75,6 +84,9 @@ func TestTheDocsCommandsRunAndTheirRulesCompile(t *testing.T) {
 			r, where := newReader(t, cache), fmt.Sprint(page, ":", block.Line)
 			switch block.Lang {
 			case "console":
+				if strings.Contains(page, "tutorial") || strings.Contains(block.Text, "sluice run") {
+					continue // A tutorial has its own test, and no test can repeat a real model's words.
+				}
 				line, want, _ := strings.Cut(strings.TrimPrefix(block.Text, "$ "), "\n")
 				if got, _ := r.run(t, line); strings.TrimSpace(got) != strings.TrimSpace(want) {
 					t.Errorf("%s prints\n%s", where, got)
@@ -104,9 +116,15 @@ func (r reader) tryCommands(t *testing.T, where, script string) (tried int) {
 		_ = os.WriteFile(filepath.Join(r.dir, "sluice.toml"), []byte(project), 0o666)
 	}
 	for line := range strings.Lines(script) {
-		if line, _, _ = strings.Cut(strings.TrimSpace(line), " # "); !strings.HasPrefix(line, "sluice ") {
+		line, comment, _ := strings.Cut(strings.TrimSpace(line), " # ")
+		if !strings.HasPrefix(line, "sluice ") {
+			if !strings.HasPrefix(script, "#!") && !runElsewhere.MatchString(line) && !strings.Contains(comment, "untested") {
+				t.Errorf("%s: no test runs %q; add one, or mark it # untested", where, line)
+			}
 			continue
-		} else if tried++; unrunnable.MatchString(line) {
+		}
+		tried++
+		if unrunnable.MatchString(line) {
 			line += " --help"
 		}
 		if out, _ := r.run(t, line); misuse.MatchString(out) {
@@ -114,6 +132,29 @@ func (r reader) tryCommands(t *testing.T, where, script string) (tried int) {
 		}
 	}
 	return tried
+}
+
+// A tutorial is followed from an empty folder: its files are saved, and its commands must print what it shows.
+func TestTheTutorialsPrintWhatTheyShow(t *testing.T) {
+	steps := regexp.MustCompile("(?s)this as `([^`]+)`:\n\n```\\w+\n(.*?)```|```console\n(.*?)```")
+	for _, name := range []string{"rule", "share"} {
+		page, err := os.ReadFile("../../docs/tutorial-" + name + ".md")
+		if err != nil || !steps.Match(page) {
+			t.Fatal(name, "has no steps:", err)
+		}
+		r := reader{t.TempDir(), t.TempDir()}
+		for _, step := range steps.FindAllStringSubmatch(string(page), -1) {
+			if step[1] != "" {
+				_ = os.WriteFile(filepath.Join(r.dir, step[1]), []byte(step[2]), 0o666)
+			}
+			for _, command := range strings.Split("\n"+step[3], "\n$ ")[1:] {
+				line, want, _ := strings.Cut(command, "\n")
+				if got, _ := r.run(t, line); strings.TrimSpace(got) != strings.TrimSpace(want) {
+					t.Errorf("%s: %s prints\n%s", name, line, got)
+				}
+			}
+		}
+	}
 }
 
 func TestTheDocsLinksLeadSomewhere(t *testing.T) {

@@ -110,7 +110,7 @@ func (a *Agent) FirstRequest(stage *engine.Stage, abilities Abilities) (Request,
 	switch stage.Mode {
 	case workflow.Sections:
 		if len(stage.Brief.Outline.Headings) == 0 {
-			return outlineRequest(stage), nil
+			return a.outlineRequest(stage), nil
 		}
 		w, err := a.newWriter(stage, stage.Brief.Outline, abilities.Window)
 		if err != nil {

@@ -163,6 +163,21 @@ func (c *conversation) results(except string) (files []workflow.File) {
 	return files
 }
 
+// lastAnswer returns the latest step's call and result, if that was a short answer from a tool other than read_file.
+func (c *conversation) lastAnswer() *workflow.File {
+	const longest = 300
+	if len(c.turns) == 0 || len(c.turns[len(c.turns)-1].steps) == 0 {
+		return nil
+	}
+	steps := c.turns[len(c.turns)-1].steps
+	s := steps[len(steps)-1]
+	if !s.content || s.call.Name == workflow.ReadFile || len(s.result) > longest {
+		return nil
+	}
+	path, _ := s.call.Args["path"].(string)
+	return &workflow.File{Path: strings.TrimSpace(s.call.Name + " " + path), Text: s.result}
+}
+
 // failures returns the gate's latest word, if it has spoken.
 func (c *conversation) failures() (text string) {
 	for _, t := range c.turns {

@@ -31,7 +31,7 @@ func (a *Agent) outline(ctx context.Context, stage *engine.Stage) (workflow.Outl
 	}
 	const tries = 3
 	for try := range tries * len(a.modelNames()) {
-		request := outlineRequest(stage)
+		request := a.outlineRequest(stage)
 		request.Variation, a.modelIndex = try, try/tries
 		reply, err := a.write(ctx, "propose an outline", request)
 		a.modelIndex = 0
@@ -46,7 +46,7 @@ func (a *Agent) outline(ctx context.Context, stage *engine.Stage) (workflow.Outl
 }
 
 // outlineRequest shows the start of lines from all over the references, so that their size does not matter.
-func outlineRequest(stage *engine.Stage) Request {
+func (a *Agent) outlineRequest(stage *engine.Stage) Request {
 	const mostLines = 24
 	var lines, sample []string
 	for _, file := range stage.Brief.References {
@@ -56,7 +56,7 @@ func outlineRequest(stage *engine.Stage) Request {
 		sample = append(sample, fmt.Sprintf("%.70s", lines[i*len(lines)/min(len(lines), mostLines)]))
 	}
 	text := render("outline.tmpl", map[string]any{"Stage": stage, "Sample": strings.Join(sample, "\n")})
-	return Request{Messages: prompt.Messages(text, render("system.tmpl", sample)), Format: json.RawMessage(outlineFormat), MaxTokens: 300}
+	return Request{Messages: prompt.Messages(text, render("system.tmpl", sample), a.System), Format: json.RawMessage(outlineFormat), MaxTokens: 300}
 }
 
 // titlesIn reads a list too, since a server may ignore the format. A title holds no markup.

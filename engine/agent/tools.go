@@ -265,7 +265,9 @@ func (u *toolUser) dictate(ctx context.Context, path, note string) error {
 	for _, result := range u.results(path) {
 		opening.Notes = append(opening.Notes, prompt.Source{Path: result.Path, Text: result.Text})
 	}
-	request := Request{Messages: opening.With(render("dictate.tmpl", map[string]any{"Stage": u.stage, "Path": path, "Failures": u.failures()})), Variation: u.sent}
+	// The last answer is said again at the end, or a small model works the value out for itself.
+	data := map[string]any{"Stage": u.stage, "Path": path, "Failures": u.failures(), "Last": u.lastAnswer()}
+	request := Request{Messages: opening.With(render("dictate.tmpl", data)), Variation: u.sent}
 	request.MaxTokens = max(u.window-Estimate(request), u.window/8)
 	reply, err := u.write(ctx, "write "+path, request)
 	if errors.Is(err, ErrTooLong) || err == nil && reply.Cut {
