@@ -25,8 +25,13 @@ test: std
 	go test -trimpath ./...
 
 # The race detector needs cgo and a C compiler. The product needs neither.
+# Unless told not to, it has each process sleep for a second as it exits, and the transcripts start thousands.
+# The transcripts that are skipped spend minutes compiling modules.
+test-race: export CGO_ENABLED := 1
+test-race: export GORACE := atexit_sleep_ms=0
 test-race: std
-	CGO_ENABLED=1 go test -trimpath -race ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice
+	go test -trimpath -race ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
+	go test -trimpath -race -run TestScripts -skip '/^(mod_share|mod_pin|mod_write|text_rules|released)$$' ./cmd/sluice
 
 # Fails if an exported name of the last release has gone or changed. At a release, write the snapshot again with `apidiff -m -w`.
 # apidiff takes a type that has moved behind an alias for a change, so the folder moved lists those, and the compiler checks them.

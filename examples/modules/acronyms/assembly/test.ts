@@ -1,9 +1,12 @@
-import { Finding, Pass } from "../../../../guests/assemblyscript";
+import { Document, Finding, Pass } from "../../../../guests/assemblyscript";
 import { defined } from "./checker";
 
 function check(text: string): Finding[] {
   const pass = new Pass();
-  pass.documents.push({ path: "a.md", prose: [{ text, line: 1, column: 1 }] });
+  const doc = new Document();
+  doc.path = "a.md";
+  doc.prose = [{ text, line: 1, column: 1 }];
+  pass.documents.push(doc);
   return defined(pass);
 }
 
