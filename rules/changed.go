@@ -18,6 +18,9 @@ func Affected(ctx context.Context, tree *Tree, rules []*Rule, options Options, c
 		a.isChanged[name] = true
 		if !tree.Exists(name) {
 			a.goneWords = append(a.goneWords, linkWord(name))
+			for dir := path.Dir(name); dir != "." && !a.isChanged[dir] && !tree.Exists(dir); dir = path.Dir(dir) {
+				a.isChanged[dir], a.goneWords = true, append(a.goneWords, strings.ToLower(path.Base(dir)))
+			}
 		}
 	}
 	var probes []*Rule
@@ -40,7 +43,7 @@ func Affected(ctx context.Context, tree *Tree, rules []*Rule, options Options, c
 type affected struct {
 	changed   []string
 	isChanged map[string]bool
-	// goneWords has what a link to each file that has gone would hold.
+	// goneWords has what a link to each file or folder that has gone would hold.
 	goneWords  []string
 	everywhere map[*Rule]bool
 

@@ -23,9 +23,9 @@ type Options struct {
 	Context []string
 	// Only, if it is not nil, says which of its files a rule is to read.
 	Only func(r *Rule, path string) bool
-	// Hide, if it is not nil, is given each result that passed or failed, with the [Identity] of each finding, and may take findings out of it.
+	// Hide, if it is not nil, is given each result that passed or failed, with the fingerprint of each finding, and may take findings out of it.
 	// A rule with none left has passed, for those that need it too. Hide may be called from several goroutines at once.
-	Hide func(result *Result, identities []string)
+	Hide func(result *Result, prints []Fingerprint)
 	// Untrusted are globs of the files whose comments may not switch a rule off.
 	Untrusted []string
 	// Gating runs an error rule even if a rule that it needs has warned, so that a worse document cannot pass by skipping it.

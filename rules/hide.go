@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"hash/crc32"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,13 +21,47 @@ func Identity(f api.Finding, source string) string {
 	if text = strings.TrimSpace(text); text == "" {
 		text = strings.Join(strings.FieldsFunc(f.Message, unicode.IsDigit), "#")
 	}
-	if strings.ContainsAny(text, "\r\n\t") || strings.Contains(text, "  ") {
-		text = strings.Join(strings.Fields(text), " ")
-	}
+	text = unwrapped(text)
 	if len(text) > longest && utf8.RuneCountInString(text) > longest {
 		return string([]rune(text)[:longest]) + "… " + Digest([]byte(text))[:8]
 	}
 	return cmp.Or(text, "#")
+}
+
+// unwrapped returns a text that is the same wherever its lines are broken. Beside Chinese, a break stands for no space.
+func unwrapped(text string) string {
+	var out strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		last, _ := utf8.DecodeLastRuneInString(out.String())
+		first, _ := utf8.DecodeRuneInString(word)
+		if out.Len() > 0 && !isUnspaced(last) && !isUnspaced(first) {
+			out.WriteByte(' ')
+		}
+		out.WriteString(word)
+	}
+	return out.String()
+}
+
+func isUnspaced(r rune) bool { return api.Unspaced(r) || r >= '\u3000' && unicode.IsPunct(r) }
+
+// A Fingerprint is how a finding is known again after its file has been edited.
+type Fingerprint struct {
+	// Text is its [Identity].
+	Text string
+	// Before and After are hashes of a little of the source on each side, or zero. They tell apart findings that have one text.
+	Before, After uint16
+}
+
+// hashBeside hashes the nearest bytes that are not white space, from an offset on, in the direction 1 or -1.
+func hashBeside(source string, at, direction int) uint16 {
+	const wanted, farthest = 16, 200
+	near := make([]byte, 0, wanted)
+	for i := at; 0 <= i && i < len(source) && len(near) < wanted && (i-at)*direction < farthest; i += direction {
+		if source[i] > ' ' {
+			near = append(near, source[i])
+		}
+	}
+	return uint16(crc32.ChecksumIEEE(near))
 }
 
 // hide hands a result to the option Hide. The findings in a private file are known without its text.
@@ -34,16 +69,21 @@ func (c *check) hide(result *Result, ranges *ranger, private bool) {
 	if c.Hide == nil || result.Status != Pass && result.Status != Fail {
 		return
 	}
-	identities := make([]string, len(result.Findings))
+	prints := make([]Fingerprint, len(result.Findings))
 	for i, f := range result.Findings {
 		source := ""
 		if !private && f.EndLine > 0 && f.Path == ranges.doc.Path {
 			start := ranges.cursor.Offset(f.Line, f.Column)
-			source = ranges.doc.Raw[start:max(start, ranges.cursor.Offset(f.EndLine, f.EndColumn))]
+			end := max(start, ranges.cursor.Offset(f.EndLine, f.EndColumn))
+			source = ranges.doc.Raw[start:end]
+			prints[i].Before, prints[i].After = hashBeside(ranges.doc.Raw, start-1, -1), hashBeside(ranges.doc.Raw, end, 1)
+			if f.Target.Line > 0 && !strings.Contains(source, f.Actual) { // The link's target is defined elsewhere.
+				source += " " + f.Actual
+			}
 		}
-		identities[i] = Identity(f, source)
+		prints[i].Text = Identity(f, source)
 	}
-	c.Hide(result, identities)
+	c.Hide(result, prints)
 	if len(result.Findings) == 0 {
 		result.Status, result.URL = Pass, ""
 	}

@@ -56,7 +56,7 @@ func runFix(folder string) error {
 		args = append(args, p.name)
 	}
 	left, err := failing(dir, args...)
-	fmt.Println("| Fault | Planted | Mended | Back to the very bytes | Changed outside its block |\n|---|---|---|---|---|")
+	fmt.Println("| Fault | Planted | Mended | Restored to the original text | Changed outside its block |\n|---|---|---|---|---|")
 	for i, f := range faults {
 		var planted, mended, exact, spilt int
 		for _, p := range slices.DeleteFunc(slices.Clone(plantings), func(p planting) bool { return p.fault != i }) {

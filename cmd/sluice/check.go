@@ -1,9 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime/debug"
 
@@ -108,7 +108,9 @@ func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {
 	options := o.of(in)
 	options.OnBaseline = func(count project.BaselineCount) { found.Baseline = &count }
 	found.Results, err = in.Check(cmd.Context(), options)
-	if err != nil {
+	if o.since == "HEAD" && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; to name a revision, write --changed=REVISION", err)
+	} else if err != nil {
 		return err
 	}
 	found.Verdict = rules.Verdict(found.Results)
@@ -116,20 +118,23 @@ func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {
 	if o.statistics {
 		found.Statistics = tallies
 	}
-	if err := o.write(cmd, in, found); err != nil {
-		return err
-	}
 	warnings := 0
 	for _, tally := range tallies {
 		if tally.Severity == rules.Warning {
 			warnings += tally.Count
 		}
 	}
-	if o.maxWarnings < 0 || warnings <= o.maxWarnings {
-		return exitFor(found.Verdict)
+	tooMany := o.maxWarnings >= 0 && warnings > o.maxWarnings
+	if tooMany && found.Verdict == rules.Pass {
+		found.Verdict = rules.Fail
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "sluice: the check fails with %s, since --max-warnings is %d\n", terminal.Count(warnings, "warning"), o.maxWarnings)
-	return cmp.Or[error](exitFor(found.Verdict), exitFailed)
+	if err := o.write(cmd, in, found); err != nil {
+		return err
+	}
+	if tooMany {
+		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: the check fails with %s, since --max-warnings is %d\n", terminal.Count(warnings, "warning"), o.maxWarnings)
+	}
+	return exitFor(found.Verdict)
 }
 
 // A checkReport is what a check prints as JSON.
@@ -145,7 +150,9 @@ func (o *checkOptions) write(cmd *cobra.Command, in *input, found checkReport) e
 	if *o.format == jsonFormat {
 		return writeJSON(out, found)
 	} else if *o.format != "text" {
-		if err := writeAs(out, in.Project, *o.format, report.OfCheck(found.Results), in.tree()); err != nil {
+		r := report.OfCheck(found.Results)
+		r.Verdict = found.Verdict
+		if err := writeAs(out, in.Project, *o.format, r, in.tree()); err != nil {
 			return err
 		}
 		out = cmd.ErrOrStderr() // That format has no place for the rest.
@@ -161,7 +168,7 @@ func (o *checkOptions) write(cmd *cobra.Command, in *input, found checkReport) e
 		printer.Baseline(found.Baseline.Hidden, found.Baseline.Mended)
 	}
 	if *o.format == "text" {
-		printer.Summary(found.Results)
+		printer.Summary(found.Verdict, found.Results)
 	}
 	return unwritten(printer.Flush())
 }

@@ -208,6 +208,8 @@ func (c *Config) validate() error {
 	for i, glob := range c.Exclude {
 		if !doublestar.ValidatePattern(strings.ReplaceAll(glob, `\`, "/")) {
 			return wrong(workflow.Key{"exclude"}.With(i), "%q is not a valid glob; check its brackets and braces", glob)
+		} else if strings.HasPrefix(glob, "/") {
+			return wrong(workflow.Key{"exclude"}.With(i), "%q starts with a slash; remove it, since every glob starts from the workspace", glob)
 		}
 	}
 	return nil

@@ -85,7 +85,7 @@ func (p page) isInName(start, end int) bool {
 
 var (
 	markBefore  = regexp.MustCompile("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
-	markAfter   = regexp.MustCompile("^(?:[/\\\\=$@#(`]|::)")
+	markAfter   = regexp.MustCompile("^(?:[/=$@#(`]|::|\\\\(?:[^\r\n]|$))")
 	hyphenAfter = regexp.MustCompile(`^-\w`)
 )
 

@@ -81,12 +81,16 @@ func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]r
 	}
 	old, err := c.baseline()
 	switch isWhole := !prune && len(o.Rules) == 0 && rules.Covers(c.ruleOptions.Paths, "."); {
+	case prune && errors.Is(err, baseline.ErrConflict):
 	case err != nil && (!isWhole || errors.Is(err, baseline.ErrNewer)): // Only a check of everything can replace a damaged one.
 		return nil, BaselineCount{}, err
 	case old == nil && prune:
 		return nil, BaselineCount{}, errors.New("there is no " + baseline.FileName + " to prune; `sluice baseline` writes one")
 	}
-	c.matcher = &baseline.Matcher{Baseline: old, AcceptAll: !prune}
+	c.matcher = &baseline.Matcher{Baseline: old, Accepts: func(name string) bool {
+		// A rule that runs only because a named one needs it has nothing new recorded.
+		return !prune && (len(o.Rules) == 0 || slices.ContainsFunc(c.rules, func(r *rules.Rule) bool { return r.Name == name }))
+	}}
 	c.ruleOptions.Hide, c.ruleOptions.Unabridged = c.matcher.Hide, true
 	results, err := c.run(ctx)
 	if err != nil {

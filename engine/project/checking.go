@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ func (c *checking) newTree() *rules.Tree {
 	return tree
 }
 
-// hideAccepted makes the check leave out what the baseline has, and then what is not on a changed line.
+// hideAccepted makes the check leave out what the baseline has, and what is not on a changed line.
 func (c *checking) hideAccepted(ctx context.Context) error {
 	if !c.NoBaseline {
 		accepted, err := c.baseline()
@@ -85,17 +86,33 @@ func (c *checking) hideAccepted(ctx context.Context) error {
 		return nil
 	}
 	lines, err := c.workspace.ChangedLines(ctx, c.Since)
-	byBaseline := c.ruleOptions.Hide
-	c.ruleOptions.Unabridged, c.ruleOptions.Hide = true, func(result *rules.Result, identities []string) {
-		if byBaseline != nil {
-			byBaseline(result, identities)
+	c.ruleOptions.Unabridged, c.ruleOptions.Hide = true, func(result *rules.Result, prints []rules.Fingerprint) {
+		isOld := func(f api.Finding) bool { return !isOnChangedLine(f, lines) }
+		if c.matcher != nil {
+			// The findings on other lines come first, so that none of their entries goes to a new one that is alike.
+			var findings []api.Finding
+			var ordered []rules.Fingerprint
+			for _, old := range []bool{true, false} {
+				for i, f := range result.Findings {
+					if isOld(f) == old {
+						findings, ordered = append(findings, f), append(ordered, prints[i])
+					}
+				}
+			}
+			copy(result.Findings, findings)
+			c.matcher.Hide(result, ordered)
 		}
-		result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool {
-			ranges, isTracked := lines[f.Path]
-			return isTracked && !slices.ContainsFunc(ranges, func(l workspace.Lines) bool { return l.First <= max(f.Line, f.EndLine) && f.Line <= l.Last })
-		})
+		result.Findings = slices.DeleteFunc(result.Findings, isOld)
 	}
 	return err
+}
+
+// isOnChangedLine is also true of a finding against a whole file, and of a link whose definition has changed.
+func isOnChangedLine(f api.Finding, lines map[string][]workspace.Lines) bool {
+	ranges, isTracked := lines[f.Path]
+	return !isTracked || f.Unplaced || slices.ContainsFunc(ranges, func(l workspace.Lines) bool {
+		return l.First <= max(f.Line, f.EndLine) && f.Line <= l.Last || l.First <= f.Target.Line && f.Target.Line <= l.Last
+	})
 }
 
 func (c *checking) run(ctx context.Context) ([]rules.Result, error) {
@@ -140,6 +157,9 @@ func (c *checking) narrow(ctx context.Context, options *rules.Options) (bool, er
 	}
 	if err != nil || len(changed) == 0 {
 		return false, err
+	}
+	if name := filepath.Base(c.File); c.File != "" && slices.Contains(changed, name) {
+		c.options.Progress.Note(name + " has changed too; to hold the unchanged files to its rules, check without --changed")
 	}
 	options.Files = append([]string{}, options.Files...)
 	given := options.Paths

@@ -79,7 +79,7 @@ type pageView struct {
 	Files               []*fileView
 	Unknown             []check
 	Tallies             []*tally
-	Findings            int
+	Findings, Baselined int
 	MoreStages, Unshown int
 }
 
@@ -105,6 +105,9 @@ type findingView struct {
 // HTML writes one page, which loads nothing and runs no script.
 func (r Report) HTML(out io.Writer, language Language, m Material) error {
 	v := pageView{Report: r, Language: language, Style: template.CSS(pageStyle), IsCheck: r.isCheck()} //nolint:gosec // The style is ours.
+	for c := range r.checks() {
+		v.Baselined += c.Baselined
+	}
 	if !v.IsCheck {
 		v.Steps, v.Shown = r.Next(language, printable), r.stageViews(m)
 		v.MoreStages = len(r.Stages) - len(v.Shown)

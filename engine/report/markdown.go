@@ -312,6 +312,9 @@ func evidenceOf(p *page, result rules.Result) string {
 	if result.Waived > 0 {
 		parts = append(parts, p.say("%d switched off by comments", result.Waived))
 	}
+	if result.Baselined > 0 {
+		parts = append(parts, p.say("%d hidden by the baseline", result.Baselined))
+	}
 	return strings.Join(parts, "; ")
 }
 

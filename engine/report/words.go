@@ -55,7 +55,7 @@ var chinese = sync.OnceValue(func() map[string]string {
 		"Models: %s.": "模型：%s。", "Git revision: %s.": "Git 版本：%s。", "The workspace has no git revision.": "工作区没有 Git 版本。",
 		"approved by a person": "已由人工批准", "reused from an earlier run": "沿用先前的运行结果",
 		"%s; its results describe the older version": "%s；其结果针对的是旧版本",
-		"no findings": "未发现问题", "%d more": "另有 %d 条", "%d unknown until the site is built": "%d 个链接须构建站点后才能确定", "%d switched off by comments": "%d 条被注释关闭", "stage %s did not get to it": "阶段 %s 尚未运行此规则",
+		"no findings": "未发现问题", "%d more": "另有 %d 条", "Hidden by the baseline": "被基线隐藏", "%d hidden by the baseline": "%d 条被基线隐藏", "%d unknown until the site is built": "%d 个链接须构建站点后才能确定", "%d switched off by comments": "%d 条被注释关闭", "stage %s did not get to it": "阶段 %s 尚未运行此规则",
 		"Basis: %s.": "依据：%s。", "Suggestion: %s": "建议：%s",
 		"Nothing is left to do.": "没有待办事项。",
 		"Read %s, then run `sluice approve %s`, or `sluice reject %[2]s -m MESSAGE`.":       "请阅读 %s，然后运行 `sluice approve %s` 或 `sluice reject %[2]s -m 意见`。",

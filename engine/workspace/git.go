@@ -56,7 +56,7 @@ func (w *Workspace) Changed(ctx context.Context, since string) ([]string, error)
 	}
 	question := []string{"ls-files", "-z"} // Before the first commit, every file is new.
 	if base, err := w.git(ctx, "merge-base", "--end-of-options", since, "HEAD"); err == nil {
-		question = []string{"diff", "--no-ext-diff", "--no-renames", "--name-only", "--relative", "-z", strings.TrimSpace(base), "--"}
+		question = []string{"-c", "core.fileMode=false", "diff", "--no-ext-diff", "--no-renames", "--name-only", "--relative", "-z", strings.TrimSpace(base), "--"}
 	} else if since != "HEAD" {
 		return nil, fmt.Errorf("--changed=%s: git finds no commit that it shares with HEAD; check its name, and fetch the history if this clone is shallow", since)
 	}
@@ -94,11 +94,15 @@ func (w *Workspace) ChangedLines(ctx context.Context, since string) (map[string]
 	if err != nil {
 		return changed, nil //nolint:nilerr // There is no commit yet, or Changed reports the fault.
 	}
-	patch, err := w.git(ctx, "-c", "core.quotePath=false", "diff", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-color", "--no-prefix", "--relative",
+	patch, err := w.git(ctx, "-c", "core.quotePath=false", "diff", "--no-ext-diff", "--no-textconv", "--find-renames", "--no-color", "--no-prefix", "--relative",
 		"--unified=0", "--inter-hunk-context=0", "--output-indicator-new=>", strings.TrimSpace(base), "--")
 	name := ""
 	for line := range strings.Lines(patch) {
-		if header, ok := strings.CutPrefix(line, "+++ "); ok {
+		if strings.HasPrefix(line, "diff ") {
+			name = ""
+		} else if strings.HasPrefix(line, "Binary files ") {
+			delete(changed, name)
+		} else if header, ok := cutAnyPrefix(line, "+++ ", "rename to "); ok {
 			name = strings.TrimRight(header, "\t\n")
 			if unquoted, err := strconv.Unquote(name); err == nil && name[0] == '"' {
 				name = unquoted
@@ -113,4 +117,13 @@ func (w *Workspace) ChangedLines(ctx context.Context, since string) (map[string]
 		}
 	}
 	return changed, err
+}
+
+func cutAnyPrefix(line string, prefixes ...string) (rest string, found bool) {
+	for _, prefix := range prefixes {
+		if rest, found = strings.CutPrefix(line, prefix); found {
+			break
+		}
+	}
+	return rest, found
 }

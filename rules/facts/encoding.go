@@ -67,7 +67,7 @@ func (e Encoding) decodeLegacy(data []byte) ([]byte, error) {
 	case e == "" && (err != nil || at >= 0 || !isMostlyGB2312(data)):
 		return nil, fmt.Errorf(`line %d is not UTF-8, UTF-16 or GB18030; save the file as UTF-8, or name its encoding in sluice.toml, as in encoding = "windows-1252"`, lineOf(data, firstInvalid(data)))
 	case err != nil || at >= 0:
-		return nil, fmt.Errorf("line %d is neither UTF-8 nor %s; save the file as UTF-8, or correct the setting encoding", lineOf(decoded, max(at, 0)), e)
+		return nil, fmt.Errorf("line %d is not valid %s; save the file as UTF-8, or correct the setting encoding", lineOf(decoded, max(at, 0)), e)
 	}
 	return decoded, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,7 +15,6 @@ import (
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
 )
 
 const fixAll = protocol.CodeActionKindSourceFixAll + ".sluice"
@@ -137,39 +135,6 @@ func (q inquiry) replacement(f api.Finding) *protocol.CodeAction {
 		}
 	}
 	return q.action(title, protocol.CodeActionKindQuickFix, q.edit(start, end, *f.Replacement))
-}
-
-// waiver returns the action that adds a comment, or nil if none would switch the rule off there.
-// The comment ends the line, where it splits no paragraph, list or table. For a heading, a fence and the like it stands above.
-func (q inquiry) waiver(ctx context.Context, rule string, number int) *protocol.CodeAction {
-	text, start := q.document.text, q.at(number, 1)
-	line := text[start:q.at(number, math.MaxInt)]
-	comment := func(where string) string {
-		if facts.Format(q.path) == "mdx" {
-			return "{/* sluice-disable-" + where + " " + rule + " */}"
-		}
-		return "<!-- sluice-disable-" + where + " " + rule + " -->"
-	}
-	lineEnd, content := "\n", strings.TrimLeft(line, " \t>")
-	if strings.Contains(text, "\r\n") {
-		lineEnd = "\r\n"
-	}
-	at, added := start+len(strings.TrimRight(line, " \t|\\")), " "+comment("line")
-	isUnderlined := slices.ContainsFunc([]string{"==", "--"}, func(marks string) bool { return strings.HasPrefix(text[q.at(number+1, 1):], marks) })
-	if isUnderlined || slices.ContainsFunc([]string{"#", "```", "~~~", ":::", "$$", "!!!"}, func(opener string) bool { return strings.HasPrefix(content, opener) }) {
-		at, added = start, line[:len(line)-len(content)]+comment("next-line")+lineEnd
-	}
-	results, err := q.run(ctx, q.with(text[:at]+added+text[at:]))
-	waived := func(results []rules.Result) (n int) {
-		for _, r := range results {
-			n += r.Waived
-		}
-		return n
-	}
-	if err != nil || waived(results) <= waived(q.results) {
-		return nil
-	}
-	return q.action("Switch off "+rule+" on this line", protocol.CodeActionKindQuickFix, q.edit(at, at, added))
 }
 
 // mendAll returns the edits that `sluice fix --no-model` would make, one for each line if no line comes or goes, so that the cursor stays.

@@ -19,7 +19,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// work checks documents as they change. It also looks at the configuration every second, since not every client says when files change.
+// work checks documents as they change. Every second it checks again those that may link to an edited one, and looks at the configuration, since not every client says when files change.
 func (s *server) work(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
@@ -33,6 +33,7 @@ func (s *server) work(ctx context.Context) {
 			if s.isOutOfDate() {
 				s.filesChanged()
 			}
+			s.spreadEdits()
 		}
 		for name, ok := s.next(); ok && ctx.Err() == nil; name, ok = s.next() {
 			s.diagnose(ctx, name, shown)
@@ -76,8 +77,8 @@ func (s *server) isOutOfDate() bool {
 // outcomeOf checks a document, unless this version has been. The caller holds the checker's lock.
 func (s *server) outcomeOf(ctx context.Context, d *document) *outcome {
 	s.mu.Lock()
-	onDisk := s.onDisk
-	s.onDisk = false
+	onDisk, recheck := s.onDisk, s.recheck
+	s.onDisk, s.recheck = false, false
 	s.mu.Unlock()
 	open := s.openDocuments()
 	if onDisk {
@@ -86,6 +87,8 @@ func (s *server) outcomeOf(ctx context.Context, d *document) *outcome {
 				p.Refresh()
 			}
 		}
+	}
+	if recheck {
 		for _, other := range open {
 			other.checked = nil
 		}

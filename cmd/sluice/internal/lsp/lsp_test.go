@@ -171,6 +171,40 @@ func TestActionsAndHover(t *testing.T) {
 	}
 }
 
+func TestAWaiverLeavesThePageAsItReads(t *testing.T) {
+	const comment = "<!-- sluice-disable-line plain -->"
+	for _, c := range []struct {
+		text string
+		line uint32
+		want string
+	}{
+		{"utilize [a](\na.md) c\n", 0, "<!-- sluice-disable-next-line plain -->\nutilize [a](\na.md) c\n"},
+		{"b\nutilize [a](\na.md) c\n", 1, ""},
+		{"utilize a\n--flag b\n", 0, "utilize a " + comment + "\n--flag b\n"},
+		{"utilize 很好\n继续\n", 0, "utilize 很好" + comment + "\n继续\n"},
+	} {
+		e := newEditor(t, t.TempDir(), "utf-16")
+		e.write("sluice.toml", settings)
+		e.open("a.md", c.text)
+		if got := e.actions("a.md", c.text, protocol.Position{Line: c.line, Character: 1})["Switch off plain on this line"]; got != c.want {
+			t.Errorf("%q becomes %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestAnEditReachesThePagesThatLinkToIt(t *testing.T) {
+	e := newEditor(t, t.TempDir(), "utf-16")
+	e.write("sluice.toml", settings)
+	e.write("b.md", "# X\n")
+	e.open("b.md", "# X\n")
+	e.open("a.md", "[b](b.md#x)\n")
+	e.await("a.md")
+	e.change("b.md", protocol.Range{Start: protocol.Position{Character: 2}, End: protocol.Position{Character: 3}}, "Y")
+	e.await("a.md", "0:0-0:11 links")
+	e.must(e.server.DidClose(t.Context(), &protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.uri("b.md")}}))
+	e.await("a.md")
+}
+
 func TestTheConfigurationIsReloadedAndItsFaultIsADiagnostic(t *testing.T) {
 	e := newEditor(t, t.TempDir(), "utf-16")
 	e.open("a.md", "We utilize TODO")

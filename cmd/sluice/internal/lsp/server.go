@@ -31,6 +31,8 @@ type server struct {
 	// pending lists the documents whose diagnostics are out of date, the most urgent first. OnDisk says that files have changed too.
 	pending          []uri.URI
 	onDisk, shutDown bool
+	// edited says that a document has changed since the others were checked, and recheck that their outcomes are to be forgotten.
+	edited, recheck bool
 
 	checker *checker
 }
@@ -145,11 +147,15 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 		}
 	}
 	s.update(old.uri, &document{uri: old.uri, path: old.path, version: params.TextDocument.Version, text: text})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.edited = len(s.documents) > 1
 	return nil
 }
 
 func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
 	s.update(params.TextDocument.URI, nil)
+	s.filesChanged()
 	return nil
 }
 
@@ -185,6 +191,21 @@ func (s *server) filesChanged() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.onDisk = true
+	s.queueAll()
+}
+
+// spreadEdits has every document checked again if one has been edited.
+func (s *server) spreadEdits() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.edited {
+		s.queueAll()
+	}
+}
+
+// queueAll is called with the lock held.
+func (s *server) queueAll() {
+	s.edited, s.recheck = false, true
 	for name := range s.documents {
 		if !slices.Contains(s.pending, name) {
 			s.pending = append(s.pending, name)

@@ -81,7 +81,7 @@ func (p *Printer) finding(r rules.Result, f api.Finding, source excerpt) {
 }
 
 // Summary writes the verdict and what it rests on.
-func (p *Printer) Summary(results []rules.Result) {
+func (p *Printer) Summary(verdict rules.Status, results []rules.Result) {
 	files, names := map[string]bool{}, map[string]bool{}
 	findings, statuses, unknown, waived := map[rules.Severity]int{}, map[rules.Status]int{}, map[string]int{}, 0
 	for _, r := range results {
@@ -114,7 +114,6 @@ func (p *Printer) Summary(results []rules.Result) {
 		links += n
 	}
 	add(links, "link", " unknown until the site is built")
-	verdict := rules.Verdict(results)
 	p.printf("%s %s (%s, %s)\n", p.paint(statusStyles[verdict], string(verdict)+":"), strings.Join(parts, ", "), Count(len(files), "file"), Count(len(names), "rule"))
 }
 

@@ -1,0 +1,80 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
+)
+
+var (
+	// ownLine matches the start of a line that a comment may not follow, and underline the line below a heading of that kind.
+	ownLine   = regexp.MustCompile("^(?:#{1,6}(?:[ \t]|$)|```|~~~|:::|\\$\\$|!!!)")
+	underline = regexp.MustCompile(`^(?:=+|-+)[ \t]*(?:[\r\n]|$)`)
+)
+
+// waiver returns the action that adds a comment, or nil if none would switch the rule off there and leave the page as it reads.
+// The comment ends the line, where it splits no paragraph, list or table. For a heading, a fence and the like it stands above.
+func (q inquiry) waiver(ctx context.Context, rule string, number int) *protocol.CodeAction {
+	text, start := q.document.text, q.at(number, 1)
+	line := text[start:q.at(number, math.MaxInt)]
+	comment := func(where string) string {
+		if facts.Format(q.path) == "mdx" {
+			return "{/* sluice-disable-" + where + " " + rule + " */}"
+		}
+		return "<!-- sluice-disable-" + where + " " + rule + " -->"
+	}
+	lineEnd, content := "\n", strings.TrimLeft(line, " \t>")
+	if strings.Contains(text, "\r\n") {
+		lineEnd = "\r\n"
+	}
+	type insertion struct {
+		at   int
+		text string
+	}
+	end := start + len(strings.TrimRight(line, " \t|\\"))
+	choices := []insertion{{end, " " + comment("line")}, {end, comment("line")}, {start, line[:len(line)-len(content)] + comment("next-line") + lineEnd}}
+	if ownLine.MatchString(content) || underline.MatchString(text[q.at(number+1, 1):]) {
+		choices = choices[2:]
+	}
+	before := q.appearance(text)
+	for _, choice := range choices {
+		edited := text[:choice.at] + choice.text + text[choice.at:]
+		if q.appearance(edited) != before {
+			continue
+		}
+		if results, err := q.run(ctx, q.with(edited)); err == nil && waived(results) > waived(q.results) {
+			return q.action("Switch off "+rule+" on this line", protocol.CodeActionKindQuickFix, q.edit(choice.at, choice.at, choice.text))
+		}
+	}
+	return nil
+}
+
+func waived(results []rules.Result) (n int) {
+	for _, r := range results {
+		n += r.Waived
+	}
+	return n
+}
+
+// appearance sums up what a reader sees of a text, wherever its lines are.
+func (q inquiry) appearance(text string) string {
+	doc, err := facts.Parse(q.path, []byte(text), []string{"text", "paragraphs", "links", "images", "code_spans"})
+	if err != nil {
+		return err.Error()
+	}
+	seen := strings.Fields(doc.Text)
+	for _, link := range doc.Links {
+		seen = append(seen, link.URL)
+	}
+	for _, code := range doc.CodeSpans {
+		seen = append(seen, code.Text)
+	}
+	return fmt.Sprint(len(doc.Paragraphs), len(doc.Images), seen)
+}
