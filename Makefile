@@ -1,10 +1,12 @@
 STD := engine/modules/bundled/std.wasm
 export CGO_ENABLED := 0
+# Every tool gets the same flag, so that they share one build cache.
+export GOFLAGS += -trimpath
 
 .PHONY: build install dist test-clients test-sites test-install std guests test test-race test-api test-model test-guests test-registry lint lint-guests bench eval demo clean
 
 build: std
-	go build -trimpath -o bin/sluice ./cmd/sluice
+	go build -o bin/sluice ./cmd/sluice
 
 PREFIX ?= $(HOME)/.local
 install: build
@@ -19,19 +21,20 @@ dist: std
 # The binary embeds the std module.
 # Without the commit stamp, the module's digest changes only with its source.
 std:
-	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -ldflags=-s -o $(STD) ./guests/std
+	GOOS=wasip1 GOARCH=wasm go build -buildvcs=false -ldflags=-s -o $(STD) ./guests/std
 
 test: std
-	go test -trimpath ./...
+	go test ./...
 
 # The race detector needs cgo and a C compiler. The product needs neither.
 # Unless told not to, it has each process sleep for a second as it exits, and the transcripts start thousands.
-# The transcripts that are skipped spend minutes compiling modules.
+# It leaves wazero alone, which would otherwise take a minute to compile each module.
+RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false -d=checkptr=0'
 test-race: export CGO_ENABLED := 1
 test-race: export GORACE := atexit_sleep_ms=0
 test-race: std
-	go test -trimpath -race ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
-	go test -trimpath -race -run TestScripts -skip '/^(mod_share|mod_pin|mod_write|text_rules|released)$$' ./cmd/sluice
+	go test $(RACE) ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
+	go test $(RACE) -run TestScripts ./cmd/sluice
 
 # Fails if an exported name of the last release has gone or changed. At a release, write the snapshot again with `apidiff -m -w`.
 # apidiff takes a type that has moved behind an alias for a change, so the folder moved lists those, and the compiler checks them.
@@ -39,11 +42,11 @@ RELEASED := cmd/sluice/testdata/released
 APIDIFF := go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 test-api:
 	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api.export sluice.example/sluice) && ! printf '%s' "$$changes" | grep -vxFf $(RELEASED)/moved/changes.txt
-	go vet -trimpath ./$(RELEASED)/moved
+	go vet ./$(RELEASED)/moved
 
 # One short run against a real Ollama and the smallest SmolLM2.
 test-model: std
-	SIZE=135M examples/with-ollama.sh go test -trimpath -count=1 -tags model -run TestRealModel ./cmd/sluice
+	SIZE=135M examples/with-ollama.sh go test -count=1 -tags model -run TestRealModel ./cmd/sluice
 
 # The Rust and AssemblyScript guests. These need cargo with the wasm32-unknown-unknown target, and npm.
 CRATES := guests/conformance/rust examples/modules/cjk-spacing
@@ -54,31 +57,32 @@ guests: build
 	for dir in $(CRATES) $(PACKAGES); do bin/sluice mod build $$dir || exit; done
 
 test-guests: guests
-	PROBES=$(CURDIR)/guests/conformance/rust/rust.wasm:$(CURDIR)/guests/conformance/assemblyscript/assemblyscript.wasm go test -trimpath -count=1 ./guests/conformance
+	PROBES=$(CURDIR)/guests/conformance/rust/rust.wasm:$(CURDIR)/guests/conformance/assemblyscript/assemblyscript.wasm go test -count=1 ./guests/conformance
 	cargo test --quiet --manifest-path examples/modules/cjk-spacing/Cargo.toml
 	npm --prefix examples/modules/acronyms --silent test
-	go test -trimpath -count=1 -tags tools -run TestToolchains ./cmd/sluice
+	go test -count=1 -tags tools -run TestToolchains ./cmd/sluice
 
 # This needs docker-registry, skopeo and ssh-keygen.
 test-registry: std
-	go test -trimpath -count=1 -tags tools -run TestRegistry ./cmd/sluice
+	go test -count=1 -tags tools -run TestRegistry ./cmd/sluice
 
 # Other people's programs: an MCP client, SARIF's schema, Chromium, GNU parallel, Neovim and pre-commit.
 test-clients: std
 	npm --prefix cmd/sluice/testdata/clients install --silent --legacy-peer-deps
-	go test -trimpath -count=1 -tags tools -run TestClients ./cmd/sluice
+	go test -count=1 -tags tools -run TestClients ./cmd/sluice
 
 # This needs hugo, and mkdocs with pymdown-extensions.
 test-sites:
-	go test -trimpath -count=1 -tags tools -run TestGenerators ./rules
+	go test -count=1 -tags tools -run TestGenerators ./rules
 
 # The Linux archive, and an install from a clone of the last commit.
 test-install: std
-	go test -trimpath -count=1 -tags tools -run TestInstall ./cmd/sluice
+	go test -count=1 -tags tools -run TestInstall ./cmd/sluice
 
+# The packages that have files of their own for Windows are vetted for it too.
 lint:
-	go vet -trimpath -tags tools,model ./...
-	GOOS=windows go vet -trimpath ./cmd/sluice
+	go vet -tags tools,model ./...
+	GOOS=windows go vet ./engine/workspace ./rules/command ./wasmhost/internal/worker
 	golangci-lint run --build-tags tools,model
 
 lint-guests: guests
@@ -93,7 +97,7 @@ bench: build
 # EVAL is jobs, `claims FILE`, `ifeval FILE` or `fix FOLDER`; see cmd/eval. Results are kept in .cache/eval until you remove them.
 EVAL ?= jobs
 eval: build
-	go build -trimpath -o bin/eval ./cmd/eval
+	go build -o bin/eval ./cmd/eval
 	@examples/with-ollama.sh bin/eval $(EVAL)
 
 demo: build

@@ -49,7 +49,7 @@ func runIFEval(file string) error {
 		}
 	}
 	fmt.Println("| Method | Prompts met | Calls | Output tokens |\n|---|---|---|---|")
-	for i, name := range []string{"One try", "Four blind tries", "Sluice, four attempts"} {
+	for i, name := range []string{"One try", "Up to four tries, with no feedback", "Sluice, four attempts"} {
 		fmt.Printf("| %s | %d of %d | %d | %d |\n", name, passed[i], len(all), totals[i].Calls, totals[i].Output)
 	}
 	return nil
