@@ -64,8 +64,14 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 		return x.offenders(subject, list)
 	}
 	if count, ok := limit.(int); ok && len(counted) > 0 && (count == 0 && (operator == "==" || operator == "<=") || count == 1 && operator == "<") {
-		_, args := callee(subject)
-		return x.offenders(args[0], counted)
+		function, args := callee(subject)
+		if function == "len" {
+			return x.offenders(args[0], counted)
+		}
+		// A count of zero says what none says.
+		if findings, err := x.quantifier(&ast.BuiltinNode{Name: "none", Arguments: args}, true); err == nil && len(findings) > 0 {
+			return findings
+		}
 	}
 
 	need := needed(actual, operator, limit)

@@ -62,6 +62,8 @@ func TestExplanations(t *testing.T) {
 		`let most = 1; all(headings, .level<=most)`: `14:1 heading "Using the kettle": level is 3, needs at most 1`,
 		`all(meta.tags, # == "a")`:                  `6:1 "b": it is "b", needs "a"`,
 		`count(headings, true) == 1`:                `14:1 count(headings, true) is 2, needs 1`,
+		`count(links, .url endsWith "b.md") == 0`:   `16:15 link "b.md": url ends with "b.md"`,
+		`count(links, .url endsWith "b.md") < 1`:    `16:15 link "b.md": url ends with "b.md"`,
 		`len(placeholders) == 0`:                    `12:35 placeholder "TODO" is left in the text`,
 		`none(placeholders, true)`:                  `12:35 placeholder "TODO" is left in the text`,
 		`not (lower(text) contains "we utilise")`:   `12:1 lower(text) contains "We utilise"`,
