@@ -28,13 +28,13 @@ test: std
 
 # The race detector needs cgo and a C compiler. The product needs neither.
 # Unless told not to, it has each process sleep for a second as it exits, and the transcripts start thousands.
-# It leaves wazero alone, which would otherwise take a minute to compile each module.
-RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false -d=checkptr=0'
-test-race: export CGO_ENABLED := 1
-test-race: export GORACE := atexit_sleep_ms=0
-test-race: std
-	go test $(RACE) ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
-	go test $(RACE) -run TestScripts ./cmd/sluice
+# Compiling a module under it takes a minute, so the plain binary compiles std first, and the transcripts with other modules are skipped.
+RACE := CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race
+RACE_CACHE := $(CURDIR)/.cache/race
+test-race: build
+	$(RACE) ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
+	rm -rf $(RACE_CACHE) && echo Tea. | XDG_CACHE_HOME=$(RACE_CACHE) bin/sluice check -e std/repetition -
+	TEST_CACHE=$(RACE_CACHE) $(RACE) -run TestScripts -skip '/^(mod_.*|text_rules|released)$$' ./cmd/sluice
 
 # Fails if an exported name of the last release has gone or changed. At a release, write the snapshot again with `apidiff -m -w`.
 # apidiff takes a type that has moved behind an alias for a change, so the folder moved lists those, and the compiler checks them.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"encoding/pem"
 	"errors"
@@ -43,7 +44,8 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 		t.Fatal(err)
 	}
 	caches := strings.Split(string(goEnv), "\n")
-	cache := t.TempDir() // shared, so that std is compiled once
+	// The scripts share a cache, so that std is compiled once.
+	cache := cmp.Or(os.Getenv("TEST_CACHE"), t.TempDir())
 	testscript.Run(t, testscript.Params{
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
