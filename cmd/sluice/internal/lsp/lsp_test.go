@@ -231,3 +231,13 @@ func TestPositionsAndOffsetsAgree(t *testing.T) {
 		}
 	})
 }
+
+func TestADecodedReplyOutlivesItsBuffer(t *testing.T) {
+	var actions []protocol.CommandOrCodeAction
+	data := []byte(`[{"title":"Fix","kind":"quickfix"}]`)
+	err := codec{}.Unmarshal(data, &actions)
+	clear(data)
+	if err != nil || actions[0].(*protocol.CodeAction).Title != "Fix" {
+		t.Errorf("got %+v, %v", actions, err)
+	}
+}

@@ -40,8 +40,12 @@ type server struct {
 // codec is the protocol's own. Its ready-made connection is not used, since that handles edits in any order.
 type codec struct{}
 
-func (codec) Marshal(value any) ([]byte, error)     { return protocol.Marshal(value) }
-func (codec) Unmarshal(data []byte, into any) error { return protocol.Unmarshal(data, into) }
+func (codec) Marshal(value any) ([]byte, error) { return protocol.Marshal(value) }
+
+// Unmarshal decodes a copy, since a reply's strings can point into data, which the connection reuses.
+func (codec) Unmarshal(data []byte, into any) error {
+	return protocol.Unmarshal(slices.Clone(data), into)
+}
 
 // Serve answers one client until it says to exit, or goes away.
 func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Options, version string) error {
