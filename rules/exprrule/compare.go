@@ -64,14 +64,7 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 		return x.offenders(subject, list)
 	}
 	if count, ok := limit.(int); ok && len(counted) > 0 && (count == 0 && (operator == "==" || operator == "<=") || count == 1 && operator == "<") {
-		function, args := callee(subject)
-		if function == "len" {
-			return x.offenders(args[0], counted)
-		}
-		// A count of zero says what none says.
-		if findings, err := x.quantifier(&ast.BuiltinNode{Name: "none", Arguments: args}, true); err == nil && len(findings) > 0 {
-			return findings
-		}
+		return x.unwanted(subject, counted)
 	}
 
 	need := needed(actual, operator, limit)
@@ -178,6 +171,18 @@ func (x *explainer) counted(subject ast.Node) []any {
 		}
 	}
 	return counted
+}
+
+// unwanted explains a len or a count that should be zero. A count is explained by its condition, as none is.
+func (x *explainer) unwanted(subject ast.Node, counted []any) []api.Finding {
+	function, args := callee(subject)
+	if function == "count" {
+		findings, err := x.quantifier(&ast.BuiltinNode{Name: "none", Arguments: args}, true)
+		if err == nil && len(findings) > 0 {
+			return findings
+		}
+	}
+	return x.offenders(args[0], counted)
 }
 
 // offenders gives a finding to each element of a list that should be empty.
