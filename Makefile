@@ -33,8 +33,8 @@ RACE := CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race
 RACE_CACHE := $(CURDIR)/.cache/race
 test-race: build
 	$(RACE) ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
-	rm -rf $(RACE_CACHE) && echo Tea. | XDG_CACHE_HOME=$(RACE_CACHE) bin/sluice check -e std/repetition -
-	TEST_CACHE=$(RACE_CACHE) $(RACE) -run TestScripts -skip '/^(mod_.*|text_rules|released)$$' ./cmd/sluice
+	rm -rf "$(RACE_CACHE)" && echo Tea. | XDG_CACHE_HOME="$(RACE_CACHE)" bin/sluice check -e std/repetition -
+	TEST_CACHE="$(RACE_CACHE)" $(RACE) -run TestScripts -skip '/^(mod_.*|text_rules|released)$$' ./cmd/sluice
 
 # Fails if an exported name of the last release has gone or changed. At a release, write the snapshot again with `apidiff -m -w`.
 # apidiff takes a type that has moved behind an alias for a change, so the folder moved lists those, and the compiler checks them.
@@ -57,7 +57,7 @@ guests: build
 	for dir in $(CRATES) $(PACKAGES); do bin/sluice mod build $$dir || exit; done
 
 test-guests: guests
-	PROBES=$(CURDIR)/guests/conformance/rust/rust.wasm:$(CURDIR)/guests/conformance/assemblyscript/assemblyscript.wasm go test -count=1 ./guests/conformance
+	PROBES="$(CURDIR)/guests/conformance/rust/rust.wasm:$(CURDIR)/guests/conformance/assemblyscript/assemblyscript.wasm" go test -count=1 ./guests/conformance
 	cargo test --quiet --manifest-path examples/modules/cjk-spacing/Cargo.toml
 	npm --prefix examples/modules/acronyms --silent test
 	go test -count=1 -tags tools -run TestToolchains ./cmd/sluice
