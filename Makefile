@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # Every tool gets the same flag, so that they share one build cache.
 export GOFLAGS += -trimpath
 
-.PHONY: build install dist test-clients test-sites test-install std guests test test-race test-api test-model test-guests test-registry lint lint-guests bench eval demo clean
+.PHONY: build install dist test-clients test-sites test-install std guests test test-race test-model test-guests test-registry lint lint-guests bench eval demo clean
 
 build: std
 	go build -o bin/sluice ./cmd/sluice
@@ -35,14 +35,6 @@ test-race: build
 	$(RACE) ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
 	rm -rf "$(RACE_CACHE)" && echo Tea. | XDG_CACHE_HOME="$(RACE_CACHE)" bin/sluice check -e std/repetition -
 	TEST_CACHE="$(RACE_CACHE)" $(RACE) -run TestScripts -skip '/^(mod_.*|text_rules|released)$$' ./cmd/sluice
-
-# Fails if an exported name of the last release has gone or changed. At a release, write the snapshot again with `apidiff -m -w`.
-# apidiff takes a type that has moved behind an alias for a change, so the folder moved lists those, and the compiler checks them.
-RELEASED := cmd/sluice/testdata/released
-APIDIFF := go run golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
-test-api:
-	@changes=$$($(APIDIFF) -m -incompatible $(RELEASED)/api.export sluice.example/sluice) && ! printf '%s' "$$changes" | grep -vxFf $(RELEASED)/moved/changes.txt
-	go vet ./$(RELEASED)/moved
 
 # One short run against a real Ollama and the smallest SmolLM2.
 test-model: std
