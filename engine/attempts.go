@@ -1,20 +1,21 @@
 package engine
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
 )
 
 // A Draft is a version of a stage's one output.
 type Draft struct {
-	Text string
+	// First is the text as the model wrote it, before any repair. It is kept, so that a person can have it back.
+	First, Text string
 	// Faults are what the driver knows to be wrong with it. They fail it too.
 	Faults []api.Finding
 	// Trace says where its lines came from, and Review what is known of each sentence. Both are optional.
@@ -45,6 +46,8 @@ type attempts struct {
 
 	used       int
 	best, last *attempt
+	// first is the digest of the first draft.
+	first string
 }
 
 // remain reports whether the model should try again. It should not once a checker has failed to run, since no draft would mend that.
@@ -81,8 +84,19 @@ func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error)
 		return results, as.announce(a)
 	}
 	data := as.encode(output, d.Text)
+	if as.first == "" {
+		first := as.encode(output, cmp.Or(d.First, d.Text))
+		if as.first = rules.Digest(first); !bytes.Equal(first, data) {
+			if err := as.write("", output, first); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if err := as.write("", output, data); err != nil {
 		return nil, err
+	}
+	if d.Review != nil && as.first != rules.Digest(data) {
+		d.Review.FirstDraft = as.first
 	}
 	as.last = &attempt{draft: data} // If the gate does not finish, this has a better draft put back.
 	a, err := as.judge(ctx, as.used+1, d.Faults)
@@ -97,35 +111,28 @@ func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error)
 // rank makes an attempt the last one, and also the best if it is.
 func (as *attempts) rank(a *attempt) {
 	as.last = a
-	if as.best == nil || a.verdict() != rules.Fail || slices.Compare(as.badnessOf(a), as.badnessOf(as.best)) < 0 {
+	if as.best == nil || a.verdict() != rules.Fail || slices.Compare(a.badness(), as.best.badness()) < 0 {
 		as.best = a
 	}
 }
 
-// badnessOf puts an attempt that wrote nothing after all others.
-func (as *attempts) badnessOf(a *attempt) []int {
+// badness returns a key by which the better of two attempts sorts first. It counts the rules that an attempt fails,
+// and then how much there is to mend. One that wrote nothing comes after all others.
+func (a *attempt) badness() []int {
 	if a.draft == nil && a.files == nil {
 		return []int{1}
 	}
-	return append([]int{0}, badness(as.Stage, a.draft, a.gate.Results)...)
-}
-
-func badness(stage *workflow.Stage, draft []byte, results []rules.Result) []int {
-	var failed, findings, wordsOut int
-	for _, r := range results {
-		if r.Blocks() {
-			failed, findings = failed+1, findings+len(r.Findings)
+	failed, toMend := 0, 0
+	for _, r := range a.gate.Results {
+		if !r.Blocks() {
+			continue
+		}
+		failed++
+		for _, f := range r.Findings {
+			toMend += max(1, f.Shortfall, f.Excess)
 		}
 	}
-	if len(draft) > 0 && len(stage.Outputs) > 0 {
-		if doc, err := facts.Parse(stage.Outputs[0], draft, []string{"words"}); err == nil {
-			wordsOut = max(0, stage.Demands.MinWords-doc.Words)
-			if stage.Demands.MaxWords > 0 {
-				wordsOut += max(0, doc.Words-stage.Demands.MaxWords)
-			}
-		}
-	}
-	return []int{failed, wordsOut, findings}
+	return []int{0, failed, toMend}
 }
 
 // snapshot notes the files of an attempt in tools mode. The journal keeps the bytes of any that a later write replaces.

@@ -16,19 +16,24 @@ import (
 type Brief struct {
 	// Task is the stage's own, and Within those of the stages around it.
 	Task, Within string
-	References   []workflow.File
-	Outline      workflow.Outline
-	Skills       []api.Skill
-	Tools        []Tool
+	// References are less what is withheld. They are set only for a stage that has started.
+	References []workflow.File
+	Outline    workflow.Outline
+	Skills     []api.Skill
+	Tools      []Tool
 	// Rejection is what a person said against an earlier draft.
 	Rejection string
 
 	digests map[journal.Role]map[string]string
+	// sources are the references whole.
+	sources     []workflow.File
+	withholding withholding
 }
 
 // readBrief returns as much of a brief as can be read, and an error for each part that cannot.
 func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	b := Brief{Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage.Tools), digests: map[journal.Role]map[string]string{}}
+	b.withholding.patterns = stage.Withhold
 	var problems []error
 	note := func(err error) { problems = append(problems, err) }
 	read := func(role journal.Role, with func(*rules.Tree) error) {
@@ -55,7 +60,7 @@ func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 		}
 	}
 	read(journal.Reference, func(tree *rules.Tree) (err error) {
-		b.References, err = v.references(tree, globs, stage)
+		b.sources, err = v.references(tree, globs, stage)
 		return err
 	})
 	read(journal.Skill, func(tree *rules.Tree) error {
@@ -100,10 +105,13 @@ func (v view) references(tree *rules.Tree, globs []string, stage *workflow.Stage
 // digest stands for all that the model is told, beside the bytes of its inputs.
 func (b Brief) digest(stage *workflow.Stage) string {
 	texts := []string{b.Task, b.Within}
-	for _, file := range slices.Concat(b.References, b.Outline.Templates) {
+	for _, file := range slices.Concat(b.sources, b.Outline.Templates) {
 		if !rules.Covers(stage.Writable(), file.Path) {
 			texts = append(texts, file.Values...)
 		}
+	}
+	for _, re := range stage.Withhold {
+		texts = append(texts, re.String())
 	}
 	return digestOf(texts, stage.Mode == workflow.Tools, stage.Writable(), stage.Tools)
 }

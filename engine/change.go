@@ -44,7 +44,7 @@ func (v view) briefChange(stage *workflow.Stage, brief Brief, tree *rules.Tree) 
 		return changes(changed)
 	} else if record.Start.Task != brief.digest(stage) {
 		return "its task changed"
-	} else if was := record.Start.Grounding; was != "" && was != groundingOf(stage) && len(brief.References) > 0 {
+	} else if was := record.Start.Grounding; was != "" && isStricter(groundingOf(stage), was) && len(brief.sources) > 0 {
 		return "its grounding changed"
 	}
 	return ""
@@ -99,8 +99,12 @@ func groundingOf(stage *workflow.Stage) string {
 		return ""
 	case stage.Grounding != "":
 		return stage.Grounding
-	case stage.Mode == workflow.Sections:
-		return workflow.Close
 	}
 	return "none"
+}
+
+// isStricter reports whether a grounding would compare or mend what an earlier one did not.
+func isStricter(now, was string) bool {
+	order := []string{workflow.Off, "none", workflow.Loose, workflow.Close}
+	return slices.Index(order, now) > slices.Index(order, was)
 }

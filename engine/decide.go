@@ -3,39 +3,83 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/suggest"
 )
 
-// Decide records a person's decision on a waiting stage, bound to the files as its gate saw them.
-// On a batch it is one on each item that waits. A session offers a model no way to get here.
+// Decide records a person's decision on a stage that waits for one, or their rejection of a document that a model has finished.
+// On a batch it is one on each item that waits, or with none on each that is finished. A session offers a model no way to get here.
 func Decide(p Project, j *journal.Journal, name string, approved bool, message string) error {
 	if !approved && strings.TrimSpace(message) == "" {
 		return errors.New("a rejection needs a message that says what to change; pass it with -m")
 	}
+	v := newView(p, j.State)
 	var names []string
-	var waiting []journal.Standing
+	var own journal.Standing
+	var waiting, finished []string
 	for _, s := range Standings(p, j.State) {
 		names = append(names, s.Name)
+		if s.Name == name {
+			own = s
+		} else if s.Item == "" || s.Parent != name {
+			continue
+		}
 		switch {
-		case s.Item != "" && s.Parent == name && s.Status == journal.Waiting:
-			waiting = append(waiting, s)
-		case s.Name != name, waiting != nil:
-		case s.Status == journal.Stale:
-			return fmt.Errorf("stage %s is stale: %s; `sluice run` checks it again, and then you can decide", name, s.Reason)
-		case s.Status != journal.Waiting:
-			return fmt.Errorf("stage %s is %s, and not waiting for a person; see `sluice status`", name, s.Status)
-		default:
-			waiting = append(waiting, s)
+		case v.Plan.Stages[v.position(s.Name)].Batch != nil && s.Item == "":
+		case s.Status == journal.Waiting:
+			waiting = append(waiting, s.Name)
+		case !approved && v.canRevise(s):
+			finished = append(finished, s.Name)
 		}
 	}
 	if waiting == nil {
-		return fmt.Errorf("no stage is named %q; %s", name, suggest.Hint(name, names))
+		waiting = finished
 	}
-	for _, s := range waiting {
-		_ = j.Append(journal.Event{Stage: s.Name, Decision: &journal.Decision{Approved: approved, Message: message, Files: j.Stage(s.Name).End.Gate.Files}})
+	switch {
+	case waiting != nil:
+	case own.Name == "":
+		return fmt.Errorf("no stage is named %q; %s", name, suggest.Hint(name, names))
+	case own.Status == journal.Stale:
+		return fmt.Errorf("stage %s is stale: %s; `sluice run` checks it again, and then you can decide", name, own.Reason)
+	case approved:
+		return fmt.Errorf("stage %s is %s, and not waiting for a person; see `sluice status`", name, own.Status)
+	default:
+		return fmt.Errorf("stage %s is %s, and has no finished document of a model's to revise; see `sluice status`", name, own.Status)
+	}
+	tree := v.files()
+	for _, stage := range waiting {
+		files := map[string]string{}
+		for file := range j.Stage(stage).End.Gate.Files {
+			files[file] = tree.FileDigest(file)
+		}
+		if approved { // It is bound to the files as the gate saw them.
+			files = j.Stage(stage).End.Gate.Files
+		}
+		_ = j.Append(journal.Event{Stage: stage, Decision: &journal.Decision{Approved: approved, Message: message, Files: files}})
 	}
 	return j.Err()
+}
+
+// canRevise reports whether a stage's model has finished a document that the next run would not simply write again. A person may have edited it since.
+func (v view) canRevise(s journal.Standing) bool {
+	stage, record := v.Plan.Stages[v.position(s.Name)], v.state.Stage(s.Name)
+	if stage.Mode == "" || record.End == nil || !record.Concluded || len(record.End.Gate.Files) == 0 {
+		return false
+	}
+	if s.Status != journal.Stale {
+		return s.Status == journal.Passed || s.Status == journal.Failed
+	}
+	if s.Item != "" {
+		items, _ := v.items(stage) // The standing was made from the same list.
+		i := slices.IndexFunc(items, func(item workflow.Item) bool { return item.Value == s.Item })
+		if stage, _ = stage.Batch.Stage(items[i]); stage == nil {
+			return false
+		}
+	}
+	brief, err := v.readBrief(stage)
+	return err == nil && v.briefChange(stage, brief, v.gateTree()) == ""
 }

@@ -58,7 +58,7 @@ func (t fileTools) readFile(tree *rules.Tree, given string, page int) (string, e
 	if err != nil {
 		return "", refusal{err}
 	}
-	pages := t.pages(text)
+	pages := t.pages(t.redactSource(name, text))
 	page = max(page, 1)
 	switch {
 	case page > len(pages):
@@ -112,7 +112,7 @@ func (t fileTools) searchText(ctx context.Context, tree *rules.Tree, call *journ
 			break
 		}
 		text, _ := workflow.ReadText(tree, name) // A file that is not text has no lines.
-		for i, line := range strings.Split(text, "\n") {
+		for i, line := range strings.Split(t.redactSource(name, text), "\n") {
 			if at := sought.FindStringIndex(line); at != nil {
 				if len(line) > longestLine {
 					line = "…" + strings.ToValidUTF8(line[max(0, at[0]-longestLine/3):min(len(line), at[0]+longestLine)], "") + "…"

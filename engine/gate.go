@@ -11,7 +11,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// HumanRule is the name of the check that fails files which are still as a person rejected them.
+// HumanRule is the name of the check that fails files which are still as a person rejected them, or which no model has revised since.
 const HumanRule = "human"
 
 // A gate judges a stage's files. It writes and records nothing.
@@ -28,11 +28,14 @@ func (g gate) judge(ctx context.Context, faults []api.Finding) (journal.Gate, er
 	if err == nil {
 		err = g.checkAgainstOriginals(ctx, checked)
 	}
+	if err == nil {
+		checked, err = g.addDraftRules(ctx, tree, checked)
+	}
 	if err != nil {
 		return journal.Gate{}, err
 	}
 	verdict := journal.Gate{Results: append(results, checked...), Rules: rulesOf(g.Stage), Basis: g.gateBasis(g.Stage), Files: g.judgedFiles(tree)}
-	if d := g.record.Decision; g.Human && d != nil && !d.Approved && maps.Equal(d.Files, verdict.Files) {
+	if d := g.record.Decision; d != nil && !d.Approved && (maps.Equal(d.Files, verdict.Files) || !g.Human && !g.record.Revised && g.Mode != "") {
 		path := append(slices.Sorted(maps.Keys(d.Files)), "")[0]
 		verdict.Results = append(verdict.Results, rules.Judged(HumanRule, path, api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}))
 	}

@@ -14,7 +14,7 @@ import (
 // The names under which the engine reports its own checks of a stage's outputs.
 const (
 	outputRule  = "output"
-	outlineRule = "outline"
+	OutlineRule = "outline"
 )
 
 var emptyOutput = api.Finding{Message: "the output is empty", Actual: "no text", Expected: "text", Suggestion: "Write the whole document"}
@@ -75,32 +75,30 @@ func (s scope) isLeftOver(tree *rules.Tree, name string) bool {
 	return isOwn
 }
 
-// checkOutline fails each section of the outline that has no text.
+// checkOutline fails each section of the outline that is empty, or that the template has and the output lacks. The gate's own rules report any other that is missing.
 func (s scope) checkOutline(tree *rules.Tree) rules.Result {
-	output := s.Outputs[0]
+	output, headings := s.Outputs[0], s.brief.Outline.Headings
 	doc, err := tree.Load(output, []string{"sections"})
 	if err != nil {
-		return unreadable(outlineRule, output, err)
+		return unreadable(OutlineRule, output, err)
 	}
 	var wanted, found []string
-	for _, h := range s.brief.Outline.Headings {
+	for _, h := range headings {
 		wanted = append(wanted, h.Title)
 	}
 	for _, section := range doc.Sections {
 		found = append(found, section.Title)
 	}
-	var findings []api.Finding
+	findings := slices.DeleteFunc(exprrule.MissingSections(doc, workflow.HeadingsOf(headings)), func(f api.Finding) bool { return slices.Contains(s.Demands.Sections, f.Expected) })
 	for i, at := range exprrule.MatchSections(wanted, found) {
-		f := api.Finding{Actual: "0 words", Expected: "text", Suggestion: "Write this section"}
-		switch {
-		case at < 0:
-			f.Message = fmt.Sprintf("section %q is missing", wanted[i])
-		case doc.Sections[at].Words == 0 && !s.brief.Outline.Headings[i].Bare:
-			f.Message, f.Line = fmt.Sprintf("section %q has no text", wanted[i]), doc.Sections[at].Line
-		default:
-			continue
+		if at >= 0 && doc.Sections[at].Empty && !headings[i].Bare {
+			findings = append(findings, api.Finding{
+				Line: doc.Sections[at].Line, Message: fmt.Sprintf("section %q has no text", wanted[i]), Actual: "0 words", Expected: wanted[i],
+				Suggestion: "Write this section", Where: api.After,
+			})
 		}
-		findings = append(findings, f)
 	}
-	return rules.Judged(outlineRule, output, findings...)
+	result := rules.Judged(OutlineRule, output, findings...)
+	result.Findings = rules.Divide(doc, result.Findings)
+	return result
 }

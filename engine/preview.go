@@ -21,5 +21,6 @@ func Preview(p Project, state *journal.State, stage *workflow.Stage) (*Stage, er
 		stage = first
 	}
 	brief, err := v.readBrief(stage)
+	brief.applyWithholding(stage)
 	return &Stage{Stage: stage, Brief: brief}, err
 }

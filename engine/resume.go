@@ -22,7 +22,6 @@ type opening struct {
 	// These are the fields of the same names in [Stage].
 	draft    string
 	failures []rules.Result
-	edits    []string
 }
 
 // A resumer compares a stage with its record in the journal, and decides where its work starts.
@@ -61,9 +60,9 @@ func (r *resumer) start(ctx context.Context) error {
 		r.why = r.gateChange(r.Stage, tree)
 		r.reused = r.why == "" && r.settled()
 		if r.reused {
-			r.tell("reused: nothing has changed")
+			r.tell(r.reuseNote())
 			return nil
-		} else if r.Mode != "" && r.gaveUp(tree) && editsIn(end.Review) == nil {
+		} else if r.Mode != "" && r.gaveUp(tree) && !isEdited(end.Review) {
 			r.tell("tried afresh")
 			return r.begin(nil)
 		}
@@ -85,6 +84,13 @@ func (r *resumer) tell(note string) {
 	if r.started != nil && r.record.Start != nil {
 		r.started(note)
 	}
+}
+
+func (r *resumer) reuseNote() string {
+	if r.record.Writer == "" {
+		return "reused: nothing has changed"
+	}
+	return "reused: nothing has changed since " + r.record.Writer + " wrote it; --fresh writes it again"
 }
 
 // settled reports that nothing is left to do for a stage, if nothing has changed.
@@ -119,14 +125,18 @@ func (r *resumer) checkAsItIs(ctx context.Context) error {
 	if r.Mode == "" {
 		number = 1
 	}
-	a, err := r.judge(ctx, number, nil)
-	if err != nil {
-		return err
+	var draft []byte
+	var review *journal.Review
+	var err error
+	if r.Mode != "" && r.Mode != workflow.Tools && r.tree().FileDigest(r.Outputs[0]) != "" {
+		draft, err = r.tree().ReadFile(r.Outputs[0])
+		review, *r.gate.edits = r.carryReview(draft)
 	}
-	if r.Mode != "" && r.Mode != workflow.Tools && a.gate.Files[r.Outputs[0]] != "" {
-		a.draft, err = r.tree().ReadFile(r.Outputs[0])
-		a.review = r.carryReview(a.draft)
+	a, judgeErr := r.judge(ctx, number, nil)
+	if judgeErr != nil {
+		return judgeErr
 	}
+	a.draft, a.review = draft, review
 	r.rank(a)
 	if errors.Is(err, rules.ErrPrivate) {
 		if a.verdict() != rules.Fail {
@@ -147,7 +157,7 @@ func (r *resumer) begin(from *attempt) (err error) {
 		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(result rules.Result) bool { return !result.Blocks() })
 		start.Opened, start.Wrote, start.Shared = r.record.Opened, r.record.Wrote, r.record.Shared
 		if from.draft != nil {
-			start.Edits = editsIn(from.review)
+			start.Edits, start.Removed = r.gate.edits.Wrote, r.gate.edits.Removed
 			start.Draft, err = r.journal.Keep(from.draft)
 			if err != nil {
 				return err
@@ -175,7 +185,7 @@ func (r *resumer) resume() error {
 	if err == nil {
 		r.draft, err = r.text(data)
 	}
-	r.edits = start.Edits
+	*r.gate.edits, r.first = Edits{start.Edits, start.Removed}, start.Draft
 	if r.best == nil {
 		r.best = &attempt{draft: data, gate: journal.Gate{Results: start.Failures, Gating: len(start.Failures)}}
 	}
@@ -185,7 +195,7 @@ func (r *resumer) resume() error {
 // restoreReferences gives a stage its references as they were at its start, though it has since written over them or added to them.
 func (r *resumer) restoreReferences() error {
 	var references []workflow.File
-	for _, file := range r.brief.References {
+	for _, file := range r.brief.sources {
 		i := slices.IndexFunc(r.record.Start.Inputs, func(in journal.Input) bool { return in.Path == file.Path })
 		if i < 0 {
 			continue
@@ -202,7 +212,7 @@ func (r *resumer) restoreReferences() error {
 		}
 		references = append(references, file)
 	}
-	r.brief.References = references
+	r.brief.sources = references
 	return nil
 }
 

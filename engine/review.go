@@ -1,58 +1,75 @@
 package engine
 
 import (
+	"slices"
+	"strings"
+
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
 
-// carryReview brings the review of a stage's last end up to date with its output as it is now.
-// A sentence that is still there keeps what is known of it, and any other is a person's.
-func (s scope) carryReview(draft []byte) *journal.Review {
-	earlier := &journal.Review{Path: s.Outputs[0]}
-	if s.record.End != nil && s.record.End.Review != nil {
-		earlier = s.record.End.Review
-	} else if !facts.IsProse(s.Outputs[0]) || s.writtenBy(s.Outputs[0], rules.Digest(draft)) >= 0 {
-		return nil
-	}
-	text, _ := s.text(draft) // The gate reports a file that cannot be read.
-	name := s.Outputs[0]
-	if !facts.IsMarkdown(name) {
-		name += ".md"
-	}
-	pieces, _ := facts.Pieces(name, text, false)
-	known := map[string]journal.Sentence{}
-	for _, sentence := range earlier.Sentences {
-		known[sentence.Text] = sentence
-	}
-	review := *earlier
-	review.Sentences = nil
-	for _, p := range pieces {
-		if p.Kind == facts.Heading || p.Kind == facts.Field || p.Text == "" {
-			continue
-		}
-		sentence, ok := known[p.Text]
-		if !ok {
-			sentence = journal.Sentence{Text: p.Text, Kind: journal.Edited}
-		}
-		sentence.Line, sentence.Column = p.Line, p.Column
-		review.Sentences = append(review.Sentences, sentence)
-	}
-	if s.writtenBy(s.Outputs[0], rules.Digest(draft)) < 0 {
-		review.Unmet = nil // A person has the document as they want it.
-	}
-	return &review
+// Edits are what a person has done to a model's document.
+type Edits struct {
+	// Wrote has the source of each sentence, heading or other piece that they wrote or changed.
+	Wrote []string
+	// Removed has the sentences that they took out, as a reader saw them.
+	Removed []string
 }
 
-// editsIn lists the sentences that a person wrote.
-func editsIn(review *journal.Review) (texts []string) {
-	if review == nil {
-		return nil
+// Any reports whether a person has changed the document.
+func (e Edits) Any() bool { return len(e.Wrote)+len(e.Removed) > 0 }
+
+// cover reports whether a person wrote the text at an offset.
+func (e Edits) cover(text string, at int) bool {
+	return slices.ContainsFunc(e.Wrote, func(source string) bool {
+		return strings.Contains(text[max(0, at-len(source)+1):min(len(text), at+len(source))], source)
+	})
+}
+
+// carryReview brings the review of a stage's last end up to date with its output as it is now.
+// A piece that is still there keeps what is known of it, and any other is a person's.
+func (s scope) carryReview(draft []byte) (_ *journal.Review, edits Edits) {
+	output := s.Outputs[0]
+	review, isModels := journal.Review{Path: output}, s.writtenBy(output, rules.Digest(draft)) >= 0
+	if s.record.End != nil && s.record.End.Review != nil {
+		review = *s.record.End.Review
+	} else if isModels {
+		return nil, edits
 	}
+	if !facts.IsProse(output) {
+		return &review, edits
+	}
+	text, _ := s.text(draft) // The gate reports a file that cannot be read.
+	pieces, _ := facts.Pieces(output, text, false)
+	known, gone := map[string][]journal.Sentence{}, slices.Clone(review.Removed)
 	for _, sentence := range review.Sentences {
-		if sentence.Kind == journal.Edited {
-			texts = append(texts, sentence.Text)
-		}
+		known[sentence.Text], gone = append(known[sentence.Text], sentence), append(gone, sentence.Text)
 	}
-	return texts
+	review.Sentences = nil
+	present := map[string]bool{}
+	for _, p := range pieces {
+		source := text[p.Start:p.End]
+		sentence := journal.NewSentence(p.Span, source, journal.Edited)
+		if i := slices.IndexFunc(known[p.Text], sentence.HasSourceOf); i >= 0 {
+			sentence = known[p.Text][i]
+			sentence.Line, sentence.Column = p.Line, p.Column
+		} else if isModels {
+			sentence.Kind = journal.Unchecked
+		}
+		if sentence.Kind == journal.Edited {
+			edits.Wrote = append(edits.Wrote, source)
+		}
+		review.Sentences, present[p.Text] = append(review.Sentences, sentence), true
+	}
+	if !isModels {
+		review.Removed = slices.DeleteFunc(gone, func(text string) bool { return present[text] })
+	}
+	edits.Removed = review.Removed
+	return &review, edits
+}
+
+// isEdited reports whether a review has a change that a person made.
+func isEdited(review *journal.Review) bool {
+	return review != nil && (len(review.Removed) > 0 || slices.ContainsFunc(review.Sentences, func(s journal.Sentence) bool { return s.Kind == journal.Edited }))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -18,6 +19,8 @@ type ruleRunner struct {
 	scope
 	// answers keeps what a model has told the rules that ask one.
 	answers api.Answers
+	// edits are what a person has done to the stage's one output.
+	edits *Edits
 }
 
 // check runs rules on the stage's outputs. If it has none, it runs them on its references and on the Markdown that it wrote.
@@ -27,8 +30,11 @@ func (run ruleRunner) check(ctx context.Context, tree *rules.Tree, list []*rules
 	}
 	options := rules.Options{
 		Paths: []string{"."}, Gating: true, Untrusted: slices.Concat(run.Untrusted, run.writable, run.Writable()),
-		Shared: run.sharedAt(run.Stage), Skills: run.brief.Skills, Answers: run.answers,
+		Shared: run.sharedAt(run.Stage), Skills: run.brief.Skills, Answers: run.answers, Redact: run.redactContext,
 		Task: strings.TrimSpace(strings.Join([]string{run.brief.Within, run.Description, run.brief.Task}, "\n")),
+	}
+	if slices.Contains(list, run.DraftRule(workflow.WithheldRule)) {
+		options.Shared["withheld"] = run.brief.withholding.secrets
 	}
 	for _, reference := range run.brief.References {
 		options.Context = append(options.Context, reference.Path)
@@ -63,14 +69,45 @@ func (run ruleRunner) check(ctx context.Context, tree *rules.Tree, list []*rules
 	return rules.Check(ctx, tree, list, options)
 }
 
-// try runs the wanted rules on a draft of the stage's one output, without writing it. It leaves out those that run a program or ask a model.
-func (run ruleRunner) try(ctx context.Context, draft string, wanted func(*rules.Rule) bool) ([]rules.Result, error) {
+// try runs the gate on a draft of the stage's one output, without writing it.
+func (run ruleRunner) try(ctx context.Context, draft string, judged bool) ([]rules.Result, error) {
 	output := run.Outputs[0]
 	tree := run.gateTree().Withhold(func(name string) bool { return name != output && run.isPrivate(name) })
 	tree.Put(output, []byte(draft))
-	return run.check(ctx, tree, slices.DeleteFunc(slices.Clone(run.Checks), func(rule *rules.Rule) bool {
-		return !wanted(rule) || slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{rule}), func(r *rules.Rule) bool { return r.Ask != "" || len(r.Command) > 0 })
+	results, err := run.check(ctx, tree, slices.DeleteFunc(slices.Clone(run.Checks), func(rule *rules.Rule) bool {
+		return slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{rule}), func(r *rules.Rule) bool { return r.Ask != "" && !judged || len(r.Command) > 0 })
 	}))
+	if err != nil {
+		return nil, err
+	}
+	if isBlank(output, draft) {
+		results = append(results, rules.Judged(outputRule, output, emptyOutput))
+	} else if run.Mode == workflow.Sections {
+		results = append(results, run.checkOutline(tree))
+	}
+	return run.addDraftRules(ctx, tree, results)
+}
+
+// addDraftRules adds the results of the draft pack. It judges only a model's work: not what a person wrote, and not a document that has already passed.
+func (run ruleRunner) addDraftRules(ctx context.Context, tree *rules.Tree, results []rules.Result) ([]rules.Result, error) {
+	if end := run.record.End; len(run.Outputs) == 0 || end != nil && (end.Status == journal.Passed || end.Status == journal.Waiting) {
+		return results, nil
+	}
+	more, err := run.check(ctx, tree, run.DraftRules)
+	for _, r := range more {
+		if len(run.edits.Wrote) > 0 && len(r.Findings) > 0 {
+			text, _ := workflow.ReadText(tree, r.Path) // The rule has just read it.
+			cursor := facts.NewCursor(text)
+			r.Findings = slices.DeleteFunc(r.Findings, func(f api.Finding) bool { return run.edits.cover(text, cursor.Offset(f.Line, f.Column)) })
+			if len(r.Findings) == 0 {
+				r.Status = rules.Pass
+			}
+		}
+		if r.Status != rules.Skipped && indexOf(results, r) < 0 {
+			results = append(results, r)
+		}
+	}
+	return results, err
 }
 
 // checkAgainstOriginals keeps a model from passing by changing a source to agree with its text. If the stage has rewritten

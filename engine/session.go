@@ -87,8 +87,3 @@ func (s *Session) StagesToRecheck() (stages []*Stage) {
 	}
 	return stages
 }
-
-// Moved returns the stages whose gates must be run again.
-//
-// Deprecated: Use [Session.StagesToRecheck].
-func (s *Session) Moved() []*Stage { return s.StagesToRecheck() }

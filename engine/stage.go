@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
 
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
@@ -20,8 +22,8 @@ type Stage struct {
 	// Draft is a document to mend, and Failures are what is wrong with the files on disk. Both may be empty.
 	Draft    string
 	Failures []rules.Result
-	// Edits are the sentences of Draft that a person wrote, as the sentences fact has them.
-	Edits []string
+	// Edits are what a person has done to Draft.
+	Edits Edits
 	// PageSize is about the most bytes that a tool returns at once. The default is 16 KiB.
 	PageSize int
 	// OnStart, if set, is told whether a stage that has run before is reused, checked again, resumed or redone, and why.
@@ -48,7 +50,7 @@ func newStage(l *ledger, planned *workflow.Stage, final bool) *Stage {
 				s.OnReplace(name)
 			}
 		}},
-		gate: gate{ruleRunner{s.scope, s}},
+		gate: gate{ruleRunner{s.scope, s, &s.Edits}},
 		judged: func(number int, results []rules.Result) {
 			if s.OnGate != nil {
 				s.OnGate(number, results)
@@ -65,9 +67,16 @@ func (s *Stage) Start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if end := s.scope.record.End; end != nil { // A gate that is run again reads the sources as the writer did.
+		s.Brief.withholding.judged = slices.DeleteFunc(slices.Clone(end.Withheld), func(w journal.Withheld) bool { return w.Pattern })
+	}
+	s.Brief.applyWithholding(s.Stage)
 	r := &resumer{attempts: &s.attempts, final: s.final, started: s.OnStart}
 	err = r.start(ctx)
-	s.opening, s.Draft, s.Failures, s.Edits = r.opening, r.draft, r.failures, r.edits
+	s.opening, s.Draft, s.Failures = r.opening, r.draft, r.failures
+	if s.Open() {
+		s.Withhold(nil)
+	}
 	return err
 }
 
@@ -136,16 +145,15 @@ func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
 	return s.attempts.submit(ctx, d)
 }
 
-// Try runs the wanted rules of the gate on a draft of the stage's one output. It writes and records
-// nothing and costs no attempt, so it leaves out the rules that run a program or ask a model.
-func (s *Stage) Try(ctx context.Context, draft string, wanted func(*rules.Rule) bool) ([]rules.Result, error) {
-	return s.attempts.gate.try(ctx, draft, wanted)
+// Try runs the gate on a draft of the stage's one output. It writes nothing and costs no attempt, so it leaves out
+// the rules that run a program. It runs those that ask a model only if judged is set.
+func (s *Stage) Try(ctx context.Context, draft string, judged bool) ([]rules.Result, error) {
+	return s.attempts.gate.try(ctx, draft, judged)
 }
 
-// Badness returns a key by which [slices.Compare] puts the better of two drafts first.
-// It counts the rules that the draft fails, then the words by which its length is wrong, and then its findings.
-func (s *Stage) Badness(draft string, results []rules.Result) []int {
-	return badness(s.Stage, []byte(draft), results)
+// Rejected reports whether the work in hand is to answer a person's rejection.
+func (s *Stage) Rejected() bool {
+	return slices.ContainsFunc(s.Failures, func(r rules.Result) bool { return r.Rule == HumanRule })
 }
 
 // Call runs a tool for the model, and records the call. What the model got wrong is in the result, and an
@@ -181,13 +189,19 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 		return *before
 	}
 	cause = errors.Join(cause, s.attempts.restoreBest(ctx, cause != nil))
-	var end journal.End
+	end := journal.End{Withheld: s.Brief.withholding.all()}
 	best := s.attempts.best
 	if best != nil {
 		end.Gate, end.Trace, end.Review = best.gate, best.trace, best.review
 	}
 	if end.Trace == nil && before != nil && maps.Equal(before.Gate.Files, end.Gate.Files) {
 		end.Trace = before.Trace
+	}
+	for _, w := range end.Withheld {
+		o := journal.Origin{Source: w.Source, From: w.Line, To: w.Line, Reason: fmt.Sprintf("“%.200s”", w.Text), Withheld: true}
+		if w.Text != "" && !slices.Contains(end.Trace, o) {
+			end.Trace = append(end.Trace, o)
+		}
 	}
 	if cause == nil && best != nil && !best.blank && len(s.Observe) > 0 {
 		var observed []rules.Result

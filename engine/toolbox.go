@@ -103,7 +103,7 @@ func (t toolbox) customTool(ctx context.Context, tree *rules.Tree, tool Tool, ca
 	if err != nil {
 		return "", refuse("%s", t.firstPage(err.Error()))
 	}
-	return cmp.Or(t.firstPage(result), "It worked, and printed nothing."), nil
+	return cmp.Or(t.firstPage(t.brief.withholding.redactLines(result)), "It worked, and printed nothing."), nil
 }
 
 // confined holds a custom tool to the model's own permissions.

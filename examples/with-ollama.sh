@@ -80,7 +80,17 @@ import_smollm2() {
     mv "$weights/$file.part" "$weights/$file"
   done
   say "Importing it as $MODEL ($quantisation); this can take a few minutes"
-  printf 'FROM ./%s\n' "$name" >"$weights.Modelfile"
+  # Ollama's own template would close a reply that Sluice has begun, so the model could not continue one.
+  cat >"$weights.Modelfile" <<EOF
+FROM ./$name
+TEMPLATE """{{ range \$i, \$m := .Messages }}{{ if \$i }}<|im_end|>
+{{ end }}<|im_start|>{{ .Role }}
+{{ .Content }}{{ if and (eq (len (slice \$.Messages \$i)) 1) (ne .Role "assistant") }}<|im_end|>
+<|im_start|>assistant
+{{ end }}{{ end }}"""
+PARAMETER stop <|im_end|>
+PARAMETER stop <|im_start|>
+EOF
   ollama create "$MODEL" --quantize "$quantisation" --file "$weights.Modelfile" >"$cache/import.log" 2>&1 ||
     die "The import failed. See $cache/import.log."
   rm -r "$weights" "$weights.Modelfile" # Ollama has its own copy now

@@ -21,6 +21,8 @@ type Options struct {
 	Files []string
 	// Context is seen by a rule that names none.
 	Context []string
+	// Redact, if it is not nil, returns the text of a context file less what no checker is to see of it.
+	Redact func(path, text string) string
 	// Only, if it is not nil, says which of its files a rule is to read.
 	Only func(r *Rule, path string) bool
 	// Hide, if it is not nil, is given each result that passed or failed, with the fingerprint of each finding, and may take findings out of it.
@@ -89,6 +91,11 @@ type check struct {
 
 // WithNeeds returns the rules together with all that they need. Each comes after the ones that it needs.
 func WithNeeds(rules []*Rule) []*Rule { return slices.Concat(waves(rules)...) }
+
+// Asks reports whether any of the rules, or one that they need, asks a model.
+func Asks(rules []*Rule) bool {
+	return slices.ContainsFunc(WithNeeds(rules), func(r *Rule) bool { return r.Ask != "" })
+}
 
 // waves orders rules so that each comes a wave after all that it needs.
 func waves(rules []*Rule) (waves [][]*Rule) {

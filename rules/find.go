@@ -95,8 +95,10 @@ func Covers(globs []string, name string) bool {
 
 // Reveal makes folders and globs take in files that .gitignore or a dot-folder would hide: those that
 // written lists, and those that match a glob of outputs, unless a hidden folder lies below its fixed part.
+// Outside a site, the template tags of an output are read as the text that a reader would see.
 // Written is called at most once, when a folder is first walked. Call Reveal before any other method.
 func (t *Tree) Reveal(outputs []string, written func() []string) *Tree {
+	t.outputs = outputs
 	t.revealed = sync.OnceValue(func() []string {
 		names := slices.Concat(outputs, written())
 		for _, glob := range outputs {

@@ -37,6 +37,7 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 			redact(&result, opened)
 		}
 		c.hide(&result, ranges, opened != "")
+		result.Findings = ranges.divide(result.Findings)
 		return result
 	}
 	for i, r := range j.rules {

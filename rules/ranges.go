@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/rules/api"
@@ -84,4 +86,38 @@ func (r *ranger) lineEnd(line int) int {
 		_, r.lineEnds[line] = r.cursor.Position(r.cursor.Offset(line, math.MaxInt))
 	}
 	return r.lineEnds[line]
+}
+
+// divide puts the parts of each finding in its stead.
+func (r *ranger) divide(findings []api.Finding) []api.Finding {
+	if !slices.ContainsFunc(findings, func(f api.Finding) bool { return f.Parts != nil }) {
+		return findings
+	}
+	var divided []api.Finding
+	for _, whole := range findings {
+		if whole.Parts == nil {
+			divided = append(divided, whole)
+		}
+		for _, part := range whole.Parts {
+			f := whole
+			f.Parts, f.Replacement = nil, part.Replacement
+			f.Actual, f.Expected, f.Excess = cmp.Or(part.Actual, f.Actual), cmp.Or(part.Expected, f.Expected), cmp.Or(part.Excess, f.Excess)
+			f.Wanted, f.Where = cmp.Or(part.Wanted, f.Wanted), cmp.Or(part.Where, f.Where)
+			if part.Line > 0 {
+				f.Line, f.Column, f.EndLine, f.EndColumn, f.Unplaced, f.Target = part.Line, part.Column, part.EndLine, part.EndColumn, false, api.Position{}
+				r.settle(&f)
+			}
+			divided = append(divided, f)
+		}
+	}
+	return divided
+}
+
+// Divide returns the findings in a document as a check reports them, each with its range and with its parts in its stead.
+func Divide(doc *api.Document, findings []api.Finding) []api.Finding {
+	r := &ranger{doc: doc}
+	for i := range findings {
+		r.settle(&findings[i])
+	}
+	return r.divide(findings)
 }

@@ -131,6 +131,11 @@ func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
 	for i, name := range names {
 		var err error
 		docs[i], err = read(name)
+		if err == nil && c.Redact != nil {
+			if text := c.Redact(name, docs[i].Raw); text != docs[i].Raw {
+				docs[i], err = facts.Parse(name, []byte(text), api.FactNames())
+			}
+		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot read its context: %s: %w", name, err)
 		}

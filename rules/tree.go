@@ -32,6 +32,7 @@ type Tree struct {
 	older     *Tree                  // Older is nil unless the tree probes.
 	private   func(name string) bool // Private is nil unless the tree withholds files.
 	revealed  func() []string        // Revealed is nil unless the tree reveals files.
+	outputs   []string               // Outputs are the globs of the files that a model writes.
 
 	encoding facts.Encoding
 	guessed  func(name string)
@@ -254,6 +255,8 @@ func (t *Tree) flavorOf(name string) (flavor facts.Flavor) {
 	if facts.IsMarkdown(name) {
 		if s := t.siteOf(name); s != nil {
 			flavor = s.Flavor
+		} else {
+			flavor.NoTemplates = Covers(t.outputs, name)
 		}
 	}
 	flavor.Decode = func(data []byte) (string, error) { return t.Decode(name, data) }

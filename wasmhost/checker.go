@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/suggest"
@@ -140,23 +139,36 @@ type findingList []checkedFinding
 type checkedFinding struct{ api.Finding }
 
 func (f *checkedFinding) UnmarshalJSON(data []byte) error {
-	// Score and sources are no keys of the ABI, so whatever a guest puts there is ignored. So is an end that is no whole number.
+	// Score and sources are no keys of the ABI, so whatever a guest puts there is ignored. So is an optional key of the wrong type.
 	wire := struct {
 		*api.Finding
 		Score     json.RawMessage `json:"score"`
 		Sources   json.RawMessage `json:"sources"`
+		Shortfall json.RawMessage `json:"shortfall"`
+		Excess    json.RawMessage `json:"excess"`
+		Wanted    json.RawMessage `json:"wanted"`
+		Where     json.RawMessage `json:"where"`
 		EndLine   json.RawMessage `json:"end_line"`
 		EndColumn json.RawMessage `json:"end_column"`
 	}{Finding: &f.Finding}
 	if err := json.Unmarshal(data, &wire); err != nil {
 		return err
 	}
-	f.EndLine, _ = strconv.Atoi(string(wire.EndLine))
-	f.EndColumn, _ = strconv.Atoi(string(wire.EndColumn))
+	f.EndLine, f.EndColumn = optional[int](wire.EndLine), optional[int](wire.EndColumn)
+	f.Shortfall, f.Excess = max(optional[int](wire.Shortfall), 0), max(optional[int](wire.Excess), 0)
+	f.Wanted, f.Where = optional[string](wire.Wanted), optional[api.Where](wire.Where)
 	if f.Message == "" {
 		return errors.New("a finding has no message")
 	}
 	return nil
+}
+
+// optional returns the zero value for a key that is absent or of another type.
+func optional[T any](data json.RawMessage) (value T) {
+	if len(data) > 0 {
+		_ = json.Unmarshal(data, &value)
+	}
+	return value
 }
 
 // within keeps findings to the files that the guest was shown, so that it

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"sluice.example/sluice/rules/api"
 )
 
 func loadHostile(t testing.TB, limits Limits) *Module {
@@ -127,7 +125,7 @@ func TestADamagedCacheHeals(t *testing.T) {
 	use := func() (sizes int) {
 		h := New(Options{CacheDir: cache})
 		defer h.Close()
-		if findings, err := check(t.Context(), must(h.Load(t.Context(), wasm, 0)), "c", 0); len(findings) != 1 || findings[0] != (api.Finding{Message: "m"}) {
+		if findings, err := check(t.Context(), must(h.Load(t.Context(), wasm, 0)), "c", 0); len(findings) != 1 || findings[0].Message != "m" {
 			t.Fatalf("got %v, %v", findings, err)
 		}
 		files(func(_ string, data []byte) { sizes += len(data) })

@@ -3,12 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
-	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/project"
 )
@@ -31,7 +31,9 @@ func newConfigCommand(g *globals) *cobra.Command {
 		}
 		w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 		for _, s := range settings.Settings() {
-			fmt.Fprintf(w, "%s\t%s = %s\n", terminal.Line(s.Origin), terminal.Line(s.Key), terminal.Line(agent.JSON(s.Value)))
+			var value strings.Builder
+			_ = writeJSON(&value, s.Value) // A value that JSON cannot hold is left out.
+			fmt.Fprintf(w, "%s\t%s = %s\n", terminal.Line(s.Origin), terminal.Line(s.Key), terminal.Line(strings.TrimSpace(value.String())))
 		}
 		return unwritten(w.Flush())
 	}

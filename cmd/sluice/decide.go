@@ -24,7 +24,7 @@ func newApproveCommand(g *globals) *cobra.Command {
 func newRejectCommand(g *globals) *cobra.Command {
 	return newDecisionCommand(g, false, &cobra.Command{
 		Use:     "reject STAGE -m TEXT",
-		Short:   "Send a waiting stage back to the model, with what must change",
+		Short:   "Have the model revise a finished or waiting stage, keeping your edits",
 		Example: "  sluice reject draft -m 'Name the price in the first paragraph' && sluice run",
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/workflow"
@@ -85,7 +86,7 @@ type firstPrompt struct {
 	tokens int
 }
 
-func (d *doctor) firstPrompts(name string, abilities agent.Abilities) (prompts []firstPrompt) {
+func (d *doctor) firstPrompts(name string, abilities chat.Abilities) (prompts []firstPrompt) {
 	for _, stage := range d.stages() {
 		if names := modelsOf(d.Config, stage); stage.Mode != "" && (slices.Contains(names, name) || names[0] == "") {
 			briefed, _ := engine.Preview(d.job, journal.NewState(), stage) // An earlier stage may write what it lacks.

@@ -12,6 +12,7 @@ import (
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/project"
@@ -47,7 +48,7 @@ func modelsOf(settings *config.Config, stage *workflow.Stage) []string {
 }
 
 // firstRequest returns what a stage would first send to a model with these abilities.
-func firstRequest(settings *config.Config, stage *engine.Stage, abilities agent.Abilities) (agent.Request, error) {
+func firstRequest(settings *config.Config, stage *engine.Stage, abilities chat.Abilities) (chat.Request, error) {
 	a := agent.Agent{System: settings.Vars.Fill(settings.Model.System), Calls: agent.Calling(settings.Model.Calls)}
 	return a.FirstRequest(stage, abilities)
 }
@@ -73,7 +74,7 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 		if stage.Mode != "" && !stage.Skip {
 			v.Model = strings.Join(modelsOf(settings, stage), ", ")
 			briefed, lacks := engine.Preview(job, state, stage)
-			request, err := firstRequest(settings, briefed, agent.Abilities{Window: settings.Model.Context, Tools: true})
+			request, err := firstRequest(settings, briefed, chat.Abilities{Window: settings.Model.Context, Tools: true})
 			err = cmp.Or(lacks, err)
 			if err != nil {
 				v.Lacks = err.Error()

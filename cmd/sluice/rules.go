@@ -20,6 +20,7 @@ import (
 // A catalogue is everything that a rule's author can use.
 type catalogue struct {
 	Rules     []placedRule    `json:"rules"`
+	Draft     []placedRule    `json:"draft"`
 	Packs     []config.Pack   `json:"packs"`
 	BuiltIn   []rules.Spec    `json:"built_in"`
 	Facts     []exprrule.Name `json:"facts"`
@@ -48,9 +49,12 @@ func newRulesCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c := catalogue{[]placedRule{}, append([]config.Pack{}, settings.Packs...), rules.BuiltIns(), exprrule.Facts(), exprrule.Functions(), exprrule.Builtins()}
+		c := catalogue{[]placedRule{}, nil, append([]config.Pack{}, settings.Packs...), rules.BuiltIns(), exprrule.Facts(), exprrule.Functions(), exprrule.Builtins()}
 		for _, spec := range settings.RuleSpecs() {
 			c.Rules = append(c.Rules, placedRule{spec, settings.Origins("rules", spec.Name)})
+		}
+		for _, spec := range settings.Draft {
+			c.Draft = append(c.Draft, placedRule{spec, settings.Origins("rules", spec.Name)})
 		}
 		switch {
 		case len(args) == 1:
@@ -66,9 +70,12 @@ func newRulesCommand(g *globals) *cobra.Command {
 func (c catalogue) list(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(name, text string) { fmt.Fprintf(w, "  %s\t%s\n", terminal.Line(name), terminal.Line(text)) }
-	if len(c.Rules) > 0 {
-		fmt.Fprintln(w, "Rules of this project")
-		for _, spec := range c.Rules {
+	for i, list := range [][]placedRule{c.Rules, c.Draft} {
+		if len(list) == 0 {
+			continue
+		}
+		fmt.Fprintln(w, []string{"Rules of this project", "Rules that a model's draft gets unasked"}[i])
+		for _, spec := range list {
 			about := fmt.Sprintf("%.100s", cmp.Or(spec.Description, spec.Test(), "the built-in rule"))
 			if spec.IsOff() {
 				about = "off"
@@ -101,6 +108,7 @@ func (c catalogue) list(out io.Writer) error {
 
 func (c catalogue) show(out io.Writer, name string, f format) error {
 	var names []string
+	c.Rules = append(c.Rules, c.Draft...)
 	for _, spec := range c.BuiltIn {
 		c.Rules = append(c.Rules, placedRule{Spec: spec})
 	}

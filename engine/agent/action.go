@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -34,12 +36,12 @@ type guide struct {
 func (u *toolUser) guide(underWay ...turn) guide {
 	g := guide{files: u.stage.Files(), task: u.stage.Brief.Task, toWrite: u.unwritten()}
 	seen, inView := map[string]bool{}, map[string]bool{}
-	var called []Call
+	var called []chat.Call
 	for i, t := range slices.Concat(u.turns, underWay) {
 		for _, s := range t.steps {
 			g.wrote = !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile)
 			if g.wrote { // What a tool said of the file's old text no longer holds.
-				called = slices.DeleteFunc(called, func(c Call) bool { return JSON(c.Args["path"]) == JSON(s.call.Args["path"]) })
+				called = slices.DeleteFunc(called, func(c chat.Call) bool { return prompt.JSON(c.Args["path"]) == prompt.JSON(s.call.Args["path"]) })
 			}
 			called = append(called, s.call)
 			if path, _ := s.call.Args["path"].(string); s.call.Name == workflow.ReadFile && s.content {
@@ -58,7 +60,7 @@ func (u *toolUser) guide(underWay ...turn) guide {
 		}
 	}
 	for _, tool := range u.stage.Tools {
-		if !slices.ContainsFunc(called, func(c Call) bool { return c.Name == tool }) && names(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
+		if !slices.ContainsFunc(called, func(c chat.Call) bool { return c.Name == tool }) && names(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
 			g.toCall = append(g.toCall, tool)
 		}
 	}
@@ -130,15 +132,15 @@ func (g guide) schema(stage *engine.Stage) json.RawMessage {
 			if paths, listed := g.paths(stage, tool, p); listed {
 				schema, possible = map[string]any{"enum": paths}, possible && len(paths) > 0
 			}
-			keysAndSchemas = append(keysAndSchemas, JSON(p.Name)+":"+JSON(schema))
+			keysAndSchemas = append(keysAndSchemas, prompt.JSON(p.Name)+":"+prompt.JSON(schema))
 			if p.Required {
 				required = append(required, p.Name)
 			}
 		}
 		// It is written by hand because the order of its keys matters.
-		arguments := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(keysAndSchemas, ","), JSON(required))
+		arguments := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(keysAndSchemas, ","), prompt.JSON(required))
 		if possible {
-			actions = append(actions, fmt.Sprintf(`{"type":"object","properties":{"name":{"enum":[%s]},"arguments":%s},"required":["name","arguments"]}`, JSON(tool.Name), arguments))
+			actions = append(actions, fmt.Sprintf(`{"type":"object","properties":{"name":{"enum":[%s]},"arguments":%s},"required":["name","arguments"]}`, prompt.JSON(tool.Name), arguments))
 		}
 	}
 	return json.RawMessage(`{"anyOf":[` + strings.Join(actions, ",") + `]}`)
@@ -156,7 +158,7 @@ func (g guide) paths(stage *engine.Stage, tool engine.Tool, p engine.Param) (pat
 }
 
 // actionText writes a call as the schema has the model write it.
-func actionText(call Call, tools []engine.Tool) string {
+func actionText(call chat.Call, tools []engine.Tool) string {
 	names := slices.Sorted(maps.Keys(call.Args))
 	if i := slices.IndexFunc(tools, func(t engine.Tool) bool { return t.Name == call.Name }); i >= 0 {
 		order := func(name string) int {
@@ -165,7 +167,7 @@ func actionText(call Call, tools []engine.Tool) string {
 		slices.SortStableFunc(names, func(a, b string) int { return order(a) - order(b) })
 	}
 	for i, name := range names {
-		names[i] = JSON(name) + ": " + JSON(call.Args[name])
+		names[i] = prompt.JSON(name) + ": " + prompt.JSON(call.Args[name])
 	}
-	return fmt.Sprintf(`{"name": %s, "arguments": {%s}}`, JSON(call.Name), strings.Join(names, ", "))
+	return fmt.Sprintf(`{"name": %s, "arguments": {%s}}`, prompt.JSON(call.Name), strings.Join(names, ", "))
 }

@@ -8,11 +8,16 @@ package agent
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/caller"
+	"sluice.example/sluice/engine/internal/draft"
 	"sluice.example/sluice/engine/internal/drive"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 )
@@ -20,7 +25,7 @@ import (
 // An Agent works a session's stages, one after another, and puts checkers' questions to the model.
 type Agent struct {
 	// Open returns the model of a name, and makes no request. Names are those for a stage that names none.
-	Open  func(name string) (Model, error)
+	Open  func(name string) (chat.Model, error)
 	Names []string
 	// JudgeName is the model that checkers ask. The default is the first of Names, or else of the stage's models.
 	JudgeName string
@@ -95,36 +100,44 @@ func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
 	if err != nil {
 		return err
 	}
-	switch stage.Mode {
-	case workflow.Sections:
-		return a.writeSections(ctx, stage, model.Window)
-	case workflow.Tools:
-		return a.useTools(ctx, stage, model.Abilities)
-	default:
-		return a.writeWhole(ctx, stage, model.Window)
+	if stage.FindsWithheld() {
+		withheld, err := draft.FindWithheld(ctx, judge{a, stage, stage}, stage.Brief)
+		if err != nil {
+			return err
+		}
+		stage.Withhold(withheld)
 	}
+	if stage.Mode == workflow.Tools {
+		return a.useTools(ctx, stage, model.Abilities)
+	}
+	return a.newWriter(stage, model.Abilities).Write(ctx)
 }
 
-// FirstRequest returns what a stage would send first, without a model.
-func (a *Agent) FirstRequest(stage *engine.Stage, abilities Abilities) (Request, error) {
+// newWriter returns the writer of a stage's one output. Abilities are those of its first model.
+func (a *Agent) newWriter(stage *engine.Stage, abilities chat.Abilities) *draft.Writer {
+	w := &draft.Writer{
+		Stage: stage, System: strings.TrimSpace(a.System + "\n\n" + render("skills.tmpl", stage)), Window: abilities.Window,
+		Judge: judge{a, stage, stage}, OnStall: a.nextModel,
+	}
+	for i, name := range a.modelNames() {
+		// A model that must reason first would do so in the middle of a sentence.
+		w.Models = append(w.Models, &repair.Model{Probed: i == 0 && abilities.Thinks, Ask: func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
+			return a.write(ctx, name, purpose, request)
+		}})
+	}
+	return w
+}
+
+// Estimate guesses a request's prompt tokens.
+func Estimate(request chat.Request) int { return prompt.Estimate(request) }
+
+// FirstRequest returns what a stage would send for its first draft or turn, without a model.
+func (a *Agent) FirstRequest(stage *engine.Stage, abilities chat.Abilities) (chat.Request, error) {
 	switch stage.Mode {
-	case workflow.Sections:
-		if len(stage.Brief.Outline.Headings) == 0 {
-			return a.outlineRequest(stage), nil
-		}
-		w, err := a.newWriter(stage, stage.Brief.Outline, abilities.Window)
-		if err != nil {
-			return Request{}, err
-		}
-		return w.FirstRequest(), nil
+	case "":
+		return chat.Request{}, errors.New("the stage has no task for a model")
 	case workflow.Tools:
 		return a.newConversation(stage, abilities).request(), nil
-	case workflow.Write:
-		w, err := a.newWholeWriter(stage, abilities.Window)
-		if err != nil {
-			return Request{}, err
-		}
-		return Request{Messages: w.opening()}, nil
 	}
-	return Request{}, errors.New("the stage has no task for a model")
+	return a.newWriter(stage, abilities).FirstRequest()
 }

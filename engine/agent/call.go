@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/caller"
 	"sluice.example/sluice/engine/journal"
 )
@@ -66,10 +68,15 @@ func (a *Agent) nextModel() {
 }
 
 // write makes one of the stage's own calls, unless the journal has its reply from before an interruption.
-func (a *Agent) write(ctx context.Context, purpose string, request Request) (reply Reply, err error) {
+// Every prompt of the writer passes here, so none holds what is withheld.
+func (a *Agent) write(ctx context.Context, model, purpose string, request chat.Request) (reply chat.Reply, err error) {
+	request.Messages = slices.Clone(request.Messages)
+	for i := range request.Messages {
+		request.Messages[i].Content = a.stage.Conceal(request.Messages[i].Content)
+	}
 	request.Variation += 10 * a.stage.Defeats()
 	// The key leaves out the format, which lists the files on disk, since a resumed stage finds more of them there.
-	key := digest(a.writerName(), request.Messages, request.Tools, request.Variation)
+	key := digest(model, request.Messages, request.Tools, request.Variation, request.Alternatives)
 	if recorded, ok := a.stage.Recall(key); ok {
 		return reply, json.Unmarshal(recorded, &reply)
 	}
@@ -77,7 +84,16 @@ func (a *Agent) write(ctx context.Context, purpose string, request Request) (rep
 		return reply, fmt.Errorf("the limit of %d turns was reached; raise limits.turns, or run again to go on", limit)
 	}
 	a.callsMade++
-	return a.caller(&a.writers).Send(ctx, caller.Call{Model: a.writerName(), Purpose: purpose, Key: key, Attempt: a.stage.Attempt(), Record: a.stage.Called}, request)
+	return a.caller(&a.writers).Send(ctx, caller.Call{Model: model, Purpose: purpose, Key: key, Attempt: a.stage.Attempt(), Record: a.stage.Called}, request)
+}
+
+// Mend makes a call for fix, to one of the project's models, which count from 0.
+func (a *Agent) Mend(ctx context.Context, model int, purpose string, request chat.Request) (chat.Reply, error) {
+	if request.Messages[0].Role == "system" && a.System != "" {
+		request.Messages = slices.Clone(request.Messages)
+		request.Messages[0].Content += "\n\n" + a.System
+	}
+	return a.caller(&a.writers).Send(ctx, caller.Call{Model: a.modelNames()[model], Purpose: purpose}, request)
 }
 
 // recorder returns what records a call in a stage's journal, or nil outside a run.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
@@ -33,58 +34,58 @@ type turn struct {
 }
 
 type step struct {
-	call                          Call
+	call                          chat.Call
 	result, signature             string
 	content                       bool // Content says that the result is a document's text or a program's output.
 	acts, failed, repeat, dropped bool
 }
 
-func (a *Agent) newConversation(stage *engine.Stage, abilities Abilities) *conversation {
+func (a *Agent) newConversation(stage *engine.Stage, abilities chat.Abilities) *conversation {
 	return &conversation{stage: stage, system: a.System, window: abilities.Window, native: a.Calls == Native || a.Calls != Constrained && abilities.Tools}
 }
 
-func (c *conversation) request() Request {
+func (c *conversation) request() chat.Request {
 	system := render("tools-system.tmpl", map[string]any{"Native": c.native, "Tools": c.stage.Brief.Tools})
-	r := Request{Messages: prompt.Messages(render("tools.tmpl", c.stage), system, c.system, render("skills.tmpl", c.stage))}
+	r := chat.Request{Messages: prompt.Messages(render("tools.tmpl", c.stage), system, c.system, render("skills.tmpl", c.stage))}
 	if c.native {
 		r.Tools = c.stage.Brief.Tools
 	}
 	if c.forgotten > 0 {
-		r.Messages = append(r.Messages, Message{Role: "user", Content: "[Your earlier turns were dropped to make room. The files keep what you wrote.]"})
+		r.Messages = append(r.Messages, chat.Message{Role: "user", Content: "[Your earlier turns were dropped to make room. The files keep what you wrote.]"})
 	}
 	for _, t := range c.turns[c.forgotten:] {
 		r.Messages = append(r.Messages, c.messagesOf(t)...)
 	}
-	r.MaxTokens = max(min(c.window-Estimate(r), c.window/2), c.window/8)
+	r.MaxTokens = max(min(c.window-prompt.Estimate(r), c.window/2), c.window/8)
 	return r
 }
 
-func (c *conversation) messagesOf(t turn) (list []Message) {
-	said := Message{Role: "assistant", Content: Inert(t.text)}
-	var answers []Message
+func (c *conversation) messagesOf(t turn) (list []chat.Message) {
+	said := chat.Message{Role: "assistant", Content: prompt.Inert(t.text)}
+	var answers []chat.Message
 	for i, s := range t.steps {
-		result := Inert(s.result)
+		result := prompt.Inert(s.result)
 		if s.content && !s.dropped && !c.native { // A native result has a role of its own, and a small model copies the tags.
 			result = "<content>\n" + result + "\n</content>"
 		}
 		if i == len(t.steps)-1 && t.reminder != "" && !c.native {
-			result += "\n" + Inert(t.reminder)
+			result += "\n" + prompt.Inert(t.reminder)
 		}
 		if c.native {
-			said.Calls, answers = append(said.Calls, s.call), append(answers, Message{Role: "tool", Content: result, Calls: []Call{s.call}})
+			said.Calls, answers = append(said.Calls, s.call), append(answers, chat.Message{Role: "tool", Content: result, Calls: []chat.Call{s.call}})
 		} else {
-			list = append(list, Message{Role: "assistant", Content: Inert(actionText(s.call, c.stage.Brief.Tools))}, Message{Role: "user", Content: result})
+			list = append(list, chat.Message{Role: "assistant", Content: prompt.Inert(actionText(s.call, c.stage.Brief.Tools))}, chat.Message{Role: "user", Content: result})
 		}
 	}
 	if said.Content != "" || said.Calls != nil {
-		list = slices.Concat([]Message{said}, answers, list)
+		list = slices.Concat([]chat.Message{said}, answers, list)
 	}
 	remark := t.remark
 	if c.native {
 		remark += "\n" + t.reminder
 	}
-	if remark := Inert(remark); remark != "" {
-		list = append(list, Message{Role: "user", Content: remark})
+	if remark := prompt.Inert(remark); remark != "" {
+		list = append(list, chat.Message{Role: "user", Content: remark})
 	}
 	return list
 }
@@ -93,7 +94,7 @@ func (c *conversation) messagesOf(t turn) (list []Message) {
 // keeps the last turn and the gate's latest failures. It frees more than it
 // must, since each change costs the server its cache.
 func (c *conversation) makeRoom(full bool) (dropped int) {
-	size := Estimate(c.request())
+	size := prompt.Estimate(c.request())
 	if size < c.window*3/4 && !full {
 		return 0
 	}
@@ -107,13 +108,13 @@ func (c *conversation) makeRoom(full bool) (dropped int) {
 	for i := c.forgotten; i < len(c.turns)-1 && size > target; i++ {
 		for j := range c.turns[i].steps {
 			if s := &c.turns[i].steps[j]; (i != kept || !c.turns[i].gate) && s.drop() {
-				dropped, size = dropped+1, Estimate(c.request())
+				dropped, size = dropped+1, prompt.Estimate(c.request())
 			}
 		}
 	}
 	for ; c.forgotten < kept && size > c.window*5/8; dropped++ {
 		c.forgotten++
-		size = Estimate(c.request())
+		size = prompt.Estimate(c.request())
 	}
 	return dropped
 }
@@ -122,7 +123,7 @@ func (c *conversation) makeRoom(full bool) (dropped int) {
 func (s *step) drop() (changed bool) {
 	const long = 200
 	if len(s.result) > long {
-		s.result, s.dropped, changed = "[This result was dropped to make room. Call again if you need it.]", true, true
+		s.result, s.dropped, changed = "[This result was dropped to make room. chat.Call again if you need it.]", true, true
 	}
 	s.call.Args = maps.Clone(s.call.Args)
 	for name, value := range s.call.Args {

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/rules/wording"
 )
 
 var (
@@ -28,7 +29,7 @@ var (
 
 // callsAfterTalk reads a reply that is wholly tool calls, or that ends in calls to offered tools which a marker sets off from its talk.
 // Any other call amid prose is not one, since it may be a quotation.
-func callsAfterTalk(text string, tools []engine.Tool) []Call {
+func callsAfterTalk(text string, tools []engine.Tool) []chat.Call {
 	if calls := callsIn(text); calls != nil {
 		return calls
 	}
@@ -51,10 +52,10 @@ func triesToCall(text string) bool {
 }
 
 // A dialect reads calls from the start of a text, and returns what is left. It returns none if the text starts otherwise.
-type dialect func(text string) (calls []Call, rest string)
+type dialect func(text string) (calls []chat.Call, rest string)
 
 // callsIn reads a text that is wholly tool calls, in any dialect.
-func callsIn(text string) (calls []Call) {
+func callsIn(text string) (calls []chat.Call) {
 	for {
 		text = text[len(callWrapper().FindString(text)):]
 		if text == "" {
@@ -74,7 +75,7 @@ func callsIn(text string) (calls []Call) {
 }
 
 // jsonCalls reads an object that names its tool, or a list of them.
-func jsonCalls(text string) (calls []Call, rest string) {
+func jsonCalls(text string) (calls []chat.Call, rest string) {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(text))
 	if decoder.Decode(&value) != nil {
@@ -94,7 +95,7 @@ func jsonCalls(text string) (calls []Call, rest string) {
 	return calls, text[decoder.InputOffset():]
 }
 
-func callOf(value any) (call Call, ok bool) {
+func callOf(value any) (call chat.Call, ok bool) {
 	object, _ := value.(map[string]any)
 	if inner, nested := object["function"].(map[string]any); nested {
 		object = inner
@@ -111,39 +112,39 @@ func callOf(value any) (call Call, ok bool) {
 	return call, call.Name != ""
 }
 
-func namedJSONCall(text string) (calls []Call, rest string) {
+func namedJSONCall(text string) (calls []chat.Call, rest string) {
 	m := namedJSON().FindStringSubmatch(text)
 	if m == nil {
 		return nil, ""
 	}
-	call, text := Call{Name: m[1] + m[2]}, text[len(m[0])-1:]
+	call, text := chat.Call{Name: m[1] + m[2]}, text[len(m[0])-1:]
 	decoder := json.NewDecoder(strings.NewReader(text))
 	if decoder.Decode(&call.Args) != nil {
 		return nil, ""
 	}
-	return []Call{call}, text[decoder.InputOffset():]
+	return []chat.Call{call}, text[decoder.InputOffset():]
 }
 
 // taggedCall gives each argument as text, which [mend] converts as the tool's schema directs.
-func taggedCall(text string) (calls []Call, rest string) {
+func taggedCall(text string) (calls []chat.Call, rest string) {
 	m := taggedName().FindStringSubmatch(text)
 	if m == nil {
 		return nil, ""
 	}
-	call, text := Call{Name: m[1] + m[2], Args: map[string]any{}}, text[len(m[0])-len(m[3]):]
+	call, text := chat.Call{Name: m[1] + m[2], Args: map[string]any{}}, text[len(m[0])-len(m[3]):]
 	for m := taggedArgument().FindStringSubmatch(text); m != nil; m = taggedArgument().FindStringSubmatch(text) {
 		call.Args[m[1]+m[3]], text = m[2]+m[4], text[len(m[0]):]
 	}
-	return []Call{call}, text
+	return []chat.Call{call}, text
 }
 
-func pythonCall(text string) (calls []Call, rest string) {
+func pythonCall(text string) (calls []chat.Call, rest string) {
 	m := pythonName().FindStringSubmatch(text)
 	if m == nil {
 		return nil, ""
 	}
 	unescape := strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\"`, `"`, `\'`, `'`)
-	call, text := Call{Name: m[1], Args: map[string]any{}}, text[len(m[0]):]
+	call, text := chat.Call{Name: m[1], Args: map[string]any{}}, text[len(m[0]):]
 	for m := pythonArgument().FindStringSubmatch(text); m != nil; m = pythonArgument().FindStringSubmatch(text) {
 		call.Args[m[1]], text = unescape.Replace(strings.Join(m[2:6], ""))+strings.ToLower(m[6]), text[len(m[0]):]
 	}
@@ -151,5 +152,5 @@ func pythonCall(text string) (calls []Call, rest string) {
 	if end == "" {
 		return nil, ""
 	}
-	return []Call{call}, text[len(end):]
+	return []chat.Call{call}, text[len(end):]
 }

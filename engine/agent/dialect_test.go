@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/prompt"
 )
 
 var writeOnly = []engine.Tool{{Name: "write_file", Params: []engine.Param{
@@ -15,7 +16,7 @@ var writeOnly = []engine.Tool{{Name: "write_file", Params: []engine.Param{
 // callsOf writes a reply's calls after mending. ´ stands for a backquote.
 func callsOf(reply string) (calls []string) {
 	for _, call := range mendTurn(callsAfterTalk(strings.ReplaceAll(reply, "´", "`"), writeOnly), writeOnly) {
-		calls = append(calls, call.Name+JSON(call.Args))
+		calls = append(calls, call.Name+prompt.JSON(call.Args))
 	}
 	return calls
 }

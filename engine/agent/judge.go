@@ -34,14 +34,6 @@ func (a *Agent) Judge(answers api.Answers) (_ chat.Judge, release func()) {
 	return j, turn.Unlock
 }
 
-// ownJudge is that of the stage which the agent is working on.
-func (a *Agent) ownJudge() judge {
-	if a.stage == nil {
-		return judge{agent: a}
-	}
-	return judge{a, a.stage, a.stage}
-}
-
 func (j judge) ModelName() string {
 	name := j.agent.JudgeName
 	if len(j.agent.Names) > 0 {
@@ -53,7 +45,7 @@ func (j judge) ModelName() string {
 	return name
 }
 
-func (j judge) Ask(ctx context.Context, purpose string, request Request) (Reply, error) {
+func (j judge) Ask(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
 	return j.agent.caller(&j.agent.judges).Send(ctx, caller.Call{Model: j.ModelName(), Purpose: purpose, Record: recorder(j.stage)}, request)
 }
 
@@ -69,28 +61,4 @@ func (j judge) Answered(key string, value json.RawMessage) error {
 		return nil
 	}
 	return j.answers.Answered(key, value)
-}
-
-// ModelName is that of the model which [Agent.Ask] calls.
-//
-// Deprecated: Use [Agent.Judge].
-func (a *Agent) ModelName() string { return a.ownJudge().ModelName() }
-
-// Ask makes a call for a checker. Calls must not overlap.
-//
-// Deprecated: Use [Agent.Judge].
-func (a *Agent) Ask(ctx context.Context, purpose string, request Request) (Reply, error) {
-	return a.ownJudge().Ask(ctx, purpose, request)
-}
-
-// Answer returns what [Agent.Answered] kept in the run's journal.
-//
-// Deprecated: Use [Agent.Judge].
-func (a *Agent) Answer(key string) (json.RawMessage, bool) { return a.ownJudge().Answer(key) }
-
-// Answered keeps a checker's verified answer, if there is a run.
-//
-// Deprecated: Use [Agent.Judge].
-func (a *Agent) Answered(key string, value json.RawMessage) error {
-	return a.ownJudge().Answered(key, value)
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"time"
 
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/workflow"
 )
 
@@ -10,7 +11,7 @@ import (
 type Pace struct{ Reading, Writing float64 }
 
 // PaceOf returns that of one reply. Its Reading is too high if the server had the prompt in its cache.
-func PaceOf(reply Reply) (p Pace) {
+func PaceOf(reply chat.Reply) (p Pace) {
 	if reply.Reading > 0 {
 		p.Reading = float64(reply.PromptTokens) / reply.Reading.Seconds()
 	}
@@ -26,7 +27,7 @@ func (p Pace) Expect(stage *workflow.Stage, promptTokens int) time.Duration {
 	const (
 		usualWords, tokensPerWord = 250, 1.5
 		// To check and repair a draft, a model reads and writes about this many tokens for each of the draft's.
-		checkingReads, checkingWrites = 1.5, 0.2
+		checkingReads, checkingWrites = 1, 0.2
 		// A turn with tools reads and writes about this many tokens.
 		turnReads, turnWrites = 80, 40
 		// On a CPU, a model reads about this many times as fast as it writes.

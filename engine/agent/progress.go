@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
@@ -15,7 +16,7 @@ type Progress interface {
 	CallStarted(attempt int, purpose string)
 	// Token is called as each piece of a reply arrives.
 	Token()
-	CallEnded(reply Reply, err error)
+	CallEnded(reply chat.Reply, err error)
 	ToolRan(call journal.Tool)
 	// GateRan gives the results of one run of the gate. The attempt is 0 for a run that cost none.
 	GateRan(attempt int, results []rules.Result)
@@ -51,7 +52,7 @@ func (Silent) CallStarted(int, string) {}
 func (Silent) Token() {}
 
 // CallEnded does nothing.
-func (Silent) CallEnded(Reply, error) {}
+func (Silent) CallEnded(chat.Reply, error) {}
 
 // ToolRan does nothing.
 func (Silent) ToolRan(journal.Tool) {}

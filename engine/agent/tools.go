@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/draft"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
@@ -30,7 +32,7 @@ type toolUser struct {
 	heldBack map[string]bool
 }
 
-func (a *Agent) useTools(ctx context.Context, stage *engine.Stage, abilities Abilities) error {
+func (a *Agent) useTools(ctx context.Context, stage *engine.Stage, abilities chat.Abilities) error {
 	stage.PageSize = abilities.Window * 2 / 3 // This counts bytes, so a page is under a quarter of the window in any script.
 	u := &toolUser{Agent: a, stage: stage, conversation: a.newConversation(stage, abilities), done: map[string]bool{}, heldBack: map[string]bool{}}
 	for stage.Open() {
@@ -63,20 +65,20 @@ func (u *toolUser) turn(ctx context.Context) error {
 		request.Format = u.guide().schema(u.stage)
 	}
 	request.Variation = u.sent - 1
-	reply, err := Reply{}, ErrTooLong
-	if Estimate(request) < u.window*5/4 { // Near the edge, the server's own count decides.
-		reply, err = u.write(ctx, fmt.Sprint("turn ", u.sent), request)
+	reply, err := chat.Reply{}, chat.ErrTooLong
+	if prompt.Estimate(request) < u.window*5/4 { // Near the edge, the server's own count decides.
+		reply, err = u.write(ctx, u.writerName(), fmt.Sprint("turn ", u.sent), request)
 	}
 	switch {
-	case errors.Is(err, ErrTooLong) && u.makeRoom(true) > 0:
+	case errors.Is(err, chat.ErrTooLong) && u.makeRoom(true) > 0:
 		u.Progress.Note("the server found the context full, so more old tool results were dropped")
 		return nil
-	case errors.Is(err, ErrTooLong):
-		return tooLong(u.stage, Estimate(request), u.window)
-	case errors.Is(err, ErrNoTools) && u.native && u.Calls != Native:
+	case errors.Is(err, chat.ErrTooLong):
+		return draft.TooLong(u.stage, prompt.Estimate(request), u.window)
+	case errors.Is(err, chat.ErrNoTools) && u.native && u.Calls != Native:
 		u.constrain("the model does not support tools")
 		return nil
-	case errors.Is(err, ErrBadCall) && u.native:
+	case errors.Is(err, chat.ErrBadCall) && u.native:
 		return u.recoverGarbled(ctx)
 	case err != nil:
 		return err
@@ -90,8 +92,8 @@ func (u *toolUser) constrain(why string) {
 	u.Progress.Note(why + ", so it now acts through constrained JSON")
 }
 
-func (u *toolUser) answer(ctx context.Context, reply Reply) error {
-	text := Unwrap(reply.Text, "markdown")
+func (u *toolUser) answer(ctx context.Context, reply chat.Reply) error {
+	text := prompt.Unwrap(reply.Text, "markdown")
 	calls, note := reply.Calls, ""
 	if len(calls) == 0 {
 		calls = callsAfterTalk(text, u.stage.Brief.Tools)
@@ -110,7 +112,7 @@ func (u *toolUser) answer(ctx context.Context, reply Reply) error {
 	case len(calls) > 0:
 		return u.run(ctx, text, calls, note)
 	case text == "" || !u.native || triesToCall(text):
-		return u.nudge(ctx, text, "That was no tool call. Call one of: "+strings.Join(u.stage.Tools, ", ")+".")
+		return u.nudge(ctx, text, "That was no tool call. chat.Call one of: "+strings.Join(u.stage.Tools, ", ")+".")
 	}
 	return u.finish(ctx, text) // The model has just stopped.
 }
@@ -146,7 +148,7 @@ func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (jour
 }
 
 // run answers a turn's calls in order.
-func (u *toolUser) run(ctx context.Context, said string, calls []Call, note string) error {
+func (u *toolUser) run(ctx context.Context, said string, calls []chat.Call, note string) error {
 	t := turn{text: said}
 	for i, mended := range mendTurn(calls, u.stage.Brief.Tools) {
 		call := mended.Call
@@ -205,7 +207,7 @@ func (t turn) objection(next step) string {
 }
 
 // outOfOrder objects to a write that needs the answer of a step which the task puts before it. It does so once for each file.
-func (u *toolUser) outOfOrder(sofar turn, call Call) string {
+func (u *toolUser) outOfOrder(sofar turn, call chat.Call) string {
 	path, _ := call.Args["path"].(string)
 	if call.Name != workflow.WriteFile || u.heldBack[path] {
 		return ""
@@ -219,12 +221,12 @@ func (u *toolUser) outOfOrder(sofar turn, call Call) string {
 }
 
 // forget lets the calls that an action may have outdated be made again.
-func (u *toolUser) forget(action Call) {
+func (u *toolUser) forget(action chat.Call) {
 	for _, t := range u.turns {
 		for _, s := range t.steps {
 			switch s.call.Name {
 			case workflow.ReadFile, workflow.WriteFile, workflow.EditFile, workflow.SetShared:
-				if JSON(s.call.Args["path"]) != JSON(action.Args["path"]) {
+				if prompt.JSON(s.call.Args["path"]) != prompt.JSON(action.Args["path"]) {
 					continue
 				}
 			}
@@ -250,7 +252,7 @@ func (u *toolUser) recoverGarbled(ctx context.Context) error {
 }
 
 // pathOnly returns the path of a write that has no content yet.
-func pathOnly(call Call, stage *engine.Stage) string {
+func pathOnly(call chat.Call, stage *engine.Stage) string {
 	call, tool, _ := mend(call, stage.Brief.Tools)
 	if path, _ := call.Args["path"].(string); tool.Name == workflow.WriteFile && len(call.Args) == 1 {
 		return path
@@ -267,17 +269,17 @@ func (u *toolUser) dictate(ctx context.Context, path, note string) error {
 	}
 	// The last answer is said again at the end, or a small model works the value out for itself.
 	data := map[string]any{"Stage": u.stage, "Path": path, "Failures": u.failures(), "Last": u.lastAnswer()}
-	request := Request{Messages: opening.With(render("dictate.tmpl", data)), Variation: u.sent}
-	request.MaxTokens = max(u.window-Estimate(request), u.window/8)
-	reply, err := u.write(ctx, "write "+path, request)
-	if errors.Is(err, ErrTooLong) || err == nil && reply.Cut {
+	request := chat.Request{Messages: opening.With(render("dictate.tmpl", data)), Variation: u.sent}
+	request.MaxTokens = max(u.window-prompt.Estimate(request), u.window/8)
+	reply, err := u.write(ctx, u.writerName(), "write "+path, request)
+	if errors.Is(err, chat.ErrTooLong) || err == nil && reply.Cut {
 		return u.nudge(ctx, "", "The file was too long, and was not written. Write less.")
 	} else if err != nil {
 		return err
 	}
-	content := Unwrap(reply.Text, facts.Format(path)) + "\n"
+	content := prompt.Unwrap(reply.Text, facts.Format(path)) + "\n"
 	if calls := callsIn(content); len(calls) == 1 && calls[0].Name == workflow.WriteFile { // It has answered with a call after all.
 		return u.run(ctx, "", calls, note)
 	}
-	return u.run(ctx, "", []Call{{Name: workflow.WriteFile, Args: map[string]any{"path": path, "content": content}}}, note)
+	return u.run(ctx, "", []chat.Call{{Name: workflow.WriteFile, Args: map[string]any{"path": path, "content": content}}}, note)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/workflow"
@@ -24,7 +25,7 @@ The new building has a lift, a reading room for children and forty more seats. T
 // A Trial puts a model through one short example of each thing that a run asks of it. Each method says what it saw.
 // Its error says what went wrong and what to do, and matches [ErrPoor] if the model answered, but badly.
 type Trial struct {
-	Model Model
+	Model chat.Model
 	// Pace is set by Write.
 	Pace Pace
 
@@ -43,12 +44,12 @@ func (t *Trial) notes() prompt.Opening {
 
 // Write asks for a short notice.
 func (t *Trial) Write(ctx context.Context) (string, error) {
-	reply, err := t.Model.Chat(ctx, Request{Messages: t.notes().With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Exact: true})
+	reply, err := t.Model.Chat(ctx, chat.Request{Messages: t.notes().With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Exact: true})
 	if err != nil {
 		return "", err
 	}
 	t.Pace = PaceOf(reply)
-	text := Unwrap(reply.Text, "markdown")
+	text := prompt.Unwrap(reply.Text, "markdown")
 	if reply.Cut || api.CountWords(text) < 5 || !strings.Contains(text, "May") {
 		return "", fmt.Errorf("%w: asked for two sentences on a library's move, it wrote %.120q; choose an instruct model", ErrPoor, text)
 	}
@@ -60,7 +61,7 @@ func (t *Trial) Call(ctx context.Context, native bool) (string, error) {
 	path := engine.Param{Name: "path", Required: true, Schema: map[string]any{"type": "string"}}
 	tools := []engine.Tool{{Name: workflow.ReadFile, Description: "Read a file", Params: []engine.Param{path}}, {Name: workflow.CompleteStage, Description: "Say that the work is done"}}
 	system := render("tools-system.tmpl", map[string]any{"Native": native, "Tools": tools})
-	request := Request{Messages: prompt.Messages("Task: Read notes/library.md with read_file, and then say when the library moves.", system), MaxTokens: 120, Exact: true}
+	request := chat.Request{Messages: prompt.Messages("Task: Read notes/library.md with read_file, and then say when the library moves.", system), MaxTokens: 120, Exact: true}
 	how, cure := "a native call", `set model.calls = "constrained"`
 	if native {
 		request.Tools = tools
@@ -69,10 +70,10 @@ func (t *Trial) Call(ctx context.Context, native bool) (string, error) {
 		request.Format = guide{unread: []string{"notes/cafe.md", "notes/library.md"}}.schema(&engine.Stage{Stage: &workflow.Stage{}, Brief: engine.Brief{Tools: tools}})
 	}
 	reply, err := t.Model.Chat(ctx, request)
-	if err != nil && !errors.Is(err, ErrBadCall) {
+	if err != nil && !errors.Is(err, chat.ErrBadCall) {
 		return "", err
 	}
-	for _, call := range append(reply.Calls, callsAfterTalk(Unwrap(reply.Text, "markdown"), tools)...) {
+	for _, call := range append(reply.Calls, callsAfterTalk(prompt.Unwrap(reply.Text, "markdown"), tools)...) {
 		if call, _, _ := mend(call, tools); call.Name == workflow.ReadFile && call.Args["path"] == "notes/library.md" {
 			return "it read a file with " + how, nil
 		}
@@ -108,12 +109,12 @@ func (t *Trial) Judge(ctx context.Context) (string, error) {
 }
 
 // A trialJudge keeps no answers.
-type trialJudge struct{ model Model }
+type trialJudge struct{ model chat.Model }
 
 func (trialJudge) ModelName() string                      { return "" }
 func (trialJudge) Answer(string) (json.RawMessage, bool)  { return nil, false }
 func (trialJudge) Answered(string, json.RawMessage) error { return nil }
 
-func (j trialJudge) Ask(ctx context.Context, _ string, request Request) (Reply, error) {
+func (j trialJudge) Ask(ctx context.Context, _ string, request chat.Request) (chat.Reply, error) {
 	return j.model.Chat(ctx, request)
 }

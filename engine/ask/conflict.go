@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // findConflict notes an instruction of a skill that the task overrules. A small

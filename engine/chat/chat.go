@@ -8,8 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
-
-	"sluice.example/sluice/rules/api"
 )
 
 // A Model writes replies.
@@ -39,6 +37,7 @@ type Abilities struct {
 }
 
 // A Request is one call. It has Tools or a Format, never both.
+// If its last message is the assistant's, a model whose template allows it goes on from there, and the reply is only the rest.
 type Request struct {
 	Messages []Message
 	Tools    []Tool `json:",omitempty"`
@@ -52,6 +51,8 @@ type Request struct {
 	Exact bool `json:",omitempty"`
 	// Logprobs asks for [Reply.Logprobs].
 	Logprobs bool `json:",omitempty"`
+	// Alternatives asks for them at the reply's very first token, which need be no word.
+	Alternatives bool `json:",omitempty"`
 	// OnToken, if set, is called as each piece of the reply arrives.
 	OnToken func() `json:"-"`
 	// Stop, if set, sees the reply so far after each piece, and ends the call by returning true. The reply is then Cut.
@@ -124,15 +125,3 @@ type TransientError struct {
 
 func (e *TransientError) Error() string { return e.Err.Error() }
 func (e *TransientError) Unwrap() error { return e.Err }
-
-// A Mending is one block of a document, and what is wrong with it.
-type Mending struct {
-	Path     string
-	Line     int
-	Block    string
-	Findings []api.Finding
-	// Try counts from 0. The Tries are shared out among the models.
-	Try, Tries int
-	// Language asks only for that of a code block, on the reply's first line.
-	Language bool
-}

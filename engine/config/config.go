@@ -55,6 +55,8 @@ type Config struct {
 	File string `toml:"-"`
 	// Packs are those of Extends and all that they extend, each after those beneath it.
 	Packs []Pack `toml:"-"`
+	// Draft has the rules of the draft pack, as the layers above have left them.
+	Draft []rules.Spec `toml:"-"`
 
 	origins map[string]origin
 }
@@ -189,6 +191,7 @@ func Load(sources Sources) (*Config, error) {
 	}
 	err := decodeConfig(m.values, c)
 	c.Model.Think = c.Model.Thinking != ""
+	c.setDraftApart()
 	if err == nil {
 		err = c.validate()
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/suggest"
 )
 
@@ -34,13 +35,21 @@ type stack struct {
 // addPacks puts the rules and modules of the packs beneath all that m holds.
 func (c *Config) addPacks(m *merger, sources Sources) error {
 	key := workflow.Key{"extends"}
-	if m.values["extends"] == nil {
-		return nil
-	} else if err := decode(key, m.values["extends"], reflect.ValueOf(&c.Extends).Elem()); err != nil {
-		return err
+	if m.values["extends"] != nil {
+		if err := decode(key, m.values["extends"], reflect.ValueOf(&c.Extends).Elem()); err != nil {
+			return err
+		}
 	}
 	s := &stack{Config: c, sources: sources, rules: map[string]any{}, modules: map[string]any{}, origins: map[string]origin{}}
 	s.own, _ = m.values["modules"].(map[string]any)
+	// The draft pack lies beneath all others, so that they and the project can change its rules. It is listed only if one of them names it.
+	if err := s.extend(c.Dir, workflow.DraftPack, origin{}); err != nil {
+		return err
+	}
+	for name := range s.rules {
+		c.Draft = append(c.Draft, rules.Spec{Name: name})
+	}
+	c.Packs = nil
 	for i, source := range c.Extends {
 		if err := s.extend(cmp.Or(c.origin(key).dir, c.Dir), source, c.origin(key.With(i))); err != nil {
 			return err
@@ -122,7 +131,7 @@ func (s *stack) read(pack Pack) ([]byte, error) {
 	}
 	data, err := readFile(pack.File)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no pack %s; name a file, an address, or one of %s", pack.Source, strings.Join(BuiltInPacks(), " and "))
+		return nil, fmt.Errorf("there is no pack %s; name a file, an address, or one of %s", pack.Source, strings.Join(BuiltInPacks(), ", "))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", pack.Source, err)
 	}
@@ -182,7 +191,13 @@ func (s *stack) addModules(p *packFile) error {
 // layRules lays rules over those so far. One that has a test of its own takes the place of the test beneath it.
 func (s *stack) layRules(above map[string]any) error {
 	tests := []string{"expr", "wasm", "command", "ask", "use"}
-	for _, name := range slices.Sorted(maps.Keys(above)) {
+	for _, name := range slices.Sorted(maps.Keys(above)) { // PACK/* sorts before the pack's rules, so a rule's own table wins.
+		if table, ok := above[name].(map[string]any); ok && strings.HasSuffix(name, "/*") {
+			if err := s.layOverPack(name, table); err != nil {
+				return err
+			}
+			continue
+		}
 		below, known := s.rules[name].(map[string]any)
 		table, isTable := above[name].(map[string]any)
 		hasTest := !isTable || slices.ContainsFunc(tests, func(key string) bool { return table[key] != nil })
@@ -204,4 +219,31 @@ func (s *stack) layRules(above map[string]any) error {
 		merge(below, table)
 	}
 	return nil
+}
+
+// layOverPack lays the table of PACK/* over each of the pack's rules.
+func (s *stack) layOverPack(name string, table map[string]any) error {
+	each := map[string]any{}
+	for rule := range s.rules {
+		if strings.HasPrefix(rule, strings.TrimSuffix(name, "*")) {
+			each[rule] = maps.Clone(table)
+		}
+	}
+	if len(each) == 0 && !s.sources.SkipBadPacks {
+		return wrong(workflow.Key{"rules", name}, "no pack %q has rules to change; add it to extends", strings.TrimSuffix(name, "/*"))
+	}
+	return s.layRules(each)
+}
+
+// setDraftApart takes the draft pack's rules out of the project's, unless the project extends that pack.
+func (c *Config) setDraftApart() {
+	isNamed := slices.ContainsFunc(c.Packs, func(p Pack) bool { return p.Source == workflow.DraftPack })
+	c.Draft = slices.DeleteFunc(c.RuleSpecs(), func(spec rules.Spec) bool {
+		return !slices.ContainsFunc(c.Draft, func(own rules.Spec) bool { return own.Name == spec.Name })
+	})
+	for _, spec := range c.Draft {
+		if !isNamed {
+			delete(c.Rules, spec.Name)
+		}
+	}
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // breaksLinks reports whether an edit takes away an anchor to which a link leads.
-func (f *file) breaksLinks(data []byte) (bool, error) {
-	before, after := f.treeWith(f.After), f.treeWith(data)
+func (f *file) breaksLinks(oldText, newText string) (bool, error) {
+	before, after := f.treeWith([]byte(oldText)), f.treeWith([]byte(newText))
 	was, err := before.Load(f.name, nil)
 	now, otherErr := after.Load(f.name, nil)
 	if err := errors.Join(err, otherErr); err != nil || slices.Equal(was.Anchors, now.Anchors) {

@@ -72,9 +72,10 @@ type Start struct {
 	// Draft is the digest of a kept file to begin from, and Failures are what is wrong with it.
 	Draft    string         `json:"draft,omitempty"`
 	Failures []rules.Result `json:"failures,omitempty"`
-	// Edits are the sentences of that file which a person wrote.
-	Edits []string `json:"edits,omitempty"`
-	// Grounding is close, loose or none. It is empty if the stage writes no prose, or the journal is from before it was recorded.
+	// Edits are the sentences of that file which a person wrote, and Removed those that they took out.
+	Edits   []string `json:"edits,omitempty"`
+	Removed []string `json:"removed,omitempty"`
+	// Grounding is close, loose, off or none. It is empty if the stage writes no prose, or the journal is from before it was recorded.
 	Grounding string `json:"grounding,omitempty"`
 	// These are what the work being mended had read, written and set.
 	Opened []Input        `json:"opened,omitempty"`
@@ -179,7 +180,9 @@ type End struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
 	Gate   Gate   `json:"gate"`
-	// Trace and Review are for a document that was written in sections, or from references.
+	// Withheld is what the writer was not shown of the sources.
+	Withheld []Withheld `json:"withheld,omitempty"`
+	// Trace and Review are for a stage's one output.
 	Trace  []Origin `json:"trace,omitempty"`
 	Review *Review  `json:"review,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -70,7 +71,12 @@ type Record struct {
 	// These outlive a start: a person's last decision, and how often the attempts have run out.
 	Decision *Decision
 	Defeats  int
-	item     string
+	// Revised says that the model has written since that decision. Requests has the message of each rejection since the last approval.
+	Revised  bool
+	requests []string
+	// Writer is the model that last answered for the stage's own work.
+	Writer string
+	item   string
 }
 
 // NewState returns the state of an empty journal.
@@ -143,7 +149,7 @@ func (s *State) apply(e Event) {
 	case e.Start != nil:
 		*r = Record{
 			Start: e.Start, Started: e.Time, Opened: slices.Clone(e.Start.Opened), Wrote: slices.Clone(e.Start.Wrote), Shared: maps.Clone(e.Start.Shared),
-			Decision: r.Decision, Defeats: r.Defeats, Touched: true, item: r.item,
+			Decision: r.Decision, Defeats: r.Defeats, Revised: r.Revised, requests: r.requests, Touched: true, item: r.item,
 		}
 	case e.Call != nil:
 		s.applyCall(r, e.Call)
@@ -152,6 +158,7 @@ func (s *State) apply(e Event) {
 	case e.Write != nil:
 		s.writesTo[e.Write.Path] = append(s.writesTo[e.Write.Path], len(s.Writes))
 		s.Writes = append(s.Writes, Written{*e.Write, e.Stage, e.Time})
+		r.Revised = true
 		if !slices.Contains(r.Wrote, e.Write.Path) {
 			r.Wrote = append(r.Wrote, e.Write.Path)
 		}
@@ -173,6 +180,7 @@ func (s *State) applyCall(r *Record, call *Call) {
 	}
 	if call.Key != "" && call.Reply != nil {
 		put(&r.Replies, call.Key, call.Reply)
+		r.Writer = call.Model
 	}
 }
 
@@ -197,22 +205,22 @@ func (r *Record) applyEnd(end *End) {
 }
 
 func (r *Record) applyDecision(d *Decision) {
-	r.Decision = d
-	if r.End == nil || r.End.Status != Waiting || !maps.Equal(r.End.Gate.Files, d.Files) {
-		return
+	r.Decision, r.Revised = d, false
+	if r.requests = append(r.requests, d.Message); d.Approved {
+		r.requests = nil
 	}
-	r.End.Status, r.End.Reason = Passed, ""
-	if !d.Approved {
+	switch {
+	case r.End == nil:
+	case !d.Approved:
 		r.End.Status, r.End.Reason = Failed, "a person rejected it: "+d.Message
+	case r.End.Status == Waiting && maps.Equal(r.End.Gate.Files, d.Files):
+		r.End.Status, r.End.Reason = Passed, ""
 	}
 }
 
-// Rejection returns the message of a person's rejection that no approval has followed.
+// Rejection returns the messages of a person's rejections that no approval has followed, one to a line.
 func (r *Record) Rejection() string {
-	if r.Decision == nil || r.Decision.Approved {
-		return ""
-	}
-	return r.Decision.Message
+	return strings.Join(slices.Compact(slices.Clone(r.requests)), "\n")
 }
 
 func put[V any](m *map[string]V, key string, value V) {

@@ -14,7 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
@@ -34,13 +34,13 @@ const modelDelay = 500 * time.Millisecond
 // A slowModel finds no problem with any document.
 type slowModel struct{}
 
-func (slowModel) Describe(context.Context) (agent.Abilities, error) {
-	return agent.Abilities{Window: 8192}, nil
+func (slowModel) Describe(context.Context) (chat.Abilities, error) {
+	return chat.Abilities{Window: 8192}, nil
 }
 
-func (slowModel) Chat(context.Context, agent.Request) (agent.Reply, error) {
+func (slowModel) Chat(context.Context, chat.Request) (chat.Reply, error) {
 	time.Sleep(modelDelay)
-	return agent.Reply{Text: `{"ok":true,"problems":[]}`}, nil
+	return chat.Reply{Text: `{"ok":true,"problems":[]}`}, nil
 }
 
 func (c *client) configure(settings string) {
@@ -52,7 +52,7 @@ func (c *client) configure(settings string) {
 func connect(t *testing.T, dir, settings string) *client {
 	c := &client{t: t, dir: dir, progress: make(chan struct{}, 1000)}
 	c.configure(settings)
-	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir(), Model: func(string) (agent.Model, error) { return slowModel{}, nil }})
+	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir(), Model: func(string) (chat.Model, error) { return slowModel{}, nil }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,6 +30,8 @@ type Profile struct {
 	// Temperature, RepeatPenalty and Seed are the user's, else the Modelfile's, else the defaults. Seed is nil for none.
 	Temperature, RepeatPenalty float64
 	Seed                       *int
+	// System is the Modelfile's system prompt.
+	System string
 }
 
 // known holds a profile once it is settled. All the clients of one model on one host share it.
@@ -138,7 +140,7 @@ func (o Options) profile(shown *api.ShowResponse, server Server) Profile {
 	if trained, ok := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); ok && trained >= 1 {
 		p.Trained, p.Context = int(trained), min(p.Context, int(trained))
 	}
-	p.Window, p.Tools = p.Context, can(shown, model.CapabilityTools)
+	p.Window, p.Tools, p.System = p.Context, can(shown, model.CapabilityTools), strings.TrimSpace(shown.System)
 	p.Logprobs = p.Logprobs && shown.RemoteHost == ""
 	return p
 }

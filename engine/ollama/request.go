@@ -29,13 +29,16 @@ func (m *Model) chatRequest(p Profile, request chat.Request, room int) (*api.Cha
 	}
 	// With truncation or shifting on, an overflow loses the task and still answers 200.
 	body := &api.ChatRequest{Model: m.options.Name, Options: options, Think: &api.ThinkValue{Value: p.Think}, Truncate: new(false), Shift: new(false)}
-	if request.Logprobs && p.Logprobs {
+	if (request.Logprobs || request.Alternatives) && p.Logprobs {
 		body.Logprobs, body.TopLogprobs = true, mostLogprobs
 	}
 	if len(request.Tools) == 0 { // A grammar would suppress the calls.
 		body.Format = request.Format
 	}
-	for _, message := range request.Messages {
+	for i, message := range request.Messages {
+		if i == 0 && message.Role == "system" && p.System != "" { // The server uses the Modelfile's only if a request has none.
+			message.Content = p.System + "\n\n" + message.Content
+		}
 		body.Messages = append(body.Messages, messageOf(message))
 	}
 	for _, tool := range request.Tools {

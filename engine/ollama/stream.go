@@ -50,6 +50,9 @@ func (s *stream) take(chunk api.ChatResponse) error {
 	if s.text.Len() > longestReply || len(s.calls) > mostCalls {
 		return errEndless
 	}
+	if s.request.Alternatives && s.logprobs == nil && len(chunk.Logprobs) > 0 {
+		s.logprobs = alternatives(chunk.Logprobs[0])
+	}
 	s.count(chunk)
 	if chunk.Done {
 		s.end = chunk
@@ -117,14 +120,18 @@ func firstWord(chunk api.ChatResponse) map[string]float64 {
 	content := strings.TrimLeftFunc(chunk.Message.Content, isNoLetter)
 	for _, entry := range chunk.Logprobs {
 		if word := strings.TrimLeftFunc(entry.Token, isNoLetter); word != "" && strings.HasPrefix(content, word) {
-			logprobs := map[string]float64{entry.Token: entry.Logprob}
-			for _, other := range entry.TopLogprobs {
-				logprobs[other.Token] = other.Logprob
-			}
-			return logprobs
+			return alternatives(entry)
 		}
 	}
 	return nil
+}
+
+func alternatives(entry api.Logprob) map[string]float64 {
+	logprobs := map[string]float64{entry.Token: entry.Logprob}
+	for _, other := range entry.TopLogprobs {
+		logprobs[other.Token] = other.Logprob
+	}
+	return logprobs
 }
 
 func isNoLetter(r rune) bool { return !unicode.IsLetter(r) }

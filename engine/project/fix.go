@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"sluice.example/sluice/engine/fix"
+	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
 )
@@ -49,8 +50,8 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 	}
 	f := &fixing{setup: s, FixOptions: o, fixer: fix.Fixer{
 		Tree: func() *rules.Tree { return c.newTree().Probe(older) }, Rules: c.rules, Options: c.ruleOptions,
-		Tries: s.Limits.Attempts * max(len(s.Model.Names), 1),
-	}}
+		Tries: s.Limits.Attempts,
+	}, menders: s.models.menders()}
 	defer f.close()
 	repairs := map[string]fix.Repair{}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
@@ -77,7 +78,8 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 type fixing struct {
 	*setup
 	FixOptions
-	fixer fix.Fixer
+	fixer   fix.Fixer
+	menders []*repair.Model
 	// journal is opened at the first write, so that a fix which changes nothing leaves no trace.
 	journal *journal.Journal
 }
@@ -92,9 +94,9 @@ func (f *fixing) file(ctx context.Context, name string) (fix.Repair, error) {
 	if _, err := f.workspace.Resolve(name); err != nil && f.Overlay[name] == nil {
 		return fix.Repair{}, err
 	}
-	f.fixer.Mend = nil
+	f.fixer.Models = nil
 	if !f.NoModel && !f.policy().IsProtected(name) {
-		f.fixer.Mend = f.models.mend
+		f.fixer.Models = f.menders
 	}
 	repair, err := f.fixer.File(ctx, name)
 	if err != nil || repair.Mended == nil || f.DryRun {

@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
@@ -34,13 +34,13 @@ func TestAPassedGateEqualsAFreshCheck(t *testing.T) {
 		ruleTable := func(files, needs string) string {
 			return fmt.Sprintf("[rules]\ntodo = { use = 'no-placeholders'%s%s }\nlong = { expr = 'words >= 3'%[1]s }\nlinks = { use = 'no-broken-links'%[1]s }\n", files, needs)
 		}
-		var calls []agent.Call
+		var calls []chat.Call
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 3).Draw(t, "names") {
 			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(blocks), 1, 3).Draw(t, "blocks"), "\n\n")
-			calls = append(calls, agent.Call{Name: "write_file", Args: map[string]any{"path": name, "content": rapid.SampledFrom([]string{"", blocks[1] + "\n\n"}).Draw(t, "lead") + text}})
+			calls = append(calls, chat.Call{Name: "write_file", Args: map[string]any{"path": name, "content": rapid.SampledFrom([]string{"", blocks[1] + "\n\n"}).Draw(t, "lead") + text}})
 		}
-		model := scripted(func(agent.Request) (reply agent.Reply) {
-			reply.Calls, calls = slices.Concat(calls, []agent.Call{{Name: "complete_stage"}}), nil
+		model := scripted(func(chat.Request) (reply chat.Reply) {
+			reply.Calls, calls = slices.Concat(calls, []chat.Call{{Name: "complete_stage"}}), nil
 			return reply
 		})
 		start := func(files map[string]string) (*project.Project, string) {

@@ -14,6 +14,7 @@ import (
 	"sluice.example/sluice/engine/ask"
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/workflow"
@@ -119,7 +120,7 @@ func (m *models) noteProfile(name string, p ollama.Profile) {
 }
 
 // open returns a model, if the user allows it and its hosts. It makes no request.
-func (m *models) open(name string) (agent.Model, error) {
+func (m *models) open(name string) (chat.Model, error) {
 	if m.options.Model != nil {
 		return m.options.Model(name)
 	}
@@ -216,11 +217,16 @@ func (m *models) checker(spec rules.Spec) (api.Checker, error) {
 	return checker, err
 }
 
-// mend asks for a block again. It settles on a model only once a finding needs one.
-func (m *models) mend(ctx context.Context, block chat.Mending) (string, error) {
-	if err := m.permit(nil, m.writers(nil)); err != nil {
-		return "", err
+// menders returns the models that mend for fix. They settle on a model only once a finding needs one.
+func (m *models) menders() (menders []*repair.Model) {
+	for i := range max(len(m.writers(nil)), 1) {
+		menders = append(menders, &repair.Model{Ask: func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
+			if err := m.permit(nil, m.writers(nil)); err != nil {
+				return chat.Reply{}, err
+			}
+			m.choose(ctx, m.writers, nil)
+			return m.agent.Mend(ctx, i, purpose, request)
+		}})
 	}
-	m.choose(ctx, m.writers, nil)
-	return m.agent.Mend(ctx, block)
+	return menders
 }

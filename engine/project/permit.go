@@ -10,15 +10,10 @@ import (
 	"sluice.example/sluice/rules/command"
 )
 
-// asks reports whether any of the rules, or one that they need, asks a model.
-func asks(list []*rules.Rule) bool {
-	return slices.ContainsFunc(rules.WithNeeds(list), func(r *rules.Rule) bool { return r.Ask != "" })
-}
-
 // permitRules refuses, before anything runs, a command or a judge that the user has not allowed.
 func (s *setup) permitRules(list []*rules.Rule) error {
 	err := s.permitCommands(list, nil)
-	if err == nil && asks(list) {
+	if err == nil && rules.Asks(list) {
 		err = s.models.permit(nil, s.models.judges(nil))
 	}
 	return mark(err, ErrNotAllowed)
@@ -33,7 +28,7 @@ func (s *setup) permitPlan(plan *workflow.Plan, writes bool) error {
 	}
 	for _, stage := range stages {
 		isWritten := writes && stage.Mode != ""
-		if isWritten || asks(stage.Rules()) {
+		if isWritten || rules.Asks(stage.Rules()) {
 			err = cmp.Or(err, s.models.permit(stage, s.models.judges(stage)))
 		}
 		if isWritten {

@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/modules"
 	"sluice.example/sluice/engine/workspace"
@@ -49,7 +50,7 @@ type Options struct {
 	// GuestLog, if it is not nil, is given what a module writes to its standard error in each call. It may be called from several goroutines at once.
 	GuestLog func(module, text string)
 	// Model returns the model of a name, in place of Ollama's. The name is empty if the project gives none.
-	Model func(name string) (agent.Model, error)
+	Model func(name string) (chat.Model, error)
 }
 
 var (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
@@ -18,15 +18,15 @@ import (
 )
 
 // A scripted model answers with a function.
-type scripted func(agent.Request) agent.Reply
+type scripted func(chat.Request) chat.Reply
 
-func (scripted) Describe(context.Context) (agent.Abilities, error) {
-	return agent.Abilities{Window: 8192, Tools: true}, nil
+func (scripted) Describe(context.Context) (chat.Abilities, error) {
+	return chat.Abilities{Window: 8192, Tools: true}, nil
 }
 
-func (s scripted) Chat(_ context.Context, r agent.Request) (agent.Reply, error) { return s(r), nil }
+func (s scripted) Chat(_ context.Context, r chat.Request) (chat.Reply, error) { return s(r), nil }
 
-func (s scripted) open(string) (agent.Model, error) { return s, nil }
+func (s scripted) open(string) (chat.Model, error) { return s, nil }
 
 type fataler interface{ Fatal(...any) }
 
@@ -94,9 +94,9 @@ func TestEachCallSeesTheConfigurationAsItIs(t *testing.T) {
 
 func TestARunDoesNotFinishUnderRulesThatHaveChanged(t *testing.T) {
 	var dir string
-	model := scripted(func(agent.Request) agent.Reply {
+	model := scripted(func(chat.Request) chat.Reply {
 		save(t, dir, map[string]string{"sluice.toml": strings.Replace(oneStage, ">= 2", ">= 200", 1)})
-		return agent.Reply{Text: "Two words."}
+		return chat.Reply{Text: "Two words."}
 	})
 	p, dir := open(t, project.Options{Model: model.open}, map[string]string{"sluice.toml": oneStage})
 	r, err := p.Run(t.Context(), project.RunOptions{})
@@ -107,9 +107,9 @@ func TestARunDoesNotFinishUnderRulesThatHaveChanged(t *testing.T) {
 
 func TestAPersonDecidesDuringARunOrAfterIt(t *testing.T) {
 	calls := 0
-	model := scripted(func(agent.Request) agent.Reply {
+	model := scripted(func(chat.Request) chat.Reply {
 		calls++
-		return agent.Reply{Text: fmt.Sprint("This is draft ", calls, ".")}
+		return chat.Reply{Text: fmt.Sprint("This is draft ", calls, ".")}
 	})
 	p, _ := open(t, project.Options{Model: model.open}, map[string]string{"sluice.toml": strings.Replace(oneStage, "name =", "human = true, name =", 1)})
 	messages := []string{"Make it warmer.", ""}

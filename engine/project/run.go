@@ -89,7 +89,7 @@ func (s *setup) planRun(ctx context.Context, o RunOptions) (engine.Project, erro
 	for _, stage := range job.Plan.Stages {
 		if !stage.Skip && stage.Mode != "" {
 			s.models.choose(ctx, s.models.writers, stage)
-		} else if !stage.Skip && asks(stage.Rules()) {
+		} else if !stage.Skip && rules.Asks(stage.Rules()) {
 			s.models.choose(ctx, s.models.judges, stage)
 		}
 	}

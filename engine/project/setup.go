@@ -60,7 +60,7 @@ func newSetup(ctx context.Context, o Options, settings *config.Config, w *worksp
 		s.dependOn(source)
 	}
 	var err error
-	s.rulebook, err = workflow.NewRulebook(s.Vars, s.RuleSpecs(), func(spec rules.Spec) (api.Checker, error) { return s.checker(ctx, spec) })
+	s.rulebook, err = workflow.NewRulebook(s.Vars, s.RuleSpecs(), s.Draft, func(spec rules.Spec) (api.Checker, error) { return s.checker(ctx, spec) })
 	err = s.Locate(err)
 	if err == nil {
 		err = s.checkLinkFolders()

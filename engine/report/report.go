@@ -57,6 +57,8 @@ type Stage struct {
 	// Trace ties the lines of a document that a model wrote to their sources, and Review says what is known of each sentence.
 	Trace  []journal.Origin `json:"trace,omitempty"`
 	Review *journal.Review  `json:"review,omitempty"`
+	// Withheld is what the writer was not shown of the sources.
+	Withheld []journal.Withheld `json:"withheld,omitempty"`
 	// Approved says that a person has approved exactly these files.
 	Approved bool `json:"approved,omitempty"`
 
@@ -98,6 +100,7 @@ func (s *Stage) fill(record *journal.Record) {
 	gate, decision := record.End.Gate, record.Decision
 	s.Results, s.Rules, s.files = append(s.Results, gate.Results...), append(s.Rules, gate.Rules...), slices.Sorted(maps.Keys(gate.Files))
 	s.Reused, s.Trace, s.Review = !record.Touched && s.Status == journal.Passed, record.End.Trace, record.End.Review
+	s.Withheld = record.End.Withheld
 	s.Approved = s.Status == journal.Passed && decision != nil && decision.Approved && maps.Equal(decision.Files, gate.Files)
 }
 

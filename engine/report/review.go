@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A page lays out so many documents, and shows a source of more lines only near those that are cited.
@@ -66,7 +66,7 @@ type lineView struct {
 func (r Report) reviews() (views []reviewView) {
 	at := map[string]int{}
 	for _, s := range r.Stages {
-		if s.Review != nil && s.Status != journal.Stale && !strings.Contains(s.Reason, "older version") && len(s.Trace)+len(s.Review.Doubts()) > 0 {
+		if s.Review != nil && s.Status != journal.Stale && !strings.Contains(s.Reason, "older version") && len(s.Trace)+len(s.Review.Doubts())+len(s.Review.Repairs) > 0 {
 			leftOut := slices.DeleteFunc(slices.Clone(s.Trace), func(o journal.Origin) bool { return o.Line > 0 })
 			at[s.Review.Path], views = -1, append(views, reviewView{Review: *s.Review, LeftOut: leftOut})
 		}
@@ -138,11 +138,7 @@ func (v *reviewView) layOut(m Material) (chosen []*sentenceView) {
 		}
 	}
 	text, _ := m.Read(v.Path) // A file that has gone has no lines to show.
-	name := v.Path
-	if !facts.IsMarkdown(name) && len(v.Repairs)+len(v.LeftOut)+len(v.Notes) > 0 {
-		name += ".md"
-	}
-	pieces, _ := facts.Pieces(name, text, false)
+	pieces, _ := facts.Pieces(v.Path, text, false)
 	for i, p := range pieces {
 		if p.Text == "" {
 			continue
@@ -151,7 +147,7 @@ func (v *reviewView) layOut(m Material) (chosen []*sentenceView) {
 			v.Blocks = append(v.Blocks, blockOf(p, text))
 		}
 		s := &sentenceView{Sentence: journal.Sentence{Text: p.Text}, Bold: text[p.Start:p.End] == "**"+p.Text+"**"}
-		if sentence, ok := known[api.Span{Text: p.Text, Line: p.Line, Column: p.Column}]; ok && len(chosen) < mostFindings {
+		if sentence, ok := known[api.Span{Text: p.Text, Line: p.Line, Column: p.Column}]; ok && (p.Kind != facts.Heading || sentence.Score != nil) && len(chosen) < mostFindings {
 			s.Sentence, s.ID = sentence, fmt.Sprint(v.ID, "s", len(chosen))
 			chosen = append(chosen, s)
 		}
@@ -237,8 +233,17 @@ func nearestSentence(text string, lines []string) (nearest string) {
 // writeReviews is the review for a page of Markdown.
 func (r Report) writeReviews(p *page) {
 	var doubts, notes []string
-	var repairs [][]string
+	var repairs, withheld [][]string
 	for _, s := range r.Stages {
+		for _, w := range s.Withheld {
+			row := []string{plain(s.Name), plain(w.Subject), plain(fmt.Sprint(w.Source, ":", w.Line)), plain(w.Text)}
+			if w.Subject == "" {
+				row[2], row[3] = "", p.say("The model could not say what the task leaves out")
+			} else if w.Text == "" {
+				row[2], row[3] = "", p.say("Nothing was found on it")
+			}
+			withheld = append(withheld, row)
+		}
 		if s.Review == nil || s.Status == journal.Stale {
 			continue
 		}
@@ -258,10 +263,11 @@ func (r Report) writeReviews(p *page) {
 			}
 		}
 		for _, repair := range s.Review.Repairs {
-			repairs = append(repairs, []string{plain(s.Review.Path), p.reason(repair.Kind), plain(repair.Before), plain(repair.After)})
+			repairs = append(repairs, []string{plain(s.Review.Path), p.reason(repair.Kind), plain(repair.Rule), plain(repair.Before), plain(repair.After)})
 		}
 	}
 	p.list("Sentences to check", doubts)
 	p.list("Notes", notes)
-	p.table(2, "Repairs", []string{"File", "Repair", "Before", "After"}, repairs)
+	p.table(2, "Repairs", []string{"File", "Repair", "Rule", "Before", "After"}, repairs)
+	p.table(2, "Withheld from the writer", []string{"Stage", "Subject", "Source", "Text"}, withheld)
 }

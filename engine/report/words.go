@@ -76,6 +76,9 @@ var chinese = sync.OnceValue(func() map[string]string {
 		"Sentences to check": "需要核对的句子", "Notes": "说明", "Repairs": "已做的修改", "Repair": "修改", "Before": "修改前", "After": "修改后", "The run": "运行情况", "on purpose": "有意略去",
 		"supported": "有依据", "contradicted": "与资料矛盾", "unverifiable": "无法核实", "no claim": "不是陈述", "unchecked": "未核对", "edited": "人工修改",
 		"rewritten": "改写", "quoted": "引用原文", "dropped": "删除", "withheld": "按要求略去", "moved": "移动", "added": "补充", "cut": "删减", "reshaped": "调整格式",
+		"replaced": "替换", "redrafted": "重写全文", "revised": "按意见修改", "restored": "恢复人工修改",
+		"Withheld from the writer": "未向写作模型提供的内容", "Subject": "主题", "Text": "内容",
+		"The model could not say what the task leaves out": "模型未能判断任务要求略去什么", "Nothing was found on it": "没有找到相关内容",
 		"No sentence is in doubt. That does not prove that each is true.":                                      "没有存疑的句子，但这不能证明每句话都属实。",
 		"Choose a sentence, or move with the arrow keys, and its source lines light up.":                       "点选一个句子，或用方向键移动，它的出处就会高亮。",
 		"The task asks for this, and the document lacks it: %s":                                                "任务有这项要求，文档没有做到：%s",
@@ -85,9 +88,7 @@ var chinese = sync.OnceValue(func() map[string]string {
 		"few of its words are in the sources": "它的用词大多不见于资料", "the model finds that the sources do not support it": "模型认为资料不支持这句话",
 		"the model is unsure that the sources support it": "模型不确定资料是否支持这句话",
 		"Add a source for it, or remove it":               "请补充出处，或删去这句话", "Say what the source says, or give a better source": "请按资料改写，或给出更好的出处",
-		"the server gives no log-probabilities, so the scores use the model's plain yes or no":              "服务器不提供对数概率，因此评分只用了模型的“是”或“否”",
-		"the references only say how to write, so no sentence was checked against them":                     "参考资料只是写作规范，因此没有用它核对句子",
-		"the references bear on few of the sentences, so the others were kept unchecked":                    "参考资料只涉及少数句子，其余句子未经核对，原样保留",
-		"no model checked the sentences; set grounding = %s on the stage to have them checked and repaired": "句子未经模型核对；在该阶段设置 grounding = %s 即可核对并修改",
+		"the server gives no log-probabilities, so the scores use the model's plain yes or no":                      "服务器不提供对数概率，因此评分只用了模型的“是”或“否”",
+		"the references do not fit the model's context, so each section was written from only the nearest passages": "参考资料超出模型的上下文长度，因此每一节只依据最相关的片段写成",
 	}
 })

@@ -170,3 +170,12 @@ func (o *Outline) addTitles(titles []string) {
 		}
 	}
 }
+
+// HeadingsOf returns the text and level of some headings.
+func HeadingsOf(headings []Heading) []api.Heading {
+	plain := make([]api.Heading, len(headings))
+	for i, h := range headings {
+		plain[i] = api.Heading{Text: h.Title, Level: h.Level}
+	}
+	return plain
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -168,6 +169,16 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 	case s.Task == "" && spec.Task != nil:
 		return nil, key.With("task").errorf("the task is empty; write one, or remove the key for a stage that only checks")
 	}
+	s.Withhold = slices.Clone(parent.Withhold)
+	for i, pattern := range spec.Withhold {
+		re, err := regexp.Compile(anyCase + p.plan.Vars.Fill(pattern))
+		if err != nil {
+			return nil, key.With("withhold").With(i).errorf("%q is no regular expression; put a backslash before each of ( ) [ ] + * ? that stands for itself", pattern)
+		} else if re.MatchString("") {
+			return nil, key.With("withhold").With(i).errorf("%q matches every sentence; write a word that the secret ones have", pattern)
+		}
+		s.Withhold = append(s.Withhold, re)
+	}
 	for i, name := range spec.Skills {
 		file := p.skillPath(name)
 		if err := p.checkSkill(name, file); err != nil && !p.Lenient {
@@ -200,7 +211,10 @@ func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 			return err
 		}
 	}
-	return nil
+	if s.Mode != "" {
+		s.DraftRules, err = p.Rules.Draft()
+	}
+	return err
 }
 
 // adopt gives a parent that names no outputs those of its children. Its task is then theirs to do, and it only checks.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -13,26 +14,33 @@ import (
 // A Rulebook compiles a project's rules, with its variables replaced.
 type Rulebook struct {
 	compiler rules.Compiler
+	// named is how many of the compiler's rules are the project's. The rest are only the draft pack's.
+	named int
+	draft func() ([]*rules.Rule, error)
 }
 
-// NewRulebook returns the rulebook of a [rules] table, with variables that have been resolved. Other makes each checker that is no expression.
+// NewRulebook returns the rulebook of a [rules] table and of the draft pack, with variables that have been resolved. Other makes each checker that is no expression.
 // Nothing is compiled until it is asked for.
-func NewRulebook(vars Vars, named []rules.Spec, other func(rules.Spec) (api.Checker, error)) (*Rulebook, error) {
-	b := &Rulebook{rules.Compiler{Vars: vars, Other: other}}
+func NewRulebook(vars Vars, named, draft []rules.Spec, other func(rules.Spec) (api.Checker, error)) (*Rulebook, error) {
+	b := &Rulebook{compiler: rules.Compiler{Vars: vars, Other: other}, named: len(named)}
 	e := expander{vars: vars}
-	for _, spec := range named {
+	for _, spec := range slices.Concat(named, draft) {
 		b.compiler.Named = append(b.compiler.Named, e.rule(Key{"rules", spec.Name}, spec))
 	}
+	b.draft = sync.OnceValues(func() ([]*rules.Rule, error) { return b.compile(draft, "") })
 	return b, e.err
 }
 
 // with returns the same rules, to be compiled with other variables.
 func (b *Rulebook) with(vars Vars) *Rulebook {
-	return &Rulebook{rules.Compiler{Vars: vars, Named: b.compiler.Named, Other: b.compiler.Other}}
+	return &Rulebook{rules.Compiler{Vars: vars, Named: b.compiler.Named, Other: b.compiler.Other}, b.named, b.draft}
 }
 
 // Named compiles the [rules] table, less the rules that are off.
-func (b *Rulebook) Named() ([]*rules.Rule, error) { return b.withPrefix("") }
+func (b *Rulebook) Named() ([]*rules.Rule, error) { return b.compile(b.compiler.Named[:b.named], "") }
+
+// Draft compiles the rules of the draft pack that are on.
+func (b *Rulebook) Draft() ([]*rules.Rule, error) { return b.draft() }
 
 // Lines compiles what a line stands for: every rule of a pack if it is PACK/*, or else the one rule of [Rulebook.Line].
 func (b *Rulebook) Lines(line string) ([]*rules.Rule, error) {
@@ -41,16 +49,17 @@ func (b *Rulebook) Lines(line string) ([]*rules.Rule, error) {
 		rule, err := b.compiler.Line(line)
 		return []*rules.Rule{rule}, b.locate(nil, err)
 	}
-	all, err := b.withPrefix(pack + "/")
+	all, err := b.compile(b.compiler.Named, pack+"/")
 	if err == nil && all == nil {
 		err = fmt.Errorf("no pack %q has a rule that is on; add the pack to extends", pack)
 	}
 	return all, err
 }
 
-func (b *Rulebook) withPrefix(prefix string) ([]*rules.Rule, error) {
+// compile compiles those of some named rules that are on and have a prefix, each once.
+func (b *Rulebook) compile(specs []rules.Spec, prefix string) ([]*rules.Rule, error) {
 	var all []*rules.Rule
-	for _, spec := range b.compiler.Named {
+	for _, spec := range specs {
 		if spec.IsOff() || !strings.HasPrefix(spec.Name, prefix) {
 			continue
 		}
@@ -58,7 +67,9 @@ func (b *Rulebook) withPrefix(prefix string) ([]*rules.Rule, error) {
 		if err != nil {
 			return nil, b.locate(nil, err)
 		}
-		all = append(all, rule)
+		if !slices.Contains(all, rule) {
+			all = append(all, rule)
+		}
 	}
 	return all, nil
 }

@@ -6,6 +6,7 @@ package workflow
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +31,8 @@ type Spec struct {
 	Writes      []string `toml:"writes"`
 	Tools       []string `toml:"tools"`
 	Mode        Mode     `toml:"mode"`
-	Grounding   string   `toml:"grounding" oneof:"close loose"`
+	Grounding   string   `toml:"grounding" oneof:"close loose off"`
+	Withhold    []string `toml:"withhold"`
 	Models      []string `toml:"model"`
 	Attempts    int      `toml:"attempts" min:"1"`
 	Skip        bool     `toml:"skip"`
@@ -67,10 +69,18 @@ const (
 
 // The kinds of grounding.
 const (
-	// Close checks each sentence against the references.
-	Close = "close"
-	// Loose checks only figures, code and names.
+	// Loose has the figures, code and names that depart from the references mended.
 	Loose = "loose"
+	// Close also has the judge read each sentence.
+	Close = "close"
+	// Off compares nothing.
+	Off = "off"
+)
+
+// DraftPack is the built-in pack whose rules a model's work gets unasked. WithheldRule is the one of them that stands for finding what a task leaves out.
+const (
+	DraftPack    = "draft"
+	WithheldRule = DraftPack + "/withheld"
 )
 
 // The built-in tools.
@@ -105,8 +115,10 @@ type Stage struct {
 	Skills []string
 	Tools  []string
 	Mode   Mode
-	// Grounding is [Close] or [Loose]. Empty is Close in sections mode, and no checking in write mode.
+	// Grounding is [Close], [Loose] or [Off]. Empty flags departures from the references, and changes nothing.
 	Grounding string
+	// Withhold has the patterns of the source sentences that no model is shown.
+	Withhold []*regexp.Regexp
 	// Models is empty for the project's. Each after the first gets only what stalled.
 	Models          []string
 	Attempts, Turns int
@@ -120,6 +132,8 @@ type Stage struct {
 	Vars  Vars
 
 	Checks, Observe []*rules.Rule
+	// DraftRules are those of the [DraftPack] that are on, if a model works on the stage.
+	DraftRules []*rules.Rule
 	// Demands are what the gate is known to require of the output.
 	Demands exprrule.Demands
 }
@@ -163,7 +177,21 @@ func (s *Stage) MayWrite(name string) bool {
 	})
 }
 
-// Rules lists every rule that the stage runs.
+// DraftRule returns one of the stage's DraftRules, or nil.
+func (s *Stage) DraftRule(name string) *rules.Rule {
+	if i := slices.IndexFunc(s.DraftRules, func(r *rules.Rule) bool { return r.Name == name }); i >= 0 {
+		return s.DraftRules[i]
+	}
+	return nil
+}
+
+// anyCase opens each pattern of withhold.
+const anyCase = "(?i)"
+
+// PatternOf returns a pattern of withhold as its author wrote it.
+func PatternOf(re *regexp.Regexp) string { return strings.TrimPrefix(re.String(), anyCase) }
+
+// Rules lists the rules that the stage's author has named.
 func (s *Stage) Rules() []*rules.Rule { return rules.WithNeeds(slices.Concat(s.Checks, s.Observe)) }
 
 // Written lists the paths and globs that a model may write, in any of the stages.

@@ -22,12 +22,23 @@ export class Finding {
   kind: string = "";
   /** Mends the finding when put in place of actual, which then stands at the line and column. */
   replacement: string | null = null;
+  /** The place just after the finding. Zero leaves it to the host. */
+  endLine: i32 = 0;
+  endColumn: i32 = 0;
+  /** By how many a count is under or over its limit. */
+  shortfall: i32 = 0;
+  excess: i32 = 0;
+  /** Text that must be written, or the start of it. */
+  wanted: string = "";
+  /** Where to add or to cut: "start", "end", "before", "after" or "anywhere". */
+  where: string = "";
 }
 
 function list(findings: Finding[]): string {
   const items = findings.map<string>((f) => {
     const replacement = f.replacement;
     return `{"path":${quote(f.path)},"line":${f.line},"column":${f.column},"message":${quote(f.message)},"actual":${quote(f.actual)},` +
+      `"end_line":${f.endLine},"end_column":${f.endColumn},"shortfall":${f.shortfall},"excess":${f.excess},"wanted":${quote(f.wanted)},"where":${quote(f.where)},` +
       `"expected":${quote(f.expected)},"suggestion":${quote(f.suggestion)},"kind":${quote(f.kind)},"replacement":${replacement === null ? "null" : quote(replacement)}}`;
   });
   return `[${items.join(",")}]`;

@@ -100,7 +100,9 @@ func findingList(findings []Finding) string {
 		items[i] = `{"path":` + quote(f.Path) + `,"line":` + strconv.Itoa(f.Line) + `,"column":` + strconv.Itoa(f.Column) +
 			`,"end_line":` + strconv.Itoa(f.EndLine) + `,"end_column":` + strconv.Itoa(f.EndColumn) +
 			`,"message":` + quote(f.Message) + `,"actual":` + quote(f.Actual) + `,"expected":` + quote(f.Expected) +
-			`,"suggestion":` + quote(f.Suggestion) + `,"kind":` + quote(f.Kind) + `,"replacement":` + replacement + "}"
+			`,"suggestion":` + quote(f.Suggestion) + `,"kind":` + quote(f.Kind) + `,"replacement":` + replacement +
+			`,"shortfall":` + strconv.Itoa(f.Shortfall) + `,"excess":` + strconv.Itoa(f.Excess) +
+			`,"wanted":` + quote(f.Wanted) + `,"where":` + quote(string(f.Where)) + "}"
 	}
 	return "[" + strings.Join(items, ",") + "]"
 }

@@ -30,9 +30,11 @@ type groundedArgs struct {
 
 const mostEvidence = 100 // This limit is for each document.
 
+var errNoSources = errors.New("there are no sources; name them with the rule's context, or the stage's references")
+
 func checkGrounded(pass *sdk.Pass) ([]sdk.Finding, error) {
 	if len(pass.Context) == 0 {
-		return nil, errors.New("there are no sources; name them with the rule's context, or the stage's references")
+		return nil, errNoSources
 	}
 	return eachDocument(groundedArgs{}, func(pass *sdk.Pass, doc *sdk.Document, args groundedArgs) ([]sdk.Finding, error) {
 		allowed := &sdk.Document{Path: "the rule's allow list", Raw: strings.Join(args.Allow, "\n")}

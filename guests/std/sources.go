@@ -15,7 +15,7 @@ import (
 type sources struct {
 	figures map[string][]sourcedFigure // Figures has, for each value, one entry for each way in which it is written.
 	names   map[string]spot
-	wording func() []wording
+	wording func() []phrasing
 	// written has the first few figures of each unit, as they stand.
 	written map[string][]string
 }
@@ -39,14 +39,14 @@ type sourcedFigure struct {
 	spot
 }
 
-// A wording is a text's words alone, each between spaces.
-type wording struct {
+// A phrasing is a text's words alone, each between spaces.
+type phrasing struct {
 	spot
 	words   string
 	offsets []int // Offsets has that of each word in the text.
 }
 
-func wordingOf(text string) (w wording) {
+func phrasingOf(text string) (w phrasing) {
 	var words strings.Builder
 	for at, word := range api.Words(lower(text)) {
 		words.WriteString(" " + strings.ReplaceAll(word, "’", "'"))
@@ -63,11 +63,11 @@ func indexSources(docs []*sdk.Document) *sources {
 		pages[i] = newPage(doc.Raw)
 		s.add(doc.Path, pages[i])
 	}
-	s.wording = sync.OnceValue(func() (all []wording) {
+	s.wording = sync.OnceValue(func() (all []phrasing) {
 		for i, doc := range docs {
 			// A link's target breaks a sentence in the source, and code breaks it in the prose.
 			for _, text := range []string{pages[i].prose(doc.Prose), pages[i].raw} {
-				w := wordingOf(text)
+				w := phrasingOf(text)
 				w.spot = spot{path: doc.Path, page: pages[i]}
 				all = append(all, w)
 			}
@@ -123,7 +123,7 @@ func (s *sources) quotation(text string) string {
 	for _, w := range s.wording() {
 		first, rest := -1, w.words
 		for _, piece := range pieces {
-			words := wordingOf(piece).words
+			words := phrasingOf(piece).words
 			n := strings.Index(rest, words)
 			if n < 0 {
 				first = -1

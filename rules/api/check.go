@@ -119,6 +119,12 @@ type Finding struct {
 	// Replacement mends the finding when it is put in place of Actual,
 	// which then stands in the source at Line and Column, or is the target of the link there.
 	Replacement *string `json:"replacement,omitempty"`
+	// Shortfall and Excess say by how many a count is under or over its limit.
+	Shortfall int `json:"shortfall,omitempty"`
+	Excess    int `json:"excess,omitempty"`
+	// Wanted is text that must be written, or the start of it. Where says where to add or to cut.
+	Wanted string `json:"wanted,omitempty"`
+	Where  Where  `json:"where,omitempty"`
 
 	// Target is where Actual stands in the source, or zero if it stands nowhere. The host sets it.
 	Target Position `json:"-"`
@@ -126,4 +132,21 @@ type Finding struct {
 	Unplaced bool `json:"-"`
 	// Subject is the offending element, for a rule's message to quote.
 	Subject any `json:"-"`
+	// Parts, if there are any, are reported in the finding's stead, and take from it all that they do not set.
+	// A comment or a baseline accepts the finding as a whole.
+	Parts []Finding `json:"-"`
 }
+
+// Where is a place relative to a finding. Empty is anywhere within the finding, which is the whole document if it has no line.
+type Where string
+
+// The places.
+const (
+	AtStart Where = "start"
+	AtEnd   Where = "end"
+	// Before and After are places for a new paragraph, beside the one that has the finding.
+	Before Where = "before"
+	After  Where = "after"
+	// Anywhere is in the whole document, wherever the finding is.
+	Anywhere Where = "anywhere"
+)

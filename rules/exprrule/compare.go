@@ -79,10 +79,12 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 		f.Message, f.Expected, f.Suggestion = name+" is empty", "not empty", "Give "+name+" a value"
 	case isNumber(actual) && isNumber(limit) && operator != "!=":
 		f.Suggestion = x.adjustment(subject, shortfall(actual, operator, limit), f.Suggestion)
+		f = x.measure(f, subject, shortfall(actual, operator, limit), counted)
+	case operator == "==":
+		f = x.recase(f, subject, actual, limit)
 	}
 	f = x.place(f, subject)
-	// Too many matches within an element are a fault of that element, as with too many words in a sentence.
-	if extra := len(counted) + shortfallOf(actual, operator, limit); 0 <= extra && extra < len(counted) && (x.env.Item == nil || !strings.HasPrefix(name, "len(found(")) {
+	if extra := len(counted) - f.Excess; 0 <= extra && extra < len(counted) && (x.env.Item == nil || !isFound(subject)) {
 		if it := identify(counted[extra]); it.line > 0 { // The finding points at the first element that is one too many.
 			f.Line, f.Column, f.Subject = it.line, it.column, counted[extra]
 		}
@@ -116,13 +118,6 @@ func shortfall(actual any, operator string, limit any) int {
 		return int(math.Floor(gap))
 	}
 	return int(math.Ceil(gap))
-}
-
-func shortfallOf(actual any, operator string, limit any) int {
-	if !isNumber(actual) || !isNumber(limit) {
-		return 0
-	}
-	return shortfall(actual, operator, limit)
 }
 
 // adjustment turns a shortfall into advice, where the unit is known.

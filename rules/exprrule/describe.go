@@ -88,31 +88,11 @@ func (x *explainer) missingSections(args []ast.Node) []api.Finding {
 	for i, arg := range args {
 		values[i] = x.value(arg)
 	}
-	titles := titlesOf(values)
-	var findings []api.Finding
-	for t, h := range MatchSections(titles, x.env.headingTexts()) {
-		if h < 0 {
-			findings = append(findings, x.missingSection(titles[t]))
-		}
+	var wanted []api.Heading
+	for _, title := range titlesOf(values) {
+		wanted = append(wanted, api.Heading{Text: title})
 	}
-	return findings
-}
-
-func (x *explainer) missingSection(title string) api.Finding {
-	const mostShown = 12
-	headings := x.env.headingTexts()
-	f := api.Finding{
-		Message: fmt.Sprintf("section %s is missing; there are no headings", quote(title)),
-		Actual:  "no headings", Expected: title, Suggestion: fmt.Sprintf("Add the heading %q, with text under it", "## "+title),
-	}
-	if len(headings) > 0 {
-		f.Actual = strings.Join(headings[:min(len(headings), mostShown)], ", ")
-		if len(headings) > mostShown {
-			f.Actual += fmt.Sprintf(" and %d more", len(headings)-mostShown)
-		}
-		f.Message = fmt.Sprintf("section %s is missing; the headings are: %s", quote(title), f.Actual)
-	}
-	return f
+	return MissingSections(x.env.Document, wanted)
 }
 
 func (x *explainer) absent(a *absence) api.Finding {
@@ -125,7 +105,7 @@ func (x *explainer) absent(a *absence) api.Finding {
 			f.Suggestion += fmt.Sprintf(" (it has `%s`)", near)
 		}
 	case strings.HasPrefix(a.what, "section(") && name != a.what:
-		f = x.missingSection(name)
+		f = missingSection(x.env.Document, name)
 	case strings.HasPrefix(a.what, "doc(") && name != a.what:
 		f.Message, f.Expected, f.Suggestion = quote(name)+" does not exist", "present", "Create "+name+", or correct its name"
 	case strings.HasSuffix(a.what, "]"):

@@ -170,10 +170,14 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 	if !wantEach {
 		test = "not " + test
 	}
-	return []api.Finding{x.place(api.Finding{
+	f := api.Finding{
 		Message: fmt.Sprintf("nothing in %s has %s", x.name(n.Arguments[0]), test),
 		Actual:  "0", Expected: "at least 1", Suggestion: "Add one that has " + test,
-	}, n.Arguments[0])}, nil
+	}
+	if len(all) > 0 && len(all[0].Parts) == 1 {
+		f.Wanted = all[0].Parts[0].Wanted
+	}
+	return []api.Finding{x.place(f, n.Arguments[0])}, nil
 }
 
 // otherPath is the file that a list came from, when that is doc(path).

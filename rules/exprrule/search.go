@@ -21,11 +21,12 @@ func (x *explainer) search(n *ast.BinaryNode, want bool) []api.Finding {
 	name, verb := x.name(n.Left), searchVerbs[n.Operator]
 	text, needle := plainText(x.value(n.Left)), plainText(x.value(n.Right))
 	if want {
-		return []api.Finding{x.place(api.Finding{
+		f := x.place(api.Finding{
 			Message: fmt.Sprintf("%s does not %s %s", name, verb.do, quote(needle)),
 			Actual:  shorten(text), Expected: verb.does + " " + quote(needle),
 			Suggestion: fmt.Sprintf("Make %s %s %s", name, verb.do, quote(needle)),
-		}, n.Left)}
+		}, n.Left)
+		return []api.Finding{x.want(f, n, text, needle)}
 	}
 	found := func(match string) api.Finding {
 		return api.Finding{
@@ -97,8 +98,10 @@ func (x *explainer) matchesIn(node ast.Node, re *regexp.Regexp) (matches []api.F
 	}
 	cursor := facts.NewCursor(span.Text)
 	for _, at := range re.FindAllStringIndex(span.Text, -1) {
-		line, column := cursor.Position(at[0])
-		matches = append(matches, api.Finding{Actual: span.Text[at[0]:at[1]], Line: span.Line + line - 1, Column: span.Column + column - 1})
+		m := rangeAt(cursor, at[0], at[1])
+		m.Actual, m.Line, m.EndLine = span.Text[at[0]:at[1]], m.Line+span.Line-1, m.EndLine+span.Line-1
+		m.Column, m.EndColumn = m.Column+span.Column-1, m.EndColumn+span.Column-1
+		matches = append(matches, m)
 	}
 	return matches
 }

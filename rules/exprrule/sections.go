@@ -110,20 +110,12 @@ func titlesOf(args []any) (titles []string) {
 	return titles
 }
 
-func (e *env) headingTexts() []string {
-	texts := make([]string, len(e.Headings))
-	for i, h := range e.Headings {
-		texts[i] = h.Text
-	}
-	return texts
-}
-
 func (e *env) hasSections(args ...any) bool {
-	return !slices.Contains(MatchSections(titlesOf(args), e.headingTexts()), -1)
+	return !slices.Contains(MatchSections(titlesOf(args), textsOf(e.Headings)), -1)
 }
 
 func (e *env) section(title string) *api.Section {
-	if i := MatchSections([]string{title}, e.headingTexts())[0]; i >= 0 {
+	if i := MatchSections([]string{title}, textsOf(e.Headings))[0]; i >= 0 {
 		return &e.Sections[i]
 	}
 	e.sawAbsence = true

@@ -38,7 +38,7 @@ func Blocks(markdown string) (blocks []Block, err error) {
 	defer recoverLimit(&err)
 	src := &source{text: UnixLines(markdown)}
 	base := frontMatterAtStart(src.text, false).body
-	state := newParseState(src.text[base:], false)
+	state := newParseState(src.text[base:], false, false)
 	add := func(node ast.Node, kind BlockKind) {
 		start := node.Pos()
 		if block, ok := node.(ast.BlockNode); ok && len(block.Source()) > 0 {

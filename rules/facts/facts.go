@@ -62,6 +62,8 @@ type Flavor struct {
 	Separator string
 	// TagsEndHTML says that an HTML block ends at its closing tag, so that a fence may open on the next line.
 	TagsEndHTML bool
+	// NoTemplates says that no generator expands {{ }} and its like, so a reader sees them as text.
+	NoTemplates bool
 	// Decode, if it is not nil, stands in for the function [Decode].
 	Decode func(data []byte) (string, error)
 }

@@ -42,7 +42,7 @@ func (b *builder) readMarkdown(base int) (err error) {
 	defer recoverLimit(&err)
 	body := b.src.text[base:]
 	w := walker{builder: b, base: base, body: body, bytes: util.StringToReadOnlyBytes(body)}
-	w.state = newParseState(body, b.doc.Format == "mdx")
+	w.state = newParseState(body, b.doc.Format == "mdx", b.flavor.NoTemplates)
 	w.state.skim, w.state.tagsEndHTML = !b.want.reading, b.flavor.TagsEndHTML
 	if b.want.links {
 		b.doc.Links = slices.Grow(b.doc.Links, strings.Count(body, "]("))

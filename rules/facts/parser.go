@@ -96,9 +96,9 @@ type parseState struct {
 }
 
 // newParseState looks for no template tags in MDX, where braces hold JavaScript.
-func newParseState(text string, mdx bool) *parseState {
+func newParseState(text string, mdx, noTemplates bool) *parseState {
 	s := &parseState{text: text, mdx: mdx}
-	if !mdx {
+	if !mdx && !noTemplates {
 		s.text, s.tags = maskTemplates(text)
 	}
 	return s

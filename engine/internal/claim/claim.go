@@ -16,8 +16,8 @@ import (
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // The kinds of verdict.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 var (
@@ -34,20 +34,6 @@ var (
 // IsCourtesy reports whether a text has a greeting, thanks, an apology, a wish or an offer of help.
 func IsCourtesy(text string) bool { return courtesy().MatchString(text) }
 
-// IsQuestion reports whether a text ends in a question mark.
-func IsQuestion(text string) bool { return endsIn(text, "?？") }
-
-// IsLeadIn reports whether a text ends in a colon.
-func IsLeadIn(text string) bool { return endsIn(text, ":：") }
-
-// IsEnded reports whether a text ends as a sentence does.
-func IsEnded(text string) bool { return endsIn(text, ".!?。！？") }
-
-func endsIn(text, marks string) bool {
-	text = strings.TrimRight(text, " \"”’)）*_")
-	return strings.TrimRight(text, marks) != text
-}
-
 // isClaim reports whether a piece asserts a fact. A courtesy does so only if it has a figure or says much besides.
 func isClaim(piece facts.Piece, words map[string]bool, hasFigure bool) bool {
 	longestLabel, mostBesides := 5, 4
@@ -56,15 +42,15 @@ func isClaim(piece facts.Piece, words map[string]bool, hasFigure bool) bool {
 	}
 	short := api.CountWords(piece.Text) <= longestLabel
 	switch {
-	case piece.Kind == facts.TableHeader, IsQuestion(piece.Text), len(words) == 0 && !hasFigure:
+	case piece.Kind == facts.TableHeader, wording.IsQuestion(piece.Text), len(words) == 0 && !hasFigure:
 		return false
 	case piece.Kind == facts.Heading, piece.Kind == facts.Field:
 		return !short || strings.ContainsAny(piece.Text, "$€£¥%")
 	case hasFigure:
 		return true
-	case short && !IsEnded(piece.Text) && piece.Item < 0 && piece.Kind == facts.Sentence:
+	case short && !wording.IsEnded(piece.Text) && piece.Item < 0 && piece.Kind == facts.Sentence:
 		return false
-	case IsLeadIn(piece.Text), wish().MatchString(piece.Text):
+	case wording.IsLeadIn(piece.Text), wish().MatchString(piece.Text):
 		return len(withoutManners(words)) > 2*mostBesides
 	case IsCourtesy(piece.Text), transition().MatchString(piece.Text):
 		return len(withoutManners(words)) > mostBesides

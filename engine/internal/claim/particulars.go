@@ -8,10 +8,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/figure"
+	"sluice.example/sluice/rules/wording"
 )
 
 // An amount is a figure with the words that say what it measures.

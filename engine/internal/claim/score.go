@@ -3,7 +3,7 @@ package claim
 import (
 	"math"
 
-	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/rules/wording"
 )
 
 // weights are those of a logistic model of whether a statement is supported; docs/benchmarks.md says how they were fitted.

@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // longestPassage is in bytes. A longer sentence, which is mostly code or data with no full stop, is cut into parts.
@@ -67,7 +67,7 @@ func (p *Passage) IsDependent() bool { return dependent().MatchString(p.Said()) 
 // StandsAlone reports a whole sentence that can be quoted anywhere.
 func (p *Passage) StandsAlone() bool {
 	first, _ := utf8.DecodeRuneInString(p.Said())
-	return p.Kind == facts.Sentence && IsEnded(p.Text) && !IsQuestion(p.Text) && !unicode.IsLower(first) && !unicode.IsPunct(first) && !p.IsDependent()
+	return p.Kind == facts.Sentence && wording.IsEnded(p.Text) && !wording.IsQuestion(p.Text) && !unicode.IsLower(first) && !unicode.IsPunct(first) && !p.IsDependent()
 }
 
 // Sources is an index of the files that claims are checked against.
@@ -101,30 +101,8 @@ func squeeze(text string) string { return strings.Join(strings.Fields(text), " "
 // speaker matches the label that opens a line of a transcript or a form.
 var speaker = wording.Pattern(`^(?:\p{Han}{1,6}：|\p{Lu}\pL*(?: \pL+)?: )`)
 
-// piecesOf also ends a sentence at a line that opens with a label, since notes often have no full stops.
-func piecesOf(path, text string) (pieces []facts.Piece, err error) {
-	whole, err := facts.Pieces(path, text, true)
-	for _, p := range whole {
-		lines, from := strings.SplitAfter(text[p.Start:p.End], "\n"), 0
-		for i := 1; i < len(lines) && p.Kind == facts.Sentence; i++ {
-			if speaker().MatchString(lines[i]) {
-				head := p
-				head.End = p.Start + len(strings.TrimRight(strings.Join(lines[from:i], ""), " \n"))
-				head.Text = squeeze(text[head.Start:head.End])
-				pieces = append(pieces, head)
-				p.Start, p.Line, p.Column, from = p.Start+len(strings.Join(lines[from:i], "")), p.Line+i-from, 1, i
-			}
-		}
-		if from > 0 {
-			p.Text = squeeze(text[p.Start:p.End])
-		}
-		pieces = append(pieces, p)
-	}
-	return pieces, err
-}
-
 func (s *Sources) read(path, text string) error {
-	pieces, err := piecesOf(path, text)
+	pieces, err := facts.Passages(path, text)
 	if err != nil {
 		return err
 	}

@@ -6,21 +6,16 @@ import (
 
 	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/wording"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
-// isLinked reports whether a template's heading links to a passage's own section or, if not exactly, to its whole file.
-func isLinked(h workflow.Heading, p *claim.Passage, exactly bool) bool {
+// isLinked reports whether a template's heading links to a passage's section or to its whole file.
+func isLinked(h workflow.Heading, p *claim.Passage) bool {
 	return slices.ContainsFunc(h.Sources, func(source workflow.Source) bool {
-		switch {
-		case source.Path != p.Path && !strings.HasPrefix(p.Path, source.Path+"/"):
-			return false
-		case source.Anchor == "":
-			return !exactly
-		}
-		return slices.ContainsFunc(p.Under, func(above api.Heading) bool { return strings.EqualFold(above.Slug, source.Anchor) })
+		isUnder := func(above api.Heading) bool { return strings.EqualFold(above.Slug, source.Anchor) }
+		return (source.Path == p.Path || strings.HasPrefix(p.Path, source.Path+"/")) && (source.Anchor == "" || slices.ContainsFunc(p.Under, isUnder))
 	})
 }
 
@@ -29,7 +24,7 @@ func (w *Writer) linked(h workflow.Heading) (passages []*claim.Passage) {
 		return nil
 	}
 	for _, p := range w.checker.Sources.Passages {
-		if isLinked(h, p, false) {
+		if isLinked(h, p) {
 			passages = append(passages, p)
 		}
 	}
@@ -48,7 +43,7 @@ func (w *Writer) choose(h workflow.Heading) (chosen []*claim.Passage) {
 				ranked = append(ranked, p)
 			}
 		}
-		for _, text := range []string{h.Title, h.Guidance, w.task.wanted} {
+		for _, text := range []string{h.Title, h.Guidance, w.Brief.Task} {
 			for _, near := range w.checker.Sources.Nearest(text, candidates) {
 				for i := near.Paragraph; i < len(all) && all[i].Paragraph == near.Paragraph && i < near.Paragraph+candidates; i++ {
 					ranked = append(ranked, all[i])
@@ -69,17 +64,4 @@ func (w *Writer) choose(h workflow.Heading) (chosen []*claim.Passage) {
 	return chosen
 }
 
-func (w *Writer) notesFor(h workflow.Heading) []prompt.Source {
-	guides := slices.DeleteFunc(slices.Clone(w.guides), func(guide prompt.Source) bool { return prompt.Tokens(guide.Text) > w.Window/8 })
-	return append(guides, claim.Excerpt(w.choose(h))...)
-}
-
-// chooseMaterial confines the repairs to what the sections were shown, and leaves the notes out of their prompts.
-func (w *Writer) chooseMaterial() {
-	w.material, w.checker.Opening.Notes = nil, nil
-	for _, h := range w.written() {
-		w.material = append(w.material, w.choose(h)...)
-	}
-	slices.SortFunc(w.material, func(a, b *claim.Passage) int { return a.Order - b.Order })
-	w.material = slices.Compact(w.material)
-}
+func (w *Writer) notesFor(h workflow.Heading) []prompt.Source { return claim.Excerpt(w.choose(h)) }

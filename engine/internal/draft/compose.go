@@ -3,14 +3,18 @@ package draft
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/exprrule"
+	"sluice.example/sluice/rules/facts"
 )
 
 const (
@@ -18,39 +22,35 @@ const (
 	longestCall = 450
 	// usualSection is in words, for a gate that sets no length.
 	usualSection = 150
-	// triesEach is how often one model is asked for a text that it has failed to give.
-	triesEach = 2
 )
 
-// written lists the outline's headings that get text.
-func (w *Writer) written() []workflow.Heading {
-	return slices.DeleteFunc(slices.Clone(w.Outline.Headings), func(h workflow.Heading) bool { return h.Bare })
-}
-
-// sourceWords counts those of the references that hold facts.
-func (w *Writer) sourceWords() (words int) {
-	for _, p := range w.checker.Sources.Passages {
-		words += api.CountWords(p.Text)
+// FirstRequest returns what [Writer.Write] sends for its first draft.
+func (w *Writer) FirstRequest() (chat.Request, error) {
+	err := w.prepare()
+	switch {
+	case err != nil:
+		return chat.Request{}, err
+	case w.Mode == workflow.Sections && len(w.outline.Headings) == 0:
+		return w.outlineRequest(), nil
+	case w.isOneCall():
+		return chat.Request{Messages: w.whole(nil)}, nil
 	}
-	return words
+	return chat.Request{Messages: w.sectionTurn(nil, w.written()[0], nil)}, nil
 }
 
 // aim is the length to ask for, or 0 to leave it to the task. It is low in the range, and lower with few notes, since a model that is asked for more invents it.
 func (w *Writer) aim() int {
 	const mostAbove = 80 // This counts words.
-	least, most := w.Demands.MinWords, w.Demands.MaxWords
+	least, most, material := w.Demands.MinWords, w.Demands.MaxWords, 0
+	for _, note := range w.opening.Notes {
+		material += api.CountWords(note.Text)
+	}
 	aim := least + least/5
 	switch {
 	case least == 0:
-		aim = min(most*3/4, max(w.sourceWords(), usualSection))
+		aim = min(most*3/4, max(material, usualSection))
 	case most > 0:
-		aim = min(least+(most-least)*3/10, max(aim, min(w.sourceWords()*5/4, least+mostAbove)))
-	}
-	if w.doc.words < least && w.round > 0 {
-		aim += aim * min(w.round, 3) / 4
-	}
-	if most > 0 {
-		aim = min(aim, most)
+		aim = min(least+(most-least)*2/5, max(aim, min(material*5/4, least+mostAbove)))
 	}
 	if aim >= 50 && aim/10*10 >= least {
 		return aim / 10 * 10
@@ -63,133 +63,103 @@ func tokensFor(words int) int { return 2*words + 400 }
 
 // fits reports whether the notes leave room in the window for the document.
 func (w *Writer) fits() bool {
-	return w.opening.Tokens()+prompt.Tokens(w.Task)+min(tokensFor(max(w.aim(), usualSection)), w.Window/2) <= w.Window
+	return w.opening.Tokens()+prompt.Tokens(w.Brief.Task)+min(tokensFor(max(w.aim(), usualSection)), w.Window/2) <= w.Window
 }
 
-// Whole returns the prompt for the whole document. Broken says what an earlier draft got wrong.
-func (w *Writer) Whole(broken []string) []chat.Message {
-	return w.opening.With(w.instruction("whole", question{Rules: w.statedRules(), Broken: broken, Aim: w.aim(), Headings: w.Outline.Headings}))
-}
-
-// More returns the prompt for a further part of a document that lacks so many words.
-func (w *Writer) More(lacking int) []chat.Message {
-	return w.opening.With(w.instruction("more", question{Aim: max(lacking, 20)}))
-}
-
-// FirstRequest returns what [Writer.Compose] sends first.
-func (w *Writer) FirstRequest() chat.Request {
-	if w.isOneCall() {
-		return chat.Request{Messages: w.Whole(nil)}
-	}
-	return chat.Request{Messages: w.sectionTurn(nil, w.written()[0], nil)}
+// isShort reports whether a model writes so many words in one call.
+func (w *Writer) isShort(words int) bool {
+	return words <= longestCall || w.opening.Chinese && words <= longestCall*4/3 // Each character counts as a word.
 }
 
 func (w *Writer) isOneCall() bool {
-	longest := longestCall
-	if w.opening.Chinese {
-		longest += longestCall / 3 // Each character counts as a word.
-	}
-	return w.aim() <= longest && w.fits()
+	return w.Mode != workflow.Sections || !w.bySections && w.isShort(w.aim()) && w.fits()
 }
 
-// Compose drafts the document under the outline's headings: in one call if it is short, and then a turn for each section that is still empty.
-func (w *Writer) Compose(ctx context.Context, broken []string) error {
-	l := newLayout(w.Outline)
-	var turns []chat.Message
+// compose drafts the document afresh. Results are the gate's on the last draft, if there was one.
+func (w *Writer) compose(ctx context.Context, results []rules.Result) (d document, err error) {
+	if err := w.settleOutline(ctx); err != nil {
+		return d, err
+	}
 	if w.isOneCall() {
-		most := max(w.Demands.MaxWords, 2*longestCall)
-		reply, err := w.draw(ctx, "write "+w.Path, 0, chat.Request{Messages: w.Whole(broken), MaxTokens: tokensFor(most)}, nil)
-		if err != nil && !errors.Is(err, chat.ErrTooLong) {
-			return err
+		d, err = w.draw(ctx, "write "+w.path(), w.whole(results))
+		if w.Mode != workflow.Sections || err != nil && !errors.Is(err, chat.ErrTooLong) {
+			return d, err
 		}
-		if l.addWhole(replyBlocks(reply)) {
-			turns = append(w.Whole(broken), chat.Message{Role: "assistant", Content: prompt.Inert(reply.Text)})
+		if w.bySections = err != nil || !w.followsOutline(d.text); !w.bySections {
+			w.addOpening(&d)
+			return d, nil
 		}
-	}
-	for i, h := range w.Outline.Headings {
-		if h.Bare || l.has(i) || w.Proposed && l.filled() > 0 && w.isOneCall() {
-			continue
-		}
-		var err error
-		turns, err = w.composeSection(ctx, l, i, turns, broken)
-		if err != nil {
-			return err
+		if strings.TrimSpace(d.text) != "" {
+			d.changes = []journal.Repair{{Kind: journal.Redrafted, Rule: engine.OutlineRule}}
 		}
 	}
-	w.Load(l.markdown(w.Proposed), nil)
-	return nil
+	d.text, err = w.composeSections(ctx, w.broken(results))
+	if d.cut = false; d.changes == nil {
+		d.first = d.text
+	}
+	return d, err
 }
 
-// composeSection asks for one section, and returns the conversation with that turn added. One that no longer fits starts again, on fewer notes if it must.
-func (w *Writer) composeSection(ctx context.Context, l *layout, i int, turns []chat.Message, broken []string) ([]chat.Message, error) {
-	h := w.Outline.Headings[i]
-	for try := 0; try < triesEach*w.Models; try++ {
-		request := chat.Request{Messages: w.sectionTurn(turns, h, broken), MaxTokens: tokensFor(2 * max(w.shareOf(h), usualSection)), Variation: try % triesEach}
-		reply, err := w.draw(ctx, "write "+h.Title, try/triesEach, request, func(text string) bool { return l.strays(text, i) })
-		switch tooLong := errors.Is(err, chat.ErrTooLong); {
-		case tooLong && turns != nil:
-			turns, try = nil, try-1
-		case tooLong && w.checker.Opening.Notes != nil:
-			w.Window, try = min(w.Window, w.opening.Tokens()), try-1
-			w.chooseMaterial()
-		case tooLong:
-			return nil, fmt.Errorf("%w: a call for section %q needs about %d tokens; raise model.context, or shorten the task", err, h.Title, prompt.Estimate(request))
-		case err != nil:
-			return nil, err
-		case !l.addSection(replyBlocks(reply), i):
-		case w.fits():
-			return append(request.Messages, chat.Message{Role: "assistant", Content: prompt.Inert(reply.Text)}), nil
-		default:
-			return nil, nil
-		}
+// correct shows the model its last draft with what is wrong with it, if that fits.
+func (w *Writer) correct(ctx context.Context, last string, results []rules.Result) (document, error) {
+	turns := w.after(last, w.instruction("correct", question{Broken: w.broken(results)}))
+	if prompt.Estimate(chat.Request{Messages: turns})+prompt.Tokens(last) > w.Window {
+		return w.compose(ctx, results)
 	}
-	return turns, nil
+	return w.draw(ctx, "revise "+w.path(), turns)
 }
 
-func (w *Writer) sectionTurn(turns []chat.Message, h workflow.Heading, broken []string) []chat.Message {
-	q := question{Rules: w.statedRules(), Broken: broken, Titles: titlesOf(w.written()), Heading: h, Aim: w.shareOf(h)}
-	for _, p := range w.linked(h) {
-		if len(p.Under) > 0 && !slices.Contains(q.Topics, p.Under[len(p.Under)-1].Text) && len(q.Topics) < 8 {
-			q.Topics = append(q.Topics, p.Under[len(p.Under)-1].Text)
-		}
-	}
-	if turns != nil {
-		return append(slices.Clip(turns), chat.Message{Role: "user", Content: w.instruction("section", q)})
-	}
-	opening := w.opening
-	if !w.fits() {
-		opening.Notes, q.Topics = w.notesFor(h), nil
-	}
-	return opening.With(w.instruction("first", q))
+// after returns a conversation in which the model has written a text, and is then given an instruction.
+func (w *Writer) after(text, instruction string) []chat.Message {
+	return append(w.whole(nil), chat.Message{Role: "assistant", Content: prompt.Inert(text)}, chat.Message{Role: "user", Content: instruction})
 }
 
-// shareOf is a section's part of the aim. One whose linked sources are longer gets more.
-func (w *Writer) shareOf(h workflow.Heading) int {
-	size := func(h workflow.Heading) (words int) {
-		for _, p := range w.linked(h) {
-			words += api.CountWords(p.Text)
-		}
-		return min(max(words, usualSection), 3*usualSection)
+// draw asks for the whole file in one call.
+func (w *Writer) draw(ctx context.Context, purpose string, messages []chat.Message) (document, error) {
+	request := chat.Request{Messages: messages, Variation: w.round, Stop: prompt.Loops}
+	room := w.Window - prompt.Estimate(request)
+	request.MaxTokens = max(room, w.Window/8)
+	if most := w.Demands.MaxWords; most > 0 {
+		request.MaxTokens = min(request.MaxTokens, tokensFor(max(most, longestCall)))
 	}
-	total := 0
-	for _, other := range w.written() {
-		total += size(other)
+	reply, err := chat.Reply{}, chat.ErrTooLong
+	if room >= -w.Window/4 { // Near the edge, the server's own count decides.
+		reply, err = w.Models[w.model].Ask(ctx, purpose, request)
 	}
-	return (w.aim()*size(h)/total + 9) / 10 * 10
+	if errors.Is(err, chat.ErrTooLong) {
+		err = TooLong(w.Stage, prompt.Estimate(request), w.Window)
+	}
+	text := prompt.Unwrap(reply.Text, facts.Format(w.path())) + "\n"
+	return document{first: text, text: text, cut: reply.Cut}, err
 }
 
-// draw asks for a draft, and once more if it comes in the wrong language. It stops a reply that loops, or at which done returns true.
-func (w *Writer) draw(ctx context.Context, purpose string, model int, request chat.Request, done func(string) bool) (reply chat.Reply, err error) {
-	request.Variation += triesEach * triesEach * w.round
-	for try := 1; ; try++ {
-		strayed := func(text string) bool {
-			return try < triesEach && w.isWrongLanguage(strings.TrimSpace(prompt.Unthink(text)))
-		}
-		request.Stop = func(text string) bool { return prompt.Loops(text) || strayed(text) || done != nil && done(text) }
-		reply, err = w.Send(ctx, purpose, model, request)
-		if err != nil || !strayed(reply.Text) {
-			return reply, err
-		}
-		request.Variation += triesEach
+// missing returns the findings on those of some headings that a text lacks.
+func (w *Writer) missing(text string, headings []workflow.Heading) []api.Finding {
+	doc, err := facts.Parse(w.path(), []byte(text), nil)
+	if err != nil {
+		return nil
+	}
+	return rules.Divide(doc, exprrule.MissingSections(doc, workflow.HeadingsOf(headings)))
+}
+
+// followsOutline reports whether a draft has at least half of the outline's sections, if only as lines in bold. The repair loop can add the rest.
+func (w *Writer) followsOutline(text string) bool {
+	absent := slices.DeleteFunc(w.missing(text, w.written()), func(f api.Finding) bool { return f.Replacement != nil })
+	return 2*len(absent) <= max(len(w.written()), 2)
+}
+
+// addOpening puts the template's front matter and title before a draft that lacks them.
+func (w *Writer) addOpening(d *document) {
+	frontMatter, body := facts.CutFrontMatter(d.text)
+	var added []string
+	if frontMatter == "" && w.outline.FrontMatter != "" {
+		added = append(added, strings.TrimSpace(w.outline.FrontMatter))
+	}
+	if title := w.outline.Headings[:1]; title[0].Bare && slices.ContainsFunc(w.missing(d.text, title), func(f api.Finding) bool { return f.Replacement == nil }) {
+		added = append(added, title[0].Markdown)
+	}
+	if added != nil {
+		d.text = strings.TrimLeft(strings.TrimSpace(frontMatter)+"\n\n", "\n") + strings.Join(added, "\n\n") + "\n\n" + strings.TrimLeft(body, "\n")
+		d.changes = append(d.changes, journal.Repair{Kind: journal.Added, Rule: engine.OutlineRule, After: strings.Join(added, "\n\n")})
 	}
 }

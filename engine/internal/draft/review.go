@@ -1,104 +1,126 @@
 package draft
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/claim"
+	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
+
+// doubtThreshold is the score under which a sentence is flagged. It is low because most sentences of a draft are true.
+const doubtThreshold = 0.2
+
+// groundingRule names the setting grounding where it is the cause of a change.
+const groundingRule = "grounding"
+
+// isGrounded reports whether the document is compared with references.
+func (w *Writer) isGrounded() bool { return len(w.opening.Notes) > 0 && w.Grounding != workflow.Off }
+
+func (w *Writer) mendsDepartures() bool {
+	return w.isGrounded() && w.Grounding != "" && facts.IsProse(w.path())
+}
+
+// weigh compares a piece with the references. If the judge has no answer, the piece is doubted.
+func (w *Writer) weigh(ctx context.Context, p facts.Piece, source string) (claim.Verdict, error) {
+	v, err := w.checker.Check(ctx, fmt.Sprintf("check %.30q", p.Text), p, source)
+	if errors.Is(err, claim.ErrNoAnswer) || errors.Is(err, chat.ErrTooLong) {
+		if v = w.checker.Glance(p, source); !v.Doubted() {
+			v.Kind, v.Reason = claim.Unverifiable, "it could not be checked: "+err.Error()
+		}
+		return v, nil
+	}
+	return v, err
+}
+
+// departures returns a finding for each figure, piece of code and name of the model's that the references do not bear out.
+func (w *Writer) departures(ctx context.Context, text string) (findings []repair.Finding, _ error) {
+	cursor := facts.NewCursor(text)
+	for _, p := range w.piecesOf(text) {
+		source := text[p.Start:p.End]
+		if p.Kind != facts.Sentence && p.Kind != facts.TableRow || slices.Contains(w.Edits.Wrote, source) {
+			continue
+		}
+		v, err := w.weigh(ctx, p, source)
+		if err != nil {
+			return nil, err
+		}
+		at := strings.Index(source, v.Disputed)
+		if !v.False || v.Disputed == "" || at < 0 {
+			continue
+		}
+		f := api.Finding{Path: w.path(), Message: v.Reason, Actual: v.Disputed, Suggestion: "Leave it out"}
+		if len(v.Evidence) > 0 {
+			f.Suggestion = "The notes say: " + v.Evidence[0].Text
+		}
+		f.Line, f.Column = cursor.Position(p.Start + at)
+		f.EndLine, f.EndColumn = cursor.Position(p.Start + at + len(v.Disputed))
+		findings = append(findings, repair.Finding{Finding: f, Rule: groundingRule})
+	}
+	return findings, nil
+}
+
+// review says what is known of each sentence and what was changed. The trace ties each line to its sources, and then lists the sources that no line uses.
+func (w *Writer) review(ctx context.Context, d document) (*journal.Review, []journal.Origin, error) {
+	const mostUnused = 100
+	review := &journal.Review{Path: w.path(), Sentences: []journal.Sentence{}, Repairs: d.changes, Removed: w.Edits.Removed}
+	if !facts.IsProse(w.path()) {
+		return review, nil, nil
+	}
+	var trace []journal.Origin
+	used := map[*claim.Passage]bool{}
+	for _, p := range w.piecesOf(d.text) {
+		source := d.text[p.Start:p.End]
+		s := journal.NewSentence(p.Span, source, journal.Unchecked)
+		switch {
+		case slices.Contains(w.Edits.Wrote, source):
+			s.Kind = journal.Edited
+		case p.Kind == facts.Heading, p.Kind == facts.Field:
+			s.Kind = claim.NoClaim
+		case w.isGrounded():
+			v, err := w.weigh(ctx, p, source)
+			if err != nil {
+				return nil, nil, err
+			}
+			if v.Kind == claim.NoClaim {
+				s.Kind = v.Kind
+			} else if v.Doubted() || w.Grounding == workflow.Close {
+				s.Kind, s.Reason, s.Score = v.Kind, v.Reason, &v.Score
+			}
+			for _, passage := range v.Evidence {
+				s.Sources, used[passage] = append(s.Sources, originOf(0, passage)), true
+			}
+			if len(v.Evidence) > 0 {
+				trace = append(trace, originOf(p.Line, v.Evidence[0]))
+			}
+		}
+		review.Sentences = append(review.Sentences, s)
+	}
+	trace = slices.Compact(trace)
+	for _, p := range w.checker.Sources.Passages {
+		if !used[p] && p.Kind != facts.Heading && len(used) > 0 && len(trace) < len(review.Sentences)+mostUnused {
+			o := originOf(0, p)
+			o.Reason = fmt.Sprintf("“%.200s”", p.Text)
+			trace = append(trace, o)
+		}
+	}
+	if w.excerpted {
+		review.Notes = append(review.Notes, "the references do not fit the model's context, so each section was written from only the nearest passages")
+	}
+	if w.checker.Plain {
+		review.Notes = append(review.Notes, claim.PlainNote)
+	}
+	return review, trace, nil
+}
 
 func originOf(line int, p *claim.Passage) journal.Origin {
 	return journal.Origin{Line: line, Source: p.Path, From: p.From, To: p.To}
-}
-
-// Review says what is known of each sentence, what was repaired, and what a person should be told besides. It is nil if nothing was checked or changed.
-func (w *Writer) Review() *journal.Review {
-	review := &journal.Review{Path: w.Path, Repairs: w.repairs}
-	drawn := w.isDrawn()
-	if w.Grounding == "" && !drawn && len(w.repairs)+len(w.theirs)+len(w.demands()) == 0 {
-		return nil
-	}
-	for _, p := range w.doc.pieces {
-		review.Sentences = append(review.Sentences, w.sentence(p, drawn))
-	}
-	for _, d := range w.demands() {
-		if len(w.theirs) == 0 && !d.isMet(w.doc) {
-			review.Unmet = append(review.Unmet, d.clause)
-		}
-	}
-	if len(w.theirs) == 0 && containsAny(w.doc.text, w.banned) {
-		review.Unmet = append(review.Unmet, w.task.bans[0].clause)
-	}
-	for _, clause := range w.unlocated {
-		review.Notes = append(review.Notes, fmt.Sprintf("no note was found that %q covers, so read the document for it", clause))
-	}
-	switch {
-	case len(w.References) == 0, w.Grounding == "" && !drawn:
-	case !w.sourced():
-		review.Notes = append(review.Notes, "the references only say how to write, so no sentence was checked against them")
-	case !drawn:
-		review.Notes = append(review.Notes, "the references bear on few of the sentences, so the others were kept unchecked")
-	case w.Grounding == "":
-		review.Notes = append(review.Notes, `no model checked the sentences; set grounding = "close" on the stage to have them checked and repaired`)
-	case w.checker.Plain:
-		review.Notes = append(review.Notes, claim.PlainNote)
-	}
-	return review
-}
-
-func (w *Writer) sentence(p piece, drawn bool) journal.Sentence {
-	s := journal.Sentence{Line: p.Line, Column: p.Column, Text: p.Text, Kind: journal.Unchecked}
-	v := w.verdict(p)
-	_, checked := w.verdicts[p.raw]
-	switch {
-	case w.theirs[p.raw]:
-		s.Kind = journal.Edited
-	case v.Kind == claim.NoClaim:
-		s.Kind = v.Kind
-	case !drawn && !checked:
-		return s
-	case v.Doubted(), checked && w.Grounding == workflow.Close:
-		s.Kind, s.Reason, s.Score = v.Kind, v.Reason, &v.Score
-	case w.Grounding == "" && !w.hasSource(v):
-		s.Kind, s.Reason, s.Score = claim.Unverifiable, claim.FewWords, &v.Score
-	}
-	for _, source := range v.Evidence {
-		s.Sources = append(s.Sources, originOf(0, source))
-	}
-	return s
-}
-
-// Trace ties each line of the document to the sources of its sentences, and then lists the facts that it leaves out, the most important first.
-func (w *Writer) Trace() (origins []journal.Origin) {
-	const mostUntold, mostOnALine = 100, 50
-	for _, p := range w.doc.pieces {
-		if source := w.sourceOf(p); source != nil && !slices.Contains(origins[max(0, len(origins)-mostOnALine):], originOf(p.Line, source)) {
-			origins = append(origins, originOf(p.Line, source))
-		}
-	}
-	if !w.isDrawn() || w.isTranslated() {
-		return origins
-	}
-	untold := w.mostImportantFirst(w.untold())
-	for _, p := range untold[:min(len(untold), mostUntold)] {
-		o := originOf(0, p)
-		o.Reason, o.Withheld = fmt.Sprintf("“%.200s”", p.Text), w.withheld[p] || confidential().MatchString(p.Text)
-		origins = append(origins, o)
-	}
-	return origins
-}
-
-// Shortfalls says what material is missing, if the references cannot fill the minimum. The engine does not pad.
-func (w *Writer) Shortfalls() (findings []api.Finding) {
-	const kind = "missing-material"
-	if least, have := w.Demands.MinWords, max(w.sourceWords(), w.doc.words); w.sourced() && w.isShort(w.doc) && 2*w.sourceWords() < least {
-		findings = append(findings, api.Finding{
-			Kind: kind, Message: fmt.Sprintf("the references hold about %d words to tell, and the gate wants %d: about %d words of material are missing", have, least, least-have),
-			Actual: fmt.Sprint(have), Expected: fmt.Sprint("at least ", least), Suggestion: "Add facts to the references, or lower the minimum",
-		})
-	}
-	return findings
 }

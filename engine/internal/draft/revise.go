@@ -2,159 +2,145 @@ package draft
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
-// The kinds of repair, as the report names them.
-const (
-	rewritten = "rewritten"
-	quoted    = "quoted"
-	dropped   = "dropped"
-	withheld  = "withheld"
-	moved     = "moved"
-	added     = "added"
-	cutOut    = "cut"
-	reshaped  = "reshaped"
-)
-
-// A step is one kind of repair.
-type step func(context.Context) error
-
-// Revise makes every repair of a new draft that needs no finding. Like questions come together, since the server keeps the start of the last prompt.
-func (w *Writer) Revise(ctx context.Context) error {
-	w.dropEchoes()
-	return w.holdingLength(ctx, w.tidy, w.omit, w.verify, w.place, w.shape, w.complete, w.grow, w.trim)
-}
-
-// holdingLength runs steps, during which the length may leave its range. If it was in range and does not come back, they are run again and each repair is held to it.
-func (w *Writer) holdingLength(ctx context.Context, steps ...step) error {
-	start, repairs, tried := w.doc, w.repairs, maps.Clone(w.tried)
-	defer func() { w.strict = false }()
-	for _, w.strict = range []bool{false, true} {
-		w.doc, w.repairs, w.tried = start, repairs, maps.Clone(tried)
-		for _, do := range steps {
-			if err := do(ctx); err != nil {
-				return err
-			}
-		}
-		if !w.undoesLength(start, w.doc) {
-			break
-		}
-	}
-	return nil
-}
-
-func (w *Writer) isShort(d *document) bool { return d.words < w.Demands.MinWords }
-
-func (w *Writer) isLong(d *document) bool {
-	return w.Demands.MaxWords > 0 && d.words > w.Demands.MaxWords
-}
-
-func (w *Writer) undoesLength(before, after *document) bool {
-	return !w.isShort(before) && !w.isLong(before) && (w.isShort(after) || w.isLong(after))
-}
-
-// apply makes a repair, unless it would undo a rule that passes, a demand that is met, or a person's edit.
-func (w *Writer) apply(ctx context.Context, text string, repair journal.Repair) (bool, error) {
-	next := w.parse(text)
-	if text == w.doc.text || len(next.pieces) == 0 || w.strict && w.undoesLength(w.doc, next) || !w.keeps(next) {
-		return false, nil
-	}
-	before, err := w.failures(ctx, w.doc)
-	if err != nil {
-		return false, err
-	}
-	after, err := w.failures(ctx, next)
-	if err != nil || slices.ContainsFunc(after, func(r rules.Result) bool { return findingsOf(before, r.Rule) == nil }) {
-		return false, err
-	}
-	w.doc, w.repairs = next, append(slices.Clip(w.repairs), repair)
-	return true, nil
-}
-
-// keeps reports whether a new version has all the headings, sections with text, person's sentences and met demands of this one.
-func (w *Writer) keeps(next *document) bool {
-	if len(next.sections) != len(w.doc.sections) {
-		return false
-	}
-	for i, s := range w.doc.sections {
-		if s.planned != nil && !s.planned.Bare && len(s.pieces()) > 0 && len(next.sections[i].pieces()) == 0 {
-			return false
-		}
-	}
-	for _, p := range w.doc.pieces {
-		if w.theirs[p.raw] && !strings.Contains(next.text, p.raw) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(w.demands(), func(d demand) bool { return d.isMet(w.doc) && !d.isMet(next) })
-}
-
-// failures returns the results that do not pass, of the rules that ask for more than a length and headings.
-func (w *Writer) failures(ctx context.Context, d *document) ([]rules.Result, error) {
-	if d.failures == nil {
-		results, err := w.Try(ctx, d.text, func(rule *rules.Rule) bool { return !rule.Demands.Complete })
+// revise has the model change the document as a person asks, and then puts back any of their edits that it lost.
+func (w *Writer) revise(ctx context.Context, results []rules.Result) (d document, err error) {
+	d.text = w.Draft
+	for _, part := range slices.Backward(w.partsToRevise()) {
+		old := strings.TrimSpace(w.Draft[part.start:part.end])
+		q := question{Broken: w.broken(results), Heading: part.heading}
+		q.Kept = slices.DeleteFunc(slices.Clone(w.Edits.Wrote), func(sentence string) bool { return !strings.Contains(old, sentence) })
+		revised, err := w.draw(ctx, "revise "+w.path(), w.after(old, w.instruction("revise", q)))
 		if err != nil {
-			return nil, err
+			return d, err
 		}
-		d.failures = append([]rules.Result{}, slices.DeleteFunc(results, func(r rules.Result) bool { return !r.Blocks() && r.Status != rules.Incomplete })...)
-	}
-	return d.failures, nil
-}
-
-// findingsOf returns nil only if the rule is not among the results.
-func findingsOf(results []rules.Result, rule string) (findings []api.Finding) {
-	for _, r := range results {
-		if r.Rule == rule {
-			findings = append(append([]api.Finding{}, findings...), r.Findings...)
+		text := strings.TrimSpace(revised.text)
+		if part.heading.Title != "" {
+			text, _ = w.sectionIn(text, part.heading)
+		}
+		if d.cut = d.cut || revised.cut; text != "" {
+			d.text = d.text[:part.start] + strings.Replace(w.Draft[part.start:part.end], old, text, 1) + d.text[part.end:]
 		}
 	}
-	return findings
+	d.changes = []journal.Repair{{Kind: journal.Revised, Rule: engine.HumanRule}}
+	if facts.IsProse(w.path()) {
+		w.restoreEdits(&d)
+	}
+	return d, nil
 }
 
-// each calls do on every piece that is not a person's, as the edits so far have left it.
-func (w *Writer) each(do func(piece) error) error {
-	for _, old := range w.doc.pieces {
-		if w.theirs[old.raw] {
+// A part is the text of a document under one heading, or all of it.
+type part struct {
+	start, end int
+	heading    workflow.Heading
+}
+
+// partsToRevise returns the sections that the request names. If it names none, a document that one call can write is revised whole, and a longer one a section at a time.
+func (w *Writer) partsToRevise() []part {
+	frontMatter, _ := facts.CutFrontMatter(w.Draft)
+	doc, err := facts.Parse(w.path(), []byte(w.Draft), []string{"sections", "words"})
+	if err != nil || !facts.IsMarkdown(w.path()) {
+		return []part{{end: len(w.Draft)}}
+	}
+	headings := slices.DeleteFunc(w.piecesOf(w.Draft), func(p facts.Piece) bool { return p.Kind != facts.Heading })
+	request := w.Brief.Rejection[strings.LastIndexByte(w.Brief.Rejection, '\n')+1:]
+	var all, named []part
+	for i, h := range headings {
+		p := part{h.End, len(w.Draft), workflow.Heading{Title: h.Text, Level: doc.Headings[i].Level}}
+		if i+1 < len(headings) {
+			p.end = headings[i+1].Start
+		}
+		if strings.TrimSpace(w.Draft[p.start:p.end]) == "" {
 			continue
 		}
-		if p, ok := w.doc.find(old.raw); ok {
-			if err := do(p); err != nil {
-				return err
-			}
+		if all = append(all, p); p.heading.Level > 1 && strings.Contains(strings.ToLower(request), strings.ToLower(h.Text)) {
+			named = append(named, p)
 		}
 	}
-	return nil
+	switch {
+	case named != nil:
+		return named
+	case all != nil && !w.isShort(doc.Words):
+		return all
+	}
+	return []part{{start: len(frontMatter), end: len(w.Draft)}}
 }
 
-// label matches what opens a sentence as a label, such as "**Cost:** " or "A: ". A rewritten sentence keeps it.
-var label = wording.Pattern(`^\*\*[^*\n]{1,60}?(?:[:：]\*\*|\*\* ?[:：\-–—]) *|^(?:A|Answer|答)[:：] *`)
-
-// rewrite puts new text in a piece's place.
-func (w *Writer) rewrite(ctx context.Context, kind string, p piece, text string) (bool, error) {
-	if !isBalanced(p.raw) || text == "" {
-		return false, nil
-	}
-	if own := label().FindString(p.raw); own != "" && label().FindString(text) == "" {
-		bare := strings.TrimSpace(strings.ReplaceAll(own, "**", ""))
-		text = own + strings.TrimSpace(strings.TrimPrefix(text, bare))
-	}
-	return w.apply(ctx, w.doc.replace(p.Start, p.End, text), journal.Repair{Kind: kind, Before: p.Text, After: text})
+// piecesOf returns none for a text that is past the parser's limits.
+func (w *Writer) piecesOf(text string) []facts.Piece {
+	pieces, _ := facts.Pieces(w.path(), text, false)
+	return pieces
 }
 
-// drop removes a piece. It leaves a line of HTML, since other lines may close its tags.
-func (w *Writer) drop(ctx context.Context, kind string, p piece) error {
-	if !isBalanced(p.raw) || p.Kind == facts.Markup {
-		return nil
+// restoreEdits takes out again what a person took out, and puts back each piece that they wrote: in place of the
+// model's rewording of it, or else after what is most like the piece that came before it.
+func (w *Writer) restoreEdits(d *document) {
+	change := func(start, end int, text string) {
+		d.changes = append(d.changes, journal.Repair{Kind: journal.Restored, Rule: engine.HumanRule, Before: d.text[start:end], After: strings.TrimSpace(text)})
+		d.text = d.text[:start] + text + d.text[end:]
 	}
-	_, err := w.apply(ctx, w.doc.remove(p), journal.Repair{Kind: kind, Before: p.Text})
-	return err
+	old := w.piecesOf(w.Draft)
+	for i, p := range old {
+		source := w.Draft[p.Start:p.End]
+		if !slices.Contains(w.Edits.Wrote, source) || strings.Contains(d.text, source) {
+			continue
+		}
+		if reworded, ok := w.mostLike(p, d.text); ok && !slices.Contains(w.Edits.Wrote, d.text[reworded.Start:reworded.End]) {
+			change(reworded.Start, reworded.End, source)
+			continue
+		}
+		lineStart := strings.LastIndexByte(w.Draft[:p.Block], '\n') + 1
+		at, text := len(strings.TrimRight(d.text, "\n")), "\n\n"+w.Draft[lineStart:p.Block]+source
+		if i == 0 {
+			at, text = 0, text[2:]+"\n\n"
+		}
+		for j := i - 1; j >= 0; j-- {
+			if before, ok := w.mostLike(old[j], d.text); ok {
+				at = before.End
+				if j == i-1 && (old[j].Block == p.Block || old[j].Item >= 0 && p.Item >= 0 || p.Kind == facts.TableRow) {
+					text = w.Draft[old[j].End:p.End]
+				} else {
+					at += strings.Index(d.text[at:]+"\n\n", "\n\n")
+				}
+				break
+			}
+		}
+		change(at, at, text)
+	}
+	for _, p := range slices.Backward(w.piecesOf(d.text)) {
+		if p.Kind == facts.Sentence && slices.Contains(w.Edits.Removed, p.Text) && !slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
+			start := p.Start
+			if p.Item >= 0 && p.Start == p.Block && strings.HasPrefix(d.text[p.End:], "\n") {
+				start = p.Item
+			}
+			if start = len(strings.TrimRight(d.text[:start], " \n")); strings.HasPrefix(d.text[p.End:], " ") {
+				start, p.End = p.Start, p.End+1
+			}
+			change(start, p.End, "")
+		}
+	}
+	d.text = strings.TrimSpace(d.text) + "\n"
+}
+
+// mostLike returns the piece of a text that says most nearly what another does, if they share half of their terms.
+func (w *Writer) mostLike(p facts.Piece, text string) (like facts.Piece, ok bool) {
+	terms, most := wording.Terms(p.Text), 0.5
+	for _, other := range w.piecesOf(text) {
+		own := wording.Terms(other.Text)
+		if shared := (wording.Shared(terms, own) + wording.Shared(own, terms)) / 2; other.Kind == p.Kind && shared >= most && api.CountWords(other.Text) > 0 {
+			like, most, ok = other, shared, true
+		}
+	}
+	return like, ok
 }

@@ -1,179 +1,222 @@
-// Package draft writes a document with a model, and then repairs the least that it must.
-// It drafts the whole in one conversation, checks each sentence against the references,
-// and changes only what is clearly false, misplaced, missing, unwanted or too long.
-//
-// It does no I/O of its own and writes no prose: new text is a model's, or a quotation of
-// a source. No repair undoes a rule that passed, and only a finding in it changes a person's sentence.
+// Package draft has a model write a stage's one output. It drafts the document, hands it to the repair loop,
+// and drafts afresh if that is not enough. It holds the text to no demand of its own: those are all rules of the gate.
 package draft
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/wording"
+	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/exprrule"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
-// doubtThreshold is the score under which a sentence is flagged. It is low because most sentences of a draft are true.
-const doubtThreshold = 0.2
+// repairTries is how many of a model's replies may be refused for one finding before the next draft is a better hope.
+const repairTries = 4
 
-// A Plan is what a document is made from, and by whom.
-type Plan struct {
-	// Path is the output's. Within is the task of the stages around this one, and Rejection what a person asks.
-	Path, Task, Within, Rejection string
-	Outline                       workflow.Outline
-	// Proposed says that the outline is the model's own, so a section with nothing to say is left out.
-	Proposed   bool
-	References []workflow.File
-	Checks     []*rules.Rule
-	// State puts a rule into English.
-	State   func(*rules.Rule) string
-	Demands exprrule.Demands
-	// Grounding is [workflow.Close], [workflow.Loose], or empty to change no sentence for what it claims.
-	Grounding string
-	System    string
-	// Window is in tokens. Models is how many there are, each to be tried after the one before.
-	Window, Models int
-
-	// Send calls one of the models, which count from 0.
-	Send  func(ctx context.Context, purpose string, model int, request chat.Request) (chat.Reply, error)
-	Judge chat.Judge
-	// Try runs those of the gate's rules that are wanted and cost nothing.
-	Try func(ctx context.Context, text string, wanted func(*rules.Rule) bool) ([]rules.Result, error)
+var cutOff = api.Finding{
+	Message: "the reply was cut off at the model's token limit, or where it began to loop", Actual: "unfinished", Expected: "a whole document",
+	Suggestion: "Write a shorter document, and finish it",
 }
 
-// A Writer holds one document, and what is known of its sentences.
+// A Writer works on one stage.
 type Writer struct {
-	Plan
-	task    task
+	*engine.Stage
+	// System follows the standing orders in the system prompt.
+	System string
+	// Window is the context length in tokens.
+	Window int
+	// Models are tried in order. OnStall is told when one hands the work to the next.
+	Models  []*repair.Model
+	OnStall func()
+	Judge   chat.Judge
+
+	outline workflow.Outline
 	opening prompt.Opening
 	checker *claim.Checker
-	// material is the passages that the model has been shown, which is all of them if they fit.
-	material []*claim.Passage
-	guides   []prompt.Source
-
-	doc *document
-	// theirs holds the source of each sentence that a person wrote.
-	theirs   map[string]bool
-	verdicts map[string]claim.Verdict
-	glances  map[string]claim.Verdict
-	replies  map[string]chat.Reply
-	// withheld holds the passages that the task leaves out, suspect those that it may, and tried those that have been offered to the model.
-	withheld, suspect, tried map[*claim.Passage]bool
-	// banned lists the words of the notes that the task forbids, and secrets the figures that it leaves out.
-	banned, secrets []string
-	// allowed holds each pair of a ban's object and a name that the judge has found it not to cover.
-	allowed map[[2]string]bool
-	// unlocated lists the clauses that say to leave something out, and that no passage was found for.
-	unlocated []string
-	repairs   []journal.Repair
-	// strict makes each repair keep the length in range, and not just the last.
-	strict bool
-	// round counts the drafts and mendings before this one, so that asking again gives another answer.
-	round int
+	// model has the work, and round counts the drafts before this one.
+	model, round int
+	// bySections says that the model did not follow the outline in one call. Excerpted says that it was not shown all of the references.
+	bySections, excerpted bool
 }
 
-// New plans a document, and calls no model. Its error names a reference that cannot be read.
-func New(plan Plan) (*Writer, error) {
-	w := &Writer{
-		Plan: plan, task: readTask(plan.Within + "\n" + plan.Task),
-		verdicts: map[string]claim.Verdict{}, glances: map[string]claim.Verdict{}, replies: map[string]chat.Reply{},
-		withheld: map[*claim.Passage]bool{}, suspect: map[*claim.Passage]bool{}, tried: map[*claim.Passage]bool{}, allowed: map[[2]string]bool{},
+// A document is a draft on its way to the gate.
+type document struct {
+	// first is the text as the model wrote it.
+	first, text string
+	cut         bool
+	changes     []journal.Repair
+}
+
+func (w *Writer) path() string { return w.Outputs[0] }
+
+func (w *Writer) prepare() error {
+	w.outline = w.Brief.Outline
+	w.opening = prompt.Opening{System: w.System, Chinese: wording.IsChinese(w.Brief.Within + w.Brief.Task)}
+	for _, file := range w.Brief.References {
+		w.opening.Notes = append(w.opening.Notes, prompt.Source{Path: file.Path, Text: file.Text})
 	}
-	w.opening = prompt.Opening{System: plan.System, Chinese: wording.IsChinese(plan.Within + plan.Task)}
-	var factual []prompt.Source
-	for _, file := range plan.References {
-		source := prompt.Source{Path: file.Path, Text: file.Text}
-		w.opening.Notes = append(w.opening.Notes, source)
-		if isGuide(file.Text) {
-			w.guides = append(w.guides, source)
-		} else {
-			factual = append(factual, source)
+	sources, err := claim.NewSources(w.opening.Notes)
+	w.checker = &claim.Checker{Sources: sources, Given: w.given(), Opening: w.opening, Threshold: doubtThreshold, Drafting: true}
+	if w.Grounding == workflow.Close {
+		w.checker.Judge = w.Judge
+	}
+	return err
+}
+
+// given returns all that the model is told besides the references.
+func (w *Writer) given() string {
+	texts := []string{w.Brief.Within, w.Brief.Task, w.Brief.Rejection}
+	for _, file := range w.outline.Templates {
+		texts = append(texts, file.Text)
+	}
+	for _, rule := range w.Checks {
+		texts = append(texts, rule.Description)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Write makes attempts until the gate passes or none is left.
+func (w *Writer) Write(ctx context.Context) error {
+	if err := w.prepare(); err != nil {
+		return err
+	}
+	last, results := w.Draft, w.Failures
+	for isOld := last != "" && !w.Rejected(); w.Open(); isOld = false {
+		d, err := document{text: last}, error(nil)
+		if !isOld {
+			d, err = w.next(ctx, last, results)
+			w.round++
+		}
+		if err == nil && !d.cut {
+			err = w.repair(ctx, &d)
+		}
+		if err != nil {
+			return err
+		}
+		if !isOld || d.text != last {
+			last = d.text
+			if results, err = w.submit(ctx, d); err != nil {
+				return err
+			}
+		}
+		if isOld && w.Edits.Any() && facts.IsProse(w.path()) {
+			return nil // A new draft would lose a person's work.
+		}
+		if w.Open() && (w.Stalled() || w.Attempt() == w.Attempts) && w.model+1 < len(w.Models) {
+			w.OnStall()
+			w.model++
 		}
 	}
-	sources, err := claim.NewSources(factual)
+	return nil
+}
+
+// next returns a new draft. A person's request revises the document that they read, and data is mended and not replaced.
+// Other prose is written afresh, since a small model that is shown its old draft sends it back.
+func (w *Writer) next(ctx context.Context, last string, results []rules.Result) (d document, err error) {
+	switch {
+	case w.Rejected() && w.Draft != "":
+		return w.revise(ctx, results)
+	case strings.TrimSpace(last) != "" && !facts.IsProse(w.path()) && !w.Stalled():
+		d, err = w.correct(ctx, last, results)
+	default:
+		d, err = w.compose(ctx, results)
+	}
+	for _, r := range slices.Backward(results) {
+		if r.Blocks() && last != "" {
+			d.changes = slices.Insert(d.changes, 0, journal.Repair{Kind: journal.Redrafted, Rule: r.Rule})
+		}
+	}
+	return d, err
+}
+
+// repair mends the findings of the rules that cost nothing to run. If that leaves none, it goes on to those that need a judge.
+func (w *Writer) repair(ctx context.Context, d *document) error {
+	if strings.TrimSpace(d.text) == "" {
+		return nil
+	}
+	loop := repair.Loop{Path: w.path(), Models: w.Models[w.model:], Tries: repairTries, Kept: w.Edits.Wrote, Sources: w.given(), Sourced: w.isGrounded()}
+	if !facts.IsProse(w.path()) {
+		loop.Models = nil
+	}
+	loop.Prompt = w.whole(nil)
+	if !w.fits() {
+		loop.Prompt = prompt.Opening{System: w.System, Chinese: w.opening.Chinese}.With(w.instruction("whole", question{}))
+	}
+	for _, note := range w.opening.Notes {
+		loop.Sources += "\n" + note.Text
+	}
+	for _, judged := range []bool{false, true} {
+		loop.Check = func(ctx context.Context, text string) (repair.Verdict, error) { return w.check(ctx, text, judged) }
+		result, err := loop.Run(ctx, d.text)
+		if errors.Is(err, repair.ErrUnjudged) {
+			return nil // The gate says why.
+		} else if err = errors.Join(err, result.Unasked); err != nil {
+			return err
+		}
+		d.text, d.changes = result.Text, append(d.changes, repairsOf(result.Changes)...)
+		if len(result.Left) > 0 || !w.mendsDepartures() && !rules.Asks(w.Checks) {
+			break
+		}
+	}
+	return nil
+}
+
+func (w *Writer) check(ctx context.Context, text string, judged bool) (repair.Verdict, error) {
+	results, err := w.Try(ctx, text, judged)
+	if err != nil {
+		return repair.Verdict{}, err
+	}
+	results = slices.DeleteFunc(results, func(r rules.Result) bool { return r.Status == rules.Fail && !r.Blocks() })
+	verdict, err := repair.VerdictOf(w.path(), w.Checks, results)
+	if err == nil && judged && w.mendsDepartures() {
+		var departures []repair.Finding
+		departures, err = w.departures(ctx, text)
+		verdict.Findings = append(verdict.Findings, departures...)
+	}
+	return verdict, err
+}
+
+func repairsOf(changes []repair.Change) (repairs []journal.Repair) {
+	for _, c := range changes {
+		var names []string
+		for _, f := range c.Findings {
+			if !slices.Contains(names, f.Rule) {
+				names = append(names, f.Rule)
+			}
+		}
+		kind := journal.Replaced
+		switch {
+		case c.After == "":
+			kind = journal.Cut
+		case c.Before == "":
+			kind = journal.Added
+		case c.ByModel:
+			kind = journal.Rewritten
+		}
+		repairs = append(repairs, journal.Repair{Kind: kind, Rule: strings.Join(names, "; "), Before: c.Before, After: c.After})
+	}
+	return repairs
+}
+
+func (w *Writer) submit(ctx context.Context, d document) (_ []rules.Result, err error) {
+	draft := engine.Draft{First: d.first, Text: d.text}
+	if d.cut {
+		draft.Faults = []api.Finding{cutOff}
+	}
+	draft.Review, draft.Trace, err = w.review(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	given := []string{plan.Within, plan.Task, plan.Rejection}
-	for _, h := range plan.Outline.Headings {
-		given = append(given, h.Title, h.Guidance)
-	}
-	w.checker = &claim.Checker{Sources: sources, Given: strings.Join(given, "\n"), Opening: w.opening, Threshold: doubtThreshold, Drafting: true}
-	if plan.Grounding == workflow.Close {
-		w.checker.Judge = plan.Judge
-	}
-	w.material = sources.Passages
-	w.doc = w.parse("")
-	return w, nil
-}
-
-// Text returns the document as it stands.
-func (w *Writer) Text() string { return w.doc.text }
-
-// Load takes over a document. Theirs lists the sentences that a person wrote, as a reader sees them.
-func (w *Writer) Load(text string, theirs []string) {
-	w.doc, w.theirs, w.repairs = w.parse(text), map[string]bool{}, nil
-	clear(w.tried)
-	theirs = slices.Sorted(slices.Values(theirs))
-	for _, p := range w.doc.pieces {
-		if _, found := slices.BinarySearch(theirs, p.Text); found {
-			w.theirs[p.raw] = true
-		}
-	}
-	if !w.fits() && len(w.material) == len(w.checker.Sources.Passages) {
-		w.chooseMaterial()
-	}
-}
-
-// sourced reports whether there are references with facts in them.
-func (w *Writer) sourced() bool { return len(w.checker.Sources.Passages) > 0 }
-
-// guideWords are those with which a style sheet speaks of writing.
-var guideWords = wording.Pattern(`(?i)\b(?:sentences?|paragraphs?|headings?|tone|voice|spelling|jargon|punctuation|style|readers?|words?|wording|tense|` +
-	`capitali[sz]\w+|contractions?|abbreviations?|acronyms?|plain english|(?:first|second|third) person|oxford comma|bullets?|exclamation)\b|` +
-	`(?m:^\W*(?:write|avoid|prefer|be (?:brief|concise|friendly|clear))\b)|句子|短句|段落|标题|语气|标点|用词|措辞|文风|风格|读者|术语|人称|语态`)
-
-// isGuide reports a reference that says how to write, and not what.
-func isGuide(text string) bool {
-	const longest, sparsest = 20_000, 120 // These count bytes.
-	if len(text) > longest {
-		return false
-	}
-	lines, about := 0, 0
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		lines++
-		if guideWords().MatchString(line) {
-			about++
-		}
-	}
-	return 2*about > lines && len(guideWords().FindAllStringIndex(text, -1)) > max(1, len(text)/sparsest)
-}
-
-// glance returns what can be told of a piece with no model.
-func (w *Writer) glance(p piece) claim.Verdict {
-	v, ok := w.glances[p.raw]
-	if !ok {
-		v = w.checker.Glance(p.Piece, p.raw)
-		w.glances[p.raw] = v
-	}
-	return v
-}
-
-// verdict returns that of a piece which has been checked, or else a glance at it.
-func (w *Writer) verdict(p piece) claim.Verdict {
-	if v, ok := w.verdicts[p.raw]; ok {
-		return v
-	}
-	return w.glance(p)
+	return w.Submit(ctx, draft)
 }

@@ -30,7 +30,7 @@ type Driver struct {
 
 	// Jobs is how many items of a batch are worked on at once. NewWorker returns the driver for each job, and is required if there are several.
 	Jobs      int
-	NewWorker func(ctx context.Context) (context.Context, Driver)
+	NewWorker func() Driver
 	// ItemEnded is told of each item, on one goroutine at a time. It is not told of one that is only being checked again.
 	ItemEnded func(item workflow.Item, end journal.End, reused bool, total int)
 }
@@ -136,7 +136,7 @@ func (d Driver) takeItems(ctx context.Context, batch *engine.Stage, items []work
 	} else {
 		var workers sync.WaitGroup
 		for range min(max(d.Jobs, 1), len(items)) {
-			ctx, worker := d.NewWorker(ctx)
+			worker := d.NewWorker()
 			workers.Go(func() { work(ctx, worker) })
 		}
 		workers.Wait()

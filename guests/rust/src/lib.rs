@@ -58,6 +58,16 @@ pub struct Finding {
     /// Mends the finding when put in place of `actual`, which then stands at the line and column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replacement: Option<String>,
+    /// The place just after the finding. Zero leaves it to the host.
+    pub end_line: usize,
+    pub end_column: usize,
+    /// By how many a count is under or over its limit.
+    pub shortfall: usize,
+    pub excess: usize,
+    /// Text that must be written, or the start of it.
+    pub wanted: String,
+    /// Where to add or to cut: "start", "end", "before", "after" or "anywhere".
+    pub r#where: String,
 }
 
 /// A checker, which returns findings to fail and none to pass, or a tool, which returns text.

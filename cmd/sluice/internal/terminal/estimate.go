@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/workflow"
 )
 
@@ -27,7 +28,7 @@ type estimate struct {
 }
 
 // learn takes the pace of writing from a reply that is long enough to show it.
-func (e *estimate) learn(reply agent.Reply) {
+func (e *estimate) learn(reply chat.Reply) {
 	if reply.OutputTokens >= fewestTokens && reply.Writing > 0 {
 		e.pace.Writing = agent.PaceOf(reply).Writing
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 
-	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
@@ -110,7 +110,7 @@ func (p *Progress) Token() {
 }
 
 // CallEnded implements [agent.Progress].
-func (p *Progress) CallEnded(reply agent.Reply, err error) {
+func (p *Progress) CallEnded(reply chat.Reply, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.redraw != nil {
@@ -128,7 +128,7 @@ func (p *Progress) CallEnded(reply agent.Reply, err error) {
 		detail += fmt.Sprintf(", %.1f tokens/s", float64(reply.OutputTokens)/reply.Writing.Seconds())
 	}
 	detail += fmt.Sprintf(", %.0fs", time.Since(p.started).Seconds())
-	if reply.Cut && reply.Logprobs == nil { // A yes or no is meant to stop at its first word.
+	if reply.Cut && reply.OutputTokens > 2 { // A yes or no, or a look at the next word, is meant to stop there.
 		detail += ", cut off"
 	}
 	p.printf("%s: %s\n", p.label, p.paint(faint, detail))
@@ -176,6 +176,9 @@ func (p *Progress) results(title string, results []rules.Result) {
 		p.printf("  %s:\n", title)
 	}
 	for _, r := range results {
+		if r.Status == rules.Pass && strings.HasPrefix(r.Rule, workflow.DraftPack+"/") { // The report has these, which every stage gets.
+			continue
+		}
 		detail := r.Reason
 		if len(r.Findings) > 0 {
 			detail = r.Findings[0].Message

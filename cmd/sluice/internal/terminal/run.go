@@ -26,10 +26,14 @@ func (p *Printer) Report(r report.Report) {
 		}
 	}
 	p.stages(r)
+	untold := 0
 	for _, stage := range r.Stages {
 		verb, note := "Wrote", ""
 		switch {
 		case stage.Item != "" && stage.Status == journal.Passed && len(r.Stages) > mostListed:
+			if !stage.Reused && (len(stage.Withheld) > 0 || stage.Review != nil && len(stage.Review.Repairs) > 0) {
+				untold++
+			}
 			continue
 		case stage.Reused:
 			verb = "Kept"
@@ -43,7 +47,14 @@ func (p *Printer) Report(r report.Report) {
 		for _, output := range stage.Outputs {
 			p.printf("%s %s%s\n", verb, Line(output), note)
 		}
+		if !stage.Reused {
+			p.withheld(stage.Withheld)
+			p.changes(stage.Review)
+		}
 		p.review(stage)
+	}
+	if untold > 0 {
+		p.printf("Text was changed or withheld for %s; see the report\n", Count(untold, "item"))
 	}
 }
 

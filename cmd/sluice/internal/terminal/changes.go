@@ -1,0 +1,60 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/journal"
+)
+
+// withheld lists what the writer was not shown, and each subject for which nothing was found.
+func (p *Printer) withheld(list []journal.Withheld) {
+	for _, w := range list {
+		switch {
+		case w.Subject == "":
+			p.printf("  %s the model could not say what the task leaves out, so read the document for that\n", p.paint(yellow, "check"))
+		case w.Text == "":
+			p.printf("  %s the task leaves out %q, and no source sentence was found on it, so read the document for it\n", p.paint(yellow, "check"), Line(w.Subject))
+		default:
+			p.printf("  %s %s %s\n", p.paint(cyan, "withheld"), Line(fmt.Sprintf("%s:%d (%s):", w.Source, w.Line, w.Subject)), shortened(w.Text))
+		}
+	}
+}
+
+// changes names each change to the model's draft with its rule, and says how to have that draft back. Past the first few of a rule, it counts them.
+func (p *Printer) changes(review *journal.Review) {
+	const mostOfRule = 5
+	if review == nil {
+		return
+	}
+	counts := map[string]int{}
+	for i, c := range review.Repairs {
+		counts[c.Rule]++
+		if counts[c.Rule] > mostOfRule {
+			if !slices.ContainsFunc(review.Repairs[i+1:], func(later journal.Repair) bool { return later.Rule == c.Rule }) {
+				p.printf("  and %d more for [%s]; see the report\n", counts[c.Rule]-mostOfRule, shortened(c.Rule))
+			}
+			continue
+		}
+		p.printf("  %s [%s]\n", p.paint(cyan, c.Kind), shortened(c.Rule))
+		if c.Before != "" {
+			p.printf("    %s\n", p.paint(faint, "- "+shortened(c.Before)))
+		}
+		if c.After != "" {
+			p.printf("    + %s\n", shortened(c.After))
+		}
+	}
+	if review.FirstDraft != "" {
+		p.printf("  `sluice restore %s %.8s` puts the first draft back\n", Line(review.Path), Line(review.FirstDraft))
+	}
+}
+
+func shortened(text string) string {
+	const longest = 200
+	text = strings.Join(strings.Fields(text), " ")
+	if runes := []rune(text); len(runes) > longest {
+		text = string(runes[:longest]) + "…"
+	}
+	return Line(text)
+}

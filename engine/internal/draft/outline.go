@@ -1,0 +1,67 @@
+package draft
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/engine/workflow"
+)
+
+const outlineFormat = `{"type":"object","properties":{"sections":{"type":"array","items":{"type":"string","maxLength":60},"minItems":2,"maxItems":6}},"required":["sections"]}`
+
+// settleOutline has the model propose an outline for a stage in sections mode that has none.
+func (w *Writer) settleOutline(ctx context.Context) error {
+	const tries = 3
+	if w.Mode != workflow.Sections || len(w.outline.Headings) > 0 {
+		return nil
+	}
+	for try := range tries * len(w.Models) {
+		request := w.outlineRequest()
+		request.Variation = try
+		reply, err := w.Models[try/tries].Ask(ctx, "propose an outline", request)
+		if err != nil {
+			return err
+		} else if titles := titlesIn(prompt.Unwrap(reply.Text, "json")); len(titles) > 0 {
+			w.outline = w.outline.With(titles)
+			return nil
+		}
+	}
+	return errors.New("the model proposed no usable outline; give the stage a template, or a has_sections check")
+}
+
+// outlineRequest shows the references if they fit, and else the start of passages from all over them.
+func (w *Writer) outlineRequest() chat.Request {
+	const sampled = 24
+	opening, passages := w.opening, w.checker.Sources.Passages
+	if !w.fits() {
+		var lines []string
+		for i := range min(len(passages), sampled) {
+			lines = append(lines, fmt.Sprintf("%.70s", passages[i*len(passages)/min(len(passages), sampled)].Text))
+		}
+		opening.Notes = []prompt.Source{{Text: strings.Join(lines, "\n")}}
+	}
+	return chat.Request{Messages: opening.With(w.instruction("outline", question{})), Format: json.RawMessage(outlineFormat), MaxTokens: 300}
+}
+
+// titlesIn reads a list too, since a server may ignore the format. A title holds no markup.
+func titlesIn(reply string) (titles []string) {
+	const most, longest = 8, 80
+	var proposal struct{ Sections []string }
+	if json.Unmarshal([]byte(reply), &proposal) != nil && json.Unmarshal([]byte(reply), &proposal.Sections) != nil {
+		proposal.Sections = slices.DeleteFunc(strings.Split(reply, "\n"), func(line string) bool { return strings.HasSuffix(line, ":") || strings.ContainsAny(line, "{}") })
+	}
+	for _, title := range proposal.Sections {
+		title = strings.Join(strings.FieldsFunc(title, func(r rune) bool { return r <= ' ' || strings.ContainsRune("#*`<>[]{}|\\", r) }), " ")
+		title = strings.TrimRight(strings.TrimLeft(title, "0123456789.)- "), ".: ")
+		if title != "" && len(title) <= longest && len(titles) < most && !slices.ContainsFunc(titles, func(t string) bool { return strings.EqualFold(t, title) }) {
+			titles = append(titles, title)
+		}
+	}
+	return titles
+}

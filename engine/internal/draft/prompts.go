@@ -1,0 +1,139 @@
+package draft
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+//go:embed prompts
+var promptFiles embed.FS
+
+var prompts = prompt.NewSet(promptFiles)
+
+// A question holds what the prompts fill in. Each uses a few of its fields.
+type question struct {
+	engine.Brief
+	// Data is the output's path if it is no prose. Grounded says that the document is to keep to its references, and Foreign that those are in another script than the task.
+	Data              string
+	Grounded, Foreign bool
+
+	Rules, Broken, Titles, Topics, Kept []string
+	Headings                            []workflow.Heading
+	Heading                             workflow.Heading
+	// Aim is in words.
+	Aim  int
+	Text string
+}
+
+// instruction puts a question in the task's language.
+func (w *Writer) instruction(name string, q question) string {
+	q.Brief, q.Grounded = w.Brief, w.isGrounded()
+	q.Foreign = w.checker.Sources.Chinese != w.opening.Chinese
+	if !facts.IsProse(w.path()) {
+		q.Data = w.path()
+	}
+	// The prompts give the length and the headings themselves.
+	for _, rule := range w.Checks {
+		if !rule.Demands.Complete {
+			q.Rules = append(q.Rules, State(rule, w.opening.Chinese))
+		}
+	}
+	return prompts.In(w.opening.Chinese).Render(name, q)
+}
+
+// whole returns the prompt for the whole document. It ends with what an earlier draft got wrong, if there are results.
+func (w *Writer) whole(results []rules.Result) []chat.Message {
+	return w.opening.With(w.instruction("whole", question{Broken: w.broken(results), Aim: w.aim(), Headings: w.outline.Headings}))
+}
+
+// broken says what the failed rules want: in their author's words if there are any, and else by their findings.
+func (w *Writer) broken(results []rules.Result) (broken []string) {
+	for _, r := range results {
+		i := slices.IndexFunc(w.Checks, func(rule *rules.Rule) bool { return rule.Name == r.Rule })
+		switch {
+		case !r.Blocks(), r.Rule == engine.HumanRule:
+		case i >= 0 && isSpoken(w.Checks[i]) && w.Checks[i].Message == "" && w.Checks[i].Suggestion == "":
+			broken = append(broken, w.Checks[i].Description)
+		default:
+			broken = append(broken, engine.Explain([]rules.Result{r}))
+		}
+	}
+	return broken
+}
+
+var threshold = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[<>=] ?|in |\.\.)([2-9]|\d\d+)`) })
+
+// isSpoken reports a rule whose author has put it into words, with its numbers. A small model shown the expression too says it back.
+func isSpoken(rule *rules.Rule) bool {
+	return rule.Expr != "" && rule.Description != "" && !rule.BuiltIn() && !slices.ContainsFunc(threshold().FindAllStringSubmatch(rule.Expr, -1), func(match []string) bool {
+		return !strings.Contains(rule.Description, match[1])
+	})
+}
+
+// State puts a rule to a model, with its real thresholds.
+func State(rule *rules.Rule, chinese bool) string {
+	words := prompts.In(chinese)
+	if own := cmp.Or(rule.Wasm, rule.Use, rule.Name); (rule.BuiltIn() || rule.Wasm != "") && words.Has(own) && !wording.IsChinese(rule.Description) {
+		return words.Render(own, nil)
+	}
+	var parts []string
+	switch d := rule.Demands; {
+	case isSpoken(rule) && len(d.Sections) == 0:
+	case d.MinWords > 0 && d.MaxWords > 0:
+		parts = append(parts, fmt.Sprintf("It has %d to %d words", d.MinWords, d.MaxWords))
+	case d.MinWords > 0:
+		parts = append(parts, fmt.Sprintf("It has at least %d words", d.MinWords))
+	case d.MaxWords > 0:
+		parts = append(parts, fmt.Sprintf("It has at most %d words", d.MaxWords))
+	}
+	if titles := rule.Demands.Sections; len(titles) > 0 {
+		parts = append(parts, "It has a Markdown heading for each of: "+strings.Join(titles, ", "))
+	}
+	if rule.Purpose() != "" {
+		parts = append(parts, strings.TrimRight(rule.Purpose(), ".。"))
+	}
+	if rule.Demands.Complete || isSpoken(rule) {
+		return strings.Join(parts, ". ")
+	}
+	if rule.Message != "" && !strings.Contains(rule.Message, "{") && !rule.BuiltIn() {
+		parts = append(parts, fmt.Sprintf("If broken: %q", rule.Message))
+	}
+	switch {
+	case rule.Ask != "":
+		parts = append(parts, words.Render("reviewer", rule.Ask))
+	case rule.Expr != "" && !rule.BuiltIn():
+		parts = append(parts, words.Render("expression", rule.Expr))
+	case len(parts) == 0:
+		parts = append(parts, "It passes the check "+rule.Name)
+	}
+	if len(rule.Args) > 0 {
+		parts = append(parts, "Settings: "+prompt.JSON(rule.Args))
+	}
+	return strings.Join(parts, ". ")
+}
+
+// TooLong returns the error for a prompt that does not fit. It names what takes the room, and the settings that help.
+func TooLong(stage *engine.Stage, tokens, window int) error {
+	largest, cure := "", "shorten the task"
+	if files := slices.Concat(stage.Brief.References, stage.Brief.Outline.Templates); len(files) > 0 {
+		file := slices.MaxFunc(files, func(a, b workflow.File) int { return len(a.Text) - len(b.Text) })
+		largest, cure = fmt.Sprintf(" (%s is %d of them)", file.Path, prompt.Tokens(file.Text)), "give the stage an outline so that it is written a section at a time"
+		if stage.Mode == workflow.Tools {
+			cure = "take that file out of references, so that the model reads it a page at a time"
+		}
+	}
+	return fmt.Errorf("%w: the task and references are about %d tokens%s, and the window is %d; raise model.context, or %s", chat.ErrTooLong, tokens, largest, window, cure)
+}

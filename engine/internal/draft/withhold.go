@@ -1,0 +1,186 @@
+package draft
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/claim"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+const subjectsFormat = `{"type":"object","properties":{"leave_out":{"type":"array","items":{"type":"string","maxLength":80},"maxItems":6}},"required":["leave_out"]}`
+
+// These are log-odds. A small model often answers No of the right sentences, so they are told by how far they stand above the rest.
+const (
+	clearGap = 2.5
+	// sureNo is where a model's No is believed, however the other sentences stand.
+	sureNo = -6
+)
+
+// A note is a passage of a reference, with the odds that it is about each subject.
+type note struct {
+	journal.Withheld
+	odds []float64
+}
+
+// FindWithheld asks the judge which subjects the task wants left out, and which sentences of the references are about each.
+// A subject for which it finds none has an entry with no text. If the judge cannot say what the subjects are, the one entry is empty.
+func FindWithheld(ctx context.Context, judge chat.Judge, brief engine.Brief) (withheld []journal.Withheld, _ error) {
+	subjects, err := subjectsOf(ctx, judge, strings.TrimSpace(strings.Join([]string{brief.Within, brief.Task, brief.Rejection}, "\n")))
+	if errors.Is(err, claim.ErrNoAnswer) || errors.Is(err, chat.ErrTooLong) {
+		return []journal.Withheld{{}}, nil
+	} else if err != nil || len(subjects) == 0 {
+		return nil, err
+	}
+	var notes []note
+	for _, file := range brief.References {
+		passages, err := facts.Passages(file.Path, file.Text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Path, err)
+		}
+		for _, p := range slices.DeleteFunc(passages, func(p facts.Piece) bool { return p.Kind == facts.Heading || p.Kind == facts.TableHeader }) {
+			n := note{Withheld: journal.Withheld{Source: file.Path, Line: p.Line, Text: file.Text[p.Start:p.End]}}
+			for _, subject := range subjects { // The server keeps the sentence in its cache from one subject to the next.
+				odds, err := mentions(ctx, judge, cmp.Or(p.Text, n.Text), subject)
+				if err != nil {
+					return nil, err
+				}
+				n.odds = append(n.odds, odds)
+			}
+			notes = append(notes, n)
+		}
+	}
+	for i, subject := range subjects {
+		found, err := withholdFor(ctx, judge, notes, i, subject)
+		if err != nil {
+			return nil, err
+		}
+		withheld = append(withheld, found...)
+	}
+	return withheld, nil
+}
+
+// subjectsOf keeps the judge's answer, so that the items of a batch and later runs do not ask again.
+func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, error) {
+	request := chat.Request{Messages: prompts.In(false).Lesson("subjects", prompt.Inert(task)), Format: json.RawMessage(subjectsFormat), MaxTokens: 120, Exact: true}
+	key := rules.Digest([]byte(prompt.JSON([]any{judge.ModelName(), request})))
+	var answer struct {
+		LeaveOut []string `json:"leave_out"`
+	}
+	kept, known := judge.Answer(key)
+	if !known {
+		reply, err := judge.Ask(ctx, "find what to leave out", request)
+		if err != nil {
+			return nil, err
+		}
+		kept = json.RawMessage(prompt.Unwrap(reply.Text, "json"))
+	}
+	if json.Unmarshal(kept, &answer) != nil || answer.LeaveOut == nil {
+		return nil, claim.ErrNoAnswer
+	}
+	subjects := slices.Compact(slices.DeleteFunc(answer.LeaveOut, func(subject string) bool { return api.CountWords(subject) == 0 }))
+	if known {
+		return subjects, nil
+	}
+	return subjects, judge.Answered(key, json.RawMessage(prompt.JSON(map[string]any{"leave_out": subjects})))
+}
+
+// mentions returns the log-odds that a text is about a subject. A judge with no answer is taken to say No.
+func mentions(ctx context.Context, judge chat.Judge, text, subject string) (float64, error) {
+	question := prompts.In(wording.IsChinese(subject)).Render("mentions", map[string]string{"Text": fmt.Sprintf("%.2000s", text), "Subject": subject})
+	answer, err := claim.Weigh(ctx, judge, fmt.Sprintf("look for %.30q", subject), prompt.Messages(question, "Answer Yes or No."))
+	if errors.Is(err, claim.ErrNoAnswer) {
+		return sureNo, nil
+	} else if answer.Plain {
+		answer.Odds *= -sureNo
+	}
+	return answer.Odds, err
+}
+
+// withholdFor returns what is to be withheld for one subject, in the order of the references.
+func withholdFor(ctx context.Context, judge chat.Judge, notes []note, i int, subject string) (withheld []journal.Withheld, _ error) {
+	var odds []float64
+	for _, n := range notes {
+		odds = append(odds, n.odds[i])
+	}
+	line, ok := divideOdds(odds)
+	for _, n := range notes {
+		if !ok || n.odds[i] <= line {
+			continue
+		}
+		clauses, err := clausesOn(ctx, judge, n.Text, subject, min(line, 0))
+		if err != nil {
+			return nil, err
+		}
+		for _, n.Text = range clauses {
+			n.Subject = subject
+			withheld = append(withheld, n.Withheld)
+		}
+	}
+	if withheld == nil {
+		return []journal.Withheld{{Subject: subject}}, nil
+	}
+	return withheld, nil
+}
+
+// divideOdds returns the line above which sentences are about a subject. It lies in the lowest clear gap that has above it
+// either a third of the sentences at most, or only those of which the model says Yes.
+func divideOdds(odds []float64) (line float64, ok bool) {
+	odds = slices.Sorted(slices.Values(odds))
+	if len(odds) == 1 {
+		return 0, true
+	}
+	for i := 1; i < len(odds); i++ {
+		isFew := len(odds)-i <= max(1, len(odds)/3)
+		if odds[i]-odds[i-1] >= clearGap && odds[i] > sureNo && (isFew || odds[i] > 0 && odds[i-1] < 0) {
+			return (odds[i] + odds[i-1]) / 2, true
+		}
+	}
+	return 0, false
+}
+
+var clauseEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[,;]\s+|[，；]`) })
+
+// clausesOn returns the clauses of a sentence that are about a subject, so that the reader does not lose a fact that stands beside a secret.
+// It returns the whole sentence unless the rest of it, read together, is clearly about something else.
+func clausesOn(ctx context.Context, judge chat.Judge, sentence, subject string, line float64) (secret []string, _ error) {
+	const mostClauses = 8
+	ends := clauseEnd().FindAllStringIndex(sentence, -1)
+	if len(ends) == 0 || len(ends) >= mostClauses {
+		return []string{sentence}, nil
+	}
+	from, rest := 0, ""
+	for _, end := range append(ends, []int{0, len(sentence)}) {
+		clause := sentence[from:end[1]]
+		odds, err := mentions(ctx, judge, strings.TrimSpace(clause), subject)
+		if err != nil {
+			return nil, err
+		}
+		if from = end[1]; odds > min(line, sureNo) {
+			secret = append(secret, clause)
+		} else {
+			rest += clause
+		}
+	}
+	if secret == nil || rest == "" {
+		return []string{sentence}, nil
+	}
+	if odds, err := mentions(ctx, judge, rest, subject); odds > min(line, sureNo) || err != nil {
+		return []string{sentence}, err
+	}
+	return secret, nil
+}

@@ -1,0 +1,85 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
+)
+
+//go:embed prompts
+var promptFiles embed.FS
+
+var prompts = prompt.NewSet(promptFiles)
+
+// A Model writes the new text of repairs.
+type Model struct {
+	Ask func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error)
+	// Probed says that Continues is known. If it is not set, the model is tried when that first matters.
+	Probed bool
+	// Continues says that the model goes on from a reply that has been begun for it.
+	Continues bool
+}
+
+// ask returns an empty reply if the request does not fit, or once a call has failed.
+func (r *run) ask(ctx context.Context, purpose string, request chat.Request) chat.Reply {
+	if r.err != nil || r.unasked != nil {
+		return chat.Reply{}
+	}
+	reply, err := r.model.Ask(ctx, purpose, request)
+	if err != nil && !errors.Is(err, chat.ErrTooLong) {
+		r.unasked, r.err = err, ctx.Err()
+	}
+	return reply
+}
+
+// continues reports whether the model's template lets it go on from a reply that has been begun.
+// The trial follows the messages in hand, so that the server keeps them in its cache.
+func (r *run) continues(ctx context.Context, messages []chat.Message) bool {
+	if m := r.model; !m.Probed {
+		reply := r.ask(ctx, "see whether the model can continue a text", chat.Request{Messages: begun(messages, "The quick brown fox jumps over the"), MaxTokens: 2, Exact: true})
+		m.Probed, m.Continues = true, strings.HasPrefix(reply.Text, " la")
+	}
+	return r.model.Continues
+}
+
+// begun returns messages whose reply has been started.
+func begun(messages []chat.Message, start string) []chat.Message {
+	if start == "" {
+		return messages
+	}
+	gap := start[len(strings.TrimRight(start, " \n")):]
+	return append(slices.Clip(messages), chat.Message{Role: "assistant", Content: prompt.Inert(start) + gap})
+}
+
+// alternatives lists the tokens with which the model might go on from a start, the likeliest first. It leaves out the end of the
+// reply, parts of characters, the very unlikely, and any that is or looks like the start of what is to be avoided.
+func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.Message, start, avoided string) []string {
+	const leastLikely = -12
+	reply := r.ask(ctx, purpose, chat.Request{Messages: begun(messages, start), MaxTokens: 1, Exact: true, Alternatives: true})
+	tokens := slices.SortedFunc(maps.Keys(reply.Logprobs), func(a, b string) int {
+		return cmp.Or(cmp.Compare(reply.Logprobs[b], reply.Logprobs[a]), strings.Compare(a, b))
+	})
+	last, _ := utf8.DecodeLastRuneInString(start)
+	avoided = fold(avoided)
+	return slices.DeleteFunc(tokens, func(token string) bool {
+		first, _ := utf8.DecodeRuneInString(token)
+		own := fold(token)
+		isAlike := avoided != "" && (strings.HasPrefix(own, avoided) || strings.HasPrefix(avoided, own))
+		joinsWord := unicode.In(last, unicode.Latin, unicode.Digit) && unicode.In(first, unicode.Latin, unicode.Digit)
+		return own == "" || isAlike || joinsWord || reply.Logprobs[token] < leastLikely || strings.ContainsAny(token, "\ufffd\n<*_`\"[(")
+	})
+}
+
+// fold makes texts that look alike equal.
+func fold(text string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))) }

@@ -1,0 +1,125 @@
+package repair
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+// place puts in a literal that needs no words around it: an opening or an ending, or a heading over text that has none.
+func (r *run) place(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+	pieces := v.within(v.rangeOf(f))
+	if r.Prompt == nil || f.Wanted == "" || len(pieces) == 0 {
+		return true
+	}
+	var choices [][]edit
+	switch literal := r.spelled(f.Wanted); {
+	case isHeading(literal):
+		choices = v.headingEdits(f, literal)
+	case f.Where == api.AtStart:
+		choices = r.openingEdits(v, f, literal, pieces[0])
+	case f.Where == api.AtEnd:
+		choices = r.endingEdits(v, f, literal, pieces)
+	}
+	for _, edits := range choices {
+		for i := range edits {
+			edits[i].targets = []Finding{f}
+		}
+		if !r.offer(ctx, v, yield, edits...) {
+			return false
+		}
+	}
+	return true
+}
+
+func isHeading(text string) bool {
+	return strings.HasPrefix(text, "#") && strings.HasPrefix(strings.TrimLeft(text, "#"), " ")
+}
+
+// spelled returns a literal as the task has it, since a rule that ignores case may have it in another.
+func (r *run) spelled(literal string) string {
+	if own := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(strings.ToValidUTF8(literal, ""))).FindString(r.Sources); own != "" && literal == strings.ToLower(literal) {
+		return own
+	}
+	return literal
+}
+
+// headingEdits puts the heading that should come first over the sentences that stand before all others.
+func (v *version) headingEdits(f Finding, heading string) [][]edit {
+	end := len(v.text)
+	if f.Where == api.Before {
+		end = v.rangeOf(f).start
+	}
+	above := v.within(span{0, end})
+	if len(above) > 0 && above[0].Kind == facts.Heading && strings.HasPrefix(v.source(spanOf(above[0])), "# ") {
+		above = above[1:]
+	}
+	first := slices.IndexFunc(above, func(p facts.Piece) bool { return p.Kind == facts.Sentence && wording.IsEnded(p.Text) })
+	if first < 0 || slices.ContainsFunc(above, func(p facts.Piece) bool { return p.Kind == facts.Heading }) {
+		return nil
+	}
+	at := strings.LastIndexByte(v.text[:above[first].Block], '\n') + 1
+	return [][]edit{{{span: span{at, at}, text: heading + "\n\n"}}}
+}
+
+// openingEdits puts a literal in place of an attempt at it, or else before the text. Words that a sentence must go on from are left to the model.
+func (r *run) openingEdits(v *version, f Finding, literal string, first facts.Piece) (choices [][]edit) {
+	whole := v.trimmed(v.rangeOf(f))
+	at := span{whole.start, whole.start}
+	switch {
+	case api.CountWords(literal) == 0:
+		return [][]edit{{{span: at, text: literal}}}
+	case !wording.IsEnded(literal) && !strings.HasSuffix(literal, ",") && api.CountWords(literal) < 6:
+		return nil
+	case r.isAttempt(v, first, literal):
+		choices = append(choices, []edit{{span: span{whole.start, first.End}, text: literal}})
+	}
+	return append(choices, []edit{{span: at, text: literal + "\n\n"}}, []edit{{span: at, text: literal + " "}})
+}
+
+// endingEdits puts a literal after the text, and takes out the model's attempt at it.
+func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.Piece) (choices [][]edit) {
+	whole := v.trimmed(v.rangeOf(f))
+	at := span{whole.end, whole.end}
+	if api.CountWords(literal) == 0 {
+		return [][]edit{{{span: at, text: literal}}}
+	}
+	var before []edit
+	for i, p := range slices.Backward(pieces) {
+		if !r.isAttempt(v, p, literal) {
+			continue
+		}
+		if i == len(pieces)-1 {
+			choices = append(choices, []edit{{span: span{p.Start, whole.end}, text: literal}})
+		} else if p.Item < 0 {
+			before = []edit{{span: v.withGap(spanOf(p))}}
+		}
+		break
+	}
+	joints := []string{"\n\n", " "}
+	if pieces[0].Block == pieces[len(pieces)-1].Block {
+		slices.Reverse(joints)
+	}
+	for _, joint := range joints {
+		choices = append(choices, append(slices.Clip(before), edit{span: at, text: joint + literal}))
+	}
+	return choices
+}
+
+// isAttempt reports whether a sentence of the model's says what a literal does, and little else.
+func (r *run) isAttempt(v *version, p facts.Piece, literal string) bool {
+	const most = 0.6
+	own, wanted := wording.Terms(p.Text), wording.Terms(literal)
+	return p.Kind == facts.Sentence && !slices.Contains(r.Kept, v.source(spanOf(p))) && wording.Shared(own, wanted) >= most && wording.Shared(wanted, own) >= most
+}
+
+func (v *version) trimmed(s span) span {
+	text := v.source(s)
+	s.start += len(text) - len(strings.TrimLeft(text, " \n"))
+	return span{s.start, s.start + len(strings.Trim(text, " \n"))}
+}

@@ -1,0 +1,236 @@
+// Package repair mends a document's findings, for a run and for fix alike. It knows no rule: it reads
+// only what a finding says, and has the rules judge each edit.
+//
+// An edit stays only if a finding goes, none comes, and the document keeps its substance. New prose is always a model's.
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+)
+
+// A Finding is one that a rule made.
+type Finding struct {
+	api.Finding
+	Rule string
+	// Purpose is the rule's description, if it has one.
+	Purpose string
+}
+
+// A Verdict is what the rules make of a text.
+type Verdict struct {
+	Findings []Finding
+	// Waiting names the rules that did not run because one that they need has failed.
+	Waiting []string
+}
+
+// VerdictOf gathers the results of some rules. Its error is [ErrUnjudged] if one of them could not judge the file at path.
+func VerdictOf(path string, list []*rules.Rule, results []rules.Result) (v Verdict, err error) {
+	for _, r := range results {
+		rule := new(rules.Rule)
+		if i := slices.IndexFunc(list, func(rule *rules.Rule) bool { return rule.Name == r.Rule }); i >= 0 {
+			rule = list[i]
+		}
+		if r.Status == rules.Skipped && len(rule.Needs) > 0 {
+			v.Waiting = append(v.Waiting, r.Rule)
+		} else if r.Status == rules.Incomplete && r.Path == path {
+			err = ErrUnjudged
+		}
+		for _, f := range r.Findings {
+			v.Findings = append(v.Findings, Finding{f, r.Rule, rule.Description})
+		}
+	}
+	return v, err
+}
+
+// ErrUnjudged is what a check returns if a rule could not do its job. No edit is kept on such a verdict.
+var ErrUnjudged = errors.New("a checker could not do its job, so no repair can be judged")
+
+// A Change is one edit, with the findings that it mends.
+type Change struct {
+	Findings []Finding
+	// Before is empty for an addition, and After for a cut.
+	Before, After string
+	ByModel       bool
+}
+
+// A Loop repairs one document. Only Path and Check are required.
+type Loop struct {
+	Path string
+	// Check runs the rules on a version of the document.
+	Check func(ctx context.Context, text string) (Verdict, error)
+	// Parse reads a version as its site does, with the facts prose, links and images.
+	Parse func(text string) (*api.Document, error)
+	// Breaks reports whether an edit harms another file.
+	Breaks func(before, after string) (bool, error)
+
+	// Models are asked in turn, each for what the one before could not mend. With none, only replacements are applied.
+	Models []*Model
+	// Tries is how many of a model's replies may be refused for one finding.
+	Tries int
+	// Prompt is what the document was written from. Without it nothing is added or cut.
+	Prompt []chat.Message
+	// Sources has the task and its references. If Sourced, added text may have no figure or code that they lack.
+	Sources string
+	Sourced bool
+	// Kept has the sentences that a person wrote. Only a finding in one changes it.
+	Kept []string
+}
+
+// A Result is a document as the loop leaves it.
+type Result struct {
+	Text    string
+	Changes []Change
+	// Left has the findings that were not mended.
+	Left []Finding
+	// Unasked is the failure after which no model was asked.
+	Unasked error
+}
+
+// A run is a loop at work. Its first error sticks, and makes every later step fail.
+type run struct {
+	*Loop
+	err, unasked error
+	model        *Model
+	// tries counts down the replies that may still be refused for the finding in hand.
+	tries int
+}
+
+const (
+	// mostStuck is how many findings in a row may resist before a draft is given up.
+	mostStuck = 4
+	// mostSteps bounds the edits that together mend one finding.
+	mostSteps = 12
+)
+
+// Run mends what it can, the cheapest move first.
+func (l *Loop) Run(ctx context.Context, text string) (Result, error) {
+	verdict, err := l.Check(ctx, text)
+	if err != nil {
+		return Result{Text: text}, err
+	}
+	r := &run{Loop: l}
+	v := r.replaceAll(ctx, l.newVersion(text, verdict))
+	tried := map[string]bool{}
+	for stuck := 0; len(l.Models) > 0 && r.err == nil && (stuck < mostStuck || l.Prompt == nil); {
+		f, ok := v.next(tried)
+		if !ok {
+			break
+		}
+		if mended := r.mend(ctx, v, f); mended != nil {
+			v, stuck = r.replaceAll(ctx, mended), 0
+		} else {
+			tried[v.key(f)], stuck = true, stuck+1
+		}
+	}
+	return Result{v.saved, v.changes, v.Findings, r.unasked}, r.err
+}
+
+// next returns the finding to mend first. Cuts come before rewrites, which they may spare, and additions come last.
+// Within each kind the later finding comes first, so that the others keep their lines.
+func (v *version) next(tried map[string]bool) (first Finding, ok bool) {
+	rank := func(f Finding) int {
+		switch {
+		case f.Excess > 0 && f.Unplaced:
+			return 0
+		case !f.isAddition():
+			return 1
+		case f.Wanted != "" && f.Where != api.AtEnd:
+			return 2
+		}
+		return 3
+	}
+	open := slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Path != v.path || tried[v.key(f)] })
+	if len(open) == 0 {
+		return first, false
+	}
+	return slices.MinFunc(open, func(a, b Finding) int { return cmp.Or(rank(a)-rank(b), b.Line-a.Line, b.Column-a.Column) }), true
+}
+
+// mend returns a version without a finding and with no new one, or nil.
+func (r *run) mend(ctx context.Context, v *version, f Finding) *version {
+	allowed := maps.Clone(v.counts)
+	allowed[identity(f)]--
+	for _, r.model = range r.Models {
+		r.tries = r.Tries
+		if mended := r.pursue(ctx, v, f, allowed, mostSteps); mended != nil {
+			return mended
+		}
+	}
+	return nil
+}
+
+// pursue makes a move against a finding, and then further moves against what is left of it or has come with the edit.
+// It returns the first version that has no more findings of each identity than are allowed.
+func (r *run) pursue(ctx context.Context, v *version, f Finding, allowed map[string]int, steps int) *version {
+	for next := range r.moves(ctx, v, f) {
+		if next != nil && next.weight(f) < v.weight(f) {
+			surplus, found := next.surplus(allowed, v.Waiting)
+			if !found {
+				return next
+			}
+			if steps > 1 {
+				if mended := r.pursue(ctx, next, surplus, allowed, steps-1); mended != nil {
+					return mended
+				}
+			}
+		}
+		if next == nil || next.byModel {
+			r.tries--
+		}
+		if r.tries <= 0 || r.err != nil {
+			break
+		}
+	}
+	return nil
+}
+
+// A move yields versions that may mend a finding, and nil for each reply of the model that was refused.
+type move func(ctx context.Context, v *version, f Finding, yield func(*version) bool) (goOn bool)
+
+// moves tries those that suit a finding, the cheapest first.
+func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*version] {
+	return func(yield func(*version) bool) {
+		for _, try := range []move{r.replace, r.place, r.divide, r.nameLanguage, r.rewrite, r.cut, r.add} {
+			if r.err != nil || r.tries <= 0 || !try(ctx, v, f, yield) {
+				return
+			}
+		}
+	}
+}
+
+// judge returns the version that some edits make, or nil if it cannot be judged or would harm another file. The edits are in order and do not overlap.
+func (r *run) judge(ctx context.Context, v *version, edits ...edit) *version {
+	saved := v.apply(edits)
+	if r.err != nil || saved == v.saved {
+		return nil
+	}
+	verdict, err := r.Check(ctx, saved)
+	breaks := false
+	if err == nil && r.Breaks != nil {
+		breaks, err = r.Breaks(v.saved, saved)
+	}
+	if err != nil || breaks {
+		if !errors.Is(err, ErrUnjudged) {
+			r.err = err
+		}
+		return nil
+	}
+	next := r.newVersion(saved, verdict)
+	next.follow(v, edits)
+	return next
+}
+
+// offer yields the version that an edit of the loop's own makes, unless that is refused.
+func (r *run) offer(ctx context.Context, v *version, yield func(*version) bool, edits ...edit) bool {
+	next := r.judge(ctx, v, edits...)
+	return next == nil || yield(next)
+}

@@ -1,0 +1,206 @@
+package repair
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+// longestUnit is in words. A model is not trusted to copy more.
+const longestUnit = 400
+
+// A rewriting is the work on the sentence, heading, row or code block that holds a finding.
+type rewriting struct {
+	*run
+	version *version
+	span
+	kind facts.PieceKind
+	// shown is the text as the model sees it, and targets are all the findings in it.
+	shown    string
+	targets  []Finding
+	purpose  string
+	messages []chat.Message
+}
+
+// rewrite shows the model only the text at fault, and asks for it again. If the faulty words come back, it has the model take another word there.
+func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+	w := r.newRewriting(v, f)
+	if w == nil {
+		return true
+	}
+	request := chat.Request{Messages: w.messages, MaxTokens: 2*prompt.Tokens(w.shown) + 30, Exact: true}
+	faulty := v.source(v.rangeOf(f))
+	for ; request.Variation < r.Tries; request.Variation++ {
+		text := w.read("", r.ask(ctx, w.purpose, request))
+		if !yield(w.judge(ctx, text)) {
+			return false
+		}
+		if request.Variation == 0 && len(faulty) < len(w.shown) && !w.steer(ctx, request, v.text[w.start:max(w.start, v.rangeOf(f).start)], faulty, yield) {
+			return false
+		}
+		if r.unasked != nil || f.Where == api.Anywhere {
+			break
+		}
+	}
+	return true
+}
+
+func (r *run) newRewriting(v *version, f Finding) *rewriting {
+	unit := v.unit(f)
+	if unit == nil || !v.isRewritable(f) || r.unasked != nil {
+		return nil
+	}
+	w := &rewriting{run: r, version: v, span: spanOf(unit...), kind: unit[0].Kind, purpose: fmt.Sprintf("mend %s:%d", r.Path, f.Line)}
+	w.shown = v.source(w.span)
+	if w.kind == facts.Sentence {
+		w.shown = unwrapped(w.shown)
+	}
+	page := r.newPage(v)
+	w.targets = slices.DeleteFunc(slices.Clone(v.Findings), func(other Finding) bool {
+		return other.Unplaced || other.Path != r.Path || !v.rangeOf(other).overlaps(w.span) || !v.isRewritable(other) || page.isBrokenLink(other.Finding)
+	})
+	if api.CountWords(w.shown) > longestUnit || page.isBrokenLink(f.Finding) {
+		return nil
+	}
+	words := prompts.In(wording.IsChinese(w.shown))
+	w.messages = words.Lesson("rewrite", words.Render("faulty", map[string]any{"Text": w.shown, "Faults": faultsOf(w.targets)}))
+	return w
+}
+
+// isRewritable reports whether a finding is about the words at its place. One that counts whole sentences or items is not, and nor is a section's length.
+func (v *version) isRewritable(f Finding) bool {
+	unit, at := v.unit(f), v.rangeOf(f)
+	switch {
+	case unit == nil, f.isAddition():
+		return false
+	case f.Where == api.Anywhere:
+		return at.start >= unit[0].Start && at.end-at.start < len(unit[0].Text)/2
+	}
+	return unit[0].Kind != facts.Heading || f.Shortfall == 0 && f.Wanted == "" && f.Excess < len(unit[0].Text)
+}
+
+// faultsOf puts findings into words, each once.
+func faultsOf(findings []Finding) (faults []string) {
+	const most = 10
+	for _, f := range findings {
+		fault := strings.TrimSuffix(fmt.Sprintf("%.600s. %.300s", f.Message, f.Suggestion), ". ")
+		if f.Purpose != "" {
+			fault += " (" + strings.TrimRight(f.Purpose, ".。") + ")"
+		}
+		if !slices.Contains(faults, fault) && len(faults) < most {
+			faults = append(faults, fault)
+		}
+	}
+	return faults
+}
+
+// steer keeps the text up to the faulty words, puts the model's next best token in their place, and lets it finish.
+func (w *rewriting) steer(ctx context.Context, request chat.Request, head, faulty string, yield func(*version) bool) bool {
+	const most = 2
+	if w.kind == facts.Code || faulty == "" || !w.continues(ctx, w.messages) {
+		return true
+	}
+	head = strings.TrimRight(unwrapped(head), " ")
+	tokens := w.alternatives(ctx, w.purpose, w.messages, head, faulty)
+	for _, token := range tokens[:min(len(tokens), most)] {
+		request.Messages = begun(w.messages, head+token)
+		if !yield(w.judge(ctx, w.read(head+token, w.ask(ctx, w.purpose, request)))) {
+			return false
+		}
+	}
+	return true
+}
+
+// read returns the new text in a reply, or "". Of prose that is the first paragraph which is no remark before it.
+func (w *rewriting) read(start string, reply chat.Reply) string {
+	if w.kind == facts.Code {
+		if reply.Cut {
+			return ""
+		}
+		return strings.TrimSpace(prompt.Unmark(facts.UnixLines(reply.Text)))
+	}
+	paragraphs := strings.Split(prompt.Unwrap(start+reply.Text, "markdown"), "\n\n")
+	if len(paragraphs) > 1 && wording.IsLeadIn(paragraphs[0]) && !wording.IsLeadIn(w.shown) {
+		paragraphs = paragraphs[1:]
+	}
+	if reply.Cut && len(paragraphs) == 1 {
+		return ""
+	}
+	text := unwrapped(paragraphs[0])
+	if inner := strings.Trim(text, `"“”`); !strings.ContainsAny(inner+w.shown, `"“”`) {
+		return inner
+	}
+	return text
+}
+
+// judge returns the version with a new text, or nil if that is no repair of the old one.
+func (w *rewriting) judge(ctx context.Context, text string) *version {
+	v, e := w.version, edit{span: w.span, text: text, targets: w.targets, byModel: true, around: w.span}
+	if text == "" || !w.keepsSubstance(text) {
+		return nil
+	}
+	if w.kind == facts.Sentence {
+		e.span, e.text = narrow(v.source(w.span), text, w.start)
+	}
+	if !slices.Equal(skeleton(v.text), skeleton(v.text[:e.start]+e.text+v.text[e.end:])) {
+		return nil
+	}
+	return w.run.judge(ctx, v, e)
+}
+
+// gap matches what parts two words of a paragraph, with the margin of a list or a quotation.
+var gap = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[ \t]*\n[ \t>]*|[ \t]+`) })
+
+func unwrapped(text string) string { return gap().ReplaceAllString(text, " ") }
+
+// narrow returns the part of old that differs from a text, and what is to stand there, so that the lines around it stay wrapped as they were.
+// Old starts at the offset from.
+func narrow(old, text string, from int) (span, string) {
+	gaps, was, now := gap().FindAllStringIndex(old, -1), gap().Split(old, -1), strings.Split(text, " ")
+	head, tail, s := 0, 0, span{from, from + len(old)}
+	for ; head < min(len(was), len(now))-1 && was[head] == now[head]; head++ {
+		s.start = from + gaps[head][1]
+	}
+	for ; head+tail < min(len(was), len(now))-1 && was[len(was)-1-tail] == now[len(now)-1-tail]; tail++ {
+		s.end = from + gaps[len(gaps)-1-tail][0]
+	}
+	return s, strings.Join(now[head:len(now)-tail], " ")
+}
+
+// nameLanguage asks only for a code block's language, if that is all that the block lacks, so that the model is not made to copy code.
+func (r *run) nameLanguage(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+	unit := v.unit(f)
+	if unit == nil || unit[0].Kind != facts.Code {
+		return true
+	}
+	block := v.source(spanOf(unit...))
+	opener, _, _ := strings.Cut(block, "\n")
+	at := unit[0].Start + len(strings.TrimRight(opener, " \t"))
+	e := edit{span: span{at, at}, text: "text", targets: []Finding{f}, byModel: true}
+	if strings.Trim(opener, "`~ \t>") != "" {
+		return true
+	} else if named := r.judge(ctx, v, e); named == nil || named.weight(f) >= v.weight(f) {
+		return true
+	}
+	request := chat.Request{Messages: prompts.In(false).Lesson("language", prompt.Inert(fmt.Sprintf("%.400s", block))), MaxTokens: 12, Exact: true}
+	for ; r.unasked == nil; request.Variation++ {
+		line, _, _ := strings.Cut(strings.TrimSpace(r.ask(ctx, fmt.Sprintf("mend %s:%d", r.Path, f.Line), request).Text), "\n")
+		var next *version
+		if e.text = strings.ToLower(strings.Trim(line, "`~. ")); api.CountWords(e.text) == 1 && !strings.ContainsAny(e.text, " <{") {
+			next = r.judge(ctx, v, e)
+		}
+		if !yield(next) {
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,119 @@
+package repair
+
+import (
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+// keepsSubstance refuses a new text that would mend a finding by losing what the old one said, by making something up, or by hiding the fault.
+func (w *rewriting) keepsSubstance(text string) bool {
+	const leastKept = 0.5
+	if w.kind == facts.Code {
+		return !strings.Contains(text, "sluice-disable") && wording.Shared(wording.Terms(w.shown), wording.Terms(text)) >= leastKept
+	}
+	// Rest is the old text less the words at fault, and said has all that the new one may draw on.
+	rest, said, excused := w.shown, w.shown, text
+	for _, f := range w.targets {
+		said += " " + f.Suggestion + " " + f.Expected + " " + f.Wanted
+		if faulty := w.version.source(w.version.rangeOf(f)); faulty != "" && len(faulty) < len(w.shown) {
+			rest = strings.ReplaceAll(rest, faulty, " ")
+			if isDisguised(faulty, w.shown, text) {
+				return false
+			}
+		} else if f.Excess == 0 {
+			excused += " " + f.Message
+		}
+	}
+	terms, isProse := wording.Terms(rest), w.kind == facts.Sentence || w.kind == facts.TableRow
+	switch {
+	case !keepsMarkup(text, w.shown, w.targets):
+		return false
+	case len(terms) > 1 && wording.Shared(terms, wording.Terms(text)) < leastKept && isProse:
+		return false
+	case api.CountWords(text) > api.CountWords(w.shown)*3/2+8 || isProse && wording.IsEnded(w.shown) && !wording.IsEnded(text) && !w.isAboutEnd():
+		return false
+	}
+	return !isProse || wording.Invention(text, said+" "+w.Sources) == "" && wording.Invention(rest, excused) == ""
+}
+
+// isAboutEnd reports whether a finding covers all of the text, and so may be about its last mark.
+func (w *rewriting) isAboutEnd() bool {
+	return slices.ContainsFunc(w.targets, func(f Finding) bool {
+		at := w.version.rangeOf(f)
+		return at.start <= w.start && at.end >= w.end && f.Excess == 0
+	})
+}
+
+// isDisguised reports whether a text has new characters that only look like the faulty ones.
+func isDisguised(faulty, old, text string) bool {
+	lookAlikes := func(text string) int {
+		seen := strings.Join(strings.FieldsFunc(text, api.Invisible), "")
+		return strings.Count(fold(seen), fold(faulty)) - strings.Count(strings.ToLower(text), strings.ToLower(strings.TrimSpace(faulty)))
+	}
+	return lookAlikes(text) > lookAlikes(old)
+}
+
+// hiders open markup that takes text out of a reader's sight, or out of the prose that rules read.
+var hiders = []string{"<", "{", "[", "~~", "$", "sluice-disable"}
+
+// keepsMarkup reports whether a new text changes only prose: it hides nothing, and has the old one's tags, labels,
+// paths and link targets, unless a finding is about one of those.
+func keepsMarkup(text, old string, findings []Finding) bool {
+	before, after := markupOf(old), markupOf(text)
+	subjects := len(before)
+	before = slices.DeleteFunc(before, func(markup string) bool {
+		return slices.ContainsFunc(findings, func(f Finding) bool { return f.Actual == markup })
+	})
+	subjects -= len(before)
+	for _, markup := range before {
+		at := slices.Index(after, markup)
+		if at < 0 {
+			return false
+		}
+		after = slices.Delete(after, at, at+1)
+	}
+	// A finding about a bare URL or an image is mended with brackets.
+	addsHider := func(hider string) bool {
+		return strings.Count(text, hider) > strings.Count(old, hider) && (subjects == 0 || hider != "[" && hider != "<" || strings.Contains(text, "<!"))
+	}
+	// Text that is still there, though its finding has gone, has only been put out of the rule's sight.
+	isHidden := func(f Finding) bool {
+		quoted := "`" + f.Actual + "`"
+		return f.Actual != "" && strings.Contains(text, quoted) && !strings.Contains(old, quoted) && !strings.Contains(f.Suggestion, quoted)
+	}
+	return len(after) <= subjects && !slices.ContainsFunc(hiders, addsHider) && !slices.ContainsFunc(findings, isHidden)
+}
+
+// markupOf lists what a text has that is no prose and no code.
+func markupOf(source string) (texts []string) {
+	doc, err := facts.Parse("block.md", []byte("\n"+strings.TrimLeft(source, " \t")), []string{"prose", "links", "images"})
+	if err != nil {
+		return nil
+	}
+	for _, span := range doc.Markup {
+		texts = append(texts, span.Text)
+	}
+	for _, link := range doc.Links {
+		texts = append(texts, link.URL)
+	}
+	for _, image := range doc.Images {
+		texts = append(texts, image.URL)
+	}
+	return texts
+}
+
+// skeleton lists the kinds of a document's blocks. A fence that is never closed counts as code, since closing it is a repair.
+func skeleton(text string) (kinds []facts.BlockKind) {
+	blocks, _ := facts.Blocks(text) // A text past the parser's limits has none, and so is unlike any other.
+	for _, block := range blocks {
+		if block.Kind == facts.UnclosedBlock {
+			block.Kind = facts.CodeBlock
+		}
+		kinds = append(kinds, block.Kind)
+	}
+	return kinds
+}

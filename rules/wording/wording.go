@@ -1,0 +1,83 @@
+// Package wording compares texts by their words, in English and Chinese.
+package wording
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"sluice.example/sluice/rules/api"
+)
+
+// Words that say nothing of a subject, those of a template's guidance among them.
+var stopWords = strings.Fields(`a an and are as at be by can describe do does each explain for from give has have how if in into is it
+	its list mention not of on one or say section that the their them then there these they this to was what when where which who why
+	will with write you your
+	about all also am any been being both but could did had he her him his i me my no now our she so some such than those us we were while would
+	please kindly however additionally furthermore moreover therefore`)
+
+// Terms returns what a text is about: the stems of its words and, in Chinese
+// and Japanese, each pair of neighbouring characters.
+func Terms(text string) map[string]bool {
+	terms := map[string]bool{}
+	previous, previousEnd := "", -1
+	for at, word := range api.Words(text) {
+		if r, _ := utf8.DecodeRuneInString(word); !api.Unspaced(r) {
+			word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "'s"), "’s")
+			if !slices.Contains(stopWords, word) {
+				terms[stem(word)] = true
+			}
+			continue
+		}
+		if at == previousEnd {
+			terms[previous+word] = true
+		}
+		previous, previousEnd = word, at+len(word)
+	}
+	return terms
+}
+
+// stem is crude, but makes one term of "use", "using" and "usage", or "install" and "installation".
+func stem(word string) string {
+	for _, suffix := range []string{"ation", "ing", "age", "ies", "ed", "es", "s", "e", "y"} {
+		if rest, ok := strings.CutSuffix(word, suffix); ok && len(rest) >= 2 {
+			word = rest
+			if (suffix == "ed" || suffix == "ing") && len(rest) > 3 && rest[len(rest)-1] == rest[len(rest)-2] && !strings.ContainsRune("lsf", rune(rest[len(rest)-1])) {
+				word = rest[:len(rest)-1] // This turns "tagged" into "tag".
+			}
+			break
+		}
+	}
+	if letters := []rune(word); len(letters) > 6 {
+		return string(letters[:6])
+	}
+	return word
+}
+
+// Shared is the share of terms that other has too.
+func Shared(terms, other map[string]bool) float64 {
+	count := 0
+	for term := range terms {
+		if other[term] {
+			count++
+		}
+	}
+	return float64(count) / float64(max(len(terms), 1))
+}
+
+// IsChinese reports whether a text is mostly Han characters, with no kana.
+func IsChinese(text string) bool {
+	han, all := 0, 0
+	for _, word := range api.Words(text) {
+		r, _ := utf8.DecodeRuneInString(word)
+		switch {
+		case unicode.In(r, unicode.Hiragana, unicode.Katakana):
+			return false
+		case api.Unspaced(r):
+			han++
+		}
+		all++
+	}
+	return 3*han > all
+}
