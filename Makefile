@@ -86,7 +86,7 @@ DIRS ?= docs
 bench: build
 	@cmd/bench/run.sh $(DIRS)
 
-# EVAL is jobs, `claims FILE`, `ifeval FILE` or `fix FOLDER`; see cmd/eval. Results are kept in .cache/eval until you remove them.
+# EVAL is jobs, `strict FILE`, `claims FILE`, `ifeval FILE` or `fix FOLDER`; see cmd/eval. Results are kept in .cache/eval until you remove them.
 EVAL ?= jobs
 eval: build
 	go build -o bin/eval ./cmd/eval

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -14,8 +13,7 @@ import (
 
 // A Draft is a version of a stage's one output.
 type Draft struct {
-	// First is the text as the model wrote it, before any repair. It is kept, so that a person can have it back.
-	First, Text string
+	Text string
 	// Faults are what the driver knows to be wrong with it. They fail it too.
 	Faults []api.Finding
 	// Trace says where its lines came from, and Review what is known of each sentence. Both are optional.
@@ -73,6 +71,16 @@ func (as *attempts) announce(a *attempt) error {
 	return as.log(journal.Event{Gate: &a.gate})
 }
 
+// keepFirst writes a draft if it is the stage's first, so that the journal keeps it when a repair replaces it.
+func (as *attempts) keepFirst(text string) error {
+	if as.first != "" || isBlank(as.Outputs[0], text) {
+		return nil
+	}
+	data := as.encode(as.Outputs[0], text)
+	as.first = rules.Digest(data)
+	return as.write("", as.Outputs[0], data)
+}
+
 // submit writes a draft of the stage's one output and judges it. A blank draft fails without being written.
 func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error) {
 	output := as.Outputs[0]
@@ -84,14 +92,7 @@ func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error)
 		return results, as.announce(a)
 	}
 	data := as.encode(output, d.Text)
-	if as.first == "" {
-		first := as.encode(output, cmp.Or(d.First, d.Text))
-		if as.first = rules.Digest(first); !bytes.Equal(first, data) {
-			if err := as.write("", output, first); err != nil {
-				return nil, err
-			}
-		}
-	}
+	as.first = cmp.Or(as.first, rules.Digest(data))
 	if err := as.write("", output, data); err != nil {
 		return nil, err
 	}
@@ -129,7 +130,7 @@ func (a *attempt) badness() []int {
 		}
 		failed++
 		for _, f := range r.Findings {
-			toMend += max(1, f.Shortfall, f.Excess)
+			toMend += f.Weight()
 		}
 	}
 	return []int{0, failed, toMend}

@@ -145,6 +145,9 @@ func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
 	return s.attempts.submit(ctx, d)
 }
 
+// KeepFirst saves the model's first draft before it is repaired, so that a person can have it back. It does nothing for a later one.
+func (s *Stage) KeepFirst(text string) error { return s.attempts.keepFirst(text) }
+
 // Try runs the gate on a draft of the stage's one output. It writes nothing and costs no attempt, so it leaves out
 // the rules that run a program. It runs those that ask a model only if judged is set.
 func (s *Stage) Try(ctx context.Context, draft string, judged bool) ([]rules.Result, error) {

@@ -19,7 +19,7 @@ func begin(t *testing.T, dir string, spec workflow.Spec) (*engine.Stage, func())
 	if err != nil {
 		t.Fatal(err)
 	}
-	book, _ := workflow.NewRulebook(nil, nil, nil)
+	book, _ := workflow.NewRulebook(nil, nil, nil, nil)
 	planner := workflow.Planner{Rules: book, Tree: rules.NewTree(w.FS(), rules.Links{}), Attempts: 3, Policy: workspace.Policy{Private: workspace.DefaultPrivate()}}
 	spec.Name, spec.Task = "s", []string{"Write."}
 	plan, err := planner.Plan([]workflow.Spec{spec})

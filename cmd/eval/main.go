@@ -2,6 +2,7 @@
 // comes, so a run that was stopped goes on where it was. `make eval` runs it.
 //
 //	eval jobs [FLAGS] [FOLDER]  writing jobs: one plain call, and Sluice
+//	eval strict [FLAGS] FILE    tasks with house rules or a secret: blind tries, and Sluice
 //	eval claims [FLAGS] FILE    the claim checker against people's labels
 //	eval ifeval [FLAGS] FILE    IFEval's prompts: one try, blind tries, and Sluice
 //	eval rules FILE             IFEval's constraints as one-line rules
@@ -28,7 +29,7 @@ var (
 	program  = flag.String("sluice", "bin/sluice", "the binary to measure")
 	model    = flag.String("model", cmp.Or(os.Getenv("MODEL"), "granite3.3:2b"), "the Ollama model")
 	workDir  = flag.String("work", ".cache/eval", "where runs and their results are kept")
-	seeds    = flag.Int("seeds", 2, "jobs: how many seeds")
+	seeds    = flag.Int("seeds", 2, "jobs, strict: how many seeds")
 	first    = flag.Int("first", 0, "ifeval: how many prompts to pass over")
 	parallel = flag.Int("parallel", 1, "ifeval: how many runs to make at once; match OLLAMA_NUM_PARALLEL")
 	prompts  = flag.Int("prompts", 40, "ifeval: how many prompts to use")
@@ -36,9 +37,9 @@ var (
 
 func main() {
 	log.SetFlags(0)
-	commands := map[string]func(string) error{"jobs": runJobs, "claims": runClaims, "fix": runFix, "ifeval": runIFEval, "rules": printRules}
+	commands := map[string]func(string) error{"jobs": runJobs, "strict": runStrict, "claims": runClaims, "fix": runFix, "ifeval": runIFEval, "rules": printRules}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		log.Fatal("usage: eval jobs | claims FILE | ifeval FILE | rules FILE | fix FOLDER")
+		log.Fatal("usage: eval jobs | strict FILE | claims FILE | ifeval FILE | rules FILE | fix FOLDER")
 	}
 	_ = flag.CommandLine.Parse(os.Args[2:]) // It exits on an error.
 	if err := commands[os.Args[1]](flag.Arg(0)); err != nil {

@@ -44,7 +44,7 @@ var arrows = map[string]string{
 	"engine/repair":    "engine/chat engine/prompt rules rules/facts rules/figure rules/wording",
 	"engine/claim":     "engine/chat engine/prompt rules/wording rules rules/facts rules/figure",
 	"engine/draft":     "engine engine/chat engine/claim engine/prompt engine/repair rules/wording engine/journal engine/workflow rules rules/facts rules/exprrule",
-	"engine/agent":     "engine engine/caller engine/drive engine/chat engine/claim engine/prompt engine/repair engine/draft engine/journal engine/workflow rules rules/facts",
+	"engine/agent":     "engine engine/caller engine/drive engine/chat engine/claim engine/prompt engine/repair rules/wording engine/draft engine/journal engine/workflow rules rules/facts",
 	"engine/ask":       "engine/chat engine/claim engine/prompt rules/wording rules rules/facts",
 	"engine/fix":       "engine/repair rules rules/facts",
 	"engine/mcp":       "engine engine/agent engine/drive engine/journal engine/workflow",

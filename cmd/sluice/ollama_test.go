@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,6 +36,9 @@ import (
 // sets the server's. The last call's Authorization header is saved as calls/authorization.
 // In a reply, {prose N} and {中文 N} stand for so many words never said before.
 // A request for log-probabilities is answered only out of turn, and by default with "odds 8": a Yes or No with those log-odds.
+// Two kinds of call are not counted, and are saved under their kind's name. "subjects" asks what a task leaves out, and gets nothing
+// unless a reply is marked "=== subjects". "probe" sees whether the model can continue, which it can only if a reply is marked "=== continues".
+// A request for the alternatives to a token is answered by a reply such as "tokens A|B", the likeliest first.
 // Call N's prompt is saved as calls/N, and its whole request as calls/N.json.
 type scriptedOllama struct {
 	dir     string
@@ -99,7 +103,7 @@ func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf(`{"error":"model '%s' not found"}`, request.Model), http.StatusNotFound)
 		return
 	}
-	fmt.Fprint(w, `{"capabilities":["completion"],"model_info":{"general.architecture":"llama","llama.context_length":4096}}`)
+	fmt.Fprint(w, `{"capabilities":["completion"],"system":"In the voice of the Harbour Trust.","model_info":{"general.architecture":"llama","llama.context_length":4096}}`)
 }
 
 var filler = regexp.MustCompile(`\{(prose|中文) (\d+)\}`)
@@ -110,6 +114,10 @@ func (s *scriptedOllama) next(body []byte) (how, text string) {
 	var request struct {
 		Model    string
 		Logprobs bool
+		Format   json.RawMessage
+		Options  struct {
+			NumPredict int `json:"num_predict"`
+		}
 		Messages []struct{ Role, Content string }
 	}
 	_ = json.Unmarshal(body, &request)
@@ -117,13 +125,32 @@ func (s *scriptedOllama) next(body []byte) (how, text string) {
 	for _, m := range request.Messages {
 		fmt.Fprintf(&prompt, "[%s]\n%s\n", m.Role, m.Content)
 	}
+	last, inTurn := request.Messages[len(request.Messages)-1].Content, []string{}
+	marked := func(mark, otherwise string) string {
+		if i := slices.IndexFunc(s.replies, func(reply string) bool { return strings.HasPrefix(reply+"\n", " "+mark+"\n") }); i >= 0 {
+			return strings.TrimPrefix(s.replies[i], " "+mark+"\n")
+		}
+		return otherwise
+	}
+	switch {
+	case strings.Contains(string(request.Format), "leave_out"):
+		s.save("subjects", []byte(prompt.String()))
+		return "", marked("subjects", `{"leave_out":[]}`)
+	case request.Options.NumPredict == 2:
+		s.save("probe", []byte(prompt.String()))
+		if marked("continues", "no") != "no" {
+			return "", " lazy"
+		}
+		return "", "Hello"
+	}
 	s.calls++
 	s.save(fmt.Sprint(s.calls, ".json"), body)
 	s.save(fmt.Sprint(s.calls), []byte(prompt.String()))
-	last, inTurn := request.Messages[len(request.Messages)-1].Content, []string{}
 	for _, reply := range s.replies {
 		how, text, _ = strings.Cut(reply, "\n")
-		if pattern, ok := strings.CutPrefix(how, " if "); !ok {
+		if how == " subjects" || how == " continues" {
+			continue
+		} else if pattern, ok := strings.CutPrefix(how, " if "); !ok {
 			inTurn = append(inTurn, reply)
 		} else if regexp.MustCompile(pattern).MatchString(request.Model + ": " + last) {
 			if strings.TrimSpace(text) == "hang" {
@@ -183,6 +210,16 @@ func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
 		yes, no := map[string]any{"token": "Yes", "logprob": -math.Log1p(math.Exp(-odds))}, map[string]any{"token": "No", "logprob": -math.Log1p(math.Exp(odds))}
 		chosen := maps.Clone(map[bool]map[string]any{true: yes, false: no}[odds > 0])
 		chosen["top_logprobs"] = []any{yes, no}
+		_ = out.Encode(map[string]any{"message": map[string]any{"role": "assistant", "content": chosen["token"]}, "logprobs": []any{chosen}})
+		pieces = []string{""}
+	}
+	if list, ok := strings.CutPrefix(text, "tokens "); ok {
+		var top []map[string]any
+		for i, token := range strings.Split(strings.TrimRight(list, "\n"), "|") {
+			top = append(top, map[string]any{"token": token, "logprob": -i})
+		}
+		chosen := maps.Clone(top[0])
+		chosen["top_logprobs"] = top
 		_ = out.Encode(map[string]any{"message": map[string]any{"role": "assistant", "content": chosen["token"]}, "logprobs": []any{chosen}})
 		pieces = []string{""}
 	}

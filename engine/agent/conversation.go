@@ -123,7 +123,7 @@ func (c *conversation) makeRoom(full bool) (dropped int) {
 func (s *step) drop() (changed bool) {
 	const long = 200
 	if len(s.result) > long {
-		s.result, s.dropped, changed = "[This result was dropped to make room. chat.Call again if you need it.]", true, true
+		s.result, s.dropped, changed = "[This result was dropped to make room. Call again if you need it.]", true, true
 	}
 	s.call.Args = maps.Clone(s.call.Args)
 	for name, value := range s.call.Args {

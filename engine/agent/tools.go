@@ -112,7 +112,7 @@ func (u *toolUser) answer(ctx context.Context, reply chat.Reply) error {
 	case len(calls) > 0:
 		return u.run(ctx, text, calls, note)
 	case text == "" || !u.native || triesToCall(text):
-		return u.nudge(ctx, text, "That was no tool call. chat.Call one of: "+strings.Join(u.stage.Tools, ", ")+".")
+		return u.nudge(ctx, text, "That was no tool call. Call one of: "+strings.Join(u.stage.Tools, ", ")+".")
 	}
 	return u.finish(ctx, text) // The model has just stopped.
 }

@@ -45,6 +45,8 @@ type Request struct {
 	Format json.RawMessage `json:",omitempty"`
 	// MaxTokens is finite, so that a model that loops still ends.
 	MaxTokens int
+	// StopAt, if it is not empty, ends the reply just before this text. The reply is not then Cut.
+	StopAt string `json:",omitempty"`
 	// Variation is added to the seed, so that asking again gives another answer.
 	Variation int
 	// Exact asks for the likeliest reply, as a judgement should be, and not a sample.

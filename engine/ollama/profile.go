@@ -32,6 +32,9 @@ type Profile struct {
 	Seed                       *int
 	// System is the Modelfile's system prompt.
 	System string
+
+	// stops are the Modelfile's, which a request's own would replace.
+	stops []string
 }
 
 // known holds a profile once it is settled. All the clients of one model on one host share it.
@@ -141,6 +144,12 @@ func (o Options) profile(shown *api.ShowResponse, server Server) Profile {
 		p.Trained, p.Context = int(trained), min(p.Context, int(trained))
 	}
 	p.Window, p.Tools, p.System = p.Context, can(shown, model.CapabilityTools), strings.TrimSpace(shown.System)
+	for line := range strings.Lines(shown.Parameters) {
+		if quoted, ok := strings.CutPrefix(line, "stop "); ok {
+			stop, _ := strconv.Unquote(strings.TrimSpace(quoted)) // The server quotes each.
+			p.stops = append(p.stops, cmp.Or(stop, strings.TrimSpace(quoted)))
+		}
+	}
 	p.Logprobs = p.Logprobs && shown.RemoteHost == ""
 	return p
 }

@@ -24,6 +24,9 @@ func (m *Model) chatRequest(p Profile, request chat.Request, room int) (*api.Cha
 	options := map[string]any{
 		"num_ctx": p.Context, "num_predict": min(max(request.MaxTokens, 1)+room, p.Context), "temperature": p.Temperature, "repeat_penalty": p.RepeatPenalty,
 	}
+	if request.StopAt != "" {
+		options["stop"] = append(slices.Clip(p.stops), request.StopAt)
+	}
 	if p.Seed != nil {
 		options["seed"] = *p.Seed + 1000*request.Variation
 	}

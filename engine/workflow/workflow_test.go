@@ -22,7 +22,7 @@ func treeOf(files map[string]string) *rules.Tree {
 }
 
 func plan(tree *rules.Tree, specs ...workflow.Spec) (*workflow.Plan, error) {
-	book, _ := workflow.NewRulebook(workflow.Vars{"OUT": "out"}, nil, nil)
+	book, _ := workflow.NewRulebook(workflow.Vars{"OUT": "out"}, nil, nil, nil)
 	return (&workflow.Planner{Rules: book, Tree: tree, Attempts: 2, Policy: workspace.Policy{Private: []string{".env"}}}).Plan(specs)
 }
 

@@ -28,6 +28,8 @@ export class Finding {
   /** By how many a count is under or over its limit. */
   shortfall: i32 = 0;
   excess: i32 = 0;
+  /** What is counted, if that is "words" or "characters". */
+  unit: string = "";
   /** Text that must be written, or the start of it. */
   wanted: string = "";
   /** Where to add or to cut: "start", "end", "before", "after" or "anywhere". */
@@ -38,7 +40,8 @@ function list(findings: Finding[]): string {
   const items = findings.map<string>((f) => {
     const replacement = f.replacement;
     return `{"path":${quote(f.path)},"line":${f.line},"column":${f.column},"message":${quote(f.message)},"actual":${quote(f.actual)},` +
-      `"end_line":${f.endLine},"end_column":${f.endColumn},"shortfall":${f.shortfall},"excess":${f.excess},"wanted":${quote(f.wanted)},"where":${quote(f.where)},` +
+      `"end_line":${f.endLine},"end_column":${f.endColumn},"shortfall":${f.shortfall},"excess":${f.excess},` +
+      `"unit":${quote(f.unit)},"wanted":${quote(f.wanted)},"where":${quote(f.where)},` +
       `"expected":${quote(f.expected)},"suggestion":${quote(f.suggestion)},"kind":${quote(f.kind)},"replacement":${replacement === null ? "null" : quote(replacement)}}`;
   });
   return `[${items.join(",")}]`;

@@ -102,7 +102,7 @@ func findingList(findings []Finding) string {
 			`,"message":` + quote(f.Message) + `,"actual":` + quote(f.Actual) + `,"expected":` + quote(f.Expected) +
 			`,"suggestion":` + quote(f.Suggestion) + `,"kind":` + quote(f.Kind) + `,"replacement":` + replacement +
 			`,"shortfall":` + strconv.Itoa(f.Shortfall) + `,"excess":` + strconv.Itoa(f.Excess) +
-			`,"wanted":` + quote(f.Wanted) + `,"where":` + quote(string(f.Where)) + "}"
+			`,"unit":` + quote(f.Unit) + `,"wanted":` + quote(f.Wanted) + `,"where":` + quote(string(f.Where)) + "}"
 	}
 	return "[" + strings.Join(items, ",") + "]"
 }

@@ -119,9 +119,10 @@ type Finding struct {
 	// Replacement mends the finding when it is put in place of Actual,
 	// which then stands in the source at Line and Column, or is the target of the link there.
 	Replacement *string `json:"replacement,omitempty"`
-	// Shortfall and Excess say by how many a count is under or over its limit.
-	Shortfall int `json:"shortfall,omitempty"`
-	Excess    int `json:"excess,omitempty"`
+	// Shortfall and Excess say by how many a count is under or over its limit. Unit says what is counted, if that is "words" or "characters".
+	Shortfall int    `json:"shortfall,omitempty"`
+	Excess    int    `json:"excess,omitempty"`
+	Unit      string `json:"unit,omitempty"`
 	// Wanted is text that must be written, or the start of it. Where says where to add or to cut.
 	Wanted string `json:"wanted,omitempty"`
 	Where  Where  `json:"where,omitempty"`
@@ -136,6 +137,9 @@ type Finding struct {
 	// A comment or a baseline accepts the finding as a whole.
 	Parts []Finding `json:"-"`
 }
+
+// Weight says how much there is to mend: by how many a count misses its limit, or else 1.
+func (f Finding) Weight() int { return max(1, f.Shortfall, f.Excess) }
 
 // Where is a place relative to a finding. Empty is anywhere within the finding, which is the whole document if it has no line.
 type Where string

@@ -14,7 +14,7 @@ import (
 // Missing is negative if there are too many. Counted has the elements behind the count, if those are known.
 func (x *explainer) measure(f api.Finding, subject ast.Node, missing int, counted []any) api.Finding {
 	function, args := callee(subject)
-	if key, _ := field(subject); key != "words" && identifier(subject) != "words" && function != "len" && !strings.HasPrefix(function, "count") {
+	if f.Unit = x.unitOf(subject); f.Unit == "" && function != "len" && function != "count" && function != "count_matches" {
 		return f
 	}
 	if missing > 0 {
@@ -43,6 +43,21 @@ func (x *explainer) measure(f api.Finding, subject ast.Node, missing int, counte
 		}
 	}
 	return f
+}
+
+// unitOf returns "words" or "characters" for a node that is a text's length, and else "".
+func (x *explainer) unitOf(subject ast.Node) string {
+	key, _ := field(subject)
+	function, args := callee(subject)
+	if key == "words" || identifier(subject) == "words" || function == "count_words" {
+		return "words"
+	}
+	if function == "len" {
+		if _, isText := x.value(args[0]).(string); isText {
+			return "characters"
+		}
+	}
+	return ""
 }
 
 // isFound reports whether a node is len(found(...)).

@@ -126,16 +126,14 @@ func (x *explainer) adjustment(subject ast.Node, amount int, fallback string) st
 	if amount < 0 {
 		verb, amount = "Remove", -amount
 	}
-	key, _ := field(subject)
 	function, args := callee(subject)
-	switch {
-	case key == "words" || identifier(subject) == "words" || function == "count_words":
+	switch unit := x.unitOf(subject); {
+	case unit == "words":
 		return fmt.Sprintf("%s about %s", verb, plural(amount, "word"))
+	case unit == "characters":
+		return fmt.Sprintf("%s %s", verb, plural(amount, "character"))
 	case function != "len" && function != "count":
 		return fallback
-	}
-	if _, isText := x.value(args[0]).(string); isText {
-		return fmt.Sprintf("%s %s", verb, plural(amount, "character"))
 	}
 	if len(args) == 2 {
 		return fmt.Sprintf("%s %d with `%s`", verb, amount, args[1])

@@ -75,7 +75,8 @@ func factsRead(root ast.Node) []string {
 		case slices.Contains(api.FactNames(), name):
 			facts = append(facts, name)
 		}
-		if n, ok := node.(*ast.BinaryNode); ok && isSearch(n.Operator) && slices.Contains(facts, "text") {
+		function, _ := callee(node)
+		if n, ok := node.(*ast.BinaryNode); (ok && isSearch(n.Operator) || function == "count_matches") && slices.Contains(facts, "text") {
 			facts = append(facts, "prose") // The prose is needed to place each match.
 		}
 	}

@@ -40,7 +40,7 @@ func Terms(text string) map[string]bool {
 
 // stem is crude, but makes one term of "use", "using" and "usage", or "install" and "installation".
 func stem(word string) string {
-	for _, suffix := range []string{"ation", "ing", "age", "ies", "ed", "es", "s", "e", "y"} {
+	for _, suffix := range []string{"ation", "ing", "age", "ies", "ed", "es", "ys", "s", "e", "y"} {
 		if rest, ok := strings.CutSuffix(word, suffix); ok && len(rest) >= 2 {
 			word = rest
 			if (suffix == "ed" || suffix == "ing") && len(rest) > 3 && rest[len(rest)-1] == rest[len(rest)-2] && !strings.ContainsRune("lsf", rune(rest[len(rest)-1])) {

@@ -40,12 +40,15 @@ func (w *Writer) FirstRequest() (chat.Request, error) {
 
 // aim is the length to ask for, or 0 to leave it to the task. It is low in the range, and lower with few notes, since a model that is asked for more invents it.
 func (w *Writer) aim() int {
-	const mostAbove = 80 // This counts words.
+	const leastAbove, mostAbove = 20, 80 // These count words.
+	if w.aimed > 0 {
+		return w.aimed
+	}
 	least, most, material := w.Demands.MinWords, w.Demands.MaxWords, 0
 	for _, note := range w.opening.Notes {
 		material += api.CountWords(note.Text)
 	}
-	aim := least + least/5
+	aim := least + max(least/5, leastAbove)
 	switch {
 	case least == 0:
 		aim = min(most*3/4, max(material, usualSection))
@@ -56,6 +59,18 @@ func (w *Writer) aim() int {
 		return aim / 10 * 10
 	}
 	return aim
+}
+
+// correctAim asks for less after a draft that was too long, and for more after one that was too short, by up to a half.
+func (w *Writer) correctAim(draft string) {
+	words, aim := api.CountWords(draft), w.aim()
+	if most := w.Demands.MaxWords; words > 0 && (words < w.Demands.MinWords || most > 0 && words > most) {
+		wanted := w.Demands.MinWords * 6 / 5
+		if most > 0 {
+			wanted = (max(w.Demands.MinWords, most/2) + most) / 2
+		}
+		w.aimed = min(max(aim*wanted/words, aim/2), aim*3/2)
+	}
 }
 
 // tokensFor is generous: a Chinese character can be two tokens, and code and markup are no words.
@@ -159,7 +174,7 @@ func (w *Writer) addOpening(d *document) {
 		added = append(added, title[0].Markdown)
 	}
 	if added != nil {
-		d.text = strings.TrimLeft(strings.TrimSpace(frontMatter)+"\n\n", "\n") + strings.Join(added, "\n\n") + "\n\n" + strings.TrimLeft(body, "\n")
+		d.text = strings.TrimLeft(frontMatter+"\n\n", "\n") + strings.Join(added, "\n\n") + "\n\n" + body + "\n"
 		d.changes = append(d.changes, journal.Repair{Kind: journal.Added, Rule: engine.OutlineRule, After: strings.Join(added, "\n\n")})
 	}
 }

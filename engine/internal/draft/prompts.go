@@ -45,9 +45,10 @@ func (w *Writer) instruction(name string, q question) string {
 	if !facts.IsProse(w.path()) {
 		q.Data = w.path()
 	}
-	// The prompts give the length and the headings themselves.
+	// The prompts give the length and the headings themselves. A small model that is shown a bare expression writes about it, so in prose that waits for its findings.
 	for _, rule := range w.Checks {
-		if !rule.Demands.Complete {
+		isBare := rule.Expr != "" && !rule.BuiltIn() && rule.Description+rule.Message == ""
+		if !rule.Demands.Complete && (!isBare || q.Data != "") {
 			q.Rules = append(q.Rules, State(rule, w.opening.Chinese))
 		}
 	}
@@ -67,6 +68,8 @@ func (w *Writer) broken(results []rules.Result) (broken []string) {
 		case !r.Blocks(), r.Rule == engine.HumanRule:
 		case i >= 0 && isSpoken(w.Checks[i]) && w.Checks[i].Message == "" && w.Checks[i].Suggestion == "":
 			broken = append(broken, w.Checks[i].Description)
+		case r.Findings[0].Unit != "" && facts.IsProse(w.path()):
+			broken = append(broken, prompts.In(w.opening.Chinese).Render("length", r.Findings[0]))
 		default:
 			broken = append(broken, engine.Explain([]rules.Result{r}))
 		}

@@ -74,7 +74,7 @@ func (w *Writer) partsToRevise() []part {
 	case all != nil && !w.isShort(doc.Words):
 		return all
 	}
-	return []part{{start: len(frontMatter), end: len(w.Draft)}}
+	return []part{{start: strings.Index(w.Draft, frontMatter) + len(frontMatter), end: len(w.Draft)}}
 }
 
 // piecesOf returns none for a text that is past the parser's limits.
@@ -119,7 +119,7 @@ func (w *Writer) restoreEdits(d *document) {
 		change(at, at, text)
 	}
 	for _, p := range slices.Backward(w.piecesOf(d.text)) {
-		if p.Kind == facts.Sentence && slices.Contains(w.Edits.Removed, p.Text) && !slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
+		if (p.Kind == facts.Sentence || p.Kind == facts.Heading) && slices.Contains(w.Edits.Removed, p.Text) && !slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
 			start := p.Start
 			if p.Item >= 0 && p.Start == p.Block && strings.HasPrefix(d.text[p.End:], "\n") {
 				start = p.Item

@@ -81,22 +81,20 @@ func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, e
 	var answer struct {
 		LeaveOut []string `json:"leave_out"`
 	}
-	kept, known := judge.Answer(key)
-	if !known {
+	if kept, ok := judge.Answer(key); !ok || json.Unmarshal(kept, &answer) != nil {
 		reply, err := judge.Ask(ctx, "find what to leave out", request)
+		if err == nil {
+			_ = json.Unmarshal([]byte(prompt.Unwrap(reply.Text, "json")), &answer) // Any other reply leaves the list nil.
+			err = judge.Answered(key, json.RawMessage(prompt.JSON(answer)))
+		}
 		if err != nil {
 			return nil, err
 		}
-		kept = json.RawMessage(prompt.Unwrap(reply.Text, "json"))
 	}
-	if json.Unmarshal(kept, &answer) != nil || answer.LeaveOut == nil {
+	if answer.LeaveOut == nil {
 		return nil, claim.ErrNoAnswer
 	}
-	subjects := slices.Compact(slices.DeleteFunc(answer.LeaveOut, func(subject string) bool { return api.CountWords(subject) == 0 }))
-	if known {
-		return subjects, nil
-	}
-	return subjects, judge.Answered(key, json.RawMessage(prompt.JSON(map[string]any{"leave_out": subjects})))
+	return slices.Compact(slices.DeleteFunc(answer.LeaveOut, func(subject string) bool { return api.CountWords(subject) == 0 })), nil
 }
 
 // mentions returns the log-odds that a text is about a subject. A judge with no answer is taken to say No.

@@ -48,6 +48,8 @@ type Writer struct {
 	model, round int
 	// bySections says that the model did not follow the outline in one call. Excerpted says that it was not shown all of the references.
 	bySections, excerpted bool
+	// aimed is the length to ask for, once a draft has shown how far the model strays from it.
+	aimed int
 }
 
 // A document is a draft on its way to the gate.
@@ -96,6 +98,9 @@ func (w *Writer) Write(ctx context.Context) error {
 		d, err := document{text: last}, error(nil)
 		if !isOld {
 			d, err = w.next(ctx, last, results)
+			if err == nil {
+				err = w.KeepFirst(d.first)
+			}
 			w.round++
 		}
 		if err == nil && !d.cut {
@@ -106,6 +111,7 @@ func (w *Writer) Write(ctx context.Context) error {
 		}
 		if !isOld || d.text != last {
 			last = d.text
+			w.correctAim(d.first)
 			if results, err = w.submit(ctx, d); err != nil {
 				return err
 			}
@@ -145,7 +151,7 @@ func (w *Writer) repair(ctx context.Context, d *document) error {
 	if strings.TrimSpace(d.text) == "" {
 		return nil
 	}
-	loop := repair.Loop{Path: w.path(), Models: w.Models[w.model:], Tries: repairTries, Kept: w.Edits.Wrote, Sources: w.given(), Sourced: w.isGrounded()}
+	loop := repair.Loop{Path: w.path(), Models: w.Models[w.model:], Tries: repairTries, Kept: w.Edits.Wrote, Task: w.given()}
 	if !facts.IsProse(w.path()) {
 		loop.Models = nil
 	}
@@ -154,7 +160,9 @@ func (w *Writer) repair(ctx context.Context, d *document) error {
 		loop.Prompt = prompt.Opening{System: w.System, Chinese: w.opening.Chinese}.With(w.instruction("whole", question{}))
 	}
 	for _, note := range w.opening.Notes {
-		loop.Sources += "\n" + note.Text
+		if w.isGrounded() {
+			loop.Sources += "\n" + note.Text
+		}
 	}
 	for _, judged := range []bool{false, true} {
 		loop.Check = func(ctx context.Context, text string) (repair.Verdict, error) { return w.check(ctx, text, judged) }
@@ -210,7 +218,7 @@ func repairsOf(changes []repair.Change) (repairs []journal.Repair) {
 }
 
 func (w *Writer) submit(ctx context.Context, d document) (_ []rules.Result, err error) {
-	draft := engine.Draft{First: d.first, Text: d.text}
+	draft := engine.Draft{Text: d.text}
 	if d.cut {
 		draft.Faults = []api.Finding{cutOff}
 	}

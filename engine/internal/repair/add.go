@@ -2,8 +2,12 @@ package repair
 
 import (
 	"context"
+	"maps"
+	"math"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/prompt"
@@ -11,12 +15,6 @@ import (
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
-
-// A slot is a place for new text, with what goes before and after that text there.
-type slot struct {
-	at            int
-	before, after string
-}
 
 // An addition is the work on a finding that more text would mend.
 type addition struct {
@@ -36,10 +34,14 @@ func (r *run) add(ctx context.Context, v *version, f Finding, yield func(*versio
 		return true
 	}
 	a := &addition{run: r, version: v, finding: f, lead: r.spelled(f.Wanted)}
-	a.chooseSlot(ctx)
+	if !a.elaborate(ctx, yield) {
+		return false
+	}
+	a.chooseBlockSlot(ctx)
 	ways := []func(context.Context, int) (*version, bool){a.askFor, a.goOn, a.goOn, a.askFor}
 	switch {
-	case a.plain, isHeading(a.lead), f.Where == api.AtStart:
+	case a.plain: // Past its own stop, a model may only comment on its work, so it is asked first.
+	case isHeading(a.lead), f.Where == api.AtStart:
 		ways = []func(context.Context, int) (*version, bool){a.goOn, a.askFor, a.goOn, a.askFor}
 	case a.lead == "":
 		ways = ways[:1]
@@ -52,63 +54,48 @@ func (r *run) add(ctx context.Context, v *version, f Finding, yield func(*versio
 	return true
 }
 
-// chooseSlot takes the first slot at which a word brings fewest findings, and sees whether that word helps.
-func (a *addition) chooseSlot(ctx context.Context) {
-	v, fewest := a.version, -1
-	slots := a.slots()
-	a.slot = slots[0]
-	for _, s := range slots {
-		next := a.run.judge(ctx, v, edit{span: span{s.at, s.at}, text: s.before + "0." + s.after})
-		if next == nil {
-			continue
-		}
-		helps := next.weight(a.finding) < v.weight(a.finding)
-		brought := len(next.Findings) - next.counts[identity(a.finding)]
-		if fewest < 0 || helps && !a.plain || helps == a.plain && brought < fewest {
-			a.slot, a.plain, fewest = s, helps, brought
-		}
+// probe puts a word into a slot, and reports whether that helps, and how much else there is then to mend.
+func (a *addition) probe(ctx context.Context, s slot) (helps bool, others int) {
+	next := a.run.judge(ctx, a.version, s.fill("0"))
+	if next == nil {
+		return false, math.MaxInt
 	}
+	return next.weight(a.finding) < a.version.weight(a.finding), next.totalWeight() - next.weight(a.finding)
 }
 
-// slots lists the places for new text, the most natural first. By default that is the end of the body, before any signature.
-func (a *addition) slots() []slot {
-	v, f := a.version, a.finding
-	pieces, at := v.pieces(), v.rangeOf(f)
-	switch unit := v.unit(f); {
-	case f.Where == api.AtStart:
-		return []slot{{at.start, "", " "}, {at.start, "", "\n\n"}}
-	case f.Where == api.Before:
-		return []slot{{strings.LastIndexByte(v.text[:at.start], '\n') + 1, "", "\n\n"}}
-	case unit == nil, f.Where == api.Anywhere:
-	case unit[0].Kind == facts.Heading:
-		pieces = v.within(span{unit[0].Start, len(v.text)})
-		if next := slices.IndexFunc(pieces[1:], func(p facts.Piece) bool { return p.Kind == facts.Heading }); next >= 0 {
-			pieces = pieces[:next+1]
-		}
-	default:
-		pieces = slices.DeleteFunc(slices.Clone(pieces), func(p facts.Piece) bool { return p.Block != unit[0].Block })
+// elaborate mends a text that is merely too short, by having the model say more where a paragraph or a step is thin.
+func (a *addition) elaborate(ctx context.Context, yield func(*version) bool) bool {
+	const mostSlots, mostProbes = 3, 8
+	if a.finding.Shortfall == 0 || a.lead != "" {
+		return true
 	}
-	last := len(pieces) - 1
-	for i, p := range slices.Backward(pieces) {
-		if p.Kind != facts.Sentence || p.Item >= 0 || wording.IsEnded(p.Text) {
-			last = i
+	v, slots, used := a.version, a.version.sentenceSlots(a.finding), 0
+	for _, a.slot = range slots[:min(len(slots), mostProbes)] {
+		helps, others := a.probe(ctx, a.slot)
+		if !helps || others > v.totalWeight()-v.weight(a.finding) {
+			continue
+		}
+		a.plain = true
+		next, tried := a.goOn(ctx, 0)
+		if tried && !yield(next) {
+			return false
+		}
+		if used++; !tried || used == mostSlots {
 			break
 		}
 	}
-	p, space := pieces[last], " "
-	if wording.IsChinese(p.Text) {
-		space = ""
+	return true
+}
+
+// chooseBlockSlot takes the first slot at which a word brings fewest findings, and one at which it helps before any other.
+func (a *addition) chooseBlockSlot(ctx context.Context) {
+	fewest := -1
+	for _, s := range a.version.blockSlots(a.finding) {
+		helps, others := a.probe(ctx, s)
+		if fewest < 0 || !isHeading(a.lead) && (helps && !a.plain || helps == a.plain && others < fewest) {
+			a.slot, a.plain, fewest = s, helps, others
+		}
 	}
-	slots := []slot{{p.End, "\n\n", ""}}
-	if p.Kind != facts.Sentence || isHeading(a.lead) {
-		return slots
-	}
-	slots = append(slots, slot{p.End, space, ""}, slot{p.Start, "", space})
-	const few = 15
-	if a.lead == "" && 0 < f.Shortfall && f.Shortfall < few && p.Item < 0 {
-		slots[0], slots[1] = slots[1], slots[0]
-	}
-	return slots
 }
 
 func (a *addition) maxTokens() int {
@@ -124,22 +111,34 @@ func (a *addition) goOn(ctx context.Context, try int) (*version, bool) {
 	if !a.continues(ctx, a.Prompt) {
 		return nil, false
 	}
-	purpose, lead := "continue "+a.Path, a.lead
-	sofar := strings.TrimRight(a.version.text[:a.at]+a.before, " ")
+	const likely = -6
+	purpose, lead, sofar := "continue "+a.Path, a.lead, a.version.text[:a.at]+a.before
 	if isHeading(lead) {
 		lead += "\n\n"
-	} else if lead != "" {
-		sofar = a.version.text[:a.at] + a.before
-	} else if tokens := a.alternatives(ctx, purpose, a.Prompt, sofar, ""); len(tokens) > try/2 { // The model would rather stop here.
-		lead = tokens[try/2]
+	} else if lead == "" { // The model would rather stop here, or say what follows already, so its first word is chosen for it.
+		sofar = strings.TrimRight(sofar, " ")
+		tokens := slices.DeleteFunc(a.alternatives(ctx, purpose, a.Prompt, sofar, a.version.text[a.at:], likely), func(token string) bool { return !opensSentence(token) })
+		if len(tokens) > try/2 {
+			lead = tokens[try/2]
+		}
 	}
-	reply := a.ask(ctx, purpose, chat.Request{Messages: begun(a.Prompt, sofar+lead), MaxTokens: a.maxTokens(), Variation: try})
+	request := chat.Request{Messages: begun(a.Prompt, sofar+lead), MaxTokens: a.maxTokens(), Variation: try}
+	if a.isInline() {
+		request.StopAt = "\n"
+	}
+	reply := a.ask(ctx, purpose, request)
 	return a.judge(ctx, strings.TrimSpace(lead+prompt.Unmark(reply.Text)), reply.Cut), true
+}
+
+func opensSentence(token string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(token))
+	return unicode.IsLetter(first) && !unicode.IsLower(first)
 }
 
 // askFor asks for only the missing part. It does not show the draft, which a small model would send back.
 func (a *addition) askFor(ctx context.Context, try int) (*version, bool) {
-	data := map[string]any{"Faults": faultsOf([]Finding{a.finding})}
+	words := prompts.In(wording.IsChinese(a.version.text))
+	data := map[string]any{"Faults": faultsOf(words, []Finding{a.finding})}
 	switch {
 	case isHeading(a.lead):
 		data = map[string]any{"Title": strings.TrimLeft(a.lead, "# ")}
@@ -147,7 +146,7 @@ func (a *addition) askFor(ctx context.Context, try int) (*version, bool) {
 		data = map[string]any{"More": true}
 	}
 	messages := slices.Clone(a.Prompt)
-	messages[len(messages)-1].Content += "\n\n" + prompts.In(wording.IsChinese(a.version.text)).Render("lacking", data)
+	messages[len(messages)-1].Content += "\n\n" + words.Render("lacking", data)
 	reply := a.ask(ctx, "add to "+a.Path, chat.Request{Messages: messages, MaxTokens: a.maxTokens(), Variation: try})
 	text := prompt.Unwrap(reply.Text, "markdown")
 	if isHeading(a.lead) {
@@ -171,7 +170,9 @@ func (a *addition) judge(ctx context.Context, text string, cut bool) (next *vers
 		if a.finding.Unplaced && a.lead != "" && !a.plain && isTitle(text[:end]) {
 			s = slot{0, "", "\n\n"}
 		}
-		next = a.run.judge(ctx, v, edit{span: span{s.at, s.at}, text: s.before + text[:end] + s.after, targets: []Finding{a.finding}, byModel: true})
+		e := s.fill(text[:end])
+		e.targets, e.byModel = []Finding{a.finding}, true
+		next = a.run.judge(ctx, v, e)
 		if next != nil && next.counts[id] < v.counts[id] {
 			break
 		}
@@ -185,10 +186,12 @@ func isTitle(text string) bool {
 	return !strings.Contains(text, "\n") && !wording.IsEnded(text) && api.CountWords(text) <= longest && isBalanced(text) && !strings.HasPrefix(text, "* ")
 }
 
-// usableEnds returns the offsets at which a reply may be ended. It stops at a sentence that repeats the document,
+// usableEnds returns the offsets at which a reply may be ended. It stops at a sentence that repeats the document or the task,
 // makes up a figure or is cut off, and at a new heading. The literal alone is not enough.
 func (a *addition) usableEnds(text string, cut bool) (ends []int) {
-	const repeated = 0.7
+	const repeated, echoed, longer = 0.7, 0.5, 6
+	task, sourced := wording.Terms(a.Prompt[len(a.Prompt)-1].Content), wording.Terms(a.Sources)
+	maps.DeleteFunc(task, func(term string, _ bool) bool { return sourced[term] })
 	var said []map[string]bool
 	for _, p := range a.version.pieces() {
 		said = append(said, wording.Terms(p.Text))
@@ -200,11 +203,14 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 	for i, p := range pieces {
 		terms, end := wording.Terms(p.Text), p.End-1
 		isRepeat := len(terms) > 1 && slices.ContainsFunc(said, func(other map[string]bool) bool { return wording.Shared(terms, other) >= repeated })
-		isInvented := a.Sourced && wording.Invention(p.Text, a.Sources+" "+a.version.text) != ""
-		isInline := !strings.Contains(a.before+a.after, "\n")
-		if isRepeat && p.Kind == facts.Sentence || isInvented || p.Kind == facts.Heading && (i > 0 || a.plain) ||
-			cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) || isInline && strings.Contains(text[:end], "\n") {
+		isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed
+		isInvented := a.Sources != "" && wording.Invention(p.Text, a.known()+a.version.text) != ""
+		isAstray := p.Kind == facts.Heading && (i > 0 || a.plain) || a.isInline() && strings.Contains(text[:end], "\n") || a.plain && (p.Item >= 0 || len(terms) == 0)
+		if isRepeat && p.Kind == facts.Sentence || isEcho || isInvented || isAstray || cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) {
 			break
+		}
+		if strings.Count(text[:end], `"`) == 1 && strings.HasSuffix(text[:end], `"`) && a.lead == "" { // It closes a mark that opened the draft.
+			end--
 		}
 		said = append(said, terms)
 		isWhole := p.Kind != facts.Heading && p.Kind != facts.TableHeader && !wording.IsLeadIn(p.Text) && isBalanced(text[:end])

@@ -21,7 +21,7 @@ func (r *run) divide(ctx context.Context, v *version, f Finding, yield func(*ver
 	if f.Excess == 0 || f.Where != "" || unit == nil || unit[0].Kind != facts.Sentence {
 		return true
 	}
-	if line := v.source(at); f.Column == 1 && !strings.Contains(line, "\n") {
+	if line := v.source(at); f.Unit != "words" && f.Column == 1 && !strings.Contains(line, "\n") {
 		// A rule may count characters or bytes.
 		for _, width := range slices.Compact([]int{utf8.RuneCountInString(line) - f.Excess, len(line) - f.Excess}) {
 			e := edit{span: at, text: wrap(line, width), targets: []Finding{f}}
@@ -33,9 +33,14 @@ func (r *run) divide(ctx context.Context, v *version, f Finding, yield func(*ver
 			}
 		}
 	}
-	if half := len(unit) / 2; half > 0 && unit[0].Column == 1 {
-		between := span{unit[half-1].End, unit[half].Start}
-		return r.offer(ctx, v, yield, edit{span: between, text: "\n\n", targets: []Finding{f}, around: spanOf(unit[half-1 : half+1]...)})
+	if len(unit) < 2 || unit[0].Column > 1 {
+		return true
+	}
+	for _, i := range slices.Compact([]int{len(unit) / 2, 1}) {
+		e := edit{span: span{unit[i-1].End, unit[i].Start}, text: "\n\n", targets: []Finding{f}, around: spanOf(unit[i-1 : i+1]...)}
+		if !r.offer(ctx, v, yield, e) {
+			return false
+		}
 	}
 	return true
 }
@@ -66,7 +71,7 @@ func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*versio
 	least, count := api.CountWords(v.text)/2, v.counts[identity(f)]
 	for next := v; ; {
 		earlier := next
-		for _, s := range r.spare(earlier) {
+		for _, s := range r.spare(earlier, f) {
 			next = r.judge(ctx, earlier, edit{span: s, targets: []Finding{f}})
 			if next != nil && next.weight(f) < earlier.weight(f) && api.CountWords(next.text) >= least {
 				if _, brought := next.surplus(earlier.counts, earlier.Waiting); !brought {
@@ -76,8 +81,9 @@ func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*versio
 			next = earlier
 		}
 		switch left := next.counts[identity(f)]; {
-		case next == earlier:
-			return true
+		case next == earlier: // Shorter sentences may do the rest.
+			f.Excess = next.weight(f)
+			return next == v || !f.isSlight() || yield(next)
 		case left == 0, left < count && f.Where != api.Anywhere:
 			return yield(next)
 		}
@@ -85,9 +91,9 @@ func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*versio
 }
 
 // spare lists the sentences that can go, by how much of the sources the document would lose for each word saved.
-func (r *run) spare(v *version) (spans []span) {
+func (r *run) spare(v *version, target Finding) (spans []span) {
 	const figureWorth = 3
-	pieces, needed := v.pieces(), wording.Terms(r.Sources)
+	pieces, needed := v.pieces(), wording.Terms(r.known())
 	uses, figures := map[string]int{}, map[string]int{}
 	for _, p := range pieces {
 		for term := range wording.Terms(p.Text) {
@@ -99,7 +105,7 @@ func (r *run) spare(v *version) (spans []span) {
 	}
 	loss := map[span]float64{}
 	for i, p := range pieces {
-		s, ok := v.removable(i)
+		s, ok := v.removable(i, !target.isLength())
 		if !ok || slices.Contains(r.Kept, v.source(spanOf(p))) {
 			continue
 		}
@@ -121,8 +127,9 @@ func (r *run) spare(v *version) (spans []span) {
 }
 
 // removable returns what goes with a sentence that ends its paragraph, unless the rest leans on it. That is so of the
-// opening, a greeting or signature, a lead-in or question and what answers it, all that a heading has, and a step that others follow.
-func (v *version) removable(i int) (span, bool) {
+// opening, a greeting or signature, a lead-in or question and what answers it, all that a heading has, and a numbered step.
+// Only a rule that counts the steps themselves, which byCount says, may have the last one go.
+func (v *version) removable(i int, byCount bool) (span, bool) {
 	pieces := v.pieces()
 	p, next := pieces[i], facts.Piece{Kind: facts.Heading, Item: -1, Block: -1}
 	if i+1 < len(pieces) {
@@ -144,7 +151,7 @@ func (v *version) removable(i int) (span, bool) {
 	}
 	isNumbered := strings.ContainsAny(v.text[p.Item:p.Start], "0123456789")
 	hasChildren := next.Column > p.Column
-	return whole, !hasChildren && (next.Item < 0 && !isIntroduced || next.Item >= 0 && !isNumbered)
+	return whole, !hasChildren && (next.Item < 0 && !isIntroduced && (byCount || !isNumbered) || next.Item >= 0 && !isNumbered)
 }
 
 func isBalanced(markdown string) bool {

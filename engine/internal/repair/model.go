@@ -63,9 +63,8 @@ func begun(messages []chat.Message, start string) []chat.Message {
 }
 
 // alternatives lists the tokens with which the model might go on from a start, the likeliest first. It leaves out the end of the
-// reply, parts of characters, the very unlikely, and any that is or looks like the start of what is to be avoided.
-func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.Message, start, avoided string) []string {
-	const leastLikely = -12
+// reply, parts of characters, those whose log-probability is under least, and any that is or looks like the start of what is to be avoided.
+func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.Message, start, avoided string, least float64) []string {
 	reply := r.ask(ctx, purpose, chat.Request{Messages: begun(messages, start), MaxTokens: 1, Exact: true, Alternatives: true})
 	tokens := slices.SortedFunc(maps.Keys(reply.Logprobs), func(a, b string) int {
 		return cmp.Or(cmp.Compare(reply.Logprobs[b], reply.Logprobs[a]), strings.Compare(a, b))
@@ -77,7 +76,7 @@ func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.
 		own := fold(token)
 		isAlike := avoided != "" && (strings.HasPrefix(own, avoided) || strings.HasPrefix(avoided, own))
 		joinsWord := unicode.In(last, unicode.Latin, unicode.Digit) && unicode.In(first, unicode.Latin, unicode.Digit)
-		return own == "" || isAlike || joinsWord || reply.Logprobs[token] < leastLikely || strings.ContainsAny(token, "\ufffd\n<*_`\"[(")
+		return own == "" || isAlike || joinsWord || reply.Logprobs[token] < least || strings.ContainsAny(token, "\ufffd\n<*_`\"[(")
 	})
 }
 

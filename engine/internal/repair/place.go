@@ -43,7 +43,7 @@ func isHeading(text string) bool {
 
 // spelled returns a literal as the task has it, since a rule that ignores case may have it in another.
 func (r *run) spelled(literal string) string {
-	if own := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(strings.ToValidUTF8(literal, ""))).FindString(r.Sources); own != "" && literal == strings.ToLower(literal) {
+	if own := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(strings.ToValidUTF8(literal, ""))).FindString(r.known()); own != "" && literal == strings.ToLower(literal) {
 		return own
 	}
 	return literal
@@ -95,7 +95,11 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 			continue
 		}
 		if i == len(pieces)-1 {
-			choices = append(choices, []edit{{span: span{p.Start, whole.end}, text: literal}})
+			edits := []edit{{span: span{p.Start, whole.end}, text: literal}}
+			if quoted := v.source(whole); strings.Count(quoted, `"`) == 2 && quoted[0] == '"' && strings.HasSuffix(quoted, `"`) && i > 0 {
+				edits = slices.Insert(edits, 0, edit{span: span{whole.start, whole.start + 1}}) // The mark that closed it has gone.
+			}
+			choices = append(choices, edits)
 		} else if p.Item < 0 {
 			before = []edit{{span: v.withGap(spanOf(p))}}
 		}

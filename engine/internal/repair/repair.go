@@ -78,12 +78,13 @@ type Loop struct {
 	Tries int
 	// Prompt is what the document was written from. Without it nothing is added or cut.
 	Prompt []chat.Message
-	// Sources has the task and its references. If Sourced, added text may have no figure or code that they lack.
-	Sources string
-	Sourced bool
+	// Task is what the document is for, and Sources the text of its references. If there are any, added text may have no figure or code that both lack.
+	Task, Sources string
 	// Kept has the sentences that a person wrote. Only a finding in one changes it.
 	Kept []string
 }
+
+func (l *Loop) known() string { return l.Task + "\n" + l.Sources + "\n" }
 
 // A Result is a document as the loop leaves it.
 type Result struct {
@@ -141,12 +142,14 @@ func (v *version) next(tried map[string]bool) (first Finding, ok bool) {
 		switch {
 		case f.Excess > 0 && f.Unplaced:
 			return 0
-		case !f.isAddition():
+		case f.isLength():
 			return 1
-		case f.Wanted != "" && f.Where != api.AtEnd:
+		case !f.isAddition():
 			return 2
+		case f.Wanted != "":
+			return 3
 		}
-		return 3
+		return 4
 	}
 	open := slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Path != v.path || tried[v.key(f)] })
 	if len(open) == 0 {
@@ -160,7 +163,9 @@ func (r *run) mend(ctx context.Context, v *version, f Finding) *version {
 	allowed := maps.Clone(v.counts)
 	allowed[identity(f)]--
 	for _, r.model = range r.Models {
-		r.tries = r.Tries
+		if r.tries = r.Tries; f.Unit != "" && f.Unplaced { // A length takes several steps.
+			r.tries *= 2
+		}
 		if mended := r.pursue(ctx, v, f, allowed, mostSteps); mended != nil {
 			return mended
 		}
@@ -199,7 +204,7 @@ type move func(ctx context.Context, v *version, f Finding, yield func(*version) 
 // moves tries those that suit a finding, the cheapest first.
 func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*version] {
 	return func(yield func(*version) bool) {
-		for _, try := range []move{r.replace, r.place, r.divide, r.nameLanguage, r.rewrite, r.cut, r.add} {
+		for _, try := range []move{r.replace, r.place, r.divide, r.nameLanguage, r.rewrite, r.cut, r.condense, r.add} {
 			if r.err != nil || r.tries <= 0 || !try(ctx, v, f, yield) {
 				return
 			}

@@ -32,48 +32,91 @@ type rewriting struct {
 }
 
 // rewrite shows the model only the text at fault, and asks for it again. If the faulty words come back, it has the model take another word there.
+// A sentence of too many words is split if it can be, since that loses none of them.
 func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
-	w := r.newRewriting(v, f)
-	if w == nil {
+	unit := v.unit(f)
+	if unit == nil || !v.isRewritable(f) {
 		return true
 	}
+	page := r.newPage(v)
+	targets := slices.DeleteFunc(slices.Clone(v.Findings), func(other Finding) bool {
+		return other.Unplaced || other.Path != r.Path || !v.rangeOf(other).overlaps(spanOf(unit...)) || other.isLength() != f.isLength() ||
+			!v.isRewritable(other) || page.isBrokenLink(other.Finding)
+	})
+	switch w := r.newRewriting(v, unit, targets); {
+	case page.isBrokenLink(f.Finding), api.CountWords(w.shown) > longestUnit:
+		return true
+	case !f.isLength() && (w.kind != facts.Sentence || strings.Contains(w.shown, "![")):
+		return w.try(ctx, "markup", f, yield)
+	case !f.isLength():
+		return w.try(ctx, "rewrite", f, yield)
+	case f.Unit == "words" && len(unit) == 1 && w.kind == facts.Sentence:
+		return w.try(ctx, "split", f, yield) && w.try(ctx, "shorten", f, yield)
+	default:
+		return w.try(ctx, "shorten", f, yield)
+	}
+}
+
+func (r *run) newRewriting(v *version, unit []facts.Piece, targets []Finding) *rewriting {
+	w := &rewriting{run: r, version: v, span: spanOf(unit...), kind: unit[0].Kind, targets: targets, purpose: fmt.Sprintf("mend %s:%d", r.Path, unit[0].Line)}
+	if w.shown = v.source(w.span); w.kind == facts.Sentence {
+		w.shown = unwrapped(w.shown)
+	}
+	return w
+}
+
+// try asks in the way of one lesson, until the model has nothing else to say.
+func (w *rewriting) try(ctx context.Context, lesson string, f Finding, yield func(*version) bool) bool {
+	words, at := prompts.In(wording.IsChinese(w.shown) && lesson != "markup"), w.version.rangeOf(f)
+	faults := faultsOf(words, w.targets)
+	if lesson == "split" {
+		faults = []string{words.Render("most", api.CountWords(w.shown)-f.Excess)}
+	}
+	w.messages = words.Lesson(lesson, words.Render("faulty", map[string]any{"Text": w.shown, "Faults": faults}))
 	request := chat.Request{Messages: w.messages, MaxTokens: 2*prompt.Tokens(w.shown) + 30, Exact: true}
-	faulty := v.source(v.rangeOf(f))
-	for ; request.Variation < r.Tries; request.Variation++ {
-		text := w.read("", r.ask(ctx, w.purpose, request))
-		if !yield(w.judge(ctx, text)) {
+	for previous := ""; request.Variation < w.Tries && w.unasked == nil; request.Variation++ {
+		text := w.read("", w.ask(ctx, w.purpose, request))
+		if text == previous && text != "" {
+			break
+		}
+		if previous = text; !yield(w.judge(ctx, text)) {
 			return false
 		}
-		if request.Variation == 0 && len(faulty) < len(w.shown) && !w.steer(ctx, request, v.text[w.start:max(w.start, v.rangeOf(f).start)], faulty, yield) {
+		isPart := w.start <= at.start && at.end <= w.end && at != w.span
+		if request.Variation == 0 && isPart && !f.isLength() && !w.steer(ctx, request, w.version.text[w.start:at.start], w.version.source(at), yield) {
 			return false
 		}
-		if r.unasked != nil || f.Where == api.Anywhere {
+		if f.Where == api.Anywhere || f.isLength() && request.Variation > 0 || f.Unplaced {
 			break
 		}
 	}
 	return true
 }
 
-func (r *run) newRewriting(v *version, f Finding) *rewriting {
-	unit := v.unit(f)
-	if unit == nil || !v.isRewritable(f) || r.unasked != nil {
-		return nil
+// condense mends a document that is a little too long by having its longest sentences said in fewer words.
+func (r *run) condense(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+	const most, shortest = 3, 8
+	if !f.Unplaced || r.Prompt == nil || !f.isSlight() {
+		return true
 	}
-	w := &rewriting{run: r, version: v, span: spanOf(unit...), kind: unit[0].Kind, purpose: fmt.Sprintf("mend %s:%d", r.Path, f.Line)}
-	w.shown = v.source(w.span)
-	if w.kind == facts.Sentence {
-		w.shown = unwrapped(w.shown)
-	}
-	page := r.newPage(v)
-	w.targets = slices.DeleteFunc(slices.Clone(v.Findings), func(other Finding) bool {
-		return other.Unplaced || other.Path != r.Path || !v.rangeOf(other).overlaps(w.span) || !v.isRewritable(other) || page.isBrokenLink(other.Finding)
+	pieces := slices.DeleteFunc(slices.Clone(v.pieces()), func(p facts.Piece) bool {
+		return p.Kind != facts.Sentence || api.CountWords(p.Text) < shortest || slices.Contains(r.Kept, v.source(spanOf(p)))
 	})
-	if api.CountWords(w.shown) > longestUnit || page.isBrokenLink(f.Finding) {
-		return nil
+	slices.SortStableFunc(pieces, func(a, b facts.Piece) int { return len(b.Text) - len(a.Text) })
+	for _, p := range pieces[:min(len(pieces), most)] {
+		share := f
+		share.Unit, share.Excess = "words", api.CountWords(p.Text)/3
+		if !r.newRewriting(v, []facts.Piece{p}, []Finding{share}).try(ctx, "shorten", share, yield) {
+			return false
+		}
 	}
-	words := prompts.In(wording.IsChinese(w.shown))
-	w.messages = words.Lesson("rewrite", words.Render("faulty", map[string]any{"Text": w.shown, "Faults": faultsOf(w.targets)}))
-	return w
+	return true
+}
+
+// isSlight reports whether a document is too long by so little that a few shorter sentences would mend it.
+func (f Finding) isSlight() bool {
+	const words, characters = 40, 240
+	return f.Excess > 0 && (f.Unit == "words" && f.Excess <= words || f.Unit == "characters" && f.Excess <= characters)
 }
 
 // isRewritable reports whether a finding is about the words at its place. One that counts whole sentences or items is not, and nor is a section's length.
@@ -88,12 +131,14 @@ func (v *version) isRewritable(f Finding) bool {
 	return unit[0].Kind != facts.Heading || f.Shortfall == 0 && f.Wanted == "" && f.Excess < len(unit[0].Text)
 }
 
-// faultsOf puts findings into words, each once.
-func faultsOf(findings []Finding) (faults []string) {
+// faultsOf puts findings into words, each once. A length is said plainly, since a small model answers an expression with talk of it.
+func faultsOf(words prompt.Words, findings []Finding) (faults []string) {
 	const most = 10
 	for _, f := range findings {
 		fault := strings.TrimSuffix(fmt.Sprintf("%.600s. %.300s", f.Message, f.Suggestion), ". ")
-		if f.Purpose != "" {
+		if f.Unit != "" {
+			fault = words.Render("length", f)
+		} else if f.Purpose != "" {
 			fault += " (" + strings.TrimRight(f.Purpose, ".。") + ")"
 		}
 		if !slices.Contains(faults, fault) && len(faults) < most {
@@ -105,12 +150,12 @@ func faultsOf(findings []Finding) (faults []string) {
 
 // steer keeps the text up to the faulty words, puts the model's next best token in their place, and lets it finish.
 func (w *rewriting) steer(ctx context.Context, request chat.Request, head, faulty string, yield func(*version) bool) bool {
-	const most = 2
+	const most, possible = 2, -12 // The model is copying, so any other word is unlikely.
 	if w.kind == facts.Code || faulty == "" || !w.continues(ctx, w.messages) {
 		return true
 	}
 	head = strings.TrimRight(unwrapped(head), " ")
-	tokens := w.alternatives(ctx, w.purpose, w.messages, head, faulty)
+	tokens := w.alternatives(ctx, w.purpose, w.messages, head, faulty, possible)
 	for _, token := range tokens[:min(len(tokens), most)] {
 		request.Messages = begun(w.messages, head+token)
 		if !yield(w.judge(ctx, w.read(head+token, w.ask(ctx, w.purpose, request)))) {
@@ -120,7 +165,7 @@ func (w *rewriting) steer(ctx context.Context, request chat.Request, head, fault
 	return true
 }
 
-// read returns the new text in a reply, or "". Of prose that is the first paragraph which is no remark before it.
+// read returns the new text in a reply, or "". Of prose that is the first paragraph, after any copy of the old text and any line that announces the new.
 func (w *rewriting) read(start string, reply chat.Reply) string {
 	if w.kind == facts.Code {
 		if reply.Cut {
@@ -129,8 +174,12 @@ func (w *rewriting) read(start string, reply chat.Reply) string {
 		return strings.TrimSpace(prompt.Unmark(facts.UnixLines(reply.Text)))
 	}
 	paragraphs := strings.Split(prompt.Unwrap(start+reply.Text, "markdown"), "\n\n")
-	if len(paragraphs) > 1 && wording.IsLeadIn(paragraphs[0]) && !wording.IsLeadIn(w.shown) {
+	if len(paragraphs) > 1 && paragraphs[0] == w.shown && wording.IsLeadIn(strings.Split(paragraphs[1], "\n")[0]) {
 		paragraphs = paragraphs[1:]
+	}
+	first, rest, _ := strings.Cut(strings.Join(paragraphs, "\n\n"), "\n")
+	if rest != "" && wording.IsLeadIn(first) && !strings.Contains(w.shown, first) {
+		paragraphs = strings.Split(strings.TrimSpace(rest), "\n\n")
 	}
 	if reply.Cut && len(paragraphs) == 1 {
 		return ""

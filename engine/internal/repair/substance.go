@@ -37,7 +37,7 @@ func (w *rewriting) keepsSubstance(text string) bool {
 	case api.CountWords(text) > api.CountWords(w.shown)*3/2+8 || isProse && wording.IsEnded(w.shown) && !wording.IsEnded(text) && !w.isAboutEnd():
 		return false
 	}
-	return !isProse || wording.Invention(text, said+" "+w.Sources) == "" && wording.Invention(rest, excused) == ""
+	return !isProse || wording.Invention(text, w.known()+said) == "" && wording.Invention(rest, excused) == ""
 }
 
 // isAboutEnd reports whether a finding covers all of the text, and so may be about its last mark.

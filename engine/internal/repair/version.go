@@ -102,13 +102,23 @@ func (f Finding) isAddition() bool {
 	return f.Unplaced && f.Excess == 0 || f.Where == api.Before || f.Where == api.After
 }
 
+// isLength reports whether a finding says that a text is too long.
+func (f Finding) isLength() bool { return f.Excess > 0 && f.Unit != "" }
+
 // weight says how far the version is from having no findings like f.
 func (v *version) weight(f Finding) (weight int) {
 	id := identity(f)
 	for _, other := range v.Findings {
 		if other.Rule == f.Rule && identity(other) == id {
-			weight += max(1, other.Shortfall, other.Excess)
+			weight += other.Weight()
 		}
+	}
+	return weight
+}
+
+func (v *version) totalWeight() (weight int) {
+	for _, f := range v.Findings {
+		weight += f.Weight()
 	}
 	return weight
 }

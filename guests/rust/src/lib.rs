@@ -64,6 +64,8 @@ pub struct Finding {
     /// By how many a count is under or over its limit.
     pub shortfall: usize,
     pub excess: usize,
+    /// What is counted, if that is "words" or "characters".
+    pub unit: String,
     /// Text that must be written, or the start of it.
     pub wanted: String,
     /// Where to add or to cut: "start", "end", "before", "after" or "anywhere".

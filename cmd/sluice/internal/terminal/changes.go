@@ -24,7 +24,7 @@ func (p *Printer) withheld(list []journal.Withheld) {
 
 // changes names each change to the model's draft with its rule, and says how to have that draft back. Past the first few of a rule, it counts them.
 func (p *Printer) changes(review *journal.Review) {
-	const mostOfRule = 5
+	const mostOfRule = 20
 	if review == nil {
 		return
 	}
@@ -52,7 +52,7 @@ func (p *Printer) changes(review *journal.Review) {
 
 func shortened(text string) string {
 	const longest = 200
-	text = strings.Join(strings.Fields(text), " ")
+	text = strings.Join(strings.Fields(strings.ReplaceAll(strings.TrimSpace(text), "\n", " ↵ ")), " ")
 	if runes := []rune(text); len(runes) > longest {
 		text = string(runes[:longest]) + "…"
 	}
