@@ -15,6 +15,7 @@ import (
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/figure"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -81,9 +82,12 @@ var threshold = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // isSpoken reports a rule whose author has put it into words, with its numbers. A small model shown the expression too says it back.
 func isSpoken(rule *rules.Rule) bool {
-	return rule.Expr != "" && rule.Description != "" && !rule.BuiltIn() && !slices.ContainsFunc(threshold().FindAllStringSubmatch(rule.Expr, -1), func(match []string) bool {
-		return !strings.Contains(rule.Description, match[1])
-	})
+	said := rule.Description
+	for f := range figure.All(rule.Description) {
+		said += " " + f.Value
+	}
+	isUnsaid := func(match []string) bool { return !strings.Contains(said, match[1]) }
+	return rule.Expr != "" && rule.Description != "" && !rule.BuiltIn() && !slices.ContainsFunc(threshold().FindAllStringSubmatch(rule.Expr, -1), isUnsaid)
 }
 
 // State puts a rule to a model, with its real thresholds.

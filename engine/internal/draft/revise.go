@@ -110,6 +110,8 @@ func (w *Writer) restoreEdits(d *document) {
 				at = before.End
 				if j == i-1 && (old[j].Block == p.Block || old[j].Item >= 0 && p.Item >= 0 || p.Kind == facts.TableRow) {
 					text = w.Draft[old[j].End:p.End]
+				} else if j < i-1 && (i+1 == len(old) || old[i+1].Kind == facts.Heading) {
+					at = w.sectionEnd(d.text, at)
 				} else {
 					at += strings.Index(d.text[at:]+"\n\n", "\n\n")
 				}
@@ -131,6 +133,17 @@ func (w *Writer) restoreEdits(d *document) {
 		}
 	}
 	d.text = strings.TrimSpace(d.text) + "\n"
+}
+
+// sectionEnd returns where the last text before the next heading ends.
+func (w *Writer) sectionEnd(text string, at int) int {
+	for _, p := range w.piecesOf(text) {
+		if p.Start >= at && p.Kind == facts.Heading {
+			break
+		}
+		at = max(at, p.End)
+	}
+	return at
 }
 
 // mostLike returns the piece of a text that says most nearly what another does, if they share half of their terms.

@@ -40,11 +40,13 @@ func (w *Writer) composeSections(ctx context.Context, broken []string) (string, 
 func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns []chat.Message, broken []string) (string, []chat.Message, error) {
 	request := chat.Request{Messages: w.sectionTurn(turns, h, broken), MaxTokens: tokensFor(2 * max(w.shareOf(h), usualSection)), Variation: w.round}
 	request.Stop = func(text string) bool {
-		if !strings.HasSuffix(text, "\n") {
+		const longestToken = 16
+		lines := text[:strings.LastIndexByte(text, '\n')+1]
+		if len(text)-len(lines) > longestToken { // The whole lines have been read already.
 			return prompt.Loops(text)
 		}
-		_, strayed := w.sectionIn(text, h)
-		return strayed
+		_, strayed := w.sectionIn(lines, h)
+		return strayed || prompt.Loops(text)
 	}
 	reply, err := w.Models[w.model].Ask(ctx, "write "+h.Title, request)
 	switch tooLong := errors.Is(err, chat.ErrTooLong); {

@@ -83,7 +83,7 @@ func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*versio
 		switch left := next.counts[identity(f)]; {
 		case next == earlier: // Shorter sentences may do the rest.
 			f.Excess = next.weight(f)
-			return next == v || !f.isSlight() || yield(next)
+			return next == v || !next.isSlight(f) || yield(next)
 		case left == 0, left < count && f.Where != api.Anywhere:
 			return yield(next)
 		}

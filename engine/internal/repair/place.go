@@ -12,9 +12,11 @@ import (
 )
 
 // place puts in a literal that needs no words around it: an opening or an ending, or a heading over text that has none.
+// It leaves a draft of a few words, of which the literal would become the greater part.
 func (r *run) place(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+	const few = 8
 	pieces := v.within(v.rangeOf(f))
-	if r.Prompt == nil || f.Wanted == "" || len(pieces) == 0 {
+	if r.Prompt == nil || f.Wanted == "" || len(pieces) == 0 || api.CountWords(v.text) < min(api.CountWords(f.Wanted), few) {
 		return true
 	}
 	var choices [][]edit

@@ -96,7 +96,7 @@ func (w *rewriting) try(ctx context.Context, lesson string, f Finding, yield fun
 // condense mends a document that is a little too long by having its longest sentences said in fewer words.
 func (r *run) condense(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	const most, shortest = 3, 8
-	if !f.Unplaced || r.Prompt == nil || !f.isSlight() {
+	if !f.Unplaced || r.Prompt == nil || !v.isSlight(f) {
 		return true
 	}
 	pieces := slices.DeleteFunc(slices.Clone(v.pieces()), func(p facts.Piece) bool {
@@ -114,9 +114,10 @@ func (r *run) condense(ctx context.Context, v *version, f Finding, yield func(*v
 }
 
 // isSlight reports whether a document is too long by so little that a few shorter sentences would mend it.
-func (f Finding) isSlight() bool {
-	const words, characters = 40, 240
-	return f.Excess > 0 && (f.Unit == "words" && f.Excess <= words || f.Unit == "characters" && f.Excess <= characters)
+func (v *version) isSlight(f Finding) bool {
+	const mostWords, wordLength = 40, 6
+	most := min(mostWords, api.CountWords(v.text)/3)
+	return f.Excess > 0 && (f.Unit == "words" && f.Excess <= most || f.Unit == "characters" && f.Excess <= most*wordLength)
 }
 
 // isRewritable reports whether a finding is about the words at its place. One that counts whole sentences or items is not, and nor is a section's length.
