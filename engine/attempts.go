@@ -86,7 +86,7 @@ func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error)
 	output := as.Outputs[0]
 	if isBlank(output, d.Text) {
 		as.used++
-		results := []rules.Result{rules.Judged(outputRule, output, append(d.Faults, emptyOutput)...)}
+		results := []rules.Result{rules.Judged(OutputRule, output, append(d.Faults, emptyOutput)...)}
 		a := &attempt{blank: true, gate: journal.Gate{Attempt: as.used, Gating: 1, Results: results}}
 		as.rank(a)
 		return results, as.announce(a)

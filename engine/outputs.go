@@ -13,7 +13,7 @@ import (
 
 // The names under which the engine reports its own checks of a stage's outputs.
 const (
-	outputRule  = "output"
+	OutputRule  = "output"
 	OutlineRule = "outline"
 )
 
@@ -33,7 +33,7 @@ func (s scope) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []r
 			return nil, err
 		}
 		if len(names) == 0 {
-			results = append(results, rules.Judged(outputRule, glob, api.Finding{
+			results = append(results, rules.Judged(OutputRule, glob, api.Finding{
 				Message: "the output does not exist", Actual: "absent", Expected: "present", Suggestion: "Write " + glob,
 			}))
 		}
@@ -41,7 +41,7 @@ func (s scope) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []r
 		for _, name := range names {
 			if tree.FileDigest(name) == "" {
 				_, err := tree.ReadFile(name)
-				results = append(results, unreadable(outputRule, name, err))
+				results = append(results, unreadable(OutputRule, name, err))
 				continue
 			}
 			findings := slices.Clone(faults)
@@ -51,7 +51,7 @@ func (s scope) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []r
 			if wroteNone && s.isLeftOver(tree, name) {
 				findings = append(findings, api.Finding{Message: "the output was written for an older task or older references", Suggestion: "Write it again"})
 			}
-			results = append(results, rules.Judged(outputRule, name, findings...))
+			results = append(results, rules.Judged(OutputRule, name, findings...))
 		}
 	}
 	if s.Mode == workflow.Sections && tree.Exists(s.Outputs[0]) {

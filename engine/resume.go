@@ -104,7 +104,7 @@ func (r *resumer) gaveUp(tree *rules.Tree) bool {
 	end := r.record.End
 	// A draft that was cut off looks whole to the rules.
 	unfinished := slices.ContainsFunc(end.Gate.Results, func(result rules.Result) bool {
-		return result.Rule == outputRule && result.Blocks() && end.Gate.Files[result.Path] != "" && tree.FileDigest(result.Path) == end.Gate.Files[result.Path]
+		return result.Rule == OutputRule && result.Blocks() && end.Gate.Files[result.Path] != "" && tree.FileDigest(result.Path) == end.Gate.Files[result.Path]
 	})
 	wroteNothing := end.Gate.Basis == ""
 	return unfinished || end.Status == journal.Failed && r.brief.Rejection == "" && (r.why == "" || wroteNothing)

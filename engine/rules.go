@@ -81,7 +81,7 @@ func (run ruleRunner) try(ctx context.Context, draft string, judged bool) ([]rul
 		return nil, err
 	}
 	if isBlank(output, draft) {
-		results = append(results, rules.Judged(outputRule, output, emptyOutput))
+		results = append(results, rules.Judged(OutputRule, output, emptyOutput))
 	} else if run.Mode == workflow.Sections {
 		results = append(results, run.checkOutline(tree))
 	}

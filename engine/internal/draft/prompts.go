@@ -39,7 +39,7 @@ type question struct {
 	Text string
 }
 
-// instruction puts a question in the task's language.
+// instruction puts a question in the task's language. The rules stand before the task, since a small model answers what it read last.
 func (w *Writer) instruction(name string, q question) string {
 	q.Brief, q.Grounded = w.Brief, w.isGrounded()
 	q.Foreign = w.checker.Sources.Chinese != w.opening.Chinese
@@ -67,6 +67,9 @@ func (w *Writer) broken(results []rules.Result) (broken []string) {
 		i := slices.IndexFunc(w.Checks, func(rule *rules.Rule) bool { return rule.Name == r.Rule })
 		switch {
 		case !r.Blocks(), r.Rule == engine.HumanRule:
+		case r.Findings[0].Message == cutOff.Message:
+			broken = append(broken, prompts.In(w.opening.Chinese).Render("unfinished", nil))
+		case r.Rule == engine.OutputRule && facts.IsProse(w.path()): // It was empty.
 		case i >= 0 && isSpoken(w.Checks[i]) && w.Checks[i].Message == "" && w.Checks[i].Suggestion == "":
 			broken = append(broken, w.Checks[i].Description)
 		case r.Findings[0].Unit != "" && facts.IsProse(w.path()):

@@ -75,10 +75,15 @@ func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.
 		first, _ := utf8.DecodeRuneInString(token)
 		own := fold(token)
 		isAlike := avoided != "" && (strings.HasPrefix(own, avoided) || strings.HasPrefix(avoided, own))
-		joinsWord := unicode.In(last, unicode.Latin, unicode.Digit) && unicode.In(first, unicode.Latin, unicode.Digit)
+		joinsWord := isAlphabetic(last) && isAlphabetic(first)
 		return own == "" || isAlike || joinsWord || reply.Logprobs[token] < least || strings.ContainsAny(token, "\ufffd\n<*_`\"[(")
 	})
 }
 
 // fold makes texts that look alike equal.
 func fold(text string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))) }
+
+// isAlphabetic reports a character that makes one word with its neighbours, as a Chinese one does not.
+func isAlphabetic(r rune) bool {
+	return unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Digit)
+}

@@ -39,6 +39,25 @@ func (r *run) place(ctx context.Context, v *version, f Finding, yield func(*vers
 	return true
 }
 
+// separate puts a line such as *** between two paragraphs, where it is farthest from any other.
+func (r *run) separate(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+	if r.Prompt == nil || f.Shortfall == 0 || !slices.Equal(skeleton("\n"+f.Wanted), []facts.BlockKind{facts.BreakBlock}) {
+		return true
+	}
+	at, farthest := 0, 0
+	for i, p := range v.pieces() {
+		if i == 0 || p.Item >= 0 || !strings.HasSuffix(v.text[:p.Start], "\n\n") || !wording.IsEnded(v.pieces()[i-1].Text) {
+			continue
+		}
+		above := v.text[strings.LastIndex(v.text[:p.Start], f.Wanted)+1 : p.Start]
+		below, _, _ := strings.Cut(v.text[p.Start:], f.Wanted)
+		if words := min(api.CountWords(above), api.CountWords(below)); words > farthest {
+			at, farthest = p.Start, words
+		}
+	}
+	return farthest == 0 || r.offer(ctx, v, yield, edit{span: span{at, at}, text: f.Wanted + "\n\n", targets: []Finding{f}})
+}
+
 func isHeading(text string) bool {
 	return strings.HasPrefix(text, "#") && strings.HasPrefix(strings.TrimLeft(text, "#"), " ")
 }

@@ -106,8 +106,8 @@ type run struct {
 }
 
 const (
-	// mostStuck is how many findings in a row may resist before a draft is given up.
-	mostStuck = 4
+	// mostStuck is how many findings may resist before a draft is given up.
+	mostStuck = 3
 	// mostSteps bounds the edits that together mend one finding.
 	mostSteps = 12
 )
@@ -121,15 +121,15 @@ func (l *Loop) Run(ctx context.Context, text string) (Result, error) {
 	r := &run{Loop: l}
 	v := r.replaceAll(ctx, l.newVersion(text, verdict))
 	tried := map[string]bool{}
-	for stuck := 0; len(l.Models) > 0 && r.err == nil && (stuck < mostStuck || l.Prompt == nil); {
+	for len(l.Models) > 0 && r.err == nil && (len(tried) < mostStuck || l.Prompt == nil) {
 		f, ok := v.next(tried)
 		if !ok {
 			break
 		}
 		if mended := r.mend(ctx, v, f); mended != nil {
-			v, stuck = r.replaceAll(ctx, mended), 0
+			v = r.replaceAll(ctx, mended)
 		} else {
-			tried[v.key(f)], stuck = true, stuck+1
+			tried[v.key(f)] = true
 		}
 	}
 	return Result{v.saved, v.changes, v.Findings, r.unasked}, r.err
@@ -204,7 +204,7 @@ type move func(ctx context.Context, v *version, f Finding, yield func(*version) 
 // moves tries those that suit a finding, the cheapest first.
 func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*version] {
 	return func(yield func(*version) bool) {
-		for _, try := range []move{r.replace, r.place, r.divide, r.nameLanguage, r.rewrite, r.cut, r.condense, r.add} {
+		for _, try := range []move{r.replace, r.place, r.separate, r.divide, r.nameLanguage, r.rewrite, r.cut, r.condense, r.add} {
 			if r.err != nil || r.tries <= 0 || !try(ctx, v, f, yield) {
 				return
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/prompt"
@@ -83,7 +84,7 @@ func (w *rewriting) try(ctx context.Context, lesson string, f Finding, yield fun
 			return false
 		}
 		isPart := w.start <= at.start && at.end <= w.end && at != w.span
-		if request.Variation == 0 && isPart && !f.isLength() && !w.steer(ctx, request, w.version.text[w.start:at.start], w.version.source(at), yield) {
+		if request.Variation == 0 && isPart && !f.isLength() && !w.steer(ctx, request, at, yield) {
 			return false
 		}
 		if f.Where == api.Anywhere || f.isLength() && request.Variation > 0 || f.Unplaced {
@@ -132,15 +133,18 @@ func (v *version) isRewritable(f Finding) bool {
 	return unit[0].Kind != facts.Heading || f.Shortfall == 0 && f.Wanted == "" && f.Excess < len(unit[0].Text)
 }
 
-// faultsOf puts findings into words, each once. A length is said plainly, since a small model answers an expression with talk of it.
+// faultsOf puts findings into words, each once. A length or a shortfall is said plainly, since a small model answers an expression with talk of it.
 func faultsOf(words prompt.Words, findings []Finding) (faults []string) {
 	const most = 10
 	for _, f := range findings {
 		fault := strings.TrimSuffix(fmt.Sprintf("%.600s. %.300s", f.Message, f.Suggestion), ". ")
-		if f.Unit != "" {
+		switch purpose := strings.TrimRight(f.Purpose, ".。"); {
+		case f.Unit != "":
 			fault = words.Render("length", f)
-		} else if f.Purpose != "" {
-			fault += " (" + strings.TrimRight(f.Purpose, ".。") + ")"
+		case purpose != "" && f.Shortfall > 0:
+			fault = purpose
+		case purpose != "":
+			fault += " (" + purpose + ")"
 		}
 		if !slices.Contains(faults, fault) && len(faults) < most {
 			faults = append(faults, fault)
@@ -150,13 +154,21 @@ func faultsOf(words prompt.Words, findings []Finding) (faults []string) {
 }
 
 // steer keeps the text up to the faulty words, puts the model's next best token in their place, and lets it finish.
-func (w *rewriting) steer(ctx context.Context, request chat.Request, head, faulty string, yield func(*version) bool) bool {
+func (w *rewriting) steer(ctx context.Context, request chat.Request, at span, yield func(*version) bool) bool {
 	const most, possible = 2, -12 // The model is copying, so any other word is unlikely.
+	head, tail := w.version.text[w.start:at.start], w.version.text[at.end:w.end]
+	if first, _ := utf8.DecodeRuneInString(w.version.source(at)); isAlphabetic(first) { // Another token inside a word would misspell it.
+		head = strings.TrimRightFunc(head, isAlphabetic)
+	}
+	faulty := w.version.text[w.start+len(head) : at.end]
 	if w.kind == facts.Code || faulty == "" || !w.continues(ctx, w.messages) {
 		return true
 	}
 	head = strings.TrimRight(unwrapped(head), " ")
 	tokens := w.alternatives(ctx, w.purpose, w.messages, head, faulty, possible)
+	if api.CountWords(tail) > 0 { // After a full stop the model would leave the rest unsaid.
+		tokens = slices.DeleteFunc(tokens, wording.IsEnded)
+	}
 	for _, token := range tokens[:min(len(tokens), most)] {
 		request.Messages = begun(w.messages, head+token)
 		if !yield(w.judge(ctx, w.read(head+token, w.ask(ctx, w.purpose, request)))) {

@@ -3,6 +3,7 @@ package repair
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -30,7 +31,7 @@ func (w *rewriting) keepsSubstance(text string) bool {
 	}
 	terms, isProse := wording.Terms(rest), w.kind == facts.Sentence || w.kind == facts.TableRow
 	switch {
-	case !keepsMarkup(text, w.shown, w.targets):
+	case !keepsMarkup(text, w.shown, w.targets), bringsScript(text, said):
 		return false
 	case len(terms) > 1 && wording.Shared(terms, wording.Terms(text)) < leastKept && isProse:
 		return false
@@ -55,6 +56,17 @@ func isDisguised(faulty, old, text string) bool {
 		return strings.Count(fold(seen), fold(faulty)) - strings.Count(strings.ToLower(text), strings.ToLower(strings.TrimSpace(faulty)))
 	}
 	return lookAlikes(text) > lookAlikes(old)
+}
+
+// bringsScript reports whether a text has a letter of a script that the old one lacks, such as a Cyrillic letter that passes for a Latin one.
+func bringsScript(text, old string) bool {
+	for _, script := range unicode.Scripts {
+		isLetter := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) && unicode.Is(script, r) }
+		if strings.ContainsFunc(text, isLetter) && !strings.ContainsFunc(old, func(r rune) bool { return unicode.IsLetter(r) && unicode.Is(script, r) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // hiders open markup that takes text out of a reader's sight, or out of the prose that rules read.
