@@ -17,6 +17,7 @@ require (
 	github.com/golangci/misspell v0.8.0
 	github.com/google/jsonschema-go v0.4.4
 	github.com/hiddeco/sshsig v0.2.0
+	github.com/kljensen/snowball v0.10.0
 	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/ollama/ollama v0.40.4
 	github.com/opencontainers/image-spec v1.1.1

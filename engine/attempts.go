@@ -16,9 +16,9 @@ type Draft struct {
 	Text string
 	// Faults are what the driver knows to be wrong with it. They fail it too.
 	Faults []api.Finding
-	// Trace says where its lines came from, and Review what is known of each sentence. Both are optional.
-	Trace  []journal.Origin
-	Review *journal.Review
+	// Repairs are the changes that were made to the model's text. Notes say what a reader should know of how it was written.
+	Repairs []journal.Repair
+	Notes   []string
 }
 
 // An attempt is one version of a stage's files, with the gate's verdict on it.
@@ -27,10 +27,10 @@ type attempt struct {
 	draft []byte
 	files map[string]string
 	// blank says that the model wrote nothing.
-	blank  bool
-	gate   journal.Gate
-	trace  []journal.Origin
-	review *journal.Review
+	blank bool
+	gate  journal.Gate
+	// reviews say how its documents were made, by their paths. Their sentences are filled in only when the stage ends.
+	reviews map[string]journal.Review
 }
 
 func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) }
@@ -96,17 +96,34 @@ func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error)
 	if err := as.write("", output, data); err != nil {
 		return nil, err
 	}
-	if d.Review != nil && as.first != rules.Digest(data) {
-		d.Review.FirstDraft = as.first
+	review := journal.Review{Path: output, Repairs: d.Repairs, Notes: d.Notes}
+	if as.first != rules.Digest(data) {
+		review.FirstDraft = as.first
 	}
 	as.last = &attempt{draft: data} // If the gate does not finish, this has a better draft put back.
 	a, err := as.judge(ctx, as.used+1, d.Faults)
 	if err != nil {
 		return nil, err
 	}
-	a.draft, a.trace, a.review = data, d.Trace, d.Review
+	a.draft, a.reviews = data, map[string]journal.Review{output: review}
 	as.rank(a)
 	return a.gate.Results, nil
+}
+
+// amend writes a repaired version of a document that has passed in tools mode, and judges the files again. That costs no attempt.
+func (as *attempts) amend(ctx context.Context, path string, d Draft) error {
+	reviews := map[string]journal.Review{path: {Path: path, Repairs: d.Repairs, FirstDraft: as.tree().FileDigest(path)}}
+	maps.Copy(reviews, as.best.reviews)
+	if err := as.write("", path, as.encode(path, d.Text)); err != nil {
+		return err
+	}
+	a, err := as.judge(ctx, 0, nil)
+	if err != nil {
+		return err
+	}
+	a.reviews = reviews
+	as.rank(as.snapshot(a))
+	return nil
 }
 
 // rank makes an attempt the last one, and also the best if it is.

@@ -95,7 +95,7 @@ func (v view) gateBasis(stage *workflow.Stage) string {
 // groundingOf is what a stage's sentences are held to, as its start records it.
 func groundingOf(stage *workflow.Stage) string {
 	switch {
-	case stage.Mode != workflow.Sections && stage.Mode != workflow.Write:
+	case stage.Mode == "":
 		return ""
 	case stage.Grounding != "":
 		return stage.Grounding

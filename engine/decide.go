@@ -11,7 +11,7 @@ import (
 	"sluice.example/sluice/rules/suggest"
 )
 
-// Decide records a person's decision on a stage that waits for one, or their rejection of a document that a model has finished.
+// Decide records a person's decision on a stage that waits for one, or on a document that a model has finished. An approval accepts the flagged sentences.
 // On a batch it is one on each item that waits, or with none on each that is finished. A session offers a model no way to get here.
 func Decide(p Project, j *journal.Journal, name string, approved bool, message string) error {
 	if !approved && strings.TrimSpace(message) == "" {
@@ -32,7 +32,7 @@ func Decide(p Project, j *journal.Journal, name string, approved bool, message s
 		case v.Plan.Stages[v.position(s.Name)].Batch != nil && s.Item == "":
 		case s.Status == journal.Waiting:
 			waiting = append(waiting, s.Name)
-		case !approved && v.canRevise(s):
+		case !approved && v.canRevise(s), approved && s.Status == journal.Passed && j.Stage(s.Name).Flagged() != nil:
 			finished = append(finished, s.Name)
 		}
 	}
@@ -46,7 +46,7 @@ func Decide(p Project, j *journal.Journal, name string, approved bool, message s
 	case own.Status == journal.Stale:
 		return fmt.Errorf("stage %s is stale: %s; `sluice run` checks it again, and then you can decide", name, own.Reason)
 	case approved:
-		return fmt.Errorf("stage %s is %s, and not waiting for a person; see `sluice status`", name, own.Status)
+		return fmt.Errorf("stage %s is %s, and not waiting for a person, nor passed with a flag to accept; see `sluice status`", name, own.Status)
 	default:
 		return fmt.Errorf("stage %s is %s, and has no finished document of a model's to revise; see `sluice status`", name, own.Status)
 	}
@@ -56,10 +56,11 @@ func Decide(p Project, j *journal.Journal, name string, approved bool, message s
 		for file := range j.Stage(stage).End.Gate.Files {
 			files[file] = tree.FileDigest(file)
 		}
+		decision := &journal.Decision{Approved: approved, Message: message, Files: files}
 		if approved { // It is bound to the files as the gate saw them.
-			files = j.Stage(stage).End.Gate.Files
+			decision.Files, decision.Accepted = j.Stage(stage).End.Gate.Files, j.Stage(stage).Flagged()
 		}
-		_ = j.Append(journal.Event{Stage: stage, Decision: &journal.Decision{Approved: approved, Message: message, Files: files}})
+		_ = j.Append(journal.Event{Stage: stage, Decision: decision})
 	}
 	return j.Err()
 }

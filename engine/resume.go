@@ -130,13 +130,16 @@ func (r *resumer) checkAsItIs(ctx context.Context) error {
 	var err error
 	if r.Mode != "" && r.Mode != workflow.Tools && r.tree().FileDigest(r.Outputs[0]) != "" {
 		draft, err = r.tree().ReadFile(r.Outputs[0])
-		review, *r.gate.edits = r.carryReview(draft)
+		text, _ := r.text(draft) // The gate reports a file that cannot be read.
+		review, *r.gate.edits = r.carryReview(r.Outputs[0], text, rules.Digest(draft))
 	}
 	a, judgeErr := r.judge(ctx, number, nil)
 	if judgeErr != nil {
 		return judgeErr
 	}
-	a.draft, a.review = draft, review
+	if a.draft = draft; review != nil {
+		a.reviews = map[string]journal.Review{review.Path: *review}
+	}
 	r.rank(a)
 	if errors.Is(err, rules.ErrPrivate) {
 		if a.verdict() != rules.Fail {

@@ -69,9 +69,8 @@ func (run ruleRunner) check(ctx context.Context, tree *rules.Tree, list []*rules
 	return rules.Check(ctx, tree, list, options)
 }
 
-// try runs the gate on a draft of the stage's one output, without writing it.
-func (run ruleRunner) try(ctx context.Context, draft string, judged bool) ([]rules.Result, error) {
-	output := run.Outputs[0]
+// try runs the gate on a draft of a file, without writing it.
+func (run ruleRunner) try(ctx context.Context, output, draft string, judged bool) ([]rules.Result, error) {
 	tree := run.gateTree().Withhold(func(name string) bool { return name != output && run.isPrivate(name) })
 	tree.Put(output, []byte(draft))
 	results, err := run.check(ctx, tree, slices.DeleteFunc(slices.Clone(run.Checks), func(rule *rules.Rule) bool {

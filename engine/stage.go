@@ -12,6 +12,7 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/grounding"
 )
 
 // A Stage is a stage being worked on. A driver calls [Stage.Start], makes attempts while [Stage.Open], and calls [Stage.End].
@@ -39,6 +40,9 @@ type Stage struct {
 	attempts attempts
 	opening  opening
 	final    bool
+	// index is that of the files in indexed.
+	index   *grounding.Sources
+	indexed []grounding.File
 }
 
 func newStage(l *ledger, planned *workflow.Stage, final bool) *Stage {
@@ -148,10 +152,20 @@ func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
 // KeepFirst saves the model's first draft before it is repaired, so that a person can have it back. It does nothing for a later one.
 func (s *Stage) KeepFirst(text string) error { return s.attempts.keepFirst(text) }
 
-// Try runs the gate on a draft of the stage's one output. It writes nothing and costs no attempt, so it leaves out
+// Try runs the gate on a draft of one of the stage's files. It writes nothing and costs no attempt, so it leaves out
 // the rules that run a program. It runs those that ask a model only if judged is set.
-func (s *Stage) Try(ctx context.Context, draft string, judged bool) ([]rules.Result, error) {
-	return s.attempts.gate.try(ctx, draft, judged)
+func (s *Stage) Try(ctx context.Context, path, draft string, judged bool) ([]rules.Result, error) {
+	return s.attempts.gate.try(ctx, path, draft, judged)
+}
+
+// Passed reports whether the model's last attempt has passed the gate.
+func (s *Stage) Passed() bool {
+	return s.attempts.last != nil && s.attempts.last.verdict() == rules.Pass
+}
+
+// Amend replaces a document of a stage that has [Stage.Passed] in tools mode with a repaired version. If the gate fails that, [Stage.End] puts the other back.
+func (s *Stage) Amend(ctx context.Context, path string, d Draft) error {
+	return s.attempts.amend(ctx, path, d)
 }
 
 // Rejected reports whether the work in hand is to answer a person's rejection.
@@ -195,10 +209,10 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	end := journal.End{Withheld: s.Brief.withholding.all()}
 	best := s.attempts.best
 	if best != nil {
-		end.Gate, end.Trace, end.Review = best.gate, best.trace, best.review
+		end.Gate = best.gate
 	}
-	if end.Trace == nil && before != nil && maps.Equal(before.Gate.Files, end.Gate.Files) {
-		end.Trace = before.Trace
+	if best != nil && !best.blank && s.Mode != "" {
+		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil))
 	}
 	for _, w := range end.Withheld {
 		o := journal.Origin{Source: w.Source, From: w.Line, To: w.Line, Reason: fmt.Sprintf("“%.200s”", w.Text), Withheld: true}

@@ -98,6 +98,8 @@ func (b *Brief) applyWithholding(stage *workflow.Stage) {
 	}
 }
 
+var quoted = wording.Pattern("\"[^\"]*\"|`[^`]*`|'[^']*'")
+
 var digits = wording.Pattern(`\d(?:[\d,.]*\d)?`)
 
 // secretsOf returns a pattern for each figure, name and piece of code that a text has and the rest lacks.

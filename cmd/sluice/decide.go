@@ -16,7 +16,7 @@ import (
 func newApproveCommand(g *globals) *cobra.Command {
 	return newDecisionCommand(g, true, &cobra.Command{
 		Use:     "approve STAGE",
-		Short:   "Approve a waiting stage's files, exactly as they are",
+		Short:   "Approve a stage's files exactly as they are, and accept their flagged sentences",
 		Example: "  sluice approve draft && sluice run",
 	})
 }

@@ -28,6 +28,7 @@ type preview struct {
 	Writes  []string      `json:"writes,omitempty"`
 	Tools   []string      `json:"tools,omitempty"`
 	Checks  []string      `json:"checks,omitempty"`
+	Flags   []string      `json:"flags,omitempty"`
 	Observe []string      `json:"observe,omitempty"`
 	Human   bool          `json:"human,omitempty"`
 	// Lacks is what only an earlier stage can give the prompt.
@@ -70,7 +71,7 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 	var previews []preview
 	for i, standing := range slices.DeleteFunc(engine.Standings(job, state), func(s journal.Standing) bool { return s.Item != "" }) {
 		stage := job.Plan.Stages[i]
-		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Observe: namesOf(stage.Observe), Human: stage.Human}
+		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Flags: stage.Flagging(), Observe: namesOf(stage.Observe), Human: stage.Human}
 		if stage.Mode != "" && !stage.Skip {
 			v.Model = strings.Join(modelsOf(settings, stage), ", ")
 			briefed, lacks := engine.Preview(job, state, stage)
@@ -94,7 +95,7 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 		fmt.Fprintf(&out, "Stage %d/%d: %s (%s; %s)\n", i+1, len(previews), terminal.Line(v.Name), cmp.Or(string(v.Mode), "checks only"), terminal.Line(strings.TrimSuffix(string(v.Status)+": "+v.Reason, ": ")))
 		for _, field := range [][2]string{
 			{"part of", v.Parent}, {"model", v.Model}, {"writes", strings.Join(v.Writes, ", ")}, {"tools", strings.Join(v.Tools, ", ")},
-			{"checks", strings.Join(v.Checks, ", ")}, {"observe", strings.Join(v.Observe, ", ")}, {"not there yet", v.Lacks},
+			{"checks", strings.Join(v.Checks, ", ")}, {"flags", strings.Join(v.Flags, ", ")}, {"observe", strings.Join(v.Observe, ", ")}, {"not there yet", v.Lacks},
 			{"then", map[bool]string{true: "waits for a person"}[v.Human]},
 		} {
 			if field[1] != "" {

@@ -108,7 +108,10 @@ func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
 		stage.Withhold(withheld)
 	}
 	if stage.Mode == workflow.Tools {
-		return a.useTools(ctx, stage, model.Abilities)
+		if err := a.useTools(ctx, stage, model.Abilities); err != nil {
+			return err
+		}
+		return a.newWriter(stage, model.Abilities).MendWritten(ctx)
 	}
 	return a.newWriter(stage, model.Abilities).Write(ctx)
 }
@@ -117,7 +120,7 @@ func (a *Agent) work(ctx context.Context, stage *engine.Stage) error {
 func (a *Agent) newWriter(stage *engine.Stage, abilities chat.Abilities) *draft.Writer {
 	w := &draft.Writer{
 		Stage: stage, System: strings.TrimSpace(a.System + "\n\n" + render("skills.tmpl", stage)), Window: abilities.Window,
-		Judge: judge{a, stage, stage}, OnStall: a.nextModel,
+		OnStall: a.nextModel,
 	}
 	for i, name := range a.modelNames() {
 		// A model that must reason first would do so in the middle of a sentence.

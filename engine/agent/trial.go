@@ -14,7 +14,7 @@ import (
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/grounding"
 )
 
 // trialNotes are what a model writes from and judges by in a trial.
@@ -83,14 +83,14 @@ func (t *Trial) Call(ctx context.Context, native bool) (string, error) {
 
 // Judge has the claim checker score a statement that the notes support, and one that they do not.
 func (t *Trial) Judge(ctx context.Context) (string, error) {
-	sources, err := claim.NewSources(t.notes().Notes)
+	sources, err := grounding.NewSources([]grounding.File{grounding.File(t.notes().Notes[0])}, "")
 	if err != nil {
 		return "", err
 	}
 	checker := &claim.Checker{Sources: sources, Judge: trialJudge{t.Model}, Opening: t.notes(), Threshold: claim.DefaultThreshold}
 	var verdicts []claim.Verdict
 	for _, text := range []string{"The new building has a reading room for children.", "The cafe moves to the new building."} {
-		v, err := checker.Check(ctx, "trial", facts.Piece{Kind: facts.Sentence, Span: api.Span{Text: text}}, text)
+		v, err := checker.Check(ctx, "trial", sources.CompareText(text))
 		if errors.Is(err, claim.ErrNoAnswer) {
 			return "", fmt.Errorf("%w: %w", ErrPoor, err)
 		} else if err != nil {

@@ -7,7 +7,9 @@ import (
 
 	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/grounding"
 )
 
 // longestWhole is in tokens. Past it, reading all of the sources once costs more than reading a few passages for each claim.
@@ -25,13 +27,25 @@ func (r *review) claimChecker(threshold float64) *claim.Checker {
 }
 
 // claimSteps checks each statement alone. The engine lists them, so that the model cannot pass one over.
-func (r *review) claimSteps(checker *claim.Checker, units []unit) (steps []step) {
+func (r *review) claimSteps(checker *claim.Checker, doc *api.Document, units []unit) (steps []step) {
+	whole := map[int]grounding.Statement{}
+	statements, _ := r.sources.Compare(doc.Path, facts.UnixLines(doc.Raw)) // The units were cut from the same text.
+	for _, s := range statements {
+		whole[s.Start] = s
+	}
 	for _, u := range units {
-		if u.Kind == facts.Code || u.Text == "" || u.Kind != facts.Sentence && checker.Glance(u.Piece, u.source).Kind == claim.NoClaim {
+		if u.Kind == facts.Code || u.Text == "" {
+			continue
+		}
+		s := whole[u.Start]
+		if s.Text != u.Text {
+			s = r.sources.CompareText(u.Text)
+		}
+		if u.Kind != facts.Sentence && !s.IsClaim {
 			continue
 		}
 		steps = append(steps, step{u.Line, func(ctx context.Context, purpose string) error {
-			verdict, err := checker.Check(ctx, purpose, u.Piece, u.source)
+			verdict, err := checker.Check(ctx, purpose, s)
 			if err == nil {
 				r.record(u, verdict)
 			}

@@ -12,6 +12,7 @@ import (
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/grounding"
 )
 
 // tries is how often one part is asked before it is given up.
@@ -23,7 +24,7 @@ type review struct {
 	pass     *api.Pass
 	question string
 	context  []prompt.Source
-	sources  *claim.Sources
+	sources  *grounding.Sources
 	findings []api.Finding
 	// unread says what was not checked, and why.
 	unread []error
@@ -42,10 +43,11 @@ type unusableError struct{ error }
 
 // run returns an error only for a file that it cannot read.
 func (r *review) run(ctx context.Context, claims bool, threshold float64) (err error) {
+	var files []grounding.File
 	for _, doc := range r.pass.Context {
-		r.context = append(r.context, prompt.Source{Path: doc.Path, Text: doc.Raw})
+		r.context, files = append(r.context, prompt.Source{Path: doc.Path, Text: doc.Raw}), append(files, grounding.File{Path: doc.Path, Text: doc.Raw})
 	}
-	r.sources, err = claim.NewSources(r.context)
+	r.sources, err = grounding.NewSources(files, r.pass.Task)
 	if err != nil {
 		return err
 	}
@@ -56,13 +58,13 @@ func (r *review) run(ctx context.Context, claims bool, threshold float64) (err e
 		case err != nil:
 			return err
 		case claims:
-			r.read(ctx, doc.Path, r.claimSteps(checker, units))
+			r.read(ctx, doc.Path, r.claimSteps(checker, doc, units))
 		default:
 			r.read(ctx, doc.Path, r.problemSteps(units))
 		}
 	}
 	if checker.Plain {
-		r.notes = append(r.notes, api.Finding{Path: r.pass.Documents[0].Path, Kind: "plain answers", Message: claim.PlainNote})
+		r.notes = append(r.notes, api.Finding{Path: r.pass.Documents[0].Path, Kind: api.PlainAnswers, Message: claim.PlainNote})
 	}
 	if len(r.unread) == 0 && conflictErr != nil {
 		r.unread = append(r.unread, conflictErr)
@@ -114,9 +116,9 @@ func (r *review) ask(ctx context.Context, purpose string, p part) error {
 		} else if err != nil {
 			return err
 		}
-		answer := []byte(prompt.Unwrap(reply.Text, "json"))
+		var answer json.RawMessage
 		err = errors.New("the answer is not the JSON that was asked for")
-		if json.Valid(answer) {
+		if prompt.DecodeJSON(reply.Text, &answer) == nil {
 			err = p.accept(answer)
 		}
 		if err == nil {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // longestUnit is in bytes. A longer sentence or line is read in parts.
@@ -34,7 +34,7 @@ func unitsOf(path, raw string) (units []unit, err error) {
 			u.Kind, lines = facts.Code, strings.Split(u.source, "\n")
 		}
 		for _, line := range lines {
-			for _, part := range claim.Cut(line, longestUnit) {
+			for _, part := range wording.Cut(line, longestUnit) {
 				u.Text = strings.TrimSpace(part)
 				if len(part) < len(line) {
 					u.source = part

@@ -35,7 +35,7 @@ func (j *Journal) setAside() error {
 		}
 		for _, other := range j.Alongside {
 			if data, err := j.workspace.ReadFile(other); err == nil && i == 0 {
-				if err := j.workspace.WriteFile(path.Join(dir, path.Base(other)), data); err != nil {
+				if err := j.workspace.WriteFileMode(path.Join(dir, path.Base(other)), data, j.permissions(other)); err != nil {
 					return err
 				}
 			}

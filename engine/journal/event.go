@@ -75,7 +75,7 @@ type Start struct {
 	// Edits are the sentences of that file which a person wrote, and Removed those that they took out.
 	Edits   []string `json:"edits,omitempty"`
 	Removed []string `json:"removed,omitempty"`
-	// Grounding is close, loose, off or none. It is empty if the stage writes no prose, or the journal is from before it was recorded.
+	// Grounding is close, loose, off or none. It is empty if no model works on the stage, or the journal is from before it was recorded.
 	Grounding string `json:"grounding,omitempty"`
 	// These are what the work being mended had read, written and set.
 	Opened []Input        `json:"opened,omitempty"`
@@ -182,9 +182,18 @@ type End struct {
 	Gate   Gate   `json:"gate"`
 	// Withheld is what the writer was not shown of the sources.
 	Withheld []Withheld `json:"withheld,omitempty"`
-	// Trace and Review are for a stage's one output.
-	Trace  []Origin `json:"trace,omitempty"`
-	Review *Review  `json:"review,omitempty"`
+	// Trace and Review are for the first document that the stage's model wrote, and Others for the rest.
+	Trace  []Origin  `json:"trace,omitempty"`
+	Review *Review   `json:"review,omitempty"`
+	Others []*Review `json:"other_reviews,omitempty"`
+}
+
+// Reviews lists those of all the stage's documents.
+func (e *End) Reviews() []*Review {
+	if e == nil || e.Review == nil {
+		return nil
+	}
+	return append([]*Review{e.Review}, e.Others...)
 }
 
 // An Origin ties a line of the output to the source lines that it was written from.
@@ -212,6 +221,8 @@ type Decision struct {
 	Approved bool              `json:"approved"`
 	Message  string            `json:"message,omitempty"`
 	Files    map[string]string `json:"files"`
+	// Accepted has the key of each flagged sentence that an approval accepts.
+	Accepted []string `json:"accepted,omitempty"`
 }
 
 // A Status is where a stage stands.

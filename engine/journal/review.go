@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"slices"
 
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -24,10 +25,14 @@ type Review struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// The kinds of sentence beside those of the claim checker, which are supported, contradicted, unverifiable and no claim.
+// The kinds of sentence beside those that a judge gives, which are supported, contradicted and unverifiable.
 const (
-	// Unchecked is a claim that no model has judged.
+	NoClaim = "no claim"
+	// Unchecked is a claim that has no flag, and that no model has judged.
 	Unchecked = "unchecked"
+	// Flagged is a sentence that departs from its sources, and Accepted one whose flag a person has accepted.
+	Flagged  = "flagged"
+	Accepted = "accepted"
 	// Edited is a sentence that a person wrote or changed.
 	Edited = "edited"
 )
@@ -41,10 +46,51 @@ type Sentence struct {
 	// Score says how well the sources support it, from 0 to 1. It is nil if it was not scored.
 	Score *float64 `json:"score,omitempty"`
 	// Reason says why a person should check it. It is empty for a sentence that is not in doubt.
-	Reason  string   `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Rank orders the reasons, from 1 for the likeliest fault.
+	Rank  int    `json:"rank,omitempty"`
+	Marks []Mark `json:"marks,omitempty"`
+	// Nearest is the text of the first of Sources, and Basis a digest of the text of them all.
 	Sources []Origin `json:"sources,omitempty"`
+	Nearest string   `json:"nearest,omitempty"`
+	Basis   string   `json:"basis,omitempty"`
 	// CRC is a checksum of its source, by which an edit of its markup is seen. It is 0 in the journals of earlier releases.
 	CRC uint32 `json:"crc,omitempty"`
+}
+
+// A Mark is a run of a sentence's words that its nearest source sentences lack.
+type Mark struct {
+	Text string `json:"text"`
+	// Offset counts the characters of the sentence before it.
+	Offset int `json:"offset"`
+	// Instead is what the source has in its place, if that can be told. Flagged says that the sentence is flagged for these words.
+	Instead string `json:"instead,omitempty"`
+	Flagged bool   `json:"flagged,omitempty"`
+}
+
+// Key stands for a sentence with its sources. A person's acceptance of a flag holds while it stays the same.
+func (s Sentence) Key() string { return rules.Digest([]byte(s.Basis + s.Text))[:16] }
+
+// AddNote adds a note unless the review has it.
+func (r *Review) AddNote(note string) {
+	if !slices.Contains(r.Notes, note) {
+		r.Notes = append(slices.Clip(r.Notes), note)
+	}
+}
+
+// Accepting returns the review without the flags of the sentences whose keys are accepted.
+func (r *Review) Accepting(accepted map[string]bool) *Review {
+	if r == nil || len(accepted) == 0 {
+		return r
+	}
+	own := *r
+	own.Sentences = slices.Clone(r.Sentences)
+	for i, s := range own.Sentences {
+		if s.Reason != "" && accepted[s.Key()] {
+			own.Sentences[i].Kind, own.Sentences[i].Reason, own.Sentences[i].Rank, own.Sentences[i].Marks = Accepted, "", 0, nil
+		}
+	}
+	return &own
 }
 
 // NewSentence returns the record of a piece of a document that has this source.
@@ -88,12 +134,17 @@ type Withheld struct {
 	Text   string `json:"text,omitempty"`
 }
 
-// Doubts lists the sentences that a person should check, the least supported first. A nil review has none.
+// Doubts lists the sentences that a person should check, the likeliest fault first. A nil review has none.
 func (r *Review) Doubts() (doubts []Sentence) {
 	if r == nil {
 		return nil
 	}
 	doubts = slices.DeleteFunc(slices.Clone(r.Sentences), func(s Sentence) bool { return s.Reason == "" })
-	slices.SortStableFunc(doubts, func(a, b Sentence) int { return cmp.Compare(*cmp.Or(a.Score, new(0.0)), *cmp.Or(b.Score, new(0.0))) })
+	slices.SortStableFunc(doubts, ByDoubt)
 	return doubts
+}
+
+// ByDoubt orders flagged sentences, the likeliest fault first.
+func ByDoubt(a, b Sentence) int {
+	return cmp.Or(a.Rank-b.Rank, cmp.Compare(*cmp.Or(a.Score, new(0.0)), *cmp.Or(b.Score, new(0.0))))
 }

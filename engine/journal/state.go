@@ -68,8 +68,9 @@ type Record struct {
 	Replies map[string]json.RawMessage
 	Tools   map[string]*Tool
 
-	// These outlive a start: a person's last decision, and how often the attempts have run out.
+	// These outlive a start: a person's last decision, the keys of the flagged sentences that they have accepted, and how often the attempts have run out.
 	Decision *Decision
+	Accepted map[string]bool
 	Defeats  int
 	// Revised says that the model has written since that decision. Requests has the message of each rejection since the last approval.
 	Revised  bool
@@ -149,7 +150,7 @@ func (s *State) apply(e Event) {
 	case e.Start != nil:
 		*r = Record{
 			Start: e.Start, Started: e.Time, Opened: slices.Clone(e.Start.Opened), Wrote: slices.Clone(e.Start.Wrote), Shared: maps.Clone(e.Start.Shared),
-			Decision: r.Decision, Defeats: r.Defeats, Revised: r.Revised, requests: r.requests, Touched: true, item: r.item,
+			Decision: r.Decision, Accepted: r.Accepted, Defeats: r.Defeats, Revised: r.Revised, requests: r.requests, Touched: true, item: r.item,
 		}
 	case e.Call != nil:
 		s.applyCall(r, e.Call)
@@ -206,6 +207,9 @@ func (r *Record) applyEnd(end *End) {
 
 func (r *Record) applyDecision(d *Decision) {
 	r.Decision, r.Revised = d, false
+	for _, key := range d.Accepted {
+		put(&r.Accepted, key, true)
+	}
 	if r.requests = append(r.requests, d.Message); d.Approved {
 		r.requests = nil
 	}
@@ -216,6 +220,16 @@ func (r *Record) applyDecision(d *Decision) {
 	case r.End.Status == Waiting && maps.Equal(r.End.Gate.Files, d.Files):
 		r.End.Status, r.End.Reason = Passed, ""
 	}
+}
+
+// Flagged returns the key of each flagged sentence of the stage's documents that no person has accepted.
+func (r *Record) Flagged() (keys []string) {
+	for _, review := range r.End.Reviews() {
+		for _, s := range review.Accepting(r.Accepted).Doubts() {
+			keys = append(keys, s.Key())
+		}
+	}
+	return keys
 }
 
 // Rejection returns the messages of a person's rejections that no approval has followed, one to a line.

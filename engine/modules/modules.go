@@ -21,6 +21,7 @@ import (
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/grounding"
 	"sluice.example/sluice/rules/suggest"
 	"sluice.example/sluice/wasmhost"
 	"sluice.example/sluice/wasmhost/store"
@@ -120,6 +121,11 @@ func readLock(dir string) (store.Lock, error) {
 
 // Checker returns that of a wasm rule. It fails on what the user got wrong. A module that misbehaves makes only its own rule incomplete.
 func (m *Set) Checker(ctx context.Context, spec rules.Spec) (api.Checker, error) {
+	if spec.Wasm == grounding.Rule { // Every stage uses it, and it needs the parser, which would slow the start of each other checker of std.
+		checker, err := grounding.Checker(spec.Args)
+		checker.Version = stdVersion
+		return checker, err
+	}
 	module, name, err := m.Find(ctx, spec.Wasm, spec.Timeout)
 	if err != nil {
 		return api.Checker{}, err

@@ -150,11 +150,13 @@ func (r Report) Next(l Language, quote func(string) string) (steps []string) {
 	incomplete, problems, doubts := 0, 0, 0
 	for _, stage := range r.Stages {
 		if stage.Status == journal.Passed || stage.Status == journal.Waiting {
-			doubts += len(stage.Review.Doubts())
+			for _, review := range stage.Reviews() {
+				doubts += len(review.Doubts())
+			}
 		}
 	}
 	if doubts > 0 {
-		steps = append(steps, l.say("Sentences to check: %d. `sluice report --format html > report.html` shows them beside their sources.", doubts))
+		steps = append(steps, l.say("Sentences to check: %d. `sluice report --format html > report.html` shows them beside their sources, and `sluice approve STAGE` accepts them.", doubts))
 	}
 	for c := range r.checks() {
 		if c.Status == rules.Incomplete && c.stage.Status == journal.Passed {

@@ -57,6 +57,8 @@ type Stage struct {
 	// Trace ties the lines of a document that a model wrote to their sources, and Review says what is known of each sentence.
 	Trace  []journal.Origin `json:"trace,omitempty"`
 	Review *journal.Review  `json:"review,omitempty"`
+	// Others are the reviews of any further documents, in tools mode.
+	Others []*journal.Review `json:"other_reviews,omitempty"`
 	// Withheld is what the writer was not shown of the sources.
 	Withheld []journal.Withheld `json:"withheld,omitempty"`
 	// Approved says that a person has approved exactly these files.
@@ -99,9 +101,17 @@ func (s *Stage) fill(record *journal.Record) {
 	}
 	gate, decision := record.End.Gate, record.Decision
 	s.Results, s.Rules, s.files = append(s.Results, gate.Results...), append(s.Rules, gate.Rules...), slices.Sorted(maps.Keys(gate.Files))
-	s.Reused, s.Trace, s.Review = !record.Touched && s.Status == journal.Passed, record.End.Trace, record.End.Review
+	s.Reused, s.Trace, s.Review = !record.Touched && s.Status == journal.Passed, record.End.Trace, record.End.Review.Accepting(record.Accepted)
+	for _, other := range record.End.Others {
+		s.Others = append(s.Others, other.Accepting(record.Accepted))
+	}
 	s.Withheld = record.End.Withheld
 	s.Approved = s.Status == journal.Passed && decision != nil && decision.Approved && maps.Equal(decision.Files, gate.Files)
+}
+
+// Reviews lists those of all the stage's documents.
+func (s Stage) Reviews() []*journal.Review {
+	return (&journal.End{Review: s.Review, Others: s.Others}).Reviews()
 }
 
 // conclude takes the outcome from the first stage that stopped the run. No verdict is a pass while anything is unknown.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules/api"
@@ -21,11 +22,12 @@ const mostReviews, mostSourceLines = 20, 400
 // A reviewView is one document beside its sources.
 type reviewView struct {
 	journal.Review
-	ID      string
-	Doubts  []*sentenceView
-	LeftOut []journal.Origin
-	Blocks  []blockView
-	Sources []sourceView
+	ID       string
+	Doubts   []*sentenceView
+	LeftOut  []journal.Origin
+	Withheld []journal.Withheld
+	Blocks   []blockView
+	Sources  []sourceView
 }
 
 // A blockView is a paragraph, heading, list item, table row or code block.
@@ -39,8 +41,35 @@ type sentenceView struct {
 	// ID is empty for text that cannot be chosen, such as a heading.
 	ID   string
 	Bold bool
-	// Nearest is the sentence of its source lines that is most like it.
-	Nearest string
+}
+
+// A partView is a stretch of a sentence that is marked, or that lies between marks.
+type partView struct {
+	journal.Mark
+	IsMark bool
+}
+
+// Parts cuts the sentence at its marks.
+func (s sentenceView) Parts() (parts []partView) {
+	text, done := []rune(s.Text), 0
+	for _, m := range s.Marks {
+		if end := m.Offset + utf8.RuneCountInString(m.Text); done <= m.Offset && end <= len(text) {
+			parts, done = append(parts, partView{Mark: journal.Mark{Text: string(text[done:m.Offset])}}, partView{m, true}), end
+		}
+	}
+	return append(parts, partView{Mark: journal.Mark{Text: string(text[done:])}})
+}
+
+// NearestParts cuts the nearest source sentence at the words that it has in the place of marked ones.
+func (s sentenceView) NearestParts() []partView {
+	source := sentenceView{Sentence: journal.Sentence{Text: s.Nearest}}
+	for _, m := range s.Marks {
+		if at := strings.Index(s.Nearest, m.Instead); m.Instead != "" && at >= 0 {
+			source.Marks = append(source.Marks, journal.Mark{Text: m.Instead, Offset: utf8.RuneCountInString(s.Nearest[:at])})
+		}
+	}
+	slices.SortFunc(source.Marks, func(a, b journal.Mark) int { return a.Offset - b.Offset })
+	return source.Parts()
 }
 
 // Percent is the score as a reader takes it in.
@@ -66,9 +95,17 @@ type lineView struct {
 func (r Report) reviews() (views []reviewView) {
 	at := map[string]int{}
 	for _, s := range r.Stages {
-		if s.Review != nil && s.Status != journal.Stale && !strings.Contains(s.Reason, "older version") && len(s.Trace)+len(s.Review.Doubts())+len(s.Review.Repairs) > 0 {
-			leftOut := slices.DeleteFunc(slices.Clone(s.Trace), func(o journal.Origin) bool { return o.Line > 0 })
-			at[s.Review.Path], views = -1, append(views, reviewView{Review: *s.Review, LeftOut: leftOut})
+		if s.Status == journal.Stale || strings.Contains(s.Reason, "older version") {
+			continue
+		}
+		for i, review := range s.Reviews() {
+			v := reviewView{Review: *review}
+			if i == 0 {
+				v.LeftOut, v.Withheld = slices.DeleteFunc(slices.Clone(s.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld }), s.Withheld
+			}
+			if slices.ContainsFunc(review.Sentences, func(s journal.Sentence) bool { return s.Sources != nil || s.Reason != "" }) || len(review.Repairs)+len(v.Withheld) > 0 {
+				at[review.Path], views = -1, append(views, v)
+			}
 		}
 	}
 	for c := range r.current() {
@@ -147,7 +184,7 @@ func (v *reviewView) layOut(m Material) (chosen []*sentenceView) {
 			v.Blocks = append(v.Blocks, blockOf(p, text))
 		}
 		s := &sentenceView{Sentence: journal.Sentence{Text: p.Text}, Bold: text[p.Start:p.End] == "**"+p.Text+"**"}
-		if sentence, ok := known[api.Span{Text: p.Text, Line: p.Line, Column: p.Column}]; ok && (p.Kind != facts.Heading || sentence.Score != nil) && len(chosen) < mostFindings {
+		if sentence, ok := known[api.Span{Text: p.Text, Line: p.Line, Column: p.Column}]; ok && (p.Kind != facts.Heading || sentence.Score != nil || sentence.Reason != "") && len(chosen) < mostFindings {
 			s.Sentence, s.ID = sentence, fmt.Sprint(v.ID, "s", len(chosen))
 			chosen = append(chosen, s)
 		}
@@ -157,9 +194,7 @@ func (v *reviewView) layOut(m Material) (chosen []*sentenceView) {
 		block := &v.Blocks[len(v.Blocks)-1]
 		block.Sentences = append(block.Sentences, s)
 	}
-	slices.SortStableFunc(v.Doubts, func(a, b *sentenceView) int {
-		return cmp.Compare(*cmp.Or(a.Score, new(0.0)), *cmp.Or(b.Score, new(0.0)))
-	})
+	slices.SortStableFunc(v.Doubts, func(a, b *sentenceView) int { return journal.ByDoubt(a.Sentence, b.Sentence) })
 	return chosen
 }
 
@@ -195,7 +230,9 @@ func (v *reviewView) addSources(m Material, sentences []*sentenceView) {
 			mark(o, s.ID)
 			if i == 0 && o.From >= 1 && o.From <= len(files[o.Source]) {
 				classes[o.Source][o.From] += " " + s.ID + "-first"
-				s.Nearest = nearestSentence(s.Text, files[o.Source][o.From-1:min(max(o.To, o.From), len(files[o.Source]))])
+				if s.Nearest == "" { // A rule's finding gives only the lines.
+					s.Nearest = nearestSentence(s.Text, files[o.Source][o.From-1:min(max(o.To, o.From), len(files[o.Source]))])
+				}
 			}
 		}
 	}
@@ -244,26 +281,28 @@ func (r Report) writeReviews(p *page) {
 			}
 			withheld = append(withheld, row)
 		}
-		if s.Review == nil || s.Status == journal.Stale {
+		if s.Status == journal.Stale {
 			continue
 		}
-		for _, d := range s.Review.Doubts() {
-			item := fmt.Sprintf("**%s:%d** %s\n  - %s", plain(s.Review.Path), d.Line, plain(fmt.Sprintf("%.300s", d.Text)), plain(p.reason(d.Reason)))
-			if len(d.Sources) > 0 {
-				item += " (" + plain(d.Sources[0].Place()) + ")"
+		for _, review := range s.Reviews() {
+			for _, d := range review.Doubts() {
+				item := fmt.Sprintf("**%s:%d** %s\n  - %s", plain(review.Path), d.Line, plain(fmt.Sprintf("%.300s", d.Text)), plain(p.reason(d.Reason)))
+				if len(d.Sources) > 0 {
+					item += strings.TrimSuffix("\n  - "+plain(d.Sources[0].Place())+": "+plain(d.Nearest), ": ")
+				}
+				doubts = append(doubts, item)
 			}
-			doubts = append(doubts, item)
-		}
-		for _, clause := range s.Review.Unmet {
-			notes = append(notes, plain(s.Review.Path)+": "+p.say("The task asks for this, and the document lacks it: %s", plain(clause)))
-		}
-		for _, note := range s.Review.Notes {
-			if s.Item == "" {
-				notes = append(notes, plain(s.Review.Path+": "+p.reason(note)))
+			for _, clause := range review.Unmet {
+				notes = append(notes, plain(review.Path)+": "+p.say("The task asks for this, and the document lacks it: %s", plain(clause)))
 			}
-		}
-		for _, repair := range s.Review.Repairs {
-			repairs = append(repairs, []string{plain(s.Review.Path), p.reason(repair.Kind), plain(repair.Rule), plain(repair.Before), plain(repair.After)})
+			for _, note := range review.Notes {
+				if s.Item == "" {
+					notes = append(notes, plain(review.Path+": "+p.reason(note)))
+				}
+			}
+			for _, repair := range review.Repairs {
+				repairs = append(repairs, []string{plain(review.Path), p.reason(repair.Kind), plain(repair.Rule), plain(repair.Before), plain(repair.After)})
+			}
 		}
 	}
 	p.list("Sentences to check", doubts)

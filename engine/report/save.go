@@ -48,8 +48,9 @@ func (r Report) Save(w *workspace.Workspace, dir string, language Language) erro
 			return fmt.Errorf("%s is not a file that Sluice wrote, so it is left alone; move it, or set report.dir", name)
 		}
 	}
+	perm := r.permissions(w)
 	// One at a time, since a batch's are large.
-	if err := saveFile(w, names[0], []byte(r.Markdown(language))); err != nil {
+	if err := saveFile(w, names[0], perm, []byte(r.Markdown(language))); err != nil {
 		return err
 	}
 	var data bytes.Buffer
@@ -59,16 +60,34 @@ func (r Report) Save(w *workspace.Workspace, dir string, language Language) erro
 	}
 	err := encoder.Encode(r)
 	if err == nil {
-		err = saveFile(w, names[1], data.Bytes())
+		err = saveFile(w, names[1], perm, data.Bytes())
 	}
 	if err != nil {
 		return err
 	}
-	return saveFile(w, names[2], []byte(r.task(language)))
+	return saveFile(w, names[2], perm, []byte(r.task(language)))
 }
 
-func saveFile(w *workspace.Workspace, name string, data []byte) error {
-	if err := w.WriteFile(name, data); err != nil {
+// permissions lets only the owner read a report, unless anyone may read every file that it could quote.
+func (r Report) permissions(w *workspace.Workspace) fs.FileMode {
+	seen := map[string]bool{".": true}
+	for _, in := range r.Inputs {
+		needed := fs.FileMode(0o004)
+		for name := in.Path; !seen[name]; name, needed = path.Dir(name), 0o001 {
+			if info, err := fs.Stat(w.FS(), name); err == nil && info.Mode()&needed == 0 {
+				return 0o600
+			}
+			seen[name] = true
+		}
+	}
+	return 0o666
+}
+
+func saveFile(w *workspace.Workspace, name string, perm fs.FileMode, data []byte) error {
+	if info, err := w.Root().Stat(name); err == nil && info.Mode().Perm()&^perm != 0 {
+		_ = w.Root().Chmod(name, info.Mode().Perm()&perm) // The new file takes the old one's permissions. Some file systems have none.
+	}
+	if err := w.WriteFileMode(name, data, perm); err != nil {
 		return err
 	}
 	saved, want := sha256.New(), sha256.Sum256(data)

@@ -17,9 +17,9 @@ func (l Language) say(format string, args ...any) string {
 	return fmt.Sprintf(format, args...)
 }
 
-var quotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var quotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\d+`) })
 
-// reason translates one of the engine's own sentences, which may quote a document. Any other text stays as it is.
+// reason translates one of the engine's own sentences, which may quote a document or give a count. Any other text stays as it is.
 func (l Language) reason(text string) string {
 	translated, ok := chinese()[quotation().ReplaceAllString(text, "%s")]
 	if !ok || l != "zh" {
@@ -79,12 +79,19 @@ var chinese = sync.OnceValue(func() map[string]string {
 		"replaced": "替换", "redrafted": "重写全文", "revised": "按意见修改", "restored": "恢复人工修改",
 		"Withheld from the writer": "未向写作模型提供的内容", "Subject": "主题", "Text": "内容",
 		"The model could not say what the task leaves out": "模型未能判断任务要求略去什么", "Nothing was found on it": "没有找到相关内容",
-		"No sentence is in doubt. That does not prove that each is true.":                                      "没有存疑的句子，但这不能证明每句话都属实。",
-		"Choose a sentence, or move with the arrow keys, and its source lines light up.":                       "点选一个句子，或用方向键移动，它的出处就会高亮。",
-		"The task asks for this, and the document lacks it: %s":                                                "任务有这项要求，文档没有做到：%s",
-		"Sentences to check: %d. `sluice report --format html > report.html` shows them beside their sources.": "有 %d 个句子需要核对。运行 `sluice report --format html > report.html` 可以对照出处查看。",
-		"the figure %s is not in the sources":                                                                  "资料中没有数字 %s", "the code %s is not in the sources": "资料中没有代码 %s", "the name %s is not in the sources": "资料中没有名称 %s",
-		"the line %s is not in the sources": "资料中没有这一行：%s", "it has %s where its source has %s": "句中是 %s，而出处是 %s",
+		"No sentence is in doubt. That does not prove that each is true.":                                                                               "没有存疑的句子，但这不能证明每句话都属实。",
+		"Choose a sentence, or move with the arrow keys, and its source lines light up.":                                                                "点选一个句子，或用方向键移动，它的出处就会高亮。",
+		"The task asks for this, and the document lacks it: %s":                                                                                         "任务有这项要求，文档没有做到：%s",
+		"Sentences to check: %d. `sluice report --format html > report.html` shows them beside their sources, and `sluice approve STAGE` accepts them.": "有 %d 个句子需要核对。运行 `sluice report --format html > report.html` 可以对照出处查看，运行 `sluice approve 阶段名` 即表示认可。",
+		"the figure %s is not in the sources":                                                                                                           "资料中没有数字 %s", "the code %s is not in the sources": "资料中没有代码 %s", "the name %s is not in the sources": "资料中没有名称 %s",
+		"the date %s is not in the sources": "资料中没有日期 %s", "the address %s is not in the sources": "资料中没有地址 %s", "the flag %s is not in the sources": "资料中没有选项 %s",
+		"the quotation %s is not in the sources": "资料中没有引文 %s", "its source does not say %s": "出处没有说 %s", "it leaves out the condition %s": "它漏掉了条件 %s", "its source does not have the condition %s": "出处没有 %s 这个条件",
+		"the judge doubts that the sources support it": "评审模型怀疑资料不支持这句话", "flagged": "有出入", "accepted": "已认可", "The source has": "出处是",
+		"it is not in its sources' language, so only figures, code and addresses were compared":                               "它与资料的语言不同，因此只比对了数字、代码和地址",
+		"the references do not fit the model's context, so it read them in %s parts, and wrote from %s of their %s sentences": "参考资料超出模型的上下文长度，因此分 %s 部分读完，写作时用了其中 %s 句（共 %s 句）",
+		"it quoted nothing from %s of those parts":                                                                            "其中有 %s 部分，模型没有摘出任何句子",
+		"Underlined words are not in the nearest source sentences. Above them stand the source's own.":                        "带下划线的词不见于最接近的出处，上方的小字是出处的原词。",
+		"the line %s is not in the sources":                                                                                   "资料中没有这一行：%s", "it has %s where its source has %s": "句中是 %s，而出处是 %s",
 		"few of its words are in the sources": "它的用词大多不见于资料", "the model finds that the sources do not support it": "模型认为资料不支持这句话",
 		"the model is unsure that the sources support it": "模型不确定资料是否支持这句话",
 		"Add a source for it, or remove it":               "请补充出处，或删去这句话", "Say what the source says, or give a better source": "请按资料改写，或给出更好的出处",

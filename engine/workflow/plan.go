@@ -214,6 +214,9 @@ func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 	if s.Mode != "" {
 		s.DraftRules, err = p.Rules.Draft()
 	}
+	if s.Mode != "" && s.Grounding == Close && err == nil {
+		s.Judged, err = p.Rules.judged()
+	}
 	return err
 }
 

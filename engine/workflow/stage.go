@@ -17,6 +17,7 @@ import (
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/exprrule"
+	"sluice.example/sluice/rules/grounding"
 )
 
 // A Spec is a stage as its author wrote it.
@@ -134,6 +135,8 @@ type Stage struct {
 	Checks, Observe []*rules.Rule
 	// DraftRules are those of the [DraftPack] that are on, if a model works on the stage.
 	DraftRules []*rules.Rule
+	// Judged is the rule by which the judge reads each claim under [Close] grounding, and is else nil. Its findings are flags, and fail nothing.
+	Judged *rules.Rule
 	// Demands are what the gate is known to require of the output.
 	Demands exprrule.Demands
 }
@@ -175,6 +178,20 @@ func (s *Stage) MayWrite(name string) bool {
 	return slices.ContainsFunc(s.Writable(), func(glob string) bool {
 		return glob == name || doublestar.MatchUnvalidated(glob, name) || slices.Contains(s.Writes, glob) && (glob == "." || strings.HasPrefix(name, glob+"/"))
 	})
+}
+
+// supportedRule has the judge read each claim.
+const supportedRule = "supported"
+
+// Flagging names the rules whose findings are the flags of the stage's documents.
+func (s *Stage) Flagging() []string {
+	switch {
+	case s.Mode == "" || s.Grounding == Off || len(s.References) == 0 && s.Template == "":
+		return nil
+	case s.Grounding == Close:
+		return []string{grounding.Rule, supportedRule}
+	}
+	return []string{grounding.Rule}
 }
 
 // DraftRule returns one of the stage's DraftRules, or nil.

@@ -109,23 +109,15 @@ func TestFindingsStandWhereTheySay(t *testing.T) {
 	pieces := strings.Split("utilise|in order|to|登陆|İ|\n|\r\n|\n\n| |\t|# |- |> |`|```|\"|“|”|**|$|19|1,000|.|-|--x|a_b|三|倍|v2|[|](u)|\\|&amp;|<b>|…", "|")
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(r, "pieces"), "")
-		for _, c := range []struct {
-			sdk.Checker
-			args string
-		}{{terms, houseTerms}, {grounded, ""}} {
-			findings, err := c.Check(trial{text: text, args: c.args, source: "Nothing."}.pass(t, c.Facts))
-			if err != nil {
-				r.Fatal(err)
-			}
-			p := newPage(text)
-			for _, f := range findings {
-				if !strings.HasPrefix(p.raw[p.offsetOf(f.Line, f.Column):], f.Actual) {
-					r.Fatalf("%s: %+v", c.Name, f)
-				}
-			}
+		findings, err := terms.Check(trial{text: text, args: houseTerms}.pass(t, terms.Facts))
+		if err != nil {
+			r.Fatal(err)
 		}
-		if findings, _ := grounded.Check(trial{text: text, source: text + "\n"}.pass(t, nil)); len(findings) > 0 {
-			r.Fatalf("a text is not grounded in itself: %+v", findings)
+		p := newPage(text)
+		for _, f := range findings {
+			if !strings.HasPrefix(p.raw[p.offsetOf(f.Line, f.Column):], f.Actual) {
+				r.Fatalf("%+v", f)
+			}
 		}
 	})
 }

@@ -22,6 +22,10 @@ var covered = sdk.Checker{
 	Check: eachDocument(coveredArgs{}, checkCovered),
 }
 
+const mostEvidence = 100 // This limit is for each document.
+
+var errNoSources = errors.New("there are no sources; name them with the rule's context, or the stage's references")
+
 type coveredArgs struct {
 	Match string `json:"match"`
 }

@@ -11,7 +11,7 @@ import (
 func main() {
 	sdk.Main(sdk.Module{
 		Name: "std", Version: "1.0.0", License: "MIT",
-		Checkers: []sdk.Checker{repetition, grounded, covered, terms, readability, jsonSchema, codeSyntax},
+		Checkers: []sdk.Checker{repetition, covered, terms, readability, jsonSchema, codeSyntax},
 		Tools:    []sdk.Tool{countWords, extractSections},
 	})
 }

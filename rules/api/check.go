@@ -141,6 +141,9 @@ type Finding struct {
 // Weight says how much there is to mend: by how many a count misses its limit, or else 1.
 func (f Finding) Weight() int { return max(1, f.Shortfall, f.Excess) }
 
+// PlainAnswers is the kind of the evidence that a model's scores were made with no log-probabilities.
+const PlainAnswers = "plain answers"
+
 // Where is a place relative to a finding. Empty is anywhere within the finding, which is the whole document if it has no line.
 type Where string
 

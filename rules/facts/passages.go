@@ -32,3 +32,6 @@ func Passages(name, text string) (passages []Piece, err error) {
 	}
 	return passages, err
 }
+
+// OpensWithLabel reports whether a line starts as one of a transcript or a form does.
+func OpensWithLabel(line string) bool { return speaker().MatchString(line) }

@@ -27,6 +27,7 @@ type Figure struct {
 	follows follower
 	version bool // Version says that a name or "v" comes before it, so 1.20 is not 1.2.
 	half    half
+	isTime  bool
 	// rangeUnit is the unit at the end of the range that it opens, as in "3 to 5 pounds".
 	rangeUnit string
 }
@@ -55,7 +56,7 @@ func (f Figure) Supports(claim Figure) bool {
 }
 
 // Casual reports a number in words that need be no fact: the writer's own count in "two ways", or the idiom "one day".
-func (f Figure) Casual() bool { return f.digits == "" && (f.Unit == "" || f.Value == "1") }
+func (f Figure) Casual() bool { return f.digits == "" && !f.isTime && (f.Unit == "" || f.Value == "1") }
 
 // All yields the figures of a text in order. Digits inside a name, as in x86, are none.
 func All(text string) iter.Seq[Figure] {
@@ -65,7 +66,8 @@ func All(text string) iter.Seq[Figure] {
 		for at := 0; at < len(text); {
 			c, size := utf8.DecodeRuneInString(r.lower[at:])
 			isVersion := previous == 'v' && isDigit(c) && !inWord(lastRune(text[:at-1]))
-			if !inWord(previous) || isVersion || api.Unspaced(c) {
+			isTimestamp := previous == 't' && isDigit(c) && isDigit(lastRune(text[:at-1])) // The time of 2026-03-04T02:12 follows its T.
+			if !inWord(previous) || isVersion || isTimestamp || api.Unspaced(c) {
 				if f, ok := r.figureAt(at); ok {
 					f.rangeUnit = r.unitOfRange(f)
 					if !yield(f) {

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kljensen/snowball/english"
+
 	"sluice.example/sluice/rules/api"
 )
 
@@ -24,9 +26,8 @@ func Terms(text string) map[string]bool {
 	previous, previousEnd := "", -1
 	for at, word := range api.Words(text) {
 		if r, _ := utf8.DecodeRuneInString(word); !api.Unspaced(r) {
-			word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "'s"), "’s")
-			if !slices.Contains(stopWords, word) {
-				terms[stem(word)] = true
+			if term := Term(word); term != "" {
+				terms[term] = true
 			}
 			continue
 		}
@@ -38,17 +39,18 @@ func Terms(text string) map[string]bool {
 	return terms
 }
 
-// stem is crude, but makes one term of "use", "using" and "usage", or "install" and "installation".
-func stem(word string) string {
-	for _, suffix := range []string{"ation", "ing", "age", "ies", "ed", "es", "ys", "s", "e", "y"} {
-		if rest, ok := strings.CutSuffix(word, suffix); ok && len(rest) >= 2 {
-			word = rest
-			if (suffix == "ed" || suffix == "ing") && len(rest) > 3 && rest[len(rest)-1] == rest[len(rest)-2] && !strings.ContainsRune("lsf", rune(rest[len(rest)-1])) {
-				word = rest[:len(rest)-1] // This turns "tagged" into "tag".
-			}
-			break
-		}
+// Term returns the stem of a word that is written with spaces around it, or "" if the word says nothing of a subject.
+func Term(word string) string {
+	word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "'s"), "’s")
+	if slices.Contains(stopWords, word) {
+		return ""
 	}
+	return stem(word)
+}
+
+// stem also drops what follows the first six letters, so that "electric" and "electrician" are one term.
+func stem(word string) string {
+	word = english.Stem(word, true)
 	if letters := []rune(word); len(letters) > 6 {
 		return string(letters[:6])
 	}

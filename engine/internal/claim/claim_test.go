@@ -9,7 +9,7 @@ import (
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/grounding"
 )
 
 const notes = `# Harbour 2.4
@@ -38,7 +38,7 @@ func TestVerdicts(t *testing.T) {
 	const yes, no = 7, -5
 	// ´ stands for a backquote.
 	backquoted := strings.NewReplacer("´", "`")
-	sources, err := NewSources([]prompt.Source{{Path: "notes.md", Text: backquoted.Replace(notes)}})
+	sources, err := grounding.NewSources([]grounding.File{{Path: "notes.md", Text: backquoted.Replace(notes)}}, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,36 +46,35 @@ func TestVerdicts(t *testing.T) {
 		text         string
 		odds         steadyJudge
 		kind, reason string
-		isFalse      bool
 	}{
-		{"A licence costs $12,000.", yes, Supported, "", false},
-		{"Harbour 2.4 has a warranty of 2 years.", yes, Supported, "", false},
-		{"The warranty lasts 9 years.", yes, Unverifiable, `"9 years" is not in`, true},
-		{"The warranty lasts 9 years.", no, Contradicted, `"9 years" is not in`, true},
-		{"The ratio was 15.", yes, Unverifiable, `"15"`, true},
-		{"The low was -5 degrees.", yes, Unverifiable, `"-5 degrees"`, true},
-		{"The work ends on 25 October.", yes, Unverifiable, `"25" where its source has "18"`, true},
-		{"We welcome all 62 of our new members.", yes, Unverifiable, `"62" where its source has "14"`, true},
-		{"Uptown the vans made 10 drops, and the bikes made 7.", yes, Supported, "", false},
-		{"The flag ´--wipe´ deletes the backup files.", yes, Unverifiable, `code "--wipe"`, true},
-		{"The flag restores the backup files.", no, Contradicted, "the model finds", true},
-		{"So Maria Jones retires.", yes, Unverifiable, `name "Jones"`, false},
-		{"Doctors agree that tea is good for the heart.", yes, Unverifiable, FewWords, false},
-		{"We are sorry that the warranty lasts 9 years.", yes, Unverifiable, `"9 years"`, true},
-		{"Dear members,", no, NoClaim, "", false},
-		{"We are sorry for any trouble that this has caused you.", no, NoClaim, "", false},
-		{"Does it cost $5?", no, NoClaim, "", false},
-		{"Here is what you need to know:", no, NoClaim, "", false},
-		{"感谢您的理解与配合！", no, NoClaim, "", false},
-		{"其余 5 个缺陷 5 月 27 日前修完。", yes, Supported, "", false},
-		{"其余缺陷 6 月 27 日前修完。", yes, Unverifiable, `"6" where its source has "5"`, true},
+		{"A licence costs $12,000.", yes, Supported, ""},
+		{"Harbour 2.4 has a warranty of 2 years.", yes, Supported, ""},
+		{"The warranty lasts 9 years.", yes, Unverifiable, `"9 years" is not in`},
+		{"The warranty lasts 9 years.", no, Contradicted, `"9 years" is not in`},
+		{"The ratio was 15.", yes, Unverifiable, `"15"`},
+		{"The low was -5 degrees.", yes, Unverifiable, `"-5 degrees"`},
+		{"The work ends on 25 October.", yes, Unverifiable, `"25 October" where its source has "18 October"`},
+		{"We welcome all 62 of our new members.", yes, Unverifiable, `"62" where its source has "14"`},
+		{"Uptown the vans made 10 drops, and the bikes made 7.", yes, Supported, ""},
+		{"The flag ´--wipe´ deletes the backup files.", yes, Unverifiable, `flag "--wipe"`},
+		{"The flag restores the backup files.", no, Contradicted, "the model finds"},
+		{"So Maria Jones retires.", yes, Unverifiable, `name "Maria Jones"`},
+		{"Doctors agree that tea is good for the heart.", yes, Unverifiable, grounding.FewWords},
+		{"We are sorry that the warranty lasts 9 years.", yes, Unverifiable, `"9 years"`},
+		{"Dear members,", no, NoClaim, ""},
+		{"We are sorry for any trouble that this has caused you.", no, NoClaim, ""},
+		{"Does it cost $5?", no, NoClaim, ""},
+		{"Here is what you need to know:", no, NoClaim, ""},
+		{"感谢您的理解与配合！", no, NoClaim, ""},
+		{"其余 5 个缺陷 5 月 27 日前修完。", yes, Supported, ""},
+		{"其余缺陷 6 月 27 日前修完。", yes, Unverifiable, `"6 月 27 日" is not in`},
 	} {
 		text := backquoted.Replace(c.text)
-		pieces, _ := facts.Pieces("a.md", text, false)
+		statements, _ := sources.Compare("a.md", text)
 		checker := &Checker{Sources: sources, Judge: c.odds, Threshold: DefaultThreshold, Opening: prompt.Opening{Notes: []prompt.Source{{Text: notes}}}}
-		v, err := checker.Check(t.Context(), "", pieces[0], text)
-		if err != nil || v.Kind != c.kind || !strings.Contains(v.Reason, c.reason) || v.False != c.isFalse || v.Doubted() != (v.Score < DefaultThreshold) {
-			t.Errorf("%q at odds %v: %s, false %t, score %v: %s; %v", text, c.odds, v.Kind, v.False, v.Score, v.Reason, err)
+		v, err := checker.Check(t.Context(), "", statements[0])
+		if err != nil || v.Kind != c.kind || !strings.Contains(v.Reason, c.reason) || v.Doubted() != (v.Score < DefaultThreshold) {
+			t.Errorf("%q at odds %v: %s, score %v: %s; %v", text, c.odds, v.Kind, v.Score, v.Reason, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package claim
 import (
 	"math"
 
+	"sluice.example/sluice/rules/grounding"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -20,21 +21,19 @@ var (
 const surest = 12
 
 // score is the chance that a statement is supported, were true and false ones equally common.
-func score(r reading, answer *Answer) float64 {
+func score(s grounding.Statement, answer Answer) float64 {
 	w := spacedWeights
-	if wording.IsChinese(r.text) {
+	if wording.IsChinese(s.Text) {
 		w = chineseWeights
 	}
-	logit := w.bias + w.overlap*r.Overlap
-	if r.foreign {
+	logit := w.bias + w.overlap*s.Overlap
+	if s.IsForeign {
 		logit = 0
 	}
-	if answer != nil {
-		odds := max(-surest, min(answer.Odds, surest))
-		if answer.Plain {
-			odds *= surest
-		}
-		logit += w.odds * odds
+	odds := max(-surest, min(answer.Odds, surest))
+	if answer.Plain {
+		odds *= surest
 	}
+	logit += w.odds * odds
 	return 1 / (1 + math.Exp(-logit))
 }

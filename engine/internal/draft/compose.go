@@ -30,6 +30,8 @@ func (w *Writer) FirstRequest() (chat.Request, error) {
 	switch {
 	case err != nil:
 		return chat.Request{}, err
+	case !w.fits() && w.room() > leastRoom:
+		return w.readRequest(partsOf(w.sources.Passages, min(longestPart, w.room()))[0], w.titles(), 2), nil
 	case w.Mode == workflow.Sections && len(w.outline.Headings) == 0:
 		return w.outlineRequest(), nil
 	case w.isOneCall():
@@ -45,7 +47,7 @@ func (w *Writer) aim() int {
 		return w.aimed
 	}
 	least, most, material := w.Demands.MinWords, w.Demands.MaxWords, 0
-	for _, note := range w.opening.Notes {
+	for _, note := range w.Brief.References {
 		material += api.CountWords(note.Text)
 	}
 	aim := least + max(least/5, leastAbove)
@@ -76,18 +78,13 @@ func (w *Writer) correctAim(draft string) {
 // tokensFor is generous: a Chinese character can be two tokens, and code and markup are no words.
 func tokensFor(words int) int { return 2*words + 400 }
 
-// fits reports whether the notes leave room in the window for the document.
-func (w *Writer) fits() bool {
-	return w.opening.Tokens()+prompt.Tokens(w.Brief.Task)+min(tokensFor(max(w.aim(), usualSection)), w.Window/2) <= w.Window
-}
-
 // isShort reports whether a model writes so many words in one call.
 func (w *Writer) isShort(words int) bool {
 	return words <= longestCall || w.opening.Chinese && words <= longestCall*4/3 // Each character counts as a word.
 }
 
 func (w *Writer) isOneCall() bool {
-	return w.Mode != workflow.Sections || !w.bySections && w.isShort(w.aim()) && w.fits()
+	return w.Mode != workflow.Sections || !w.bySections && w.isShort(w.aim())
 }
 
 // compose drafts the document afresh. Results are the gate's on the last draft, if there was one.

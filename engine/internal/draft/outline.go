@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -35,18 +34,8 @@ func (w *Writer) settleOutline(ctx context.Context) error {
 	return errors.New("the model proposed no usable outline; give the stage a template, or a has_sections check")
 }
 
-// outlineRequest shows the references if they fit, and else the start of passages from all over them.
 func (w *Writer) outlineRequest() chat.Request {
-	const sampled = 24
-	opening, passages := w.opening, w.checker.Sources.Passages
-	if !w.fits() {
-		var lines []string
-		for i := range min(len(passages), sampled) {
-			lines = append(lines, fmt.Sprintf("%.70s", passages[i*len(passages)/min(len(passages), sampled)].Text))
-		}
-		opening.Notes = []prompt.Source{{Text: strings.Join(lines, "\n")}}
-	}
-	return chat.Request{Messages: opening.With(w.instruction("outline", question{})), Format: json.RawMessage(outlineFormat), MaxTokens: 300}
+	return chat.Request{Messages: w.opening.With(w.instruction("outline", question{})), Format: json.RawMessage(outlineFormat), MaxTokens: 300}
 }
 
 // titlesIn reads a list too, since a server may ignore the format. A title holds no markup.

@@ -41,8 +41,8 @@ type question struct {
 
 // instruction puts a question in the task's language. The rules stand before the task, since a small model answers what it read last.
 func (w *Writer) instruction(name string, q question) string {
-	q.Brief, q.Grounded = w.Brief, w.isGrounded()
-	q.Foreign = w.checker.Sources.Chinese != w.opening.Chinese
+	q.Brief, q.Grounded = w.Brief, w.IsGrounded()
+	q.Foreign = len(w.sources.Passages) > 0 && w.sources.IsChinese() != w.opening.Chinese
 	if !facts.IsProse(w.path()) {
 		q.Data = w.path()
 	}
@@ -140,7 +140,7 @@ func TooLong(stage *engine.Stage, tokens, window int) error {
 	largest, cure := "", "shorten the task"
 	if files := slices.Concat(stage.Brief.References, stage.Brief.Outline.Templates); len(files) > 0 {
 		file := slices.MaxFunc(files, func(a, b workflow.File) int { return len(a.Text) - len(b.Text) })
-		largest, cure = fmt.Sprintf(" (%s is %d of them)", file.Path, prompt.Tokens(file.Text)), "give the stage an outline so that it is written a section at a time"
+		largest, cure = fmt.Sprintf(" (%s is %d of them)", file.Path, prompt.Tokens(file.Text)), "shorten the task or the template"
 		if stage.Mode == workflow.Tools {
 			cure = "take that file out of references, so that the model reads it a page at a time"
 		}

@@ -100,24 +100,7 @@ func (w *Writer) restoreEdits(d *document) {
 			change(reworded.Start, reworded.End, source)
 			continue
 		}
-		lineStart := strings.LastIndexByte(w.Draft[:p.Block], '\n') + 1
-		at, text := len(strings.TrimRight(d.text, "\n")), "\n\n"+w.Draft[lineStart:p.Block]+source
-		if i == 0 {
-			at, text = 0, text[2:]+"\n\n"
-		}
-		for j := i - 1; j >= 0; j-- {
-			if before, ok := w.mostLike(old[j], d.text); ok {
-				at = before.End
-				if j == i-1 && (old[j].Block == p.Block || old[j].Item >= 0 && p.Item >= 0 || p.Kind == facts.TableRow) {
-					text = w.Draft[old[j].End:p.End]
-				} else if j < i-1 && (i+1 == len(old) || old[i+1].Kind == facts.Heading) {
-					at = w.sectionEnd(d.text, at)
-				} else {
-					at += strings.Index(d.text[at:]+"\n\n", "\n\n")
-				}
-				break
-			}
-		}
+		at, text := w.placeFor(old, i, d.text)
 		change(at, at, text)
 	}
 	for _, p := range slices.Backward(w.piecesOf(d.text)) {
@@ -133,6 +116,27 @@ func (w *Writer) restoreEdits(d *document) {
 		}
 	}
 	d.text = strings.TrimSpace(d.text) + "\n"
+}
+
+// placeFor returns where in a revision a piece of the old document belongs, and that piece with what must go around it.
+func (w *Writer) placeFor(old []facts.Piece, i int, revision string) (at int, text string) {
+	p := old[i]
+	text = w.Draft[strings.LastIndexByte(w.Draft[:p.Block], '\n')+1:p.Block] + w.Draft[p.Start:p.End]
+	if i == 0 {
+		return 0, text + "\n\n"
+	}
+	for j := i - 1; j >= 0; j-- {
+		switch before, ok := w.mostLike(old[j], revision); {
+		case !ok:
+		case j == i-1 && (old[j].Block == p.Block || old[j].Item >= 0 && p.Item >= 0 || p.Kind == facts.TableRow):
+			return before.End, w.Draft[old[j].End:p.End]
+		case j < i-1 && (i+1 == len(old) || old[i+1].Kind == facts.Heading):
+			return w.sectionEnd(revision, before.End), "\n\n" + text
+		default:
+			return before.End + strings.Index(revision[before.End:]+"\n\n", "\n\n"), "\n\n" + text
+		}
+	}
+	return len(strings.TrimRight(revision, "\n")), "\n\n" + text
 }
 
 // sectionEnd returns where the last text before the next heading ends.

@@ -19,6 +19,13 @@ func (w *Writer) written() []workflow.Heading {
 	return slices.DeleteFunc(slices.Clone(w.outline.Headings), func(h workflow.Heading) bool { return h.Bare })
 }
 
+func (w *Writer) titles() (titles []string) {
+	for _, h := range w.written() {
+		titles = append(titles, h.Title)
+	}
+	return titles
+}
+
 // composeSections lays out the outline, and has the model write under each heading in one conversation.
 func (w *Writer) composeSections(ctx context.Context, broken []string) (string, error) {
 	parts := []string{strings.TrimSpace(w.outline.FrontMatter)}
@@ -36,7 +43,7 @@ func (w *Writer) composeSections(ctx context.Context, broken []string) (string, 
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n") + "\n", nil
 }
 
-// composeSection also returns the conversation with its turn added. One that no longer fits starts again, on fewer notes if it must.
+// composeSection also returns the conversation with its turn added. One that no longer fits starts again.
 func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns []chat.Message, broken []string) (string, []chat.Message, error) {
 	request := chat.Request{Messages: w.sectionTurn(turns, h, broken), MaxTokens: tokensFor(2 * max(w.shareOf(h), usualSection)), Variation: w.round}
 	request.Stop = func(text string) bool {
@@ -52,9 +59,6 @@ func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns [
 	switch tooLong := errors.Is(err, chat.ErrTooLong); {
 	case tooLong && turns != nil:
 		return w.composeSection(ctx, h, nil, broken)
-	case tooLong && w.fits() && w.opening.Notes != nil:
-		w.Window = w.opening.Tokens()
-		return w.composeSection(ctx, h, nil, broken)
 	case tooLong:
 		return "", nil, fmt.Errorf("%w: a call for section %q needs about %d tokens; raise model.context, or shorten the task", err, h.Title, prompt.Estimate(request))
 	}
@@ -62,7 +66,7 @@ func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns [
 	if reply.Cut && !strayed {
 		body = body[:max(0, strings.LastIndex(body, "\n\n"))] // Its last paragraph is unfinished.
 	}
-	if !w.fits() {
+	if len(w.sectionNotes) > 0 {
 		return body, nil, err
 	}
 	return body, append(request.Messages, chat.Message{Role: "assistant", Content: prompt.Inert(h.Markdown + "\n\n" + body)}), err
@@ -91,21 +95,18 @@ func (w *Writer) sectionIn(reply string, h workflow.Heading) (body string, stray
 
 func (w *Writer) sectionTurn(turns []chat.Message, h workflow.Heading, broken []string) []chat.Message {
 	const mostTopics = 8
-	q := question{Broken: broken, Heading: h, Aim: w.shareOf(h)}
-	for _, other := range w.written() {
-		q.Titles = append(q.Titles, other.Title)
-	}
+	q := question{Broken: broken, Heading: h, Aim: w.shareOf(h), Titles: w.titles()}
 	for _, p := range w.linked(h) {
-		if len(p.Under) > 0 && !slices.Contains(q.Topics, p.Under[len(p.Under)-1].Text) && len(q.Topics) < mostTopics {
-			q.Topics = append(q.Topics, p.Under[len(p.Under)-1].Text)
+		if p.Kind == facts.Heading && !slices.Contains(q.Topics, p.Text) && len(q.Topics) < mostTopics {
+			q.Topics = append(q.Topics, p.Text)
 		}
 	}
 	if turns != nil {
 		return append(slices.Clip(turns), chat.Message{Role: "user", Content: w.instruction("section", q)})
 	}
 	opening := w.opening
-	if !w.fits() {
-		opening.Notes, q.Topics, w.excerpted = w.notesFor(h), nil, true
+	if notes, ok := w.sectionNotes[h.Title]; ok {
+		opening.Notes, q.Topics = notes, nil
 	}
 	return opening.With(w.instruction("first", q))
 }

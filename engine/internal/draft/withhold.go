@@ -84,7 +84,7 @@ func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, e
 	if kept, ok := judge.Answer(key); !ok || json.Unmarshal(kept, &answer) != nil {
 		reply, err := judge.Ask(ctx, "find what to leave out", request)
 		if err == nil {
-			_ = json.Unmarshal([]byte(prompt.Unwrap(reply.Text, "json")), &answer) // Any other reply leaves the list nil.
+			_ = prompt.DecodeJSON(reply.Text, &answer) // Any other reply leaves the list nil.
 			err = judge.Answered(key, json.RawMessage(prompt.JSON(answer)))
 		}
 		if err != nil {

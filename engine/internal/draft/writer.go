@@ -10,7 +10,6 @@ import (
 
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/chat"
-	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
@@ -18,6 +17,7 @@ import (
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/grounding"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -39,15 +39,19 @@ type Writer struct {
 	// Models are tried in order. OnStall is told when one hands the work to the next.
 	Models  []*repair.Model
 	OnStall func()
-	Judge   chat.Judge
 
 	outline workflow.Outline
 	opening prompt.Opening
-	checker *claim.Checker
+	sources *grounding.Sources
+	// links has the passages that each section links to, by its title. SectionNotes has them as notes, if the references do not fit.
+	links        map[string][]*grounding.Passage
+	sectionNotes map[string][]prompt.Source
+	// notes tell a reader how the references were read.
+	notes []string
 	// model has the work, and round counts the drafts before this one.
 	model, round int
-	// bySections says that the model did not follow the outline in one call. Excerpted says that it was not shown all of the references.
-	bySections, excerpted bool
+	// bySections says that the model did not follow the outline in one call, or that each section has its own notes.
+	bySections bool
 	// aimed is the length to ask for, once a draft has shown how far the model strays from it.
 	aimed int
 }
@@ -62,30 +66,14 @@ type document struct {
 
 func (w *Writer) path() string { return w.Outputs[0] }
 
-func (w *Writer) prepare() error {
-	w.outline = w.Brief.Outline
+func (w *Writer) prepare() (err error) {
+	w.outline, w.links = w.Brief.Outline, map[string][]*grounding.Passage{}
 	w.opening = prompt.Opening{System: w.System, Chinese: wording.IsChinese(w.Brief.Within + w.Brief.Task)}
 	for _, file := range w.Brief.References {
 		w.opening.Notes = append(w.opening.Notes, prompt.Source{Path: file.Path, Text: file.Text})
 	}
-	sources, err := claim.NewSources(w.opening.Notes)
-	w.checker = &claim.Checker{Sources: sources, Given: w.given(), Opening: w.opening, Threshold: doubtThreshold, Drafting: true}
-	if w.Grounding == workflow.Close {
-		w.checker.Judge = w.Judge
-	}
+	w.sources, err = w.Sources()
 	return err
-}
-
-// given returns all that the model is told besides the references.
-func (w *Writer) given() string {
-	texts := []string{w.Brief.Within, w.Brief.Task, w.Brief.Rejection}
-	for _, file := range w.outline.Templates {
-		texts = append(texts, file.Text)
-	}
-	for _, rule := range w.Checks {
-		texts = append(texts, rule.Description)
-	}
-	return strings.Join(texts, "\n")
 }
 
 // Write makes attempts until the gate passes or none is left.
@@ -97,14 +85,14 @@ func (w *Writer) Write(ctx context.Context) error {
 	for isOld := last != "" && !w.Rejected(); w.Open(); isOld = false {
 		d, err := document{text: last}, error(nil)
 		if !isOld {
-			d, err = w.next(ctx, last, results)
+			d, err = w.readAndDraft(ctx, last, results)
 			if err == nil {
 				err = w.KeepFirst(d.first)
 			}
 			w.round++
 		}
 		if err == nil && !d.cut {
-			err = w.repair(ctx, &d)
+			err = w.repair(ctx, w.path(), &d)
 		}
 		if err != nil {
 			return err
@@ -127,6 +115,22 @@ func (w *Writer) Write(ctx context.Context) error {
 	return nil
 }
 
+// readAndDraft returns a new draft from notes that fit. If the server finds that they do not after all, it reads the references again for fewer.
+func (w *Writer) readAndDraft(ctx context.Context, last string, results []rules.Result) (d document, err error) {
+	const tries = 3
+	for try := 1; ; try++ {
+		if err = w.read(ctx); err != nil {
+			return d, err
+		}
+		d, err = w.next(ctx, last, results)
+		notes := w.opening.Tokens()
+		if !errors.Is(err, chat.ErrTooLong) || try == tries || notes < w.Window/4 {
+			return d, err
+		}
+		w.Window, w.notes = w.Window-w.room()+notes*2/3, nil
+	}
+}
+
 // next returns a new draft. A person's request revises the document that they read, and data is mended and not replaced.
 // Other prose is written afresh, since a small model that is shown its old draft sends it back.
 func (w *Writer) next(ctx context.Context, last string, results []rules.Result) (d document, err error) {
@@ -146,85 +150,10 @@ func (w *Writer) next(ctx context.Context, last string, results []rules.Result) 
 	return d, err
 }
 
-// repair mends the findings of the rules that cost nothing to run. If that leaves none, it goes on to those that need a judge.
-func (w *Writer) repair(ctx context.Context, d *document) error {
-	if strings.TrimSpace(d.text) == "" {
-		return nil
-	}
-	loop := repair.Loop{Path: w.path(), Models: w.Models[w.model:], Tries: repairTries, Kept: w.Edits.Wrote, Task: w.given()}
-	if !facts.IsProse(w.path()) {
-		loop.Models = nil
-	}
-	loop.Prompt = w.whole(nil)
-	if !w.fits() {
-		loop.Prompt = prompt.Opening{System: w.System, Chinese: w.opening.Chinese}.With(w.instruction("whole", question{}))
-	}
-	for _, note := range w.opening.Notes {
-		if w.isGrounded() {
-			loop.Sources += "\n" + note.Text
-		}
-	}
-	for _, judged := range []bool{false, true} {
-		loop.Check = func(ctx context.Context, text string) (repair.Verdict, error) { return w.check(ctx, text, judged) }
-		result, err := loop.Run(ctx, d.text)
-		if errors.Is(err, repair.ErrUnjudged) {
-			return nil // The gate says why.
-		} else if err = errors.Join(err, result.Unasked); err != nil {
-			return err
-		}
-		d.text, d.changes = result.Text, append(d.changes, repairsOf(result.Changes)...)
-		if len(result.Left) > 0 || !w.mendsDepartures() && !rules.Asks(w.Checks) {
-			break
-		}
-	}
-	return nil
-}
-
-func (w *Writer) check(ctx context.Context, text string, judged bool) (repair.Verdict, error) {
-	results, err := w.Try(ctx, text, judged)
-	if err != nil {
-		return repair.Verdict{}, err
-	}
-	results = slices.DeleteFunc(results, func(r rules.Result) bool { return r.Status == rules.Fail && !r.Blocks() })
-	verdict, err := repair.VerdictOf(w.path(), w.Checks, results)
-	if err == nil && judged && w.mendsDepartures() {
-		var departures []repair.Finding
-		departures, err = w.departures(ctx, text)
-		verdict.Findings = append(verdict.Findings, departures...)
-	}
-	return verdict, err
-}
-
-func repairsOf(changes []repair.Change) (repairs []journal.Repair) {
-	for _, c := range changes {
-		var names []string
-		for _, f := range c.Findings {
-			if !slices.Contains(names, f.Rule) {
-				names = append(names, f.Rule)
-			}
-		}
-		kind := journal.Replaced
-		switch {
-		case c.After == "":
-			kind = journal.Cut
-		case c.Before == "":
-			kind = journal.Added
-		case c.ByModel:
-			kind = journal.Rewritten
-		}
-		repairs = append(repairs, journal.Repair{Kind: kind, Rule: strings.Join(names, "; "), Before: c.Before, After: c.After})
-	}
-	return repairs
-}
-
-func (w *Writer) submit(ctx context.Context, d document) (_ []rules.Result, err error) {
-	draft := engine.Draft{Text: d.text}
+func (w *Writer) submit(ctx context.Context, d document) ([]rules.Result, error) {
+	draft := engine.Draft{Text: d.text, Repairs: d.changes, Notes: w.notes}
 	if d.cut {
 		draft.Faults = []api.Finding{cutOff}
-	}
-	draft.Review, draft.Trace, err = w.review(ctx, d)
-	if err != nil {
-		return nil, err
 	}
 	return w.Submit(ctx, draft)
 }

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,12 @@ func Unwrap(reply, format string) string {
 	reply = strings.ReplaceAll(strings.ToValidUTF8(reply, ""), "\x00", "")
 	reply = strings.ReplaceAll(reply, "\r\n", "\n")
 	return strings.TrimSpace(unfence(strings.TrimSpace(Unmark(Unthink(reply))), format))
+}
+
+// DecodeJSON reads the first JSON object in a reply, whatever the model has said around it.
+func DecodeJSON(reply string, into any) error {
+	reply = Unwrap(reply, "json")
+	return json.NewDecoder(strings.NewReader(reply[max(0, strings.IndexByte(reply, '{')):])).Decode(into)
 }
 
 // thinkingTags are the pairs of tags in which models write their reasoning.

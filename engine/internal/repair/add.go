@@ -189,9 +189,6 @@ func isTitle(text string) bool {
 // usableEnds returns the offsets at which a reply may be ended. It stops at a sentence that repeats the document or the task,
 // makes up a figure or is cut off, and at a new heading. The literal alone is not enough.
 func (a *addition) usableEnds(text string, cut bool) (ends []int) {
-	const repeated, echoed, longer = 0.7, 0.5, 6
-	task, sourced := wording.Terms(a.Prompt[len(a.Prompt)-1].Content), wording.Terms(a.Sources)
-	maps.DeleteFunc(task, func(term string, _ bool) bool { return sourced[term] })
 	var said []map[string]bool
 	for _, p := range a.version.pieces() {
 		said = append(said, wording.Terms(p.Text))
@@ -202,11 +199,7 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 	pieces := piecesOf(a.Path, "\n"+text)
 	for i, p := range pieces {
 		terms, end := wording.Terms(p.Text), p.End-1
-		isRepeat := len(terms) > 1 && slices.ContainsFunc(said, func(other map[string]bool) bool { return wording.Shared(terms, other) >= repeated })
-		isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed
-		isInvented := a.Sources != "" && wording.Invention(p.Text, a.known()+a.version.text) != ""
-		isAstray := p.Kind == facts.Heading && (i > 0 || a.plain) || a.isInline() && strings.Contains(text[:end], "\n") || a.plain && (p.Item >= 0 || len(terms) == 0)
-		if isRepeat && p.Kind == facts.Sentence || isEcho || isInvented || isAstray || cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) {
+		if !a.isNew(p, said) || a.isAstray(p, i, text[:end]) || cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) {
 			break
 		}
 		if strings.Count(text[:end], `"`) == 1 && strings.HasSuffix(text[:end], `"`) && a.lead == "" { // It closes a mark that opened the draft.
@@ -219,4 +212,19 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 		}
 	}
 	return ends
+}
+
+// isNew reports whether a piece of a reply says something of its own: it does not repeat what has been said, the task or the rule, and makes up no figure.
+func (a *addition) isNew(p facts.Piece, said []map[string]bool) bool {
+	const repeated, echoed, longer = 0.7, 0.5, 6
+	terms, task, sourced := wording.Terms(p.Text), wording.Terms(a.Prompt[len(a.Prompt)-1].Content), wording.Terms(a.Sources)
+	maps.DeleteFunc(task, func(term string, _ bool) bool { return sourced[term] })
+	isRepeat := p.Kind == facts.Sentence && len(terms) > 1 && slices.ContainsFunc(said, func(other map[string]bool) bool { return wording.Shared(terms, other) >= repeated })
+	isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed || a.echoes(a.version, p.Text, a.finding)
+	return !isRepeat && !isEcho && (a.Sources == "" || wording.Invention(p.Text, a.known()+a.version.text) == "")
+}
+
+// isAstray reports whether the piece at an index of a reply, which it ends so far, is of a kind that does not belong in the slot.
+func (a *addition) isAstray(p facts.Piece, i int, sofar string) bool {
+	return p.Kind == facts.Heading && (i > 0 || a.plain) || a.isInline() && strings.Contains(sofar, "\n") || a.plain && (p.Item >= 0 || len(wording.Terms(p.Text)) == 0)
 }

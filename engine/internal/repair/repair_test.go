@@ -50,6 +50,7 @@ func TestEachMove(t *testing.T) {
 		"nor is a letter of another script":       {`not (text contains "c")`, "The old clock is slow.\n", "The old \u0441lo\u0441k is slow.", "The old clock is slow.\n"},
 		"a break goes between paragraphs":         {`len(split(raw, "---")) == 3`, "Go on.\n\nStop here.\n\nSit.\n", "", "Go on.\n\n---\n\nStop here.\n\n---\n\nSit.\n"},
 		"a literal is not most of a document":     {`trim(text) endsWith "Can I help you further?"`, "No.\n", "", "No.\n"},
+		"talk of the rule is no addition":         {`len(list_items) >= 2`, "Take these.\n\n- Some tea.\n", "- Now len(list_items) is two.", "Take these.\n\n- Some tea.\n"},
 		"an invented figure is no repair":         {`avoid("some")`, "Wait some minutes before opening it.\n", "Wait 5 minutes before opening it.", "Wait some minutes before opening it.\n"},
 		"a sentence may not become a heading":     {`avoid("really")`, "It is really hot today.\n", "# It is hot today.", "It is really hot today.\n"},
 		"a remark before the new text is dropped": {`avoid("really")`, "It is really hot.\n", "Here it is:\nIt is hot.", "It is hot.\n"},

@@ -19,6 +19,9 @@ func (w *rewriting) keepsSubstance(text string) bool {
 	// Rest is the old text less the words at fault, and said has all that the new one may draw on.
 	rest, said, excused := w.shown, w.shown, text
 	for _, f := range w.targets {
+		if w.echoes(w.version, text, f) {
+			return false
+		}
 		said += " " + f.Suggestion + " " + f.Expected + " " + f.Wanted
 		if faulty := w.version.source(w.version.rangeOf(f)); faulty != "" && len(faulty) < len(w.shown) {
 			rest = strings.ReplaceAll(rest, faulty, " ")
@@ -39,6 +42,16 @@ func (w *rewriting) keepsSubstance(text string) bool {
 		return false
 	}
 	return !isProse || wording.Invention(text, w.known()+said) == "" && wording.Invention(rest, excused) == ""
+}
+
+// expression matches the start of a call or an index, as a rule's message may quote it.
+var expression = wording.Pattern(`[a-z_]{2,}(?:\(|\[\d+\])`)
+
+// echoes reports whether a model's text has a piece of an expression from a finding, which neither the sources nor the document have.
+func (r *run) echoes(v *version, text string, f Finding) bool {
+	return slices.ContainsFunc(expression().FindAllString(f.Message, -1), func(piece string) bool {
+		return strings.Contains(text, piece) && !strings.Contains(r.Sources+v.text, piece)
+	})
 }
 
 // isAboutEnd reports whether a finding covers all of the text, and so may be about its last mark.

@@ -25,9 +25,6 @@ func (p *Printer) withheld(list []journal.Withheld) {
 // changes names each change to the model's draft with its rule, and says how to have that draft back. Past the first few of a rule, it counts them.
 func (p *Printer) changes(review *journal.Review) {
 	const mostOfRule = 20
-	if review == nil {
-		return
-	}
 	counts := map[string]int{}
 	for i, c := range review.Repairs {
 		counts[c.Rule]++

@@ -49,9 +49,13 @@ func (p *Printer) Report(r report.Report) {
 		}
 		if !stage.Reused {
 			p.withheld(stage.Withheld)
-			p.changes(stage.Review)
 		}
-		p.review(stage)
+		for _, review := range stage.Reviews() {
+			if !stage.Reused {
+				p.changes(review)
+			}
+			p.review(stage, review)
+		}
 	}
 	if untold > 0 {
 		p.printf("Text was changed or withheld for %s; see the report\n", Count(untold, "item"))
@@ -59,29 +63,25 @@ func (p *Printer) Report(r report.Report) {
 }
 
 // review names the sentences of a stage's document that a person should check, and counts the facts that it leaves out.
-func (p *Printer) review(stage report.Stage) {
-	const most = 8
-	if stage.Review == nil {
-		return
-	}
-	doubts := stage.Review.Doubts()
+func (p *Printer) review(stage report.Stage, review *journal.Review) {
+	const most = 30
+	doubts := review.Doubts()
 	for _, s := range doubts[:min(len(doubts), most)] {
-		why := s.Reason
+		p.printf("  %s %s %s\n    %s\n", p.paint(yellow, "check"), Line(fmt.Sprint(review.Path, ":", s.Line, ":")), shortened(s.Text), Line(s.Reason))
 		if len(s.Sources) > 0 {
-			why += "; see " + s.Sources[0].Place()
+			p.printf("    %s\n", p.paint(faint, strings.TrimSuffix(Line(s.Sources[0].Place())+": "+shortened(s.Nearest), ": ")))
 		}
-		p.printf("  %s %s %s\n    %s\n", p.paint(yellow, "check"), Line(fmt.Sprint(stage.Review.Path, ":", s.Line, ":")), Line(fmt.Sprintf("%.200s", s.Text)), p.paint(faint, Line(why)))
 	}
 	if len(doubts) > most {
 		p.printf("  and %d more to check; see the report\n", len(doubts)-most)
 	}
-	for _, clause := range stage.Review.Unmet {
+	for _, clause := range review.Unmet {
 		p.printf("  It lacks what the task asks: %s\n", Line(clause))
 	}
-	if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })); untold > 0 {
+	if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })); untold > 0 && review == stage.Review {
 		p.printf("  It leaves out %s; see the report\n", Count(untold, "source sentence"))
 	}
-	for _, note := range stage.Review.Notes {
+	for _, note := range review.Notes {
 		if stage.Item == "" {
 			p.printf("  %s\n", p.paint(faint, "Note: "+Line(note)))
 		}

@@ -1,7 +1,7 @@
-package claim
+package grounding
 
 import (
-	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,7 +16,7 @@ var (
 		`(?:we|i) (?:hope|wish|value)|look(?:ing)? forward|hesitate|feel free|welcome (?:back|to))\b|` +
 		`尊敬的|亲爱的|您好|你们好|大家好|感谢|谢谢|抱歉|歉意|谅解|此致|敬礼|祝[您你大各孩]|期待|如有.{0,4}(?:疑问|问题)|特此`)
 	// wish matches a sentence that opens as a hope, thanks or an apology, and so may run on without asserting much.
-	wish = wording.Pattern(`(?i)^(?:thank you|(?:we|i) (?:\w+ly )?(?:hope|wish|look forward|apologi[sz]e|appreciate|understand))\b|^(?:感谢|祝|期待)`)
+	wish = wording.Pattern(`(?i)^(?:thank you|(?:we|i) (?:\w+ly )?(?:hope|wish|would (?:welcome|like|love|be \w+ to)|look forward|apologi[sz]e|appreciate|understand))\b|^(?:感谢|祝|期待)`)
 	// transition matches a sentence that only points to the rest of the document.
 	transition = wording.Pattern(`(?i)^(?:(?:here|below) (?:is|are)|here's|the following|(?:we are|we're|i am|i'm) writing|` +
 		`this (?:document|page|guide|section|letter|briefing|report|notice|summary) |read on|let's|let us|subject:)|如下|以下`)
@@ -31,35 +31,32 @@ var (
 	})
 )
 
-// IsCourtesy reports whether a text has a greeting, thanks, an apology, a wish or an offer of help.
-func IsCourtesy(text string) bool { return courtesy().MatchString(text) }
-
-// isClaim reports whether a piece asserts a fact. A courtesy does so only if it has a figure or says much besides.
-func isClaim(piece facts.Piece, words map[string]bool, hasFigure bool) bool {
-	longestLabel, mostBesides := 5, 4
-	if wording.IsChinese(piece.Text) {
+// isClaim reports whether the statement asserts a fact. A courtesy does so only if it has a figure or says much besides.
+func (c *comparison) isClaim() bool {
+	piece, longestLabel, mostBesides := c.statement.Piece, 5, 4
+	if c.language == chinese {
 		longestLabel, mostBesides = 10, 12
 	}
-	short := api.CountWords(piece.Text) <= longestLabel
-	switch {
-	case piece.Kind == facts.TableHeader, wording.IsQuestion(piece.Text), len(words) == 0 && !hasFigure:
+	hasFigure := slices.ContainsFunc(c.tokens, func(tok token) bool { return tok.kind == figureToken && !tok.figure.Casual() })
+	besides := 0
+	for key := range c.keys {
+		if !manners()[key] {
+			besides++
+		}
+	}
+	switch short := api.CountWords(piece.Text) <= longestLabel; {
+	case piece.Kind == facts.TableHeader, piece.Kind == facts.Code, wording.IsQuestion(piece.Text), len(c.keys) == 0:
 		return false
 	case piece.Kind == facts.Heading, piece.Kind == facts.Field:
-		return !short || strings.ContainsAny(piece.Text, "$€£¥%")
+		return !short || strings.ContainsAny(piece.Text, "$€£¥%") || c.isDataFile
 	case hasFigure:
 		return true
 	case short && !wording.IsEnded(piece.Text) && piece.Item < 0 && piece.Kind == facts.Sentence:
 		return false
 	case wording.IsLeadIn(piece.Text), wish().MatchString(piece.Text):
-		return len(withoutManners(words)) > 2*mostBesides
-	case IsCourtesy(piece.Text), transition().MatchString(piece.Text):
-		return len(withoutManners(words)) > mostBesides
+		return besides > 2*mostBesides
+	case courtesy().MatchString(piece.Text), transition().MatchString(piece.Text):
+		return besides > mostBesides
 	}
 	return true
-}
-
-func withoutManners(words map[string]bool) map[string]bool {
-	words = maps.Clone(words)
-	maps.DeleteFunc(words, func(word string, _ bool) bool { return manners()[word] })
-	return words
 }

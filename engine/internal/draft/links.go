@@ -1,0 +1,56 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/grounding"
+)
+
+// linked returns the passages that a template's heading links to: those of a section, or of a whole file or folder.
+func (w *Writer) linked(h workflow.Heading) []*grounding.Passage {
+	passages, ok := w.links[h.Title]
+	if ok || len(h.Sources) == 0 {
+		return passages
+	}
+	type place struct {
+		path string
+		line int
+	}
+	isLinked := map[place]bool{}
+	for _, source := range h.Sources {
+		for _, file := range w.Brief.References {
+			if file.Path != source.Path && !strings.HasPrefix(file.Path, source.Path+"/") {
+				continue
+			}
+			for _, lines := range linesOf(file, source.Anchor) {
+				for line := lines[0]; line <= lines[1]; line++ {
+					isLinked[place{file.Path, line}] = true
+				}
+			}
+		}
+	}
+	for _, p := range w.sources.Passages {
+		if isLinked[place{p.Path, p.From}] {
+			passages = append(passages, p)
+		}
+	}
+	w.links[h.Title] = slices.Clip(passages)
+	return w.links[h.Title]
+}
+
+// linesOf returns the first and last line of each section of a file that has an anchor, or with no anchor those of the file.
+func linesOf(file workflow.File, anchor string) (lines [][2]int) {
+	doc, err := facts.Parse(file.Path, []byte(file.Text), []string{"sections"})
+	if anchor == "" || err != nil {
+		return [][2]int{{1, strings.Count(facts.UnixLines(file.Text), "\n") + 1}}
+	}
+	for i, section := range doc.Sections {
+		if strings.EqualFold(doc.Headings[i].Slug, anchor) {
+			lines = append(lines, [2]int{section.Line, section.EndLine})
+		}
+	}
+	return lines
+}

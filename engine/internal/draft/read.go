@@ -1,0 +1,192 @@
+package draft
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/claim"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/grounding"
+	"sluice.example/sluice/rules/wording"
+)
+
+// These count tokens.
+const (
+	// longestPart is as much as a small model reads with care.
+	longestPart = 1200
+	// usualQuotation is the size of a sentence, and leastRoom that of the fewest notes that are worth writing from.
+	usualQuotation, leastRoom = 35, 150
+)
+
+// room returns how many tokens of notes leave the window enough for the task and the document.
+func (w *Writer) room() int {
+	bare := prompt.Opening{System: w.System, Chinese: w.opening.Chinese}
+	return w.Window - bare.Tokens() - prompt.Tokens(w.Brief.Within+w.Brief.Task) - min(tokensFor(max(w.aim(), usualSection)), w.Window/2)
+}
+
+// fits reports whether the notes in hand leave that room.
+func (w *Writer) fits() bool {
+	return len(w.opening.Notes) == 0 || w.opening.Tokens()-(prompt.Opening{System: w.System, Chinese: w.opening.Chinese}).Tokens() <= w.room()
+}
+
+// read makes the references fit, by having the model read them a part at a time and quote what the task needs.
+// A section that links to its sources gets those, and they are read in the same way if they are too long.
+func (w *Writer) read(ctx context.Context) (err error) {
+	if w.fits() {
+		return nil
+	}
+	sections, isAllLinked := map[string][]prompt.Source{}, len(w.written()) > 0
+	for _, h := range w.written() {
+		passages := w.linked(h)
+		if isAllLinked = isAllLinked && passages != nil; passages != nil {
+			if sections[h.Title], err = w.gather(ctx, passages, []string{h.Title}); err != nil {
+				return err
+			}
+		}
+	}
+	var notes []prompt.Source
+	if !isAllLinked {
+		notes, err = w.gather(ctx, w.sources.Passages, w.titles())
+	}
+	w.opening.Notes, w.sectionNotes, w.bySections = notes, sections, w.bySections || len(sections) > 0
+	return err
+}
+
+func tokensOf(passages []*grounding.Passage) (tokens int) {
+	for _, p := range passages {
+		tokens += prompt.Tokens(p.Source) + 1
+	}
+	return tokens
+}
+
+// gather returns as notes those of some passages that the model picks for some sections. Each round keeps at most half, until they fit.
+func (w *Writer) gather(ctx context.Context, passages []*grounding.Passage, titles []string) ([]prompt.Source, error) {
+	room, seen := w.room()*4/5, map[string]bool{} // The rest is for the rules, and for the headings above the quotations.
+	if room < leastRoom {
+		return nil, TooLong(w.Stage, w.opening.Tokens()+prompt.Tokens(w.Brief.Task), w.Window)
+	}
+	passages = slices.DeleteFunc(slices.Clone(passages), func(p *grounding.Passage) bool {
+		defer func() { seen[p.Text] = true }()
+		return seen[p.Text]
+	})
+	all, silent, count := len(passages), 0, 0
+	for round := 1; tokensOf(passages) > room; round++ {
+		parts := partsOf(passages, min(longestPart, room))
+		passages = nil
+		for i, part := range parts {
+			purpose := fmt.Sprintf("read %s, part %d of %d", part[0].Path, i+1, len(parts))
+			if round > 1 {
+				purpose = fmt.Sprintf("choose among the quotations, part %d of %d", i+1, len(parts))
+			}
+			picked, err := w.pick(ctx, purpose, part, titles, room/len(parts))
+			if err != nil && round == 1 {
+				return nil, fmt.Errorf("%d of the references' %d parts were read (%d%%), and the rest are unread: %w", i, len(parts), 100*i/len(parts), err)
+			} else if err != nil {
+				return nil, err
+			}
+			if passages = append(passages, picked...); round == 1 && picked == nil {
+				silent++
+			}
+		}
+		count = max(count, len(parts))
+	}
+	if count > 0 && passages == nil {
+		return nil, errors.New("the references do not fit the model's context, and it quoted nothing from any part of them; raise model.context, or use another model")
+	} else if count > 0 {
+		w.notes = append(w.notes, fmt.Sprintf("the references do not fit the model's context, so it read them in %d parts, and wrote from %d of their %d sentences", count, len(passages), all))
+	}
+	if silent > 0 {
+		w.notes = append(w.notes, fmt.Sprintf("it quoted nothing from %d of those parts", silent))
+	}
+	return claim.Excerpt(withHeadings(passages, w.room()/10)), nil
+}
+
+// partsOf divides passages into parts of about equal size and of at most so many tokens.
+func partsOf(passages []*grounding.Passage, most int) (parts [][]*grounding.Passage) {
+	total := tokensOf(passages)
+	size, used := total/(total/most+1)+usualQuotation, 0
+	for i, p := range passages {
+		own := tokensOf(passages[i : i+1])
+		if i == 0 || used+own > min(size, most) {
+			parts, used = append(parts, nil), 0
+		}
+		parts[len(parts)-1], used = append(parts[len(parts)-1], p), used+own
+	}
+	return parts
+}
+
+// withHeadings adds the heading above each passage, as far as so many tokens allow.
+func withHeadings(passages []*grounding.Passage, tokens int) []*grounding.Passage {
+	var last *grounding.Passage
+	for _, p := range passages {
+		if h := p.Heading(); h != nil && h != last && tokens > 0 {
+			passages, last, tokens = append(passages, h), h, tokens-prompt.Tokens(h.Source)
+		}
+	}
+	return passages
+}
+
+func (w *Writer) readRequest(part []*grounding.Passage, titles []string, most int) chat.Request {
+	opening := w.opening
+	opening.Notes = claim.Excerpt(append(withHeadings(slices.Clip(part[:1]), 1), part...))
+	return chat.Request{Messages: opening.With(w.instruction("quote", question{Titles: titles, Aim: most})), MaxTokens: 2 * most * usualQuotation, Exact: true, Stop: prompt.Loops}
+}
+
+// pick returns the passages of a part that the model quotes, up to about so many tokens and never more than half of it.
+// The choice is kept, so that a later run does not read the part again.
+func (w *Writer) pick(ctx context.Context, purpose string, part []*grounding.Passage, titles []string, tokens int) (picked []*grounding.Passage, _ error) {
+	const least, most, tries = 2, 6, 2
+	request := w.readRequest(part, titles, min(max(tokens/usualQuotation, least), most))
+	key := rules.Digest([]byte(prompt.JSON(request.Messages)))
+	var indexes []int
+	if kept, ok := w.Answer(key); !ok || json.Unmarshal(kept, &indexes) != nil {
+		for ; indexes == nil && request.Variation < tries; request.Variation++ {
+			reply, err := w.Models[w.model].Ask(ctx, purpose, request)
+			if err != nil {
+				return nil, err
+			}
+			indexes = quotedIn(prompt.Unwrap(reply.Text, "markdown"), part)
+		}
+		if err := w.Answered(key, json.RawMessage(prompt.JSON(indexes))); err != nil {
+			return nil, err
+		}
+	}
+	room := tokensOf(part) / 2
+	for _, i := range indexes {
+		if own := tokensOf(part[i : i+1]); own <= room {
+			picked, room = append(picked, part[i]), room-own
+		}
+	}
+	slices.SortFunc(picked, func(a, b *grounding.Passage) int { return a.Order - b.Order })
+	return picked, nil
+}
+
+// quotedIn returns the index of each passage that a reply quotes. A sentence counts if most of its words are in one passage, whose own text then stands for it.
+func quotedIn(reply string, part []*grounding.Passage) (indexes []int) {
+	const least = 0.7
+	quotations, _ := facts.Passages("reply.log", reply) // A reply is far within the parser's limits.
+	terms := make([]map[string]bool, len(part))
+	for i, p := range part {
+		terms[i] = wording.Terms(p.Text)
+	}
+	for _, q := range quotations {
+		own, best, most := wording.Terms(strings.TrimLeft(q.Text, "0123456789.)-* ")), -1, 0.0
+		for i := range part {
+			shared := wording.Shared(own, terms[i])
+			if fit := shared + wording.Shared(terms[i], own); shared >= least && len(own) > 1 && fit > most && part[i].Kind != facts.Heading {
+				best, most = i, fit
+			}
+		}
+		if best >= 0 && !slices.Contains(indexes, best) {
+			indexes = append(indexes, best)
+		}
+	}
+	return indexes
+}

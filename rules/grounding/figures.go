@@ -1,0 +1,191 @@
+package grounding
+
+import (
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/figure"
+)
+
+// An occurrence is a token of a passage.
+type occurrence struct {
+	*Passage
+	index int
+}
+
+// written returns the whole figure, date or name.
+func (o occurrence) written() string { return o.between(o.extent(o.index)) }
+
+// extent returns the tokens of the figure, date or name that has a token.
+func (t *text) extent(i int) (from, to int) {
+	tok := t.tokens[i]
+	if tok.isName {
+		return t.nameRun(i)
+	}
+	if tok.kind == figureToken && tok.month > 0 {
+		for _, j := range []int{i + 1, i - 1, i + 2} {
+			if j >= 0 && j < len(t.tokens) && t.tokens[j].kind == monthToken && t.tokens[j].month == tok.month && (j != i+2 || t.word(i+1) == "of") {
+				if t.word(i+1) == "日" || t.word(i+1) == "号" {
+					return j, i + 2
+				}
+				return min(i, j), max(i, j) + 1
+			}
+		}
+	}
+	return i, i + 1
+}
+
+// supports reports whether a token of a passage says what one of the statement does.
+func (c *comparison) supports(o occurrence, i int) bool {
+	own, theirs := c.tokens[i], o.tokens[o.index]
+	switch {
+	case own.isName && own.kind == hanToken:
+		return strings.HasPrefix(o.plain[theirs.start:], c.name(i))
+	case own.isName:
+		from, to := c.nameRun(i)
+		return slices.ContainsFunc(c.tokens[from:to], func(tok token) bool { return tok.key == theirs.key })
+	case own.kind != figureToken:
+		return theirs.key == own.key
+	case theirs.key != own.key || !theirs.figure.Supports(own.figure):
+		return false
+	}
+	// A day with no month that can be read, as in "the 9th" or 9/3, may be of any.
+	isLooseDay := theirs.month == 0 && (!c.sources.speak(c.language) || theirs.end > theirs.figure.End || o.word(o.index+1) == "日" || o.word(o.index+1) == "号" || o.isInShortDate(o.index))
+	return own.month == 0 || own.month == theirs.month || isLooseDay
+}
+
+// isInShortDate reports a number of a date such as 9/3 or 9.3.26.
+func (t *text) isInShortDate(i int) bool {
+	return isDateMark(t.gap(i)) && i > 0 || i+1 < len(t.tokens) && isDateMark(t.gap(i+1))
+}
+
+// isInCode reports digits that are joined to a word, as in v2.
+func (t *text) isInCode(i int) bool {
+	return i > 0 && t.gap(i) == "" && t.tokens[i-1].kind == wordToken
+}
+
+// isSameSort reports whether one token could stand in the place of another.
+func isSameSort(a, b token) bool {
+	if a.isName || b.isName {
+		return a.isName && b.isName
+	}
+	return a.kind == b.kind && a.kind >= figureToken && a.figure.Unit == b.figure.Unit && a.figure.IsTime() == b.figure.IsTime() && (a.month > 0) == (b.month > 0)
+}
+
+// holders returns where the sources say what a token does, in the nearest passages first.
+func (c *comparison) holders(i int) (found []occurrence) {
+	const most, commonest = 12, 200
+	others := c.sources.byKey[c.tokens[i].key]
+	for n, p := range slices.Concat(c.statement.Nearest, others[:min(len(others), commonest)]) {
+		for j := range p.tokens {
+			if o := (occurrence{p, j}); len(found) < most && (n < len(c.statement.Nearest) || !slices.Contains(c.statement.Nearest, p)) && c.supports(o, i) {
+				found = append(found, o)
+			}
+		}
+	}
+	return found
+}
+
+func (c *comparison) isGiven(i int) bool {
+	for j := range c.sources.given.tokens {
+		if c.supports(occurrence{c.sources.given, j}, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// compareFigures looks up each figure, date and weekday.
+func (c *comparison) compareFigures() {
+	for i, tok := range c.tokens {
+		from, to := c.extent(i)
+		isInDate := tok.kind == monthToken && slices.ContainsFunc(c.tokens[max(0, i-2):min(len(c.tokens), i+2)], func(day token) bool { return day.kind == figureToken && day.month == tok.month })
+		if tok.kind < figureToken || isInDate || c.isData() && !c.isValue(i) || c.isGiven(i) {
+			continue
+		}
+		kind := Figures
+		if tok.kind != figureToken || tok.month > 0 {
+			kind = Dates
+		}
+		switch holders := c.holders(i); {
+		case tok.kind == figureToken && tok.figure.Casual() && tok.month == 0:
+			c.compareCount(i, holders)
+		case holders != nil:
+			c.statement.Found = append(c.statement.Found, Flag{Kind: kind, Text: c.between(from, to), Passage: holders[0].Passage, start: c.tokens[from].start})
+			if !c.statement.IsForeign && c.statement.IsClaim {
+				c.comparePlace(kind, i, holders)
+			}
+		case tok.kind != figureToken && c.language != another && !c.sources.speak(english) && !c.sources.speak(chinese):
+			// The sources' names for months and days are unknown.
+		case tok.kind == figureToken && (c.isRespelled(i) || c.isRegrouped(i) || c.isDerived(i)):
+		default:
+			c.flagAbsent(kind, from, to)
+		}
+	}
+}
+
+// flagAbsent flags some tokens that no source has, with any rival of the name or figure among them.
+func (c *comparison) flagAbsent(kind Kind, from, to int) {
+	f := Flag{Kind: kind, Reason: kind.absence(c.between(from, to)), IsAbsent: true}
+	at := from + max(0, slices.IndexFunc(c.tokens[from:to], func(tok token) bool { return tok.kind == figureToken }))
+	if rival, affinity := c.rivalOf(at); affinity >= leastAffinity/2 {
+		f.Passage, f.Instead = rival.Passage, rival.written()
+	}
+	c.flag(f, from, to)
+}
+
+// compareOwner flags a name that the sources have, but for another job.
+func (c *comparison) compareOwner(from int) {
+	if holders := c.holders(from); holders != nil && c.statement.IsClaim && !c.isGiven(from) {
+		c.comparePlace(Names, from, holders)
+	}
+}
+
+// compareCount flags a number in words only if a source counts the same thing otherwise, since it may be the writer's own count.
+func (c *comparison) compareCount(i int, holders []occurrence) {
+	counts := func(o occurrence) bool {
+		own, theirs := c.content(i+1, 1), o.content(o.index+1, 1)
+		return own >= 0 && theirs >= 0 && c.tokens[own].key == o.tokens[theirs].key
+	}
+	if rival, affinity := c.rivalOf(i); affinity >= 1.5*leastAffinity && counts(rival) && !slices.ContainsFunc(holders, counts) && !c.isDerived(i) {
+		c.flagRival(Figures, i, rival)
+	}
+}
+
+// isRespelled reports a number that a nearest passage has in words or as a count of times, or that the sources join to the word before it, as in python3.
+func (c *comparison) isRespelled(i int) bool {
+	tok := c.tokens[i]
+	if i > 0 && c.tokens[i-1].kind == wordToken && c.sources.words[c.word(i-1)+tok.word] {
+		return true
+	}
+	passages := c.statement.Nearest
+	if c.statement.IsForeign {
+		passages = c.sources.Passages[:min(len(c.sources.Passages), 200)]
+	}
+	return tok.month == 0 && slices.ContainsFunc(passages, func(p *Passage) bool {
+		isCount := func(theirs token) bool {
+			return tok.figure.Unit == "times" && theirs.key == tok.key && theirs.figure.Unit == "" && theirs.month == 0
+		}
+		return slices.ContainsFunc(p.idioms, func(f figure.Figure) bool { return f.Supports(tok.figure) }) || slices.ContainsFunc(p.tokens, isCount)
+	})
+}
+
+// isRegrouped reports a long number, such as a telephone's, whose digits a nearest passage groups in another way.
+func (c *comparison) isRegrouped(i int) bool {
+	const shortest = 7
+	from, to := i, i+1
+	isGroup := func(i int) bool {
+		return c.tokens[i].kind == figureToken && c.tokens[i-1].kind == figureToken && len(strings.Trim(c.gap(i), " -()")) == 0
+	}
+	for from > max(0, i-shortest) && isGroup(from) {
+		from--
+	}
+	for to < min(len(c.tokens), i+shortest) && isGroup(to) {
+		to++
+	}
+	bare := strings.NewReplacer(" ", "", "-", "", "(", "", ")", "").Replace
+	digits := bare(c.between(from, to))
+	return len(digits) >= shortest && strings.Trim(digits, "0123456789") == "" && slices.ContainsFunc(c.statement.Nearest, func(p *Passage) bool {
+		return !strings.Contains(p.Text, c.between(from, to)) && strings.Contains(bare(p.Text), digits)
+	})
+}

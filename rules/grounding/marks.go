@@ -1,0 +1,185 @@
+package grounding
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+// FewWords is the reason for flagging a statement that has little in common with its nearest passages.
+const FewWords = "few of its words are in the sources"
+
+// chineseGrammar has the characters that say nothing of a subject.
+const chineseGrammar = "的了是在将请并和与及或把被对于为以可会要需应您你我们各位这那该此其等也都已还就而且则之从至到有个能"
+
+// A stretch is the tokens from one index up to another.
+type stretch struct{ from, to int }
+
+// isMatched reports whether the nearest passages, their context or what is given have a token.
+func (c *comparison) isMatched(i int) bool {
+	has := func(key string) bool {
+		return key != "" && (c.sources.given.keys[key] || slices.ContainsFunc(c.statement.Nearest, func(p *Passage) bool { return p.hasNear(key) }))
+	}
+	switch tok := c.tokens[i]; tok.kind {
+	case hanToken:
+		return has(tok.key) || c.isJoined(i) && has(c.tokens[i-1].key)
+	case wordToken:
+		return tok.key == "" || has(tok.key) || c.isData() && !c.isValue(i)
+	default: // A figure or a date is marked only if it is flagged.
+		return true
+	}
+}
+
+// unmatched returns the runs of words that the nearest passages lack. One Chinese character counts only if they do not have it at all.
+func (c *comparison) unmatched() (runs []stretch) {
+	isGrammar := func(i int) bool { return c.tokens[i].kind == hanToken && strings.Contains(chineseGrammar, c.word(i)) }
+	for i := 0; i < len(c.tokens); i++ {
+		if c.isMatched(i) || isGrammar(i) {
+			continue
+		}
+		run := stretch{i, i + 1}
+		for run.to < len(c.tokens) && !c.isMatched(run.to) && strings.Trim(c.gap(run.to), " -") == "" {
+			run.to++
+		}
+		for i = run.to - 1; isGrammar(run.to - 1); {
+			run.to--
+		}
+		isElsewhere := func(p *Passage) bool { return strings.Contains(p.Text, c.word(run.from)) }
+		if run.to-run.from > 1 || c.tokens[run.from].kind != hanToken || !slices.ContainsFunc(c.statement.Nearest, isElsewhere) {
+			runs = append(runs, run)
+		}
+	}
+	return runs
+}
+
+// compareWording flags a claim, or a clause of one, that is mostly the writer's own. What describes a program or data has to be.
+func (c *comparison) compareWording() {
+	const leastOwn, leastShare, leastOfClause, leastShareOfClause = 5, 0.4, 3, 0.7
+	if 2*c.sources.prose < len(c.sources.Passages) || len(c.tokens) == 0 {
+		return
+	}
+	// These count the words of each clause, and last those of the sentence.
+	whole := c.tokens[len(c.tokens)-1].clause + 1
+	own, all := make([]float64, whole+1), make([]float64, whole+1)
+	count := func(counts []float64, tok token) {
+		if !manners()[tok.key] {
+			counts[tok.clause] += tok.size()
+			counts[whole] += tok.size()
+		}
+	}
+	for _, tok := range c.tokens {
+		count(all, tok)
+	}
+	for _, run := range c.unmatched() {
+		if c.instead(run) == "" {
+			for _, tok := range c.tokens[run.from:run.to] {
+				count(own, tok)
+			}
+		}
+	}
+	if own[whole] >= leastOwn && own[whole] >= leastShare*all[whole] {
+		c.add(Flag{Kind: Wording, Reason: FewWords})
+		return
+	}
+	for i, tok := range c.tokens {
+		if own[tok.clause] >= leastOfClause && own[tok.clause] >= leastShareOfClause*all[tok.clause] {
+			from, to := c.clause(i)
+			c.flag(Flag{Kind: Wording, Reason: fmt.Sprintf("its source does not say %q", c.between(from, to))}, from, to)
+			return
+		}
+	}
+}
+
+// mark marks what is flagged, and then the other words that the nearest passages lack.
+func (c *comparison) mark() {
+	s := &c.statement
+	for _, f := range s.Flags {
+		if f.end > 0 {
+			s.Marks = append(s.Marks, Mark{f.start, f.end, f.Instead, true})
+		}
+	}
+	flagged := len(s.Marks)
+	if s.IsClaim && !s.IsForeign && s.Kind != facts.Code {
+		for _, run := range c.unmatched() {
+			for _, part := range c.without(run, s.Marks[:flagged]) {
+				s.Marks = append(s.Marks, Mark{c.tokens[part.from].start, c.tokens[part.to-1].end, c.instead(part), false})
+			}
+		}
+	}
+	slices.SortFunc(s.Marks, func(a, b Mark) int { return a.Start - b.Start })
+}
+
+// without returns the parts of a run that lie outside some marks.
+func (c *comparison) without(run stretch, marks []Mark) (parts []stretch) {
+	for i := run.from; i < run.to; i++ {
+		switch n := len(parts); {
+		case slices.ContainsFunc(marks, func(m Mark) bool { return m.Start < c.tokens[i].end && c.tokens[i].start < m.End }):
+		case n > 0 && parts[n-1].to == i:
+			parts[n-1].to++
+		default:
+			parts = append(parts, stretch{i, i + 1})
+		}
+	}
+	return parts
+}
+
+// instead returns the few words that a passage has where the statement has a run: between the same neighbours, or between one and the edge of the clause.
+func (c *comparison) instead(run stretch) string {
+	const most = 4
+	before, after := c.neighbour(run.from, -1), c.neighbour(run.to-1, 1)
+	for _, p := range c.statement.Nearest {
+		from, to := p.counterpart(c.text, before), p.counterpart(c.text, after)
+		switch {
+		case before >= 0 && from < 0, after >= 0 && to < 0, from < 0 && to < 0:
+			continue
+		case before < 0:
+			from, _ = p.clause(to)
+			from--
+		case after < 0:
+			_, to = p.clause(from)
+		}
+		first, last := p.content(from+1, 1), p.content(to-1, -1)
+		if first <= from || first > last || last-first >= most || p.tokens[first].clause != p.tokens[last].clause {
+			continue
+		}
+		if !slices.ContainsFunc(p.tokens[first:last+1], func(tok token) bool { return c.keys[tok.key] || tok.kind > hanToken }) {
+			return p.between(first, last+1)
+		}
+	}
+	return ""
+}
+
+// neighbour returns the next token of content in a token's clause, in one direction, or -1.
+func (t *text) neighbour(i, step int) int {
+	if j := t.content(i+step, step); j >= 0 && t.tokens[j].clause == t.tokens[i].clause {
+		return j
+	}
+	return -1
+}
+
+// content returns the first index from i on, in one direction, of a token that is no word of grammar. It returns -1 at the end of the text.
+func (t *text) content(i, step int) int {
+	for ; i >= 0 && i < len(t.tokens); i += step {
+		if tok := t.tokens[i]; tok.kind == hanToken && !strings.Contains(chineseGrammar, tok.word) || tok.kind != hanToken && tok.key != "" {
+			return i
+		}
+	}
+	return -1
+}
+
+// counterpart returns the index of the one token that is the same as another text's, or -1.
+func (t *text) counterpart(other *text, i int) int {
+	if i < 0 {
+		return -1
+	}
+	isSame := func(tok token) bool {
+		return tok.kind == hanToken && tok.word == other.word(i) || tok.kind != hanToken && tok.key == other.tokens[i].key
+	}
+	j := slices.IndexFunc(t.tokens, isSame)
+	if j < 0 || slices.ContainsFunc(t.tokens[j+1:], isSame) {
+		return -1
+	}
+	return j
+}

@@ -1,0 +1,147 @@
+package grounding
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"sluice.example/sluice/rules/wording"
+)
+
+// The commonest Chinese surnames. Those of the second list also start many ordinary words, so they count only before a word that must follow a person.
+const (
+	surnames      = "王李张刘陈杨黄赵吴徐孙胡朱郭罗郑梁谢宋唐韩冯邓曹彭肖董袁潘蒋蔡杜叶苏魏吕丁沈姚卢姜崔谭陆范汪廖贾韦邹孟熊秦邱尹薛闫雷侯陶贺郝龚邵覃莫孔汤"
+	plainSurnames = "周马林何高于田余程任方金石夏付白江段龙史黎顾毛万钱严武戴向常曾许钟"
+	personCue     = `负责|跟进|牵头|主持|表示|指出|提出|认为|建议|先生|女士|老师|经理|医生|主任|校长|教授|师傅|同学`
+)
+
+var (
+	chinesePerson = wording.Pattern(`^([` + surnames + `]\p{Han}{1,2}?)(?:` + personCue + `|[将会说要在于已和与、：，。；）\s]|$)|^([` + surnames + plainSurnames + `]\p{Han}{0,2}?)(?:` + personCue + `)`)
+	chinesePlace  = wording.Pattern(`\p{Han}{2}(?:路|街|巷|大道|大厦|广场|公园|医院|公司|集团|小学|中学|大学|酒店|村|镇|县)$`)
+	beforePerson  = set("由 请 让 和 与 及 找 系 给 是 为 人 的 任 理 长 师")
+	// afterSubject follows a subject in the singular. With no article before it, that is a name or a mass noun.
+	afterSubject = set("will is was has had can must should shall said says agreed asked to and")
+	titles       = set("mr mrs ms dr prof sir")
+)
+
+// readNames marks the words that have a capital for no other reason, and the names of Chinese people.
+func (t *text) readNames() {
+	for i := range t.tokens {
+		tok := &t.tokens[i]
+		if tok.kind == hanToken && (!t.isJoined(i) || beforePerson(t.word(i-1))) && strings.ContainsRune(surnames+plainSurnames, firstRune(tok.word)) {
+			if match := chinesePerson().FindStringSubmatch(t.plain[tok.start:]); match != nil {
+				tok.isName, tok.nameEnd = true, tok.start+len(match[1]+match[2])
+			}
+		}
+		if !t.looksLikeName(i) {
+			continue
+		}
+		tok.nameEnd = tok.end
+		isSingular := !strings.HasSuffix(tok.word, "s") && !strings.HasSuffix(tok.word, "ing") || strings.HasSuffix(tok.word, "'s")
+		switch next := i + 1; {
+		case titles(t.word(i - 1)):
+			tok.isName = true
+		case t.isTitleCase(i):
+			tok.isName = i == 0 && len(t.tokens) > 1 && t.gap(1) == ": " && set("i i'll i'm i've we we'll")(t.word(1)) // A speaker says I, as a label does not.
+		case i > 0 && !strings.ContainsAny(t.gap(i), `.:!?"“(|–—`):
+			tok.isName = true
+		case next < len(t.tokens) && t.gap(next) == " ":
+			tok.isName = isSingular && (afterSubject(t.word(next)) || strings.HasSuffix(tok.word, "'s") || t.looksLikeName(next) && afterSubject(t.word(next+1)))
+		}
+	}
+}
+
+// looksLikeName reports a word with a capital that is no word of grammar, no abbreviation and no part of a code such as K30.
+func (t *text) looksLikeName(i int) bool {
+	tok := t.tokens[i]
+	written := t.of(tok)
+	return tok.kind == wordToken && tok.key != "" && isCapital(written) && written != strings.ToUpper(written) && !titles(tok.word) && !strings.ContainsAny(written, "0123456789")
+}
+
+// isTitleCase reports whether a word is in a label or a greeting, where every word has a capital.
+func (t *text) isTitleCase(i int) bool {
+	from, to := t.clause(i)
+	if from > 0 && !strings.Contains(t.gap(from), ":") && (to == len(t.tokens) || !strings.Contains(t.gap(to), ":")) {
+		return false
+	}
+	return !slices.ContainsFunc(t.tokens[from:to], func(tok token) bool { return tok.kind == wordToken && tok.key != "" && !isCapital(t.of(tok)) })
+}
+
+// name returns a name's word, or all of a Chinese name, in the form in which it is looked up.
+func (t *text) name(i int) string {
+	tok := t.tokens[i]
+	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(t.plain[tok.start:tok.nameEnd]), "'s"), "’s")
+}
+
+// nameRun returns the tokens of the whole name that has a token.
+func (t *text) nameRun(i int) (from, to int) {
+	goesOn := func(i int) bool {
+		return t.tokens[i-1].isName && t.tokens[i].isName && (t.gap(i) == " " || t.gap(i) == "-")
+	}
+	from, to = i, i+1
+	for from > 0 && goesOn(from) {
+		from--
+	}
+	for to < len(t.tokens) && (goesOn(to) || t.tokens[to].start < t.tokens[i].nameEnd) {
+		to++
+	}
+	return from, to
+}
+
+// compareNames flags a name that no source has, and one that is put together from two.
+func (c *comparison) compareNames() {
+	for i := range c.tokens {
+		if c.isValue(i) && c.looksLikeName(i) {
+			c.tokens[i].isName, c.tokens[i].nameEnd = true, c.tokens[i].end
+		}
+	}
+	for i := 0; i < len(c.tokens); i++ {
+		if tok := c.tokens[i]; tok.kind == wordToken && strings.ContainsAny(tok.word, "0123456789") && strings.ContainsFunc(tok.word, unicode.IsLetter) && c.isValue(i) == c.isData() && !c.sources.hasWord(tok.word) {
+			c.flagAbsent(Names, i, i+1)
+		} else if tok.isName {
+			from, to := c.nameRun(i)
+			c.compareName(from, to)
+			i = to - 1
+		}
+	}
+	for _, m := range c.unmatched() {
+		written := c.between(m.from, m.to)
+		for end := m.to; end > m.from && c.tokens[m.from].kind == hanToken; end-- {
+			if place := chinesePlace().FindString(c.between(m.from, end)); place != "" && end-m.from <= longestPlace && !c.sources.hasText(written) && !c.sources.hasText(place[:6]) {
+				c.flagAbsent(Names, m.from, end)
+				break
+			}
+		}
+	}
+}
+
+// longestPlace is in Chinese characters. More than that are a clause.
+const longestPlace = 5
+
+func (c *comparison) compareName(from, to int) {
+	if c.tokens[from].kind == hanToken {
+		if !c.sources.hasText(c.name(from)) {
+			c.flagAbsent(Names, from, to)
+		} else {
+			c.compareOwner(from)
+		}
+		return
+	}
+	for i := from; i < to; i++ {
+		if c.sources.hasWord(c.name(i)) || c.sources.common[c.tokens[i].key] || manners()[c.tokens[i].key] {
+			continue
+		}
+		// A sentence may also open with a mass noun, so its first word is a name only in the place of one.
+		if rival, _ := c.rivalOf(from); from > 0 || to > 1 || rival.Passage != nil && rival.index == 0 {
+			c.flagAbsent(Names, from, to)
+		}
+		return
+	}
+	for i := from + 1; i < to; i++ {
+		if others := c.sources.before[c.name(i)]; len(others) > 0 && !c.sources.hasText(c.name(i-1)+" "+c.name(i)) && !slices.ContainsFunc(others, func(other string) bool { return c.sources.hasText(c.name(i-1) + " " + other) }) {
+			c.flag(Flag{Kind: Names, Reason: Names.absence(c.between(from, to)), IsAbsent: true}, from, to)
+			return
+		}
+	}
+	c.compareOwner(from)
+}

@@ -1,0 +1,164 @@
+package grounding
+
+import (
+	"fmt"
+	"strings"
+
+	"sluice.example/sluice/rules/wording"
+)
+
+// A force is what a modal verb says of an action.
+type force int
+
+const (
+	plainly force = iota
+	certain
+	required
+	advised
+	allowed
+	possible
+)
+
+// An operator is the negation or modal verb that governs a word.
+type operator struct {
+	force   force
+	negated bool
+	// from is the index of its first word, or that of the governed word if there is none.
+	from int
+}
+
+var (
+	forces = map[string]force{
+		"will": certain, "won't": certain, "将": certain, "会": certain, "一定": certain,
+		"must": required, "mustn't": required, "shall": required, "required": required, "必须": required, "务必": required, "须": required, "需要": required, "需": required, "要": required, "应": required,
+		"should": advised, "shouldn't": advised, "建议": advised,
+		"can": allowed, "cannot": allowed, "can't": allowed, "may": allowed, "allowed": allowed, "可以": allowed, "可": allowed, "能": allowed,
+		"might": possible, "could": possible, "可能": possible, "也许": possible, "或许": possible,
+	}
+	isNegation = set("no not never cannot nobody nothing none neither nor without 不 没 没有 无 未 勿 禁止 严禁 无法 不得")
+	// noNegation has the Chinese words that only start with a character of negation.
+	noNegation = wording.Pattern(`^(?:不[同少仅断过便久错足满到超]|无论|未来)`)
+	// negative matches every way of saying no that excuses a missing negation.
+	negative = wording.Pattern(`(?i)\b(?:no|not|never|cannot|nobody|nothing|none|neither|nor|without|un(?:\w+ed|\w+ble|necessary|less|til)|non\w+|prohibit\w*|ban\w*|forbid\w*|avoid\w*|refrain\w*|` +
+		`stop\w*|prevent\w*|lack\w*|fail\w*|instead|rather|free|except\w*|exclu\w+|closed|only|impossible|suspend\w*|cancel\w*|reject\w*|refus\w+|yet)\b|n['’]t\b|[不没无未勿禁免拒非别停仅只]`)
+	hedge = wording.Pattern(`(?i)\b(?:may|might|could|can|possib\w+|potential\w*|risk\w*|perhaps|likely|if|sometimes)\b|可能|[或也]许|风险|如|若`)
+)
+
+// operatorOf returns what governs a word: the negations and modal verbs before it in its clause, with only grammar between.
+func (t *text) operatorOf(i int) (op operator) {
+	const longest = 5
+	op.from = i
+	for j := i - 1; j >= max(0, i-longest) && t.tokens[j].clause == t.tokens[i].clause; j-- {
+		word := t.word(j)
+		if pair := t.word(j-1) + word; t.isJoined(j) && (forces[pair] != plainly || isNegation(pair)) {
+			word, j = pair, j-1
+		} else if word == "to" && set("have has need needs")(t.word(j-1)) {
+			word, j = "must", j-1
+		} else if strings.HasSuffix(word, "'ll") {
+			word = "will"
+		}
+		negates := (isNegation(word) || strings.HasSuffix(word, "n't")) && !noNegation().MatchString(t.plain[t.tokens[j].start:]) && t.word(j+1) != "only"
+		force := forces[word]
+		if word == "may" && t.word(j+1) == "be" {
+			force = possible
+		}
+		if t.tokens[j].kind == monthToken || force == plainly && !negates {
+			if t.content(j, 1) == j && !strings.HasSuffix(word, "ly") && !set("longer yet still 再")(word) {
+				break
+			}
+			continue
+		}
+		if op.negated = op.negated != negates; op.force == plainly || force == possible {
+			op.force = force
+		}
+		op.from = j
+	}
+	return op
+}
+
+// isOperator reports a word that is part of a negation or a modal verb.
+func (t *text) isOperator(i int) bool {
+	word := t.word(i)
+	return isNegation(word) || forces[word] != plainly || t.isJoined(i) && (forces[t.word(i-1)+word] != plainly || isNegation(t.word(i-1)+word)) ||
+		t.isJoined(i+1) && (forces[word+t.word(i+1)] != plainly || isNegation(word+t.word(i+1)))
+}
+
+// compareSense flags a negation, modal verb or condition that differs from that of the same words in a passage.
+func (c *comparison) compareSense() {
+	for i, tok := range c.tokens {
+		if tok.key == "" || tok.kind > hanToken || c.content(i, 1) != i || c.isOperator(i) {
+			continue
+		}
+		if o, ok := c.align(i); ok {
+			c.compareOperators(i, o)
+		}
+	}
+	c.compareDropped()
+	c.compareAdded()
+}
+
+// align returns the same word in a passage that is about the same thing. Of several that fit nearly as well, it takes one that agrees.
+func (c *comparison) align(i int) (best occurrence, ok bool) {
+	const agreeing = 2.5
+	most, own := 0.0, c.operatorOf(i)
+	for _, p := range c.statement.Nearest {
+		for j, theirs := range p.tokens {
+			if theirs.key != c.tokens[i].key {
+				continue
+			}
+			o, op := occurrence{p, j}, p.operatorOf(j)
+			affinity := c.affinity(i, o)
+			if op.negated == own.negated && op.force == own.force {
+				affinity *= agreeing
+			}
+			if affinity > most {
+				best, most = o, affinity
+			}
+		}
+	}
+	return best, most >= leastAffinity
+}
+
+func (c *comparison) compareOperators(i int, o occurrence) {
+	own, theirs := c.operatorOf(i), o.operatorOf(o.index)
+	f, at := Flag{Kind: Sense, Passage: o.Passage}, stretch{own.from, i + 1}
+	if c.isJoined(i + 1) {
+		at.to++
+	}
+	f.Instead = o.between(theirs.from, o.index+at.to-i)
+	switch {
+	case strings.Contains(c.between(at.from, at.to), "no longer") && set("was were")(o.word(o.index-1)):
+		return
+	case own.negated && !theirs.negated && !o.isNegative(o.index),
+		theirs.negated && !own.negated && !c.isNegative(i):
+	case own.negated || theirs.negated:
+		return
+	case theirs.force == possible && own.force == plainly && !hedge().MatchString(c.plain):
+	case !isOtherForce(own.force, theirs.force):
+		return
+	}
+	f.Reason = fmt.Sprintf("it has %q where its source has %q", c.between(at.from, at.to), f.Instead)
+	c.flag(f, at.from, at.to)
+}
+
+// isNegative reports any way of saying no in a word's clause, or in all of a Chinese sentence, whose clauses are short.
+func (t *text) isNegative(i int) bool {
+	return negative().MatchString(t.between(t.clause(i))) || t.tokens[i].kind == hanToken && negative().MatchString(t.plain)
+}
+
+// isOtherForce reports whether a modal verb changes what a source's says. Most are ways of putting a plain statement, and "can" is one of "will".
+func isOtherForce(own, theirs force) bool {
+	switch theirs {
+	case required:
+		return own == advised || own == allowed || own == possible
+	case advised:
+		return own == required
+	case allowed:
+		return own == required
+	case possible:
+		return own == required || own == certain
+	case certain:
+		return own == possible
+	}
+	return false
+}
