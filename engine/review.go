@@ -127,7 +127,9 @@ func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, jud
 		if !isKnown {
 			continue
 		}
-		review.Path = file.Path
+		if review.Path = file.Path; s.equipped && s.Judged != nil {
+			review.AddNote("no judge read its sentences, since an outside client wrote it")
+		}
 		trace, reviewErr := s.describe(&review, facts.UnixLines(file.Text), edits, verdicts)
 		if err = errors.Join(err, reviewErr); end.Review == nil {
 			end.Review, end.Trace = &review, trace

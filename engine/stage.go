@@ -40,6 +40,8 @@ type Stage struct {
 	attempts attempts
 	opening  opening
 	final    bool
+	// equipped says that the driver has only tools, and so no judge.
+	equipped bool
 	// index is that of the files in indexed.
 	index   *grounding.Sources
 	indexed []grounding.File
@@ -137,7 +139,7 @@ func (s *Stage) Digests() map[string]string {
 
 // Equip readies a started stage for a driver that has only tools. Such a driver does not replay its calls, so the attempts that it has used stay used.
 func (s *Stage) Equip() {
-	s.Brief.Tools = toolsOf(s.scope.Plan, outsideTools(s.Stage))
+	s.Brief.Tools, s.equipped = toolsOf(s.scope.Plan, outsideTools(s.Stage)), true
 	if s.Open() {
 		s.attempts.used = min(s.scope.record.Attempts, s.Attempts-1)
 	}
@@ -212,7 +214,7 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 		end.Gate = best.gate
 	}
 	if best != nil && !best.blank && s.Mode != "" {
-		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil))
+		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil && !s.equipped))
 	}
 	for _, w := range end.Withheld {
 		o := journal.Origin{Source: w.Source, From: w.Line, To: w.Line, Reason: fmt.Sprintf("“%.200s”", w.Text), Withheld: true}

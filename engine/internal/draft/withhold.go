@@ -100,7 +100,7 @@ func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, e
 // mentions returns the log-odds that a text is about a subject. A judge with no answer is taken to say No.
 func mentions(ctx context.Context, judge chat.Judge, text, subject string) (float64, error) {
 	question := prompts.In(wording.IsChinese(subject)).Render("mentions", map[string]string{"Text": fmt.Sprintf("%.2000s", text), "Subject": subject})
-	answer, err := claim.Weigh(ctx, judge, fmt.Sprintf("look for %.30q", subject), prompt.Messages(question, "Answer Yes or No."))
+	answer, err := claim.Weigh(ctx, judge, "ask which sentences are about that", prompt.Messages(question, "Answer Yes or No."))
 	if errors.Is(err, claim.ErrNoAnswer) {
 		return sureNo, nil
 	} else if answer.Plain {

@@ -27,13 +27,14 @@ type Progress struct {
 	stage  *workflow.Stage
 	batch  tally
 
-	mu         sync.Mutex
-	label      string
-	started    time.Time
-	firstToken time.Time
-	tokens     int
-	estimate   estimate
-	redraw     *time.Timer // Redraw is nil between calls.
+	mu sync.Mutex
+	// label is that of the call in flight, and shown that of the last call to get a line.
+	label, shown string
+	started      time.Time
+	firstToken   time.Time
+	tokens       int
+	estimate     estimate
+	redraw       *time.Timer // Redraw is nil between calls.
 }
 
 // NewProgress reports on a run, or on the calls of a check.
@@ -123,12 +124,17 @@ func (p *Progress) CallEnded(reply chat.Reply, err error) {
 		return
 	}
 	p.estimate.learn(reply)
+	isBrief := reply.OutputTokens <= 2 // It is a yes or no, or a look at the next word.
+	if isBrief && p.label == p.shown {
+		return
+	}
+	p.shown = p.label
 	detail := Count(reply.OutputTokens, "token")
 	if reply.Writing > 0 {
 		detail += fmt.Sprintf(", %.1f tokens/s", float64(reply.OutputTokens)/reply.Writing.Seconds())
 	}
 	detail += fmt.Sprintf(", %.0fs", time.Since(p.started).Seconds())
-	if reply.Cut && reply.OutputTokens > 2 { // A yes or no, or a look at the next word, is meant to stop there.
+	if reply.Cut && !isBrief {
 		detail += ", cut off"
 	}
 	p.printf("%s: %s\n", p.label, p.paint(faint, detail))
