@@ -70,7 +70,7 @@ func (s *Stage) Given() string {
 func (s *Stage) IsGrounded() bool { return len(s.Brief.References) > 0 && s.Grounding != workflow.Off }
 
 // Departures returns the findings that the stage's grounding wants mended in a version of a document: the figures, code and names
-// that its sources do not bear out. It leaves out what a person wrote or accepted.
+// that no source has. Any other flag may be wrong, and a model would then make a true sentence false. It leaves out what a person wrote or accepted.
 func (s *Stage) Departures(path, text string) ([]api.Finding, error) {
 	if !s.IsGrounded() || s.Grounding == "" {
 		return nil, nil
@@ -78,9 +78,8 @@ func (s *Stage) Departures(path, text string) ([]api.Finding, error) {
 	text = facts.UnixLines(text)
 	statements, err := s.compare(path, text)
 	findings, _ := grounding.Findings(path, text, statements, func(statement grounding.Statement, f grounding.Flag) bool {
-		const near = 0.5 // A rival in a passage that is less like the sentence may be of another matter.
 		source := text[statement.Start:statement.End]
-		return f.Kind != grounding.Sense && f.Kind != grounding.Wording && f.Kind != grounding.Quotations && (f.IsAbsent || statement.Nearness >= near) &&
+		return f.IsAbsent && f.Kind != grounding.Quotations &&
 			(statement.Kind == facts.Sentence || statement.Kind == facts.TableRow) && !slices.Contains(s.Edits.Wrote, source) &&
 			!s.scope.record.Accepted[sentenceOf(statement, source).Key()]
 	})
@@ -163,7 +162,7 @@ func (run ruleRunner) checkClaims(ctx context.Context, files []workflow.File) ([
 func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdicts []rules.Result) (trace []journal.Origin, err error) {
 	review.Sentences, review.Removed = []journal.Sentence{}, edits.Removed
 	var statements []grounding.Statement
-	if s.IsGrounded() && (facts.IsProse(review.Path) || facts.Format(review.Path) != "text" || strings.HasSuffix(review.Path, "sv")) {
+	if s.IsGrounded() && (facts.IsProse(review.Path) || facts.Format(review.Path) != "text" || facts.Separator(review.Path) != 0) {
 		statements, err = s.compare(review.Path, text)
 	} else if facts.IsProse(review.Path) {
 		pieces, _ := facts.Pieces(review.Path, text, false) // The gate has reported a text that is past the parser's limits.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -40,13 +41,20 @@ func (w *withholding) redact(name, text string) (_ string, matched []journal.Wit
 		return "", nil
 	}
 	var out strings.Builder
-	done := 0
-	for _, p := range passages {
+	done, under := 0, w.underLabels(name, text, passages)
+	for n, p := range passages {
 		source := text[p.Start:p.End]
 		kept := source
-		if i := slices.IndexFunc(w.patterns, func(re *regexp.Regexp) bool { return re.MatchString(p.Text) || re.MatchString(source) }); i >= 0 {
+		note := func(re *regexp.Regexp, text string) {
+			matched = append(matched, journal.Withheld{Source: name, Line: p.Line, Text: text, Subject: workflow.PatternOf(re), Pattern: true})
+		}
+		if label := under[n]; label.columns != nil {
+			kept = withoutColumns(source, label.separator, label.columns, func(cell string) { note(label.pattern, cell) })
+			p.Text = kept
+		}
+		if re := cmp.Or(under[n].whole(), w.matching(p.Text), w.matching(kept)); re != nil {
+			note(re, kept)
 			kept = ""
-			matched = append(matched, journal.Withheld{Source: name, Line: p.Line, Text: source, Subject: workflow.PatternOf(w.patterns[i]), Pattern: true})
 		}
 		for _, j := range w.judged {
 			if j.Source == name && j.Line == p.Line && j.Text != "" {

@@ -109,6 +109,9 @@ func (r reader) figureAt(at int) (Figure, bool) {
 		return f, true
 	}
 	f.version = f.digits != "" && r.followsName(at)
+	if scale, n := wordAt(r.lower[f.End:], moneyScales()); n > 0 && strings.ContainsRune("$¥￥€£", lastRune(r.text[:at])) {
+		number, f.End, f.version = math.Round(number*scale), f.End+n, false
+	}
 	for scale, n := scaleAt(r.lower[f.End:]); n > 0; scale, n = scaleAt(r.lower[f.End:]) {
 		number, f.End, f.version = math.Round(number*scale*1e3)/1e3, f.End+n, false
 	}

@@ -14,7 +14,9 @@ var (
 		return strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen " +
 			"twenty thirty forty fifty sixty seventy eighty ninety")
 	})
-	scales = sync.OnceValue(func() map[string]float64 {
+	// moneyScales count only after a sum with its sign, since m is also a metre.
+	moneyScales = sync.OnceValue(func() map[string]float64 { return map[string]float64{"m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9} })
+	scales      = sync.OnceValue(func() map[string]float64 {
 		return map[string]float64{
 			"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "千": 1e3, "万": 1e4, "百万": 1e6, "千万": 1e7, "亿": 1e8,
 		}

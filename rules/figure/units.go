@@ -1,7 +1,9 @@
 package figure
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -109,4 +111,21 @@ func wordAt[V any](text string, table map[string]V) (value V, length int) {
 		}
 	}
 	return value, 0
+}
+
+// sizes has how many of the least unit of its kind each unit is.
+var sizes = sync.OnceValue(func() []map[string]float64 {
+	return []map[string]float64{
+		{"ms": 1, "second": 1e3, "minute": 6e4, "hour": 36e5, "day": 864e5, "week": 6048e5}, {"month": 1, "year": 12},
+		{"mg": 1, "g": 1e3, "kg": 1e6, "tonne": 1e9}, {"mm": 1, "cm": 10, "m": 1e3, "km": 1e6}, {"ml": 1, "l": 1e3}, {"w": 1, "kw": 1e3},
+	}
+})
+
+// Converts reports whether two figures are one amount in different units, as 30 seconds and 30000 ms are.
+func (f Figure) Converts(other Figure) bool {
+	a, _ := strconv.ParseFloat(f.Value, 64)
+	b, _ := strconv.ParseFloat(other.Value, 64)
+	return slices.ContainsFunc(sizes(), func(size map[string]float64) bool {
+		return a*size[f.Unit] > 0 && math.Round(a*size[f.Unit]) == math.Round(b*size[other.Unit])
+	})
 }

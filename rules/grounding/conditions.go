@@ -8,10 +8,10 @@ import (
 )
 
 var (
-	condition = wording.Pattern(`(?i)^(?:if|unless|provided|in case|in the event|contingent|subject to|as long as|only if)\b|^(?:如果|如遇|假如|除非|一旦|万一|若|如[有需无未不])`)
+	condition = wording.Pattern(`(?i)^(?:if|unless|provided|in case|in the event|contingent|subject to|as long as|only if)\b|^(?:如果|如遇|假如|除非|一旦|万一|若|如[有需无未不]|要是)|的话?$`)
 	// limited matches every way in which a source says that something holds only at times, and qualified every way in which a writer may keep that.
-	limited   = wording.Pattern(`(?i)\b(?:if|unless|provided|in case|contingent|subject to|long as|when\w*|while|once|until|after|should a|otherwise|or|only)\b|[如若时后遇凡]|除非|一旦|万一|否则|期间`)
-	qualified = wording.Pattern(`(?i)\b(?:event|case|where|whether|upon|should|would|any|who|that|without|for)\b|情况`)
+	limited   = wording.Pattern(`(?i)\b(?:if|unless|provided|in case|contingent|subject to|long as|when\w*|while|once|until|after|should a|otherwise|or|only)\b|[如若时后遇凡]|的话|的，|除非|一旦|万一|否则|期间`)
+	qualified = wording.Pattern(`(?i)\b(?:event|case|where|whether|upon|should|would|any|who|that|with|without|for)\b|情况`)
 	// need matches a condition that is about the reader, and so adds nothing to a fact.
 	need = wording.Pattern(`(?i)\b(?:question|quer|need|wish|want|like|prefer|interest|concern|help|assist|issue|problem|unsure|haven't|necessary|possible)|疑问|需要|问题|如需`)
 )
@@ -19,8 +19,10 @@ var (
 // conditionOf returns the first clause that states a condition.
 func (t *text) conditionOf() (_ stretch, ok bool) {
 	for i := range t.tokens {
-		if (i == 0 || t.tokens[i].clause != t.tokens[i-1].clause) && condition().MatchString(t.plain[t.tokens[i].start:]) {
-			from, to := t.clause(i)
+		if i > 0 && t.tokens[i].clause == t.tokens[i-1].clause {
+			continue
+		}
+		if from, to := t.clause(i); condition().MatchString(t.between(from, to)) {
 			return stretch{from, to}, from > 0 || to < len(t.tokens)
 		}
 	}

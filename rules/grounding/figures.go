@@ -3,8 +3,6 @@ package grounding
 import (
 	"slices"
 	"strings"
-
-	"sluice.example/sluice/rules/figure"
 )
 
 // An occurrence is a token of a passage.
@@ -46,12 +44,20 @@ func (c *comparison) supports(o occurrence, i int) bool {
 		return slices.ContainsFunc(c.tokens[from:to], func(tok token) bool { return tok.key == theirs.key })
 	case own.kind != figureToken:
 		return theirs.key == own.key
-	case theirs.key != own.key || !theirs.figure.Supports(own.figure):
+	case theirs.key != own.key || !theirs.figure.Supports(own.figure), c.letter(i) != "" && o.letter(o.index) != "" && c.letter(i) != o.letter(o.index):
 		return false
 	}
 	// A day with no month that can be read, as in "the 9th" or 9/3, may be of any.
 	isLooseDay := theirs.month == 0 && (!c.sources.speak(c.language) || theirs.end > theirs.figure.End || o.word(o.index+1) == "日" || o.word(o.index+1) == "号" || o.isInShortDate(o.index))
 	return own.month == 0 || own.month == theirs.month || isLooseDay
+}
+
+// letter returns the one that is joined to a number, as in seat 14C, or "".
+func (t *text) letter(i int) string {
+	if tok := t.tokens[i]; tok.kind == figureToken && tok.end == tok.figure.End+1 {
+		return tok.word[len(tok.word)-1:]
+	}
+	return ""
 }
 
 // isInShortDate reports a number of a date such as 9/3 or 9.3.26.
@@ -117,7 +123,8 @@ func (c *comparison) compareFigures() {
 			}
 		case tok.kind != figureToken && c.language != another && !c.sources.speak(english) && !c.sources.speak(chinese):
 			// The sources' names for months and days are unknown.
-		case tok.kind == figureToken && (c.isRespelled(i) || c.isRegrouped(i) || c.isDerived(i)):
+		case tok.kind == weekdayToken && c.isWeekdayOfDate(i):
+		case tok.kind == figureToken && (c.isRespelled(i) || c.isRegrouped(i) || c.isDerived(i) || c.isScaled(i)):
 		default:
 			c.flagAbsent(kind, from, to)
 		}
@@ -150,42 +157,4 @@ func (c *comparison) compareCount(i int, holders []occurrence) {
 	if rival, affinity := c.rivalOf(i); affinity >= 1.5*leastAffinity && counts(rival) && !slices.ContainsFunc(holders, counts) && !c.isDerived(i) {
 		c.flagRival(Figures, i, rival)
 	}
-}
-
-// isRespelled reports a number that a nearest passage has in words or as a count of times, or that the sources join to the word before it, as in python3.
-func (c *comparison) isRespelled(i int) bool {
-	tok := c.tokens[i]
-	if i > 0 && c.tokens[i-1].kind == wordToken && c.sources.words[c.word(i-1)+tok.word] {
-		return true
-	}
-	passages := c.statement.Nearest
-	if c.statement.IsForeign {
-		passages = c.sources.Passages[:min(len(c.sources.Passages), 200)]
-	}
-	return tok.month == 0 && slices.ContainsFunc(passages, func(p *Passage) bool {
-		isCount := func(theirs token) bool {
-			return tok.figure.Unit == "times" && theirs.key == tok.key && theirs.figure.Unit == "" && theirs.month == 0
-		}
-		return slices.ContainsFunc(p.idioms, func(f figure.Figure) bool { return f.Supports(tok.figure) }) || slices.ContainsFunc(p.tokens, isCount)
-	})
-}
-
-// isRegrouped reports a long number, such as a telephone's, whose digits a nearest passage groups in another way.
-func (c *comparison) isRegrouped(i int) bool {
-	const shortest = 7
-	from, to := i, i+1
-	isGroup := func(i int) bool {
-		return c.tokens[i].kind == figureToken && c.tokens[i-1].kind == figureToken && len(strings.Trim(c.gap(i), " -()")) == 0
-	}
-	for from > max(0, i-shortest) && isGroup(from) {
-		from--
-	}
-	for to < min(len(c.tokens), i+shortest) && isGroup(to) {
-		to++
-	}
-	bare := strings.NewReplacer(" ", "", "-", "", "(", "", ")", "").Replace
-	digits := bare(c.between(from, to))
-	return len(digits) >= shortest && strings.Trim(digits, "0123456789") == "" && slices.ContainsFunc(c.statement.Nearest, func(p *Passage) bool {
-		return !strings.Contains(p.Text, c.between(from, to)) && strings.Contains(bare(p.Text), digits)
-	})
 }

@@ -82,6 +82,17 @@ func TestEachKindOfDeparture(t *testing.T) {
 		{"Owners should stop using the kettle now.", "If you have questions, stop using the kettle.", "Stop using the kettle if it is full and hot.", "sense if it is full and hot"},
 		{works, "Thank you for your patience and understanding.", "Our mission is to promote biodiversity, sustainable gardening and community engagement.", "wording "},
 
+		{"Revenue was $4.2 million, from 30000 ms of calls.", "Revenue was $4.2M, from 30 seconds of calls.", "Revenue was $4.2bn.", "figures $4.2bn"},
+		{"Rent is £950 a month for 12 months. The deposit is £1,095.", "The rent comes to £11,400.", "There is a £950 deposit.", "figures £950→£1,095"},
+		{"s.csv|门店,销售额（万元）,店员\n上海店,120,105\n成都店,54,63\n", "上海店销售额达120万元。", "上海店销售额达130万元。", "figures 130万元"},
+		{"a.log|2026-06-14T02:10:05Z deploy started\n", "The deploy started on Sunday 14 June.", "The deploy started on Monday 14 June.", "dates Monday"},
+		{"Flight BA 478\nSeat 14C", "The flight is BA478.", "The seat is 14A.", "figures 14A"},
+		{"[09:04] Luis: I can drive\n[09:05] Mei: I'll bring the groceries", "Luis will drive.", "Luis will bring the groceries.", "names Luis→Mei"},
+		{"车辆从建设路北门进入。", "车辆走建设路北门。", "车辆走解放路北门。", "names"},
+		{"The tenant shall not sublet the flat.", "Subletting is forbidden.", "Subletting is permitted.", "sense Subletting"},
+		{"下雨的话就改去博物馆。", "若遇下雨，改去博物馆。", "活动改去博物馆。", "sense →下雨的话"},
+		{"Ana leaves on Friday.", "We will miss you,\nGo well, Ana.", "Ana leaves on Friday for Leeds.", "names Leeds"},
+
 		{invoice, `o.json|{"ref": "INV-20931", "due": "2026-04-02", "total_due": 343, "from": "Brightline Supplies"}`, `o.json|{"ref": "INV-20931", "total_due": 999}`, "figures 999"},
 		{invoice, "o.yaml|Supplier: Brightline Supplies\nline2: 343\n", "o.yaml|supplier: Acme Supplies\n", "names Acme Supplies"},
 		{"青鸟每秒可处理 12 万条消息，保留七个版本。客服时间为上午九点。", "Qingniao handles 120,000 messages, keeps 7 versions, and does not answer before 9 am.", "Qingniao handles 12,000 messages.", "figures 12,000"},

@@ -12,12 +12,13 @@ import (
 const (
 	surnames      = "王李张刘陈杨黄赵吴徐孙胡朱郭罗郑梁谢宋唐韩冯邓曹彭肖董袁潘蒋蔡杜叶苏魏吕丁沈姚卢姜崔谭陆范汪廖贾韦邹孟熊秦邱尹薛闫雷侯陶贺郝龚邵覃莫孔汤"
 	plainSurnames = "周马林何高于田余程任方金石夏付白江段龙史黎顾毛万钱严武戴向常曾许钟"
-	personCue     = `负责|跟进|牵头|主持|表示|指出|提出|认为|建议|先生|女士|老师|经理|医生|主任|校长|教授|师傅|同学`
+	personCue     = `负责|承担|审批|跟进|牵头|主持|表示|指出|提出|认为|建议|先生|女士|老师|经理|医生|主任|校长|教授|师傅|同学`
 )
 
 var (
 	chinesePerson = wording.Pattern(`^([` + surnames + `]\p{Han}{1,2}?)(?:` + personCue + `|[将会说要在于已和与、：，。；）\s]|$)|^([` + surnames + plainSurnames + `]\p{Han}{0,2}?)(?:` + personCue + `)`)
 	chinesePlace  = wording.Pattern(`\p{Han}{2}(?:路|街|巷|大道|大厦|广场|公园|医院|公司|集团|小学|中学|大学|酒店|村|镇|县)$`)
+	beforeDigit   = wording.Pattern(`([a-z])(\d)`)
 	beforePerson  = set("由 请 让 和 与 及 找 系 给 是 为 人 的 任 理 长 师")
 	// afterSubject follows a subject in the singular. With no article before it, that is a name or a mass noun.
 	afterSubject = set("will is was has had can must should shall said says agreed asked to and")
@@ -42,7 +43,7 @@ func (t *text) readNames() {
 		case titles(t.word(i - 1)):
 			tok.isName = true
 		case t.isTitleCase(i):
-			tok.isName = i == 0 && len(t.tokens) > 1 && t.gap(1) == ": " && set("i i'll i'm i've we we'll")(t.word(1)) // A speaker says I, as a label does not.
+			tok.isName = next < len(t.tokens) && t.gap(next) == ": " && set("i i'll i'm i've we we'll")(t.word(next)) // A speaker says I, as a label does not.
 		case i > 0 && !strings.ContainsAny(t.gap(i), `.:!?"“(|–—`):
 			tok.isName = true
 		case next < len(t.tokens) && t.gap(next) == " ":
@@ -91,12 +92,13 @@ func (t *text) nameRun(i int) (from, to int) {
 // compareNames flags a name that no source has, and one that is put together from two.
 func (c *comparison) compareNames() {
 	for i := range c.tokens {
-		if c.isValue(i) && c.looksLikeName(i) {
+		if (c.isValue(i) || c.sources.names[c.word(i)] && !c.sources.common[c.tokens[i].key]) && c.looksLikeName(i) {
 			c.tokens[i].isName, c.tokens[i].nameEnd = true, c.tokens[i].end
 		}
 	}
 	for i := 0; i < len(c.tokens); i++ {
-		if tok := c.tokens[i]; tok.kind == wordToken && strings.ContainsAny(tok.word, "0123456789") && strings.ContainsFunc(tok.word, unicode.IsLetter) && c.isValue(i) == c.isData() && !c.sources.hasWord(tok.word) {
+		if tok := c.tokens[i]; tok.kind == wordToken && strings.ContainsAny(tok.word, "0123456789") && strings.ContainsFunc(tok.word, unicode.IsLetter) && c.isValue(i) == c.isData() &&
+			!c.sources.hasWord(tok.word) && !c.sources.hasText(beforeDigit().ReplaceAllString(tok.word, "$1 $2")) {
 			c.flagAbsent(Names, i, i+1)
 		} else if tok.isName {
 			from, to := c.nameRun(i)
@@ -104,14 +106,28 @@ func (c *comparison) compareNames() {
 			i = to - 1
 		}
 	}
-	for _, m := range c.unmatched() {
-		written := c.between(m.from, m.to)
-		for end := m.to; end > m.from && c.tokens[m.from].kind == hanToken; end-- {
-			if place := chinesePlace().FindString(c.between(m.from, end)); place != "" && end-m.from <= longestPlace && !c.sources.hasText(written) && !c.sources.hasText(place[:6]) {
-				c.flagAbsent(Names, m.from, end)
-				break
-			}
+	for _, run := range c.unmatched() {
+		if c.tokens[run.from].kind == hanToken {
+			c.compareChineseRun(run)
 		}
+	}
+}
+
+// compareChineseRun flags new characters that name a place, or that change the given name after a surname.
+func (c *comparison) compareChineseRun(run stretch) {
+	last := run.to
+	if c.isJoined(last) {
+		last++
+	}
+	for end := min(last, run.from+longestPlace); end > run.from; end-- {
+		if place := chinesePlace().FindString(c.between(run.from, end)); place != "" && !c.sources.hasText(place[:len("某某")]) {
+			c.flagAbsent(Names, run.from, end)
+			return
+		}
+	}
+	own, theirs := c.between(run.from, run.to), c.instead(run)
+	if run.to-run.from <= len([]rune("某某某")) && len(theirs) > len("某") && firstRune(own) == firstRune(theirs) && strings.ContainsRune(surnames, firstRune(own)) && !c.sources.hasText(own) {
+		c.flag(Flag{Kind: Names, Reason: Names.absence(own), Instead: theirs, IsAbsent: true}, run.from, run.to)
 	}
 }
 
@@ -132,7 +148,9 @@ func (c *comparison) compareName(from, to int) {
 			continue
 		}
 		// A sentence may also open with a mass noun, so its first word is a name only in the place of one.
-		if rival, _ := c.rivalOf(from); from > 0 || to > 1 || rival.Passage != nil && rival.index == 0 {
+		rival, _ := c.rivalOf(from)
+		isOpening := from == 0 || strings.Contains(c.source, "\n"+c.of(c.tokens[from])+" ")
+		if !isOpening || i > from || to > from+1 && (!c.sources.hasWord(c.name(from+1)) || c.sources.before[c.name(from+1)] != nil) || rival.Passage != nil && rival.index == 0 {
 			c.flagAbsent(Names, from, to)
 		}
 		return

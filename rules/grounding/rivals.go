@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"sluice.example/sluice/rules/facts"
 )
@@ -19,7 +20,7 @@ func (t *text) closeness(i, j int) float64 {
 	switch isSpeaker := a.isName && a.clause == 0 && facts.OpensWithLabel(t.plain); {
 	case t.isRecord, isSpeaker:
 		return max(closeness, inRecord)
-	case a.clause != b.clause:
+	case a.clause != b.clause, a.phrase != b.phrase:
 		return closeness * acrossClauses
 	}
 	return closeness
@@ -54,7 +55,7 @@ func (c *comparison) rivalOf(i int) (rival occurrence, most float64) {
 	for _, p := range slices.Concat(c.statement.Nearest, c.others) {
 		for j, theirs := range p.tokens {
 			o := occurrence{p, j}
-			if from, to := p.extent(j); !isSameSort(c.tokens[i], theirs) || p.isInCode(j) != c.isInCode(i) || theirs.isName && (from != j || c.supports(occurrence{p, to - 1}, i)) || c.supports(o, i) {
+			if from, to := p.extent(j); !c.mayRival(i, o) || p.isInCode(j) != c.isInCode(i) || theirs.isName && (from != j || c.supports(occurrence{p, to - 1}, i)) || c.supports(o, i) {
 				continue
 			}
 			if affinity := c.affinity(i, o); affinity > most && !c.isTaken(o, i, affinity) {
@@ -63,6 +64,32 @@ func (c *comparison) rivalOf(i int) (rival occurrence, most float64) {
 		}
 	}
 	return rival, most
+}
+
+// mayRival also lets a bare number of a record or of data stand for one with a unit.
+func (c *comparison) mayRival(i int, o occurrence) bool {
+	own, theirs := c.tokens[i], o.tokens[o.index]
+	if o.isRecord && theirs.figure.Unit == "" && strings.Contains(theirs.word, ".") == strings.Contains(own.word, ".") && o.index == len(o.tokens)-1 || c.isData() && own.figure.Unit == "" {
+		own.figure.Unit = theirs.figure.Unit
+	}
+	return isSameSort(own, theirs)
+}
+
+// coverage is the share of the words in a token's clause that a passage has.
+func (c *comparison) coverage(i int, p *Passage) float64 {
+	from, to := c.clause(i)
+	if c.isData() {
+		from = max(0, from-2) // The key says what it is.
+	}
+	shared, all := 0.0, 0.0
+	for _, tok := range c.tokens[from:to] {
+		if tok.kind <= hanToken && !tok.isName {
+			if all += tok.size(); p.keys[tok.key] {
+				shared += tok.size()
+			}
+		}
+	}
+	return shared / max(all, 1)
 }
 
 func (c *comparison) isTaken(o occurrence, near int, affinity float64) bool {
@@ -82,7 +109,7 @@ const leastAffinity = 0.6
 func (c *comparison) comparePlace(kind Kind, i int, holders []occurrence) {
 	const leastLead, leastShare = 0.3, 0.2
 	rival, affinity := c.rivalOf(i)
-	if affinity < leastAffinity+0.1 { // One word alone is not enough.
+	if rival.Passage == nil || affinity < leastAffinity+0.1 && (affinity < leastLead || c.coverage(i, rival.Passage) < 0.5) { // One word is enough only if there are few.
 		return
 	}
 	for _, o := range holders {
@@ -91,11 +118,21 @@ func (c *comparison) comparePlace(kind Kind, i int, holders []occurrence) {
 		if o.Passage == rival.Passage && !c.keys[rival.tokens[rival.index].key] { // The sentence may say both things in the words of one.
 			share *= 2
 		}
-		if isUnderstood || affinity-c.affinity(i, o) < max(leastLead, share*affinity) || o.Passage != rival.Passage && c.hasAllFigures(o.Passage) {
+		if isUnderstood || affinity-c.affinity(i, o)+c.swapLead(i, o, rival) < max(leastLead, share*affinity) || o.Passage != rival.Passage && !c.tokens[i].isName && c.hasAllFigures(o.Passage) {
 			return
 		}
 	}
 	c.flagRival(kind, i, rival)
+}
+
+// swapLead says how much better the statement's own mention of a rival suits the token's place in the sources, if it has one: the two may have changed places.
+func (c *comparison) swapLead(i int, own, rival occurrence) float64 {
+	for n := max(0, i-reach); n < min(len(c.tokens), i+reach); n++ {
+		if tok := c.tokens[n]; n != i && (tok.kind >= figureToken || tok.isName) && c.supports(rival, n) {
+			return max(0, c.affinity(n, own)-c.affinity(n, rival))
+		}
+	}
+	return 0
 }
 
 // hasAllFigures reports a passage that has each of the statement's several figures. It is their source, even if it leaves out what they count.

@@ -16,6 +16,8 @@ const (
 	required
 	advised
 	allowed
+	// either is "may", which allows a thing or says that it is possible.
+	either
 	possible
 )
 
@@ -32,7 +34,7 @@ var (
 		"will": certain, "won't": certain, "将": certain, "会": certain, "一定": certain,
 		"must": required, "mustn't": required, "shall": required, "required": required, "必须": required, "务必": required, "须": required, "需要": required, "需": required, "要": required, "应": required,
 		"should": advised, "shouldn't": advised, "建议": advised,
-		"can": allowed, "cannot": allowed, "can't": allowed, "may": allowed, "allowed": allowed, "可以": allowed, "可": allowed, "能": allowed,
+		"can": allowed, "cannot": allowed, "can't": allowed, "may": either, "allowed": allowed, "可以": allowed, "可": allowed, "能": allowed,
 		"might": possible, "could": possible, "可能": possible, "也许": possible, "或许": possible,
 	}
 	isNegation = set("no not never cannot nobody nothing none neither nor without 不 没 没有 无 未 勿 禁止 严禁 无法 不得")
@@ -40,7 +42,7 @@ var (
 	noNegation = wording.Pattern(`^(?:不[同少仅断过便久错足满到超]|无论|未来)`)
 	// negative matches every way of saying no that excuses a missing negation.
 	negative = wording.Pattern(`(?i)\b(?:no|not|never|cannot|nobody|nothing|none|neither|nor|without|un(?:\w+ed|\w+ble|necessary|less|til)|non\w+|prohibit\w*|ban\w*|forbid\w*|avoid\w*|refrain\w*|` +
-		`stop\w*|prevent\w*|lack\w*|fail\w*|instead|rather|free|except\w*|exclu\w+|closed|only|impossible|suspend\w*|cancel\w*|reject\w*|refus\w+|yet)\b|n['’]t\b|[不没无未勿禁免拒非别停仅只]`)
+		`stop\w*|skip\w*|omit\w*|prevent\w*|lack\w*|fail\w*|instead|rather|free|except\w*|exclu\w+|closed|only|impossible|suspend\w*|cancel\w*|reject\w*|refus\w+|yet)\b|n['’]t\b|[不没无未勿禁免拒非别停仅只]`)
 	hedge = wording.Pattern(`(?i)\b(?:may|might|could|can|possib\w+|potential\w*|risk\w*|perhaps|likely|if|sometimes)\b|可能|[或也]许|风险|如|若`)
 )
 
@@ -100,7 +102,7 @@ func (c *comparison) compareSense() {
 // align returns the same word in a passage that is about the same thing. Of several that fit nearly as well, it takes one that agrees.
 func (c *comparison) align(i int) (best occurrence, ok bool) {
 	const agreeing = 2.5
-	most, own := 0.0, c.operatorOf(i)
+	most, own := -1.0, c.operatorOf(i)
 	for _, p := range c.statement.Nearest {
 		for j, theirs := range p.tokens {
 			if theirs.key != c.tokens[i].key {
@@ -109,18 +111,23 @@ func (c *comparison) align(i int) (best occurrence, ok bool) {
 			o, op := occurrence{p, j}, p.operatorOf(j)
 			affinity := c.affinity(i, o)
 			if op.negated == own.negated && op.force == own.force {
-				affinity *= agreeing
+				affinity = affinity*agreeing + 0.01
 			}
 			if affinity > most {
 				best, most = o, affinity
 			}
 		}
 	}
-	return best, most >= leastAffinity
+	return best, most >= leastAffinity || most >= 0 && c.coverage(i, best.Passage) >= 0.5
 }
 
 func (c *comparison) compareOperators(i int, o occurrence) {
 	own, theirs := c.operatorOf(i), o.operatorOf(o.index)
+	if verb := o.content(o.index-1, -1); !theirs.negated && verb >= 0 && o.tokens[verb].clause == o.tokens[o.index].clause && !c.keys[o.tokens[verb].key] && !c.isNegative(i) {
+		if op := o.operatorOf(verb); op.negated { // What a source says not to do also goes for the thing that it is done to.
+			theirs = op
+		}
+	}
 	f, at := Flag{Kind: Sense, Passage: o.Passage}, stretch{own.from, i + 1}
 	if c.isJoined(i + 1) {
 		at.to++
@@ -150,12 +157,12 @@ func (t *text) isNegative(i int) bool {
 func isOtherForce(own, theirs force) bool {
 	switch theirs {
 	case required:
-		return own == advised || own == allowed || own == possible
+		return own == advised || own == allowed || own == either || own == possible
 	case advised:
 		return own == required
 	case allowed:
 		return own == required
-	case possible:
+	case possible, either:
 		return own == required || own == certain
 	case certain:
 		return own == possible

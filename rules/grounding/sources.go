@@ -64,6 +64,8 @@ type Sources struct {
 	byKey map[string][]*Passage
 	// words has every word as it is written, in lower case, and common the keys of those that occur with no capital.
 	words, common map[string]bool
+	// names has the words that are known to be of a name.
+	names map[string]bool
 	// before has, for a word of a name, some of the words that come before it in one.
 	before map[string][]string
 	// all is the text of the sources and what is given, in lower case and with single spaces.
@@ -77,7 +79,7 @@ type Sources struct {
 
 // NewSources indexes files. Given is text whose words, names and figures need no source. The error names a file that is past the parser's limits.
 func NewSources(files []File, given string) (*Sources, error) {
-	s := &Sources{byKey: map[string][]*Passage{}, words: map[string]bool{}, common: map[string]bool{}, before: map[string][]string{}, languages: map[language]int{}}
+	s := &Sources{byKey: map[string][]*Passage{}, words: map[string]bool{}, common: map[string]bool{}, names: map[string]bool{}, before: map[string][]string{}, languages: map[language]int{}}
 	s.given = &Passage{Path: "the task", Source: given, text: read(given)}
 	s.learn(s.given.text)
 	for _, file := range files {
@@ -106,6 +108,9 @@ func (s *Sources) read(path, source string) error {
 	language := languageOf(source)
 	for i, piece := range pieces {
 		for _, p := range passagesOf(path, source, piece) {
+			if header != nil {
+				p.Text = cmp.Or(facts.RowText(path, header.Source, p.Source), p.Text)
+			}
 			if p.Order, p.Paragraph, p.text = len(s.Passages), len(s.Passages), read(p.Text); len(p.tokens) == 0 && api.CountWords(p.Source) == 0 {
 				continue
 			}
@@ -174,6 +179,8 @@ func (s *Sources) learn(t *text) {
 		s.words[strings.TrimSuffix(tok.word, "'s")] = true
 		if !isCapital(t.of(tok)) {
 			s.common[tok.key] = true
+		} else if tok.isName {
+			s.names[tok.word] = true
 		}
 		if i > 0 && t.looksLikeName(i) && t.looksLikeName(i-1) && t.gap(i) == " " && len(s.before[t.name(i)]) < most {
 			s.before[t.name(i)] = append(s.before[t.name(i)], t.word(i-1))

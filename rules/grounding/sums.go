@@ -93,7 +93,7 @@ func (c *comparison) isDerived(i int) bool {
 	operands := c.operands(i)
 	for n, a := range operands {
 		for _, b := range operands[:n] {
-			if isSameSort(a, b) && follows(tok, value, a, b) {
+			if isSameSort(a, b) && follows(tok, value, a, b) || isProduct(tok, value, a, b) {
 				return true
 			}
 		}
@@ -144,4 +144,14 @@ func follows(claim token, value float64, a, b token) bool {
 		return value == difference && x > 1000
 	}
 	return (unit == a.figure.Unit || unit == "" || a.figure.Unit == "") && (keyOf(value) == keyOf(x+y) || keyOf(value) == keyOf(difference))
+}
+
+// isProduct reports a price times a count. A small one is too often that by chance.
+func isProduct(claim token, value float64, a, b token) bool {
+	const small = 100
+	x, _ := a.amount()
+	y, _ := b.amount()
+	isPlain := func(t token) bool { return t.month == 0 && !t.figure.IsTime() }
+	return value > small && isPlain(a) && isPlain(b) && x > 1 && y > 1 && keyOf(x*y) == keyOf(value) &&
+		slices.Contains([]string{"", a.figure.Unit, b.figure.Unit}, claim.figure.Unit)
 }

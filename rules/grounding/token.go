@@ -28,6 +28,8 @@ type token struct {
 	word, key string
 	// clause counts the clauses before it, and place the words, with a Chinese character as half of one.
 	clause int
+	// phrase counts the words "and" and "or" before it.
+	phrase int
 	place  float64
 
 	figure figure.Figure
@@ -150,10 +152,10 @@ func (t *text) addWords(from, to int) {
 
 // number gives each token its clause and place, and each Chinese character its key.
 func (t *text) number() {
-	clause, place := 0, 0.0
+	clause, phrase, place := 0, 0, 0.0
 	for i := range t.tokens {
 		tok := &t.tokens[i]
-		if strings.ContainsAny(t.gap(i), ",;:.!?()|–—，；：。！？（）") || opensClause(tok.word) {
+		if strings.ContainsAny(t.gap(i), ",;:.!?()|–—，；：。！？（）") || opensClause(tok.word) || t.word(i-2)+t.word(i-1) == "的话" {
 			clause++
 		}
 		if tok.kind == hanToken && t.isJoined(i+1) {
@@ -161,7 +163,10 @@ func (t *text) number() {
 		} else if tok.kind == hanToken && !t.isJoined(i) {
 			tok.key = tok.word
 		}
-		tok.clause, tok.place = clause, place
+		if tok.word == "and" || tok.word == "or" {
+			phrase++
+		}
+		tok.clause, tok.phrase, tok.place = clause, phrase, place
 		if place += tok.size(); tok.key != "" {
 			t.keys[tok.key] = true
 		}

@@ -50,6 +50,9 @@ func Term(word string) string {
 
 // stem also drops what follows the first six letters, so that "electric" and "electrician" are one term.
 func stem(word string) string {
+	if rest, ok := strings.CutSuffix(word, "able"); ok && len(rest) > 3 {
+		word = rest
+	}
 	word = english.Stem(word, true)
 	if letters := []rune(word); len(letters) > 6 {
 		return string(letters[:6])

@@ -9,7 +9,6 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
@@ -17,6 +16,7 @@ import (
 // revise has the model change the document as a person asks, and then puts back any of their edits that it lost.
 func (w *Writer) revise(ctx context.Context, results []rules.Result) (d document, err error) {
 	d.text = w.Draft
+	w.forgetRemoved()
 	for _, part := range slices.Backward(w.partsToRevise()) {
 		old := strings.TrimSpace(w.Draft[part.start:part.end])
 		q := question{Broken: w.broken(results), Heading: part.heading}
@@ -38,6 +38,17 @@ func (w *Writer) revise(ctx context.Context, results []rules.Result) (d document
 		w.restoreEdits(&d)
 	}
 	return d, nil
+}
+
+// forgetRemoved takes out of the notes the source of each sentence that a person has deleted or changed, so that the model does not bring the fact back.
+func (w *Writer) forgetRemoved() {
+	for _, sentence := range w.Edits.Removed {
+		for _, p := range w.sources.Nearest(sentence, 1) {
+			for i, note := range w.opening.Notes {
+				w.opening.Notes[i].Text = strings.ReplaceAll(facts.UnixLines(note.Text), p.Source, "")
+			}
+		}
+	}
 }
 
 // A part is the text of a document under one heading, or all of it.
@@ -96,7 +107,7 @@ func (w *Writer) restoreEdits(d *document) {
 		if !slices.Contains(w.Edits.Wrote, source) || strings.Contains(d.text, source) {
 			continue
 		}
-		if reworded, ok := w.mostLike(p, d.text); ok && !slices.Contains(w.Edits.Wrote, d.text[reworded.Start:reworded.End]) {
+		if reworded, ok := w.counterpart(old, i, d.text); ok && !slices.Contains(w.Edits.Wrote, d.text[reworded.Start:reworded.End]) {
 			change(reworded.Start, reworded.End, source)
 			continue
 		}
@@ -104,7 +115,7 @@ func (w *Writer) restoreEdits(d *document) {
 		change(at, at, text)
 	}
 	for _, p := range slices.Backward(w.piecesOf(d.text)) {
-		if (p.Kind == facts.Sentence || p.Kind == facts.Heading) && slices.Contains(w.Edits.Removed, p.Text) && !slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
+		if (p.Kind == facts.Sentence || p.Kind == facts.Heading) && w.isRemoved(p, old) && !slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
 			start := p.Start
 			if p.Item >= 0 && p.Start == p.Block && strings.HasPrefix(d.text[p.End:], "\n") {
 				start = p.Item
@@ -126,7 +137,11 @@ func (w *Writer) placeFor(old []facts.Piece, i int, revision string) (at int, te
 		return 0, text + "\n\n"
 	}
 	for j := i - 1; j >= 0; j-- {
-		switch before, ok := w.mostLike(old[j], revision); {
+		before, ok := w.mostLike(old[j], revision)
+		if source := w.Draft[old[j].Start:old[j].End]; strings.Count(revision, source) == 1 {
+			before.End, ok = strings.Index(revision, source)+len(source), true
+		}
+		switch {
 		case !ok:
 		case j == i-1 && (old[j].Block == p.Block || old[j].Item >= 0 && p.Item >= 0 || p.Kind == facts.TableRow):
 			return before.End, w.Draft[old[j].End:p.End]
@@ -150,12 +165,40 @@ func (w *Writer) sectionEnd(text string, at int) int {
 	return at
 }
 
-// mostLike returns the piece of a text that says most nearly what another does, if they share half of their terms.
+// isRemoved reports whether a piece of a revision says what a person took out, more nearly than it says anything that they kept.
+func (w *Writer) isRemoved(p facts.Piece, kept []facts.Piece) bool {
+	most := 0.0
+	for _, sentence := range w.Edits.Removed {
+		most = max(most, likeness(p.Text, sentence))
+	}
+	return slices.Contains(w.Edits.Removed, p.Text) || most >= alike && !slices.ContainsFunc(kept, func(other facts.Piece) bool { return likeness(p.Text, other.Text) >= most })
+}
+
+// counterpart returns what a revision has made of a piece of the old document. A heading is known by its place, if there are as many as before.
+func (w *Writer) counterpart(old []facts.Piece, i int, revision string) (facts.Piece, bool) {
+	headingsOf := func(pieces []facts.Piece) []facts.Piece {
+		return slices.DeleteFunc(slices.Clone(pieces), func(p facts.Piece) bool { return p.Kind != facts.Heading })
+	}
+	if now := headingsOf(w.piecesOf(revision)); old[i].Kind == facts.Heading && len(now) == len(headingsOf(old)) {
+		return now[len(headingsOf(old[:i]))], true
+	}
+	return w.mostLike(old[i], revision)
+}
+
+// alike is the likeness from which two sentences say the same.
+const alike = 0.5
+
+// likeness is the mean of the shares of each text's terms that the other has.
+func likeness(a, b string) float64 {
+	own, other := wording.Terms(a), wording.Terms(b)
+	return (wording.Shared(own, other) + wording.Shared(other, own)) / 2
+}
+
+// mostLike returns the piece of a text that says most nearly what another does, if they are alike.
 func (w *Writer) mostLike(p facts.Piece, text string) (like facts.Piece, ok bool) {
-	terms, most := wording.Terms(p.Text), 0.5
+	most := alike
 	for _, other := range w.piecesOf(text) {
-		own := wording.Terms(other.Text)
-		if shared := (wording.Shared(terms, own) + wording.Shared(own, terms)) / 2; other.Kind == p.Kind && shared >= most && api.CountWords(other.Text) > 0 {
+		if shared := likeness(p.Text, other.Text); other.Kind == p.Kind && shared >= most {
 			like, most, ok = other, shared, true
 		}
 	}

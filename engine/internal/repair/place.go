@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -110,6 +111,9 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 	if api.CountWords(literal) == 0 {
 		return [][]edit{{{span: at, text: literal}}}
 	}
+	if last := (span{whole.start + strings.LastIndexByte(v.source(whole), '\n') + 1, whole.end}); last.start > whole.start && r.isSignature(v.source(last), literal) {
+		choices = append(choices, []edit{{span: last, text: literal}})
+	}
 	var before []edit
 	for i, p := range slices.Backward(pieces) {
 		if !r.isAttempt(v, p, literal) {
@@ -134,6 +138,13 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 		choices = append(choices, append(slices.Clip(before), edit{span: at, text: joint + literal}))
 	}
 	return choices
+}
+
+// isSignature reports whether a model's last line stands in the place of a short literal: it has the same words, or is a placeholder in brackets.
+func (r *run) isSignature(line, literal string) bool {
+	isPlaceholder := strings.HasPrefix(line, "[") && strings.Index(line, "]") == len(line)-1 && !wording.IsEnded(literal)
+	isKept := slices.ContainsFunc(r.Kept, func(own string) bool { return strings.Contains(own, line) })
+	return !isKept && (isPlaceholder || len(wording.Terms(line)) > 0 && maps.Equal(wording.Terms(line), wording.Terms(literal)))
 }
 
 // isAttempt reports whether a sentence of the model's says what a literal does, and little else.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"sluice.example/sluice/engine/chat"
@@ -61,7 +62,8 @@ func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*ve
 func (r *run) newRewriting(v *version, unit []facts.Piece, targets []Finding) *rewriting {
 	w := &rewriting{run: r, version: v, span: spanOf(unit...), kind: unit[0].Kind, targets: targets, purpose: fmt.Sprintf("mend %s:%d", r.Path, unit[0].Line)}
 	if w.shown = v.source(w.span); w.kind == facts.Sentence {
-		w.shown = unwrapped(w.shown)
+		w.start = w.end - len(strings.TrimLeftFunc(w.shown, unicode.IsSpace)) // A Chinese paragraph may open with wide spaces.
+		w.shown = unwrapped(v.source(w.span))
 	}
 	return w
 }

@@ -43,7 +43,11 @@ func (p *Printer) changes(review *journal.Review) {
 		}
 	}
 	if review.FirstDraft != "" {
-		p.printf("  `sluice restore %s %.8s` puts the first draft back\n", Line(review.Path), Line(review.FirstDraft))
+		version := "the first draft"
+		if slices.ContainsFunc(review.Repairs, func(c journal.Repair) bool { return c.Kind == journal.Revised }) {
+			version = "the version before the revision"
+		}
+		p.printf("  `sluice restore %s %.8s` puts %s back\n", Line(review.Path), Line(review.FirstDraft), version)
 	}
 }
 
