@@ -17,8 +17,11 @@ import (
 	"sluice.example/sluice/rules/grounding"
 )
 
-// foreignNote tells a reader how little was compared of a translation.
-const foreignNote = "it is not in its sources' language, so only figures, code and addresses were compared"
+// These notes tell a reader what is not among the flags.
+const (
+	foreignNote  = "it is not in its sources' language, so only figures, code and addresses were compared"
+	ownWordsNote = " more of its sentences have many words of the model's own, which the report marks"
+)
 
 // Sources returns the index of what the stage's documents are compared with: its references, and any other file that its model has read.
 // What is withheld is not in it.
@@ -164,6 +167,10 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 	var statements []grounding.Statement
 	if s.IsGrounded() && (facts.IsProse(review.Path) || facts.Format(review.Path) != "text" || facts.Separator(review.Path) != 0) {
 		statements, err = s.compare(review.Path, text)
+		review.Notes = slices.DeleteFunc(slices.Clone(review.Notes), func(note string) bool { return note == foreignNote || strings.HasSuffix(note, ownWordsNote) })
+		if more := grounding.Thin(statements); more > 0 {
+			review.AddNote(fmt.Sprint(more, ownWordsNote))
+		}
 	} else if facts.IsProse(review.Path) {
 		pieces, _ := facts.Pieces(review.Path, text, false) // The gate has reported a text that is past the parser's limits.
 		for _, p := range pieces {
@@ -250,11 +257,10 @@ func sentenceOf(statement grounding.Statement, source string) journal.Sentence {
 }
 
 func (s *Stage) withUnused(trace []journal.Origin, used map[*grounding.Passage]bool) []journal.Origin {
-	const mostUnused = 100
 	if len(used) == 0 {
 		return trace
 	}
-	most := len(trace) + mostUnused
+	most := len(trace) + journal.MostUnused
 	for _, p := range s.index.Passages {
 		if !used[p] && p.Kind != facts.Heading && p.Kind != facts.TableHeader && len(trace) < most {
 			o := originOf(0, p)

@@ -196,6 +196,9 @@ func (e *End) Reviews() []*Review {
 	return append([]*Review{e.Review}, e.Others...)
 }
 
+// MostUnused is how many of the source sentences that a document leaves out are in its trace.
+const MostUnused = 100
+
 // An Origin ties a line of the output to the source lines that it was written from.
 type Origin struct {
 	// Line is the output's, or 0 for a source's sentence that was left out. Reason then quotes it.

@@ -90,6 +90,7 @@ var chinese = sync.OnceValue(func() map[string]string {
 		"it is not in its sources' language, so only figures, code and addresses were compared":                               "它与资料的语言不同，因此只比对了数字、代码和地址",
 		"the references do not fit the model's context, so it read them in %s parts, and wrote from %s of their %s sentences": "参考资料超出模型的上下文长度，因此分 %s 部分读完，写作时用了其中 %s 句（共 %s 句）",
 		"no judge read its sentences, since an outside client wrote it":                                                       "它由外部客户端写成，因此没有评审模型逐句核对",
+		"%s more of its sentences have many words of the model's own, which the report marks":                                 "另有 %s 个句子含有较多模型自己的用词，报告中已标出",
 		"it quoted nothing from %s of those parts":                                                                            "其中有 %s 部分，模型没有摘出任何句子",
 		"Underlined words are not in the nearest source sentences. Above them stand the source's own.":                        "带下划线的词不见于最接近的出处，上方的小字是出处的原词。",
 		"the line %s is not in the sources":                                                                                   "资料中没有这一行：%s", "it has %s where its source has %s": "句中是 %s，而出处是 %s",

@@ -121,21 +121,25 @@ func (c *comparison) compareFigures() {
 			if !c.statement.IsForeign && c.statement.IsClaim {
 				c.comparePlace(kind, i, holders)
 			}
-		case tok.kind != figureToken && c.language != another && !c.sources.speak(english) && !c.sources.speak(chinese):
-			// The sources' names for months and days are unknown.
-		case tok.kind == weekdayToken && c.isWeekdayOfDate(i):
-		case tok.kind == figureToken && (c.isRespelled(i) || c.isRegrouped(i) || c.isDerived(i) || c.isScaled(i)):
-		default:
+		case !c.isImplied(i):
 			c.flagAbsent(kind, from, to)
 		}
 	}
+}
+
+// isImplied reports a figure or a date that no source has as such, but that follows from them. Nothing can be said of a month or a day if their language is unknown.
+func (c *comparison) isImplied(i int) bool {
+	if c.tokens[i].kind == figureToken {
+		return c.isRespelled(i) || c.isRegrouped(i) || c.isDerived(i) || c.isScaled(i)
+	}
+	return c.language != another && !c.sources.speak(english) && !c.sources.speak(chinese) || c.tokens[i].kind == weekdayToken && c.isWeekdayOfDate(i)
 }
 
 // flagAbsent flags some tokens that no source has, with any rival of the name or figure among them.
 func (c *comparison) flagAbsent(kind Kind, from, to int) {
 	f := Flag{Kind: kind, Reason: kind.absence(c.between(from, to)), IsAbsent: true}
 	at := from + max(0, slices.IndexFunc(c.tokens[from:to], func(tok token) bool { return tok.kind == figureToken }))
-	if rival, affinity := c.rivalOf(at); affinity >= leastAffinity/2 {
+	if rival, affinity := c.rivalOf(at); affinity >= leastLead {
 		f.Passage, f.Instead = rival.Passage, rival.written()
 	}
 	c.flag(f, from, to)
@@ -154,7 +158,7 @@ func (c *comparison) compareCount(i int, holders []occurrence) {
 		own, theirs := c.content(i+1, 1), o.content(o.index+1, 1)
 		return own >= 0 && theirs >= 0 && c.tokens[own].key == o.tokens[theirs].key
 	}
-	if rival, affinity := c.rivalOf(i); affinity >= 1.5*leastAffinity && counts(rival) && !slices.ContainsFunc(holders, counts) && !c.isDerived(i) {
+	if rival, affinity := c.rivalOf(i); affinity >= leastAffinity+leastLead && counts(rival) && !slices.ContainsFunc(holders, counts) && !c.isDerived(i) {
 		c.flagRival(Figures, i, rival)
 	}
 }

@@ -41,7 +41,9 @@ type Statement struct {
 	Nearest []*Passage
 	// Overlap is the share of its words that any source has, and Nearness the share that the best passage has.
 	Overlap, Nearness float64
-	Marks             []Mark
+	// Own counts the words that the writer has added, with a Chinese character as half of one.
+	Own   float64
+	Marks []Mark
 	// Flags are in the order of [Kinds]. Found has the figures, code and quotations that were looked up and are in a passage.
 	Flags, Found []Flag
 }

@@ -194,3 +194,11 @@ func BenchmarkCompare(b *testing.B) {
 		})
 	}
 }
+
+func TestWeakFlagsAreThinned(t *testing.T) {
+	own := "Our mission promotes biodiversity, sustainable gardening and community engagement"
+	statements := compare(t, "The gate opens at 9.", strings.Repeat("The gate opens at 9. ", 9)+"The gate opens at 10. "+strings.Repeat(own+". ", 4)+own+" among thoughtful neighbours.")
+	if dropped := Thin(statements); dropped != 3 || statements[9].Flags == nil || statements[14].Flags == nil || statements[13].Flags != nil || statements[13].Marks == nil {
+		t.Errorf("%d were dropped, which leaves %q", dropped, flagsOf(statements))
+	}
+}

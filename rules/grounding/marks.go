@@ -1,6 +1,7 @@
 package grounding
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func (c *comparison) compareWording() {
 			}
 		}
 	}
-	if own[whole] >= leastOwn && own[whole] >= leastShare*all[whole] {
+	if c.statement.Own = own[whole]; own[whole] >= leastOwn && own[whole] >= leastShare*all[whole] {
 		c.add(Flag{Kind: Wording, Reason: FewWords})
 		return
 	}
@@ -90,6 +91,33 @@ func (c *comparison) compareWording() {
 			return
 		}
 	}
+}
+
+// Thin takes the weakest flags, those of wording, off the statements that have added fewest words, until at most a fifth of the claims are flagged.
+// It leaves two such flags in any case, and returns how many it has taken off. Their words stay marked.
+func Thin(statements []Statement) (dropped int) {
+	const share, least = 5, 2
+	var weak []*Statement
+	claims, strong := 0, 0
+	for i, s := range statements {
+		if s.IsClaim {
+			claims++
+		}
+		if len(s.Flags) > 0 && s.Flags[0].Kind == Wording {
+			weak = append(weak, &statements[i])
+		} else if len(s.Flags) > 0 {
+			strong++
+		}
+	}
+	slices.SortStableFunc(weak, func(a, b *Statement) int { return cmp.Compare(b.Own, a.Own) })
+	weak = weak[min(len(weak), max(least, claims/share-strong)):]
+	for _, s := range weak {
+		s.Flags = nil
+		for i := range s.Marks {
+			s.Marks[i].IsFlagged = false
+		}
+	}
+	return len(weak)
 }
 
 // mark marks what is flagged, and then the other words that the nearest passages lack.

@@ -102,14 +102,18 @@ func (c *comparison) isTaken(o occurrence, near int, affinity float64) bool {
 	return false
 }
 
-// leastAffinity is that of one shared word right beside both tokens, or of a few that are farther off.
-const leastAffinity = 0.6
+const (
+	// leastAffinity is a little more than that of one shared word right beside both tokens.
+	leastAffinity = 0.7
+	// leastLead is that of one shared word a few words off.
+	leastLead = 0.3
+)
 
 // comparePlace flags what the sources have, but of something else.
 func (c *comparison) comparePlace(kind Kind, i int, holders []occurrence) {
-	const leastLead, leastShare = 0.3, 0.2
+	const leastShare = 0.2
 	rival, affinity := c.rivalOf(i)
-	if rival.Passage == nil || affinity < leastAffinity+0.1 && (affinity < leastLead || c.coverage(i, rival.Passage) < 0.5) { // One word is enough only if there are few.
+	if rival.Passage == nil || affinity < leastAffinity && (affinity < leastLead || c.coverage(i, rival.Passage) < 0.5) { // One word is enough only if there are few.
 		return
 	}
 	for _, o := range holders {

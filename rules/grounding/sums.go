@@ -87,7 +87,7 @@ func (c *comparison) isDerived(i int) bool {
 		return false
 	}
 	isSaid := arithmetic().MatchString(c.plain)
-	if _, affinity := c.rivalOf(i); affinity >= leastAffinity && !isSaid && !c.isSumOfRows(value) {
+	if _, affinity := c.rivalOf(i); affinity >= 2*leastLead && !isSaid && !c.isSumOfRows(value) {
 		return false
 	}
 	operands := c.operands(i)

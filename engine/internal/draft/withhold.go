@@ -94,7 +94,25 @@ func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, e
 	if answer.LeaveOut == nil {
 		return nil, claim.ErrNoAnswer
 	}
-	return slices.Compact(slices.DeleteFunc(answer.LeaveOut, func(subject string) bool { return api.CountWords(subject) == 0 })), nil
+	subjects := slices.Compact(slices.DeleteFunc(answer.LeaveOut, func(subject string) bool { return api.CountWords(subject) == 0 }))
+	if isMadeUp, err := areMadeUp(ctx, judge, subjects, task); isMadeUp || err != nil {
+		return nil, err
+	}
+	return subjects, nil
+}
+
+// areMadeUp reports subjects of which none is in the task's own words, if the judge is also sure that the task leaves nothing out.
+func areMadeUp(ctx context.Context, judge chat.Judge, subjects []string, task string) (bool, error) {
+	const sure = -3
+	isOwn := func(subject string) bool { return wording.Shared(wording.Terms(subject), wording.Terms(task)) >= 0.5 }
+	if len(subjects) == 0 || slices.ContainsFunc(subjects, isOwn) {
+		return false, nil
+	}
+	answer, err := claim.Weigh(ctx, judge, "find what to leave out", prompt.Messages(prompts.In(false).Render("forbids", task), "Answer Yes or No."))
+	if errors.Is(err, claim.ErrNoAnswer) {
+		return false, nil
+	}
+	return answer.Odds < sure, err
 }
 
 // mentions returns the log-odds that a text is about a subject. A judge with no answer is taken to say No.

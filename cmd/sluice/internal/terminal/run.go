@@ -79,7 +79,11 @@ func (p *Printer) review(stage report.Stage, review *journal.Review) {
 		p.printf("  It lacks what the task asks: %s\n", Line(clause))
 	}
 	if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })); untold > 0 && review == stage.Review {
-		p.printf("  It leaves out %s; see the report\n", Count(untold, "source sentence"))
+		count := Count(untold, "source sentence")
+		if untold == journal.MostUnused {
+			count = "at least " + count
+		}
+		p.printf("  It leaves out %s; see the report\n", count)
 	}
 	for _, note := range review.Notes {
 		if stage.Item == "" {

@@ -1,10 +1,10 @@
-// Uses a review in Chromium, by keyboard and by mouse. SENTENCE is the one in doubt, and SOURCE is text of its source line.
-// usage: review.mjs FILE SENTENCE SOURCE
+// Uses a review in Chromium, by keyboard and by mouse. SOURCE is text of the first flagged sentence's source line, which has RIGHT where the sentence has WRONG.
+// usage: review.mjs FILE SOURCE WRONG RIGHT
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { launch } from "./browser.mjs";
 
-const [file, sentence, source] = process.argv.slice(2);
+const [file, source, wrong, right] = process.argv.slice(2);
 const browser = await launch();
 for (const width of [1280, 360]) {
   const page = await browser.newPage({ viewport: { width, height: 700 } });
@@ -24,7 +24,12 @@ for (const width of [1280, 360]) {
     );
   };
   const first = page.locator(".doubts a").first();
-  assert.equal(await first.innerText(), sentence);
+  for (const place of [first, page.locator(".document")]) {
+    const [fault, own] = [place.locator("u.fault"), place.locator("ruby:has(u.fault) rt")];
+    assert.deepEqual([await fault.innerText(), await own.innerText()], [wrong, right]);
+    assert.ok((await own.boundingBox()).y < (await fault.boundingBox()).y, "the source's words stand above the fault");
+    assert.equal(await fault.evaluate((u) => getComputedStyle(u).textDecorationLine), "underline");
+  }
   assert.ok((await first.boundingBox()).y < 600, "the sentences to check are on the first screen");
   assert.equal(await lit(), "");
 
@@ -35,7 +40,7 @@ for (const width of [1280, 360]) {
   const other = await lit();
   assert.ok(other !== "" && !other.includes(source), `at ${width}, an arrow key moves to another sentence and its source`);
 
-  await page.locator(".document label", { hasText: sentence }).click();
+  await page.locator(".document label", { hasText: wrong }).click();
   assert.ok((await lit()).includes(source), `at ${width}, a click shows the source`);
   await page.keyboard.press("Tab");
   assert.ok(await page.evaluate(() => document.activeElement.matches(".sources")), "the sources can be scrolled by keyboard");
