@@ -103,7 +103,7 @@ func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, e
 
 // areMadeUp reports subjects of which none is in the task's own words, if the judge is also sure that the task leaves nothing out.
 func areMadeUp(ctx context.Context, judge chat.Judge, subjects []string, task string) (bool, error) {
-	const sure = -3
+	const sure = -4
 	isOwn := func(subject string) bool { return wording.Shared(wording.Terms(subject), wording.Terms(task)) >= 0.5 }
 	if len(subjects) == 0 || slices.ContainsFunc(subjects, isOwn) {
 		return false, nil
