@@ -55,10 +55,10 @@ func (c *comparison) unmatched() (runs []stretch) {
 	return runs
 }
 
-// compareWording flags a claim, or a clause of one, that is mostly the writer's own. What describes a program or data has to be.
+// compareWording flags a claim, or a clause of one, that is mostly the writer's own and has no other flag. What describes a program or data has to be.
 func (c *comparison) compareWording() {
 	const leastOwn, leastShare, leastOfClause, leastShareOfClause = 5, 0.4, 3, 0.7
-	if 2*c.sources.prose < len(c.sources.Passages) || len(c.tokens) == 0 {
+	if 2*c.sources.prose < len(c.sources.Passages) || len(c.tokens) == 0 || c.statement.Flags != nil {
 		return
 	}
 	// These count the words of each clause, and last those of the sentence.

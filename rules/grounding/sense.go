@@ -42,7 +42,7 @@ var (
 	noNegation = wording.Pattern(`^(?:不[同少仅断过便久错足满到超]|无论|未来)`)
 	// negative matches every way of saying no that excuses a missing negation.
 	negative = wording.Pattern(`(?i)\b(?:no|not|never|cannot|nobody|nothing|none|neither|nor|without|un(?:\w+ed|\w+ble|necessary|less|til)|non\w+|prohibit\w*|ban\w*|forbid\w*|avoid\w*|refrain\w*|` +
-		`stop\w*|skip\w*|against|omit\w*|prevent\w*|lack\w*|fail\w*|instead|rather|free|except\w*|exclu\w+|closed|only|impossible|suspend\w*|cancel\w*|reject\w*|refus\w+|yet)\b|n['’]t\b|[不没无未勿禁免拒非别停仅只]`)
+		`stop\w*|skip\w*|against|omit\w*|prevent\w*|lack\w*|fail\w*|instead|rather|free|except\w*|exclu\w+|closed|only|impossible|suspend\w*|cancel\w*|reject\w*|refus\w+|yet)\b|n['’]t\b|[不没无未勿禁免拒非别停仅只缺]`)
 	hedge = wording.Pattern(`(?i)\b(?:may|might|could|can|possib\w+|potential\w*|risk\w*|perhaps|likely|if|sometimes)\b|可能|[或也]许|风险|如|若`)
 )
 
