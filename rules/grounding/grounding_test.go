@@ -54,6 +54,7 @@ func TestEachKindOfDeparture(t *testing.T) {
 
 		{works, "The car park is resurfaced on May 12th.", "The car park is resurfaced on 12 June.", "dates 12 June→12 May"},
 		{works, "The lift is serviced on the third of June.", "The lift is serviced on 12 May.", "dates 12 May→3 June"},
+		{"- Free manure arrives on 22 November.\n- The seed swap is on 7 February at 10 am.", "Free manure arrives on 22 November.", "Free manure arrives on 7 February at 10 am.", "dates 7 February→22 November"},
 		{works, "The resurfacing is on Monday.", "The car park is resurfaced on Tuesday.", "dates Tuesday→Monday"},
 		{"The gate is shut from 10 to 12 November.", "The gate is shut from November 10 until November 12.", "The gate is shut from 10 to 12 December.", "dates 10"},
 		{"其余 5 个缺陷 5 月 27 日前修完。上线改到 6 月 10 日，周三。", "其余缺陷五月二十七日前修完，星期三上线。", "其余缺陷 6 月 27 日前修完。", "dates 6 月 27 日→5 月 27 日"},

@@ -122,7 +122,7 @@ func (c *comparison) comparePlace(kind Kind, i int, holders []occurrence) {
 		if o.Passage == rival.Passage && !c.keys[rival.tokens[rival.index].key] { // The sentence may say both things in the words of one.
 			share *= 2
 		}
-		if isUnderstood || affinity-c.affinity(i, o)+c.swapLead(i, o, rival) < max(leastLead, share*affinity) || o.Passage != rival.Passage && !c.tokens[i].isName && c.hasAllFigures(o.Passage) {
+		if isUnderstood || affinity-c.affinity(i, o)+c.swapLead(i, o, rival) < max(leastLead, share*affinity) || o.Passage != rival.Passage && o.Paragraph == rival.Paragraph && !c.tokens[i].isName && c.hasAllFigures(o.Passage) {
 			return
 		}
 	}
@@ -139,7 +139,7 @@ func (c *comparison) swapLead(i int, own, rival occurrence) float64 {
 	return 0
 }
 
-// hasAllFigures reports a passage that has each of the statement's several figures. It is their source, even if it leaves out what they count.
+// hasAllFigures reports a passage that has each of the statement's several figures. It is their source, even if it leaves what they count to the sentence before it.
 func (c *comparison) hasAllFigures(p *Passage) bool {
 	count := 0
 	for _, tok := range c.tokens[:min(len(c.tokens), 4*reach)] {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -154,7 +155,7 @@ func withholdFor(ctx context.Context, judge chat.Judge, notes []note, i int, sub
 }
 
 // divideOdds returns the line above which sentences are about a subject. It lies in the lowest clear gap that has above it
-// either a third of the sentences at most, or only those of which the model says Yes.
+// either a third of the sentences at most, or only those of which the model says Yes. With no clear gap, its Yes counts if it gives few.
 func divideOdds(odds []float64) (line float64, ok bool) {
 	odds = slices.Sorted(slices.Values(odds))
 	if len(odds) == 1 {
@@ -166,7 +167,8 @@ func divideOdds(odds []float64) (line float64, ok bool) {
 			return (odds[i] + odds[i-1]) / 2, true
 		}
 	}
-	return 0, false
+	yes := len(odds) - sort.Search(len(odds), func(i int) bool { return odds[i] > 0 })
+	return 0, yes > 0 && yes <= max(1, len(odds)/3)
 }
 
 var clauseEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[,;]\s+|[，；]`) })
