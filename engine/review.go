@@ -237,6 +237,9 @@ func sentenceOf(statement grounding.Statement, source string) journal.Sentence {
 	if len(statement.Flags) > 0 {
 		f := statement.Flags[0]
 		s.Kind, s.Reason, s.Rank = journal.Flagged, f.Reason, 1+slices.Index(grounding.Kinds(), f.Kind)
+		if f.Kind == grounding.Wording {
+			s.Kind = journal.Unverifiable
+		}
 		if i := slices.Index(passages, f.Passage); i > 0 {
 			passages = slices.Concat(passages[i:i+1], passages[:i], passages[i+1:])
 		}

@@ -25,9 +25,11 @@ type Review struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// The kinds of sentence beside those that a judge gives, which are supported, contradicted and unverifiable.
+// The kinds of sentence beside those that only a judge gives, which are supported and contradicted.
 const (
 	NoClaim = "no claim"
+	// Unverifiable is a claim that is flagged because little in the sources bears on it.
+	Unverifiable = "unverifiable"
 	// Unchecked is a claim that has no flag, and that no model has judged.
 	Unchecked = "unchecked"
 	// Flagged is a sentence that departs from its sources, and Accepted one whose flag a person has accepted.

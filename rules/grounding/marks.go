@@ -87,7 +87,11 @@ func (c *comparison) compareWording() {
 	for i, tok := range c.tokens {
 		if own[tok.clause] >= leastOfClause && own[tok.clause] >= leastShareOfClause*all[tok.clause] {
 			from, to := c.clause(i)
-			c.flag(Flag{Kind: Wording, Reason: fmt.Sprintf("its source does not say %q", c.between(from, to))}, from, to)
+			if whole == 1 {
+				c.add(Flag{Kind: Wording, Reason: FewWords})
+			} else {
+				c.flag(Flag{Kind: Wording, Reason: fmt.Sprintf("its source does not say %q", c.between(from, to))}, from, to)
+			}
 			return
 		}
 	}
@@ -113,9 +117,6 @@ func Thin(statements []Statement) (dropped int) {
 	weak = weak[min(len(weak), max(least, claims/share-strong)):]
 	for _, s := range weak {
 		s.Flags = nil
-		for i := range s.Marks {
-			s.Marks[i].IsFlagged = false
-		}
 	}
 	return len(weak)
 }
@@ -124,7 +125,7 @@ func Thin(statements []Statement) (dropped int) {
 func (c *comparison) mark() {
 	s := &c.statement
 	for _, f := range s.Flags {
-		if f.end > 0 {
+		if f.end > 0 && f.Kind != Wording {
 			s.Marks = append(s.Marks, Mark{f.start, f.end, f.Instead, true})
 		}
 	}
