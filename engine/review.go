@@ -114,10 +114,11 @@ func (s *Stage) Written() (files []workflow.File) {
 // review says what is known of each sentence of the documents that the best attempt has left on disk. It asks the judge only if judged is set.
 func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, judged bool) (err error) {
 	var verdicts []rules.Result
+	written := s.Written()
 	if judged && s.IsGrounded() && s.Judged != nil {
-		verdicts, err = s.attempts.gate.checkClaims(ctx, s.Written())
+		verdicts, err = s.attempts.gate.checkClaims(ctx, written)
 	}
-	for _, file := range s.Written() {
+	for _, file := range written {
 		review, edits, isKnown := best.reviews[file.Path], s.Edits, true
 		if s.Mode == workflow.Tools && review.Path == "" {
 			var carried *journal.Review

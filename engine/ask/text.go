@@ -17,7 +17,7 @@ const longestUnit = 900
 // A unit is a piece of a document that is short enough to quote. Code comes a line to a unit.
 type unit struct {
 	facts.Piece
-	path, source string
+	path string
 }
 
 // unitsOf covers every word of a document, in order.
@@ -28,17 +28,14 @@ func unitsOf(path, raw string) (units []unit, err error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for _, piece := range pieces {
-		u := unit{piece, path, raw[piece.Start:piece.End]}
+		u := unit{piece, path}
 		lines := []string{piece.Text}
 		if piece.Kind == facts.Code || piece.Text == "" {
-			u.Kind, lines = facts.Code, strings.Split(u.source, "\n")
+			u.Kind, lines = facts.Code, strings.Split(raw[piece.Start:piece.End], "\n")
 		}
 		for _, line := range lines {
 			for _, part := range wording.Cut(line, longestUnit) {
 				u.Text = strings.TrimSpace(part)
-				if len(part) < len(line) {
-					u.source = part
-				}
 				if api.CountWords(part) > 0 {
 					units = append(units, u)
 				}

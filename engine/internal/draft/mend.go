@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
@@ -26,7 +25,7 @@ func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 	}
 	loop.Prompt = w.whole(nil)
 	if !w.fits() {
-		loop.Prompt = prompt.Opening{System: w.System, Chinese: w.opening.Chinese}.With(w.instruction("whole", question{}))
+		loop.Prompt = w.bare().With(w.instruction("whole", question{}))
 	}
 	for _, note := range w.Brief.References {
 		if w.IsGrounded() {

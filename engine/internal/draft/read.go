@@ -25,15 +25,19 @@ const (
 	usualQuotation, leastRoom = 35, 150
 )
 
+// bare returns the opening without its notes.
+func (w *Writer) bare() prompt.Opening {
+	return prompt.Opening{System: w.System, Chinese: w.opening.Chinese}
+}
+
 // room returns how many tokens of notes leave the window enough for the task and the document.
 func (w *Writer) room() int {
-	bare := prompt.Opening{System: w.System, Chinese: w.opening.Chinese}
-	return w.Window - bare.Tokens() - prompt.Tokens(w.Brief.Within+w.Brief.Task) - min(tokensFor(max(w.aim(), usualSection)), w.Window/2)
+	return w.Window - w.bare().Tokens() - prompt.Tokens(w.Brief.Within+w.Brief.Task) - min(tokensFor(max(w.aim(), usualSection)), w.Window/2)
 }
 
 // fits reports whether the notes in hand leave that room.
 func (w *Writer) fits() bool {
-	return len(w.opening.Notes) == 0 || w.opening.Tokens()-(prompt.Opening{System: w.System, Chinese: w.opening.Chinese}).Tokens() <= w.room()
+	return len(w.opening.Notes) == 0 || w.opening.Tokens()-w.bare().Tokens() <= w.room()
 }
 
 // read makes the references fit, by having the model read them a part at a time and quote what the task needs.

@@ -189,6 +189,8 @@ func isTitle(text string) bool {
 // usableEnds returns the offsets at which a reply may be ended. It stops at a sentence that repeats the document or the task,
 // makes up a figure or is cut off, and at a new heading. The literal alone is not enough.
 func (a *addition) usableEnds(text string, cut bool) (ends []int) {
+	task, sourced := wording.Terms(a.Prompt[len(a.Prompt)-1].Content), wording.Terms(a.Sources)
+	maps.DeleteFunc(task, func(term string, _ bool) bool { return sourced[term] })
 	var said []map[string]bool
 	for _, p := range a.version.pieces() {
 		said = append(said, wording.Terms(p.Text))
@@ -199,7 +201,7 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 	pieces := piecesOf(a.Path, "\n"+text)
 	for i, p := range pieces {
 		terms, end := wording.Terms(p.Text), p.End-1
-		if !a.isNew(p, said) || a.isAstray(p, i, text[:end]) || cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) {
+		if !a.isNew(p, said, task) || a.isAstray(p, i, text[:end]) || cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) {
 			break
 		}
 		if strings.Count(text[:end], `"`) == 1 && strings.HasSuffix(text[:end], `"`) && a.lead == "" { // It closes a mark that opened the draft.
@@ -215,10 +217,9 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 }
 
 // isNew reports whether a piece of a reply says something of its own: it does not repeat what has been said, the task or the rule, and makes up no figure.
-func (a *addition) isNew(p facts.Piece, said []map[string]bool) bool {
+func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]bool) bool {
 	const repeated, echoed, longer = 0.7, 0.5, 6
-	terms, task, sourced := wording.Terms(p.Text), wording.Terms(a.Prompt[len(a.Prompt)-1].Content), wording.Terms(a.Sources)
-	maps.DeleteFunc(task, func(term string, _ bool) bool { return sourced[term] })
+	terms := wording.Terms(p.Text)
 	isRepeat := p.Kind == facts.Sentence && len(terms) > 1 && slices.ContainsFunc(said, func(other map[string]bool) bool { return wording.Shared(terms, other) >= repeated })
 	isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed || a.echoes(a.version, p.Text, a.finding)
 	return !isRepeat && !isEcho && (a.Sources == "" || wording.Invention(p.Text, a.known()+a.version.text) == "")
