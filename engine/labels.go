@@ -36,7 +36,6 @@ func (w *withholding) matching(text string) *regexp.Regexp {
 // underLabels returns, by its index, the label that each passage stands under.
 func (w *withholding) underLabels(name, text string, passages []facts.Piece) map[int]label {
 	under := map[int]label{}
-	level := func(p facts.Piece) int { return max(1, p.End-p.Start-len(strings.TrimLeft(text[p.Start:p.End], "#"))) }
 	for i, p := range passages {
 		l := label{pattern: w.matching(p.Text), separator: facts.Separator(name)}
 		var isUnder func(facts.Piece) bool
@@ -44,7 +43,7 @@ func (w *withholding) underLabels(name, text string, passages []facts.Piece) map
 		case l.pattern == nil || under[i].pattern != nil:
 			continue
 		case p.Kind == facts.Heading:
-			isUnder = func(other facts.Piece) bool { return other.Kind != facts.Heading || level(other) > level(p) }
+			isUnder = func(other facts.Piece) bool { return other.Kind != facts.Heading || other.Level > p.Level }
 		case p.Kind == facts.TableHeader, i == 0 && l.separator != 0:
 			isTable := p.Kind == facts.TableHeader
 			if isUnder = func(other facts.Piece) bool { return !isTable || other.Kind == facts.TableRow }; isTable {

@@ -169,6 +169,11 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 	if s.IsGrounded() && (facts.IsProse(review.Path) || facts.Format(review.Path) != "text" || facts.Separator(review.Path) != 0) {
 		statements, err = s.compare(review.Path, text)
 		review.Notes = slices.DeleteFunc(slices.Clone(review.Notes), func(note string) bool { return note == foreignNote || strings.HasSuffix(note, ownWordsNote) })
+		for i, statement := range statements { // A person's sentences must not use up the flags' share.
+			if slices.Contains(edits.Wrote, text[statement.Start:statement.End]) {
+				statements[i].Flags = nil
+			}
+		}
 		if more := grounding.Thin(statements); more > 0 {
 			review.AddNote(fmt.Sprint(more, ownWordsNote))
 		}
@@ -186,8 +191,8 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 			continue
 		}
 		sentence := sentenceOf(statement, source)
-		if f, ok := judgements[api.Position{Line: statement.Line, Column: statement.Column}]; ok && statement.IsClaim {
-			addJudgement(&sentence, f)
+		if j, ok := judgements[api.Position{Line: statement.Line, Column: statement.Column}]; ok && statement.IsClaim {
+			j.addTo(&sentence)
 		}
 		review.Sentences = append(review.Sentences, sentence)
 		for _, p := range statement.Nearest {
@@ -207,13 +212,19 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 	return s.withUnused(slices.Compact(trace), used), err
 }
 
+// A judgement is the judge's verdict on one sentence.
+type judgement struct {
+	api.Finding
+	isDoubt bool
+}
+
 // judgementsOf returns the judge's verdicts on a document by their places, and notes how it came to them.
-func judgementsOf(review *journal.Review, verdicts []rules.Result) map[api.Position]api.Finding {
-	judgements := map[api.Position]api.Finding{}
+func judgementsOf(review *journal.Review, verdicts []rules.Result) map[api.Position]judgement {
+	judgements := map[api.Position]judgement{}
 	for _, r := range verdicts {
-		for _, f := range slices.Concat(r.Evidence, r.Findings) {
+		for i, f := range slices.Concat(r.Evidence, r.Findings) {
 			if f.Path == review.Path && f.Score != nil {
-				judgements[api.Position{Line: f.Line, Column: f.Column}] = f
+				judgements[api.Position{Line: f.Line, Column: f.Column}] = judgement{f, i >= len(r.Evidence)}
 			} else if f.Kind == api.PlainAnswers {
 				review.AddNote(f.Message)
 			}
@@ -222,13 +233,12 @@ func judgementsOf(review *journal.Review, verdicts []rules.Result) map[api.Posit
 	return judgements
 }
 
-// addJudgement gives a sentence the judge's score, and its doubt unless the comparison has a reason already.
-func addJudgement(s *journal.Sentence, f api.Finding) {
-	isDoubt := f.Suggestion != ""
-	if s.Score = f.Score; s.Reason == "" || isDoubt {
-		s.Kind = f.Kind
+// addTo gives a sentence the judge's score, and its doubt unless the comparison has a reason already.
+func (j judgement) addTo(s *journal.Sentence) {
+	if s.Score = j.Score; s.Reason == "" || j.isDoubt {
+		s.Kind = j.Kind
 	}
-	if s.Reason == "" && isDoubt {
+	if s.Reason == "" && j.isDoubt {
 		s.Reason, s.Rank = "the judge doubts that the sources support it", slices.Index(grounding.Kinds(), grounding.Wording)
 	}
 }

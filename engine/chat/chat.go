@@ -22,9 +22,29 @@ type Model interface {
 type Judge interface {
 	ModelName() string
 	Ask(ctx context.Context, purpose string, request Request) (Reply, error)
+	Answers
+}
+
+// Answers keeps what a model has answered, so that it is not asked again.
+type Answers interface {
 	// Answer returns what Answered kept under a key.
 	Answer(key string) (json.RawMessage, bool)
 	Answered(key string, value json.RawMessage) error
+}
+
+// Remember returns the answer that is kept under a key, or else asks for it and keeps it.
+func Remember[T any](answers Answers, key string, ask func() (T, error)) (answer T, err error) {
+	if kept, ok := answers.Answer(key); ok && json.Unmarshal(kept, &answer) == nil {
+		return answer, nil
+	}
+	if answer, err = ask(); err != nil {
+		return answer, err
+	}
+	value, err := json.Marshal(answer)
+	if err != nil {
+		return answer, err
+	}
+	return answer, answers.Answered(key, value)
 }
 
 // Abilities are what a model can do.

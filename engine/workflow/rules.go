@@ -44,7 +44,7 @@ func (b *Rulebook) Draft() ([]*rules.Rule, error) { return b.draft() }
 
 // judged returns the rule that close grounding stands for. Its threshold is low, since most sentences of a draft are true.
 func (b *Rulebook) judged() (*rules.Rule, error) {
-	return b.compiler.Compile(rules.Spec{Name: supportedRule, Ask: "Do the sources bear the statement out?", Args: map[string]any{"claims": true, "threshold": 0.2}})
+	return b.compiler.Compile(rules.Spec{Name: supportedRule, Use: supportedRule, Args: map[string]any{"threshold": 0.2}})
 }
 
 // Lines compiles what a line stands for: every rule of a pack if it is PACK/*, or else the one rule of [Rulebook.Line].

@@ -42,6 +42,8 @@ type Piece struct {
 	Block int
 	// Item is the offset of the marker of the list item that its paragraph opens, or -1.
 	Item int
+	// Level is a heading's, from 1 to 6.
+	Level int
 }
 
 // Pieces cuts a file's text, which must have Unix line ends, into pieces in source order.
@@ -147,6 +149,7 @@ func (w *walker) cutHeading(n *ast.Heading) {
 		last += len(n.Source())
 	}
 	w.cutLines(Heading, h.Text, h.Line, last)
+	w.cutter.pieces[len(w.cutter.pieces)-1].Level = h.Level
 }
 
 func (w *walker) cutCode(n *ast.CodeBlock, block api.CodeBlock) {

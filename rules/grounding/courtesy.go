@@ -31,6 +31,11 @@ var (
 	})
 )
 
+// IsClaim reports whether a piece of prose asserts a fact, as a greeting, a courtesy or a question does not.
+func IsClaim(p facts.Piece) bool {
+	return (&comparison{text: read(p.Text), statement: Statement{Piece: p}, language: languageOf(p.Text).of(p.Text)}).isClaim()
+}
+
 // isClaim reports whether the statement asserts a fact. A courtesy does so only if it has a figure or says much besides.
 func (c *comparison) isClaim() bool {
 	piece, longestLabel, mostBesides := c.statement.Piece, 5, 4

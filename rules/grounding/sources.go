@@ -28,6 +28,8 @@ type Passage struct {
 	Order, Paragraph int
 
 	*text
+	// level is a heading's.
+	level int
 	// context has the passages that it is read with: its headings, its table's header, and its paragraph's first and previous sentence.
 	context []*Passage
 }
@@ -116,7 +118,7 @@ func (s *Sources) read(path, source string) error {
 			}
 			p.isRecord = p.Kind == facts.TableRow || !facts.IsProse(path)
 			if p.Kind == facts.Heading {
-				headings = slices.DeleteFunc(slices.Clone(headings), func(above *Passage) bool { return levelOf(above) >= levelOf(p) })
+				headings = slices.DeleteFunc(slices.Clone(headings), func(above *Passage) bool { return above.level >= p.level })
 			}
 			p.context = slices.Clip(headings)
 			switch {
@@ -137,16 +139,11 @@ func (s *Sources) read(path, source string) error {
 	return nil
 }
 
-// levelOf takes an underlined heading for one of the first level.
-func levelOf(heading *Passage) int {
-	return max(1, len(heading.Source)-len(strings.TrimLeft(heading.Source, "#")))
-}
-
 // longestPassage is in bytes. A longer sentence is mostly code or data with no full stop.
 const longestPassage = 900
 
 func passagesOf(path, source string, piece facts.Piece) (passages []*Passage) {
-	p := Passage{Path: path, From: piece.Line, Kind: piece.Kind, Text: piece.Text, Source: source[piece.Start:piece.End]}
+	p := Passage{Path: path, From: piece.Line, Kind: piece.Kind, Text: piece.Text, Source: source[piece.Start:piece.End], level: piece.Level}
 	if len(p.Source) <= longestPassage {
 		p.To = p.From + strings.Count(p.Source, "\n")
 		return []*Passage{&p}

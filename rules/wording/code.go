@@ -2,11 +2,8 @@ package wording
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
-
-	"sluice.example/sluice/rules/figure"
 )
 
 // Pattern returns a regular expression that is compiled when first used, so that it costs nothing at start-up.
@@ -22,20 +19,4 @@ func Code(markdown string) (found []string) {
 		found = append(found, strings.Trim(match, "` "))
 	}
 	return found
-}
-
-// Invention returns the first piece of code or figure in a text that its source lacks, or "".
-func Invention(text, source string) string {
-	for _, piece := range Code(text) {
-		if !strings.Contains(source, piece) {
-			return piece
-		}
-	}
-	known := slices.Collect(figure.All(source))
-	for f := range figure.All(text) {
-		if (!f.Casual() || f.Value != "1") && !slices.ContainsFunc(known, func(k figure.Figure) bool { return k.Supports(f) }) {
-			return text[f.Start:f.End]
-		}
-	}
-	return ""
 }

@@ -2,7 +2,6 @@ package claim
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"strings"
@@ -24,22 +23,18 @@ type Answer struct {
 }
 
 // Weigh puts a question of yes or no to a judge, unless it has kept the answer. One token is enough for most models.
-func Weigh(ctx context.Context, judge chat.Judge, purpose string, messages []chat.Message) (answer Answer, err error) {
+func Weigh(ctx context.Context, judge chat.Judge, purpose string, messages []chat.Message) (Answer, error) {
 	request := chat.Request{Messages: messages, Exact: true, Logprobs: true}
 	key := rules.Digest([]byte(prompt.JSON([]any{judge.ModelName(), request})))
-	if kept, ok := judge.Answer(key); ok && json.Unmarshal(kept, &answer) == nil {
-		return answer, nil
-	}
-	for _, request.MaxTokens = range []int{1, 32} {
-		reply, err := judge.Ask(ctx, purpose, request)
-		if err != nil {
-			return answer, err
+	return chat.Remember(judge, key, func() (Answer, error) {
+		for _, request.MaxTokens = range []int{1, 32} {
+			reply, err := judge.Ask(ctx, purpose, request)
+			if answer, ok := answerOf(reply); ok || err != nil {
+				return answer, err
+			}
 		}
-		if answer, ok := answerOf(reply); ok {
-			return answer, judge.Answered(key, json.RawMessage(prompt.JSON(answer)))
-		}
-	}
-	return answer, ErrNoAnswer
+		return Answer{}, ErrNoAnswer
+	})
 }
 
 // answerOf adds up the spellings of each answer. One that is not listed is no likelier than the last that is.

@@ -2,7 +2,6 @@ package draft
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -149,8 +148,7 @@ func (w *Writer) pick(ctx context.Context, purpose string, part []*grounding.Pas
 	const least, most, tries = 2, 6, 2
 	request := w.readRequest(part, titles, min(max(tokens/usualQuotation, least), most))
 	key := rules.Digest([]byte(prompt.JSON(request.Messages)))
-	var indexes []int
-	if kept, ok := w.Answer(key); !ok || json.Unmarshal(kept, &indexes) != nil {
+	indexes, err := chat.Remember(w, key, func() (indexes []int, _ error) {
 		for ; indexes == nil && request.Variation < tries; request.Variation++ {
 			reply, err := w.Models[w.model].Ask(ctx, purpose, request)
 			if err != nil {
@@ -158,9 +156,10 @@ func (w *Writer) pick(ctx context.Context, purpose string, part []*grounding.Pas
 			}
 			indexes = quotedIn(prompt.Unwrap(reply.Text, "markdown"), part)
 		}
-		if err := w.Answered(key, json.RawMessage(prompt.JSON(indexes))); err != nil {
-			return nil, err
-		}
+		return indexes, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	room := tokensOf(part) / 2
 	for _, i := range indexes {

@@ -79,20 +79,17 @@ func FindWithheld(ctx context.Context, judge chat.Judge, brief engine.Brief) (wi
 func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, error) {
 	request := chat.Request{Messages: prompts.In(false).Lesson("subjects", prompt.Inert(task)), Format: json.RawMessage(subjectsFormat), MaxTokens: 120, Exact: true}
 	key := rules.Digest([]byte(prompt.JSON([]any{judge.ModelName(), request})))
-	var answer struct {
+	type listing struct {
 		LeaveOut []string `json:"leave_out"`
 	}
-	if kept, ok := judge.Answer(key); !ok || json.Unmarshal(kept, &answer) != nil {
+	answer, err := chat.Remember(judge, key, func() (answer listing, _ error) {
 		reply, err := judge.Ask(ctx, "find what to leave out", request)
-		if err == nil {
-			_ = prompt.DecodeJSON(reply.Text, &answer) // Any other reply leaves the list nil.
-			err = judge.Answered(key, json.RawMessage(prompt.JSON(answer)))
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if answer.LeaveOut == nil {
+		_ = prompt.DecodeJSON(reply.Text, &answer) // Any other reply leaves the list nil.
+		return answer, err
+	})
+	if err != nil {
+		return nil, err
+	} else if answer.LeaveOut == nil {
 		return nil, claim.ErrNoAnswer
 	}
 	subjects := slices.Compact(slices.DeleteFunc(answer.LeaveOut, func(subject string) bool { return api.CountWords(subject) == 0 }))

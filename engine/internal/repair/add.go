@@ -13,6 +13,7 @@ import (
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/grounding"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -216,13 +217,15 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 	return ends
 }
 
-// isNew reports whether a piece of a reply says something of its own: it does not repeat what has been said, the task or the rule, and makes up no figure.
+// isNew reports whether a piece of a reply says something of its own. It may not repeat what has been said, the task or the rule,
+// make up a figure, or add length by a courtesy.
 func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]bool) bool {
 	const repeated, echoed, longer = 0.7, 0.5, 6
 	terms := wording.Terms(p.Text)
 	isRepeat := p.Kind == facts.Sentence && len(terms) > 1 && slices.ContainsFunc(said, func(other map[string]bool) bool { return wording.Shared(terms, other) >= repeated })
 	isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed || a.echoes(a.version, p.Text, a.finding)
-	return !isRepeat && !isEcho && (a.Sources == "" || wording.Invention(p.Text, a.known()+a.version.text) == "")
+	isPadding := a.plain && !grounding.IsClaim(p) && !wording.IsQuestion(p.Text)
+	return !isRepeat && !isEcho && !isPadding && (a.Sources == "" || hasDetails(a.known()+a.version.text, p.Text))
 }
 
 // isAstray reports whether the piece at an index of a reply, which it ends so far, is of a kind that does not belong in the slot.

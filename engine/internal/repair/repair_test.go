@@ -65,6 +65,8 @@ func TestEachMove(t *testing.T) {
 		"a mark too many is written out":          {`count_matches(text, "!") <= 1`, "Come along! Bring a friend too!\n", "Bring a friend too.", "Come along! Bring a friend too.\n"},
 		"a required word needs a sentence":        {`text contains "refund"`, "We close on Monday.\n", "refund", "We close on Monday.\n"},
 		"a required word gets a sentence":         {`text contains "refund"`, "We close on Monday.\n\nSam\n", "Ask for a refund.", "We close on Monday.\n\nAsk for a refund.\n\nSam\n"},
+		"a courtesy adds no length":               {"words >= 7", "We close on Monday.\n", "Your patience is appreciated.", "We close on Monday.\n"},
+		"a fact adds length":                      {"words >= 7", "We close on Monday.\n", "The roof needs new tiles.", "We close on Monday.\n\nThe roof needs new tiles.\n"},
 		"a title goes first":                      {"raw matches `<<.+>>`", "We close on Monday.\n", "<<Closing soon>>", "<<Closing soon>>\n\nWe close on Monday.\n"},
 		"marks go around the text":                {"trim(raw) matches `(?s)^\".*\"$`", "We close.\n", "", "\"We close.\"\n"},
 		"a heading goes over text that has none":  {`has_sections("Hours", "Dogs")`, "Dear all,\n\nWe open at nine.\n\n## Dogs\n\nNone.\n", "", "Dear all,\n\n## Hours\n\nWe open at nine.\n\n## Dogs\n\nNone.\n"},
@@ -72,6 +74,18 @@ func TestEachMove(t *testing.T) {
 		result, err := loopOf(t, []string{c.rule}, func(chat.Request) string { return c.reply }).Run(t.Context(), c.text)
 		if err != nil || result.Text != c.want || (len(result.Changes) == 0) != (c.want == c.text) {
 			t.Errorf("%s: got %q, %v, with %+v", name, result.Text, err, result.Changes)
+		}
+	}
+}
+
+func TestDetailsAreFiguresAndCode(t *testing.T) {
+	const text = "Run `sync --all` on thirty keys in max_keys, for $12k."
+	for part, want := range map[string]bool{
+		"It takes 30 keys, one by one, for $12,000.": true, "Use --all or `sync`.": true,
+		"It takes 31 keys.": false, "It takes nine keys.": false, "Use `sync --none`.": false, "Set min_keys.": false, "See /etc/keys": false,
+	} {
+		if got := hasDetails(text, part); got != want {
+			t.Errorf("%q: got %t", part, got)
 		}
 	}
 }

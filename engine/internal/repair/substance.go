@@ -7,6 +7,7 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/figure"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -41,7 +42,18 @@ func (w *rewriting) keepsSubstance(text string) bool {
 	case api.CountWords(text) > api.CountWords(w.shown)*3/2+8 || isProse && wording.IsEnded(w.shown) && !wording.IsEnded(text) && !w.isAboutEnd():
 		return false
 	}
-	return !isProse || wording.Invention(text, w.known()+said) == "" && wording.Invention(rest, excused) == ""
+	return !isProse || hasDetails(w.known()+said, text) && hasDetails(excused, rest)
+}
+
+// hasDetails reports whether a text has every figure and piece of code of a part. By it an edit neither brings nor loses one.
+func hasDetails(text, part string) bool {
+	known := slices.Collect(figure.All(text))
+	for f := range figure.All(part) {
+		if (!f.Casual() || f.Value != "1") && !slices.ContainsFunc(known, func(k figure.Figure) bool { return k.Supports(f) }) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(wording.Code(part), func(code string) bool { return !strings.Contains(text, code) })
 }
 
 // expression matches the start of a call or an index, as a rule's message may quote it.
