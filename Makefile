@@ -1,4 +1,5 @@
 STD := engine/modules/bundled/std.wasm
+QUICKJS_WASM := engine/modules/bundled/quickjs.wasm
 export CGO_ENABLED := 0
 # Every tool gets the same flag, so that they share one build cache.
 export GOFLAGS += -trimpath
@@ -18,10 +19,13 @@ DIST ?= bin/dist
 dist: std
 	@cmd/sluice/dist.sh "$(DIST)" $(PLATFORMS)
 
-# The binary embeds the std module.
+# The binary embeds the std module and the JavaScript interpreter.
 # Without the commit stamp, the module's digest changes only with its source.
-std:
+std: $(QUICKJS_WASM)
 	GOOS=wasip1 GOARCH=wasm go build -buildvcs=false -ldflags=-s -o $(STD) ./guests/std
+
+$(QUICKJS_WASM): engine/modules/quickjs.sh
+	engine/modules/quickjs.sh
 
 test: std
 	go test ./...
@@ -34,7 +38,7 @@ RACE_CACHE := $(CURDIR)/.cache/race
 test-race: build
 	$(RACE) ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
 	rm -rf "$(RACE_CACHE)" && echo Tea. | XDG_CACHE_HOME="$(RACE_CACHE)" bin/sluice check -e std/repetition -
-	TEST_CACHE="$(RACE_CACHE)" $(RACE) -run TestScripts -skip '/^(mod_.*|text_rules|released)$$' ./cmd/sluice
+	TEST_CACHE="$(RACE_CACHE)" $(RACE) -run TestScripts -skip '/^(mod_.*|check_saved|text_rules|released)$$' ./cmd/sluice
 
 # One short run against a real Ollama and the smallest SmolLM2.
 test-model: std
@@ -52,6 +56,7 @@ test-guests: guests
 	PROBES="$(CURDIR)/guests/conformance/rust/rust.wasm:$(CURDIR)/guests/conformance/assemblyscript/assemblyscript.wasm" go test -count=1 ./guests/conformance
 	cargo test --quiet --manifest-path examples/modules/cjk-spacing/Cargo.toml
 	npm --prefix examples/modules/acronyms --silent test
+	npm --prefix examples/spelling install --silent && npm --prefix examples/spelling run --silent build && bin/sluice mod test examples/spelling
 	go test -count=1 -tags tools -run TestToolchains ./cmd/sluice
 
 # This needs docker-registry, skopeo and ssh-keygen.
@@ -81,7 +86,7 @@ lint-guests: guests
 	for dir in guests/rust $(CRATES); do cargo clippy --quiet --all-targets --target wasm32-unknown-unknown --manifest-path $$dir/Cargo.toml -- -D warnings || exit; done
 	for dir in $(PACKAGES); do (cd $$dir && npx asc assembly/*.ts --noEmit) || exit; done
 
-# DIRS are the folders of Markdown to measure on. STYLE may be the folder of a Vale style, to run on the first.
+# DIRS are the folders of Markdown to measure on. STYLE may be the folder of a Vale style, to run on the first. BEFORE may be the full path of an earlier build.
 DIRS ?= docs
 bench: build
 	@cmd/bench/run.sh $(DIRS)
@@ -96,4 +101,4 @@ demo: build
 	@examples/with-ollama.sh examples/demo.sh
 
 clean:
-	rm -rf bin $(STD) examples/*/output
+	rm -rf bin $(STD) $(QUICKJS_WASM) examples/*/output

@@ -112,7 +112,7 @@ func (run ruleRunner) addDraftRules(ctx context.Context, tree *rules.Tree, resul
 // checkAgainstOriginals keeps a model from passing by changing a source to agree with its text. If the stage has rewritten
 // a source, each rule that is given sources runs again with the earlier version, and a worse result replaces the one in results.
 func (run ruleRunner) checkAgainstOriginals(ctx context.Context, results []rules.Result) error {
-	list := slices.DeleteFunc(rules.WithNeeds(run.Checks), func(r *rules.Rule) bool { return r.Wasm == "" && r.Ask == "" })
+	list := slices.DeleteFunc(rules.WithNeeds(run.Checks), func(r *rules.Rule) bool { return !r.IsSandboxed() && r.Ask == "" })
 	originals, err := run.rewrittenSources(list)
 	if err != nil || len(originals) == 0 {
 		return err

@@ -35,7 +35,7 @@ func Affected(ctx context.Context, tree *Tree, rules []*Rule, options Options, c
 		}
 	}
 	options.Hide, options.Only = nil, func(_ *Rule, name string) bool { return !a.isChanged[name] }
-	c := &check{Options: options, tree: tree, noteReads: func(probe *Rule, doc *api.Document, w *localWorkspace) { a.note(originals[probe], doc, w.globs) }}
+	c := &check{Options: options, tree: tree, noteReads: func(probe *Rule, doc *api.Document, w *ruleWorkspace) { a.note(originals[probe], doc, w.globs) }}
 	_, err := c.all(ctx, probes)
 	return func(r *Rule, name string) bool { return a.isChanged[name] || a.everywhere[r] || a.readers[r][name] }, err
 }

@@ -84,7 +84,7 @@ type check struct {
 	files    map[*Rule][]string
 	isNeeded map[*Rule]bool
 	// noteReads, if it is not nil, is told what each expression has read.
-	noteReads func(*Rule, *api.Document, *localWorkspace)
+	noteReads func(*Rule, *api.Document, *ruleWorkspace)
 	// outcomes are those of the earlier waves, by path.
 	outcomes map[*Rule]map[string]outcome
 }
@@ -135,13 +135,19 @@ type boundRule struct {
 	context func() ([]*api.Document, error)
 	// whole is nil unless the rule's scope is the project.
 	whole *wholePass
+	// These name its results in a [Store].
+	lookupKey, storeKey func() string
 }
 
 func (c *check) run(ctx context.Context, wave []*Rule) error {
 	jobs := c.plan(wave)
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
+	count := runtime.GOMAXPROCS(0)
+	if slices.ContainsFunc(wave, func(r *Rule) bool { return r.IsSandboxed() }) { // One file is parsed while another waits for a guest.
+		count *= 2
+	}
+	for range min(count, len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				jobs[i].results = c.checkFile(ctx, jobs[i])
@@ -173,21 +179,36 @@ func (c *check) plan(wave []*Rule) []*job {
 	for _, r := range wave {
 		files := c.files[r]
 		bound := &boundRule{Rule: r, context: sync.OnceValues(func() ([]*api.Document, error) { return c.contextOf(r) })}
-		if r.Scope == ProjectScope {
+		if c.bindKeys(bound); r.Scope == ProjectScope {
 			bound.whole = &wholePass{documents: func() ([]*api.Document, error) { return c.allDocuments(r, files) }}
 		}
 		for _, name := range files {
 			j := byPath[name]
 			if j == nil {
-				j = &job{path: name, facts: []string{"path"}}
+				j = &job{path: name}
 				byPath[name] = j
 			}
-			j.rules, j.facts = append(j.rules, bound), append(j.facts, r.facts...)
+			j.rules = append(j.rules, bound)
 		}
 	}
 	jobs := slices.SortedFunc(maps.Values(byPath), func(a, b *job) int { return cmp.Compare(a.path, b.path) })
 	for _, j := range jobs {
+		j.facts = c.factsOf(j.rules)
 		c.tree.expect(j.path, j.facts)
 	}
 	return jobs
+}
+
+// factsOf lists those that some rules read. A record also needs a file's digest, and its images with its links.
+func (c *check) factsOf(rules []*boundRule) []string {
+	wanted := []string{"path"}
+	for _, r := range rules {
+		if wanted = append(wanted, r.facts...); c.tree.store != nil && r.readsLinks() {
+			wanted = append(wanted, "links", "images")
+		}
+	}
+	if c.tree.store != nil {
+		wanted = append(wanted, "sha256")
+	}
+	return wanted
 }

@@ -31,6 +31,8 @@ type Rule struct {
 	facts               []string
 	vars                map[string]string
 	patterns            *exprrule.Patterns
+	// packed is nil unless its context has files of a pack.
+	packed func() ([]*api.Document, error)
 }
 
 // A Compiler compiles rules. The zero value compiles expressions.
@@ -55,7 +57,7 @@ func isSlashedName(line string) bool {
 	return strings.Contains(line, "/") && slashedName().MatchString(line)
 }
 
-// Line compiles a rule's name or MODULE/CHECKER, or else an expression, which is its own name.
+// Line compiles a rule's name, a script's path or MODULE/CHECKER, or else an expression, which is its own name.
 func (c *Compiler) Line(line string) (*Rule, error) {
 	line = strings.TrimSpace(line)
 	if _, ok := c.spec(line); ok {
@@ -63,7 +65,7 @@ func (c *Compiler) Line(line string) (*Rule, error) {
 	}
 	rule, err := c.Compile(Spec{Name: line, Expr: line})
 	pack, _, _ := strings.Cut(line, "/")
-	if err != nil && isSlashedName(line) && slices.ContainsFunc(c.Named, func(s Spec) bool { return strings.HasPrefix(s.Name, pack+"/") }) {
+	if err != nil && isSlashedName(line) && !IsScript(line) && slices.ContainsFunc(c.Named, func(s Spec) bool { return strings.HasPrefix(s.Name, pack+"/") }) {
 		return c.Rule(line)
 	}
 	if err != nil && ruleName().MatchString(line) && !slices.Contains(api.FactNames(), line) {
@@ -122,7 +124,7 @@ func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 		key string
 		do  func(*Rule) error
 	}{
-		{"use", inherit}, {"timeout", settleTimeout}, {"severity", settleSeverity}, {"scope", checkScope}, {"url", checkURL}, {"", c.compileChecker}, {"needs", c.compileNeeds},
+		{"use", inherit}, {"timeout", settleTimeout}, {"severity", settleSeverity}, {"scope", checkScope}, {"url", checkURL}, {"", c.compileChecker}, {"needs", c.compileNeeds}, {"context", takePacked},
 		{"files", func(r *Rule) error { return validGlobs(r.Files) }},
 		{"exclude", func(r *Rule) error { return validGlobs(r.Exclude) }},
 		{"context", func(r *Rule) error { return validGlobs(r.Context) }},
@@ -143,7 +145,9 @@ func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 
 // inherit fills a rule in from the built-in one that it names.
 func inherit(r *Rule) error {
-	if isSlashedName(r.Expr) && r.Wasm == "" {
+	if IsScript(r.Expr) && r.Script == "" {
+		r.Script, r.Expr = r.Expr, ""
+	} else if isSlashedName(r.Expr) && r.Wasm == "" {
 		r.Wasm, r.Expr = r.Expr, ""
 	}
 	if _, ok := packSpec(r.Expr); ok && r.Use == "" {
@@ -195,8 +199,8 @@ func settleSeverity(r *Rule) error {
 }
 
 func checkScope(r *Rule) error {
-	if r.Scope == ProjectScope && r.Wasm == "" {
-		return errors.New(`only a wasm rule can have scope = "project"; an expression reads other files with doc(), glob() and backlinks`)
+	if r.Scope == ProjectScope && !r.IsSandboxed() {
+		return errors.New(`only a script or a wasm rule can have scope = "project"; an expression reads other files with doc(), glob() and backlinks`)
 	}
 	return nil
 }
@@ -208,7 +212,7 @@ func checkURL(r *Rule) error {
 	return nil
 }
 
-var errOneKind = errors.New("a rule needs exactly one of the keys expr, wasm, command, ask and use")
+var errOneKind = errors.New("a rule needs exactly one of the keys expr, script, wasm, command, ask and use")
 
 func (c *Compiler) compileChecker(r *Rule) error {
 	switch kinds := r.kinds(); {

@@ -64,10 +64,10 @@ func hashBeside(source string, at, direction int) uint16 {
 	return uint16(crc32.ChecksumIEEE(near))
 }
 
-// hide hands a result to the option Hide. The findings in a private file are known without its text.
-func (c *check) hide(result *Result, ranges *ranger, private bool) {
-	if c.Hide == nil || result.Status != Pass && result.Status != Fail {
-		return
+// fingerprints returns those that the option Hide is to be given. The findings in a private file are known without its text.
+func (c *check) fingerprints(result Result, ranges *ranger, private bool) []Fingerprint {
+	if c.Hide == nil {
+		return nil
 	}
 	prints := make([]Fingerprint, len(result.Findings))
 	for i, f := range result.Findings {
@@ -83,8 +83,15 @@ func (c *check) hide(result *Result, ranges *ranger, private bool) {
 		}
 		prints[i].Text = Identity(f, source)
 	}
-	c.Hide(result, prints)
-	if len(result.Findings) == 0 {
-		result.Status, result.URL = Pass, ""
+	return prints
+}
+
+// hide hands a result that passed or failed to the option Hide.
+func (c *check) hide(j *judgement) {
+	if c.Hide == nil || j.Status != Pass && j.Status != Fail {
+		return
+	}
+	if c.Hide(&j.Result, j.Prints); len(j.Findings) == 0 {
+		j.Status, j.URL = Pass, ""
 	}
 }

@@ -13,55 +13,89 @@ import (
 // when no rule has failed on it.
 const syntaxRule = "syntax"
 
+// A judgement is a result before the option Hide has seen it.
+type judgement struct {
+	Result
+	// Prints has the fingerprint of each finding, if that option is set.
+	Prints []Fingerprint
+	// isSelfContained says that the rule asked the workspace nothing, and that no rule which it needs kept it from running.
+	isSelfContained bool
+}
+
 // checkFile returns a result for each of the job's rules, in order, and perhaps one of syntaxRule.
 func (c *check) checkFile(ctx context.Context, j *job) []Result {
-	results := make([]Result, len(j.rules))
-	doc, err := c.tree.load(j.path, j.facts)
+	saved := c.tree.recordOf(j.path)
+	judgements, wanted := c.recalled(j, saved), j.facts
+	var open []*boundRule
+	for i, r := range j.rules {
+		if judgements[i] == nil {
+			open = append(open, r)
+		}
+	}
+	if len(open) < len(j.rules) {
+		wanted = c.factsOf(open)
+	}
+	if open != nil {
+		judgements = c.judgeFile(ctx, j, saved, wanted, judgements)
+	}
+	results := make([]Result, len(judgements))
+	for i, own := range judgements {
+		c.hide(own)
+		own.Findings = divide(own.Findings)
+		results[i] = own.Result
+	}
+	return results
+}
+
+// judgeFile reads the wanted facts of a file, and makes the judgements that are missing.
+func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []string, judgements []*judgement) []*judgement {
+	doc, err := c.tree.load(j.path, wanted)
 	if err != nil {
 		for i, r := range j.rules {
-			results[i] = r.unjudged(j.path, Incomplete, "cannot read the file: "+err.Error())
+			judgements[i] = &judgement{Result: r.unjudged(j.path, Incomplete, "cannot read the file: "+err.Error())}
 		}
-		return results
+		return judgements
 	}
 	reported := doc.Syntax == nil || len(j.rules[0].needs) > 0 // An earlier wave saw it.
 	private, ranges := c.tree.isPrivate(j.path), &ranger{doc: doc}
-	finish := func(result Result, opened string) Result {
-		for i := range result.Findings {
-			ranges.settle(&result.Findings[i])
-			result.Findings[i].Subject = nil // It would keep the whole document in memory.
-		}
+	finish := func(result Result, opened string) *judgement {
+		ranges.settleAll(result.Findings)
 		if private {
 			opened = j.path
 		}
 		if opened != "" {
 			redact(&result, opened)
 		}
-		c.hide(&result, ranges, opened != "")
-		result.Findings = ranges.divide(result.Findings)
-		return result
+		return &judgement{Result: result, Prints: c.fingerprints(result, ranges, opened != "")}
 	}
+	made := make([]*judgement, len(j.rules))
 	for i, r := range j.rules {
+		ranges.isLinkless = !slices.Contains(r.facts, "links")
 		switch {
+		case judgements[i] != nil:
+			continue
 		case private && !r.isLocal():
-			results[i] = c.withheld(r.Rule, j.path)
+			made[i] = &judgement{Result: c.withheld(r.Rule, j.path)}
 		case doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")):
-			results[i] = finish(r.judged(j.path, *doc.Syntax), "")
+			made[i] = finish(r.judged(j.path, *doc.Syntax), "")
 			reported = reported || r.Severity == Error
-		case r.isLocal():
-			workspace := &localWorkspace{Tree: c.tree}
+		default:
+			workspace := &ruleWorkspace{Tree: c.tree, rule: r.Rule}
 			result := c.judge(ctx, r, doc, workspace)
-			results[i] = finish(result, workspace.opened)
-			if c.noteReads != nil {
+			unmet, _ := c.unmetNeed(r.Rule, j.path)
+			made[i] = finish(result, workspace.opened)
+			made[i].isSelfContained = workspace.globs == nil && unmet == "" && ctx.Err() == nil
+			if c.noteReads != nil && r.isLocal() {
 				c.noteReads(r.Rule, doc, workspace)
 			}
-		default:
-			results[i] = finish(c.judge(ctx, r, doc, c.tree), "")
 		}
+		judgements[i] = made[i]
 	}
+	c.store(j, saved, doc, made)
 	if !reported {
-		results = append(results, finish(Judged(syntaxRule, j.path, *doc.Syntax), ""))
+		judgements = append(judgements, finish(Judged(syntaxRule, j.path, *doc.Syntax), ""))
 	}
-	return results
+	return judgements
 }
 
 func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, workspace api.Workspace) Result {

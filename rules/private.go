@@ -1,8 +1,11 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
+	"io/fs"
 	"slices"
+	"strings"
 
 	"sluice.example/sluice/rules/api"
 )
@@ -19,7 +22,7 @@ func (t *Tree) Withhold(private func(name string) bool) *Tree {
 	return t
 }
 
-func (t *Tree) isPrivate(name string) bool { return t.private != nil && t.private(name) }
+func (t *Tree) isPrivate(name string) bool { return t.private != nil && t.privacy.get(name, t.private) }
 
 // admit is the one test that a file passes before its text leaves the tree. A file that is not there is not private.
 func (t *Tree) admit(name string) error {
@@ -32,37 +35,45 @@ func (t *Tree) admit(name string) error {
 // isLocal reports whether a rule may judge a private file: an expression stays in this process, and the user has allowed a command.
 func (r *Rule) isLocal() bool { return r.Expr != "" || len(r.Command) > 0 }
 
-// A localWorkspace lets a local rule open any file, and notes a private one that it has opened.
-type localWorkspace struct {
+// A ruleWorkspace notes what a rule asks of the workspace. It lets a local rule open any file, and notes a private one that it has opened.
+type ruleWorkspace struct {
 	*Tree
+	rule   *Rule
 	opened string
 	// globs has each path and glob that the rule has asked about.
 	globs []string
 }
 
-func (w *localWorkspace) Exists(name string) bool {
+func (w *ruleWorkspace) Exists(name string) bool {
 	w.globs = append(w.globs, name)
 	return w.Tree.Exists(name)
 }
 
-func (w *localWorkspace) Glob(globs ...string) ([]string, error) {
+func (w *ruleWorkspace) Glob(globs ...string) ([]string, error) {
 	w.globs = append(w.globs, globs...)
 	return w.Tree.Glob(globs...)
 }
 
-func (w *localWorkspace) Backlinks(name string) ([]api.Backlink, error) {
+func (w *ruleWorkspace) Backlinks(name string) ([]api.Backlink, error) {
 	w.globs = append(w.globs, "**/*.{md,mdx,markdown}")
 	return w.Tree.Backlinks(name)
 }
 
-func (w *localWorkspace) Document(name string) (*api.Document, error) {
-	doc, err := w.document(name)
+func (w *ruleWorkspace) Document(name string) (*api.Document, error) {
+	if w.rule.packed != nil && strings.HasPrefix(name, PackPrefix) {
+		docs, err := w.rule.packed()
+		if i := slices.IndexFunc(docs, func(d *api.Document) bool { return d.Path == name }); i >= 0 {
+			return docs[i], nil
+		}
+		return nil, cmp.Or(err, fs.ErrNotExist)
+	}
 	name = cleanGlob(name)
-	w.globs = append(w.globs, name)
-	if w.isPrivate(name) {
+	if w.globs = append(w.globs, name); !w.rule.isLocal() {
+		return w.Tree.Document(name)
+	} else if w.isPrivate(name) {
 		w.opened = name
 	}
-	return doc, err
+	return w.document(name)
 }
 
 // withheld is the result of a module or a model for a private file. It is incomplete if the file was named, and not just matched.

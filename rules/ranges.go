@@ -15,6 +15,8 @@ type ranger struct {
 	doc    *api.Document
 	cursor *facts.Cursor
 	links  map[api.Position]*api.Link
+	// isLinkless keeps it from using the links, which the document has only if another rule reads them.
+	isLinkless bool
 	// lineEnds has the column at which a line ends, so that a long line is measured once.
 	lineEnds map[int]int
 }
@@ -35,6 +37,9 @@ func (r *ranger) settle(f *api.Finding) {
 	at := r.cursor.Offset(f.Line, f.Column)
 	stands := f.Actual != "" && strings.HasPrefix(r.doc.Raw[at:], f.Actual)
 	link := r.links[api.Position{Line: f.Line, Column: f.Column}]
+	if r.isLinkless {
+		link = nil
+	}
 	switch {
 	case stands, given && f.Actual == "":
 		f.Target = api.Position{Line: f.Line, Column: f.Column}
@@ -88,8 +93,28 @@ func (r *ranger) lineEnd(line int) int {
 	return r.lineEnds[line]
 }
 
-// divide puts the parts of each finding in its stead.
-func (r *ranger) divide(findings []api.Finding) []api.Finding {
+// settleAll settles each finding, and gives each of its parts all that the part does not set.
+func (r *ranger) settleAll(findings []api.Finding) {
+	for i := range findings {
+		whole := &findings[i]
+		r.settle(whole)
+		whole.Subject, whole.Parts = nil, slices.Clone(whole.Parts) // The subject would keep the whole document in memory.
+		for n, part := range whole.Parts {
+			f := *whole
+			f.Parts, f.Replacement = nil, part.Replacement
+			f.Actual, f.Expected, f.Excess = cmp.Or(part.Actual, f.Actual), cmp.Or(part.Expected, f.Expected), cmp.Or(part.Excess, f.Excess)
+			f.Wanted, f.Where = cmp.Or(part.Wanted, f.Wanted), cmp.Or(part.Where, f.Where)
+			if part.Line > 0 {
+				f.Line, f.Column, f.EndLine, f.EndColumn, f.Unplaced, f.Target = part.Line, part.Column, part.EndLine, part.EndColumn, false, api.Position{}
+				r.settle(&f)
+			}
+			whole.Parts[n] = f
+		}
+	}
+}
+
+// divide puts the parts of each settled finding in its stead.
+func divide(findings []api.Finding) []api.Finding {
 	if !slices.ContainsFunc(findings, func(f api.Finding) bool { return f.Parts != nil }) {
 		return findings
 	}
@@ -98,26 +123,13 @@ func (r *ranger) divide(findings []api.Finding) []api.Finding {
 		if whole.Parts == nil {
 			divided = append(divided, whole)
 		}
-		for _, part := range whole.Parts {
-			f := whole
-			f.Parts, f.Replacement = nil, part.Replacement
-			f.Actual, f.Expected, f.Excess = cmp.Or(part.Actual, f.Actual), cmp.Or(part.Expected, f.Expected), cmp.Or(part.Excess, f.Excess)
-			f.Wanted, f.Where = cmp.Or(part.Wanted, f.Wanted), cmp.Or(part.Where, f.Where)
-			if part.Line > 0 {
-				f.Line, f.Column, f.EndLine, f.EndColumn, f.Unplaced, f.Target = part.Line, part.Column, part.EndLine, part.EndColumn, false, api.Position{}
-				r.settle(&f)
-			}
-			divided = append(divided, f)
-		}
+		divided = append(divided, whole.Parts...)
 	}
 	return divided
 }
 
 // Divide returns the findings in a document as a check reports them, each with its range and with its parts in its stead.
 func Divide(doc *api.Document, findings []api.Finding) []api.Finding {
-	r := &ranger{doc: doc}
-	for i := range findings {
-		r.settle(&findings[i])
-	}
-	return r.divide(findings)
+	(&ranger{doc: doc}).settleAll(findings)
+	return divide(findings)
 }

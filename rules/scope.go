@@ -109,19 +109,31 @@ func (c *check) confine(files []string) (kept []string) {
 	return kept
 }
 
+// contextFiles lists those of a rule's context that are in the workspace.
+func (c *check) contextFiles(r *Rule) ([]string, error) {
+	if len(r.Context) == 0 && r.packed == nil {
+		return c.Context, nil
+	} else if len(r.Context) == 0 {
+		return nil, nil
+	}
+	names, err := c.tree.Glob(r.Context...)
+	// A private file that only a glob matches is left out. One that is named is refused when it is read.
+	names = slices.DeleteFunc(names, func(name string) bool { return c.tree.isPrivate(name) && !slices.Contains(r.Context, name) })
+	if len(names) == 0 && err == nil {
+		err = fmt.Errorf("no file matches its context, %s", strings.Join(r.Context, ", "))
+	}
+	return names, err
+}
+
+// contextOf returns the files of a rule's pack, and then those of the workspace.
 func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
-	names := c.Context
-	if len(r.Context) > 0 {
-		var err error
-		names, err = c.tree.Glob(r.Context...)
-		if err != nil {
-			return nil, err
-		}
-		// A private file that only a glob matches is left out. One that is named is refused below.
-		names = slices.DeleteFunc(names, func(name string) bool { return c.tree.isPrivate(name) && !slices.Contains(r.Context, name) })
-		if len(names) == 0 {
-			return nil, fmt.Errorf("no file matches its context, %s", strings.Join(r.Context, ", "))
-		}
+	var packed []*api.Document
+	names, err := c.contextFiles(r)
+	if err == nil && r.packed != nil {
+		packed, err = r.packed()
+	}
+	if err != nil {
+		return nil, err
 	}
 	read := c.tree.Document
 	if r.isLocal() {
@@ -140,5 +152,5 @@ func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
 			return nil, fmt.Errorf("cannot read its context: %s: %w", name, err)
 		}
 	}
-	return docs, nil
+	return slices.Concat(packed, docs), nil
 }

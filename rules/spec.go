@@ -32,11 +32,13 @@ const (
 // ProjectScope is the scope of a rule whose checker gets all its files in one pass.
 const ProjectScope = "project"
 
-// A Spec is a rule as its author wrote it. It has one of Expr, Wasm, Command, Ask and Use.
+// A Spec is a rule as its author wrote it. It has one of Expr, Script, Wasm, Command, Ask and Use.
 type Spec struct {
 	Name string `toml:"-" json:"name"`
 
 	Expr string `toml:"expr" json:"expr,omitempty"`
+	// Script is the path of a JavaScript checker.
+	Script string `toml:"script" json:"script,omitempty"`
 	// Wasm is MODULE/CHECKER.
 	Wasm string `toml:"wasm" json:"wasm,omitempty"`
 	// Command is a program and its arguments.
@@ -51,6 +53,8 @@ type Spec struct {
 	Files   []string `toml:"files" json:"files,omitempty"`
 	Exclude []string `toml:"exclude" json:"exclude,omitempty"`
 	Context []string `toml:"context" json:"context,omitempty"`
+	// Packed has the files that Script and Context name with [PackPrefix], by those names.
+	Packed map[string][]byte `toml:"-" json:"-"`
 	// Scope is "file", the default, or [ProjectScope].
 	Scope string `toml:"scope" json:"scope,omitempty" oneof:"file project"`
 	// When is an expression; where it is false the rule is skipped.
@@ -71,28 +75,25 @@ type Spec struct {
 	Examples Examples `toml:"examples" json:"examples,omitzero"`
 }
 
-// Test returns the rule's expression, checker, command, question or built-in rule.
+// Test returns the rule's expression, script, checker, command, question or built-in rule.
 func (s Spec) Test() string {
-	return cmp.Or(s.Use, s.Expr, s.Wasm, strings.Join(s.Command, " "), s.Ask)
+	return cmp.Or(s.Use, s.Expr, s.Script, s.Wasm, strings.Join(s.Command, " "), s.Ask)
 }
 
 // IsOff reports whether the rule's severity is [Off].
 func (s Spec) IsOff() bool { return strings.EqualFold(string(s.Severity), string(Off)) }
 
+// IsSandboxed reports whether the rule is a script or a module's checker.
+func (s Spec) IsSandboxed() bool { return s.Script != "" || s.Wasm != "" }
+
 // kinds lists the keys that say what the rule's test is.
 func (s Spec) kinds() (keys []string) {
-	for key, test := range map[string]string{"expr": s.Expr, "wasm": s.Wasm, "command": strings.Join(s.Command, " "), "ask": s.Ask} {
+	for key, test := range map[string]string{"expr": s.Expr, "script": s.Script, "wasm": s.Wasm, "command": strings.Join(s.Command, " "), "ask": s.Ask} {
 		if test != "" {
 			keys = append(keys, key)
 		}
 	}
 	return keys
-}
-
-// Examples are small documents that a rule must pass or fail.
-type Examples struct {
-	Pass []string `toml:"pass" json:"pass,omitempty"`
-	Fail []string `toml:"fail" json:"fail,omitempty"`
 }
 
 // A SpecError says which key of which rule is wrong.

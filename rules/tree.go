@@ -34,11 +34,14 @@ type Tree struct {
 	revealed  func() []string        // Revealed is nil unless the tree reveals files.
 	outputs   []string               // Outputs are the globs of the files that a model writes.
 
+	store Store // Store is nil unless the tree recalls results.
+
 	encoding facts.Encoding
 	guessed  func(name string)
 	excluded []string
 	ignored  func() map[string]bool // Ignored is nil unless git is to be asked.
 
+	privacy     memo[bool]
 	foldedNames memo[map[string]bool]
 	pagesByStem memo[map[string][]string]
 	forms       memo[forms]
@@ -199,6 +202,7 @@ type page struct {
 	parsed  bool
 	anchors []string // The anchors are in lower case, and sorted.
 	unknown bool     // Unknown says that the page could not be read.
+	version string   // Version is empty until a record has been compared with the page.
 
 	// A link may need a page before its turn to be checked. It is then parsed
 	// with the facts expected of it, and waits in early, so that it is parsed once.
@@ -231,15 +235,21 @@ func (t *Tree) parse(p *page, name string, wanted []string) parsed {
 		doc, err = t.flavorOf(name).Parse(name, data, wanted)
 	}
 	if !p.parsed && err == nil {
-		for _, anchor := range doc.Anchors {
-			p.anchors = append(p.anchors, strings.ToLower(anchor))
-		}
-		slices.Sort(p.anchors)
+		p.anchors = sortedAnchors(doc)
 	}
 	if !p.parsed {
 		p.parsed, p.unknown = true, err != nil
 	}
 	return parsed{doc, err}
+}
+
+func sortedAnchors(doc *api.Document) []string {
+	anchors := make([]string, len(doc.Anchors))
+	for i, anchor := range doc.Anchors {
+		anchors[i] = strings.ToLower(anchor)
+	}
+	slices.Sort(anchors)
+	return anchors
 }
 
 // parseAgain returns a page's headings and anchors, as its site has them.
@@ -268,7 +278,7 @@ func (t *Tree) anchors(name string) ([]string, bool) {
 	p := t.page(name)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.parsed {
+	if !p.parsed && t.recall(p, name) == nil {
 		if early := t.parse(p, name, p.expected); p.expected != nil {
 			p.early = early
 		}

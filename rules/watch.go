@@ -94,7 +94,9 @@ func (s Seen) Files() map[string]string {
 
 // FileDigest returns the digest of a file of any size, private or not. It returns "" if the file cannot be read.
 func (t *Tree) FileDigest(name string) string {
-	data, err := t.read(new(bytes.Buffer), name)
+	buffer, _ := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	data, err := t.read(buffer, name)
 	digest := t.fileAnswer(name, data, err)
 	t.saw(fileQuestion, name, func() string { return digest })
 	return digest

@@ -10,6 +10,7 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/wasmhost/internal/worker"
 )
 
 // maxFindings keeps a guest from filling the host's memory, one file after another.
@@ -25,8 +26,18 @@ func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) 
 		return api.Checker{}, fmt.Errorf("%w (`sluice mod inspect` shows what it has)", err)
 	}
 	facts := entry.facts()
-	check := func(ctx context.Context, pass *api.Pass) (findings []api.Finding, err error) {
-		err = m.exchange(ctx, request("check", name, pass, facts), pass.Timeout, func(data []byte) error {
+	ask := m.scriptRequests(facts)
+	if m.guest.Script == nil {
+		ask = func(pass *api.Pass) (worker.Guest, any, error) {
+			return m.guest, request("check", name, pass, facts), nil
+		} //nolint:unparam // It has the type of the other.
+	}
+	check := func(ctx context.Context, pass *api.Pass) (findings []api.Finding, _ error) {
+		guest, request, err := ask(pass)
+		if err != nil {
+			return nil, err
+		}
+		err = m.exchange(ctx, guest, request, pass.Timeout, func(data []byte) error {
 			var reply struct {
 				Findings *findingList   `json:"findings"`
 				Evidence findingList    `json:"evidence"`
@@ -70,7 +81,7 @@ func (m *Module) runTool(ctx context.Context, entry Entry, pass *api.Pass) (text
 		}
 		sent.Documents = append(sent.Documents, doc)
 	}
-	err = m.exchange(ctx, request("tool", entry.Name, &sent, entry.facts()), pass.Timeout, func(data []byte) error {
+	err = m.exchange(ctx, m.guest, request("tool", entry.Name, &sent, entry.facts()), pass.Timeout, func(data []byte) error {
 		var reply struct {
 			Text *string `json:"text"`
 		}

@@ -60,7 +60,9 @@ func check(ctx context.Context, m *Module, name string, timeout time.Duration) (
 
 // described stands in for the describe request, which a module of a few bytes cannot answer.
 func described(h *Host, wasm []byte) *Module {
-	return &Module{Description: Description{Checkers: []Entry{{Name: "only"}}}, Digest: digest(wasm), host: h, wasm: wasm}
+	m := h.newModule(wasm)
+	m.Checkers = []Entry{{Name: "only"}}
+	return m
 }
 
 // The rest assembles modules that no compiler would write.

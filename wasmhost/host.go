@@ -1,5 +1,5 @@
-// Package wasmhost runs checker modules in a sandbox. Each call gets a fresh
-// instance with no files, network, environment or real clock, in a worker
+// Package wasmhost runs checker modules and scripts in a sandbox. A guest has no files, network,
+// environment or real clock, keeps nothing from one call to the next, and runs in a worker
 // process that is killed when its time is up.
 //
 // A worker is the running program started again: importing this package is
@@ -90,7 +90,7 @@ func (h *Host) Close() {
 }
 
 // call runs one request. The timeout starts once a worker has the module.
-func (h *Host) call(ctx context.Context, m *Module, request []byte, timeout time.Duration) (reply []byte, stderr string, err error) {
+func (h *Host) call(ctx context.Context, name string, guest worker.Guest, request []byte, timeout time.Duration) (reply []byte, stderr string, err error) {
 	select {
 	case h.slots <- struct{}{}:
 		defer func() { <-h.slots }()
@@ -105,7 +105,7 @@ func (h *Host) call(ctx context.Context, m *Module, request []byte, timeout time
 
 	loading, cancel := context.WithTimeoutCause(ctx, h.limits.CompileTime, fmt.Errorf("compiling the module timed out after %v", h.limits.CompileTime))
 	defer cancel()
-	if err := p.Load(loading, m.Digest, m.wasm); err != nil {
+	if err := p.Load(loading, guest); err != nil {
 		return nil, "", err
 	}
 	timeout = cmp.Or(timeout, h.limits.CallTime)
@@ -117,9 +117,9 @@ func (h *Host) call(ctx context.Context, m *Module, request []byte, timeout time
 	if h.Log != nil {
 		log = io.MultiWriter(&tail, &whole)
 	}
-	reply, err = p.Call(running, m.Digest, request, log)
+	reply, err = p.Call(running, guest, request, log)
 	if whole.Len() > 0 {
-		h.Log(m.Name, whole.String())
+		h.Log(name, whole.String())
 	}
 	return reply, tail.String(), err
 }

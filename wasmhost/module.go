@@ -25,8 +25,10 @@ type Module struct {
 	Digest string `json:"sha256"`
 	Size   int    `json:"size"`
 
-	host *Host
-	wasm []byte
+	host  *Host
+	guest worker.Guest
+	// source is a script's.
+	source string
 }
 
 // A Description is a guest's answer to the describe request.
@@ -59,22 +61,31 @@ func (h *Host) Load(ctx context.Context, wasm []byte, timeout time.Duration) (*M
 	if len(wasm) == 0 {
 		return nil, errors.New("the file is empty, and not a WebAssembly module")
 	}
-	m := &Module{Digest: digest(wasm), Size: len(wasm), host: h, wasm: wasm}
-	cached := h.cachePath(filepath.Join("described", m.Digest))
-	if reply, ok := readChecked(cached); ok && m.describe(reply) == nil {
-		return m, nil
+	m := h.newModule(wasm)
+	if err := m.introduce(ctx, m.Digest, timeout); err != nil {
+		return nil, err
 	}
-	err := m.exchange(ctx, map[string]any{"abi": ABI, "op": "describe"}, timeout, func(reply []byte) error {
+	return m, nil
+}
+
+func (h *Host) newModule(wasm []byte) *Module {
+	sum := digest(wasm)
+	return &Module{Digest: sum, Size: len(wasm), host: h, guest: worker.Guest{Digest: sum, Wasm: wasm}}
+}
+
+// introduce takes the description from the cache under a key, or else asks the guest.
+func (m *Module) introduce(ctx context.Context, key string, timeout time.Duration) error {
+	cached := m.host.cachePath(filepath.Join("described", key))
+	if reply, ok := readChecked(cached); ok && m.describe(reply) == nil {
+		return nil
+	}
+	return m.exchange(ctx, m.guest, map[string]any{"abi": ABI, "op": "describe"}, timeout, func(reply []byte) error {
 		err := m.describe(reply)
 		if err == nil {
 			writeChecked(cached, reply)
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return m, nil
 }
 
 func (m *Module) describe(reply []byte) error {
@@ -98,23 +109,31 @@ func (m *Module) describe(reply []byte) error {
 
 // Call sends a request as it is and returns the guest's output, for trying a guest by hand.
 func (m *Module) Call(ctx context.Context, request []byte, timeout time.Duration) ([]byte, error) {
-	reply, stderr, err := m.host.call(ctx, m, request, timeout)
+	reply, stderr, err := m.host.call(ctx, m.Name, m.guest, request, timeout)
 	return reply, withStderr(err, stderr)
 }
 
 // exchange sends a request and hands its reply to accept. Any error ends in the guest's last words.
-func (m *Module) exchange(ctx context.Context, request any, timeout time.Duration, accept func([]byte) error) error {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(request); err != nil {
-		return fmt.Errorf("cannot send the request: %w", err)
+func (m *Module) exchange(ctx context.Context, guest worker.Guest, request any, timeout time.Duration, accept func([]byte) error) error {
+	data, err := encode(request)
+	if err != nil {
+		return err
 	}
-	reply, stderr, err := m.host.call(ctx, m, data.Bytes(), timeout)
+	reply, stderr, err := m.host.call(ctx, m.Name, guest, data, timeout)
 	if err == nil {
 		err = accept(reply)
 	}
 	return withStderr(err, stderr)
+}
+
+func encode(request any) ([]byte, error) {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(request); err != nil {
+		return nil, fmt.Errorf("cannot send the request: %w", err)
+	}
+	return data.Bytes(), nil
 }
 
 func withStderr(err error, stderr string) error {

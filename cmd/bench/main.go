@@ -2,10 +2,11 @@
 
 // Command bench times `sluice check` beside rumdl and lychee, which must be on
 // the PATH, on each folder that it is given. `make bench` runs it.
-// If STYLE names a Vale style, it also times that beside Vale, on the first folder.
+// If STYLE names a Vale style, it also times that beside Vale, on the first folder. If BEFORE names an earlier build, it times that too.
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,11 +24,15 @@ import (
 
 // The five checks, as each tool spells them; lychee makes only the last.
 const (
-	sluice = "sluice check -e heading-increment -e no-duplicate-headings -e fence-language -e image-alt -e no-broken-links"
+	five   = "check -e heading-increment -e no-duplicate-headings -e fence-language -e image-alt -e no-broken-links"
+	sluice = "sluice " + five + " --no-cache"
 	rumdl  = "rumdl check --no-config --no-cache -e MD001,MD024,MD040,MD045,MD051,MD057 --config MD024.siblings-only=false"
 	lychee = "lychee --offline --include-fragments --no-progress --mode plain --extensions md,mdx --root-dir"
-	std    = "sluice check -e std/repetition"
+	std    = "sluice check --no-cache -e std/repetition"
 )
+
+// first, before a line, has it run with no saved results, and save its own.
+const first = "first "
 
 // A command is run in dir, with the words of line and then args.
 type command struct {
@@ -47,11 +52,12 @@ func main() {
 			largest = c
 		}
 	}
-	name, dir, file := filepath.Base(largest.dir), largest.dir, []string{largest.sample}
+	dir, file := largest.dir, []string{largest.sample}
 	compare(fmt.Sprintf("one file of %d KB", largest.sampleSize/1000), 101, command{dir, sluice, file}, command{dir, rumdl, file})
 	compareCopies(largest.dir)
 	compare("`std/repetition`, that one file", 21, command{dir, std, file})
-	compare("`std/repetition`, "+name, 3, command{dir, std, []string{"."}}, command{dir, rumdl, []string{"."}})
+	compareGuests(largest.dir)
+	compareRuns(largest.dir)
 	comparePatterns(must(filepath.Abs(os.Args[1])))
 	if style := os.Getenv("STYLE"); style != "" {
 		compareVale(must(filepath.Abs(os.Args[1])), must(filepath.Abs(style)))
@@ -107,7 +113,7 @@ func compare(title string, rounds int, commands ...command) {
 			}
 		}
 	}
-	cells := []string{title, "", "", ""}
+	cells := append([]string{title}, make([]string, max(len(commands), 3))...)
 	for i := range commands {
 		slices.Sort(times[i])
 		cells[i+1] = fmt.Sprintf("%.1f ms, %d MB", times[i][rounds/2].Seconds()*1000, peaks[i]>>10)
@@ -116,13 +122,17 @@ func compare(title string, rounds int, commands ...command) {
 }
 
 func (c command) run() (took time.Duration, peakKB int64) {
-	argv := append(strings.Fields(c.line), c.args...)
+	line, isFirst := strings.CutPrefix(c.line, first)
+	if cache := filepath.Join(must(os.UserCacheDir()), "sluice", "results"); isFirst && os.RemoveAll(cache) != nil {
+		log.Panicf("cannot empty %s", cache)
+	}
+	argv := append(strings.Fields(line), c.args...)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = c.dir
 	start := time.Now()
 	err := cmd.Run()
 	took = time.Since(start)
-	findings := map[string]int{"sluice": 1, "rumdl": 1, "lychee": 2, "vale": 1}[argv[0]]
+	findings := cmp.Or(map[string]int{"lychee": 2}[argv[0]], 1)
 	if exit, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || exit.ExitCode() != findings) {
 		log.Panicf("%s, in %s: %v", cmd, c.dir, err)
 	}

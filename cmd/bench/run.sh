@@ -13,7 +13,8 @@ command -v lychee >/dev/null || [ -x "$peers/conda/bin/lychee" ] ||
 native=$(find "$peers/node_modules/@rumdl" -type f -name rumdl | sort | tail -n 1)
 PATH=$PWD/bin:$(dirname "$native"):$PATH:$peers/conda/bin:$peers/vale/bin
 
-go run ./cmd/bench "$@"
+go build -o "$peers/bench" ./cmd/bench
+XDG_CACHE_HOME=$peers/cache "$peers/bench" "$@"
 echo
 # An edit in the editor, on the last folder, with the style as its pack.
 if [ -n "${STYLE:-}" ]; then

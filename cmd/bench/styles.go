@@ -33,7 +33,7 @@ func comparePatterns(dir string) {
 			words = append(words, misspell.DictMain[i*(len(misspell.DictMain)/2/n)*2])
 		}
 		pack := write(scratch, fmt.Sprint(n, ".toml"), fmt.Sprintf("name = 'words'\nrules.a = %q", `avoid(["`+strings.Join(words, `", "`)+`"])`))
-		commands = append(commands, command{dir, "sluice check --set", []string{"extends=" + pack}})
+		commands = append(commands, command{dir, "sluice check --no-cache --set", []string{"extends=" + pack}})
 	}
 	fmt.Println("\n| | 10 patterns | 1,000 patterns | |\n|---|---|---|---|")
 	compare("`avoid`, "+filepath.Base(dir), 21, commands...)
@@ -50,7 +50,7 @@ func compareVale(dir, style string) {
 	defer os.RemoveAll(scratch)
 	pack := write(scratch, "pack.toml", string(must(exec.Command("sluice", "import", "vale", style).Output())))
 	settings := write(scratch, "vale.ini", fmt.Sprintf("StylesPath = %s\nMinAlertLevel = suggestion\n[*.md]\nBasedOnStyles = %s\n", filepath.Dir(style), name))
-	ours, theirs := command{dir, "sluice check --set", []string{"extends=" + pack}}, command{dir, "vale --config", []string{settings, "."}}
+	ours, theirs := command{dir, "sluice check --no-cache --set", []string{"extends=" + pack}}, command{dir, "vale --config", []string{settings, "."}}
 	fmt.Println("\n| | sluice | vale | |\n|---|---|---|---|")
 	compare("The "+name+" style, "+filepath.Base(dir), 3, ours, theirs)
 

@@ -16,12 +16,12 @@ import (
 )
 
 type checkOptions struct {
-	format                                         *format
-	lines                                          []string
-	stdinName                                      string
-	since                                          string // Since is the revision that --changed names.
-	watching, changedLines, noBaseline, statistics bool
-	maxWarnings                                    int
+	format                                                  *format
+	lines                                                   []string
+	stdinName                                               string
+	since                                                   string // Since is the revision that --changed names.
+	watching, changedLines, noBaseline, noCache, statistics bool
+	maxWarnings                                             int
 }
 
 func newCheckCommand(g *globals) *cobra.Command {
@@ -52,6 +52,7 @@ func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
 	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
 	cmd.Flags().BoolVar(&o.changedLines, "changed-lines", false, "only the findings on lines that git says have changed, since the revision of --changed if that is given")
 	cmd.Flags().BoolVar(&o.noBaseline, "no-baseline", false, "report the findings that sluice.baseline hides too")
+	cmd.Flags().BoolVar(&o.noCache, "no-cache", false, "use no saved results, and save none")
 	cmd.Flags().BoolVar(&o.statistics, "statistics", false, "count the findings of each rule, and do not list them")
 	cmd.Flags().IntVar(&o.maxWarnings, "max-warnings", -1, "exit with 1 if there are more than `N` warnings")
 	g.addPermissionFlags(cmd)
@@ -91,7 +92,7 @@ func addStdinFlag(cmd *cobra.Command, name *string) {
 func collectRarely() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(100)
-		ballast = make([]byte, 16<<20)
+		ballast = make([]byte, 32<<20)
 	}
 }
 
@@ -99,7 +100,7 @@ func collectRarely() {
 var ballast []byte //nolint:unused // It is used only for its size.
 
 func (o *checkOptions) of(in *input) project.CheckOptions {
-	return project.CheckOptions{Paths: in.paths, Rules: o.lines, Since: o.since, ChangedLines: o.changedLines, NoBaseline: o.noBaseline, Overlay: in.overlay, Watch: o.watching}
+	return project.CheckOptions{Paths: in.paths, Rules: o.lines, Since: o.since, ChangedLines: o.changedLines, NoBaseline: o.noBaseline, NoCache: o.noCache, Overlay: in.overlay, Watch: o.watching}
 }
 
 func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {

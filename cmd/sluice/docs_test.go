@@ -180,7 +180,7 @@ func TestEachRuleOfTheCookbookPassesAndFails(t *testing.T) {
 			t.Fatal(err)
 		}
 		for name, line := range page.Rules {
-			rule, err := new(rules.Compiler).Compile(rules.Spec{Name: name, Expr: line, Examples: rules.Examples{Pass: fill(examples[name][0]), Fail: fill(examples[name][1])}})
+			rule, err := new(rules.Compiler).Compile(rules.Spec{Name: name, Expr: line, Examples: rules.Examples{Pass: fill(examples[name][0]), Fail: []rules.Failure{{Text: fill(examples[name][1])[0]}}}})
 			if delete(examples, name); err != nil {
 				t.Fatal(err)
 			}

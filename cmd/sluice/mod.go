@@ -1,16 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/modules"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/wasmhost"
 	"sluice.example/sluice/wasmhost/store"
 )
@@ -18,14 +23,14 @@ import (
 func newModCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mod",
-		Short: "Write, share and pin wasm modules and rule packs",
+		Short: "Write, share and pin scripts, wasm modules and rule packs",
 		Example: "  sluice mod new house && sluice mod build house && sluice mod push house/house.wasm oci://registry.example/team/house:1.0\n" +
 			"  sluice mod add house oci://registry.example/team/house:1.0",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newModNewCommand(g), newModBuildCommand(g), newModTestCommand(g), newModInspectCommand(g), newModSignCommand(g), newModPushCommand(g),
-		newModAddCommand(g), newModListCommand(g), newModRemoveCommand(g), newModSyncCommand(g), newModSaveCommand(g), newModLoadCommand(g))
+		newModAddCommand(g), newModUpdateCommand(g), newModOutdatedCommand(g), newModListCommand(g), newModRemoveCommand(g), newModSyncCommand(g), newModSaveCommand(g), newModLoadCommand(g))
 	return cmd
 }
 
@@ -55,12 +60,30 @@ func (m moduleSet) sourceOf(g *globals, arg string) string {
 	} else if store.IsRemote(arg) {
 		return arg
 	}
-	return g.path(arg)
+	return g.path(cmp.Or(g.packFileOf(arg), arg))
+}
+
+// packNamed finds one of the project's packs by its name or its source.
+func (m moduleSet) packNamed(name string) (config.Pack, bool) {
+	lock, _ := m.Lock() // Whoever needs a pin reports a lock file that cannot be read.
+	for _, pack := range m.Settings.Packs {
+		if name != "" && slices.Contains([]string{pack.Name, pack.Source, lock[pack.Source].Name}, name) || pack.Source == path.Clean(filepath.ToSlash(name)) {
+			return pack, true
+		}
+	}
+	return config.Pack{}, false
 }
 
 func (m moduleSet) bytesOf(ctx context.Context, g *globals, arg string) ([]byte, error) {
 	if _, named := m.Settings.Modules[arg]; named || arg == modules.Std {
 		return m.Read(arg)
+	}
+	if pack, ok := m.packNamed(arg); ok && pack.File != "" {
+		return m.fetch(ctx, pack.File)
+	} else if ok && arg != pack.Source {
+		return g.sources().ReadPack(m.Settings.Dir, pack.Source)
+	} else if data, err := config.BuiltInPack(arg); err == nil {
+		return data, nil
 	}
 	return m.fetch(ctx, m.sourceOf(g, arg))
 }
@@ -84,9 +107,13 @@ func (m moduleSet) fetch(ctx context.Context, source string) ([]byte, error) {
 	return wasm, err
 }
 
-// vet has a module describe itself, in the sandbox.
+// vet has a module or a script describe itself, in the sandbox.
 func (m moduleSet) vet(ctx context.Context, shown string, wasm []byte) (*wasmhost.Module, error) {
-	module, err := m.Host.Load(ctx, wasm, 0)
+	load := func() (*wasmhost.Module, error) { return m.Host.Load(ctx, wasm, 0) }
+	if rules.IsScript(filepath.Base(shown)) {
+		load = func() (*wasmhost.Module, error) { return m.LoadScript(ctx, filepath.Base(shown), wasm, 0) }
+	}
+	module, err := load()
 	if err != nil {
 		return nil, incomplete{fmt.Errorf("%s cannot be used: %w", shown, err)}
 	}
@@ -96,13 +123,19 @@ func (m moduleSet) vet(ctx context.Context, shown string, wasm []byte) (*wasmhos
 func newModInspectCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "inspect NAME|FILE|ADDRESS",
-		Short:   "Show a module's digest, size, checkers, tools and parameters",
-		Example: "  sluice mod inspect std\n  sluice mod inspect house/house.wasm",
+		Short:   "Show the checkers and tools of a module or a script, or a pack's rules and files",
+		Example: "  sluice mod inspect std\n  sluice mod inspect house/house.wasm\n  sluice mod inspect house.toml",
 		Args:    cobra.ExactArgs(1),
 	}
 	format := addFormatFlag(cmd)
 	cmd.RunE = g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-		module, err := m.open(cmd.Context(), g, args[0])
+		data, err := m.bytesOf(cmd.Context(), g, args[0])
+		if err != nil {
+			return err
+		} else if isPackFile(args[0], data) {
+			return inspectPack(cmd.OutOrStdout(), *format, args[0], data)
+		}
+		module, err := m.vet(cmd.Context(), args[0], data)
 		if err != nil {
 			return err
 		} else if *format == jsonFormat {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/modules"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/wasmhost/store"
 )
@@ -29,13 +31,8 @@ func newModAddCommand(g *globals) *cobra.Command {
 		Example: "  sluice mod add house oci://registry.example/team/house:1.0 --key team.pub\n  sluice mod add https://example.com/style.toml\n  sluice mod add house",
 		Args:    cobra.MaximumNArgs(2),
 	}
-	key := addKeyFlag(cmd)
-	cmd.RunE = g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-		p, err := g.newPinner(cmd, m, *key)
-		if err == nil {
-			err = p.add(cmd.Context(), args)
-		}
-		if err != nil {
+	cmd.RunE = g.withPinner(addKeyFlag(cmd), func(ctx context.Context, p *pinner, args []string) error {
+		if err := p.add(ctx, args); err != nil {
 			return err
 		}
 		return p.save()
@@ -47,7 +44,7 @@ func (p *pinner) add(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		return p.addAll(ctx)
 	}
-	name, source := "", p.g.source(p.moduleSet, args[len(args)-1])
+	name, source := "", p.g.source(p.moduleSet, cmp.Or(p.g.packFileOf(args[len(args)-1]), args[len(args)-1]))
 	pack, isPack := p.packNamed(args[0])
 	switch {
 	case len(args) == 2:
@@ -67,14 +64,19 @@ func (p *pinner) add(ctx context.Context, args []string) error {
 		return err
 	case isPackFile(source, data):
 		return p.addPack(ctx, source, data)
+	case rules.IsScript(path.Base(source)):
+		return fmt.Errorf("%s is a script, which is not added; name it in a rule, as in script = %[1]q, or share it in a pack", strings.TrimPrefix(source, "./"))
 	}
 	return p.addModule(ctx, name, source, data)
 }
 
 // isPackFile tells a pack from a module, and from what is neither. The last is then refused as a module.
 func isPackFile(source string, data []byte) bool {
+	if store.IsModule(data) || rules.IsScript(path.Base(filepath.ToSlash(source))) {
+		return false
+	}
 	text, err := facts.Decode(data)
-	return !store.IsModule(data) && (strings.EqualFold(path.Ext(source), ".toml") || err == nil && strings.Contains(text, "name") && strings.Contains(text, "="))
+	return config.IsBundle(data) || strings.EqualFold(path.Ext(source), ".toml") || err == nil && strings.Contains(text, "name") && strings.Contains(text, "=")
 }
 
 func (p *pinner) addAll(ctx context.Context) error {
@@ -82,7 +84,7 @@ func (p *pinner) addAll(ctx context.Context) error {
 		return errors.New("the project has no [modules] and no extends; name one, as in `sluice mod add house ./house.wasm`")
 	}
 	for name, pin := range p.lock {
-		if p.key != "" && pin.Key != p.key { // The key is to hold for all of them.
+		if p.keys != nil && !slices.Contains(p.keys, pin.Key) { // The key is to hold for all of them.
 			delete(p.lock, name)
 		}
 	}
@@ -125,7 +127,7 @@ func (p *pinner) addModule(ctx context.Context, name, source string, wasm []byte
 
 func (p *pinner) addPack(ctx context.Context, source string, data []byte) error {
 	if !store.IsRemote(source) {
-		if p.key != "" {
+		if p.keys != nil {
 			return fmt.Errorf("%s is a file of the project, so it is not pinned and takes no key; publish it with `sluice mod push`, and add its address", source)
 		}
 		return p.extend(ctx, "", strings.TrimPrefix(source, "./"))

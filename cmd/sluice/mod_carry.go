@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -91,6 +92,9 @@ func newModSaveCommand(g *globals) *cobra.Command {
 			} else if len(lock) == 0 {
 				return errors.New("no module or pack is pinned, so there is nothing to save; std is inside the binary")
 			}
+			if old, err := os.ReadFile(g.path(args[0])); err == nil && len(old) > 0 && !store.IsBundle(bytes.NewReader(old)) {
+				return fmt.Errorf("%s is there already, and is not an archive of `sluice mod save`; choose another name", args[0])
+			}
 			archive, err := m.Store.Bundle(lock)
 			if errors.Is(err, store.ErrAbsent) {
 				return fmt.Errorf("%w; run `sluice mod sync` first", err)
@@ -114,22 +118,17 @@ func newModLoadCommand(g *globals) *cobra.Command {
 		Example: "  sluice mod load modules.tar.gz",
 		Args:    cobra.ExactArgs(1),
 	}
-	key := addKeyFlag(cmd)
-	cmd.RunE = g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-		p, err := g.newPinner(cmd, m, *key)
-		if err != nil {
-			return err
-		}
+	cmd.RunE = g.withPinner(addKeyFlag(cmd), func(ctx context.Context, p *pinner, args []string) error {
 		file, err := os.Open(g.path(args[0]))
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		p.archive, err = m.Store.Unbundle(file)
+		p.archive, err = p.Store.Unbundle(file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
-		if err := p.adopt(cmd.Context()); err != nil {
+		if err := p.adopt(ctx); err != nil {
 			return err
 		}
 		return p.save()
@@ -140,13 +139,12 @@ func newModLoadCommand(g *globals) *cobra.Command {
 // adopt holds the archive to the key, and pins from it what the project lacks.
 func (p *pinner) adopt(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(p.archive)) {
-		if pin := p.archive[name]; p.key != "" {
-			pin.Key = p.key
-			if _, err := p.Store.Read(pin); err != nil {
+		p.say("Loaded %s, sha256:%s", name, p.archive[name].SHA256)
+		if p.keys != nil {
+			if err := p.holdToKey(name); err != nil {
 				return modules.WithCure(name, err)
 			}
 		}
-		p.say("Loaded %s, sha256:%s", name, p.archive[name].SHA256)
 	}
 	err := p.pinPacks(ctx)
 	for _, name := range p.Names() {
@@ -155,4 +153,29 @@ func (p *pinner) adopt(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// holdToKey refuses an entry of the archive that the key has not signed. A pin that the project has for its source gets the key.
+func (p *pinner) holdToKey(name string) error {
+	carried := p.archive[name]
+	data, err := p.Store.Read(store.Pin{Source: carried.Source, SHA256: carried.SHA256})
+	if err != nil {
+		return err
+	}
+	carried.Key = p.keyFor(data, carried.Signature)
+	if err := carried.VerifySignature(data); err != nil {
+		return err
+	}
+	for own, pin := range p.lock {
+		switch {
+		case pin.Source != carried.Source, pin.Key == carried.Key:
+		case pin.SHA256 != carried.SHA256:
+			return fmt.Errorf("%s pins other bytes, so the key cannot be recorded; run `sluice mod remove %s`, and load again", store.LockName, cmp.Or(pin.Name, own))
+		default:
+			pin.Key, pin.Signature = carried.Key, carried.Signature
+			p.lock[own] = pin
+			p.say("  signed by the trusted key %s", pin.Fingerprint())
+		}
+	}
+	return nil
 }

@@ -30,16 +30,20 @@ type moduleExamples struct {
 
 func newModTestCommand(g *globals) *cobra.Command {
 	return &cobra.Command{
-		Use:     "test [DIR|FILE]",
-		Short:   "Run a module's examples in the real sandbox",
-		Long:    "Run the " + examplesFile + " of a module's project, which is built first, or the one beside a .wasm file.",
+		Use:     "test [DIR|FILE|PACK]",
+		Short:   "Run the examples of a module or a pack in the real sandbox",
+		Long:    "Run the " + examplesFile + " of a module's project, which is built first, or the one beside a .wasm or .js file.\nFor a pack, run the examples of its rules.",
 		Example: "  sluice mod test house",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
 			arg := append(args, ".")[0]
 			info, err := os.Stat(g.path(arg))
-			if err != nil {
-				return fmt.Errorf("%s: %w; name a module's folder or its .wasm file", arg, errors.Unwrap(err))
+			if file := g.packFileOf(arg); file != "" {
+				return g.testPack(cmd, m, g.path(file))
+			} else if pack, ok := m.packNamed(arg); ok && err != nil {
+				return g.testPack(cmd, m, pack.Source)
+			} else if err != nil {
+				return fmt.Errorf("%s: %w; name a pack, a module's folder or its .wasm file", arg, errors.Unwrap(err))
 			}
 			var module *wasmhost.Module
 			dir := arg

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -147,11 +148,7 @@ func newModRemoveCommand(g *globals) *cobra.Command {
 		Short:   "Take a module or a pack out of sluice.toml and sluice.lock",
 		Example: "  sluice mod remove house",
 		Args:    cobra.ExactArgs(1),
-		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-			p, err := g.newPinner(cmd, m, "")
-			if err != nil {
-				return err
-			}
+		RunE: g.withPinner(nil, func(_ context.Context, p *pinner, args []string) (err error) {
 			if pack, isPack := p.packNamed(args[0]); isPack && !p.Settings.FromProject("modules", args[0]) {
 				err = p.removePack(pack)
 			} else {

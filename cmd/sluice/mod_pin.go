@@ -9,11 +9,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
@@ -29,8 +30,13 @@ type pinner struct {
 	moduleSet
 	g   *globals
 	out io.Writer
-	// key, if it is set, must have signed all that is pinned.
-	key string
+	// keys is nil unless one of them must have signed all that is pinned.
+	keys []string
+	// vouched has, by its source, the key of the pack that names a module or another pack.
+	vouched map[string]string
+	// isUpdate keeps it silent on what has not changed. Verb says what it does to the rest.
+	isUpdate bool
+	verb     string
 	// archive, if it is not nil, has the pins of all that may be pinned, and nothing is fetched.
 	archive store.Lock
 
@@ -45,23 +51,58 @@ func addKeyFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("key", "", "accept only what this SSH public key has signed, now and later: a `FILE`, or the key itself")
 }
 
-func (g *globals) newPinner(cmd *cobra.Command, m moduleSet, key string) (*pinner, error) {
-	lock, err := m.Lock()
-	p := &pinner{moduleSet: m, g: g, out: cmd.OutOrStdout(), lock: maps.Clone(lock), before: lock, changed: map[string]bool{}}
-	if err != nil || !cmd.Flags().Changed("key") {
-		return p, err
+// withPinner gives a command the project's pins, which no other command changes until it returns. Key is nil unless it has that flag.
+func (g *globals) withPinner(key *string, run func(context.Context, *pinner, []string) error) func(*cobra.Command, []string) error {
+	locked := g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
+		lock, err := m.Lock()
+		p := &pinner{moduleSet: m, g: g, out: cmd.OutOrStdout(), verb: "Pinned", lock: maps.Clone(lock), before: lock, changed: map[string]bool{}, vouched: map[string]string{}}
+		if err == nil && key != nil && cmd.Flags().Changed("key") {
+			p.keys, err = g.readKeys(*key)
+		}
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), p, args)
+	})
+	return func(cmd *cobra.Command, args []string) error {
+		file, _ := filepath.Abs(cmp.Or(g.configFile(), config.Find(g.dir), filepath.Join(g.dir, config.FileName)))
+		dir, _ := filepath.EvalSymlinks(filepath.Dir(file))
+		locks := filepath.Join(cmp.Or(cacheDir(), os.TempDir()), "locks")
+		lock := flock.New(filepath.Join(locks, store.Digest([]byte(dir))))
+		defer lock.Close()
+		err := os.MkdirAll(locks, 0o700)
+		if err == nil {
+			_, err = lock.TryLockContext(cmd.Context(), 50*time.Millisecond)
+		}
+		if err != nil {
+			return incomplete{fmt.Errorf("cannot lock the project's pins: %w", err)}
+		}
+		return locked(cmd, args)
 	}
-	if p.key, err = store.ParseKey(key); err == nil {
-		return p, nil
-	}
-	text, err := readText(g.path(key))
+}
+
+// readKeys returns those of a file, unless its name is itself a key.
+func (g *globals) readKeys(name string) ([]string, error) {
+	keys, err := store.ParseKeys(name)
 	if err == nil {
-		p.key, err = store.ParseKey(text)
+		return keys, nil
+	}
+	text, err := readText(g.path(name))
+	if err == nil {
+		keys, err = store.ParseKeys(text)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("--key %.80s: %w", key, err)
+		return nil, fmt.Errorf("--key %.80s: %w", name, err)
 	}
-	return p, nil
+	return keys, nil
+}
+
+// keyFor returns the one of the keys given that has made a signature, or else the first, or "" if none was given.
+func (p *pinner) keyFor(data []byte, signature string) string {
+	if signer, _ := store.SignerOf(data, signature); slices.Contains(p.keys, signer) {
+		return signer
+	}
+	return cmp.Or(p.keys...)
 }
 
 func readText(name string) (string, error) {
@@ -74,16 +115,6 @@ func readText(name string) (string, error) {
 
 func (p *pinner) say(format string, args ...any) {
 	p.news = append(p.news, terminal.Line(fmt.Sprintf(format, args...)))
-}
-
-// packNamed finds one of the project's packs by its name or its source.
-func (p *pinner) packNamed(name string) (config.Pack, bool) {
-	for _, pack := range p.Settings.Packs {
-		if name != "" && (pack.Name == name || pack.Source == path.Clean(filepath.ToSlash(name)) || pack.Source == name || p.lock[pack.Source].Name == name) {
-			return pack, true
-		}
-	}
-	return config.Pack{}, false
 }
 
 var errNotCarried = errors.New("the archive does not hold it")
@@ -106,33 +137,51 @@ func (p *pinner) fetch(ctx context.Context, source string) ([]byte, error) {
 	return nil, errNotCarried
 }
 
-// pin enters some bytes in the lock, if the key that is given, or else the one that was trusted before, has signed them.
-func (p *pinner) pin(ctx context.Context, name string, pin store.Pin, data []byte, trusted string) (err error) {
-	carried := p.carried(pin.Source)
-	pin.SHA256, pin.Key, pin.Signature = store.Digest(data), cmp.Or(p.key, trusted, carried.Key), carried.Signature
+// pin enters some bytes in the lock. They must be signed by a key that is given, or else by the one that was trusted before,
+// or else by that of the pack which brings them. It reports whether it has told of them.
+func (p *pinner) pin(ctx context.Context, name string, pin store.Pin, data []byte, trusted string) (told bool, err error) {
+	carried, before := p.carried(pin.Source), p.before[name]
+	if !slices.Contains(p.Settings.Extends, pin.Source) && !p.Settings.FromProject("modules", name) {
+		trusted = cmp.Or(trusted, p.vouched[pin.Source])
+	}
+	isTrusted := p.keys != nil || trusted != ""
+	pin.SHA256, pin.Signature = store.Digest(data), carried.Signature
 	// A web server is asked for a signature only if one is needed.
-	if p.archive == nil && (pin.Key != "" || !strings.HasPrefix(strings.ToLower(pin.Source), "http")) {
+	if p.archive == nil && (isTrusted || !strings.HasPrefix(strings.ToLower(pin.Source), "http")) {
 		pin.Signature, err = p.Store.FetchSignature(ctx, pin.Source)
 	}
-	if pin.Key != "" {
+	if pin.Key = cmp.Or(p.keyFor(data, pin.Signature), trusted, carried.Key); pin.Key != "" {
 		if err := cmp.Or(err, pin.VerifySignature(data)); err != nil {
-			return modules.WithCure(name, err)
+			return false, modules.WithCure(name, err)
 		}
 	}
-	p.say("Pinned %s to sha256:%s", name, pin.SHA256)
-	if previous := p.before[name].SHA256; previous != "" && previous != pin.SHA256 {
-		p.say("  it was sha256:%s", previous)
+	if err := checkSuccessor(name, before, pin); err != nil {
+		return false, err
 	}
-	switch signer, err := store.SignerOf(data, pin.Signature); {
-	case pin.Key != "":
-		p.say("  signed by the trusted key %s", pin.Fingerprint())
-	case err == nil:
-		p.say("  signed by %s, which is not checked; pass the publisher's key with --key", store.Pin{Key: signer}.Fingerprint())
-	default:
+	signer, err := store.SignerOf(data, pin.Signature)
+	if err != nil {
 		pin.Signature = ""
 	}
 	p.lock[name], p.changed[name], p.fetched = pin, true, append(p.fetched, data)
-	return nil
+	if p.isUpdate && pin.SHA256 == before.SHA256 {
+		return false, nil
+	}
+	p.say("%s %s to sha256:%s", p.verb, name, pin.SHA256)
+	if before.SHA256 != "" && before.SHA256 != pin.SHA256 {
+		p.say("  it was sha256:%s", before.SHA256)
+	}
+	if before.SHA256 != "" && before.Version != pin.Version {
+		p.say("  its version was %s, and is %s", cmp.Or(before.Version, "not given"), cmp.Or(pin.Version, "not given"))
+	}
+	switch fingerprint := (store.Pin{Key: signer}).Fingerprint(); {
+	case isTrusted:
+		p.say("  signed by the trusted key %s", fingerprint)
+	case pin.Key != "":
+		p.say("  signed by %s, which only the archive vouches for; updates must be signed by it too", fingerprint)
+	case signer != "":
+		p.say("  signed by %s, which is not checked; pass the publisher's key with --key", fingerprint)
+	}
+	return true, nil
 }
 
 func (p *pinner) fetchModule(ctx context.Context, name string) error {
@@ -149,7 +198,7 @@ func (p *pinner) fetchModule(ctx context.Context, name string) error {
 }
 
 func (p *pinner) pinModule(ctx context.Context, name, source string, wasm []byte, module *wasmhost.Module) error {
-	if err := p.pin(ctx, name, store.Pin{Source: source, Version: module.Version, License: module.License}, wasm, p.before[name].Key); err != nil {
+	if told, err := p.pin(ctx, name, store.Pin{Source: source, Version: module.Version, License: module.License}, wasm, p.before[name].Key); !told {
 		return err
 	}
 	for _, checker := range module.Checkers {
@@ -173,14 +222,25 @@ func (p *pinner) pinPack(ctx context.Context, source string, data []byte) error 
 			trusted = cmp.Or(trusted, pin.Key)
 		}
 	}
-	return p.pin(ctx, source, store.Pin{Source: source, Name: pack.Name, Version: pack.Version, License: pack.License}, data, trusted)
+	told, err := p.pin(ctx, source, store.Pin{Source: source, Name: pack.Name, Version: pack.Version, License: pack.License}, data, trusted)
+	if before, ok := p.before[source]; ok && told {
+		p.sayChanges(before, pack)
+	}
+	return err
 }
 
 // pinPacks loads the configuration with some overrides, and pins each pack, and each fetched module of a pack, that has no pin.
 func (p *pinner) pinPacks(ctx context.Context, sets ...string) error {
 	sources := p.g.sources()
 	sources.Sets, sources.SkipBadPacks = append(slices.Clone(sources.Sets), sets...), p.archive != nil
-	sources.ReadPack = func(_, source string) ([]byte, error) { return p.readPack(ctx, source) }
+	sources.ReadPack = func(_, source string) ([]byte, error) {
+		data, err := p.readPack(ctx, source)
+		pack, _ := config.ParsePack(source, data) // The configuration reports a pack that cannot be read.
+		for _, named := range slices.AppendSeq(pack.Extends, maps.Values(pack.Modules)) {
+			p.vouched[named] = cmp.Or(p.vouched[named], p.lock[source].Key)
+		}
+		return data, err
+	}
 	settings, err := config.Load(sources)
 	if err != nil {
 		return err
@@ -276,8 +336,12 @@ func (p *pinner) save() error {
 	if err != nil {
 		return incomplete{err}
 	}
+	p.tell()
+	return nil
+}
+
+func (p *pinner) tell() {
 	for _, line := range p.news {
 		fmt.Fprintln(p.out, line)
 	}
-	return nil
 }

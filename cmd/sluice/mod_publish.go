@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/crypto/ssh"
@@ -13,6 +15,7 @@ import (
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/wasmhost/store"
 )
 
@@ -20,14 +23,15 @@ func newModSignCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "sign FILE --key PRIVATE_KEY",
 		Short:   "Sign a module or a pack with an SSH key",
-		Long:    "Write FILE.sig, as `ssh-keygen -Y sign -n sluice` does. `mod push` and `mod save` carry it, and `mod add --key` checks it.",
+		Long:    "Write FILE.sig, as `ssh-keygen -Y sign -n sluice` does. That of a pack covers its files too. `mod push` and `mod save` carry it, and `mod add --key` checks it.",
 		Example: "  sluice mod sign house/house.wasm --key ~/.ssh/id_ed25519",
 		Args:    cobra.ExactArgs(1),
 	}
 	key := cmd.Flags().String("key", "", "the `FILE` of an SSH private key")
 	_ = cmd.MarkFlagRequired("key") // It fails only if the flag is missing.
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		data, err := os.ReadFile(g.path(args[0]))
+	cmd.RunE = g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
+		file := cmp.Or(g.packFileOf(args[0]), args[0])
+		data, err := m.fetch(cmd.Context(), g.path(file))
 		if err != nil {
 			return err
 		}
@@ -37,14 +41,14 @@ func newModSignCommand(g *globals) *cobra.Command {
 		}
 		signature, err := store.Sign(data, signer)
 		if err == nil {
-			err = store.WriteFile(g.path(args[0])+store.SignatureSuffix, signature)
+			err = store.WriteFile(g.path(file)+store.SignatureSuffix, signature)
 		}
 		if err != nil {
 			return incomplete{err}
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s%s, signed by %s\n", terminal.Line(args[0]), store.SignatureSuffix, ssh.FingerprintSHA256(signer.PublicKey()))
+		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s%s, signed by %s\n", terminal.Line(file), store.SignatureSuffix, ssh.FingerprintSHA256(signer.PublicKey()))
 		return nil
-	}
+	})
 	return cmd
 }
 
@@ -95,7 +99,7 @@ func newModPushCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			manifest, err := store.PushSigned(ctx, args[1], name, data, signature)
+			manifest, err := store.Push(ctx, args[1], name, data, signature)
 			if err != nil {
 				return incomplete{err}
 			}
@@ -114,6 +118,8 @@ func (m moduleSet) identify(ctx context.Context, shown string, data []byte) (kin
 	if isPackFile(shown, data) {
 		pack, err := config.ParsePack(shown, data)
 		return "pack", pack.Name, err
+	} else if rules.IsScript(filepath.Base(shown)) {
+		return "", "", fmt.Errorf("%s is a script, which is shared in a pack; `sluice mod new NAME --lang js` starts one", shown)
 	}
 	module, err := m.vet(ctx, shown, data)
 	if err != nil {

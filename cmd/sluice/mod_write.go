@@ -16,8 +16,8 @@ func newModNewCommand(g *globals) *cobra.Command {
 	var lang string
 	cmd := &cobra.Command{
 		Use:     "new NAME",
-		Short:   "Start a module: a checker, its test and the SDK",
-		Example: "  sluice mod new house\n  sluice mod new house --lang rust",
+		Short:   "Start a script or a module: a checker, its examples and the SDK",
+		Example: "  sluice mod new house --lang js\n  sluice mod new house --lang rust",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			language, err := scaffold.Find(lang)
@@ -25,25 +25,30 @@ func newModNewCommand(g *globals) *cobra.Command {
 				err = language.New(g.path(args[0]))
 			}
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. The checker is in %s. Next:\n  cd %[1]s\n  %[3]s\n  sluice mod build .\n  sluice mod test .\n", args[0], language.Source, language.Test)
+				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. %s\n", args[0], language.Guide(args[0]))
 			}
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&lang, "lang", "go", "go, rust or assemblyscript")
+	cmd.Flags().StringVar(&lang, "lang", "go", "js, go, rust or assemblyscript")
 	return cmd
 }
 
 func newModBuildCommand(g *globals) *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
-		Use:     "build [DIR]",
-		Short:   "Build a module's project to DIR/NAME.wasm",
-		Long:    "Build a module's project with its language's own tools, which run outside the sandbox, and make sure that the result loads.",
+		Use:   "build [DIR|PACK]",
+		Short: "Build a module's project to DIR/NAME.wasm, or a pack to NAME.pack",
+		Long: "Build a module's project with its language's own tools, which run outside the sandbox, and make sure that the result loads.\n" +
+			"A pack needs no build. This writes it with its files as one file, to copy or to sign with another program.",
 		Example: "  sluice mod build house",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-			_, err := m.build(cmd, g, append(args, ".")[0], output)
+			arg := append(args, ".")[0]
+			if file := g.packFileOf(arg); file != "" {
+				return m.buildPack(cmd, g, file, output)
+			}
+			_, err := m.build(cmd, g, arg, output)
 			return err
 		}),
 	}

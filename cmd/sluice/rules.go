@@ -122,7 +122,7 @@ func (c catalogue) show(out io.Writer, name string, f format) error {
 		}
 		args, _ := json.Marshal(spec.Args)
 		fields := [][2]string{
-			{"rule", spec.Name}, {"reason", spec.Description}, {"expr", spec.Expr}, {"wasm", spec.Wasm}, {"use", spec.Use},
+			{"rule", spec.Name}, {"reason", spec.Description}, {"expr", spec.Expr}, {"script", spec.Script}, {"wasm", spec.Wasm}, {"use", spec.Use},
 			{"command", strings.Join(spec.Command, " ")}, {"ask", spec.Ask},
 			{"args", strings.TrimPrefix(string(args), "null")}, {"files", strings.Join(spec.Files, ", ")}, {"when", spec.When},
 			{"scope", spec.Scope}, {"level", string(spec.Severity)}, {"url", spec.URL}, {"from", spec.from()},
@@ -131,7 +131,7 @@ func (c catalogue) show(out io.Writer, name string, f format) error {
 			fields = append(fields, [2]string{"passes", "\n" + example})
 		}
 		for _, example := range spec.Examples.Fail {
-			fields = append(fields, [2]string{"fails", "\n" + example})
+			fields = append(fields, [2]string{"fails", "\n" + example.Text})
 		}
 		for _, field := range fields {
 			if field[1] != "" {

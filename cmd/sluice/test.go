@@ -19,22 +19,24 @@ func newTestCommand(g *globals) *cobra.Command {
 		Short:   "Run each rule's examples",
 		Long:    "Run the examples of the named rules, else of the project's, else of the built-in ones.",
 		Example: "  sluice test\n  sluice test title",
-		RunE:    g.withProject(testRules),
+		RunE: g.withProject(func(cmd *cobra.Command, p *project.Project, names []string) error {
+			if len(names) == 0 {
+				specs := p.Config().RuleSpecs()
+				if len(specs) == 0 {
+					specs = rules.Pack()
+				}
+				for _, spec := range specs {
+					names = append(names, spec.Name)
+				}
+			}
+			return testRules(cmd, p, names)
+		}),
 	}
 	g.addPermissionFlags(cmd)
 	return cmd
 }
 
 func testRules(cmd *cobra.Command, p *project.Project, names []string) error {
-	if len(names) == 0 {
-		specs := p.Config().RuleSpecs()
-		if len(specs) == 0 {
-			specs = rules.Pack()
-		}
-		for _, spec := range specs {
-			names = append(names, spec.Name)
-		}
-	}
 	out, counts := cmd.OutOrStdout(), map[rules.Status]int{}
 	for _, name := range names {
 		trials, err := p.Try(cmd.Context(), name)
@@ -77,8 +79,8 @@ func reportTrials(out io.Writer, name string, trials []rules.Trial, counts map[r
 		if len(got.Findings) > 0 {
 			why = got.Findings[0].Message
 		}
-		fmt.Fprintf(out, "FAIL %s: example %d should %s, but its status is %s: %s%s\n",
-			terminal.Line(name), trial.Example, trial.Want, got.Status, terminal.Line(why), terminal.Lines("\n"+trial.Text))
+		fault := cmp.Or(trial.Lacking, fmt.Sprintf("should %s, but its status is %s: %s", trial.Want, got.Status, why))
+		fmt.Fprintf(out, "FAIL %s: example %d %s%s\n", terminal.Line(name), trial.Example, terminal.Line(fault), terminal.Lines("\n"+trial.Text))
 	}
 	if len(trials) == 0 {
 		fmt.Fprintf(out, "?    %s: no examples\n", terminal.Line(name))

@@ -14,7 +14,7 @@ import (
 // A judge is the model that checkers ask. It stays the same whichever model is writing.
 type judge struct {
 	agent *Agent
-	// answers and stage are nil outside a run.
+	// answers may be nil, and stage is outside a run.
 	answers api.Answers
 	stage   *engine.Stage
 }

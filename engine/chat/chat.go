@@ -49,6 +49,8 @@ func Remember[T any](answers Answers, key string, ask func() (T, error)) (answer
 
 // Abilities are what a model can do.
 type Abilities struct {
+	// Revision changes when its weights or its own settings do. It is empty if that cannot be told.
+	Revision string
 	// Window is its context length in tokens.
 	Window int
 	Tools  bool

@@ -191,6 +191,9 @@ func Load(sources Sources) (*Config, error) {
 	}
 	err := decodeConfig(m.values, c)
 	c.Model.Think = c.Model.Thinking != ""
+	if err == nil && !sources.SkipBadPacks {
+		err = c.attachPackFiles()
+	}
 	c.setDraftApart()
 	if err == nil {
 		err = c.validate()

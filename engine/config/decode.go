@@ -55,6 +55,11 @@ func decode(key workflow.Key, value any, into reflect.Value) error {
 			*target = rules.Spec{Name: line, Expr: line}
 			return nil
 		}
+	case *rules.Failure:
+		if text, ok := value.(string); ok {
+			target.Text = text
+			return nil
+		}
 	case *any:
 		*target = plain(value)
 		return nil
@@ -92,7 +97,7 @@ func decodeScalar(key workflow.Key, value any, into reflect.Value) error {
 
 // isPath reports whether a key's value is a path or a glob.
 func isPath(key workflow.Key) bool {
-	names := strings.Fields("extends exclude files context references template outputs writes for_each skills modules private dir root routes assets")
+	names := strings.Fields("extends include script exclude files context references template outputs writes for_each skills modules private dir root routes assets")
 	isFree := key[0] == "vars" || slices.Contains(key, "args") || slices.Contains(key, "params") || (key[0] == "rules" || key[0] == "tools") && len(key) < 4 && !slices.Contains(names, key[len(key)-1])
 	return !isFree && slices.ContainsFunc(key[max(0, len(key)-2):], func(part string) bool { return slices.Contains(names, part) })
 }

@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"maps"
 	"math"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
 	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/suggest"
 )
@@ -30,6 +32,10 @@ type stack struct {
 	own map[string]any
 	// open has the sources of the packs being read, the outermost first.
 	open []string
+	// private has the globs of the files that no pack may be or hold.
+	private []string
+	// beneath has, by a pack's source, its own name and those of all that it extends.
+	beneath map[string][]string
 }
 
 // addPacks puts the rules and modules of the packs beneath all that m holds.
@@ -41,6 +47,12 @@ func (c *Config) addPacks(m *merger, sources Sources) error {
 		}
 	}
 	s := &stack{Config: c, sources: sources, rules: map[string]any{}, modules: map[string]any{}, origins: map[string]origin{}}
+	s.private, s.beneath = c.Workspace.Private, map[string][]string{}
+	if workspace, _ := m.values["workspace"].(map[string]any); workspace["private"] != nil {
+		if err := decode(workflow.Key{"workspace", "private"}, workspace["private"], reflect.ValueOf(&s.private).Elem()); err != nil {
+			return err
+		}
+	}
 	s.own, _ = m.values["modules"].(map[string]any)
 	// The draft pack lies beneath all others, so that they and the project can change its rules. It is listed only if one of them names it.
 	if err := s.extend(c.Dir, workflow.DraftPack, origin{}); err != nil {
@@ -91,9 +103,13 @@ func (s *stack) extend(dir, source string, from origin) error {
 	}
 	data, err := s.read(pack)
 	var file *packFile
+	var files FileReader
+	if !isAddress(source) {
+		files = FolderReader(filepath.Dir(pack.File), s.private)
+	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", from.place(source), err)
-	} else if file, err = parsePack(pack.Source, data, isAddress(source)); err == nil {
+	} else if file, err = parsePack(pack.Source, data, files); err == nil {
 		file.Source, file.File = pack.Source, pack.File
 		err = s.add(file)
 	}
@@ -127,15 +143,54 @@ func (s *stack) read(pack Pack) ([]byte, error) {
 	case isAddress(pack.Source):
 		return s.sources.ReadPack(s.Dir, pack.Source)
 	case pack.File == "":
-		return builtInPacks.ReadFile("packs/" + pack.Source + ".toml")
+		return BuiltInPack(pack.Source)
 	}
-	data, err := readFile(pack.File)
+	data, err := s.readLocal(pack)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no pack %s; name a file, an address, or one of %s", pack.Source, strings.Join(BuiltInPacks(), ", "))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", pack.Source, err)
 	}
 	return data, nil
+}
+
+// readLocal looks before it opens, since a named pipe would never answer.
+func (s *stack) readLocal(pack Pack) ([]byte, error) {
+	target, _ := filepath.EvalSymlinks(pack.File)
+	policy := workspace.Policy{Private: s.private}
+	switch info, err := os.Stat(pack.File); {
+	case err != nil:
+		return nil, errors.Unwrap(err)
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a file; name the pack's .toml file")
+	case policy.IsPrivate(pack.Source) || policy.IsPrivate(filepath.Base(target)):
+		return nil, rules.ErrPrivate
+	case info.Size() > 2*largestBundle:
+		return nil, errTooLarge
+	}
+	data, err := os.ReadFile(pack.File)
+	return data, errors.Unwrap(err)
+}
+
+// checkOwnership refuses a pack that has another's name, or a rule whose name is not of that pack or of one that it extends.
+func (s *stack) checkOwnership(p *packFile) error {
+	i := slices.IndexFunc(s.Packs, func(other Pack) bool { return other.Name == p.Name })
+	if i >= 0 {
+		return wrong(workflow.Key{"name"}, "%s and %s are both named %s, so one would replace the other's rules; rename one, or take it out of extends", s.Packs[i].Source, p.Source, p.Name)
+	} else if p.Name == workflow.DraftPack && p.Source != p.Name {
+		return wrong(workflow.Key{"name"}, "%s is a built-in pack that every stage gets; choose another name", p.Name)
+	}
+	owned := []string{p.Name, workflow.DraftPack}
+	for _, source := range p.Extends {
+		owned = append(owned, s.beneath[s.resolve(filepath.Dir(p.File), source).Source]...)
+	}
+	s.beneath[p.Source] = slices.Compact(slices.Sorted(slices.Values(owned)))
+	for _, name := range slices.Sorted(maps.Keys(p.Rules)) {
+		if owner, own, hasOwner := strings.Cut(name, "/"); hasOwner && !slices.Contains(owned, owner) && !s.sources.SkipBadPacks {
+			return wrong(workflow.Key{"rules", name}, "a pack can name only its own rules and those of packs that it extends; call this one %s, or add pack %s to its extends", own, owner)
+		}
+	}
+	return nil
 }
 
 func (s *stack) add(p *packFile) error {
@@ -147,7 +202,7 @@ func (s *stack) add(p *packFile) error {
 			return err
 		}
 	}
-	if err := s.addModules(p); err != nil {
+	if err := cmp.Or(s.checkOwnership(p), s.addModules(p)); err != nil {
 		return located.Locate(err)
 	}
 	origins := map[string]origin{}
@@ -190,7 +245,7 @@ func (s *stack) addModules(p *packFile) error {
 
 // layRules lays rules over those so far. One that has a test of its own takes the place of the test beneath it.
 func (s *stack) layRules(above map[string]any) error {
-	tests := []string{"expr", "wasm", "command", "ask", "use"}
+	tests := []string{"expr", "script", "wasm", "command", "ask", "use"}
 	for _, name := range slices.Sorted(maps.Keys(above)) { // PACK/* sorts before the pack's rules, so a rule's own table wins.
 		if table, ok := above[name].(map[string]any); ok && strings.HasSuffix(name, "/*") {
 			if err := s.layOverPack(name, table); err != nil {
@@ -210,7 +265,11 @@ func (s *stack) layRules(above map[string]any) error {
 			}
 			s.rules[name] = above[name]
 			continue
-		case hasTest:
+		case !hasTest:
+			if unread := unreadArgs(below, table); unread != nil {
+				return wrong(workflow.Key{"rules", name, "args", unread[0]}, "%s does not read args.%s; `sluice rules %[1]s` shows its expression, which you can replace with your own", name, unread[0])
+			}
+		default:
 			for _, key := range tests {
 				delete(below, key)
 				delete(s.origins, flat([]string{"rules", name, key}))
@@ -221,12 +280,35 @@ func (s *stack) layRules(above map[string]any) error {
 	return nil
 }
 
+// unreadArgs lists the arguments that one table would give to the expression of another, and that nothing in either mentions.
+func unreadArgs(below, above map[string]any) (unread []string) {
+	args, _ := above["args"].(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(args)) {
+		mentions := fmt.Sprint(below["expr"], below["args"], below["when"], below["message"], below["suggestion"], above["when"], above["message"], above["suggestion"])
+		if expr, _ := below["expr"].(string); strings.ContainsAny(expr, " (") && !strings.Contains(mentions, key) {
+			unread = append(unread, key)
+		}
+	}
+	return unread
+}
+
 // layOverPack lays the table of PACK/* over each of the pack's rules.
 func (s *stack) layOverPack(name string, table map[string]any) error {
 	each := map[string]any{}
 	for rule := range s.rules {
 		if strings.HasPrefix(rule, strings.TrimSuffix(name, "*")) {
-			each[rule] = maps.Clone(table)
+			own := maps.Clone(table)
+			if args, ok := table["args"].(map[string]any); ok { // Each rule takes the arguments that it reads.
+				below, _ := s.rules[rule].(map[string]any)
+				args = maps.Clone(args)
+				for _, key := range unreadArgs(below, table) {
+					delete(args, key)
+				}
+				if own["args"] = args; len(args) == 0 {
+					delete(own, "args")
+				}
+			}
+			each[rule] = own
 		}
 	}
 	if len(each) == 0 && !s.sources.SkipBadPacks {

@@ -19,6 +19,8 @@ import (
 
 const largestFile = 1 << 20
 
+var errTooLarge = errors.New("the file is larger than the limit of 1 MiB")
+
 // An origin is where a key was set.
 type origin struct {
 	name    string // The name is that of a file, a variable or a flag.
@@ -109,7 +111,7 @@ func readFile(file string) ([]byte, error) {
 
 func textOf(data []byte) (string, error) {
 	if len(data) > largestFile {
-		return "", errors.New("the file is larger than the limit of 1 MiB")
+		return "", errTooLarge
 	}
 	return workflow.Text(data)
 }

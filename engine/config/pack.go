@@ -4,7 +4,9 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,7 +18,8 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-const packFormat = 1
+// packFormat is 2 for a pack that has files.
+const packFormat = 2
 
 //go:embed packs/*.toml
 var builtInPacks embed.FS
@@ -30,6 +33,11 @@ func BuiltInPacks() (names []string) {
 	return names
 }
 
+// BuiltInPack returns the text of one of the [BuiltInPacks].
+func BuiltInPack(name string) ([]byte, error) {
+	return builtInPacks.ReadFile("packs/" + name + ".toml")
+}
+
 // A Pack is a shared file of rules.
 type Pack struct {
 	Name        string `toml:"name" json:"name"`
@@ -37,11 +45,15 @@ type Pack struct {
 	Version     string `toml:"version" json:"version,omitempty"`
 	License     string `toml:"license" json:"license,omitempty"`
 	// Format is the version of the file's form. The default is 1.
-	Format  int                   `toml:"format" json:"-" min:"1"`
-	Extends []string              `toml:"extends" json:"extends,omitempty"`
+	Format  int      `toml:"format" json:"-" min:"1"`
+	Extends []string `toml:"extends" json:"extends,omitempty"`
+	// Include has the paths of files that go with it, beside those that its rules name.
+	Include []string              `toml:"include" json:"-"`
 	Rules   map[string]rules.Spec `toml:"rules" json:"-"`
 	Modules map[string]string     `toml:"modules" json:"modules,omitempty"`
 
+	// Files has those that go with it, by their paths from its folder.
+	Files map[string][]byte `json:"-"`
 	// Source is its address, its built-in name, or its path from the workspace. File is the last of these in full, or else empty.
 	Source string `json:"source"`
 	File   string `json:"-"`
@@ -55,22 +67,55 @@ type packFile struct {
 	merger
 }
 
-// ParsePack reads a pack that is to be published or has been fetched, and so may name no file. Its errors start with shown and a line.
+// ParsePack reads a pack that is to be published or has been fetched. One that has files must be a [Bundle]. Its errors start with shown and a line.
 func ParsePack(shown string, data []byte) (Pack, error) {
-	file, err := parsePack(shown, data, true)
+	file, err := parsePack(shown, data, nil)
 	if err != nil {
 		return Pack{}, err
 	}
 	return file.Pack, nil
 }
 
-func parsePack(shown string, data []byte, fetched bool) (*packFile, error) {
+// ReadPack is like [ParsePack], for a pack that may also name other packs and modules by their paths.
+func ReadPack(shown string, data []byte) (Pack, error) {
+	file, err := parsePack(shown, data, noFiles)
+	if err != nil {
+		return Pack{}, err
+	}
+	return file.Pack, nil
+}
+
+func noFiles(string) ([]byte, error) { return nil, fs.ErrNotExist }
+
+// parsePack reads a pack and its files. With no reader it is taken to have been fetched, and so cannot name a pack or a module by its path.
+func parsePack(shown string, data []byte, read FileReader) (p *packFile, err error) {
+	fetched := read == nil
+	if IsBundle(data) {
+		if data, read, err = unbundle(data); err != nil {
+			return nil, fmt.Errorf("%s: %w", shown, err)
+		}
+	} else if fetched {
+		read = noFiles
+	}
+	if p, err = decodePack(shown, data); err != nil {
+		return nil, err
+	}
+	if err = p.check(fetched); err == nil {
+		err = p.readFiles(read)
+	}
+	return p, p.locate(err)
+}
+
+func decodePack(shown string, data []byte) (*packFile, error) {
 	text, err := textOf(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", shown, err)
 	}
 	p := &packFile{merger: merger{origins: map[string]origin{}}}
 	if _, err := toml.Decode(text, &p.values); err != nil {
+		if !isAddress(shown) && !strings.EqualFold(path.Ext(shown), ".toml") { // The parser's error would quote what may be a secret.
+			return nil, fmt.Errorf("%s is not TOML, and so is no pack; name a .toml file", shown)
+		}
 		return nil, syntaxError(shown, text, err)
 	}
 	p.noteKeys(locateKeys(text), origin{name: shown, text: text, line: 1})
@@ -78,14 +123,13 @@ func parsePack(shown string, data []byte, fetched bool) (*packFile, error) {
 	if err == nil {
 		err = decode(nil, p.values, reflect.ValueOf(&p.Pack).Elem())
 	}
-	if err == nil {
-		err = p.check(fetched)
-	}
-	if err != nil && p.origins["name"].name == "" {
+	if p.origins["name"].name == "" {
 		p.origins["name"] = origin{name: shown, text: text, line: 1}
 	}
-	return p, (&Config{origins: p.origins}).Locate(err)
+	return p, p.locate(err)
 }
+
+func (p *packFile) locate(err error) error { return (&Config{origins: p.origins}).Locate(err) }
 
 // admit refuses what only a project or a user may set.
 func (p *packFile) admit() error {
@@ -107,7 +151,7 @@ func (p *packFile) check(fetched bool) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Rules)) {
 		if p.Rules[name].Command != nil {
-			return wrong(workflow.Key{"rules", name, "command"}, "a pack cannot hold a command rule, since a program runs with no sandbox; write %s as an expression or a wasm module", name)
+			return wrong(workflow.Key{"rules", name, "command"}, "a pack cannot hold a command rule, since a program runs with no sandbox; write %s as an expression, a script or a wasm module", name)
 		}
 	}
 	const unreachable = "%s is a file, which those who fetch the pack do not have; publish it with `sluice mod push`, and name its address here"
@@ -147,6 +191,19 @@ func (p *packFile) qualified() map[string]any {
 				needs[i] = p.fullName(needed)
 			}
 			table["needs"] = needs
+		}
+		if script := scriptOf(spec); script != "" {
+			if table["script"] = p.packedName(p.fullName(name), script); rules.IsScript(spec.Expr) {
+				delete(table, "expr")
+			}
+		}
+		var context []any
+		for _, entry := range spec.Context {
+			if file, ok := strings.CutPrefix(entry, rules.PackPrefix); ok {
+				entry = p.packedName(p.fullName(name), file)
+			}
+			context = append(context, entry)
+			table["context"] = context
 		}
 		all[p.fullName(name)] = table
 	}

@@ -62,6 +62,8 @@ func schemaOf(t reflect.Type, definitions schema) schema {
 		return schema{"enum": []rules.Severity{rules.Error, rules.Warning, rules.Info, rules.Off}}
 	case reflect.TypeFor[rules.Spec]():
 		return either(typed("string"), define("rule"))
+	case reflect.TypeFor[rules.Failure]():
+		return either(typed("string"), objectSchema(t, definitions))
 	case reflect.TypeFor[workflow.Spec]():
 		return define("stage")
 	case reflect.TypeFor[[]workflow.Spec]():

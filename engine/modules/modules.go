@@ -1,4 +1,4 @@
-// Package modules finds a project's wasm modules by name, holds each to its pin in the lock file, and loads it into the sandbox.
+// Package modules finds a project's wasm modules by name, holds each to its pin in the lock file, and loads it into the sandbox, as it does a script.
 // It never uses the network unless it is asked to fetch.
 package modules
 
@@ -71,15 +71,21 @@ func New(settings *config.Config, cacheDir string, std []byte) *Set {
 		CompileTime: s.CompileTime, Memory: int(s.Memory), Output: int(s.Output), ModuleSize: int(s.ModuleSize), TableEntries: s.TableEntries,
 	}})
 	m := &Set{Settings: settings, Host: host, std: std, loaded: map[string]Loaded{}}
-	m.Store = newStore(settings.Dir, cacheDir)
+	m.Store = newStore(settings.Dir, cacheDir, settings.Workspace.Private)
 	m.Store.MaxSize = cmp.Or(int(s.ModuleSize), m.Store.MaxSize)
 	m.Lock = sync.OnceValues(func() (store.Lock, error) { return readLock(settings.Dir) })
 	return m
 }
 
 // newStore returns the store of a workspace, with the default size limit.
-func newStore(dir, cacheDir string) store.Store {
+func newStore(dir, cacheDir string, private []string) store.Store {
 	s := store.Store{Base: dir, MaxSize: wasmhost.DefaultLimits().ModuleSize}
+	s.Complete = func(source string, data []byte, download func(string) ([]byte, error)) ([]byte, error) {
+		if !store.IsRemote(source) {
+			download = config.FolderReader(filepath.Dir(source), private)
+		}
+		return config.Bundle(source, data, download)
+	}
 	if cacheDir != "" {
 		s.Dir = filepath.Join(cacheDir, "modules")
 	}
@@ -97,7 +103,7 @@ func PackReader(cacheDir string) func(dir, source string) ([]byte, error) {
 		if !pinned {
 			return nil, fmt.Errorf("pack %s is not pinned in %s, and is never fetched unasked; run `sluice mod add`", source, store.LockName)
 		}
-		data, err := newStore(dir, cacheDir).Read(pin)
+		data, err := newStore(dir, cacheDir, nil).Read(pin)
 		return data, WithCure(source, err)
 	}
 }
@@ -136,7 +142,33 @@ func (m *Set) Checker(ctx context.Context, spec rules.Spec) (api.Checker, error)
 		}
 		return checker, err
 	}
-	return api.Checker{Check: func(context.Context, *api.Pass) ([]api.Finding, error) { return nil, module.Err }}, nil
+	return failing(module.Err), nil
+}
+
+func failing(err error) api.Checker {
+	return api.Checker{Check: func(context.Context, *api.Pass) ([]api.Finding, error) { return nil, err }}
+}
+
+// LoadScript puts a script in the sandbox. Its errors call it by a name.
+func (m *Set) LoadScript(ctx context.Context, name string, data []byte, timeout time.Duration) (*wasmhost.Module, error) {
+	interpreter, err := bundled.ReadFile("bundled/quickjs.wasm")
+	if err != nil {
+		return nil, errors.New("this program was built without the JavaScript interpreter; build it with `make build`")
+	}
+	source, err := facts.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return m.Host.LoadScript(ctx, interpreter, name, source, timeout)
+}
+
+// ScriptChecker is like [Set.Checker], for a rule whose script has these bytes.
+func (m *Set) ScriptChecker(ctx context.Context, spec rules.Spec, data []byte) (api.Checker, error) {
+	script, err := m.LoadScript(ctx, spec.Script, data, spec.Timeout)
+	if err != nil {
+		return failing(err), nil
+	}
+	return script.Checker(wasmhost.ScriptChecker, spec.Args)
 }
 
 // Find loads the module of a reference written as MODULE/NAME, and also returns NAME.

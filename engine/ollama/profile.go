@@ -68,6 +68,7 @@ func (m *Model) Profile(ctx context.Context) (Profile, error) {
 	}
 	version, _ := m.version(ctx) // A proxy may not pass that route on, and the server is then taken to be recent.
 	p := m.options.profile(shown, NewServer(version))
+	p.Revision = fmt.Sprintln(shown.ModifiedAt.UnixNano(), shown.Modelfile)
 	p.Think, err = m.settleThinking(ctx, shown, p)
 	if err != nil {
 		return Profile{}, err

@@ -27,11 +27,13 @@ type CheckOptions struct {
 	Editing bool
 	// Overlay has the bytes to read for some files in place of those on disk, by path.
 	Overlay map[string][]byte
+	// NoCache keeps it from using and saving results in the cache folder.
+	NoCache bool
 	// Watch has the project remember what the check read, for [Project.Changed].
 	Watch bool
 }
 
-// Check runs rules and writes nothing. A rule that fails is a result, and not an error.
+// Check runs rules and writes nothing in the workspace. A rule that fails is a result, and not an error.
 // No module or model is given a private file, and a finding in one has a place but no text.
 func (p *Project) Check(ctx context.Context, o CheckOptions) ([]rules.Result, error) {
 	c, err := p.prepare(ctx, o)
@@ -41,6 +43,7 @@ func (p *Project) Check(ctx context.Context, o CheckOptions) ([]rules.Result, er
 	if o.Watch {
 		p.watched, p.watchedPaths = c.tree.Watch(), o.Paths
 	}
+	defer c.useSaved()()
 	results, err := c.run(ctx)
 	if err == nil && c.matcher != nil && o.OnBaseline != nil {
 		o.OnBaseline(c.countBaseline(results))

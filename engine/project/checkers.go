@@ -3,6 +3,9 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -21,6 +24,8 @@ func (s *setup) checker(ctx context.Context, spec rules.Spec) (api.Checker, erro
 	switch {
 	case spec.Wasm != "":
 		return s.modules.Checker(ctx, spec)
+	case spec.Script != "":
+		return s.scriptChecker(ctx, spec)
 	case spec.Ask != "":
 		return s.models.checker(spec)
 	}
@@ -41,6 +46,28 @@ func (s *setup) checker(ctx context.Context, spec rules.Spec) (api.Checker, erro
 		}
 	}
 	return checker, err
+}
+
+func (s *setup) scriptChecker(ctx context.Context, spec rules.Spec) (api.Checker, error) {
+	data, isPacked := spec.Packed[spec.Script]
+	if isPacked {
+		return s.modules.ScriptChecker(ctx, spec, data)
+	}
+	name := path.Clean(strings.ReplaceAll(spec.Script, `\`, "/"))
+	if !filepath.IsLocal(name) {
+		return api.Checker{}, fmt.Errorf("%s is outside the workspace; copy it in, and write its path from %s", spec.Script, s.Dir)
+	}
+	s.dependOn(name)
+	tree := s.tree()
+	data, err := tree.ReadFile(name)
+	if near, ok := tree.Nearest(name); ok && errors.Is(err, fs.ErrNotExist) {
+		return api.Checker{}, fmt.Errorf("there is no script %s; did you mean %q?", name, near)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return api.Checker{}, fmt.Errorf("there is no script %s; write its path from %s", name, s.Dir)
+	} else if err != nil {
+		return api.Checker{}, fmt.Errorf("cannot read the script %s: %w", name, err)
+	}
+	return s.modules.ScriptChecker(ctx, spec, data)
 }
 
 // tool makes a custom tool, bound to its timeout.

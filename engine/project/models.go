@@ -212,6 +212,9 @@ func (m *models) checker(spec rules.Spec) (api.Checker, error) {
 			planned = stage.Stage
 		}
 		m.choose(ctx, m.judges, planned)
+		if saved, ok := pass.Answers.(savedAnswers); ok {
+			pass.Answers = m.answersOf(ctx, saved)
+		}
 		return check(ctx, pass)
 	}
 	return checker, err

@@ -31,7 +31,7 @@ type Options struct {
 	NoProject bool
 	// UserFile is the user's own configuration, which need not exist. The default is to read none.
 	UserFile string
-	// CacheDir keeps fetched and compiled modules. The default is the folder sluice in the user's cache.
+	// CacheDir keeps fetched and compiled modules, and the results of checks. The default is the folder sluice in the user's cache.
 	CacheDir string
 	// Host is the address of Ollama, as OLLAMA_HOST would give it. Open does not read that variable.
 	Host string

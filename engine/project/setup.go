@@ -63,7 +63,7 @@ func newSetup(ctx context.Context, o Options, settings *config.Config, w *worksp
 	s.rulebook, err = workflow.NewRulebook(s.Vars, s.RuleSpecs(), s.Draft, func(spec rules.Spec) (api.Checker, error) { return s.checker(ctx, spec) })
 	err = s.Locate(err)
 	if err == nil {
-		err = s.checkLinkFolders()
+		err = cmp.Or(s.checkLinkFolders(), s.checkShadows(ctx))
 	}
 	if err != nil {
 		s.close()
@@ -108,6 +108,14 @@ func (s *setup) policy() workspace.Policy {
 	outside := append(slices.Collect(maps.Values(s.Modules)), s.File, s.options.UserFile, s.options.CacheDir)
 	for _, pack := range s.Packs {
 		outside = append(outside, pack.File)
+		for name := range pack.Files {
+			if pack.File != "" {
+				outside = append(outside, filepath.Join(filepath.Dir(pack.File), name))
+			}
+		}
+	}
+	for _, spec := range s.Rules {
+		outside = append(outside, spec.Script)
 	}
 	for _, name := range slices.DeleteFunc(outside, func(name string) bool { return name == "" }) {
 		if filepath.IsAbs(name) {
@@ -155,6 +163,25 @@ func (s *setup) noteGuess(name string) {
 // blame puts the file and line of a key before an error.
 func blame(settings *config.Config, err error, key ...string) error {
 	return settings.Locate(&workflow.KeyError{Key: key, Err: err})
+}
+
+// checkShadows refuses a pack whose rule would stand in for a checker of a module that is not the pack's own.
+func (s *setup) checkShadows(ctx context.Context) error {
+	for _, pack := range s.Packs {
+		if s.Modules[pack.Name] == "" || pack.Modules[pack.Name] != "" {
+			continue
+		}
+		module, _, err := s.modules.Find(ctx, pack.Name+"/", 0)
+		if err != nil || module.Err != nil {
+			continue // The rules that use it report that.
+		}
+		for _, checker := range module.Checkers {
+			if name := pack.Name + "/" + checker.Name; pack.Rules[checker.Name].Test() != "" && pack.Rules[checker.Name].Test() != name {
+				return blame(s.Config, fmt.Errorf("%s is both a rule of %s and a checker of this module; give the module another name", name, pack.Source), "modules", pack.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // checkLinkFolders refuses a misspelt folder in [links], which would break every link to it.

@@ -55,7 +55,7 @@ func (p *Planner) Plan(specs []Spec) (*Plan, error) {
 	for _, s := range p.plan.Stages {
 		names = append(names, s.Name)
 		for _, rule := range s.Rules() {
-			p.protectScripts(rule.Command)
+			p.protectScripts(append([]string{rule.Script}, rule.Command...))
 		}
 	}
 	for _, name := range p.Skip {

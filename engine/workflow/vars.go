@@ -115,6 +115,7 @@ func (e *expander) value(key Key, value any) any {
 
 // rule leaves expressions alone: they get values through vars, never spliced text.
 func (e *expander) rule(key Key, spec rules.Spec) rules.Spec {
+	spec.Script = e.text(key.With("script"), spec.Script)
 	spec.Files = e.list(key.With("files"), spec.Files)
 	spec.Exclude = e.list(key.With("exclude"), spec.Exclude)
 	spec.Context = e.list(key.With("context"), spec.Context)

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// Each call is a fresh instance, in which encoding/json would spend longer
+// Each call starts from the same state, in which encoding/json would spend longer
 // learning these types than most checkers take. So requests and findings are
 // read and written without reflection. Tests hold this to the library.
 
@@ -28,9 +28,13 @@ func (r *reader) peek() byte {
 }
 
 func (r *reader) accept(word string) (found bool) {
-	if r.peek() == word[0] {
-		r.rest, found = strings.CutPrefix(r.rest, word)
+	if r.peek() != word[0] {
+		return false
+	} else if len(word) == 1 {
+		r.rest = r.rest[1:]
+		return true
 	}
+	r.rest, found = strings.CutPrefix(r.rest, word)
 	return found
 }
 
@@ -61,10 +65,10 @@ func (r *reader) object(read func(key string)) {
 }
 
 func (r *reader) text() (text string) {
-	if r.accept("null") {
+	if r.peek() != '"' {
+		r.expect(r.accept("null"))
 		return ""
 	}
-	r.expect(r.peek() == '"')
 	end, escaped := 1+max(0, strings.IndexByte(r.rest[1:], '"')), false
 	if at := strings.IndexByte(r.rest[:end], '\\'); at >= 0 {
 		end = at

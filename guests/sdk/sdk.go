@@ -5,10 +5,10 @@
 package sdk
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 
@@ -87,11 +87,13 @@ func Args[T any](pass *Pass, defaults T) (T, error) {
 
 // Main answers the request on standard input.
 func Main(m Module) {
-	// An instance lives for one call, so to collect garbage early is wasted work.
+	// Memory is put back after each call, so to collect garbage early is wasted work.
 	debug.SetGCPercent(400)
-	request, err := io.ReadAll(os.Stdin)
+	// All that comes before the first read is done once, and not for each call.
+	request := bytes.NewBuffer(make([]byte, 0, 64<<10))
+	_, err := request.ReadFrom(os.Stdin)
 	if err == nil {
-		_, err = os.Stdout.Write(m.Serve(request))
+		_, err = os.Stdout.Write(m.Serve(request.Bytes()))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -40,13 +40,36 @@ func list[E any](r *reader, into *[]E, read func(*E)) func() {
 	}
 }
 
+// span reads the commonest kind of element, with as few calls as it can.
+func (r *reader) span(s *Span) {
+	r.expect(r.accept("{"))
+	for first := true; !r.accept("}"); first = false {
+		r.expect(first || r.accept(","))
+		key := r.text()
+		switch r.expect(r.accept(":")); key {
+		case "text":
+			s.Text = r.text()
+		case "line":
+			s.Line = r.whole()
+		case "column":
+			s.Column = r.whole()
+		case "depth":
+			s.Depth = r.whole()
+		case "marker":
+			s.Marker = r.text()
+		case "quoted":
+			s.Quoted, _ = r.value().(bool)
+		default:
+			r.value()
+		}
+	}
+}
+
 func (r *reader) document() *Document {
 	d := &Document{}
 	text := func(s *string) { *s = r.text() }
 	spans := func(into *[]Span) func() {
-		return list(r, into, func(s *Span) {
-			r.record("text", &s.Text, "line", &s.Line, "column", &s.Column, "marker", &s.Marker, "depth", &s.Depth, "quoted", &s.Quoted)
-		})
+		return list(r, into, r.span)
 	}
 	r.record(
 		"path", &d.Path, "format", &d.Format, "sha256", &d.SHA256, "raw", &d.Raw, "text", &d.Text, "words", &d.Words, "meta", &d.Meta, "data", &d.Data,

@@ -73,7 +73,7 @@ func (s *stream) addOthers(paragraph, from int) int {
 		to++
 	}
 	switch text[from:to] {
-	case "", "，", "。", "、", "：": // These are most of the gaps in Chinese, and the test for a word is slow on them.
+	case "", "，", "。", "、", "：": // These are most of the gaps in Chinese.
 		return to
 	}
 	for at, word := range api.Words(text[from:to]) {
@@ -82,7 +82,12 @@ func (s *stream) addOthers(paragraph, from int) int {
 			t.hash, t.weight = uint64(first)*hashPrime, 1
 		} else {
 			for _, r := range word {
-				t.hash = (t.hash ^ uint64(unicode.ToLower(r))) * hashPrime
+				if r >= utf8.RuneSelf { // A call costs a guest more than all the rest.
+					r = unicode.ToLower(r)
+				} else if 'A' <= r && r <= 'Z' {
+					r += 'a' - 'A'
+				}
+				t.hash = (t.hash ^ uint64(r)) * hashPrime
 			}
 		}
 		s.tokens, s.weight = append(s.tokens, t), s.weight+int(t.weight)

@@ -45,7 +45,7 @@ type Pass struct {
 	Task   string  `json:"-"`
 	Skills []Skill `json:"-"`
 
-	// Answers keeps a model's answers from run to run. It is nil outside a run.
+	// Answers keeps a model's answers from run to run. It may be nil.
 	Answers Answers `json:"-"`
 
 	// Unabridged asks for every finding, where a checker would list only so many.

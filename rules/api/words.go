@@ -16,6 +16,11 @@ func Words(s string) iter.Seq2[int, string] {
 			r, size := utf8.DecodeRuneInString(s[start:])
 			end := start + size
 			switch {
+			case isAlphanumeric(s[start]):
+				end = wordEnd(s, end)
+			case r < utf8.RuneSelf, isChinesePunctuation(r):
+				start = end
+				continue
 			case Unspaced(r):
 			case startsWord(r):
 				end = wordEnd(s, end)
@@ -57,14 +62,28 @@ func Invisible(r rune) bool {
 	return r == brailleBlank || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
+// These two spare the commonest characters a search of Unicode's tables, which is slow inside a guest.
+
+func isAlphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
+
+func isChinesePunctuation(r rune) bool {
+	return r == '、' || r == '。' || '！' <= r && r <= '／' || '：' <= r && r <= '？'
+}
+
 func startsWord(r rune) bool {
 	return !Unspaced(r) && (unicode.IsLetter(r) || unicode.IsNumber(r)) && !Invisible(r)
 }
 
 func wordEnd(s string, end int) int {
 	for end < len(s) {
+		if isAlphanumeric(s[end]) {
+			end++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[end:])
 		switch r {
+		case ' ', ',', '.', '，', '。':
+			return end
 		case '-', '\'', '’', '‐', '‑', '\u00ad':
 			if next, _ := utf8.DecodeRuneInString(s[end+size:]); !startsWord(next) {
 				return end

@@ -60,6 +60,8 @@ type Flavor struct {
 	// Slug returns the anchor for a heading's text, and Separator comes before the number of a repeated one.
 	Slug      func(text string) string
 	Separator string
+	// SlugName is the same for two flavors only if their Slug is.
+	SlugName string
 	// TagsEndHTML says that an HTML block ends at its closing tag, so that a fence may open on the next line.
 	TagsEndHTML bool
 	// NoTemplates says that no generator expands {{ }} and its like, so a reader sees them as text.

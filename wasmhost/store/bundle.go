@@ -94,6 +94,15 @@ func (s Store) Unbundle(r io.Reader) (Lock, error) {
 	}
 }
 
+// IsBundle reports whether a reader has an archive that [Store.Bundle] wrote.
+func IsBundle(r io.Reader) bool {
+	unzipped, err := gzip.NewReader(r)
+	if err == nil {
+		_, err = readIndex(tar.NewReader(unzipped))
+	}
+	return err == nil
+}
+
 var (
 	errNoBundle = errors.New("it is not an archive that `sluice mod save` wrote")
 	errDamaged  = errors.New("the archive is cut short or damaged; copy it again")

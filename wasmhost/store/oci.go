@@ -52,7 +52,11 @@ func openRepository(ctx context.Context, source string) (*remote.Repository, err
 		return nil, fmt.Errorf("cannot read Docker's credentials: %w", err)
 	}
 	client := newClient()
-	repo.Client = &auth.Client{Client: client, Cache: auth.NewCache(), Credential: credentials.Credential(logins)}
+	login := func(ctx context.Context, host string) (auth.Credential, error) {
+		credential, _ := credentials.Credential(logins)(ctx, host) // What is public needs none, so a helper that fails stops nothing yet.
+		return credential, nil
+	}
+	repo.Client = &auth.Client{Client: client, Cache: auth.NewCache(), Credential: login}
 	// As with Docker, a registry on this machine may do without TLS.
 	if address := (&url.URL{Scheme: "https", Host: repo.Reference.Host(), Path: "/v2/"}); isLoopback(address.Hostname()) {
 		probe, err := http.NewRequestWithContext(ctx, http.MethodHead, address.String(), nil)
@@ -88,9 +92,9 @@ func (s Store) pull(ctx context.Context, pin Pin) ([]byte, error) {
 		return nil, explain(repo, err)
 	}
 	defer body.Close()
-	wasm, err := s.readAll(body, layer.Size)
+	wasm, err := s.readBody(body, layer.Size, repo.Reference.String())
 	if err != nil {
-		return nil, explain(repo, err)
+		return nil, err
 	}
 	return wasm, Pin{SHA256: strings.TrimPrefix(string(layer.Digest), "sha256:")}.verify("the registry's layer", wasm)
 }
@@ -142,13 +146,8 @@ func findLayer(ctx context.Context, repo *remote.Repository) (ocispec.Descriptor
 	return layers[0], nil
 }
 
-// Push publishes a module, and returns the digest of its manifest.
-func Push(ctx context.Context, target, name string, wasm []byte) (string, error) {
-	return PushSigned(ctx, target, name, wasm, "")
-}
-
-// PushSigned is like [Push], for a module or a pack. The signature is as a [Pin] holds it, and may be empty.
-func PushSigned(ctx context.Context, target, name string, data []byte, signature string) (string, error) {
+// Push publishes a module or a pack, and returns the digest of its manifest. The signature is as a [Pin] holds it, and may be empty.
+func Push(ctx context.Context, target, name string, data []byte, signature string) (string, error) {
 	repo, err := openRepository(ctx, target)
 	if err != nil {
 		return "", err
@@ -186,9 +185,15 @@ func PushSigned(ctx context.Context, target, name string, data []byte, signature
 
 func explain(repo *remote.Repository, err error) error {
 	refusal, refused := errors.AsType[*errcode.ErrorResponse](err)
+	reason := ""
+	if refused && len(refusal.Errors) > 0 {
+		reason = fmt.Sprintf(" (%.300s)", refusal.Errors.Error())
+	}
 	switch {
+	case refused && refusal.StatusCode == http.StatusTooManyRequests:
+		return fmt.Errorf("%s is too busy%s; try again later", repo.Reference.Registry, reason)
 	case errors.Is(err, auth.ErrBasicCredentialNotFound), refused && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden):
-		return fmt.Errorf("%s refused access to %s; log in with `docker login %[1]s`", repo.Reference.Registry, repo.Reference.Repository)
+		return fmt.Errorf("%s refused access to %s%s; if it needs a login, log in with `docker login %[1]s`", repo.Reference.Registry, repo.Reference.Repository, reason)
 	case errors.Is(err, errdef.ErrNotFound):
 		return fmt.Errorf("the registry has no %s; check the name and tag", repo.Reference)
 	}

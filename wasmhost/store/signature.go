@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/hiddeco/sshsig"
@@ -30,13 +31,17 @@ func Sign(data []byte, signer ssh.Signer) ([]byte, error) {
 	return sshsig.Armor(signature), nil
 }
 
-// ParseKey returns the public key in the text of a .pub file, as a pin holds it.
-func ParseKey(text string) (string, error) {
-	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(text))
-	if err != nil {
-		return "", errors.New("it is not an SSH public key; name the signer's .pub file")
+// ParseKeys returns the public keys in the text of a .pub file or a list of such, as a pin holds them.
+func ParseKeys(text string) (keys []string, _ error) {
+	for line := range strings.Lines(text) {
+		if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line)); err == nil {
+			keys = append(keys, keyText(key))
+		}
 	}
-	return keyText(key), nil
+	if keys == nil {
+		return nil, errors.New("it is not an SSH public key; name the signer's .pub file")
+	}
+	return keys, nil
 }
 
 func keyText(key ssh.PublicKey) string {
@@ -79,12 +84,12 @@ func (p Pin) VerifySignature(data []byte) error {
 	if p.Key == "" {
 		return nil
 	}
-	trusted, _ := ParseKey(p.Key) // A damaged key matches no signer.
+	trusted, _ := ParseKeys(p.Key) // A damaged key matches no signer.
 	signer, err := SignerOf(data, p.Signature)
 	switch {
 	case p.Signature == "":
 		err = errors.New("it has no signature")
-	case err == nil && signer != trusted:
+	case err == nil && !slices.Contains(trusted, signer):
 		err = fmt.Errorf("its signer is %s", Pin{Key: signer}.Fingerprint())
 	case err == nil:
 		return nil

@@ -26,6 +26,9 @@ type Store struct {
 	Base string
 	// MaxSize is the size in bytes of the largest module that is read.
 	MaxSize int
+	// Complete, if it is not nil, adds its files to a pack that was read from a path or a web server. It is given that path in full, or the address.
+	// For the latter, download fetches a file by its path from the pack.
+	Complete func(source string, data []byte, download func(path string) ([]byte, error)) ([]byte, error)
 }
 
 // A Pin says which bytes a source must have.
@@ -77,18 +80,23 @@ func (s Store) Fetch(ctx context.Context, source string) ([]byte, error) {
 	return s.fetch(ctx, Pin{Source: source})
 }
 
-func (s Store) fetch(ctx context.Context, pin Pin) ([]byte, error) {
+func (s Store) fetch(ctx context.Context, pin Pin) (data []byte, err error) {
 	scheme, _, remote := strings.Cut(pin.Source, "://")
-	scheme = strings.ToLower(scheme)
-	switch {
+	switch scheme = strings.ToLower(scheme); {
 	case !remote:
-		return s.readFile(s.path(pin.Source))
+		pin.Source = s.path(pin.Source)
+		data, err = s.readFile(pin.Source)
 	case scheme == "oci":
-		return s.pull(ctx, pin)
+		return whole(func() ([]byte, error) { return s.pull(ctx, pin) })
 	case scheme == "https", scheme == "http":
-		return s.download(ctx, pin.Source)
+		data, err = s.download(ctx, pin.Source, "")
+	default:
+		err = fmt.Errorf("%s:// is no source of modules; use a file's path, https:// or oci://", scheme)
 	}
-	return nil, fmt.Errorf("%s:// is no source of modules; use a file's path, https:// or oci://", scheme)
+	if err != nil || s.Complete == nil || IsModule(data) {
+		return data, err
+	}
+	return s.Complete(pin.Source, data, func(path string) ([]byte, error) { return s.download(ctx, pin.Source, path) })
 }
 
 // Read returns a pinned module, and never uses the network. A file that is

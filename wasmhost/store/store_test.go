@@ -102,6 +102,46 @@ func TestAnArchiveWritesOnlyItsOwnModules(t *testing.T) {
 }
 
 // What version 1 of each format wrote must open for ever.
+func TestADownloadThatBreaksOffIsStartedAgain(t *testing.T) {
+	asked := 0
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "4")
+		asked++
+		_, _ = w.Write([]byte("\x00asm")[:min(2*asked, 4)])
+	}))
+	defer server.Close()
+	if data, err := newStore(t).Fetch(t.Context(), server.URL); string(data) != "\x00asm" || asked != 2 {
+		t.Errorf("got %q, %v, after %d requests", data, err, asked)
+	}
+}
+
+func TestARegistrysRefusalIsToldAndALongWaitIsNotCutShort(t *testing.T) {
+	config := t.TempDir()
+	t.Setenv("DOCKER_CONFIG", config)
+	_ = os.WriteFile(config+"/config.json", []byte(`{"credsStore": "uninstalled"}`), 0o600)
+	for status, want := range map[int]string{http.StatusForbidden: "the quota is used up", http.StatusTooManyRequests: "is too busy"} {
+		asked := 0
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.URL.Path == "/token":
+				_, _ = w.Write([]byte(`{"token": "anyone"}`))
+			case r.Header.Get("Authorization") == "":
+				w.Header().Set("WWW-Authenticate", `Bearer realm="http://`+r.Host+`/token"`)
+				w.WriteHeader(http.StatusUnauthorized)
+			default:
+				asked++
+				w.Header().Set("Retry-After", "3600")
+				w.WriteHeader(status)
+				_, _ = w.Write([]byte(`{"errors": [{"code": "DENIED", "message": "the quota is used up"}]}`))
+			}
+		}))
+		_, err := newStore(t).Fetch(t.Context(), strings.Replace(server.URL, "http", "oci", 1)+"/team/house:1")
+		if server.Close(); err == nil || !strings.Contains(err.Error(), want) || asked != 1 {
+			t.Errorf("%d: got %v after %d requests", status, err, asked)
+		}
+	}
+}
+
 func TestVersionOneOpens(t *testing.T) {
 	want := Lock{"a": {Source: "oci://r/a", SHA256: "62c66a7a5dd70c3146618063c344e531e6d4b59e379808443ce962b3abd63c5a"}}
 	lock, err := ParseLock("version = 1\n[modules]\n[modules.a]\nsource = \"oci://r/a\"\nsha256 = \"" + want["a"].SHA256 + "\"\n")

@@ -84,7 +84,8 @@ func (h *hugo) configure(s *Site) {
 	for _, mount := range h.mounts {
 		s.content = append(s.content, mount.folder)
 	}
-	switch parser := h.config.table("markup", "goldmark", "parser"); cmp.Or(parser.text("autoIDType"), parser.text("autoHeadingIDType")) {
+	parser := h.config.table("markup", "goldmark", "parser")
+	switch s.Flavor.SlugName = cmp.Or(parser.text("autoIDType"), parser.text("autoHeadingIDType")); s.Flavor.SlugName {
 	case "blackfriday":
 		s.Flavor.Slug = func(text string) string {
 			return strings.Join(strings.FieldsFunc(strings.ToLower(text), isNoWord), "-")

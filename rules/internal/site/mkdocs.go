@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -58,13 +59,13 @@ func (m *mkdocs) configure(s *Site) {
 	toc := m.extensions.table("toc")
 	_, custom := toc["slugify"]
 	s.OwnSlugs = custom && !strings.Contains(text, "pymdownx.slugs") && !strings.Contains(text, "slugify_unicode")
-	separator := cmp.Or(toc.text("separator"), "-")
-	s.Flavor = facts.Flavor{Separator: "_", TagsEndHTML: true, Slug: func(heading string) string {
+	separator, isUnicode := cmp.Or(toc.text("separator"), "-"), strings.Contains(text, "slugify_unicode")
+	s.Flavor = facts.Flavor{Separator: "_", TagsEndHTML: true, SlugName: fmt.Sprintln("mkdocs", custom, isUnicode, separator), Slug: func(heading string) string {
 		heading = strings.TrimSpace(emoji().ReplaceAllString(heading, ""))
 		switch {
 		case !custom:
 			heading = ascii(heading)
-		case !strings.Contains(text, "slugify_unicode"): // It is one of PyMdown's, which leave runs of spaces as GitHub does.
+		case !isUnicode: // It is one of PyMdown's, which leave runs of spaces as GitHub does.
 			return strings.ReplaceAll(facts.Slug(heading), "-", separator)
 		}
 		return runOfHyphens().ReplaceAllString(facts.Slug(strings.TrimSpace(notInSlug().ReplaceAllString(heading, ""))), separator)

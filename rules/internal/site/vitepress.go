@@ -37,7 +37,7 @@ func (v *vitepress) configure(s *Site) {
 	source, _ := v.config.setting("srcDir", ".")
 	v.source = s.at(source)
 	s.content = []string{v.source}
-	s.Flavor.Slug, s.OwnSlugs = vitepressSlug, strings.Contains(string(v.config), "slugify")
+	s.Flavor.Slug, s.Flavor.SlugName, s.OwnSlugs = vitepressSlug, "vitepress", strings.Contains(string(v.config), "slugify")
 	left, _ := v.config.setting("leftDelimiter", "{")
 	right, _ := v.config.setting("rightDelimiter", "}")
 	v.id = regexp.MustCompile(regexp.QuoteMeta(left) + `\s*#(\S+?)\s*` + regexp.QuoteMeta(right))

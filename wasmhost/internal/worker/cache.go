@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 const (
@@ -23,13 +24,22 @@ const (
 // which is most of the time that a check of one file takes. So the entry holds
 // a shell of the module, with no function bodies, and under the shell's name
 // the code that wazero compiled from the whole, validated module.
-type cacheEntry struct{ cacheDir, key string }
+type cacheEntry struct {
+	cacheDir, key string
+	isInterpreter bool
+}
 
 func (e cacheEntry) dir() string { return filepath.Join(e.cacheDir, e.key) }
 
 func codeFiles(dir string) []string {
 	names, _ := fs.Glob(os.DirFS(dir), "*/*")
 	return names
+}
+
+// onlyIn returns the code files of one folder that another lacks. Those of the shims are in both.
+func onlyIn(dir, other string) []string {
+	shared := codeFiles(other)
+	return slices.DeleteFunc(codeFiles(dir), func(name string) bool { return slices.Contains(shared, name) })
 }
 
 func codeSize(dir string) (size int64) {
@@ -41,7 +51,7 @@ func codeSize(dir string) (size int64) {
 	return size
 }
 
-func (e cacheEntry) load(ctx context.Context, s *server) (*guest, error) {
+func (e cacheEntry) load(ctx context.Context, s *server) (*program, error) {
 	if e.cacheDir == "" {
 		return nil, errUncached
 	}
@@ -50,7 +60,7 @@ func (e cacheEntry) load(ctx context.Context, s *server) (*guest, error) {
 		shell, _ := os.ReadFile(filepath.Join(e.dir(), shellFile))
 		// Another wazero, or another processor, wants other code. It then compiles the shell itself, and saves that.
 		before := codeSize(e.dir())
-		if g, err := s.compile(ctx, shell, e.dir()); err == nil && codeSize(e.dir()) == before {
+		if g, err := s.compile(ctx, shell, e.dir(), e.isInterpreter); err == nil && codeSize(e.dir()) == before {
 			return g, nil
 		}
 	}
@@ -74,11 +84,11 @@ func (e cacheEntry) commit(ctx context.Context, s *server, compiled string, wasm
 		return errUncached
 	}
 	defer os.RemoveAll(dir)
-	g, err := s.compile(ctx, shell, dir)
+	g, err := s.compile(ctx, shell, dir, e.isInterpreter)
 	if err != nil {
 		return err
 	}
-	code, name := codeFiles(compiled), codeFiles(dir)
+	code, name := onlyIn(compiled, dir), onlyIn(dir, compiled)
 	if err := g.runtime.Close(ctx); err != nil || len(code) != 1 || len(name) != 1 {
 		return errUncached
 	}

@@ -10,42 +10,46 @@ import (
 	"time"
 
 	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
-	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 )
 
 const (
 	pageSize      = 64 << 10
 	compileMemory = 1 << 30
+	// preparation is the version of what [prepare] does to a module, which the cache holds the result of.
+	preparation = 2
 )
 
-// A guest is a compiled module with a runtime of its own.
-type guest struct {
+// A program is a compiled module with a runtime of its own.
+type program struct {
 	runtime wazero.Runtime
 	module  wazero.CompiledModule
+	// exitShim is nil unless the module is a command that can be rewound.
+	exitShim wazero.CompiledModule
 }
 
-// errUncached asks the parent for a module's bytes.
+// errUncached asks the parent for the bytes of a module or a script.
 var errUncached = errors.New("the module is not in the cache")
 
 // load takes a module from the cache if it is given no bytes.
-func (s *server) load(ctx context.Context, digest string, wasm []byte) (*guest, error) {
+func (s *server) load(ctx context.Context, digest string, wasm []byte, isInterpreter bool) (*program, error) {
 	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(int64(s.Memory + compileMemory/2))
+	defer debug.SetGCPercent(-1) // See [server.collect].
 	defer limitHeap(s.Memory + compileMemory)()
-	entry := cacheEntry{s.CacheDir, fmt.Sprintf("%s-%d", digest, s.TableEntries)}
+	entry := cacheEntry{s.CacheDir, fmt.Sprintf("%s-%d-%d", digest, s.TableEntries, preparation), isInterpreter}
 	if len(wasm) == 0 {
 		return entry.load(ctx, s)
 	}
-	wasm, err := prepare(wasm, s.TableEntries)
+	wasm, err := prepare(wasm, s.TableEntries, isInterpreter)
 	if err != nil {
 		return nil, err
 	}
 	dir := entry.draft()
 	defer os.RemoveAll(dir)
-	g, err := s.compile(ctx, wasm, dir)
+	g, err := s.compile(ctx, wasm, dir, isInterpreter)
 	if err != nil && dir != "" && isFileError(err) { // A full disk must not stop a check.
-		return s.compile(ctx, wasm, "")
+		return s.compile(ctx, wasm, "", isInterpreter)
 	}
 	if err == nil && dir != "" {
 		_ = entry.commit(ctx, s, dir, wasm) // It may lose to another worker; the module is loaded either way.
@@ -58,8 +62,9 @@ func isFileError(err error) bool {
 	return ok
 }
 
-func (s *server) compile(ctx context.Context, wasm []byte, cacheDir string) (*guest, error) {
-	config := wazero.NewRuntimeConfig().WithMemoryLimitPages(uint32(s.Memory / pageSize)).WithDebugInfoEnabled(false)
+func (s *server) compile(ctx context.Context, wasm []byte, cacheDir string, isInterpreter bool) (*program, error) {
+	config := wazero.NewRuntimeConfig().WithMemoryLimitPages(uint32(s.Memory / pageSize)).WithDebugInfoEnabled(false).
+		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesTailCall)
 	if cacheDir != "" {
 		if cache, err := wazero.NewCompilationCacheWithDir(cacheDir); err == nil {
 			config = config.WithCompilationCache(cache)
@@ -70,16 +75,20 @@ func (s *server) compile(ctx context.Context, wasm []byte, cacheDir string) (*gu
 	if err != nil {
 		return nil, fmt.Errorf("the module does not compile: %w", err)
 	}
-	for _, imported := range module.ImportedFunctions() {
-		if from, name, _ := imported.Import(); from != wasi_snapshot_preview1.ModuleName {
-			return nil, fmt.Errorf("the module imports %.80s.%.80s, and a guest may import only WASI preview 1", from, name)
-		}
+	p := &program{runtime: runtime, module: module}
+	if err := s.offerWASI(ctx, runtime); err != nil {
+		return nil, err
+	} else if isInterpreter {
+		return p, s.offerToInterpreter(ctx, runtime)
 	}
-	if module.ExportedFunctions()["_start"] == nil {
-		return nil, errors.New("the module exports no _start; build it as a WASI command")
-	}
-	_, err = wasi_snapshot_preview1.Instantiate(ctx, runtime)
-	return &guest{runtime, module}, err
+	return p, p.linkCommand(ctx)
+}
+
+// heapSize is that of the Go objects, live or not.
+func heapSize() int {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return int(sample[0].Value.Uint64())
 }
 
 // limitHeap ends the worker if it outgrows limit before stop is called: a
@@ -88,15 +97,13 @@ func limitHeap(limit int) (stop func()) {
 	ticker, done := time.NewTicker(20*time.Millisecond), make(chan struct{})
 	go func() {
 		defer ticker.Stop()
-		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 		for {
 			select {
 			case <-done:
 				return
 			case <-ticker.C:
 			}
-			metrics.Read(heap)
-			if heap[0].Value.Uint64() > uint64(limit) {
+			if heapSize() > limit {
 				fmt.Fprintln(os.Stderr, "compiling the module takes more than", Size(compileMemory))
 				os.Exit(1)
 			}

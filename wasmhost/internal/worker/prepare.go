@@ -8,73 +8,79 @@ import (
 	"math"
 )
 
-const (
-	wasmHeader = "\x00asm\x01\x00\x00\x00"
-
-	customSection    = 0
-	tableSection     = 4
-	codeSection      = 10
-	dataSection      = 11
-	dataCountSection = 12
-
-	opI32Const = 0x41
-	opEnd      = 0x0b
-
-	largestMergedData = 64 << 20
-)
+const largestMergedData = 64 << 20
 
 var errMalformed = errors.New("the module is not valid WebAssembly; it may be cut short")
 
-// prepare rewrites a module to bound its tables, which wazero's memory limit
-// ignores, and to merge its data, which Go's linker splits into tens of
-// thousands of segments that are each copied on every call.
-func prepare(wasm []byte, tableEntries int) ([]byte, error) {
-	rest, ok := bytes.CutPrefix(wasm, []byte(wasmHeader))
-	if !ok {
+// prepare rewrites a module to bound its tables, which wazero's memory limit ignores, and to merge its data,
+// which Go's linker splits into tens of thousands of segments. If it can be rewound, its globals are exported too.
+func prepare(wasm []byte, tableEntries int, isInterpreter bool) ([]byte, error) {
+	if !bytes.HasPrefix(wasm, []byte(wasmHeader)) {
 		return nil, errors.New("the file is not a WebAssembly module of version 1 (components are not supported)")
 	}
-	out := append(make([]byte, 0, len(wasm)+len(wasm)/4), wasmHeader...)
+	sections, err := sectionsOf(wasm)
+	globals, isRewindable := inspect(sections)
 	segmentsAreNamed := false
-	for r := (&reader{data: rest}); len(r.data) > 0; {
-		id := r.byte()
-		body := r.bytes(r.uint())
-		if r.failed {
-			return nil, errMalformed
-		}
-		switch id {
-		case customSection:
-			continue
-		case dataCountSection:
+	for i := 0; i < len(sections) && err == nil; i++ {
+		switch s := &sections[i]; {
+		case s.id == importSection && !isInterpreter:
+			// Only wazero's compiler can go back to a stack that has been saved.
+			s.body, err = checkImports(s.body, isRewindable && Compiles())
+		case s.id == tableSection:
+			s.body, err = clampTables(s.body, tableEntries)
+		case s.id == exportSection:
+			s.body = exportGlobals(s.body, globals)
+		case s.id == dataCountSection:
 			segmentsAreNamed = true
-		case dataSection:
-			if !segmentsAreNamed {
-				body = mergeData(body)
-			}
-		case tableSection:
-			var err error
-			body, err = clampTables(body, tableEntries)
-			if err != nil {
-				return nil, err
-			}
+		case s.id == dataSection && !segmentsAreNamed:
+			s.body = mergeData(s.body)
 		}
-		out = append(binary.AppendUvarint(append(out, id), uint64(len(body))), body...)
 	}
-	return out, nil
+	return assemble(sections), err
+}
+
+// checkImports refuses all but the functions of WASI. If the guest is to be rewound, it gets fd_read from [readShim].
+func checkImports(section []byte, isRewound bool) ([]byte, error) {
+	r := &reader{data: section}
+	count := r.uint()
+	out := binary.AppendUvarint(nil, uint64(count))
+	for range count {
+		from, name, kind, signature := string(r.sized()), string(r.sized()), r.byte(), r.uint()
+		switch {
+		case r.failed:
+			return nil, errMalformed
+		case from != wasiName || kind != functionKind:
+			return nil, fmt.Errorf("the module imports %.80s.%.80s, and a guest may import only WASI preview 1", from, name)
+		case name == "fd_read" && isRewound:
+			from = shimName
+		}
+		out = binary.AppendUvarint(append(appendSized(appendSized(out, from), name), kind), uint64(signature))
+	}
+	return append(out, r.data...), nil
+}
+
+// globalName is that under which the nth of a guest's mutable globals is exported.
+func globalName(n int) string { return fmt.Sprint("sluice.global.", n) }
+
+func exportGlobals(section []byte, globals []int) []byte {
+	r := &reader{data: section}
+	out := binary.AppendUvarint(nil, uint64(r.uint()+len(globals)))
+	for n, index := range globals {
+		out = binary.AppendUvarint(append(appendSized(out, globalName(n)), globalKind), uint64(index))
+	}
+	return append(out, r.data...)
 }
 
 // withoutBodies makes each function of a valid module a bare trap.
 func withoutBodies(wasm []byte) []byte {
-	out := []byte(wasmHeader)
-	for r := (&reader{data: wasm[len(wasmHeader):]}); len(r.data) > 0; {
-		id := r.byte()
-		body := r.bytes(r.uint())
-		if id == codeSection {
-			count := (&reader{data: body}).uint()
-			body = append(binary.AppendUvarint(nil, uint64(count)), bytes.Repeat([]byte{3, 0, 0, opEnd}, count)...)
+	sections, _ := sectionsOf(wasm)
+	for i, s := range sections {
+		if s.id == codeSection {
+			count := (&reader{data: s.body}).uint()
+			sections[i].body = append(binary.AppendUvarint(nil, uint64(count)), bytes.Repeat([]byte{3, 0, 0, opEnd}, count)...)
 		}
-		out = append(binary.AppendUvarint(append(out, id), uint64(len(body))), body...)
 	}
-	return out
+	return assemble(sections)
 }
 
 // clampTables gives each table a maximum, so that together they hold at most limit entries.
@@ -117,7 +123,7 @@ func mergeData(section []byte) []byte {
 		if r.byte() != opEnd || at < 0 {
 			return section
 		}
-		data := r.bytes(r.uint())
+		data := r.sized()
 		segments, start, end = append(segments, segment{at, data}), min(start, at), max(end, at+len(data))
 	}
 	if r.failed || len(r.data) > 0 || len(segments) < 2 || end-start > min(largestMergedData, 4*len(section)) {
@@ -127,57 +133,5 @@ func mergeData(section []byte) []byte {
 	for _, s := range segments {
 		copy(merged[s.at-start:], s.data)
 	}
-	out := appendSigned([]byte{1, 0, opI32Const}, start)
-	return append(binary.AppendUvarint(append(out, opEnd), uint64(len(merged))), merged...)
-}
-
-// appendSigned writes a number that is not negative as signed LEB128.
-func appendSigned(out []byte, n int) []byte {
-	for ; n >= 0x40; n >>= 7 {
-		out = append(out, byte(n&0x7f)|0x80)
-	}
-	return append(out, byte(n))
-}
-
-// A reader of the binary format returns zeros once it has failed.
-type reader struct {
-	data   []byte
-	failed bool
-}
-
-func (r *reader) bytes(n int) []byte {
-	r.failed = r.failed || n > len(r.data)
-	if r.failed {
-		return nil
-	}
-	taken := r.data[:n]
-	r.data = r.data[n:]
-	return taken
-}
-
-func (r *reader) byte() byte {
-	if b := r.bytes(1); b != nil {
-		return b[0]
-	}
-	return 0
-}
-
-func (r *reader) uint() int {
-	value, size := binary.Uvarint(r.data)
-	r.failed = r.failed || size <= 0 || size > 5 || value > math.MaxUint32
-	if r.failed {
-		return 0
-	}
-	r.data = r.data[size:]
-	return int(value)
-}
-
-// int reads signed LEB128, and returns -1 for any negative number.
-func (r *reader) int() int {
-	before := r.data
-	value := r.uint()
-	if r.failed || before[len(before)-len(r.data)-1]&0x40 != 0 || value > math.MaxInt32 {
-		return -1
-	}
-	return value
+	return appendSized(append(appendSigned([]byte{1, 0, opI32Const}, start), opEnd), merged)
 }

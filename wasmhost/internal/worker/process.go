@@ -69,22 +69,47 @@ func (p *Process) Stop() {
 // Dead reports whether the worker has ended, so that it must be replaced.
 func (p *Process) Dead() bool { return p.dead }
 
-// Load compiles a module, unless the worker has it.
-func (p *Process) Load(ctx context.Context, digest string, wasm []byte) error {
-	if p.loaded[digest] {
+// A Guest is a command, or a script with its interpreter.
+type Guest struct {
+	// Digest names Wasm. An interpreter must not have the digest of any command.
+	Digest string
+	Wasm   []byte
+	// Script is nil for a command.
+	Script *Script
+}
+
+// Load compiles a guest's module, unless the worker has it.
+func (p *Process) Load(ctx context.Context, g Guest) error {
+	if p.loaded[g.Digest] {
 		return nil
 	}
-	_, err := p.exchange(ctx, loadFrame, digest, nil, io.Discard)
-	if err != nil && err.Error() == errUncached.Error() {
-		_, err = p.exchange(ctx, loadFrame, digest, wasm, io.Discard)
+	kind := byte(loadFrame)
+	if g.Script != nil {
+		kind = interpreterFrame
 	}
-	p.loaded[digest] = err == nil
+	_, err := p.exchange(ctx, kind, g.Digest, nil, io.Discard)
+	if isUncached(err) {
+		_, err = p.exchange(ctx, kind, g.Digest, g.Wasm, io.Discard)
+	}
+	p.loaded[g.Digest] = err == nil
 	return err
 }
 
-// Call runs a fresh instance of a loaded module, and returns its standard output.
-func (p *Process) Call(ctx context.Context, digest string, request []byte, stderr io.Writer) ([]byte, error) {
-	return p.exchange(ctx, callFrame, digest, request, stderr)
+func isUncached(err error) bool { return err != nil && err.Error() == errUncached.Error() }
+
+// Call runs a guest that has been loaded, and returns its standard output. The guest has seen no earlier request.
+func (p *Process) Call(ctx context.Context, g Guest, request []byte, stderr io.Writer) ([]byte, error) {
+	if g.Script == nil {
+		return p.exchange(ctx, callFrame, g.Digest, request, stderr)
+	}
+	reply, err := p.exchange(ctx, callFrame, g.Script.digest, request, stderr)
+	if !isUncached(err) {
+		return reply, err
+	}
+	if _, err := p.exchange(ctx, scriptFrame, g.Script.digest, g.Script.encode(g.Digest), stderr); err != nil {
+		return nil, err
+	}
+	return p.exchange(ctx, callFrame, g.Script.digest, request, stderr)
 }
 
 // exchange kills the worker when ctx ends, and then returns the context's cause.

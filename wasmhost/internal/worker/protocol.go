@@ -21,18 +21,20 @@ const (
 	// configVariable holds a Config as JSON, and makes the process a worker.
 	configVariable = "SLUICE_WASM_WORKER"
 	// greeting starts the worker's output, after whatever another package's init has printed.
-	greeting = "sluice worker 1\n"
+	greeting = "sluice worker 2\n"
 
 	digestLength = 64
 )
 
 // Parent and worker exchange frames: a kind, a length and a payload.
 const (
-	loadFrame   = 'L' // It has a digest, and the module unless that is to come from the cache.
-	callFrame   = 'C' // It has a digest and a request.
-	replyFrame  = 'R' // It has the guest's output.
-	errorFrame  = 'E' // It says why there is no output.
-	stderrFrame = 'S' // It is sent as it is written, so that it survives a kill.
+	loadFrame        = 'L' // It has a digest, and the module unless that is to come from the cache.
+	interpreterFrame = 'I' // It is like loadFrame, for the interpreter of scripts.
+	scriptFrame      = 'J' // It has a script's digest, and then its interpreter's digest, its name, its set-up and its source, with a zero byte between each two.
+	callFrame        = 'C' // It has the digest of a module or a script, and a request.
+	replyFrame       = 'R' // It has the guest's output.
+	errorFrame       = 'E' // It says why there is no output.
+	stderrFrame      = 'S' // It is sent as it is written, so that it survives a kill.
 )
 
 func writeFrame(w *bufio.Writer, kind byte, parts ...[]byte) error {

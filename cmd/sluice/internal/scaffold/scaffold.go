@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/txtar"
@@ -26,9 +27,9 @@ var templates embed.FS
 // A Language is one way to write a module.
 type Language struct {
 	name string
-	// Source is the file that holds the checker, and Test the command that tests it.
-	Source, Test string
-	// marker is a glob that only this language's projects match.
+	// source is the file that holds the checker, and test the command that tests it.
+	source, test string
+	// marker is a glob that only this language's projects match. It is empty for a script, which needs no build.
 	marker string
 	// sdk maps folders of the repository to those of a new project.
 	sdk   map[string]string
@@ -40,6 +41,7 @@ func languages() []Language {
 		{"rust", "src/lib.rs", "cargo test", "Cargo.toml", map[string]string{"guests/rust": "sdk", "guests/rust/src": "sdk/src"}, buildRust},
 		{"assemblyscript", "assembly/checker.ts", "npm install && npm test", "assembly/index.ts", map[string]string{"guests/assemblyscript": "sdk"}, buildAssemblyScript},
 		{"go", "main.go", "go test", "*.go", map[string]string{"guests/sdk": "sdk/guests/sdk", "rules/api": "sdk/rules/api"}, buildGo},
+		{name: "js", source: "MODULE_NAME.js"},
 	}
 }
 
@@ -48,7 +50,7 @@ func Find(name string) (Language, error) {
 	var names []string
 	for _, l := range languages() {
 		names = append(names, l.name)
-		if strings.EqualFold(l.name, name) {
+		if strings.EqualFold(l.name, name) || l.name == "js" && strings.EqualFold(name, "javascript") {
 			return l, nil
 		}
 	}
@@ -83,7 +85,11 @@ func (l Language) New(dir string) error {
 		return err
 	}
 	files := txtar.Parse(bytes.ReplaceAll(template, []byte("MODULE_NAME"), []byte(name))).Files
-	files = append(files, txtar.File{Name: "sdk/LICENSE", Data: sources["guests/LICENSE"]})
+	if l.sdk == nil {
+		files = append(files, txtar.File{Name: "sluice.d.ts", Data: declarations()})
+	} else {
+		files = append(files, txtar.File{Name: "sdk/LICENSE", Data: sources["guests/LICENSE"]})
+	}
 	for source, data := range sources {
 		if folder, ok := l.sdk[path.Dir(source)]; ok {
 			files = append(files, txtar.File{Name: path.Join(folder, path.Base(source)), Data: data})
@@ -99,6 +105,15 @@ func (l Language) New(dir string) error {
 		}
 	}
 	return nil
+}
+
+// Guide tells the user of a new project in a folder what to do next.
+func (l Language) Guide(dir string) string {
+	steps := []string{"cd " + dir, "sluice mod test ."}
+	if l.build != nil {
+		steps = slices.Insert(steps, 1, l.test, "sluice mod build .")
+	}
+	return fmt.Sprintf("The checker is in %s. Next:\n  %s", strings.ReplaceAll(l.source, "MODULE_NAME", filepath.Base(dir)), strings.Join(steps, "\n  "))
 }
 
 // Build compiles the project in dir to the file output. The tools' own messages go to log.
