@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	condition = wording.Pattern(`(?i)^(?:if|unless|provided|in case|in the event|contingent|subject to|as long as|only if)\b|^(?:如果|如遇|假如|除非|一旦|万一|若|如[有需无未不]|要是)|的话?$`)
+	condition = wording.Pattern(`(?i)^(?:if|unless|provided|in case|in the event|contingent|subject to|as long as|only if)\b|^(?:如果|如遇|假如|除非|一旦|万一|若|如[有需无未不]|要是)|的话$|^[^是]*的$`)
 	// limited matches every way in which a source says that something holds only at times, and qualified every way in which a writer may keep that.
 	limited   = wording.Pattern(`(?i)\b(?:if|unless|provided|in case|contingent|subject to|long as|when\w*|while|once|until|after|should a|otherwise|or|only)\b|[如若时后遇凡]|的话|的，|除非|一旦|万一|否则|期间`)
 	qualified = wording.Pattern(`(?i)\b(?:event|case|where|whether|upon|should|would|any|who|that|with|without|for)\b|情况`)

@@ -203,3 +203,19 @@ func TestWeakFlagsAreThinned(t *testing.T) {
 		t.Errorf("%d were dropped, which leaves %q", dropped, flagsOf(statements))
 	}
 }
+
+func TestASentenceOfTheSourceIsNotFlagged(t *testing.T) {
+	const source = `She was at the Woman's Hospital of Texas. He went to West Florida Hospital.
+
+He vowed to walk if he couldn't be reunited with his old bike. The old bike was red.
+
+早期的飞机多是单通道的，每排一般有六个座椅。
+`
+	sources, _ := NewSources([]File{{"a.md", source}}, "")
+	statements, _ := sources.Compare("b.md", source+"\n每排一般有六个座椅。\n")
+	for _, s := range statements {
+		if s.Flags != nil {
+			t.Errorf("%s: %s", s.Text, s.Flags[0].Reason)
+		}
+	}
+}

@@ -156,7 +156,8 @@ func (c *comparison) compareName(from, to int) {
 		return
 	}
 	for i := from + 1; i < to; i++ {
-		if others := c.sources.before[c.name(i)]; len(others) > 0 && !c.sources.hasText(c.name(i-1)+" "+c.name(i)) && !slices.ContainsFunc(others, func(other string) bool { return c.sources.hasText(c.name(i-1) + " " + other) }) {
+		pair := c.plain[c.tokens[i-1].start:c.tokens[i].start] + c.name(i)
+		if others := c.sources.before[c.name(i)]; len(others) > 0 && !c.sources.hasText(pair) && !c.sources.hasText(c.name(i-1)+" "+c.name(i)) && !slices.ContainsFunc(others, func(other string) bool { return c.sources.hasText(c.name(i-1) + " " + other) }) {
 			c.flag(Flag{Kind: Names, Reason: Names.absence(c.between(from, to)), IsAbsent: true}, from, to)
 			return
 		}

@@ -123,7 +123,7 @@ func (c *comparison) align(i int) (best occurrence, ok bool) {
 
 func (c *comparison) compareOperators(i int, o occurrence) {
 	own, theirs := c.operatorOf(i), o.operatorOf(o.index)
-	if verb := o.content(o.index-1, -1); !theirs.negated && verb >= 0 && o.tokens[verb].clause == o.tokens[o.index].clause && !c.keys[o.tokens[verb].key] && !c.isNegative(i) {
+	if verb := o.content(o.index-1, -1); !theirs.negated && verb >= max(0, o.index-2) && o.tokens[verb].clause == o.tokens[o.index].clause && !c.keys[o.tokens[verb].key] && !c.isNegative(i) {
 		if op := o.operatorOf(verb); op.negated { // What a source says not to do also goes for the thing that it is done to.
 			theirs = op
 		}

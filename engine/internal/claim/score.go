@@ -14,7 +14,7 @@ type weights struct{ bias, overlap, odds float64 }
 var (
 	// Chinese is compared by pairs of characters, so its overlap has a scale of its own.
 	spacedWeights  = weights{bias: -4.45, overlap: 4.45, odds: 0.34}
-	chineseWeights = weights{bias: -9.12, overlap: 11.26, odds: 0.52}
+	chineseWeights = weights{bias: -6.99, overlap: 8.71, odds: 0.44}
 )
 
 // surest bounds a model's log-odds, since each model has its own scale.
