@@ -46,7 +46,7 @@ func Decide(p Project, j *journal.Journal, name string, approved bool, message s
 	case own.Status == journal.Stale:
 		return fmt.Errorf("stage %s is stale: %s; `sluice run` checks it again, and then you can decide", name, own.Reason)
 	case approved:
-		return fmt.Errorf("stage %s is %s, and not waiting for a person, nor passed with a flag to accept; see `sluice status`", name, own.Status)
+		return fmt.Errorf("stage %s is %s, and has nothing to approve: it is not waiting for a person, and has no flag to accept; see `sluice status`", name, own.Status)
 	default:
 		return fmt.Errorf("stage %s is %s, and has no finished document of a model's to revise; see `sluice status`", name, own.Status)
 	}

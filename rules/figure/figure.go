@@ -45,6 +45,8 @@ const (
 // The units must fit too, so that a day of the month does not vouch for a price.
 func (f Figure) Supports(claim Figure) bool {
 	switch {
+	case claim.isTime && f.Unit == "" && strings.Replace(f.digits, ".", ":", 1) == claim.Value && strings.Contains(claim.Value, ":"): // Notes write 7.30 for a time.
+		return true
 	case f.Value != claim.Value, f.half*claim.half < 0:
 		return false
 	case f.Unit == "" && claim.Unit == "":
@@ -114,6 +116,9 @@ func (r reader) figureAt(at int) (Figure, bool) {
 	}
 	for scale, n := scaleAt(r.lower[f.End:]); n > 0; scale, n = scaleAt(r.lower[f.End:]) {
 		number, f.End, f.version = math.Round(number*scale*1e3)/1e3, f.End+n, false
+		if rest, length := restAfter(scale, r.lower[f.End:]); f.digits == "" {
+			number, f.End = number+rest, f.End+length
+		}
 	}
 	if f.digits == "" && strings.HasPrefix(r.text[f.End:], "成") { // 六成 is six tenths.
 		number, f.Unit, f.End = 10*number, "%", f.End+len("成")

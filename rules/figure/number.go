@@ -111,3 +111,15 @@ func chineseNumberAt(text string) (number float64, length int) {
 	}
 	return float64(total + digit), length
 }
+
+// restAfter reads the part of a Chinese number that follows a scale, as the 二千 of 一万二千. A digit alone is of the next place down.
+func restAfter(scale float64, text string) (number float64, length int) {
+	number, length = chineseNumberAt(text)
+	if own, n := scaleAt(text[length:]); length > 0 && n > 0 && own < scale {
+		rest, more := restAfter(own, text[length+n:])
+		return number*own + rest, length + n + more
+	} else if length == len("二") && number < 10 {
+		return number * scale / 10, length
+	}
+	return number, length
+}

@@ -20,9 +20,9 @@ const unitNames = `$ dollar dollars usd 美元
 ms millisecond milliseconds 毫秒
 second seconds sec secs 秒
 minute minutes min mins 分钟
-hour hours hr hrs 小时 个小时
+hour hours h hr hrs 小时 个小时
 day days 天
-week weeks 周
+week weeks wk wks 周
 month months 个月
 year years yr yrs 年 岁
 kb kib kilobyte kilobytes

@@ -219,3 +219,15 @@ He vowed to walk if he couldn't be reunited with his old bike. The old bike was 
 		}
 	}
 }
+
+func TestSettingsRequestsAndOpeningNames(t *testing.T) {
+	sources, _ := NewSources([]File{{"a.yaml", "backup:\n  include_logs: false\n"}, {"b.md", "Could you quote for the new roof?\n\nYusuf Demir added a dark mode.\n"}}, "")
+	for text, want := range map[string]Kind{
+		"Logs are not included.": "", "Logs are included.": Sense, "She asked him to quote for the new roof.": "",
+		"Thanks to Anna Kowal, there is a dark mode.": Names, "Thanks to Yusuf Demir, there is a dark mode.": "",
+	} {
+		if flags := append(sources.CompareText(text).Flags, Flag{}); flags[0].Kind != want {
+			t.Errorf("%s: got %+v", text, flags[0])
+		}
+	}
+}

@@ -22,6 +22,7 @@ var (
 	beforePerson  = set("由 请 让 和 与 及 找 系 给 是 为 人 的 任 理 长 师")
 	// afterSubject follows a subject in the singular. With no article before it, that is a name or a mass noun.
 	afterSubject = set("will is was has had can must should shall said says agreed asked to and")
+	preposition = set("at by for from in on to with")
 	titles       = set("mr mrs ms dr prof sir")
 )
 
@@ -64,6 +65,8 @@ func (t *text) isTitleCase(i int) bool {
 	from, to := t.clause(i)
 	if from > 0 && !strings.Contains(t.gap(from), ":") && (to == len(t.tokens) || !strings.Contains(t.gap(to), ":")) {
 		return false
+	} else if to < len(t.tokens) && t.gap(to) == ", " && slices.ContainsFunc(t.tokens[from:to], func(tok token) bool { return preposition(tok.word) }) {
+		return false // It opens a sentence, as "In Leeds," does.
 	}
 	return !slices.ContainsFunc(t.tokens[from:to], func(tok token) bool { return tok.kind == wordToken && tok.key != "" && !isCapital(t.of(tok)) })
 }

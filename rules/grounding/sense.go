@@ -49,7 +49,7 @@ var (
 // operatorOf returns what governs a word: the negations and modal verbs before it in its clause, with only grammar between.
 func (t *text) operatorOf(i int) (op operator) {
 	const longest = 5
-	op.from = i
+	op.from, op.negated = i, t.isRecord && t.word(len(t.tokens)-1) == "false" // A setting that is off denies its key.
 	for j := i - 1; j >= max(0, i-longest) && t.tokens[j].clause == t.tokens[i].clause; j-- {
 		word := t.word(j)
 		if pair := t.word(j-1) + word; t.isJoined(j) && (forces[pair] != plainly || isNegation(pair)) {
@@ -63,6 +63,8 @@ func (t *text) operatorOf(i int) (op operator) {
 		force := forces[word]
 		if word == "may" && t.word(j+1) == "be" {
 			force = possible
+		} else if t.word(j+1) == "you" && strings.HasSuffix(t.plain, "?") { // "Could you" makes a request.
+			force = plainly
 		}
 		if t.tokens[j].kind == monthToken || force == plainly && !negates {
 			if t.content(j, 1) == j && !strings.HasSuffix(word, "ly") && !set("longer yet still 再")(word) {
@@ -132,7 +134,9 @@ func (c *comparison) compareOperators(i int, o occurrence) {
 	if c.isJoined(i + 1) {
 		at.to++
 	}
-	f.Instead = o.between(theirs.from, o.index+at.to-i)
+	if f.Instead = o.between(theirs.from, o.index+at.to-i); theirs.negated && theirs.from == o.index {
+		f.Instead = o.between(0, len(o.tokens))
+	}
 	switch {
 	case strings.Contains(c.between(at.from, at.to), "no longer") && set("was were")(o.word(o.index-1)):
 		return
@@ -150,7 +154,7 @@ func (c *comparison) compareOperators(i int, o occurrence) {
 
 // isNegative reports any way of saying no in a word's clause, or in all of a Chinese sentence, whose clauses are short.
 func (t *text) isNegative(i int) bool {
-	return negative().MatchString(t.between(t.clause(i))) || t.tokens[i].kind == hanToken && negative().MatchString(t.plain)
+	return negative().MatchString(t.between(t.clause(i))) || t.word(len(t.tokens)-1) == "false" || t.tokens[i].kind == hanToken && negative().MatchString(t.plain)
 }
 
 // isOtherForce reports whether a modal verb changes what a source's says. Most are ways of putting a plain statement, and "can" is one of "will".
