@@ -109,20 +109,37 @@ func (c *check) confine(files []string) (kept []string) {
 	return kept
 }
 
-// contextFiles lists those of a rule's context that are in the workspace.
+// contextFiles lists those of a rule's context that are in the workspace, in the order of its globs.
 func (c *check) contextFiles(r *Rule) ([]string, error) {
 	if len(r.Context) == 0 && r.packed == nil {
 		return c.Context, nil
-	} else if len(r.Context) == 0 {
-		return nil, nil
 	}
-	names, err := c.tree.Glob(r.Context...)
-	// A private file that only a glob matches is left out. One that is named is refused when it is read.
-	names = slices.DeleteFunc(names, func(name string) bool { return c.tree.isPrivate(name) && !slices.Contains(r.Context, name) })
-	if len(names) == 0 && err == nil {
-		err = fmt.Errorf("no file matches its context, %s", strings.Join(r.Context, ", "))
+	names, listed := []string(nil), map[string]bool{}
+	for _, glob := range r.Context {
+		found, err := c.tree.Glob(glob)
+		if err != nil {
+			return nil, err
+		} else if len(found) == 0 && !strings.ContainsAny(glob, "*?[{") {
+			return nil, unmatchedContext(r, glob)
+		}
+		for _, name := range found {
+			// A private file that only a glob matches is left out. One that is named is refused when it is read.
+			if !listed[name] && (!c.tree.isPrivate(name) || slices.Contains(r.Context, name)) {
+				names, listed[name] = append(names, name), true
+			}
+		}
 	}
-	return names, err
+	if len(names) == 0 && len(r.Context) > 0 {
+		return nil, unmatchedContext(r, strings.Join(r.Context, ", "))
+	}
+	return names, nil
+}
+
+func unmatchedContext(r *Rule, globs string) error {
+	if isSlashedName(r.Name) && r.Name != r.Test() {
+		return fmt.Errorf("no file matches its context, %s; for a file of its pack, write %s%[1]s", globs, PackPrefix)
+	}
+	return fmt.Errorf("no file matches its context, %s", globs)
 }
 
 // contextOf returns the files of a rule's pack, and then those of the workspace.

@@ -19,6 +19,9 @@ const maxFindings = 1000
 // Checker returns one of the module's checkers, once args fit its parameters.
 func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) {
 	entry, err := find("checker", m.Checkers, name)
+	if m.guest.Script != nil {
+		entry.Name = m.Name
+	}
 	if err == nil {
 		err = entry.validate(args)
 	}

@@ -46,6 +46,7 @@ func TestAnUnrulyScriptEndsOnlyItsOwnCall(t *testing.T) {
 		"await new Promise(() => {})":                                      "nothing will settle",
 		"await import('os')":                                               "a script is one file",
 		"return [{ line: 1 }]":                                             "is no finding",
+		"return [{ line: '3', message: 'm' }]":                             "is no whole number",
 		"return true":                                                      "returned true",
 		"return":                                                           "returned undefined",
 		"return [{ message: document.words }]":                             `add "words" to`,

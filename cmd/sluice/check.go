@@ -100,7 +100,7 @@ func collectRarely() {
 var ballast []byte //nolint:unused // It is used only for its size.
 
 func (o *checkOptions) of(in *input) project.CheckOptions {
-	return project.CheckOptions{Paths: in.paths, Rules: o.lines, Since: o.since, ChangedLines: o.changedLines, NoBaseline: o.noBaseline, NoCache: o.noCache, Overlay: in.overlay, Watch: o.watching}
+	return project.CheckOptions{Paths: in.paths, Rules: in.rules(o.lines), Since: o.since, ChangedLines: o.changedLines, NoBaseline: o.noBaseline, NoCache: o.noCache, Overlay: in.overlay, Watch: o.watching}
 }
 
 func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {

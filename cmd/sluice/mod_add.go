@@ -65,7 +65,7 @@ func (p *pinner) add(ctx context.Context, args []string) error {
 	case isPackFile(source, data):
 		return p.addPack(ctx, source, data)
 	case rules.IsScript(path.Base(source)):
-		return fmt.Errorf("%s is a script, which is not added; name it in a rule, as in script = %[1]q, or share it in a pack", strings.TrimPrefix(source, "./"))
+		return fmt.Errorf("%s is a script, which is not added; put it in the project and name it in a rule, as in script = %q, or share it in a pack", source, path.Base(source))
 	}
 	return p.addModule(ctx, name, source, data)
 }

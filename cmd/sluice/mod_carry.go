@@ -140,6 +140,9 @@ func newModLoadCommand(g *globals) *cobra.Command {
 func (p *pinner) adopt(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(p.archive)) {
 		p.say("Loaded %s, sha256:%s", name, p.archive[name].SHA256)
+		if own := p.lock[name].SHA256; own != "" && own != p.archive[name].SHA256 {
+			p.say("  it is not used, since %s pins sha256:%s; to use it, bring the lock file that was saved with it", store.LockName, own)
+		}
 		if p.keys != nil {
 			if err := p.holdToKey(name); err != nil {
 				return modules.WithCure(name, err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -98,6 +99,17 @@ func (g *globals) testPack(cmd *cobra.Command, m moduleSet, source string) error
 	return testRules(cmd, p, names)
 }
 
+// vetPack makes sure that others could use a pack, and that each of its scripts loads.
+func (m moduleSet) vetPack(ctx context.Context, shown string, data []byte) (config.Pack, error) {
+	pack, err := config.ParsePack(shown, data)
+	for _, name := range pack.Scripts() {
+		if _, err := m.LoadScript(ctx, name, pack.Files[name], 0); err != nil {
+			return pack, incomplete{fmt.Errorf("%s cannot be used: %w", shown, err)}
+		}
+	}
+	return pack, err
+}
+
 // buildPack writes a pack and its files as one file.
 func (m moduleSet) buildPack(cmd *cobra.Command, g *globals, file, output string) error {
 	output = cmp.Or(output, strings.TrimSuffix(file, filepath.Ext(file))+bundleSuffix)
@@ -105,7 +117,7 @@ func (m moduleSet) buildPack(cmd *cobra.Command, g *globals, file, output string
 	if err != nil {
 		return err
 	}
-	pack, err := config.ParsePack(file, data)
+	pack, err := m.vetPack(cmd.Context(), file, data)
 	if err != nil {
 		return err
 	} else if err := store.WriteFile(g.path(output), data); err != nil {

@@ -103,11 +103,11 @@ func newModPushCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return incomplete{err}
 			}
-			key := ""
+			key := "`; it is not signed"
 			if signature != "" {
-				key = " --key YOUR_PUBLIC_KEY"
+				key = " --key YOUR_PUBLIC_KEY`"
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Pushed %s\n  %-8s sha256:%s\n  manifest %s\nOthers get it with `sluice mod add %[1]s%[5]s`\n", args[1], kind, store.Digest(data), manifest, key)
+			fmt.Fprintf(cmd.OutOrStdout(), "Pushed %s\n  %-8s sha256:%s\n  manifest %s\nOthers get it with `sluice mod add %[1]s%[5]s\n", args[1], kind, store.Digest(data), manifest, key)
 			return nil
 		}),
 	}
@@ -116,7 +116,7 @@ func newModPushCommand(g *globals) *cobra.Command {
 // identify makes sure that others could use a module or a pack, and returns which it is and its name.
 func (m moduleSet) identify(ctx context.Context, shown string, data []byte) (kind, name string, err error) {
 	if isPackFile(shown, data) {
-		pack, err := config.ParsePack(shown, data)
+		pack, err := m.vetPack(ctx, shown, data)
 		return "pack", pack.Name, err
 	} else if rules.IsScript(filepath.Base(shown)) {
 		return "", "", fmt.Errorf("%s is a script, which is shared in a pack; `sluice mod new NAME --lang js` starts one", shown)
@@ -139,6 +139,9 @@ func (m moduleSet) signatureOf(ctx context.Context, g *globals, arg string, data
 		return "", err
 	}
 	if _, err := store.SignerOf(data, signature); err != nil {
+		if config.IsBundle(data) {
+			err = fmt.Errorf("%w (a pack's signature covers its files too, as `sluice mod build` joins them)", err)
+		}
 		return "", fmt.Errorf("%s is refused: %w; sign it again with `sluice mod sign`, or remove %s%s", arg, err, arg, store.SignatureSuffix)
 	}
 	return signature, nil

@@ -20,6 +20,8 @@ import (
 type input struct {
 	*project.Project
 	paths []string
+	// dir is the working folder.
+	dir string
 	// overlay has standard input, if that is one of the paths.
 	overlay map[string][]byte
 }
@@ -51,7 +53,7 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 	if err != nil {
 		return nil, err
 	}
-	in := &input{Project: p}
+	in := &input{Project: p, dir: g.dir}
 	for i, arg := range args {
 		if err := in.add(arg, absolute[i], stdin); err != nil {
 			return nil, errors.Join(err, p.Close())
@@ -83,6 +85,23 @@ func (in *input) tree() *rules.Tree {
 		tree.Put(name, data)
 	}
 	return tree
+}
+
+// rules returns those given after -e. The path of a script that is there from the working folder is made to start from the workspace.
+func (in *input) rules(lines []string) []string {
+	lines = slices.Clone(lines)
+	for i, line := range lines {
+		if !rules.IsScript(line) {
+			continue
+		} else if !filepath.IsAbs(line) {
+			line = filepath.Join(in.dir, line)
+		}
+		relative, _ := filepath.Rel(in.Config().Dir, realFolder(line))
+		if _, err := os.Stat(line); err == nil && filepath.IsLocal(relative) {
+			lines[i] = filepath.ToSlash(relative)
+		}
+	}
+	return lines
 }
 
 func (in *input) add(arg, absolute string, stdin io.Reader) error {

@@ -104,6 +104,16 @@ func (p *packFile) paths() map[string]workflow.Key {
 
 func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
 
+// Scripts lists the paths of those that the pack's rules run.
+func (p Pack) Scripts() (paths []string) {
+	for _, spec := range p.Rules {
+		if script := scriptOf(spec); script != "" {
+			paths = append(paths, script)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
 // scriptOf returns the path of a pack's rule's script, or "".
 func scriptOf(spec rules.Spec) string {
 	if rules.IsScript(spec.Expr) {

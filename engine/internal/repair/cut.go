@@ -63,6 +63,24 @@ func wrap(line string, width int) string {
 	return out.String() + current
 }
 
+// isBlank reports a text in square brackets, which stands for something that its writer did not know.
+func isBlank(text string) bool {
+	return strings.HasPrefix(text, "[") && strings.Index(text, "]") == len(text)-1
+}
+
+// strike takes out of a draft a blank that has a line to itself, such as [Your Name]. The model could only make up what belongs there.
+func (r *run) strike(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+	at := v.rangeOf(f)
+	line := span{strings.LastIndexByte(v.text[:at.start], '\n') + 1, at.end + strings.IndexByte(v.text[at.end:]+"\n", '\n')}
+	blank := v.source(at)
+	if f.Unplaced || !isBlank(blank) || strings.Trim(v.source(line), " *_") != blank {
+		return true
+	} else if r.Prompt != nil && !slices.ContainsFunc(r.Kept, func(own string) bool { return strings.Contains(own, blank) }) {
+		r.offer(ctx, v, yield, edit{span: v.withGap(line), targets: []Finding{f}})
+	}
+	return false
+}
+
 // cut ends paragraphs a sentence sooner, the least missed first, until there is no longer too much. It leaves at least half of the words.
 func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	if f.Excess == 0 || r.Prompt == nil || !f.Unplaced && f.Where != api.Anywhere && v.isRewritable(f) {

@@ -142,7 +142,7 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 
 // isSignature reports whether a model's last line stands in the place of a short literal: it has the same words, or is a placeholder in brackets.
 func (r *run) isSignature(line, literal string) bool {
-	isPlaceholder := strings.HasPrefix(line, "[") && strings.Index(line, "]") == len(line)-1 && !wording.IsEnded(literal)
+	isPlaceholder := isBlank(line) && !wording.IsEnded(literal)
 	isKept := slices.ContainsFunc(r.Kept, func(own string) bool { return strings.Contains(own, line) })
 	return !isKept && (isPlaceholder || len(wording.Terms(line)) > 0 && maps.Equal(wording.Terms(line), wording.Terms(literal)))
 }

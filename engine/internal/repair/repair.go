@@ -204,7 +204,7 @@ type move func(ctx context.Context, v *version, f Finding, yield func(*version) 
 // moves tries those that suit a finding, the cheapest first.
 func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*version] {
 	return func(yield func(*version) bool) {
-		for _, try := range []move{r.replace, r.place, r.separate, r.divide, r.nameLanguage, r.rewrite, r.cut, r.condense, r.add} {
+		for _, try := range []move{r.replace, r.place, r.separate, r.divide, r.nameLanguage, r.strike, r.rewrite, r.cut, r.condense, r.add} {
 			if r.err != nil || r.tries <= 0 || !try(ctx, v, f, yield) {
 				return
 			}

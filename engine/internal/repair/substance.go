@@ -26,7 +26,7 @@ func (w *rewriting) keepsSubstance(text string) bool {
 		said += " " + f.Suggestion + " " + f.Expected + " " + f.Wanted
 		if faulty := w.version.source(w.version.rangeOf(f)); faulty != "" && len(faulty) < len(w.shown) {
 			rest = strings.ReplaceAll(rest, faulty, " ")
-			if isDisguised(faulty, w.shown, text) {
+			if isDisguised(faulty, w.shown, text) || isBlank(faulty) && strings.Count(text, "[") >= strings.Count(w.shown, "[") {
 				return false
 			}
 		} else if f.Excess == 0 {
@@ -37,7 +37,7 @@ func (w *rewriting) keepsSubstance(text string) bool {
 	switch {
 	case !keepsMarkup(text, w.shown, w.targets), bringsScript(text, said):
 		return false
-	case len(terms) > 1 && wording.Shared(terms, wording.Terms(text)) < leastKept && isProse:
+	case (len(terms) > 1 || len(terms) == 1 && rest == w.shown) && wording.Shared(terms, wording.Terms(text)) < leastKept && isProse:
 		return false
 	case api.CountWords(text) > api.CountWords(w.shown)*3/2+8 || isProse && wording.IsEnded(w.shown) && !wording.IsEnded(text) && !w.isAboutEnd():
 		return false

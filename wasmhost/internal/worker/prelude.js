@@ -43,6 +43,7 @@
     if (typeof script.default !== "function") {
       throw "it exports no checker; write `export default function check(document) { return []; }`";
     }
+    if (!Array.isArray(script.facts ?? [])) throw 'its facts are no list; write `export const facts = ["words"]`';
     if (!setup) return;
     blank = {};
     for (const fact of setup.facts) {
@@ -69,6 +70,9 @@
       for (const list of ["findings", "evidence"]) {
         for (const finding of parts[list] ?? []) {
           if (!finding?.message) throw `${stringify(finding)} is no finding; give it a message, as in { line: 1, message: "..." }`;
+          for (const key of ["line", "column"]) {
+            if (!Number.isInteger(finding[key] ?? 0)) throw `the ${key} of ${stringify(finding)} is no whole number`;
+          }
           const own = { ...finding, path: finding.path ?? document.path };
           const pairs = pairsOf(own.path);
           if (own.end_column) own.end_line ??= own.line;
