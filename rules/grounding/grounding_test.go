@@ -221,9 +221,10 @@ He vowed to walk if he couldn't be reunited with his old bike. The old bike was 
 }
 
 func TestSettingsRequestsAndOpeningNames(t *testing.T) {
-	sources, _ := NewSources([]File{{"a.yaml", "backup:\n  include_logs: false\n"}, {"b.md", "Could you quote for the new roof?\n\nYusuf Demir added a dark mode.\n"}}, "")
+	sources, _ := NewSources([]File{{"a.yaml", "backup:\n  include_logs: false\n"}, {"b.md", "Could you quote for the new roof?\n\nYusuf Demir added a dark mode.\n\nThe cafe shuts at 3.30.\n"}}, "")
 	for text, want := range map[string]Kind{
 		"Logs are not included.": "", "Logs are included.": Sense, "She asked him to quote for the new roof.": "",
+		"The cafe shuts at 3:30 pm.": "", "The cafe shuts at 3:45 pm.": Figures,
 		"Thanks to Anna Kowal, there is a dark mode.": Names, "Thanks to Yusuf Demir, there is a dark mode.": "",
 	} {
 		if flags := append(sources.CompareText(text).Flags, Flag{}); flags[0].Kind != want {

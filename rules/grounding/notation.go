@@ -38,6 +38,8 @@ func (c *comparison) isSameAmount(i int, o occurrence) bool {
 		return c.isInShortDate(i) && int(value) == theirs.month
 	case theirs.kind != figureToken || theirs.month > 0 || theirs.figure.IsTime():
 		return false
+	case own.figure.IsTime() && theirs.key != own.key:
+		return theirs.figure.Supports(own.figure)
 	case theirs.key == own.key && theirs.figure.Unit == "" && own.figure.Unit != "":
 		return own.figure.Unit == "times" || next == len(o.tokens) || o.tokens[next].kind != wordToken || o.tokens[next].key == ""
 	}
