@@ -40,9 +40,9 @@ test-race: build
 	rm -rf "$(RACE_CACHE)" && echo Tea. | XDG_CACHE_HOME="$(RACE_CACHE)" bin/sluice check -e std/repetition -
 	TEST_CACHE="$(RACE_CACHE)" $(RACE) -run TestScripts -skip '/^(mod_.*|check_saved|text_rules|released)$$' ./cmd/sluice
 
-# One short run against a real Ollama and the smallest SmolLM2.
+# One short run of the smallest SmolLM2 on a real Ollama, and one on llama.cpp's server.
 test-model: std
-	SIZE=135M examples/with-ollama.sh go test -count=1 -tags model -run TestRealModel ./cmd/sluice
+	SIZE=135M examples/with-ollama.sh examples/with-llama-cpp.sh go test -count=1 -tags model -run TestRealModel ./cmd/sluice
 
 # The Rust and AssemblyScript guests. These need cargo with the wasm32-unknown-unknown target, and npm.
 CRATES := guests/conformance/rust examples/modules/cjk-spacing
@@ -91,7 +91,7 @@ DIRS ?= docs
 bench: build
 	@cmd/bench/run.sh $(DIRS)
 
-# EVAL is jobs, `strict FILE`, `claims FILE`, `ifeval FILE` or `fix FOLDER`; see cmd/eval. Results are kept in .cache/eval until you remove them.
+# EVAL is jobs, extract, `strict FILE`, `claims FILE`, `ifeval FILE` or `fix FOLDER`; see cmd/eval. Results are kept in .cache/eval until you remove them.
 EVAL ?= jobs
 eval: build
 	go build -o bin/eval ./cmd/eval

@@ -25,7 +25,7 @@ func (s *Stage) ItemStage(item workflow.Item) (*Stage, error) {
 	return newStage(s.scope.ledger, planned, s.final), nil
 }
 
-// EndBatch records the batch's status, which is the worst of its items'. Cause is the error that [Stage.Items] returned, if any.
+// EndBatch records the batch's status, which is the worst of its items', and gathers their results. Cause is the error that [Stage.Items] returned, if any.
 func (s *Stage) EndBatch(ctx context.Context, items []workflow.Item, cause error) journal.End {
 	var statuses []journal.Status
 	for _, item := range items {
@@ -36,6 +36,9 @@ func (s *Stage) EndBatch(ctx context.Context, items []workflow.Item, cause error
 		statuses = append(statuses, status)
 	}
 	var end journal.End
+	if cause == nil && s.Gather != "" && s.scope.Shard.Count == 0 {
+		cause = s.gather(items)
+	}
 	end.Status, end.Reason = sumUp(statuses)
 	if cause != nil {
 		end.Status, end.Reason = journal.Failed, cause.Error()

@@ -23,17 +23,25 @@ type Brief struct {
 	Tools      []Tool
 	// Rejection is what a person said against an earlier draft.
 	Rejection string
+	// Schema is the JSON Schema that the gate holds the one output to, if any.
+	Schema json.RawMessage
 
-	digests map[journal.Role]map[string]string
+	quotedRow string
+	digests   map[journal.Role]map[string]string
 	// sources are the references whole.
 	sources     []workflow.File
 	withholding withholding
 }
 
+// Notes returns the references that a model is given beside its task.
+func (b Brief) Notes() []workflow.File {
+	return slices.DeleteFunc(slices.Clone(b.References), func(f workflow.File) bool { return f.Path == b.quotedRow })
+}
+
 // readBrief returns as much of a brief as can be read, and an error for each part that cannot.
 func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	b := Brief{Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage.Tools), digests: map[journal.Role]map[string]string{}}
-	b.withholding.patterns = stage.Withhold
+	b.withholding.patterns, b.quotedRow, b.Schema = stage.Withhold, stage.QuotedRow, v.schemaOf(stage)
 	var problems []error
 	note := func(err error) { problems = append(problems, err) }
 	read := func(role journal.Role, with func(*rules.Tree) error) {
@@ -92,7 +100,7 @@ func (v view) references(tree *rules.Tree, globs []string, stage *workflow.Stage
 				continue
 			}
 			seen[name] = true
-			file, err := stage.Vars.Read(tree, name)
+			file, err := stage.Vars.Read(tree, name, stage.ReadSource)
 			if err != nil && (stage.Mode != "" || !errors.Is(err, rules.ErrPrivate)) {
 				return files, fmt.Errorf("reference %w", err)
 			}

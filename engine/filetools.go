@@ -54,7 +54,7 @@ func (t fileTools) readFile(tree *rules.Tree, given string, page int) (string, e
 	if err != nil {
 		return "", err
 	}
-	text, err := workflow.ReadText(tree, name)
+	text, err := t.ReadSource(tree, name)
 	if err != nil {
 		return "", refusal{err}
 	}
@@ -111,7 +111,7 @@ func (t fileTools) searchText(ctx context.Context, tree *rules.Tree, call *journ
 		if ctx.Err() != nil || found.Len() > t.pageSize {
 			break
 		}
-		text, _ := workflow.ReadText(tree, name) // A file that is not text has no lines.
+		text, _ := t.ReadSource(tree, name) // A file that is not text has no lines.
 		for i, line := range strings.Split(t.redactSource(name, text), "\n") {
 			if at := sought.FindStringIndex(line); at != nil {
 				if len(line) > longestLine {

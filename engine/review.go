@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,7 +37,7 @@ func (s *Stage) Sources() (*grounding.Sources, error) {
 	}
 	for _, in := range opened {
 		if !s.MayWrite(in.Path) && !slices.ContainsFunc(files, func(f grounding.File) bool { return f.Path == in.Path }) {
-			if text, err := workflow.ReadText(s.scope.tree(), in.Path); err == nil { // A file that has gone vouches for nothing.
+			if text, err := s.ReadSource(s.scope.tree(), in.Path); err == nil { // A file that has gone vouches for nothing.
 				files = append(files, grounding.File{Path: in.Path, Text: s.scope.redactSource(in.Path, text)})
 			}
 		}
@@ -60,6 +61,11 @@ func (s *Stage) Given() string {
 	for _, skill := range s.Brief.Skills {
 		texts = append(texts, skill.Text)
 	}
+	var schema any
+	_ = json.Unmarshal(s.Brief.Schema, &schema) // Most stages have none.
+	for _, choice := range choicesOf(schema) {
+		texts = append(texts, fmt.Sprint(choice))
+	}
 	for _, rule := range s.Checks {
 		texts = append(texts, rule.Description)
 		if !rule.BuiltIn() { // It may demand a literal.
@@ -82,8 +88,9 @@ func (s *Stage) Departures(path, text string) ([]api.Finding, error) {
 	statements, err := s.compare(path, text)
 	findings, _ := grounding.Findings(path, text, statements, func(statement grounding.Statement, f grounding.Flag) bool {
 		source := text[statement.Start:statement.End]
+		isMendable := statement.Kind == facts.Sentence || statement.Kind == facts.TableRow || facts.Format(path) == "json"
 		return f.IsAbsent && f.Kind != grounding.Quotations &&
-			(statement.Kind == facts.Sentence || statement.Kind == facts.TableRow) && !slices.Contains(s.Edits.Wrote, source) &&
+			isMendable && !slices.Contains(s.Edits.Wrote, source) &&
 			!s.scope.record.Accepted[sentenceOf(statement, source).Key()]
 	})
 	return findings, err
@@ -286,5 +293,5 @@ func (s *Stage) withUnused(trace []journal.Origin, used map[*grounding.Passage]b
 }
 
 func originOf(line int, p *grounding.Passage) journal.Origin {
-	return journal.Origin{Line: line, Source: p.Path, From: p.From, To: p.To}
+	return journal.Origin{Line: line, Source: p.Path, From: p.From, To: p.To, Where: p.Where}
 }

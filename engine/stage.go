@@ -217,7 +217,7 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil && !s.equipped))
 	}
 	for _, w := range end.Withheld {
-		o := journal.Origin{Source: w.Source, From: w.Line, To: w.Line, Reason: fmt.Sprintf("“%.200s”", w.Text), Withheld: true}
+		o := journal.Origin{Source: w.Source, From: w.Line, To: w.Line, Where: w.Where, Reason: fmt.Sprintf("“%.200s”", w.Text), Withheld: true}
 		if w.Text != "" && !slices.Contains(end.Trace, o) {
 			end.Trace = append(end.Trace, o)
 		}

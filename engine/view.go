@@ -29,6 +29,9 @@ type Project struct {
 	Untrusted []string
 	// Shard confines each batch to some of its items.
 	Shard journal.Shard
+	// Convert reads sources, and Supplied returns the files that are in no folder. Either may be nil.
+	Convert  rules.Converter
+	Supplied func(name string) ([]byte, bool)
 }
 
 // A view is a project together with what its journal says. It changes nothing.
@@ -59,7 +62,7 @@ func (v view) files() *rules.Tree {
 	isHidden := func(name string) bool {
 		return slices.Contains(v.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
 	}
-	return rules.NewTree(v.Workspace.Without(isHidden), v.Links).DecodeAs(v.Encoding, nil).Withhold(v.isPrivate)
+	return rules.NewTree(v.Workspace.Without(isHidden), v.Links).DecodeAs(v.Encoding, nil).Withhold(v.isPrivate).Convert(v.Convert).Supply(v.Supplied)
 }
 
 // tree is like files, and remembers what it is asked.

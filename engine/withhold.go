@@ -46,7 +46,7 @@ func (w *withholding) redact(name, text string) (_ string, matched []journal.Wit
 		source := text[p.Start:p.End]
 		kept := source
 		note := func(re *regexp.Regexp, text string) {
-			matched = append(matched, journal.Withheld{Source: name, Line: p.Line, Text: text, Subject: workflow.PatternOf(re), Pattern: true})
+			matched = append(matched, journal.Withheld{Source: name, Line: p.Line, Where: p.Where, Text: text, Subject: workflow.PatternOf(re), Pattern: true})
 		}
 		if label := under[n]; label.columns != nil {
 			kept = withoutColumns(source, label.separator, label.columns, func(cell string) { note(label.pattern, cell) })
@@ -182,7 +182,7 @@ func (s scope) isReference(name string) bool {
 
 // FindsWithheld reports whether a model is to say what the task leaves out. That takes references, and the rule that stands for it.
 func (s *Stage) FindsWithheld() bool {
-	return len(s.Brief.References) > 0 && s.DraftRule(workflow.WithheldRule) != nil
+	return len(s.Brief.Notes()) > 0 && s.DraftRule(workflow.WithheldRule) != nil
 }
 
 // Withhold takes what a model has picked out of the brief, the tools' results and the rules' context, as the stage's own patterns are.

@@ -82,6 +82,8 @@ func (t *Tree) lookUp(name string) entryKind {
 	}
 	if outside(name) {
 		return beyond
+	} else if _, ok := t.supply(name); ok {
+		return regular
 	}
 	parent, base := ".", name
 	if slash := strings.LastIndexByte(name, '/'); slash >= 0 {

@@ -159,10 +159,14 @@ func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
 	docs := make([]*api.Document, len(names))
 	for i, name := range names {
 		var err error
-		docs[i], err = read(name)
+		if facts.IsConverted(name) {
+			docs[i], err = c.tree.convertedDocument(name)
+		} else {
+			docs[i], err = read(name)
+		}
 		if err == nil && c.Redact != nil {
 			if text := c.Redact(name, docs[i].Raw); text != docs[i].Raw {
-				docs[i], err = facts.Parse(name, []byte(text), api.FactNames())
+				docs[i], err = parseSource(name, text)
 			}
 		}
 		if err != nil {

@@ -24,10 +24,14 @@ type Tree struct {
 	overlay map[string][]byte
 	// changed holds other text for files that are there.
 	changed map[string][]byte
+	// supplied and convert may be nil.
+	supplied func(name string) ([]byte, bool)
+	convert  Converter
 
 	folders   memo[folder]
 	pages     memo[*page]
 	documents memo[parsed]
+	sources   memo[parsed]
 	seen      *sync.Map              // Seen is nil unless the tree is watched.
 	older     *Tree                  // Older is nil unless the tree probes.
 	private   func(name string) bool // Private is nil unless the tree withholds files.
@@ -119,6 +123,9 @@ func (t *Tree) read(buffer *bytes.Buffer, name string) ([]byte, error) {
 	if data, ok := t.changed[name]; ok {
 		return data, nil
 	}
+	if data, ok := t.supply(name); ok {
+		return data, nil
+	}
 	switch t.lookUp(name) {
 	case absent:
 		return nil, fs.ErrNotExist
@@ -137,12 +144,13 @@ func (t *Tree) read(buffer *bytes.Buffer, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > facts.MaxSize {
-		return nil, facts.ErrTooLarge
+	limit, tooLarge := facts.SizeLimit(name)
+	if info.Size() > limit {
+		return nil, tooLarge
 	}
 	buffer.Reset()
 	buffer.Grow(int(info.Size()) + bytes.MinRead)
-	_, err = buffer.ReadFrom(io.LimitReader(file, facts.MaxSize+1))
+	_, err = buffer.ReadFrom(io.LimitReader(file, limit+1))
 	return buffer.Bytes(), err
 }
 

@@ -6,6 +6,7 @@
 //	eval claims [FLAGS] FILE    the claim checker against people's labels
 //	eval ifeval [FLAGS] FILE    IFEval's prompts: one try, blind tries, and Sluice
 //	eval rules FILE             IFEval's constraints as one-line rules
+//	eval extract [FLAGS]        fields from the rows of examples/extract: one plain call a row, and Sluice
 //	eval fix [FLAGS] FOLDER     faults planted in a copy of a folder, and `sluice fix`
 package main
 
@@ -37,9 +38,9 @@ var (
 
 func main() {
 	log.SetFlags(0)
-	commands := map[string]func(string) error{"jobs": runJobs, "strict": runStrict, "claims": runClaims, "fix": runFix, "ifeval": runIFEval, "rules": printRules}
+	commands := map[string]func(string) error{"jobs": runJobs, "strict": runStrict, "claims": runClaims, "fix": runFix, "extract": runExtract, "ifeval": runIFEval, "rules": printRules}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		log.Fatal("usage: eval jobs | strict FILE | claims FILE | ifeval FILE | rules FILE | fix FOLDER")
+		log.Fatal("usage: eval jobs | strict FILE | claims FILE | ifeval FILE | rules FILE | fix FOLDER | extract")
 	}
 	_ = flag.CommandLine.Parse(os.Args[2:]) // It exits on an error.
 	if err := commands[os.Args[1]](flag.Arg(0)); err != nil {

@@ -10,9 +10,9 @@ import (
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/agent"
+	"sluice.example/sluice/engine/backend"
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -24,23 +24,27 @@ func (d *doctor) examineModels(ctx context.Context) {
 		return
 	}
 	for _, options := range servers {
-		version, err := ollama.Version(ctx, options)
+		version, err := backend.Version(ctx, options)
 		if err != nil && d.File != "" && !d.needsModel() {
 			d.warn("ollama", "%v; only `sluice fix` would use it here", err)
 			continue
 		}
-		d.note("ollama", err, "version %s answers at %s", version, ollama.Show(options.Host))
+		if backend.IsOpenAI(options.Host) {
+			d.note("server", err, "%s answers by the OpenAI protocol", backend.Show(options.Host))
+		} else {
+			d.note("ollama", err, "version %s answers at %s", version, backend.Show(options.Host))
+		}
 		if err != nil {
 			continue
 		}
-		if server := ollama.NewServer(version); server.Truncates {
+		if server := backend.NewServer(version); server.Truncates {
 			d.note("ollama", errors.New(server.Advice()), "")
 		} else if server.Advice() != "" {
 			d.warn("ollama", "%s", server.Advice())
 		}
 		names := d.modelNames()
 		if i := slices.Index(names, ""); i >= 0 {
-			names[i], err = ollama.Choose(ctx, options)
+			names[i], err = backend.Choose(ctx, options)
 			d.note("model", err, "none is named, so %s would be used", names[i])
 			if err != nil {
 				names = slices.Delete(names, i, i+1)
@@ -97,9 +101,9 @@ func (d *doctor) firstPrompts(name string, abilities chat.Abilities) (prompts []
 	return prompts
 }
 
-func (d *doctor) examineModel(ctx context.Context, options ollama.Options) {
-	var p ollama.Profile
-	model, err := ollama.New(options)
+func (d *doctor) examineModel(ctx context.Context, options backend.Options) {
+	var p backend.Profile
+	model, err := backend.New(options)
 	if err == nil {
 		p, err = model.Profile(ctx)
 	}
@@ -108,7 +112,7 @@ func (d *doctor) examineModel(ctx context.Context, options ollama.Options) {
 		return
 	}
 	if p.Context == p.Trained && p.Trained < options.Context {
-		d.warn("context", "%s was trained on %d tokens, so that is its window and not %d; set model.context to it, or choose another model", options.Name, p.Trained, options.Context)
+		d.warn("context", "%s has room for only %d tokens, so that is its window and not %d; set model.context to it, or choose another model", options.Name, p.Trained, options.Context)
 	} else {
 		d.note("context", nil, "%s gets a window of %d tokens", options.Name, p.Window)
 	}

@@ -27,6 +27,7 @@ func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree 
 		err = r.GitHub(out, repositoryPrefix(p.Config().Dir))
 	case "html":
 		material := report.Material{Encoding: tree.Encoding(), Read: func(name string) (string, error) { return workflow.ReadText(tree, name) }}
+		material.ReadSource = func(name string) (string, error) { return workflow.ReadSource(tree, name) }
 		if !r.Began.IsZero() {
 			material.History, err = readHistory(p.Config().Dir, r.Detailed())
 			if err != nil {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -117,5 +118,67 @@ func TestAKillLosesAtMostTheCallInFlight(t *testing.T) {
 			journal, _ := os.ReadFile(filepath.Join(dir, ".sluice/journal.jsonl"))
 			t.Fatalf("after kill %d: %v; %d calls where a whole run makes %d; outputs:\n%s\njournal:\n%s", kills, err, calls.Load(), needed, outputs(dir), journal)
 		}
+	}
+}
+
+const rowsProject = `model.name = "tiny"
+
+[[stages]]
+name = "each"
+for_each = "rows.csv"
+task = "Repeat {item.code}."
+gather = "results.jsonl"
+`
+
+// writeRows makes a project with so many rows, and returns its folder.
+func writeRows(t testing.TB, count int) string {
+	dir, rows := t.TempDir(), []byte("code\n")
+	for i := range count {
+		rows = fmt.Appendf(rows, "K%d\n", i)
+	}
+	_ = os.WriteFile(filepath.Join(dir, "sluice.toml"), []byte(rowsProject), 0o666)
+	_ = os.WriteFile(filepath.Join(dir, "rows.csv"), rows, 0o666)
+	return dir
+}
+
+// echoRows answers each row with its code, and first tells a function of the call.
+func echoRows(called func()) *httptest.Server {
+	code := regexp.MustCompile(`K\d+`)
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.URL.Path == "/api/chat" {
+			called()
+		}
+		fmt.Fprintf(w, `{"done":true,"done_reason":"stop","message":{"content":%q}}`+"\n", code.Find(body))
+	}))
+}
+
+func TestAKilledBatchLosesNoRowAndRepeatsNone(t *testing.T) {
+	const rows, between = 200, 45
+	var calls atomic.Int64
+	var running atomic.Pointer[os.Process]
+	server := echoRows(func() {
+		if calls.Add(1)%between == 0 {
+			_ = running.Load().Kill()
+		}
+	})
+	defer server.Close()
+	dir, kills := writeRows(t, rows), 0
+	for ; kills <= rows/between+1; kills++ {
+		cmd := exec.Command("sluice", "-C", dir, "run")
+		cmd.Env = append(os.Environ(), "OLLAMA_HOST="+server.URL, "XDG_CONFIG_HOME="+dir)
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		if running.Store(cmd.Process); cmd.Wait() == nil {
+			break
+		}
+	}
+	var want strings.Builder
+	for i := range rows {
+		fmt.Fprintf(&want, `{"item":"%d","verdict":"passed","problems":[],"input":{"code":"K%d"},"result":"K%[2]d"}`+"\n", i+1, i)
+	}
+	if got, _ := os.ReadFile(filepath.Join(dir, "results.jsonl")); string(got) != want.String() || kills == 0 || int(calls.Load()) != rows+kills {
+		t.Errorf("%d calls and %d kills gave\n%.600s", calls.Load(), kills, got)
 	}
 }

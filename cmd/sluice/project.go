@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/cmd/sluice/internal/terminal"
+	"sluice.example/sluice/engine/backend"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/modules"
-	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/engine/workflow"
@@ -26,8 +26,9 @@ import (
 func (g *globals) options() project.Options {
 	return project.Options{
 		File: g.configFile(), UserFile: userFile(), CacheDir: cacheDir(), Sets: g.sets,
-		Host: os.Getenv("OLLAMA_HOST"), Token: strings.TrimSpace(os.Getenv(ollama.TokenVariable)),
+		Host: os.Getenv("OLLAMA_HOST"), Token: strings.TrimSpace(os.Getenv(backend.TokenVariable)),
 		AllowCommands: g.allowCommands, AllowRemote: g.allowRemote, Progress: terminal.NewProgress(os.Stderr), GuestLog: g.guestLog(),
+		Stdin: g.stdin,
 	}
 }
 

@@ -21,6 +21,8 @@ import (
 type globals struct {
 	dir, file string
 	sets      []string
+	// stdin is set by a command that may run a stage which reads it.
+	stdin io.Reader
 
 	allowRemote, allowCommands, verbose bool
 }
@@ -35,7 +37,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "sluice",
 		Short:         "Have a local model write documents that meet their rules, or check documents with one-line rules",
-		Example:       "  sluice init && sluice check      # rules for the Markdown here\n  sluice init docs && sluice run   # a model writes a guide from notes\n  sluice doctor                    # is everything in place?",
+		Example:       "  sluice write \"Summarise it\" a.pdf  # one job, with no configuration\n  sluice init && sluice check      # rules for the Markdown here\n  sluice init docs && sluice run   # a model writes a guide from notes\n  sluice doctor                    # is everything in place?",
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return g.settleDir() },
@@ -46,7 +48,7 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&g.verbose, "verbose", false, "show what modules write to their standard error")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
-		newInitCommand(g), newDoctorCommand(g), newMCPCommand(g), newRunCommand(g), newCheckCommand(g), newFixCommand(g), newBaselineCommand(g), newLSPCommand(g), newFactsCommand(g), newRulesCommand(g), newImportCommand(g), newTestCommand(g), newModCommand(g),
+		newInitCommand(g), newDoctorCommand(g), newMCPCommand(g), newWriteCommand(g), newRunCommand(g), newCheckCommand(g), newFixCommand(g), newBaselineCommand(g), newLSPCommand(g), newFactsCommand(g), newRulesCommand(g), newImportCommand(g), newTestCommand(g), newModCommand(g),
 		newStatusCommand(g), newReportCommand(g), newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newValidateCommand(g), newConfigCommand(g),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/engine/report"
+	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 )
 
@@ -38,6 +40,7 @@ func newRunCommand(g *globals) *cobra.Command {
 			if len(args) == 1 {
 				g.file = args[0]
 			}
+			g.stdin = pipedInput()
 			return g.withProject(o.run)(cmd, nil)
 		},
 	}
@@ -86,6 +89,12 @@ func (o *runOptions) run(cmd *cobra.Command, p *project.Project, _ []string) (er
 // conclude prints the summary of a report, or all of it if it is unsaved, and returns the exit code.
 func (o *runOptions) conclude(cmd *cobra.Command, p *project.Project, r report.Report, file string, unsaved error) (err error) {
 	out, notes := cmd.OutOrStdout(), cmd.OutOrStdout()
+	if document, _ := p.Stdout(r); workflow.WritesStdout(p.Config().Stages) {
+		if err := printDocument(out, document); err != nil {
+			return unwritten(err)
+		}
+		out, notes = cmd.ErrOrStderr(), cmd.ErrOrStderr()
+	}
 	switch {
 	case *o.format == jsonFormat:
 		notes, err = cmd.ErrOrStderr(), writeJSON(out, r)
@@ -100,14 +109,16 @@ func (o *runOptions) conclude(cmd *cobra.Command, p *project.Project, r report.R
 		return fmt.Errorf("the report is unsaved, and has only been printed: %w", unsaved)
 	}
 	fmt.Fprintf(notes, "Report: %s\n%s\n", terminal.Line(file), strings.Join(r.Next(languageOf(p), terminal.Line), "\n"))
+	return cmp.Or(err, exitForRun(r, o.strict))
+}
+
+func exitForRun(r report.Report, strict bool) error {
 	switch {
-	case err != nil:
-		return err
 	case r.Outcome == report.Incomplete:
 		return exitIncomplete
 	case r.Outcome == report.Waiting:
 		return exitWaiting
-	case r.Outcome == report.Failed, o.strict && r.Verdict == rules.Fail:
+	case r.Outcome == report.Failed, strict && r.Verdict == rules.Fail:
 		return exitFailed
 	}
 	return nil

@@ -44,6 +44,14 @@ func BenchmarkBatch(b *testing.B) {
 	}
 }
 
+func BenchmarkRows(b *testing.B) {
+	server := echoRows(func() {})
+	defer server.Close()
+	for _, rows := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) { measureRun(b, writeRows(b, rows), server.URL) })
+	}
+}
+
 const longProject = `model.name = "tiny"
 
 [[stages]]

@@ -11,6 +11,7 @@ import (
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/caller"
 	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/workflow"
 )
 
 // shared is what an agent has in common with the workers of its batches.
@@ -80,11 +81,20 @@ func (a *Agent) write(ctx context.Context, model, purpose string, request chat.R
 	if recorded, ok := a.stage.Recall(key); ok {
 		return reply, json.Unmarshal(recorded, &reply)
 	}
+	call := caller.Call{Model: model, Purpose: purpose, Key: key}
+	if a.stage.IsRow && a.stage.Mode != workflow.Tools { // A row that has only moved gets the replies that it had.
+		return chat.Remember(a.stage, key, func() (chat.Reply, error) { return a.send(ctx, call, request) })
+	}
+	return a.send(ctx, call, request)
+}
+
+func (a *Agent) send(ctx context.Context, call caller.Call, request chat.Request) (reply chat.Reply, err error) {
 	if limit := a.stage.Turns; limit > 0 && a.callsMade >= limit {
 		return reply, fmt.Errorf("the limit of %d turns was reached; raise limits.turns, or run again to go on", limit)
 	}
 	a.callsMade++
-	return a.caller(&a.writers).Send(ctx, caller.Call{Model: model, Purpose: purpose, Key: key, Attempt: a.stage.Attempt(), Record: a.stage.Called}, request)
+	call.Attempt, call.Record = a.stage.Attempt(), a.stage.Called
+	return a.caller(&a.writers).Send(ctx, call, request)
 }
 
 // Mend makes a call for fix, to one of the project's models, which count from 0.

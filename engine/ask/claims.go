@@ -59,7 +59,7 @@ func (r *review) record(u unit, v claim.Verdict) {
 	f := u.finding(v.Kind, "")
 	var places []string
 	for _, p := range v.Evidence {
-		places = append(places, p.Place())
+		places = append(places, p.Lines())
 	}
 	f.Score, f.Sources = &v.Score, strings.Join(places, "\n")
 	says := "no one passage has it"

@@ -91,6 +91,18 @@ type Tool struct {
 	Acts bool
 }
 
+// Schema returns the JSON Schema of the tool's arguments.
+func (t Tool) Schema() map[string]any {
+	properties, required := map[string]any{}, []string{}
+	for _, p := range t.Params {
+		properties[p.Name] = p.Schema
+		if p.Required {
+			required = append(required, p.Name)
+		}
+	}
+	return map[string]any{"type": "object", "properties": properties, "required": required}
+}
+
 // A Param is one argument of a tool.
 type Param struct {
 	Name     string
@@ -134,6 +146,7 @@ type Reply struct {
 var (
 	ErrTooLong = errors.New("the prompt does not fit the model's context")
 	ErrBadCall = errors.New("the model wrote a tool call that the server cannot read")
+	ErrFormat  = errors.New("the server cannot hold a reply to this schema")
 	ErrNoTools = errors.New("the model does not support tools")
 )
 

@@ -143,6 +143,8 @@ type Sources struct {
 	File string
 	// NoProject leaves that layer out.
 	NoProject bool
+	// Job is the text of a configuration whose stages stand in for the project's, and whose packs are added to the project's.
+	Job string
 	// UserFile need not exist.
 	UserFile string
 	// Host is the value of OLLAMA_HOST.
@@ -177,6 +179,9 @@ func Load(sources Sources) (*Config, error) {
 		if err := m.addFile(c.File, shown, true); err != nil {
 			return nil, err
 		}
+	}
+	if err := m.addJob(sources.Job); err != nil {
+		return nil, err
 	}
 	if sources.Host != "" {
 		m.set(workflow.Key{"model", "host"}, sources.Host, origin{name: "OLLAMA_HOST"})

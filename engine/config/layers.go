@@ -78,6 +78,23 @@ func (m *merger) addFile(file, shown string, project bool) error {
 	return nil
 }
 
+// addJob gives the job's keys no origin, since no file has them.
+func (m *merger) addJob(text string) error {
+	var job map[string]any
+	if _, err := toml.Decode(text, &job); err != nil || text == "" {
+		return err
+	}
+	m.values["stages"] = job["stages"]
+	maps.DeleteFunc(m.origins, func(key string, _ origin) bool { return key == "stages" || strings.HasPrefix(key, "stages\x00") })
+	if own, isText := m.values["extends"].(string); isText {
+		m.values["extends"] = []any{own}
+	}
+	if packs := asList(job["extends"]); len(packs) > 0 {
+		m.values["extends"] = append(asList(m.values["extends"]), packs...)
+	}
+	return nil
+}
+
 // noteKeys records the line of each key of a file, and of each table around it.
 func (m *merger) noteKeys(keys []keyLine, from origin) {
 	seen := map[string]bool{}

@@ -7,10 +7,10 @@ package journal
 
 import (
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
 )
 
 // An Event is one line of the journal. Exactly one of its pointers is set.
@@ -206,18 +206,15 @@ type Origin struct {
 	Source string `json:"source"`
 	From   int    `json:"from"`
 	To     int    `json:"to"`
+	// Where is the page, time or heading in a source that was converted, whose lines are those of its converted text.
+	Where  string `json:"where,omitempty"`
 	Reason string `json:"reason,omitempty"`
 	// Withheld says that the sentence was left out on purpose: the task forbids it, or it marks itself as private.
 	Withheld bool `json:"withheld,omitempty"`
 }
 
-// Place returns the source and its lines, as in notes.md:3-5.
-func (o Origin) Place() string {
-	if o.To > o.From {
-		return fmt.Sprintf("%s:%d-%d", o.Source, o.From, o.To)
-	}
-	return fmt.Sprint(o.Source, ":", o.From)
-}
+// Place says where a person can find the lines.
+func (o Origin) Place() string { return facts.Place(o.Source, o.From, o.To, o.Where) }
 
 // A Decision is a person's approval or rejection. It holds only for the files with exactly these digests.
 type Decision struct {

@@ -7,6 +7,7 @@ import (
 
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 // A Review is what is known of each sentence of a document that a model wrote.
@@ -133,8 +134,12 @@ type Withheld struct {
 	// The rest is empty if nothing was found on the subject.
 	Source string `json:"source,omitempty"`
 	Line   int    `json:"line,omitempty"`
+	Where  string `json:"where,omitempty"`
 	Text   string `json:"text,omitempty"`
 }
+
+// Place says where a person can find the text.
+func (w Withheld) Place() string { return facts.Place(w.Source, w.Line, w.Line, w.Where) }
 
 // Doubts lists the sentences that a person should check, the likeliest fault first. A nil review has none.
 func (r *Review) Doubts() (doubts []Sentence) {

@@ -41,6 +41,7 @@ type Server struct {
 
 	mu     sync.Mutex
 	server *sdk.Server
+	queue  queue
 	// run is nil while no stage is open.
 	run *run
 	// last is nil once the client has shown that it heard that verdict.
@@ -75,7 +76,8 @@ func (s *Server) serve(ctx context.Context, transport sdk.Transport) error {
 		defer s.mu.Unlock()
 		s.release()
 	}()
-	return s.server.Run(ctx, transport)
+	s.queue.Transport = transport
+	return s.server.Run(ctx, &s.queue)
 }
 
 func (s *Server) offerTools(ctx context.Context) {
@@ -84,7 +86,9 @@ func (s *Server) offerTools(ctx context.Context) {
 		// A call runs to its end even if the client cancels it, so that the journal and the files agree.
 		s.server.AddTool(describe(tool), func(waiting context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			defer sendProgress(waiting, call)()
-			a := s.answer(ctx, request{tool.Name, call.Params.Arguments, time.Now(), func() bool { return waiting.Err() != nil }})
+			arrived := time.Now()
+			defer s.queue.await(call)()
+			a := s.answer(ctx, request{tool.Name, call.Params.Arguments, arrived, func() bool { return waiting.Err() != nil }})
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: a.text}}, IsError: a.failed}, nil
 		})
 	}
@@ -120,15 +124,18 @@ func sendProgress(ctx context.Context, call *sdk.CallToolRequest) (stop func()) 
 	}
 }
 
+// describe says of each built-in tool what it can do. A custom one may do anything, as the protocol takes for granted.
 func describe(tool engine.Tool) *sdk.Tool {
-	properties, required := map[string]any{}, []string{}
-	for _, p := range tool.Params {
-		properties[p.Name] = p.Schema
-		if p.Required {
-			required = append(required, p.Name)
-		}
+	described := &sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema()}
+	switch tool.Name {
+	case workflow.ReadFile, workflow.ListFiles, workflow.SearchText:
+		described.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
+	case workflow.WriteFile, workflow.EditFile:
+		described.Annotations = &sdk.ToolAnnotations{OpenWorldHint: new(false)}
+	case briefTool, workflow.SetShared, workflow.CheckStage, workflow.CompleteStage: // A gate may run the project's commands.
+		described.Annotations = &sdk.ToolAnnotations{DestructiveHint: new(false)}
 	}
-	return &sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: map[string]any{"type": "object", "properties": properties, "required": required}}
+	return described
 }
 
 // answer handles one call at a time.

@@ -1,8 +1,10 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -110,6 +112,8 @@ func expect(t *testing.T, want string, wantFailed bool) func(string, bool) {
 }
 
 func TestAClientWorksEachStageAndItem(t *testing.T) {
+	defer func(was time.Duration) { slow = was }(slow)
+	slow = time.Hour // No gate is then taken for one that timed out, however busy the machine is.
 	call := connect(t, t.TempDir(), stages).call
 	expect(t, "Not done", false)(call("complete_stage"))
 	for _, step := range [][2]string{{"a.md", "Stage two[x]"}, {"x.md", "Stage two[y]"}, {"y.md", "outcome finished"}} {
@@ -134,4 +138,49 @@ func TestAChangedConfigurationHoldsFromTheNextCall(t *testing.T) {
 	configure(strings.Replace(stages, "Write.", "Write again.", 1))
 	expect(t, "was not run", true)(call("complete_stage"))
 	expect(t, "older task", false)(call("complete_stage"))
+}
+
+func TestOnlyTheToolsThatReadAreMarkedSo(t *testing.T) {
+	var reading []string
+	for tool := range connect(t, t.TempDir(), stages).session.Tools(t.Context(), nil) {
+		if tool.Annotations.ReadOnlyHint {
+			reading = append(reading, tool.Name)
+		}
+	}
+	if slices.Sort(reading); !slices.Equal(reading, []string{"list_files", "read_file", "search_text"}) {
+		t.Errorf("got %v", reading)
+	}
+}
+
+func TestCallsThatAreSentTogetherRunInOrder(t *testing.T) {
+	const edits = 200
+	dir := t.TempDir()
+	(&client{t: t, dir: dir}).configure(stages)
+	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	job, _ := p.Plan(t.Context())
+	server := &Server{Project: job, Open: func() (*journal.Journal, error) { return journal.Open(job.Workspace, journal.Options{}) }}
+	near, far := net.Pipe()
+	served := make(chan error)
+	go func() { served <- server.serve(t.Context(), &sdk.IOTransport{Reader: far, Writer: far}) }()
+	go func() {
+		const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":{"path":"a.md",%s}}}` + "\n"
+		fmt.Fprintln(near, `{"jsonrpc":"2.0","id":"i","method":"initialize","params":{"protocolVersion":"2025-06-18"}}`)
+		fmt.Fprintf(near, call+call, -1, "no_such_tool", `"x":1`, 0, "write_file", `"content":"step 0."`)
+		for i := range edits {
+			fmt.Fprintf(near, call, i+1, "edit_file", fmt.Sprintf(`"old":"step %d.","new":"step %d."`, i, i+1))
+		}
+	}()
+	answers := bufio.NewScanner(near)
+	for range edits + 3 {
+		answers.Scan()
+	}
+	near.Close()
+	<-served
+	if text, _ := os.ReadFile(filepath.Join(dir, "a.md")); !strings.Contains(string(text), fmt.Sprint("step ", edits)) {
+		t.Errorf("got %s", text)
+	}
 }

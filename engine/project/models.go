@@ -12,11 +12,11 @@ import (
 	"sluice.example/sluice/engine"
 	"sluice.example/sluice/engine/agent"
 	"sluice.example/sluice/engine/ask"
+	"sluice.example/sluice/engine/backend"
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/ollama"
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -26,7 +26,7 @@ import (
 type models struct {
 	settings *config.Config
 	options  Options
-	fleet    ollama.Fleet
+	fleet    backend.Fleet
 	agent    *agent.Agent
 	// noted has what the user has been told of the models and their servers.
 	noted []string
@@ -60,14 +60,14 @@ func (m *models) reset() {
 	}
 }
 
-// Servers returns how to reach each of the project's Ollama hosts, with no model named.
+// Servers returns how to reach each of the project's hosts, with no model named.
 // It makes no request, and refuses a host that the user has not allowed.
-func (p *Project) Servers() ([]ollama.Options, error) {
+func (p *Project) Servers() ([]backend.Options, error) {
 	m := p.current.models
 	hosts, err := m.hosts()
-	servers := make([]ollama.Options, len(hosts))
+	servers := make([]backend.Options, len(hosts))
 	for i, host := range hosts {
-		servers[i] = m.ollamaOptions("")
+		servers[i] = m.backendOptions("")
 		servers[i].Host = host
 	}
 	return servers, mark(err, ErrNotAllowed)
@@ -80,8 +80,8 @@ func (m *models) hosts() (hosts []*url.URL, err error) {
 		addresses = []string{""}
 	}
 	for _, address := range addresses {
-		host, err := ollama.ParseHost(address)
-		if err == nil && !ollama.IsLocal(host) && m.settings.FromProject("model", "host") && !m.settings.AllowRemote {
+		host, err := backend.ParseHost(address)
+		if err == nil && !backend.IsLocal(host) && m.settings.FromProject("model", "host") && !m.settings.AllowRemote {
 			err = fmt.Errorf("the project would send text to %s, off this machine; pass --allow-remote to let it", host.Host)
 		}
 		if err != nil {
@@ -92,9 +92,9 @@ func (m *models) hosts() (hosts []*url.URL, err error) {
 	return hosts, nil
 }
 
-func (m *models) ollamaOptions(name string) ollama.Options {
+func (m *models) backendOptions(name string) backend.Options {
 	c := m.settings.Model
-	o := ollama.Options{
+	o := backend.Options{
 		Name: name, Context: c.Context, Temperature: c.Temperature, Seed: c.Seed, Think: c.Think, ThinkLevel: c.Thinking.Level(),
 		DefaultContext: !m.settings.IsSet("model", "context"), DefaultTemperature: !m.settings.IsSet("model", "temperature"),
 		Timeout: c.Timeout, AllowCloud: m.settings.AllowRemote,
@@ -106,7 +106,7 @@ func (m *models) ollamaOptions(name string) ollama.Options {
 }
 
 // noteProfile tells the user, once, of an old server and of a model that reasons though it was not asked to.
-func (m *models) noteProfile(name string, p ollama.Profile) {
+func (m *models) noteProfile(name string, p backend.Profile) {
 	notes := []string{p.Advice()}
 	if p.Thinks && !m.settings.Model.Think {
 		notes = append(notes, name+" cannot stop thinking, so each call takes longer; its reasoning is left out")
@@ -131,7 +131,7 @@ func (m *models) open(name string) (chat.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := m.fleet.Open(hosts, m.ollamaOptions(name))
+	model, err := m.fleet.Open(hosts, m.backendOptions(name))
 	if err != nil && slices.Contains(m.settings.Model.Names, name) {
 		err = blame(m.settings, err, "model", "name")
 	} else if err != nil && name == m.settings.Model.Judge {
@@ -168,7 +168,7 @@ func (m *models) permit(stage *workflow.Stage, names []string) error {
 	}
 	for _, name := range names {
 		_, err := m.open(name)
-		if stage != nil && slices.Contains(stage.Models, name) && errors.Is(err, ollama.ErrCloud) {
+		if stage != nil && slices.Contains(stage.Models, name) && errors.Is(err, backend.ErrCloud) {
 			return blame(m.settings, err, stage.Key.With("model")...)
 		} else if err != nil {
 			return err
@@ -186,9 +186,9 @@ func (m *models) choose(ctx context.Context, needed func(*workflow.Stage) []stri
 		return
 	}
 	hosts, err := m.hosts()
-	options, name := m.ollamaOptions(""), ""
+	options, name := m.backendOptions(""), ""
 	for _, options.Host = range hosts {
-		name, err = ollama.Choose(ctx, options)
+		name, err = backend.Choose(ctx, options)
 		if err == nil {
 			m.agent.Names = []string{name}
 			m.options.Progress.Note("no model is named, so the installed " + name + " is used; set name under [model] to choose")

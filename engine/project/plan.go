@@ -59,7 +59,7 @@ func (s *setup) plan(skip []string, lenient bool) (engine.Project, error) {
 	job := engine.Project{Workspace: s.workspace, Links: s.Links, Exclude: s.Exclude, Encoding: s.Encoding, Hidden: report.Files(s.Report.Dir), Untrusted: workflow.Written(s.Stages, s.Vars)}
 	dir, unusable := s.workspace.Resolve(s.Report.Dir)
 	switch {
-	case s.File == "":
+	case s.File == "" && !s.files.isOneOff():
 		return job, errNoProject
 	case len(s.Stages) == 0:
 		return job, fmt.Errorf("%s has no stages; add a [[stages]] table, or use `sluice check` to run its rules", filepath.Base(s.File))
@@ -70,9 +70,10 @@ func (s *setup) plan(skip []string, lenient bool) (engine.Project, error) {
 	}
 	planner := workflow.Planner{
 		Rules: s.rulebook, Tree: s.tree(), Tools: s.Tools, MakeTool: s.makeTool, Policy: s.policy(),
-		Attempts: s.Limits.Attempts, Turns: s.Limits.Turns, Skip: skip, Lenient: lenient,
+		Attempts: s.Limits.Attempts, Turns: s.Limits.Turns, Skip: skip, Lenient: lenient, Stdin: s.files.stdinName,
 	}
 	var err error
 	job.Plan, err = planner.Plan(s.Stages)
+	job.Convert, job.Supplied, s.planned = s.files.reader.Text, s.files.supplier(job.Plan), job.Plan
 	return job, s.Locate(err)
 }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,7 @@ type Options struct {
 	UserFile string
 	// CacheDir keeps fetched and compiled modules, and the results of checks. The default is the folder sluice in the user's cache.
 	CacheDir string
-	// Host is the address of Ollama, as OLLAMA_HOST would give it. Open does not read that variable.
+	// Host is the address of the model's server, as OLLAMA_HOST would give it. Open does not read that variable.
 	Host string
 	// Token is for a proxy in front of Ollama: a bearer token, or NAME:PASSWORD. It is never sent to a host that the project's own file names.
 	Token string
@@ -49,6 +50,8 @@ type Options struct {
 	Progress agent.Progress
 	// GuestLog, if it is not nil, is given what a module writes to its standard error in each call. It may be called from several goroutines at once.
 	GuestLog func(module, text string)
+	// Stdin is what a reference of - stands for. It is read only if a stage that is run has one.
+	Stdin io.Reader
 	// Model returns the model of a name, in place of Ollama's. The name is empty if the project gives none.
 	Model func(name string) (chat.Model, error)
 }
@@ -80,6 +83,7 @@ type Project struct {
 	options   Options
 	sources   config.Sources
 	workspace *workspace.Workspace
+	files     *files
 	current   *setup
 	// watched is the tree of the last check, if that was asked to watch, and watchedPaths are the paths that it was given.
 	watched      *rules.Tree
@@ -88,6 +92,11 @@ type Project struct {
 
 // Open loads the project around dir. It calls no model, and its errors name the file and line at fault.
 func Open(ctx context.Context, dir string, o Options) (*Project, error) {
+	return open(ctx, dir, o, "", nil)
+}
+
+// open takes the configuration of a one-off job, if any, and that job's files from outside the workspace.
+func open(ctx context.Context, dir string, o Options, job string, outside map[string][]byte) (*Project, error) {
 	if cache, err := os.UserCacheDir(); err == nil && o.CacheDir == "" {
 		o.CacheDir = filepath.Join(cache, "sluice")
 	}
@@ -95,6 +104,7 @@ func Open(ctx context.Context, dir string, o Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	sources.Job = job
 	settings, err := config.Load(sources)
 	if err != nil {
 		return nil, err
@@ -107,7 +117,8 @@ func Open(ctx context.Context, dir string, o Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.current, err = newSetup(ctx, o, settings, p.workspace)
+	p.files = newFiles(o, p.workspace, outside)
+	p.current, err = newSetup(ctx, o, settings, p.workspace, p.files)
 	if err != nil {
 		return nil, errors.Join(err, p.workspace.Close())
 	}
@@ -132,7 +143,7 @@ func (o Options) sources(dir string) (s config.Sources, err error) {
 // Close stops the sandbox's workers and releases the workspace.
 func (p *Project) Close() error {
 	p.current.close()
-	return p.workspace.Close()
+	return errors.Join(p.files.close(), p.workspace.Close())
 }
 
 // Config returns the settings as they were last loaded. The caller must not change them.
@@ -153,7 +164,7 @@ func (p *Project) load(ctx context.Context) (*setup, error) {
 	case settings.Dir != p.current.Dir:
 		return nil, fmt.Errorf("the workspace has moved from %s to %s, since a %s has come or gone; start again", p.current.Dir, settings.Dir, config.FileName)
 	}
-	next, err := newSetup(ctx, p.options, settings, p.workspace)
+	next, err := newSetup(ctx, p.options, settings, p.workspace, p.files)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
 )
 
@@ -37,6 +38,11 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 		return report.Report{}, err
 	}
 	s.models.reset()
+	if workflow.ReadsStdin(s.Stages) {
+		if err := p.files.readStdin(); err != nil {
+			return report.Report{}, err
+		}
+	}
 	job, err := s.planRun(ctx, o)
 	if err != nil {
 		return report.Report{}, err
@@ -63,11 +69,10 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 	}
 
 	r := report.New(j.State, engine.Standings(p.replan(ctx, job, o.Skip), j.State))
-	err = j.Err()
-	if err == nil {
-		err = r.Save(p.workspace, dir, language)
-	} else {
+	if err = j.Err(); err != nil {
 		r.Outcome, r.Verdict = report.Incomplete, rules.Incomplete
+	} else if !p.files.isOneOff() {
+		err = r.Save(p.workspace, dir, language)
 	}
 	r.Usage = j.RunUsage
 	return r, mark(err, ErrIncomplete)
@@ -134,4 +139,16 @@ func (s *setup) askPerson(ctx context.Context, job engine.Project, j *journal.Jo
 		s.options.Progress.Note(err.Error())
 	}
 	return true
+}
+
+// Stdout returns the document that a run's stages wrote to the output -, and false if they wrote none.
+func (p *Project) Stdout(r report.Report) ([]byte, bool) {
+	for _, stage := range slices.Backward(r.Stages) {
+		for _, name := range stage.Outputs {
+			if workspace.IsPipe(name, workspace.Stdout) && stage.Status != journal.Stale && stage.Status != journal.Skipped {
+				return p.files.supplier(nil)(name)
+			}
+		}
+	}
+	return nil, false
 }

@@ -29,6 +29,7 @@ type setup struct {
 	*config.Config
 	options   Options
 	workspace *workspace.Workspace
+	files     *files
 	rulebook  *workflow.Rulebook
 	modules   *modules.Set
 	models    *models
@@ -45,12 +46,14 @@ type setup struct {
 
 	// plans has those that Plan has made, by the stages that they skip.
 	plans map[string]engine.Project
+	// planned is the latest plan, whose rows a tree can read. It is nil until there is one.
+	planned *workflow.Plan
 	// usesBuiltIn says that the user has been told that the built-in rules stand in for a configuration.
 	usesBuiltIn bool
 }
 
-func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace) (*setup, error) {
-	s := &setup{Config: settings, options: o, workspace: w, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]engine.Project{}}
+func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace, f *files) (*setup, error) {
+	s := &setup{Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]engine.Project{}}
 	s.modules.Host.Log = o.GuestLog
 	s.baseline, s.ignored = sync.OnceValues(s.readBaseline), func() map[string]bool { return w.Ignored(context.WithoutCancel(ctx)) }
 	s.models, s.listed = newModels(settings, o), s.checkTree()
@@ -141,6 +144,7 @@ func (s *setup) tree(named ...string) *rules.Tree {
 	isHidden := func(name string) bool { return slices.Contains(reports, name) && report.IsSaved(s.workspace, name) }
 	policy := workspace.Policy{Private: s.Workspace.Private}
 	tree := rules.NewTree(s.workspace.Without(isHidden), s.Links).DecodeAs(s.Encoding, s.noteGuess)
+	tree.Convert(s.files.reader.Text).Supply(s.files.supplier(s.planned))
 	return tree.Withhold(func(name string) bool {
 		if tree.IsUnlinked(name) { // Following links takes a system call for each folder of the path.
 			return policy.IsPrivate(name)
@@ -218,7 +222,7 @@ func (s *setup) checkLinkFolders() error {
 // openJournal takes the workspace's journal. A fresh run sets the reports in reportDir aside with the old one.
 func (s *setup) openJournal(options journal.Options, reportDir string) (*journal.Journal, error) {
 	options.Alongside = report.Files(reportDir)
-	j, err := journal.Open(s.workspace, options)
+	j, err := journal.Open(s.files.state, options)
 	if errors.Is(err, journal.ErrHeld) {
 		return nil, err
 	}

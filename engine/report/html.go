@@ -31,9 +31,9 @@ const mostStages, mostFindings = 60, 1000
 
 // Material is the text and history that an HTML page shows beside the report itself.
 type Material struct {
-	// Read returns a file's text as it is now.
-	Read    func(name string) (string, error)
-	History map[string]*journal.History
+	// Read returns a file's text as it is now, and ReadSource a source's as a model is given it.
+	Read, ReadSource func(name string) (string, error)
+	History          map[string]*journal.History
 	// Encoding is that of the versions in History that are not Unicode.
 	Encoding facts.Encoding
 }

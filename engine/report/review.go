@@ -218,7 +218,7 @@ func (v *reviewView) addSources(m Material, sentences []*sentenceView) {
 	classes, files := map[string]map[int]string{}, map[string][]string{}
 	mark := func(o journal.Origin, class string) {
 		if classes[o.Source] == nil {
-			text, _ := m.Read(o.Source)
+			text, _ := m.ReadSource(o.Source)
 			classes[o.Source], files[o.Source] = map[int]string{}, strings.Split(strings.TrimRight(text, "\n"), "\n")
 		}
 		for line := max(o.From, 1); line <= min(o.To, len(files[o.Source])); line++ {
@@ -273,7 +273,7 @@ func (r Report) writeReviews(p *page) {
 	var repairs, withheld [][]string
 	for _, s := range r.Stages {
 		for _, w := range s.Withheld {
-			row := []string{plain(s.Name), plain(w.Subject), plain(fmt.Sprint(w.Source, ":", w.Line)), plain(w.Text)}
+			row := []string{plain(s.Name), plain(w.Subject), plain(w.Place()), plain(w.Text)}
 			if w.Subject == "" {
 				row[2], row[3] = "", p.say("The model could not say what the task leaves out")
 			} else if w.Text == "" {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/dataformat"
 )
 
 // Items is for_each as it was written: a glob, or a list.
@@ -18,13 +19,24 @@ type Items struct {
 	List []string
 }
 
-// An Item is one element of a for_each. Its fields are the values of {ITEM} and {ITEM_NAME}.
-type Item struct{ Value, Name string }
+// An Item is one element of a for_each.
+type Item struct {
+	// Value tells it from the others, and Name is the value of {ITEM_NAME}.
+	Value, Name string
+	// Row is nil unless it is one.
+	Row *Row
+}
 
 func (v Vars) with(item Item) Vars {
 	vars := Vars{}
 	maps.Copy(vars, v)
 	vars["ITEM"], vars["ITEM_NAME"] = item.Value, item.Name
+	if row := item.Row; row != nil {
+		vars["ITEM"] = withoutShared(row.text(row.Columns))
+		for _, column := range row.Columns {
+			vars[fieldPrefix+column] = withoutShared(row.Cells[column])
+		}
+	}
 	return vars
 }
 
@@ -32,6 +44,9 @@ func (v Vars) with(item Item) Vars {
 // Each ** in it stands between slashes, since beside other text it would match only within one folder.
 func (i *Items) anyItem(vars Vars) Vars {
 	glob := vars.Fill(i.Glob)
+	if (Items{Glob: glob}).areRows() {
+		return vars.withAnyRow("*")
+	}
 	isNested := func(entry string) bool {
 		return strings.Contains(vars.Fill(entry), "/") || strings.Contains(entry, "**")
 	}
@@ -43,7 +58,7 @@ func (i *Items) anyItem(vars Vars) Vars {
 	case glob == "":
 		glob = "{*,*/**}"
 	}
-	return vars.with(Item{glob, "*"})
+	return vars.with(Item{Value: glob, Name: "*"})
 }
 
 // A Batch is a stage that runs once for each item. An item's own stage is
@@ -69,34 +84,98 @@ func (p *Planner) addBatch(key Key, spec Spec, parent *Stage) error {
 	} else if err := confined(key.With("for_each"), cleanPath(b.items.Glob)); err != nil {
 		return err
 	}
-	// A sample shows the mistakes that every item would have.
-	s, err := b.plan(key, Item{"item.md", "item"}, p.Lenient)
+	if err := b.settleGather(key); err != nil {
+		return err
+	}
+	sample, err := b.sample()
+	if err != nil {
+		return &KeyError{Key: key.With("for_each"), Err: err}
+	}
+	s, err := b.plan(key, sample, p.Lenient)
 	if err != nil {
 		return err
 	}
+	spec = b.spec
 	e.vars, p.unread, p.checksOnly = spec.ForEach.anyItem(p.plan.Vars), p.Lenient || s.Skip, s.Task == ""
 	for i, name := range spec.References {
-		if err := p.available(key.With("references").With(i), "reference", s.References[i]); err != nil && !strings.Contains(name, "{ITEM") {
+		if err := p.available(key.With("references").With(i), "reference", s.References[i], s.ReadSource); err != nil && !usesItem(name) {
 			return err
 		}
 	}
-	if s.Template != "" && !strings.Contains(spec.Template, "{ITEM") {
-		if err := p.available(key.With("template"), "template", s.Template); err != nil {
+	if s.Template != "" && !usesItem(spec.Template) {
+		if err := p.available(key.With("template"), "template", s.Template, ReadText); err != nil {
 			return err
 		}
 	}
 	s.References, s.Outputs, s.Writes = cleanPaths(e.list(key, spec.References)), cleanPaths(e.list(key, spec.Outputs)), cleanPaths(e.list(key, spec.Writes))
-	s.Task, s.Description, s.Batch, b.stage = taskText(spec.Task), spec.Description, b, s
+	s.Task, s.Description, s.Batch, s.Gather, b.stage = taskText(spec.Task), spec.Description, b, spec.Gather, s
+	p.namePipes(s)
 	return p.add(s)
+}
+
+func usesItem(text string) bool {
+	return strings.Contains(text, "{ITEM") || strings.Contains(text, "{"+fieldPrefix)
+}
+
+// sample returns an item that shows the mistakes which every item would have.
+func (b *Batch) sample() (Item, error) {
+	p := b.planner
+	if !b.items.areRows() {
+		return Item{Value: "item.md", Name: "item"}, nil
+	} else if p.Lenient || p.isWritten(cleanPath(b.items.Glob)) || b.spec.Skip || slices.Contains(p.Skip, b.spec.Name) {
+		return Item{Value: "1", Name: "1", Row: &Row{Columns: []string{anyColumn}, Cells: map[string]string{anyColumn: "field"}}}, nil
+	}
+	items, err := b.readRows(p.Tree)
+	if err != nil {
+		return Item{}, err
+	}
+	return items[0], nil
+}
+
+// itemFolder is where the items' own outputs go, if only their gathered file is named.
+func itemFolder(gather string) string { return strings.TrimSuffix(gather, path.Ext(gather)) }
+
+func (b *Batch) settleGather(key Key) error {
+	p, spec := b.planner, &b.spec
+	key = key.With("gather")
+	if spec.Gather == "" {
+		return nil
+	}
+	name, err := p.plan.Vars.Expand(key, spec.Gather)
+	spec.Gather = cleanPath(name)
+	switch format := dataformat.RowFormat(name); {
+	case err != nil:
+		return err
+	case format != "csv" && format != "jsonl":
+		return key.errorf("%s is neither CSV nor JSON Lines; end its name with .csv or .jsonl", name)
+	case p.Policy.IsProtected(spec.Gather), strings.EqualFold(spec.Gather, cleanPath(b.items.Glob)):
+		return key.errorf("the results may not replace %s; choose another path", name)
+	case len(spec.Outputs) > 1:
+		return key.errorf("an item has one result to gather, and these have %d outputs; keep one", len(spec.Outputs))
+	case spec.Outputs == nil && spec.Task != nil:
+		checks, _ := p.Rules.entries(key, spec.Checks) // The sample reports a mistake in them.
+		spec.Outputs = []string{itemFolder(spec.Gather) + "/{ITEM_NAME}" + outputExtension(checks)}
+	}
+	return confined(key, spec.Gather)
 }
 
 func (b *Batch) plan(key Key, item Item, lenient bool) (*Stage, error) {
 	p, vars := *b.planner, b.planner.plan.Vars.with(item)
 	p.Rules, p.plan, p.Lenient = p.Rules.with(vars), &Plan{Vars: vars, Tools: p.plan.Tools}, lenient
-	s, err := p.expand(key, b.spec, b.parent)
+	spec := b.spec
+	if item.Row != nil {
+		spec.References = slices.Clone(spec.References)
+		if i := slices.Index(spec.References, "{ITEM}"); i >= 0 {
+			spec.References[i] = Literal(item.Row.Source)
+		}
+	}
+	s, err := p.expand(key, spec, b.parent)
+	if err == nil && item.Row != nil {
+		err = b.giveRow(s, item)
+	}
 	p.Lenient = true
 	if err == nil {
-		err = p.settle(s, b.spec, nil)
+		err = p.settle(s, spec, nil)
 	}
 	return s, err
 }
@@ -114,14 +193,19 @@ func (b *Batch) Stage(item Item) (*Stage, error) {
 	} else if s.Mode == Tools && b.stage.Mode != Tools {
 		return nil, fmt.Errorf("its output, %s, would be read as a glob; take *, ? and { out of the item's name", s.Outputs[0])
 	}
-	s.Name, s.Parent, s.Item = b.StageName(item), b.stage.Name, item.Value
+	s.Name, s.Parent, s.Item, s.IsRow = b.StageName(item), b.stage.Name, item.Value, item.Row != nil
 	return s, nil
 }
 
 // Items lists the items as the workspace is now. A glob leaves out the files for which hidden is true, and other items' outputs.
 func (b *Batch) Items(tree *rules.Tree, hidden func(name string) bool) (items []Item, err error) {
 	entries, globbed := b.items.List, map[string]bool{}
-	if b.items.Glob != "" {
+	if b.items.areRows() {
+		if items, err = b.readRows(tree); err != nil {
+			return nil, err
+		}
+		entries = nil
+	} else if b.items.Glob != "" {
 		entries = []string{b.items.Glob}
 	}
 	for _, entry := range entries {
@@ -134,7 +218,7 @@ func (b *Batch) Items(tree *rules.Tree, hidden func(name string) bool) (items []
 			values = slices.DeleteFunc(values, hidden)
 		}
 		for _, value := range values {
-			item := Item{value, value}
+			item := Item{Value: value, Name: value}
 			globbed[value] = value != entry
 			if strings.Contains(value, "/") || tree.Exists(value) {
 				item.Name = strings.TrimSuffix(path.Base(value), path.Ext(value))
@@ -147,7 +231,7 @@ func (b *Batch) Items(tree *rules.Tree, hidden func(name string) bool) (items []
 
 func (b *Batch) distinct(items []Item, globbed map[string]bool) ([]Item, error) {
 	outputsOf := func(item Item) (outputs []string) {
-		vars := b.planner.plan.Vars.with(item)
+		vars := b.planner.plan.Vars.with(item).forPaths()
 		for _, output := range b.spec.Outputs {
 			outputs = append(outputs, cleanPath(vars.Fill(output)))
 		}
@@ -168,7 +252,10 @@ func (b *Batch) distinct(items []Item, globbed map[string]bool) ([]Item, error) 
 		listed[item.Value] = true
 		for _, output := range outputsOf(item) {
 			folded := strings.ToLower(output) // Some file systems ignore case.
-			if other, taken := owners[folded]; taken && other != item.Value && len(b.spec.Task) > 0 {
+			other, taken := owners[folded]
+			if taken = taken && other != item.Value && len(b.spec.Task) > 0; taken && item.Row != nil {
+				return nil, fmt.Errorf("the rows %s and %s would both write %s; put {ITEM_NAME} in outputs, or change an id", other, item.Value, output)
+			} else if taken {
 				return nil, fmt.Errorf("the items %s and %s would both write %s; put {ITEM} in outputs, or rename one", other, item.Value, output)
 			}
 			owners[folded] = item.Value

@@ -39,6 +39,8 @@ func (p *Planner) checkWritable(key Key, s *Stage) error {
 				return err
 			case !doublestar.ValidatePattern(name):
 				return key.errorf("%q is not a valid glob; check its brackets and braces", name)
+			case s.Task != "" && facts.IsPacked(name):
+				return key.errorf("a model writes text, which %s is not; write Markdown, and convert that, as with pandoc", name)
 			case s.Task != "" && p.Policy.IsProtected(name):
 				return key.errorf("a stage may not write %s; choose another path", name)
 			case s.Task != "" && field == "outputs" && p.Tree.IsFolder(name):
@@ -51,7 +53,7 @@ func (p *Planner) checkWritable(key Key, s *Stage) error {
 
 func (p *Planner) checkReferences(key Key, s *Stage) error {
 	for i, name := range s.References {
-		if err := p.available(key.With("references").With(i), "reference", name); err != nil {
+		if err := p.available(key.With("references").With(i), "reference", name, s.ReadSource); err != nil {
 			return err
 		}
 	}
@@ -67,11 +69,11 @@ func (p *Planner) isWritten(name string) bool {
 
 // available fails unless a file can be read now, or an earlier stage writes it.
 // A private file that only a glob matches is passed over, and one that is named may only be checked.
-func (p *Planner) available(key Key, what, name string) error {
+func (p *Planner) available(key Key, what, name string, read Reader) error {
 	if err := confined(key, name); err != nil {
 		return err
 	}
-	if p.unread || p.isWritten(name) {
+	if p.unread || p.isWritten(name) || name == p.Stdin && !p.Tree.Exists(name) { // Only a run has standard input.
 		return nil
 	}
 	files, err := p.Tree.Glob(name)
@@ -79,7 +81,7 @@ func (p *Planner) available(key Key, what, name string) error {
 		return &KeyError{Key: key, Err: err}
 	}
 	for _, file := range files {
-		_, err := ReadText(p.Tree, file)
+		_, err := read(p.Tree, file)
 		if errors.Is(err, rules.ErrPrivate) || p.Policy.IsPrivate(file) {
 			if file != name || p.checksOnly {
 				continue
@@ -102,7 +104,28 @@ func (p *Planner) available(key Key, what, name string) error {
 	return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
 }
 
-// ReadText returns a file's text, with Unix line ends. It fails on a file that the tree withholds.
+// A Reader returns a file's text, with Unix line ends. It fails on a file that the tree withholds.
+type Reader func(tree *rules.Tree, name string) (string, error)
+
+// ReadSource is the [Reader] of a source, which converts one such as a PDF.
+func ReadSource(tree *rules.Tree, name string) (string, error) {
+	text, err := tree.Source(name)
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	return facts.UnixLines(text), nil
+}
+
+// ReadSource is like the function [ReadSource]. A stage that writes the same format, as one that translates subtitles does, gets the file's own markup.
+func (s *Stage) ReadSource(tree *rules.Tree, name string) (string, error) {
+	isAlike := func(output string) bool { return strings.EqualFold(path.Ext(output), path.Ext(name)) }
+	if facts.IsConverted(name) && (slices.ContainsFunc(s.Outputs, isAlike) || s.MayWrite(name)) && !facts.IsPacked(name) {
+		return ReadText(tree, name)
+	}
+	return ReadSource(tree, name)
+}
+
+// ReadText is the [Reader] of a file as it is.
 func ReadText(tree *rules.Tree, name string) (string, error) {
 	var text string
 	data, err := tree.ReadFile(name)
@@ -129,9 +152,12 @@ type File struct {
 }
 
 // Read returns a file with its variables replaced. An undefined one stays as typed.
-func (v Vars) Read(tree *rules.Tree, name string) (File, error) {
-	file := File{Path: name}
-	text, err := ReadText(tree, name)
+func (v Vars) Read(tree *rules.Tree, name string, read Reader) (File, error) {
+	text, err := read(tree, name)
+	file := File{Path: name, Text: text}
+	if facts.IsRow(name) {
+		return file, err
+	}
 	file.Text = v.replace(text, false, func(name, written string) string {
 		value, ok := v[name]
 		if !ok {

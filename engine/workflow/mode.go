@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,10 +21,28 @@ func settleDemands(key Key, s *Stage) error {
 	for _, rule := range s.Checks {
 		if rule.Severity == rules.Error && len(s.Outputs) == 1 && rule.Reads(s.Outputs[0]) {
 			s.Demands = s.Demands.And(rule.Demands)
+			if rule.Wasm == SchemaRule && !facts.IsProse(s.Outputs[0]) {
+				s.Schema = cmp.Or(s.Schema, rule)
+			}
 		}
 	}
 	if d := s.Demands; d.MaxWords > 0 && d.MinWords > d.MaxWords {
 		return key.With("checks").errorf("the checks want at least %d and at most %d words, which no document has; correct one of them", d.MinWords, d.MaxWords)
+	}
+	return nil
+}
+
+// checkSchema spares a model's time for a schema's file that the gate could not read.
+func (p *Planner) checkSchema(key Key, s *Stage) error {
+	if s.Schema == nil || len(s.Schema.Context) != 1 || p.unread || p.isWritten(s.Schema.Context[0]) {
+		return nil
+	}
+	name := s.Schema.Context[0]
+	if err := p.available(key.With("checks"), "schema", name, ReadText); err != nil {
+		return err
+	}
+	if doc, err := p.Tree.Document(name); err == nil && doc.Syntax != nil {
+		return fmt.Errorf("%s:%d: %s; correct the schema", name, doc.Syntax.Line, doc.Syntax.Message)
 	}
 	return nil
 }
@@ -83,7 +102,7 @@ func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) 
 	if s.Template == "" {
 		return len(s.Demands.Sections) > 0, nil
 	}
-	if err := p.available(key, "template", s.Template); err != nil || p.isWritten(s.Template) {
+	if err := p.available(key, "template", s.Template, ReadText); err != nil || p.isWritten(s.Template) {
 		return true, err
 	}
 	outline, err := ReadOutline(p.Tree, s, p.plan.Vars)
@@ -103,17 +122,17 @@ func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) 
 }
 
 func (p *Planner) checkSource(source Source) error {
-	if err := p.available(nil, "the linked source", source.Path); err != nil {
+	if err := p.available(nil, "the linked source", source.Path, ReadSource); err != nil {
 		return fmt.Errorf("%s", err.Error()) // The key is dropped, since the caller gives the template's line as the place.
 	}
 	if source.Anchor == "" || p.isWritten(source.Path) {
 		return nil
 	}
-	text, err := ReadText(p.Tree, source.Path)
+	text, err := ReadSource(p.Tree, source.Path)
 	if err != nil {
 		return err
 	}
-	doc, err := facts.Parse(source.Path, []byte(p.plan.Vars.Fill(text)), nil)
+	doc, err := facts.Parse(facts.ReadAs(source.Path), []byte(p.plan.Vars.Fill(text)), nil)
 	if err != nil {
 		return fmt.Errorf("%s: %w", source.Path, err)
 	}

@@ -57,7 +57,7 @@ func ReadOutline(tree *rules.Tree, s *Stage, vars Vars) (Outline, error) {
 			return o, err
 		}
 		for _, name := range names {
-			file, err := vars.Read(tree, name)
+			file, err := vars.Read(tree, name, ReadText)
 			if err != nil {
 				return o, fmt.Errorf("template %w", err)
 			}

@@ -28,6 +28,8 @@ type Planner struct {
 	Skip []string
 	// Lenient lets references be missing, for a plan that will only be reported on.
 	Lenient bool
+	// Stdin is the name of the file that a reference of - stands for.
+	Stdin string
 
 	plan *Plan
 	// written lists what the stages so far may write.
@@ -105,6 +107,8 @@ func (p *Planner) addStages(key Key, specs []Spec, parent *Stage) error {
 				return err
 			}
 			continue
+		} else if spec.Gather != "" {
+			return key.With("stages").With(i).With("gather").errorf("only a stage with for_each has results to gather; add that, or remove gather")
 		}
 		s, err := p.expand(key.With("stages").With(i), spec, parent)
 		if err != nil {
@@ -132,20 +136,23 @@ func (p *Planner) add(s *Stage) error {
 	if !s.Skip {
 		p.written = append(p.written, s.Writable()...)
 	}
+	if !s.Skip && s.Gather != "" {
+		p.written = append(p.written, s.Gather)
+	}
 	return nil
 }
 
 // expand replaces a stage's variables, and gives it what it inherits.
 func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
-	e := expander{vars: p.plan.Vars}
+	e, paths := expander{vars: p.plan.Vars}, expander{vars: p.plan.Vars.forPaths()}
 	s := &Stage{
 		Key: key, Name: spec.Name, Parent: parent.Name, Vars: p.plan.Vars,
 		Description: e.text(key.With("description"), spec.Description),
 		Task:        taskText(e.list(key.With("task"), spec.Task)),
 		Within:      strings.TrimSpace(parent.Within + "\n" + parent.Task),
 		References:  cleanPaths(e.list(key.With("references"), spec.References)),
-		Outputs:     cleanPaths(e.list(key.With("outputs"), spec.Outputs)),
-		Writes:      cleanPaths(e.list(key.With("writes"), spec.Writes)),
+		Outputs:     cleanPaths(paths.list(key.With("outputs"), spec.Outputs)),
+		Writes:      cleanPaths(paths.list(key.With("writes"), spec.Writes)),
 		Skills:      slices.Clone(parent.Skills),
 		Tools:       spec.Tools,
 		Mode:        Mode(strings.ToLower(string(spec.Mode))),
@@ -162,8 +169,8 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 		s.Template = cleanPath(e.text(key.With("template"), spec.Template))
 	}
 	switch {
-	case e.err != nil:
-		return nil, e.err
+	case e.err != nil, paths.err != nil:
+		return nil, cmp.Or(e.err, paths.err)
 	case s.Name == "":
 		return nil, key.errorf(`the stage has no name; add name = "..."`)
 	case s.Task == "" && spec.Task != nil:
@@ -201,12 +208,13 @@ func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 		return err
 	}
 	s.Human = spec.Human || slices.ContainsFunc(s.Rules(), func(r *rules.Rule) bool { return r.Human })
+	p.namePipes(s)
 	adopt(s, children)
 	if s.Task == "" && len(s.Checks)+len(s.Observe)+len(s.Outputs)+len(children) == 0 && !s.Human {
 		return key.errorf("stage %q has no task and no checks; add one of them", s.Name)
 	}
 	p.unread, p.checksOnly = p.Lenient || s.Skip, s.Task == ""
-	for _, step := range []func(Key, *Stage) error{p.checkWritable, p.checkReferences, settleDemands, p.settleMode, p.settleTools} {
+	for _, step := range []func(Key, *Stage) error{p.checkWritable, p.checkReferences, settleDemands, p.checkSchema, p.settleMode, p.settleTools} {
 		if err := step(key, s); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -39,6 +40,7 @@ type Spec struct {
 	Skip        bool     `toml:"skip"`
 	Human       bool     `toml:"human"`
 	ForEach     *Items   `toml:"for_each"`
+	Gather      string   `toml:"gather"`
 	// An entry that was written as a string has that string as its Name.
 	Checks  []rules.Spec `toml:"checks"`
 	Observe []rules.Spec `toml:"observe"`
@@ -130,7 +132,13 @@ type Stage struct {
 	// Batch is set on a stage with for_each, whose paths are then globs of all its items'. Item is set on an item's own stage.
 	Batch *Batch
 	Item  string
+	// IsRow says that the item is a row.
+	IsRow bool
 	Vars  Vars
+	// Gather is the file in which a batch's results are put together, if there is one.
+	Gather string
+	// QuotedRow names the reference that is an item's row, if the task quotes it. The model is then not given it a second time.
+	QuotedRow string
 
 	Checks, Observe []*rules.Rule
 	// DraftRules are those of the [DraftPack] that are on, if a model works on the stage.
@@ -139,6 +147,8 @@ type Stage struct {
 	Judged *rules.Rule
 	// Demands are what the gate is known to require of the output.
 	Demands exprrule.Demands
+	// Schema is the gate's rule that holds the one output to a JSON Schema, or nil.
+	Schema *rules.Rule
 }
 
 // A Plan is the stages in the order in which they run: children before their parent.
@@ -148,6 +158,9 @@ type Plan struct {
 	// Tools are the custom ones, by name.
 	Tools  map[string]api.Tool
 	Policy workspace.Policy
+
+	// rows has the text of each row that has been planned, by its name as a reference.
+	rows sync.Map
 }
 
 // taskText numbers the steps, if there are several.
@@ -180,13 +193,16 @@ func (s *Stage) MayWrite(name string) bool {
 	})
 }
 
+// SchemaRule holds data to a JSON Schema.
+const SchemaRule = "std/json-schema"
+
 // supportedRule has the judge read each claim.
 const supportedRule = "supported"
 
 // Flagging names the rules whose findings are the flags of the stage's documents.
 func (s *Stage) Flagging() []string {
 	switch {
-	case s.Mode == "" || s.Grounding == Off || len(s.References) == 0 && s.Template == "":
+	case s.Mode == "" || s.Grounding == Off || len(s.References) == 0 && s.Template == "" && (s.Batch == nil || !s.Batch.items.areRows()):
 		return nil
 	case s.Grounding == Close:
 		return []string{grounding.Rule, supportedRule}
@@ -220,6 +236,9 @@ func Written(specs []Spec, vars Vars) (globs []string) {
 			}
 			for _, glob := range slices.Concat(spec.Outputs, spec.Writes) {
 				globs = append(globs, vars.Fill(glob))
+			}
+			if spec.Gather != "" {
+				globs = append(globs, vars.Fill(spec.Gather), vars.Fill(itemFolder(spec.Gather)))
 			}
 		}
 		globs = append(globs, Written(spec.Stages, vars)...)

@@ -19,7 +19,7 @@ type Vars map[string]string
 const longestValue = 1 << 20
 
 var variable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{[A-Z][A-Z0-9_]*\}\}|\$?\{[A-Z][A-Z0-9_]*\}`)
+	return regexp.MustCompile(`\{\{[A-Z][A-Z0-9_]*\}\}|\$?\{(?:[A-Z][A-Z0-9_]*|item\.[^{}\n]+)\}`)
 })
 
 // replace calls value for each variable. {{NAME}} and an undefined ${NAME} are not variables.
@@ -29,8 +29,10 @@ func (v Vars) replace(text string, unescape bool, value func(name, written strin
 	}
 	return variable().ReplaceAllStringFunc(text, func(written string) string {
 		name := strings.Trim(written, "${}")
-		_, defined := v[name]
+		_, defined := v.lookUp(name)
 		switch {
+		case !defined && strings.HasPrefix(name, fieldPrefix) && v.columns() == nil: // Only a row has fields.
+			return written
 		case written[1] == '{' && written[0] == '{' && unescape:
 			return "{" + name + "}"
 		case strings.HasPrefix(written, "{{"), written[0] == '$' && !defined:
@@ -42,10 +44,18 @@ func (v Vars) replace(text string, unescape bool, value func(name, written strin
 	})
 }
 
+// Literal returns a text that stays as it is when its variables are replaced.
+func Literal(text string) string {
+	return regexp.MustCompile(`\{[A-Z][A-Z0-9_]*\}`).ReplaceAllString(withoutShared(text), "{$0}")
+}
+
+// withoutShared breaks each {shared.key} in a text that is no template, with a character that no reader sees.
+func withoutShared(text string) string { return strings.ReplaceAll(text, "{shared.", "{\u200bshared.") }
+
 // Fill replaces the variables in a reference or template. An undefined one stays as typed.
 func (v Vars) Fill(text string) string {
 	return v.replace(text, false, func(name, written string) string {
-		if value, ok := v[name]; ok {
+		if value, ok := v.lookUp(name); ok {
 			return value
 		}
 		return written
@@ -67,7 +77,7 @@ type expander struct {
 
 func (e *expander) text(key Key, text string) string {
 	return e.vars.replace(text, true, func(name, _ string) string {
-		value, ok := e.vars[name]
+		value, ok := e.vars.lookUp(name)
 		if !ok && e.err == nil {
 			e.err = undefined(key, name, e.vars)
 		}
@@ -79,6 +89,8 @@ func undefined(key Key, name string, vars Vars) error {
 	hint := "define it under [vars], or write {{" + name + "}} for the text itself"
 	if name == "ITEM" || name == "ITEM_NAME" {
 		hint = "it is known only inside a stage that has for_each"
+	} else if strings.HasPrefix(name, fieldPrefix) {
+		hint = fmt.Sprintf("the columns of the rows are %.300s", strings.Join(vars.columns(), ", "))
 	} else if near, ok := suggest.Nearest(name, slices.Collect(maps.Keys(vars))); ok {
 		hint = "did you mean {" + near + "}?"
 	}

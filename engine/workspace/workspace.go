@@ -53,6 +53,7 @@ var errIrregular = errors.New("it is not a regular file")
 // ReadFile returns a file's bytes, so that they can be kept or compared. It applies no policy.
 // It refuses a named pipe or a device, on which a read could wait for ever.
 func (w *Workspace) ReadFile(name string) ([]byte, error) {
+	name = onDisk(name)
 	if info, err := w.root.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return nil, errIrregular
 	}

@@ -24,7 +24,7 @@ func (w *Workspace) WriteFile(name string, data []byte) error {
 
 // WriteFileMode is like [Workspace.WriteFile], and gives a new file the permissions perm, less the umask.
 func (w *Workspace) WriteFileMode(name string, data []byte, perm fs.FileMode) error {
-	err := w.replace(name, data, perm)
+	err := w.replace(onDisk(name), data, perm)
 	if err == nil {
 		return nil
 	}

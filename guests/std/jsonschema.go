@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
-	"go.yaml.in/yaml/v3"
 
 	"sluice.example/sluice/guests/sdk"
 	"sluice.example/sluice/rules/dataformat"
@@ -44,7 +44,9 @@ func checkSchema(pass *sdk.Pass, doc *sdk.Document, args schemaArgs) (findings [
 	case "markdown", "mdx":
 		value, name = doc.Meta, "meta"
 	case "text":
-		return nil, errors.New("the file is not JSON, YAML, TOML or Markdown; correct the rule's files")
+		if value == nil {
+			return nil, errors.New("the file is not JSON, YAML, TOML, rows or Markdown; correct the rule's files")
+		}
 	}
 	root = normalized(root, value)
 	resolved, err := resolve(root)
@@ -180,29 +182,28 @@ func listOf(value any) []any {
 	return list
 }
 
-// lineFinder reads the source as YAML, which JSON is too. TOML is searched key by key.
+// lineFinder reads Markdown as YAML, whose first document is the front matter. What is not found so is searched for key by key.
 func lineFinder(doc *sdk.Document) func(path []string) int {
-	var tree yaml.Node
-	if doc.Format == "toml" || yaml.Unmarshal([]byte(doc.Raw), &tree) != nil || len(tree.Content) == 0 || tree.Content[0].Kind == yaml.ScalarNode {
-		return func(path []string) (line int) {
-			for _, key := range path {
-				line = max(line, dataformat.KeyLine(doc.Raw, key, line))
-			}
-			return line
+	text, format := strings.ReplaceAll(doc.Raw, "\r\n", "\n"), cmp.Or(dataformat.RowFormat(doc.Path), doc.Format)
+	if format == "markdown" || format == "mdx" {
+		text, _, _ = strings.Cut(text, "\n---")
+		format = "yaml"
+	}
+	root := dataformat.Locate(format, text)
+	var ends []int
+	for i := range len(text) {
+		if text[i] == '\n' {
+			ends = append(ends, i)
 		}
 	}
 	return func(path []string) (line int) {
-		node := tree.Content[0]
+		place := root
 		for _, key := range path {
-			children := node.Content
-			if i, err := strconv.Atoi(key); err == nil && node.Kind == yaml.SequenceNode && i >= 0 && i < len(children) {
-				node, line = children[i], children[i].Line
-				continue
-			}
-			for i := 0; i+1 < len(children); i += 2 {
-				if children[i].Value == key {
-					node, line = children[i+1], children[i].Line
-				}
+			if place = place.Child(key); place != nil {
+				line, _ = slices.BinarySearch(ends, place.Start)
+				line++
+			} else if root == nil || root.Children == nil {
+				line = max(line, dataformat.KeyLine(doc.Raw, key, line))
 			}
 		}
 		return line

@@ -15,7 +15,7 @@ type Document struct {
 	Words  int    `json:"words" expr:"words" doc:"Words of prose; each Han or kana character is one"`
 
 	Meta map[string]any `json:"meta" expr:"meta" doc:"Front matter; empty when there is none"`
-	Data any            `json:"data" expr:"data" doc:"The value of a JSON, YAML or TOML file"`
+	Data any            `json:"data" expr:"data" doc:"The value of a JSON, YAML or TOML file; the rows of CSV, TSV or JSON Lines"`
 
 	Headings   []Heading   `json:"headings" expr:"headings" doc:"Every heading"`
 	Sections   []Section   `json:"sections" expr:"sections" doc:"What lies under each heading, subsections included"`

@@ -1,4 +1,4 @@
-// Package dataformat reads JSON, YAML and TOML into the same plain values, and
+// Package dataformat reads JSON, YAML, TOML and files of rows into the same plain values, and
 // says where a mistake is. It is small enough to compile into a guest.
 package dataformat
 

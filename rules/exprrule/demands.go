@@ -40,7 +40,7 @@ func (d Demands) And(other Demands) Demands {
 // whole expression depends on.
 func (x *Expr) Demands() Demands {
 	pass := &api.Pass{Vars: x.constants.Vars, Args: x.constants.Args}
-	return (&explainer{x.program, newEnv(context.Background(), pass, &api.Document{})}).demands(x.root)
+	return newExplainer(x.program, newEnv(context.Background(), pass, &api.Document{})).demands(x.root)
 }
 
 func (x *explainer) demands(node ast.Node) Demands {

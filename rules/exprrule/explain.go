@@ -6,17 +6,26 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/dataformat"
 )
 
 // An explainer follows an expression's logic down to the tests that failed.
 type explainer struct {
 	program *program
 	env     *env
+	data    dataPlaces
+	// itemPlace is that of the element being judged, if it is a value of a data file.
+	itemPlace *dataformat.Place
+}
+
+func newExplainer(p *program, e *env) *explainer {
+	return &explainer{program: p, env: e, data: dataPlaces{doc: e.Document}}
 }
 
 func (x *explainer) eval(node ast.Node) (any, error) {
@@ -142,12 +151,13 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 	// Where a finding goes if its element has no place of its own.
 	around := x.locate(api.Finding{Path: x.otherPath(n.Arguments[0])}, n.Arguments[0])
 
-	item, index := x.env.Item, x.env.Index
-	restore := func() { x.env.Item, x.env.Index = item, index }
+	item, index, itemPlace := x.env.Item, x.env.Index, x.itemPlace
+	restore := func() { x.env.Item, x.env.Index, x.itemPlace = item, index, itemPlace }
 	defer restore()
 	var all []api.Finding
 	for i, element := range elements(list) {
 		x.env.Item, x.env.Index = element, i
+		x.itemPlace = cmp.Or(x.data.placeOf(element), x.data.placeOf(list).Child(strconv.Itoa(i)))
 		findings, err := x.judge(predicate.Node, wantEach)
 		switch {
 		case err != nil && len(all) > 0 && every:

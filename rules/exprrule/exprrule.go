@@ -96,7 +96,7 @@ func (x *Expr) checkDocument(e *env) ([]api.Finding, error) {
 	case err == nil && isTextTest(x.root):
 		return e.found, nil
 	}
-	findings, err := (&explainer{x.program, e}).judge(x.root, true)
+	findings, err := newExplainer(x.program, e).judge(x.root, true)
 	if undecided {
 		// The other side of an "or" may settle the rule without the absent key.
 		return findings, err

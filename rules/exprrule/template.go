@@ -85,7 +85,7 @@ func (t *Template) Render(ctx context.Context, pass *api.Pass, f api.Finding) st
 			text = p.text
 		}
 		if p.node != nil {
-			x := explainer{p.program, newEnv(ctx, pass, pass.Documents[0])}
+			x := newExplainer(p.program, newEnv(ctx, pass, pass.Documents[0]))
 			x.env.Item = f.Subject
 			if value, err := x.eval(p.node); err == nil && value == nil {
 				text = "(not set)"

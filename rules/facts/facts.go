@@ -3,6 +3,7 @@
 package facts
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -23,7 +24,24 @@ const (
 )
 
 // ErrTooLarge refuses a file of more than [MaxSize] bytes.
-var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB; split it or exclude it", MaxSize>>20)
+var ErrTooLarge error = sizeError(MaxSize)
+
+type sizeError int
+
+func (e sizeError) Error() string {
+	return fmt.Sprintf("the file is larger than the limit of %d MiB; split it or exclude it", e>>20)
+}
+
+func (sizeError) Is(target error) bool { return target == ErrTooLarge }
+
+// SizeLimit returns the most bytes that a file of this name may have, and the error for more, which matches [ErrTooLarge].
+// A source that is converted may be mostly pictures.
+func SizeLimit(name string) (int64, error) {
+	if IsConverted(name) {
+		return 8 * MaxSize, sizeError(8 * MaxSize)
+	}
+	return MaxSize, ErrTooLarge
+}
 
 // Format names the format of a file, going by its extension.
 func Format(name string) string {
@@ -95,6 +113,10 @@ func (f Flavor) Parse(name string, data []byte, facts []string) (*api.Document, 
 		err = b.readMarkdown(b.readFrontMatter())
 	case "text":
 		b.readText()
+		if format := dataformat.RowFormat(name); format != "" && slices.Contains(facts, "data") {
+			table, mistake := dataformat.ReadTable(format, src.text)
+			doc.Data, doc.Syntax = table.Values(), src.findingOf(mistake, 0)
+		}
 	default:
 		doc.Data, doc.Syntax = parseData(doc.Format, src, 0, len(src.text))
 	}
@@ -114,11 +136,21 @@ func (f Flavor) Parse(name string, data []byte, facts []string) (*api.Document, 
 // parseData reads src.text[start:end] as JSON, YAML or TOML.
 func parseData(format string, src *source, start, end int) (any, *api.Finding) {
 	value, mistake := dataformat.Parse(format, src.text[start:end])
+	return value, src.findingOf(mistake, start)
+}
+
+// findingOf places a mistake in the part of the source that begins at start. It returns nil for none.
+func (s *source) findingOf(mistake *dataformat.Mistake, start int) *api.Finding {
 	if mistake == nil {
-		return value, nil
+		return nil
 	}
-	line, column := src.position(start + mistake.Offset)
-	return nil, &api.Finding{Line: line, Column: column, Message: mistake.Message, Suggestion: mistake.Suggestion}
+	line, column := s.position(start + mistake.Offset)
+	return &api.Finding{Line: line, Column: column, Message: mistake.Message, Suggestion: mistake.Suggestion}
+}
+
+// Places returns where the values of a data file stand, or nil if that is not known. The text must have Unix line ends.
+func Places(name, text string) *dataformat.Place {
+	return dataformat.Locate(cmp.Or(dataformat.RowFormat(name), Format(name)), text)
 }
 
 // emptyDocument has no nil list, so that JSON shows [] and never null.

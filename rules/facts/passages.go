@@ -18,8 +18,8 @@ var (
 // Passages cuts a source, which must have Unix line ends, into the least parts that can be cited or withheld alone.
 // They are its [Pieces], read as rough notes. A new one starts at each line that was not merely wrapped, and at each line of a file that is no prose, such as a log.
 func Passages(name, text string) (passages []Piece, err error) {
-	pieces, err := Pieces(name, text, true)
-	isProse := IsProse(name)
+	pieces, err := Pieces(ReadAs(name), text, true)
+	isProse := IsProse(ReadAs(name))
 	for _, p := range pieces {
 		lines, from, at := strings.SplitAfter(text[p.Start:p.End], "\n"), 0, p.Start
 		for i := 1; i < len(lines) && p.Kind == Sentence; i++ {
@@ -36,6 +36,9 @@ func Passages(name, text string) (passages []Piece, err error) {
 			p.Text = strings.Join(strings.Fields(text[p.Start:p.End]), " ")
 		}
 		passages = append(passages, p)
+	}
+	if IsConverted(name) {
+		passages = withWhere(text, passages)
 	}
 	return passages, err
 }

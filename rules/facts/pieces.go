@@ -10,6 +10,7 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/dataformat"
 )
 
 // A PieceKind tells the pieces of a file apart.
@@ -24,7 +25,7 @@ const (
 	TableRow
 	// Code is a whole code block. Its text has no fences.
 	Code
-	// A Field is a line of front matter or of a data file.
+	// A Field is a line of front matter or of a data file. In a JSON document it is one value, with its key.
 	Field
 	// Markup is any other line that has words: HTML, a comment, an import or a link's definition.
 	// Its text is what it has outside tags and comments, which may be nothing.
@@ -44,6 +45,8 @@ type Piece struct {
 	Item int
 	// Level is a heading's, from 1 to 6.
 	Level int
+	// Where is the page, time or heading of a passage of a converted source.
+	Where string
 }
 
 // Pieces cuts a file's text, which must have Unix line ends, into pieces in source order.
@@ -63,6 +66,10 @@ func Pieces(name, text string, rough bool) ([]Piece, error) {
 		}
 	case "text":
 		b.readText()
+	case "json":
+		if root := Places(name, text); root != nil && !rough {
+			return b.values(root), nil
+		}
 	}
 	return b.withOtherLines(body), nil
 }
@@ -218,4 +225,20 @@ func (b *builder) withOtherLines(body int) []Piece {
 	}
 	fill(len(text))
 	return b.cutter.pieces
+}
+
+// values returns a piece for each string, number and boolean of a JSON text. Its text has no escapes.
+func (b *builder) values(root *dataformat.Place) (pieces []Piece) {
+	text := b.src.text
+	root.Leaves(func(_ []string, leaf *dataformat.Place) {
+		value := text[leaf.From:leaf.To]
+		if value[0] == '"' {
+			value = `"` + strings.Join(strings.Fields(dataformat.CellOf(value)), " ") + `"`
+		}
+		if value != "null" && api.CountWords(value) > 0 {
+			shown := strings.Join(append(strings.Fields(text[leaf.Start:leaf.From]), value), " ")
+			pieces = append(pieces, Piece{Span: b.src.span(shown, leaf.Start, leaf.To), Kind: Field, Start: leaf.Start, End: leaf.To, Block: leaf.Start, Item: -1})
+		}
+	})
+	return pieces
 }

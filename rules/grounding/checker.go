@@ -23,7 +23,7 @@ type arguments struct {
 
 // wants takes dates for figures too, since most are.
 func (args arguments) wants(_ Statement, f Flag) bool {
-	return args.Kinds == nil && f.Kind != Wording || slices.Contains(args.Kinds, f.Kind) || f.Kind == Dates && slices.Contains(args.Kinds, Figures)
+	return args.Kinds == nil && f.Kind != Wording && f.Kind != Values || slices.Contains(args.Kinds, f.Kind) || f.Kind == Dates && slices.Contains(args.Kinds, Figures)
 }
 
 // Checker returns the comparison as the checker of a rule with these arguments. It compares each document with the pass's context.

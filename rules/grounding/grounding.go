@@ -23,13 +23,14 @@ const (
 	Code       Kind = "code"
 	Sense      Kind = "sense"
 	Names      Kind = "names"
+	Values     Kind = "values"
 	Quotations Kind = "quotations"
 	Wording    Kind = "wording"
 )
 
 // Kinds lists them all, the likeliest fault first.
 func Kinds() []Kind {
-	return []Kind{Figures, Dates, Addresses, Flags, Code, Sense, Names, Quotations, Wording}
+	return []Kind{Figures, Dates, Addresses, Flags, Code, Sense, Names, Values, Quotations, Wording}
 }
 
 // A Statement is a piece of a document, with how it compares with the sources.
@@ -134,6 +135,9 @@ func (c *comparison) run() Statement {
 			c.compareSense()
 			c.compareWording()
 		}
+	}
+	if c.isDataFile && c.isData() {
+		c.compareValue()
 	}
 	slices.SortStableFunc(s.Flags, func(a, b Flag) int { return slices.Index(Kinds(), a.Kind) - slices.Index(Kinds(), b.Kind) })
 	c.mark()

@@ -21,7 +21,9 @@ type Passage struct {
 	Path string
 	// From and To are its first and last line.
 	From, To int
-	Kind     facts.PieceKind
+	// Where is its page, time or heading, if its source was converted.
+	Where string
+	Kind  facts.PieceKind
 	// Text is as a reader sees it, and Source as the file has it.
 	Text, Source string
 	// Order counts the passages of all the sources, and Paragraph is the Order of the first one in its paragraph.
@@ -34,13 +36,11 @@ type Passage struct {
 	context []*Passage
 }
 
-// Place is the passage's file and lines, as in notes.md:3-5.
-func (p *Passage) Place() string {
-	if p.To > p.From {
-		return fmt.Sprintf("%s:%d-%d", p.Path, p.From, p.To)
-	}
-	return fmt.Sprint(p.Path, ":", p.From)
-}
+// Place says where a person can find the passage.
+func (p *Passage) Place() string { return facts.Place(p.Path, p.From, p.To, p.Where) }
+
+// Lines returns the passage's file and lines, as in notes.md:3-5, even if they are those of a converted text.
+func (p *Passage) Lines() string { return p.Path + facts.Place("", p.From, p.To, "") }
 
 // Heading returns the nearest one above the passage, or nil.
 func (p *Passage) Heading() *Passage {
@@ -107,7 +107,7 @@ func (s *Sources) read(path, source string) error {
 	}
 	var headings []*Passage
 	var previous, header *Passage
-	language := languageOf(source)
+	language, isProse := languageOf(source), facts.IsProse(facts.ReadAs(path))
 	for i, piece := range pieces {
 		for _, p := range passagesOf(path, source, piece) {
 			if header != nil {
@@ -116,7 +116,7 @@ func (s *Sources) read(path, source string) error {
 			if p.Order, p.Paragraph, p.text = len(s.Passages), len(s.Passages), read(p.Text); len(p.tokens) == 0 && api.CountWords(p.Source) == 0 {
 				continue
 			}
-			p.isRecord = p.Kind == facts.TableRow || !facts.IsProse(path)
+			p.isRecord = p.Kind == facts.TableRow || !isProse
 			if p.Kind == facts.Heading {
 				headings = slices.DeleteFunc(slices.Clone(headings), func(above *Passage) bool { return above.level >= p.level })
 			}
@@ -124,9 +124,9 @@ func (s *Sources) read(path, source string) error {
 			switch {
 			case p.Kind == facts.Heading:
 				headings = append(headings, p)
-			case !facts.IsProse(path) && header != nil:
+			case !isProse && header != nil:
 				p.context = append(p.context, header)
-			case !facts.IsProse(path):
+			case !isProse:
 				header = p
 			case previous != nil && piece.Block == pieces[i-min(i, 1)].Block && (piece.Column > 1 || !facts.OpensWithLabel(p.Text)):
 				p.Paragraph = previous.Paragraph
@@ -143,14 +143,14 @@ func (s *Sources) read(path, source string) error {
 const longestPassage = 900
 
 func passagesOf(path, source string, piece facts.Piece) (passages []*Passage) {
-	p := Passage{Path: path, From: piece.Line, Kind: piece.Kind, Text: piece.Text, Source: source[piece.Start:piece.End], level: piece.Level}
+	p := Passage{Path: path, From: piece.Line, Where: piece.Where, Kind: piece.Kind, Text: piece.Text, Source: source[piece.Start:piece.End], level: piece.Level}
 	if len(p.Source) <= longestPassage {
 		p.To = p.From + strings.Count(p.Source, "\n")
 		return []*Passage{&p}
 	}
 	for _, part := range wording.Cut(p.Source, longestPassage/3) {
 		own := strings.TrimRight(part, "\n")
-		passages = append(passages, &Passage{Path: path, From: p.From, To: p.From + strings.Count(own, "\n"), Kind: facts.Field, Text: squeeze(part), Source: own})
+		passages = append(passages, &Passage{Path: path, From: p.From, To: p.From + strings.Count(own, "\n"), Where: p.Where, Kind: facts.Field, Text: squeeze(part), Source: own})
 		p.From += strings.Count(part, "\n")
 	}
 	return passages
@@ -159,7 +159,7 @@ func passagesOf(path, source string, piece facts.Piece) (passages []*Passage) {
 func (s *Sources) add(p *Passage, file language) {
 	s.Passages = append(s.Passages, p)
 	s.languages[file.of(p.Text)]++
-	if s.learn(p.text); facts.IsProse(p.Path) {
+	if s.learn(p.text); facts.IsProse(facts.ReadAs(p.Path)) {
 		s.prose++
 	}
 	for key := range p.keys {

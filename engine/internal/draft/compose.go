@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -136,13 +137,28 @@ func (w *Writer) draw(ctx context.Context, purpose string, messages []chat.Messa
 	}
 	reply, err := chat.Reply{}, chat.ErrTooLong
 	if room >= -w.Window/4 { // Near the edge, the server's own count decides.
-		reply, err = w.Models[w.model].Ask(ctx, purpose, request)
+		reply, err = w.askInFormat(ctx, purpose, request)
 	}
 	if errors.Is(err, chat.ErrTooLong) {
 		err = TooLong(w.Stage, prompt.Estimate(request), w.Window)
 	}
 	text := prompt.Unwrap(reply.Text, facts.Format(w.path())) + "\n"
 	return document{first: text, text: text, cut: reply.Cut}, err
+}
+
+// askInFormat has the server hold a JSON document to its schema, if it can. Patterns are left to the gate:
+// servers read only some, and one that is enforced bends a true value to fit it.
+func (w *Writer) askInFormat(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
+	if w.Brief.Schema != nil && facts.Format(w.path()) == "json" && !w.isFormatRefused {
+		held := request
+		held.Format = bytes.ReplaceAll(w.Brief.Schema, []byte(`"pattern":"`), []byte(`"x-pattern":"`))
+		reply, err := w.Models[w.model].Ask(ctx, purpose, held)
+		if w.isFormatRefused = errors.Is(err, chat.ErrFormat); !w.isFormatRefused {
+			return reply, err
+		}
+		w.notes = append(w.notes, "the schema was only in the prompt, since "+err.Error())
+	}
+	return w.Models[w.model].Ask(ctx, purpose, request)
 }
 
 // missing returns the findings on those of some headings that a text lacks.

@@ -20,7 +20,7 @@ func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 		return nil
 	}
 	loop := repair.Loop{Path: path, Models: w.Models[w.model:], Tries: repairTries, Kept: w.Edits.Wrote, Task: w.Given()}
-	if !facts.IsProse(path) {
+	if !facts.IsProse(path) && facts.Format(path) != "json" {
 		loop.Models = nil
 	}
 	loop.Prompt = w.whole(nil)

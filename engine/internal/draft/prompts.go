@@ -27,8 +27,9 @@ var prompts = prompt.NewSet(promptFiles)
 // A question holds what the prompts fill in. Each uses a few of its fields.
 type question struct {
 	engine.Brief
-	// Data is the output's path if it is no prose. Grounded says that the document is to keep to its references, and Foreign that those are in another script than the task.
-	Data              string
+	// Data is the output's path if it is no prose, and Format is then one such as JSON.
+	Data, Format string
+	// Grounded says that the document is to keep to its references, and Foreign that those are in another script than the task.
 	Grounded, Foreign bool
 
 	Rules, Broken, Titles, Topics, Kept []string
@@ -41,15 +42,15 @@ type question struct {
 
 // instruction puts a question in the task's language. The rules stand before the task, since a small model answers what it read last.
 func (w *Writer) instruction(name string, q question) string {
-	q.Brief, q.Grounded = w.Brief, w.IsGrounded()
+	q.Brief, q.Grounded = w.Brief, w.IsGrounded() && len(w.Brief.Notes()) > 0
 	q.Foreign = len(w.sources.Passages) > 0 && w.sources.IsChinese() != w.opening.Chinese
 	if !facts.IsProse(w.path()) {
-		q.Data = w.path()
+		q.Data, q.Format = w.path(), strings.ToUpper(facts.Format(w.path()))
 	}
 	// The prompts give the length and the headings themselves. A small model that is shown a bare expression writes about it, so in prose that waits for its findings.
 	for _, rule := range w.Checks {
 		isBare := rule.Expr != "" && !rule.BuiltIn() && rule.Description+rule.Message == ""
-		if !rule.Demands.Complete && (!isBare || q.Data != "") {
+		if !rule.Demands.Complete && (rule != w.Schema || w.Brief.Schema == nil) && (!isBare || q.Data != "") {
 			q.Rules = append(q.Rules, State(rule, w.opening.Chinese))
 		}
 	}

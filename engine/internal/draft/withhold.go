@@ -48,13 +48,13 @@ func FindWithheld(ctx context.Context, judge chat.Judge, brief engine.Brief) (wi
 		return nil, err
 	}
 	var notes []note
-	for _, file := range brief.References {
+	for _, file := range brief.Notes() {
 		passages, err := facts.Passages(file.Path, file.Text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
 		for _, p := range slices.DeleteFunc(passages, func(p facts.Piece) bool { return p.Kind == facts.Heading || p.Kind == facts.TableHeader }) {
-			n := note{Withheld: journal.Withheld{Source: file.Path, Line: p.Line, Text: file.Text[p.Start:p.End]}}
+			n := note{Withheld: journal.Withheld{Source: file.Path, Line: p.Line, Where: p.Where, Text: file.Text[p.Start:p.End]}}
 			for _, subject := range subjects { // The server keeps the sentence in its cache from one subject to the next.
 				odds, err := mentions(ctx, judge, cmp.Or(p.Text, n.Text), subject)
 				if err != nil {

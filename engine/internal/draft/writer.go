@@ -54,6 +54,8 @@ type Writer struct {
 	bySections bool
 	// aimed is the length to ask for, once a draft has shown how far the model strays from it.
 	aimed int
+	// isFormatRefused says that the server cannot hold a reply to the stage's schema.
+	isFormatRefused bool
 }
 
 // A document is a draft on its way to the gate.
@@ -69,8 +71,12 @@ func (w *Writer) path() string { return w.Outputs[0] }
 func (w *Writer) prepare() (err error) {
 	w.outline, w.links = w.Brief.Outline, map[string][]*grounding.Passage{}
 	w.opening = prompt.Opening{System: w.System, Chinese: wording.IsChinese(w.Brief.Within + w.Brief.Task)}
-	for _, file := range w.Brief.References {
-		w.opening.Notes = append(w.opening.Notes, prompt.Source{Path: file.Path, Text: file.Text})
+	for _, file := range w.Brief.Notes() {
+		source := prompt.Source{Path: file.Path, Text: facts.WithoutLandmarks(file.Path, file.Text)}
+		if facts.IsRow(file.Path) { // A row's number would change its prompt whenever another row came before it.
+			source.Path = source.Path[:strings.LastIndexByte(source.Path, '#')]
+		}
+		w.opening.Notes = append(w.opening.Notes, source)
 	}
 	w.sources, err = w.Sources()
 	return err

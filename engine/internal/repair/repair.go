@@ -15,6 +15,7 @@ import (
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 // A Finding is one that a rule made.
@@ -204,7 +205,11 @@ type move func(ctx context.Context, v *version, f Finding, yield func(*version) 
 // moves tries those that suit a finding, the cheapest first.
 func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*version] {
 	return func(yield func(*version) bool) {
-		for _, try := range []move{r.replace, r.place, r.separate, r.divide, r.nameLanguage, r.strike, r.rewrite, r.cut, r.condense, r.add} {
+		moves := []move{r.replace, r.place, r.separate, r.divide, r.nameLanguage, r.strike, r.rewrite, r.cut, r.condense, r.add}
+		if facts.Format(r.Path) == "json" {
+			moves = []move{r.replace, r.refill}
+		}
+		for _, try := range moves {
 			if r.err != nil || r.tries <= 0 || !try(ctx, v, f, yield) {
 				return
 			}

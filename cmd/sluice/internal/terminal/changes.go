@@ -17,20 +17,22 @@ func (p *Printer) withheld(list []journal.Withheld) {
 		case w.Text == "":
 			p.printf("  %s the task leaves out %q, and no source sentence was found on it, so read the document for it\n", p.paint(yellow, "check"), Line(w.Subject))
 		default:
-			p.printf("  %s %s %s\n", p.paint(cyan, "withheld"), Line(fmt.Sprintf("%s:%d (%s):", w.Source, w.Line, w.Subject)), shortened(w.Text))
+			p.printf("  %s %s %s\n", p.paint(cyan, "withheld"), Line(fmt.Sprintf("%s (%s):", w.Place(), w.Subject)), shortened(w.Text))
 		}
 	}
 }
 
-// changes names each change to the model's draft with its rule, and says how to have that draft back. Past the first few of a rule, it counts them.
-func (p *Printer) changes(review *journal.Review) {
-	const mostOfRule = 20
+// mostOfRule is how many changes of one rule are shown, if a report has the rest.
+const mostOfRule = 20
+
+// changes names each change to the model's draft with its rule. Past the first few of a rule, it counts them.
+func (p *Printer) changes(repairs []journal.Repair, most int) {
 	counts := map[string]int{}
-	for i, c := range review.Repairs {
+	for i, c := range repairs {
 		counts[c.Rule]++
-		if counts[c.Rule] > mostOfRule {
-			if !slices.ContainsFunc(review.Repairs[i+1:], func(later journal.Repair) bool { return later.Rule == c.Rule }) {
-				p.printf("  and %d more for [%s]; see the report\n", counts[c.Rule]-mostOfRule, shortened(c.Rule))
+		if counts[c.Rule] > most {
+			if !slices.ContainsFunc(repairs[i+1:], func(later journal.Repair) bool { return later.Rule == c.Rule }) {
+				p.printf("  and %d more for [%s]; see the report\n", counts[c.Rule]-most, shortened(c.Rule))
 			}
 			continue
 		}
@@ -42,6 +44,10 @@ func (p *Printer) changes(review *journal.Review) {
 			p.printf("    + %s\n", shortened(c.After))
 		}
 	}
+}
+
+// firstDraft says how to have the document back as it was before its changes.
+func (p *Printer) firstDraft(review *journal.Review) {
 	if review.FirstDraft != "" {
 		version := "the first draft"
 		if slices.ContainsFunc(review.Repairs, func(c journal.Repair) bool { return c.Kind == journal.Revised }) {

@@ -8,6 +8,7 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
 )
 
 var stageStyles = map[journal.Status]style{
@@ -52,7 +53,8 @@ func (p *Printer) Report(r report.Report) {
 		}
 		for _, review := range stage.Reviews() {
 			if !stage.Reused {
-				p.changes(review)
+				p.changes(review.Repairs, mostOfRule)
+				p.firstDraft(review)
 			}
 			p.review(stage, review)
 		}
@@ -62,33 +64,53 @@ func (p *Printer) Report(r report.Report) {
 	}
 }
 
-// review names the sentences of a stage's document that a person should check, and counts the facts that it leaves out.
-func (p *Printer) review(stage report.Stage, review *journal.Review) {
-	const most = 30
-	doubts := review.Doubts()
-	for _, s := range doubts[:min(len(doubts), most)] {
-		p.printf("  %s %s %s\n    %s\n", p.paint(yellow, "check"), Line(fmt.Sprint(review.Path, ":", s.Line, ":")), shortened(s.Text), Line(s.Reason))
+// OneOff writes what a person should know of a stage that leaves no report: what is still wrong, what was withheld or changed, and what to check.
+func (p *Printer) OneOff(stage report.Stage) {
+	p.Results(stage.Results)
+	p.withheld(stage.Withheld)
+	for _, review := range stage.Reviews() {
+		p.changes(review.Repairs, len(review.Repairs))
+		p.doubts(review.Path, review.Doubts())
+		p.notes(review)
+	}
+	p.stage(stage)
+}
+
+func (p *Printer) doubts(path string, doubts []journal.Sentence) {
+	for _, s := range doubts {
+		p.printf("  %s %s %s\n    %s\n", p.paint(yellow, "check"), Line(fmt.Sprint(path, ":", s.Line, ":")), shortened(s.Text), Line(s.Reason))
 		if len(s.Sources) > 0 {
 			p.printf("    %s\n", p.paint(faint, strings.TrimSuffix(Line(s.Sources[0].Place())+": "+shortened(s.Nearest), ": ")))
 		}
 	}
+}
+
+func (p *Printer) notes(review *journal.Review) {
+	for _, note := range review.Notes {
+		p.printf("  %s\n", p.paint(faint, "Note: "+Line(note)))
+	}
+}
+
+// review names the sentences of a stage's document that a person should check, and counts the facts that it leaves out.
+func (p *Printer) review(stage report.Stage, review *journal.Review) {
+	const most = 30
+	doubts := review.Doubts()
+	p.doubts(review.Path, doubts[:min(len(doubts), most)])
 	if len(doubts) > most {
 		p.printf("  and %d more to check; see the report\n", len(doubts)-most)
 	}
 	for _, clause := range review.Unmet {
 		p.printf("  It lacks what the task asks: %s\n", Line(clause))
 	}
-	if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })); untold > 0 && review == stage.Review {
+	if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })); untold > 0 && review == stage.Review && facts.IsProse(review.Path) {
 		count := Count(untold, "source sentence")
 		if untold == journal.MostUnused {
 			count = "at least " + count
 		}
 		p.printf("  It leaves out %s; see the report\n", count)
 	}
-	for _, note := range review.Notes {
-		if stage.Item == "" {
-			p.printf("  %s\n", p.paint(faint, "Note: "+Line(note)))
-		}
+	if stage.Item == "" {
+		p.notes(review)
 	}
 }
 
@@ -103,14 +125,18 @@ func (p *Printer) stages(r report.Report) {
 		if stage.Item != "" && len(r.Stages) > mostListed && (stage.Status == journal.Passed || stage.Status == journal.Pending) {
 			continue
 		}
-		p.printf("%s: %s", Line(stage.Name), p.paint(stageStyles[stage.Status], string(stage.Status)))
-		if stage.Reason != "" {
-			p.printf(": %s", Line(stage.Reason))
-		} else if stage.Attempts > 0 {
-			p.printf(" after %s", Count(stage.Attempts, "attempt"))
-		}
-		p.printf("\n")
+		p.stage(stage)
 	}
 	p.printf("Outcome %s, verdict %s: %s, %d prompt and %d output tokens\n", r.Outcome,
 		p.paint(statusStyles[r.Verdict], string(r.Verdict)), Count(r.Usage.ModelCalls, "model call"), r.Usage.PromptTokens, r.Usage.OutputTokens)
+}
+
+func (p *Printer) stage(stage report.Stage) {
+	p.printf("%s: %s", Line(stage.Name), p.paint(stageStyles[stage.Status], string(stage.Status)))
+	if stage.Reason != "" {
+		p.printf(": %s", Line(stage.Reason))
+	} else if stage.Attempts > 0 {
+		p.printf(" after %s", Count(stage.Attempts, "attempt"))
+	}
+	p.printf("\n")
 }

@@ -1,0 +1,62 @@
+package repair
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/rules/dataformat"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+// valueOf returns the one plain value of a JSON document that a finding is about, with its path, or else nil.
+func (v *version) valueOf(f Finding) (path string, value *dataformat.Place) {
+	at, count := v.rangeOf(f), 0
+	facts.Places(v.path, v.text).Leaves(func(keys []string, leaf *dataformat.Place) {
+		if at.overlaps(span{leaf.Start, leaf.To}) && !strings.ContainsAny(v.text[leaf.From:leaf.From+1], "[{") {
+			if count++; count == 1 || leaf.Start == at.start {
+				path, value = strings.Join(keys, "."), leaf
+			}
+		}
+	})
+	if f.Unplaced || count == 0 || count > 1 && value.Start != at.start {
+		return "", nil
+	}
+	return path, value
+}
+
+// refill has the model give one value of a JSON document again. No other byte changes.
+// The model is not shown the finding's advice, which may quote a source, and which it would then copy.
+func (r *run) refill(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+	const format = `{"type":"object","properties":{"value":{"type":[%q,"null"]}},"required":["value"]}`
+	path, value := v.valueOf(f)
+	if value == nil || r.Prompt == nil {
+		return true
+	}
+	old, kind := v.text[value.From:value.To], "string"
+	if strings.ContainsAny(old[:1], "-0123456789") {
+		kind = "number"
+	} else if old == "true" || old == "false" {
+		kind = "boolean"
+	}
+	question := prompts.In(wording.IsChinese(r.Task)).Render("value", map[string]string{"Path": path, "Fault": f.Message})
+	messages := append(slices.Clip(r.Prompt), chat.Message{Role: "assistant", Content: prompt.Inert(v.text)}, chat.Message{Role: "user", Content: question})
+	for variation := range min(r.tries, 2) { // A model that has twice given no better value has none.
+		request := chat.Request{Messages: messages, Format: fmt.Appendf(nil, format, kind), MaxTokens: 2*prompt.Tokens(old) + 60, Exact: true, Variation: variation}
+		var answer struct{ Value json.RawMessage }
+		var next *version
+		if prompt.DecodeJSON(r.ask(ctx, "mend "+path, request).Text, &answer) == nil && answer.Value != nil {
+			own := span{value.From, value.To}
+			next = r.judge(ctx, v, edit{span: own, text: string(answer.Value), targets: []Finding{f}, byModel: true, around: span{value.Start, value.To}})
+		}
+		if !yield(next) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,56 @@
+package source
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/JohannesKaufmann/dom"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
+	tables "github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+)
+
+// readHTML leaves out what a reader would not see, and the menus. A page that is not UTF-8 is in the encoding that it declares.
+func readHTML(data []byte) (_ string, err error) {
+	if !utf8.Valid(data) {
+		encoding, _, _ := charset.DetermineEncoding(data, "")
+		if data, err = encoding.NewDecoder().Bytes(data); err != nil {
+			return "", fmt.Errorf("it is not in the encoding that it declares (%w); save it as UTF-8", err)
+		}
+	}
+	page, err := html.Parse(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	if err != nil {
+		return "", fmt.Errorf("it cannot be parsed (%w); save its text from a browser", err)
+	}
+	for _, node := range dom.AllNodes(page) {
+		simplify(node)
+	}
+	markdown, err := converter.NewConverter(converter.WithPlugins(
+		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)), strikethrough.NewStrikethroughPlugin(),
+		tables.NewTablePlugin(tables.WithHeaderPromotion(true), tables.WithSkipEmptyRows(true), tables.WithCellPaddingBehavior(tables.CellPaddingBehaviorMinimal)),
+	)).ConvertNode(page)
+	return strings.ReplaceAll(string(markdown), "&amp;", "&"), err
+}
+
+func simplify(node *html.Node) {
+	style := strings.ReplaceAll(strings.ToLower(dom.GetAttributeOr(node, "style", "")), " ", "")
+	_, isHidden := dom.GetAttribute(node, "hidden")
+	switch name := dom.NodeName(node); {
+	case isHidden, strings.Contains(style, "display:none"), name == "nav", name == "svg", name == "template":
+		dom.RemoveNode(node)
+	case name == "img":
+		dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: " " + dom.GetAttributeOr(node, "alt", "") + " "})
+	case name == "a" && !strings.HasPrefix(dom.GetAttributeOr(node, "href", ""), "http"): // Only a whole address tells a reader anything.
+		dom.UnwrapNode(node)
+	case name == "sup":
+		dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: raised(dom.CollectText(node))})
+	case name == "td", name == "th": // A table that only lays out a page is not kept as one, and its cells would run together.
+		node.AppendChild(&html.Node{Type: html.TextNode, Data: " "})
+	}
+}

@@ -1,0 +1,130 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/klippa-app/go-pdfium"
+	pdferrors "github.com/klippa-app/go-pdfium/errors"
+	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/klippa-app/go-pdfium/webassembly"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+const (
+	mostPages = 2000
+	// pdfMemory is in bytes, and pageTime is how long one page may take.
+	pdfMemory = 512 << 20
+	pageTime  = 20 * time.Second
+)
+
+// A pdfReader runs PDFium as WebAssembly, with no access to files. It compiles it for the first PDF, and reads one at a time.
+type pdfReader struct {
+	mu   sync.Mutex
+	pool pdfium.Pool
+	// stop ends PDFium's work, and the pool's use.
+	stop context.CancelFunc
+}
+
+func (r *pdfReader) start(cacheDir string) (err error) {
+	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+		WithMemoryLimitPages(pdfMemory >> 16).WithCloseOnContextDone(true)
+	if cacheDir != "" {
+		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(cacheDir, "pdf")); err == nil { // With no cache it only starts slowly.
+			config = config.WithCompilationCache(cache)
+		}
+	}
+	var ctx context.Context
+	ctx, r.stop = context.WithCancel(experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)))
+	r.pool, err = webassembly.Init(webassembly.Config{
+		Context: ctx, MaxTotal: 1, RuntimeConfig: config, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
+	})
+	return err
+}
+
+func (r *pdfReader) close() {
+	if r.pool != nil {
+		_ = r.pool.Close()
+		r.stop()
+		r.pool = nil
+	}
+}
+
+// read returns each page's text after a landmark. It refuses a file in which most pages have none.
+func (r *pdfReader) read(data []byte, cacheDir string, note func(string, ...any)) (string, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.pool == nil {
+		if err := r.start(cacheDir); err != nil {
+			return "", fmt.Errorf("the PDF reader cannot start: %w", err)
+		}
+	}
+	pages, err := r.pages(data)
+	if err != nil {
+		r.close()
+		return "", err
+	}
+	var blocks, empty []string
+	body := bodySize(pages)
+	for i, lines := range pages {
+		if n := len(lines); n > 0 && slices.Equal(lines[n-1].texts(), []string{fmt.Sprint(i + 1)}) { // It is the page's own number.
+			lines = lines[:n-1]
+		}
+		if blocks = append(append(blocks, facts.Landmark(fmt.Sprint("page ", i+1))), layOut(lines, body)...); len(lines) == 0 {
+			empty = append(empty, fmt.Sprint(i+1))
+		}
+	}
+	if 2*len(empty) > len(pages) {
+		return "", fmt.Errorf("%d of its %d pages have no text, so it is likely a scan; have its text recognised first, as with `ocrmypdf`", len(empty), len(pages))
+	} else if empty != nil {
+		note("these pages have no text, and are not read: %.200s", strings.Join(empty, ", "))
+	}
+	return joinBlocks(blocks), nil
+}
+
+func (r *pdfReader) pages(data []byte) (pages [][]line, _ error) {
+	instance, err := r.pool.GetInstance(time.Minute)
+	if err != nil {
+		return nil, err
+	}
+	defer instance.Close()
+	timer := time.AfterFunc(pageTime, r.stop)
+	defer timer.Stop()
+	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &data})
+	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
+		return nil, errors.New("it is encrypted; save a copy with no password, as with `qpdf --decrypt`")
+	} else if err != nil {
+		return nil, errors.New("it is not a PDF, or is damaged; open it, and save it again")
+	}
+	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
+	if err != nil || count.PageCount > mostPages {
+		return nil, fmt.Errorf("it has more pages than the limit of %d; split it", mostPages)
+	}
+	size := 0
+	for i := range count.PageCount {
+		timer.Reset(pageTime)
+		page, err := instance.GetPageTextStructured(&requests.GetPageTextStructured{
+			Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}},
+			Mode: requests.GetPageTextStructuredModeChars, CollectFontInformation: true,
+		})
+		if err != nil {
+			return nil, fmt.Errorf("page %d is damaged, or takes more than the limits of %d MiB and %v; export the file again, or save its text", i+1, pdfMemory>>20, pageTime)
+		} else if size += len(page.Chars); size > facts.MaxSize {
+			return nil, errTooMuchText
+		}
+		pages = append(pages, linesOf(page.Chars))
+	}
+	return pages, nil
+}

@@ -1,0 +1,23 @@
+package workspace
+
+import (
+	"path"
+	"strings"
+)
+
+// A run knows standard input and output as files of these names, each with an extension for its format.
+const (
+	Stdin  = "(stdin)"
+	Stdout = "(stdout)"
+)
+
+// IsPipe reports whether a name is that of [Stdin] or [Stdout], whichever is given.
+func IsPipe(name, pipe string) bool { return strings.TrimSuffix(name, path.Ext(name)) == pipe }
+
+// onDisk keeps standard output with the journal, so that its stage is resumed and reported as any other is.
+func onDisk(name string) string {
+	if IsPipe(name, Stdout) {
+		return path.Join(StateDir, name)
+	}
+	return name
+}

@@ -1,0 +1,155 @@
+package dataformat
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+const mostCells = 5_000_000
+
+// A record is a row that has some text.
+type record struct {
+	offset int
+	cells  []string
+}
+
+// readSeparated takes the separator that gives the widest header, since a spreadsheet chooses one by its language.
+func readSeparated(format, text string) (best Table, mistake *Mistake) {
+	separators, from := ",;\t", 0
+	if first := text[:lineEnd(text, 0)]; strings.HasPrefix(first, "sep=") && len(first) == len("sep=;\n") {
+		separators, from = first[len("sep="):len("sep=;")], len(first)
+	} else if format == "tsv" {
+		separators = "\t"
+	}
+	for i, separator := range separators {
+		records, unread := readRecords(text, from, separator, false)
+		table, misfit := tableOf(records, separator)
+		if i == 0 || len(table.Columns) > max(len(best.Columns), 1) {
+			best, mistake = table, cmp.Or(misfit, unread)
+		}
+	}
+	if mistake != nil {
+		return Table{}, mistake
+	}
+	return best, nil
+}
+
+// readRecords returns those before any mistake. It lets a quotation mark stand inside a cell that does not open with one.
+func readRecords(text string, from int, separator rune, isLenient bool) (records []record, _ *Mistake) {
+	reader := csv.NewReader(strings.NewReader(text[from:]))
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, isLenient
+	for {
+		offset := len(text) - len(strings.TrimLeft(text[from+int(reader.InputOffset()):], "\n"))
+		cells, err := reader.Read()
+		switch {
+		case errors.Is(err, io.EOF):
+			return records, nil
+		case errors.Is(err, csv.ErrBareQuote):
+			return readRecords(text, from, separator, true)
+		case err != nil:
+			return records, &Mistake{offset, "a quoted cell of this row is not closed", `Close it, and write each " inside it as ""`}
+		}
+		for i, cell := range cells {
+			cells[i] = strings.TrimSpace(cell)
+		}
+		if filled(cells) > 0 {
+			records = append(records, record{offset, cells})
+		}
+	}
+}
+
+func filled(cells []string) (n int) {
+	for _, cell := range cells {
+		if cell != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// withoutTitles leaves out the rows of one cell that stand above a header. A spreadsheet pads such a row to the table's width.
+func withoutTitles(records []record) []record {
+	header := slices.IndexFunc(records, func(r record) bool { return filled(r.cells) > 1 })
+	for i, r := range records[:max(header, 0)] {
+		first := slices.IndexFunc(records[header].cells, func(cell string) bool { return cell != "" })
+		if len(r.cells) == 1 || filled(r.cells[:min(first+1, len(r.cells))]) == 0 {
+			return records[i:]
+		}
+	}
+	return records[max(header, 0):]
+}
+
+// tableOf returns the columns even with a mistake. A first column with no name, as programs write an index, is called "index".
+func tableOf(records []record, separator rune) (table Table, _ *Mistake) {
+	const headerAdvice = "Name it in the header; or put a cell that holds the separator in double quotes; or delete any lines above the header"
+	if records = withoutTitles(records); len(records) == 0 {
+		return table, nil
+	}
+	header, known := records[0], map[string]bool{}
+	if header.cells[0] == "" && slices.ContainsFunc(records, func(r record) bool { return r.cells[0] != "" }) {
+		header.cells[0] = "index"
+	}
+	table.Columns = slices.DeleteFunc(slices.Clone(header.cells), func(name string) bool { return name == "" })
+	for _, name := range table.Columns {
+		if known[name] {
+			return table, &Mistake{header.offset, fmt.Sprintf("two columns are named %.60q", name), "Rename one"}
+		}
+		known[name] = true
+	}
+	if len(records)*len(table.Columns) > mostCells {
+		return table, &Mistake{0, "there are more cells than the limit of 5,000,000", "Split the file"}
+	}
+	for _, r := range records[1:] {
+		row := Row{Offset: r.offset, Cells: make(map[string]string, len(table.Columns))}
+		for i, cell := range r.cells {
+			if i < len(header.cells) && header.cells[i] != "" {
+				row.Cells[header.cells[i]] = cell
+			} else if cell != "" {
+				return table, &Mistake{r.offset, fmt.Sprintf("column %d of this row has a value, and no name in the header", i+1), headerAdvice}
+			}
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	table.typeCells(separator)
+	return table, nil
+}
+
+// number leaves out codes such as 007, and those with more digits than a number keeps.
+var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$`) })
+
+// typeCells gives each row its value. A column whose every cell is a number or empty has numbers and nil, and any other has text.
+func (t Table) typeCells(separator rune) {
+	decimal := func(cell string) string {
+		if separator == ';' {
+			return strings.Replace(cell, ",", ".", 1)
+		}
+		return cell
+	}
+	numeric := map[string]bool{}
+	for _, name := range t.Columns {
+		numeric[name] = slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cells[name] != "" }) &&
+			!slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cells[name] != "" && !number().MatchString(decimal(row.Cells[name])) })
+	}
+	for i, row := range t.Rows {
+		value := make(map[string]any, len(t.Columns))
+		for _, name := range t.Columns {
+			cell := row.Cells[name]
+			if !numeric[name] {
+				value[name] = cell
+			} else if whole, err := strconv.Atoi(cell); err == nil {
+				value[name] = whole
+			} else if value[name] = nil; cell != "" {
+				value[name], _ = strconv.ParseFloat(decimal(cell), 64)
+			}
+		}
+		t.Rows[i].Value = value
+	}
+}
