@@ -119,7 +119,9 @@ func (job OneOff) configuration(root, output string, outside func(file string) (
 		}
 		s.Checks = append(s.Checks, rule)
 	}
-	if job.Schema != "" {
+	if format := facts.Format(job.Output); job.Schema != "" && job.Output != "" && format != "json" && format != "yaml" && format != "toml" {
+		err = fmt.Errorf("%s cannot hold data that fits a schema; end its name with .json", job.Output)
+	} else if job.Schema != "" {
 		s.Checks, s.Grounding = append(s.Checks, map[string]any{"wasm": workflow.SchemaRule, "context": []string{nameOf(job.Schema)}}), workflow.Loose
 	}
 	var text strings.Builder

@@ -101,7 +101,10 @@ func (p *Planner) available(key Key, what, name string, read Reader) error {
 	} else if near, ok := suggest.Nearest(name, p.written); ok {
 		hint = fmt.Sprintf("did you mean %q?", near)
 	}
-	return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
+	if len(p.written) > 0 {
+		return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
+	}
+	return key.errorf("%s %s does not exist; %s", what, name, hint)
 }
 
 // A Reader returns a file's text, with Unix line ends. It fails on a file that the tree withholds.

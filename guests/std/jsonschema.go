@@ -52,6 +52,8 @@ func checkSchema(pass *sdk.Pass, doc *sdk.Document, args schemaArgs) (findings [
 	resolved, err := resolve(root)
 	if err != nil {
 		return nil, fmt.Errorf("the schema cannot be used: %w", err)
+	} else if len(root) > 0 && len(resolved.Schema().Extra) == len(root) {
+		return nil, errors.New(`the schema has no keyword, so anything would fit it; write it as {"type": "object", "properties": {"total": {"type": "number"}}}`)
 	}
 	err = resolved.Validate(value)
 	if err == nil {

@@ -122,13 +122,23 @@ func tableOf(records []record, separator rune) (table Table, _ *Mistake) {
 	return table, nil
 }
 
+// grouped matches a number with its thousands marked by commas, and in its group one with them marked by points.
+var grouped = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^-?[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d+)?|((?:\.\d{3})+,\d+))$`)
+})
+
 // number leaves out codes such as 007, and those with more digits than a number keeps.
 var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$`) })
 
 // typeCells gives each row its value. A column whose every cell is a number or empty has numbers and nil, and any other has text.
 func (t Table) typeCells(separator rune) {
 	decimal := func(cell string) string {
-		if separator == ';' {
+		switch match := grouped().FindStringSubmatch(cell); {
+		case match != nil && match[1] != "":
+			return strings.NewReplacer(".", "", ",", ".").Replace(cell)
+		case match != nil && (separator != ';' || strings.Contains(cell, ".")):
+			return strings.ReplaceAll(cell, ",", "")
+		case separator == ';':
 			return strings.Replace(cell, ",", ".", 1)
 		}
 		return cell
@@ -144,7 +154,7 @@ func (t Table) typeCells(separator rune) {
 			cell := row.Cells[name]
 			if !numeric[name] {
 				value[name] = cell
-			} else if whole, err := strconv.Atoi(cell); err == nil {
+			} else if whole, err := strconv.Atoi(decimal(cell)); err == nil {
 				value[name] = whole
 			} else if value[name] = nil; cell != "" {
 				value[name], _ = strconv.ParseFloat(decimal(cell), 64)

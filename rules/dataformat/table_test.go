@@ -34,6 +34,14 @@ func TestASpreadsheetsFileReadsAsACleanOne(t *testing.T) {
 	}
 }
 
+func TestThousandsMayBeMarked(t *testing.T) {
+	for _, text := range []string{"a,b\n\"1,200.50\",\"3,000\"\n", "a;b\n1.200,50;3.000,00\n"} {
+		if got := rowsOf("csv", text); got != `[{"a":1200.5,"b":3000}]` {
+			t.Errorf("%q: got %s", text, got)
+		}
+	}
+}
+
 func TestRowsThatCannotBeTrustedNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"a,b\n1,2\n1,2,3\n":     "line 3: column 3",

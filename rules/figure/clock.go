@@ -17,7 +17,7 @@ const (
 
 // clockTail matches what follows the hour. Its groups are the minutes after a colon or an h, the a or p of am or pm, and a Chinese ending with its minutes.
 var clockTail = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:[:：]| ?h ?)([0-5]\d)\b)?(?: ?([ap])(?:m\b|\.m\b\.?))?( ?点(?: ?([0-5]?\d\b|半)(?: ?分)?)?)?`)
+	return regexp.MustCompile(`^(?:(?:[:：]| ?h ?)([0-5]\d))?(?: ?([ap])(?:m\b|\.m\b\.?))?( ?点(?: ?([0-5]?\d\b|半)(?: ?分)?)?)?`)
 })
 
 // partOfDay matches the Chinese words before an hour. Its groups are those of the morning, and those after noon.
@@ -34,7 +34,7 @@ func (r reader) readClock(f *Figure, number float64) bool {
 	tail := clockTail().FindStringSubmatch(rest)
 	_, minutes, dotted := strings.Cut(f.digits, ".")
 	part := partOfDay().FindStringSubmatch(r.text[max(0, f.Start-len("上午 ")):f.Start])
-	if tail[0] == "" || dotted && (len(minutes) != 2 || tail[2] == "") || f.digits == "" && tail[2]+tail[4] == "" && part == nil {
+	if tail[0] == "" || tail[2]+tail[3] == "" && inWord(firstRune(rest[len(tail[0]):])) || dotted && (len(minutes) != 2 || tail[2] == "") || f.digits == "" && tail[2]+tail[4] == "" && part == nil {
 		return false
 	}
 	hour := int(number)

@@ -63,7 +63,7 @@ func (f Figure) Casual() bool { return f.digits == "" && !f.isTime && (f.Unit ==
 // All yields the figures of a text in order. Digits inside a name, as in x86, are none.
 func All(text string) iter.Seq[Figure] {
 	return func(yield func(Figure) bool) {
-		r := reader{text: text, lower: lowerASCII(text), previousEnd: -1}
+		r := reader{text: text, lower: normalized(text), previousEnd: -1}
 		previous := ' '
 		for at := 0; at < len(text); {
 			c, size := utf8.DecodeRuneInString(r.lower[at:])
@@ -83,7 +83,7 @@ func All(text string) iter.Seq[Figure] {
 	}
 }
 
-// A reader holds a text beside its lower case, which has the same offsets.
+// A reader holds a text beside its normal form, which has the same offsets.
 type reader struct {
 	text, lower string
 	previousEnd int
@@ -173,11 +173,14 @@ func (r reader) minusBefore(at int) int {
 	return -1
 }
 
-func lowerASCII(text string) string {
+// normalized returns a text in lower case, with slashes in a date such as 24.12.2024, whose points are no version's.
+func normalized(text string) string {
 	out := []byte(text)
 	for i, c := range out {
 		if 'A' <= c && c <= 'Z' {
 			out[i] = c + 'a' - 'A'
+		} else if '0' <= c && c <= '9' && !inWord(lastRune(text[:i])) && lastRune(text[:i]) != '.' {
+			copy(out[i:], strings.ReplaceAll(dottedDate().FindString(text[i:]), ".", "/"))
 		}
 	}
 	return string(out)

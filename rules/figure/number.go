@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -32,8 +33,21 @@ func scaleAt(text string) (scale float64, length int) {
 	return scale, length
 }
 
+var (
+	// decimalComma matches an amount whose comma can only be its point: 1.234,56 or 12,50 €.
+	decimalComma = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(\d{1,3}(?:\.\d{3})+,\d\d?)\b|(\d+,\d\d) ?(?:€|eur))`)
+	})
+	dottedDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-3]?\d\.[01]?\d\.(?:19|20)\d\d\b`) })
+)
+
 // digitsAt reads digits, with their points and less their thousands commas.
 func digitsAt(text string) (digits string, length int) {
+	if isDigit(firstRune(text)) {
+		if match := decimalComma().FindStringSubmatch(text); match != nil {
+			return strings.NewReplacer(".", "", ",", ".").Replace(match[1] + match[2]), len(match[1] + match[2])
+		}
+	}
 	var out []byte
 	for length < len(text) {
 		r, size := utf8.DecodeRuneInString(text[length:])
@@ -100,10 +114,12 @@ func chineseNumberAt(text string) (number float64, length int) {
 	for _, r := range text {
 		if _, unit := wordAt(text[length:], units()); unit > 0 || strings.HasPrefix(text[length:], "零下") {
 			break
-		} else if i := strings.IndexRune("零一二三四五六七八九两", r); i >= 0 && digit == 0 {
-			digit = []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 2}[i/3]
-		} else if i := strings.IndexRune("十百千", r); i >= 0 && (length > 0 || r == '十') {
-			total, digit = total+max(digit, 1)*[]int{10, 100, 1000}[i/3], 0
+		} else if i := strings.IndexRune("零一二三四五六七八九〇壹贰叁肆伍陆柒捌玖两", r); i >= 0 && digit == 0 {
+			if digit = i / 3 % 10; r == '两' {
+				digit = 2
+			}
+		} else if i := strings.IndexRune("十百千拾佰仟", r); i >= 0 && (length > 0 || r == '十') {
+			total, digit = total+max(digit, 1)*[]int{10, 100, 1000}[i/3%3], 0
 		} else {
 			break
 		}

@@ -57,7 +57,7 @@ func (t *text) readDates() {
 	}
 }
 
-func isDateMark(gap string) bool { return gap == "-" || gap == "/" }
+func isDateMark(gap string) bool { return gap == "-" || gap == "/" || gap == "." }
 
 // nameIn returns the index of the month or weekday that a word names, or -1. A short form, and one that is also a verb, needs a capital, and at the start a figure after it.
 func (t *text) nameIn(names []string, i int) int {

@@ -2,6 +2,7 @@ package grounding
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -47,8 +48,11 @@ func (c *comparison) supports(o occurrence, i int) bool {
 	case theirs.key != own.key || !theirs.figure.Supports(own.figure), c.letter(i) != "" && o.letter(o.index) != "" && c.letter(i) != o.letter(o.index):
 		return false
 	}
-	// A day with no month that can be read, as in "the 9th" or 9/3, may be of any.
-	isLooseDay := theirs.month == 0 && (!c.sources.speak(c.language) || theirs.end > theirs.figure.End || o.word(o.index+1) == "日" || o.word(o.index+1) == "号" || o.isInShortDate(o.index))
+	// A day with no month that can be read, as in "the 9th", may be of any.
+	isLooseDay := theirs.month == 0 && (!c.sources.speak(c.language) || theirs.end > theirs.figure.End || o.word(o.index+1) == "日" || o.word(o.index+1) == "号")
+	if own.month > 0 && theirs.month == 0 && o.isInShortDate(o.index) && o.hasBeside(o.index, own.month) {
+		return true
+	}
 	return own.month == 0 || own.month == theirs.month || isLooseDay
 }
 
@@ -63,6 +67,14 @@ func (t *text) letter(i int) string {
 // isInShortDate reports a number of a date such as 9/3 or 9.3.26.
 func (t *text) isInShortDate(i int) bool {
 	return isDateMark(t.gap(i)) && i > 0 || i+1 < len(t.tokens) && isDateMark(t.gap(i+1))
+}
+
+// hasBeside reports whether a number stands next to a token in a date such as 9/3, where either may be the month.
+func (t *text) hasBeside(i, number int) bool {
+	is := func(j int) bool {
+		return j >= 0 && j < len(t.tokens) && isDateMark(t.gap(max(i, j))) && t.tokens[j].figure.Value == strconv.Itoa(number)
+	}
+	return is(i-1) || is(i+1)
 }
 
 // isInCode reports digits that are joined to a word, as in v2.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/wording"
 )
 
 // A Kind is a way in which a sentence can depart from its sources.
@@ -152,15 +151,6 @@ func (c *comparison) run() Statement {
 
 // isData reports a line of JSON, YAML or front matter.
 func (c *comparison) isData() bool { return c.statement.Kind == facts.Field }
-
-var afterKey = wording.Pattern(`^[\w -]*"? *[:=](?:[^/]|$)`)
-
-// isValue reports whether a token is in a value of a data file, and not in a key.
-func (c *comparison) isValue(i int) bool {
-	const longestKey = 60
-	tok := c.tokens[i]
-	return c.isData() && (tok.figure.IsTime() || !afterKey().MatchString(c.plain[tok.end:min(len(c.plain), tok.end+longestKey)]))
-}
 
 // dropNumbering takes away the 2.1 that opens a heading. A year there is a fact.
 func (c *comparison) dropNumbering() {

@@ -95,6 +95,13 @@ func TestEachKindOfDeparture(t *testing.T) {
 		{"Ana leaves on Friday.", "We will miss you,\nGo well, Ana.", "Ana leaves on Friday for Leeds.", "names Leeds"},
 
 		{invoice, `o.json|{"ref": "INV-20931", "due": "2026-04-02", "total_due": 343, "from": "Brightline Supplies"}`, `o.json|{"ref": "INV-20931", "total_due": 999}`, "figures 999"},
+		{"Paid on 24.12.2024: 1.234,56 EUR.", `o.json|{"date": "2024-12-24", "total": 1234.56, "currency": "EUR"}`, `o.json|{"total": 1.234}`, "figures 1.234"},
+		{"Date: 03/04/2025", `o.json|{"uk": "2025-04-03", "us": "2025-03-04"}`, `o.json|{"date": "2025-04-04"}`, "dates"},
+		{"IBAN GB29 NWBK 6016 1331 9268 19", `o.json|{"iban": "GB29NWBK60161331926819"}`, `o.json|{"iban": "GB29NWBK6016133192681"}`, "names"},
+		{"Call (415) 555-0132 at 7:30pm.", `o.json|{"phone": "+14155550132", "at": "19:30"}`, `o.json|{"phone": "+14155550133"}`, "figures"},
+		{"Discount (£90.50). VAT 20%. VAT Reg. 12. Due £75.", `o.json|{"discount": -90.5, "vat_rate": 0.2, "in": "GBP"}`, `o.json|{"due": -75}`, "figures -75"},
+		{"姓名：王小明。合计（大写）壹万贰仟伍佰元整。", `o.json|{"承租人": "王小明", "金额（元）": 12500}`, `o.json|{"承租人": "王大明"}`, "values 王大明"},
+		{"销售方：上海明远办公用品有限公司", `o.json|{"卖方": "上海明远办公用品有限公司"}`, `o.json|{"销售方": "北京明远办公用品有限公司"}`, "values 北京"},
 		{invoice, "o.yaml|Supplier: Brightline Supplies\nline2: 343\n", "o.yaml|supplier: Acme Supplies\n", "names Acme Supplies"},
 		{"青鸟每秒可处理 12 万条消息，保留七个版本。客服时间为上午九点。", "Qingniao handles 120,000 messages, keeps 7 versions, and does not answer before 9 am.", "Qingniao handles 12,000 messages.", "figures 12,000"},
 		{"The lift of the block is shut from 8:30 on 12 May.", "L'ascenseur de la Tour est fermé le 12 mai à 8 h 30.", "L'ascenseur de la Tour est fermé le 14 mai.", "figures 14"},

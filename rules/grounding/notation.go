@@ -16,7 +16,7 @@ func (c *comparison) isRespelled(i int) bool {
 	tok, passages := c.tokens[i], c.statement.Nearest
 	if i > 0 && c.tokens[i-1].kind == wordToken && c.sources.words[c.word(i-1)+tok.word] { // They join it to its word, as in python3.
 		return true
-	} else if c.statement.IsForeign {
+	} else if c.statement.IsForeign || c.isData() { // These have no words by which to find their passage.
 		passages = c.sources.Passages[:min(len(c.sources.Passages), most)]
 	}
 	return tok.month == 0 && slices.ContainsFunc(passages, func(p *Passage) bool {
@@ -29,7 +29,8 @@ func (c *comparison) isRespelled(i int) bool {
 	})
 }
 
-// isSameAmount reports a figure in another unit, one whose unit the passage leaves to be understood, a percentage as a fraction, and a month as a number.
+// isSameAmount reports a figure in another unit, one whose unit the passage leaves to be understood, a percentage as a fraction, a month as a number,
+// and a negative amount that accounts put in brackets.
 func (c *comparison) isSameAmount(i int, o occurrence) bool {
 	own, theirs := c.tokens[i], o.tokens[o.index]
 	value, _ := own.amount()
@@ -40,6 +41,8 @@ func (c *comparison) isSameAmount(i int, o occurrence) bool {
 		return false
 	case own.figure.IsTime() && theirs.key != own.key:
 		return theirs.figure.Supports(own.figure)
+	case own.figure.Value == "-"+theirs.figure.Value:
+		return strings.HasSuffix(o.gap(o.index), "(") && strings.HasPrefix(o.plain[theirs.end:], ")")
 	case theirs.key == own.key && theirs.figure.Unit == "" && own.figure.Unit != "":
 		return own.figure.Unit == "times" || next == len(o.tokens) || o.tokens[next].kind != wordToken || o.tokens[next].key == ""
 	}

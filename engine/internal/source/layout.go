@@ -11,6 +11,7 @@ import (
 
 	"github.com/klippa-app/go-pdfium/responses"
 
+	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -32,6 +33,8 @@ const (
 	cellGap      = 1.0
 	paragraphGap = 1.7
 	headingSize  = 1.12
+	// narrowest is the least width of a column of text.
+	narrowest = 15
 )
 
 // linesOf takes a page's characters in reading order, with the spaces and line ends that PDFium has found.
@@ -54,6 +57,13 @@ func linesOf(chars []*responses.GetPageTextStructuredChar) (lines []line) {
 		size := at.Top - at.Bottom
 		if font := c.FontInformation; font != nil {
 			size = max(font.RenderedSize, size*0.8)
+		}
+		if n := len(lines); isNewLine && n > 0 && size > previous { // PDFium ends a line after a raised character.
+			cells := lines[n-1].cells
+			gap := at.Left - cells[len(cells)-1].right
+			if isNewLine = gap < 0 || gap > size || math.Abs(at.Bottom-lines[n-1].top) > size/2; !isNewLine && gap > size/5 {
+				space = " "
+			}
 		}
 		if isNewLine {
 			lines = append(lines, line{size: size, top: at.Bottom})
@@ -93,25 +103,27 @@ func bodySize(pages [][]line) float64 {
 
 var (
 	bullet   = wording.Pattern(`^(?:[•◦▪■●○‣\x{f0a7}\x{f0b7}] ?|[-–*] )`)
-	numbered = wording.Pattern(`^\d{1,3}[.)] `)
+	numbered = wording.Pattern(`^(?:\d{1,3}[.)] |\d{1,2}\.\d{0,2} ?\p{Lu}\p{Ll}|第[一二三四五六七八九十]+[条章])`)
 )
 
 // layOut returns a page's headings, paragraphs, list items and tables.
 func layOut(lines []line, body float64) (blocks []string) {
 	for i := 0; i < len(lines); i++ {
 		l := lines[i]
-		if rows := tableAt(lines[i:]); rows != nil {
-			blocks, i = append(blocks, table(rows)), i+len(rows)-1
+		if rows, used := tableAt(lines[i:]); rows != nil {
+			blocks, i = append(blocks, table(rows)), i+used-1
 			continue
 		}
 		text := bullet().ReplaceAllString(strings.Join(l.texts(), " "), "- ")
 		switch isItem := strings.HasPrefix(text, "- ") || numbered().MatchString(text); {
 		case i > 0 && !isItem && l.goesOnFrom(lines[i-1]) && !strings.HasPrefix(blocks[len(blocks)-1], "|"):
-			if last := &blocks[len(blocks)-1]; lines[i-1].isFull(l) {
+			if last := &blocks[len(blocks)-1]; lines[i-1].isFull(l) && !facts.OpensWithLabel(text) {
 				*last = joinLines(*last, text)
 			} else {
 				*last += "\n" + text
 			}
+		case i > 0 && !isItem && l.opensColumnAfter(lines[i-1]) && !wording.IsEnded(blocks[len(blocks)-1]) && !strings.HasPrefix(blocks[len(blocks)-1], "|"):
+			blocks[len(blocks)-1] = joinLines(blocks[len(blocks)-1], text)
 		case l.size > body*headingSize*headingSize*headingSize:
 			blocks = append(blocks, "# "+text)
 		case l.size > body*headingSize:
@@ -128,45 +140,63 @@ func (l line) goesOnFrom(above line) bool {
 	return drop > 0 && drop < paragraphGap*l.size && math.Abs(l.size-above.size) < l.size*(headingSize-1)
 }
 
+// opensColumnAfter reports a line of the same size that stands above a full one before it, and to its right.
+func (l line) opensColumnAfter(before line) bool {
+	right := before.cells[len(before.cells)-1].right
+	return l.top-before.bottom > l.size && l.cells[0].left > right && right-before.cells[0].left > narrowest*l.size && math.Abs(l.size-before.size) < l.size*(headingSize-1)
+}
+
 // isFull reports whether a line was wrapped onto the next, and not ended short as one of an address is.
 func (l line) isFull(next line) bool {
-	const narrowest = 15 // This is in heights of a letter.
 	right := l.cells[len(l.cells)-1].right
 	return right-l.cells[0].left > narrowest*l.size && right > next.cells[len(next.cells)-1].right-narrowest*l.size/2
 }
 
-// tableAt returns the rows of a table that starts at the first line, or nil. Each cell of a row stands under one of the header's.
-func tableAt(lines []line) [][]string {
+// tableAt returns the rows of a table that starts at the first line, or nil, and how many lines they take.
+// A page gives a row's cells from left to right, so a line that goes on in the same column or a later one belongs to the row in hand.
+func tableAt(lines []line) (rows [][]string, used int) {
 	header := lines[0]
 	if text := strings.Join(header.texts(), " "); len(header.cells) < 2 || bullet().MatchString(text) || numbered().MatchString(text) {
-		return nil
+		return nil, 0
 	}
-	rows := [][]string{header.texts()}
-	for _, l := range lines[1:] {
-		row, ok := l.under(header)
-		if !ok {
+	rows = [][]string{header.texts()}
+	whole, last, lowest := 1, len(header.cells), header.bottom
+	for i, l := range lines[1:] {
+		columns := l.under(header)
+		if columns == nil {
 			break
 		}
-		rows = append(rows, row)
+		if goesOn := slices.Equal(columns, []int{last}) && l.goesOnFrom(lines[i]) || columns[0] > last && l.top > lowest-l.size/2; !goesOn {
+			if whole < len(rows) {
+				break
+			}
+			rows = append(rows, make([]string, len(header.cells)))
+		}
+		row := rows[len(rows)-1]
+		for j, column := range columns {
+			row[column] = joinLines(row[column], l.cells[j].text)
+		}
+		if last, lowest = columns[len(columns)-1], min(lowest, l.bottom); len(slices.DeleteFunc(slices.Clone(row), func(text string) bool { return text == "" })) > 1 {
+			whole, used = len(rows), i+2
+		}
 	}
-	if len(rows) < 2 {
-		return nil
+	if whole < 2 {
+		return nil, 0
 	}
-	return rows
+	return rows[:whole], used
 }
 
-// under returns a line's cells by the columns of a header, with none for a column that it leaves empty.
-func (l line) under(header line) (row []string, ok bool) {
-	if len(l.cells) == len(header.cells) || len(l.cells) < 2 {
-		return l.texts(), len(l.cells) > 1
-	}
-	row = make([]string, len(header.cells))
-	for _, c := range l.cells {
-		column := slices.IndexFunc(header.cells, func(h cell) bool { return h.left < c.right && c.left < h.right })
-		if column < 0 || row[column] != "" {
-			return nil, false
+// under returns the column of a header that each of a line's cells stands in, or nil if one stands in none.
+func (l line) under(header line) (columns []int) {
+	for i, c := range l.cells {
+		overlap := func(h cell) float64 { return min(h.right, c.right) - max(h.left, c.left) }
+		column := slices.Index(header.cells, slices.MaxFunc(header.cells, func(a, b cell) int { return cmp.Compare(overlap(a), overlap(b)) }))
+		if len(l.cells) == len(header.cells) {
+			column = i
+		} else if slices.Contains(columns, column) || slices.ContainsFunc(header.cells, func(h cell) bool { return h != header.cells[column] && overlap(h) > 0 }) {
+			return nil
 		}
-		row[column] = c.text
+		columns = append(columns, column)
 	}
-	return row, true
+	return columns
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -13,8 +14,10 @@ import (
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/enums"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/klippa-app/go-pdfium/responses"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -115,16 +118,43 @@ func (r *pdfReader) pages(data []byte) (pages [][]line, _ error) {
 	size := 0
 	for i := range count.PageCount {
 		timer.Reset(pageTime)
-		page, err := instance.GetPageTextStructured(&requests.GetPageTextStructured{
-			Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}},
-			Mode: requests.GetPageTextStructuredModeChars, CollectFontInformation: true,
-		})
+		chars, err := uprightChars(instance, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
 		if err != nil {
 			return nil, fmt.Errorf("page %d is damaged, or takes more than the limits of %d MiB and %v; export the file again, or save its text", i+1, pdfMemory>>20, pageTime)
-		} else if size += len(page.Chars); size > facts.MaxSize {
+		} else if size += len(chars); size > facts.MaxSize {
 			return nil, errTooMuchText
 		}
-		pages = append(pages, linesOf(page.Chars))
+		pages = append(pages, linesOf(chars))
 	}
 	return pages, nil
+}
+
+// uprightChars returns a page's characters as they stand when it is turned so that most are upright. PDFium's order depends on that turn.
+func uprightChars(instance pdfium.Pdfium, page requests.Page) ([]*responses.GetPageTextStructuredChar, error) {
+	request := &requests.GetPageTextStructured{Page: page, Mode: requests.GetPageTextStructuredModeChars, CollectFontInformation: true}
+	text, err := instance.GetPageTextStructured(request)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int, 4) // These count the characters by the quarter turns, clockwise, that they need.
+	for _, c := range text.Chars {
+		counts[-int(math.Round(c.Angle/(math.Pi/2)))&3]++
+	}
+	turns := slices.Index(counts, slices.Max(counts))
+	if now, err := instance.FPDFPage_GetRotation(&requests.FPDFPage_GetRotation{Page: page}); err != nil {
+		return nil, err
+	} else if int(now.PageRotation) != turns {
+		if _, err := instance.FPDFPage_SetRotation(&requests.FPDFPage_SetRotation{Page: page, Rotate: enums.FPDF_PAGE_ROTATION(turns)}); err != nil {
+			return nil, err
+		} else if text, err = instance.GetPageTextStructured(request); err != nil {
+			return nil, err
+		}
+	}
+	for range turns {
+		for _, c := range text.Chars {
+			at := &c.PointPosition
+			at.Left, at.Right, at.Top, at.Bottom = at.Bottom, at.Top, -at.Left, -at.Right
+		}
+	}
+	return text.Chars, nil
 }

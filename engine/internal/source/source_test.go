@@ -82,9 +82,23 @@ func TestOnlyWhatAReaderSeesIsRead(t *testing.T) {
 	}
 	expect(t, "a.docx", wordFile("<w:p>"+run("", "It is ")+"<w:del>"+run("", "9")+"</w:del><w:ins>"+run("", "12")+"</w:ins>"+
 		run(`<w:vertAlign w:val="superscript"/>`, "3")+run("<w:vanish/>", "secret")+"</w:p>"), []string{"It is 12^3\n"})
+	expect(t, "b.docx", wordFile("<w:p>"+run("", "It is ")+run("<w:strike/>", "£5")+run("<w:strike/>", "00 ")+run("", "£450")+"</w:p>"), []string{"It is ~~£500~~ £450\n"})
 	expect(t, "a.HTM", `<style>p{margin:0}</style><nav>Home</nav><p hidden>secret<p style="display: none">secret<p><a href="/x">Tea</a> is hot.<script>track()</script>`+
 		`<table role="presentation"><tr><td>Total<td>12</table>`, []string{"Tea is hot.", "Total 12"}, "margin", "Home", "secret", "track", "/x")
 	expect(t, "gbk.html", "<meta charset=gbk><p>\xc2\xcc\xb2\xe8", []string{"绿茶"})
+}
+
+func TestAPagesLayout(t *testing.T) {
+	lines := pdfFile("The first line) Tj 0 -14 Td (The second line")
+	expect(t, "turned.pdf", strings.Replace(lines, "/MediaBox", "/Rotate 90/MediaBox", 1), []string{"The first line\nThe second line"})
+	expect(t, "landscape.pdf", strings.Replace(lines, "72 720 Td", "0 1 -1 0 72 72 Tm", 1), []string{"The first line\nThe second line"})
+	expect(t, "wrapped.pdf", pdfFile("Item) Tj 200 0 Td (Cost) Tj -200 -20 Td (Fitted) Tj 0 -14 Td (wardrobe) Tj 200 14 Td (12) Tj -200 -34 Td (Shelf) Tj 200 0 Td (3) Tj -200 -30 Td (Thanks."),
+		[]string{"| Fitted wardrobe | 12 |\n| Shelf | 3 |\n\nThanks."})
+}
+
+func TestOneSpeakersCuesAreJoined(t *testing.T) {
+	expect(t, "teams.vtt", "WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ann>The budget is</v>\n\n00:03.000 --> 00:05.000\n<v Ann>£12.</v>\n", []string{"Ann: The budget is £12."})
+	expect(t, "zh.srt", "00:00:01,000 --> 00:00:03,000\n我不同意\n\n00:00:03,000 --> 00:00:05,000\n涨价的事下周再说\n", []string{"我不同意 涨价"})
 }
 
 func TestEmail(t *testing.T) {

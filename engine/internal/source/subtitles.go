@@ -32,8 +32,9 @@ func readSubtitles(text string) (string, error) {
 		return "", errors.New("it has no cue, such as 00:00:01,000 --> 00:00:04,000; if it is plain text, give its name the extension .txt")
 	}
 	var blocks []string
-	previous := ""
+	previous, speaker := "", ""
 	for _, c := range cues {
+		isNewCue := true
 		for line := range strings.Lines(c[2]) {
 			line = squeeze(html.UnescapeString(cueTag().ReplaceAllString(voice().ReplaceAllString(line, "$1: "), "")))
 			if line == "" || line == previous { // Rolling captions show each line twice.
@@ -41,11 +42,21 @@ func readSubtitles(text string) (string, error) {
 			}
 			previous = line
 			last := len(blocks) - 1
-			if last < 0 || wording.IsEnded(blocks[last]) || len(blocks[last]) > longestSpeech || facts.OpensWithLabel(line) || strings.HasPrefix(line, "- ") {
+			isOpen := last >= 0 && !wording.IsEnded(blocks[last]) && len(blocks[last]) <= longestSpeech
+			if rest, isSame := strings.CutPrefix(line, speaker+": "); isSame && isOpen {
+				line = rest
+			} else if facts.OpensWithLabel(line) {
+				speaker, _, _ = strings.Cut(line, ": ")
+			}
+			switch {
+			case !isOpen || facts.OpensWithLabel(line) || strings.HasPrefix(line, "- "):
 				blocks = append(blocks, facts.Landmark("at "+c[1]), strings.TrimPrefix(line, "- "))
-			} else {
+			case isNewCue: // Chinese captions have no commas, and a cue's end stands for one.
+				blocks[last] += " " + line
+			default:
 				blocks[last] = joinLines(blocks[last], line)
 			}
+			isNewCue = false
 		}
 	}
 	return strings.Join(blocks, "\n\n"), nil

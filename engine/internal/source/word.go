@@ -113,9 +113,14 @@ func (w *word) part(name string) *element {
 
 // isUnseen reports deleted and hidden text, and a second form of the same content.
 func (e *element) isUnseen() bool {
-	hidden := e.find("rPr", "vanish")
 	return slices.Contains([]string{"del", "moveFrom", "Fallback", "pPr", "rt"}, e.XMLName.Local) || e.find("trPr", "del") != nil ||
-		hidden != nil && hidden.attr("val") != "0" && hidden.attr("val") != "false"
+		e.has("vanish")
+}
+
+// has reports whether a run has a property switched on.
+func (e *element) has(name string) bool {
+	property := e.find("rPr", name)
+	return property != nil && property.attr("val") != "0" && property.attr("val") != "false"
 }
 
 // each calls a function for the outermost elements of some names that a reader sees.
@@ -133,16 +138,23 @@ func (e *element) each(visit func(*element), names ...string) {
 
 func (w *word) blocks(parent *element) (blocks []string) {
 	outer := w.aside
+	var waiting []string // An aside waits for the end of a list, which it would break.
 	parent.each(func(e *element) {
+		var block string
 		if w.aside = nil; e.XMLName.Local == "tbl" {
-			blocks = append(blocks, w.table(e))
+			block = w.table(e)
 		} else if text := strings.TrimSpace(w.text(e)); text != "" {
-			blocks = append(blocks, w.marker(e.find("pPr"))+text)
+			block = w.marker(e.find("pPr")) + strings.ReplaceAll(text, "~~~~", "")
 		}
-		blocks = append(blocks, w.aside...)
+		if block != "" && !listItem().MatchString(block) {
+			blocks, waiting = append(blocks, waiting...), nil
+		}
+		if waiting = append(waiting, w.aside...); block != "" {
+			blocks = append(blocks, block)
+		}
 	}, "p", "tbl")
 	w.aside = outer
-	return blocks
+	return append(blocks, waiting...)
 }
 
 func (w *word) table(e *element) string {
@@ -170,7 +182,12 @@ func (w *word) text(parent *element) string {
 			if e.find("rPr", "vertAlign").attr("val") == "superscript" {
 				text = raised(text)
 			}
+			if words := strings.TrimSpace(text); words != "" && (e.has("strike") || e.has("dstrike")) {
+				text = strings.Replace(text, words, "~~"+words+"~~", 1)
+			}
 			out.WriteString(text)
+		case "sup":
+			out.WriteString(raised(w.text(e)))
 		case "hyperlink":
 			text := w.text(e)
 			if address := w.links[e.attr("id")].attr("Target"); strings.HasPrefix(address, "http") && address != text {
@@ -183,12 +200,13 @@ func (w *word) text(parent *element) string {
 			notes := map[bool]map[string]*element{true: w.footnotes, false: w.endnotes}[name == "footnoteReference"]
 			if note := notes[e.attr("id")]; note != nil {
 				delete(notes, e.attr("id")) // A note that refers to itself would never end.
-				w.aside = append(w.aside, w.blocks(note)...)
+				text := strings.Join(w.blocks(note), " ")
+				w.aside = append(w.aside, "> "+text)
 			}
 		default:
 			out.WriteString(map[string]string{"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}[name])
 		}
-	}, "r", "t", "tab", "br", "cr", "noBreakHyphen", "hyperlink", "txbxContent", "footnoteReference", "endnoteReference")
+	}, "r", "t", "tab", "br", "cr", "noBreakHyphen", "sup", "hyperlink", "txbxContent", "footnoteReference", "endnoteReference")
 	return out.String()
 }
 
