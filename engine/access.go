@@ -82,20 +82,14 @@ type writer struct {
 
 // encode returns a model's text in the encoding and with the line ends that the file has now.
 func (w writer) encode(name, text string) []byte {
-	old, err := w.Workspace.ReadFile(name)
-	if err != nil {
-		return []byte(text)
-	}
-	was, _, err := w.Encoding.Decode(old)
-	if err != nil {
-		return []byte(text)
-	}
-	if 2*strings.Count(was, "\r\n") > strings.Count(was, "\n") {
+	old, _ := w.Workspace.ReadFile(name) // A new file is like an empty one.
+	encoding := w.Encoding.Of(name)
+	if was, _ := encoding.Decode(old); 2*strings.Count(was, "\r\n") > strings.Count(was, "\n") {
 		text = strings.ReplaceAll(facts.UnixLines(text), "\n", "\r\n")
 	}
-	data, err := w.Encoding.Encode(strings.TrimPrefix(text, "\ufeff"), old)
+	data, err := encoding.Encode(strings.TrimPrefix(text, facts.ByteOrderMark), old)
 	if err != nil {
-		return []byte(text)
+		return w.Encoding.Bytes(name, text)
 	}
 	return data
 }

@@ -27,7 +27,9 @@ type Brief struct {
 	Schema json.RawMessage
 
 	quotedRow string
-	digests   map[journal.Role]map[string]string
+	// filledSkills has the text of each skill that a variable was put into.
+	filledSkills []string
+	digests      map[journal.Role]map[string]string
 	// sources are the references whole.
 	sources     []workflow.File
 	withholding withholding
@@ -74,6 +76,9 @@ func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	read(journal.Skill, func(tree *rules.Tree) error {
 		for _, file := range stage.Skills {
 			skill, err := workflow.ReadSkill(tree, file, stage.Vars)
+			if unfilled, _ := workflow.ReadSkill(tree, file, nil); unfilled.Text != skill.Text {
+				b.filledSkills = append(b.filledSkills, skill.Text)
+			}
 			b.Skills = append(b.Skills, skill)
 			if err != nil {
 				return err
@@ -112,7 +117,7 @@ func (v view) references(tree *rules.Tree, globs []string, stage *workflow.Stage
 
 // digest stands for all that the model is told, beside the bytes of its inputs.
 func (b Brief) digest(stage *workflow.Stage) string {
-	texts := []string{b.Task, b.Within}
+	texts := append([]string{b.Task, b.Within}, b.filledSkills...)
 	for _, file := range slices.Concat(b.sources, b.Outline.Templates) {
 		if !rules.Covers(stage.Writable(), file.Path) {
 			texts = append(texts, file.Values...)

@@ -163,7 +163,7 @@ func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (s
 	if count := strings.Count(text, old); count != 1 || old == "" || strings.Contains(replacement, "\x00") {
 		return "", refuse("old occurs %d times in %s, and must occur once; copy it exactly, with enough of the text around it", count, name)
 	}
-	data, err = tree.Encoding().Encode(strings.Replace(text, old, replacement, 1), data)
+	data, err = tree.Encodings().Of(name).Encode(strings.Replace(text, old, replacement, 1), data)
 	if err != nil {
 		return "", refusal{err}
 	}

@@ -66,13 +66,13 @@ func unreadable(rule, name string, err error) rules.Result {
 	return result
 }
 
-// isLeftOver reports whether a stage that is being done again still has a file as its earlier run wrote it.
+// isLeftOver reports whether a stage that is being done again still has a file as its earlier run wrote it, or as a person had edited that by the start.
 func (s scope) isLeftOver(tree *rules.Tree, name string) bool {
 	if s.Delegated || s.record.Start == nil || s.record.Start.Failures != nil {
 		return false
 	}
 	_, isOwn := s.original(tree, name)
-	return isOwn
+	return isOwn || s.record.Start.Stale[name] == tree.FileDigest(name)
 }
 
 // checkOutline fails each section of the outline that is empty, or that the template has and the output lacks. The gate's own rules report any other that is missing.

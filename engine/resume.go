@@ -58,8 +58,10 @@ func (r *resumer) start(ctx context.Context) error {
 		}
 	case ended:
 		r.why = r.gateChange(r.Stage, tree)
-		r.reused = r.why == "" && r.settled()
-		if r.reused {
+		if r.why == "" && r.settled() && !r.stillPasses(ctx) {
+			r.why = "its gate no longer passes"
+		}
+		if r.reused = r.why == "" && r.settled(); r.reused {
 			r.tell(r.reuseNote())
 			return nil
 		} else if r.Mode != "" && r.gaveUp(tree) && !isEdited(end.Review) {
@@ -99,6 +101,12 @@ func (r *resumer) settled() bool {
 	return (end.Status == journal.Passed || end.Status == journal.Waiting) && rules.Verdict(end.Gate.Results) != rules.Incomplete
 }
 
+// stillPasses runs again the rules that need no model. A program may read what no record shows, and a journal may have come with the project.
+func (r *resumer) stillPasses(ctx context.Context) bool {
+	results, err := r.gate.check(ctx, r.gateTree(), slices.DeleteFunc(slices.Clone(r.Checks), func(rule *rules.Rule) bool { return rules.Asks([]*rules.Rule{rule}) }))
+	return err == nil && rules.Verdict(results) == rules.Pass
+}
+
 // gaveUp reports that the attempts ran out, and that a check of the same files could not tell more.
 func (r *resumer) gaveUp(tree *rules.Tree) bool {
 	end := r.record.End
@@ -130,7 +138,7 @@ func (r *resumer) checkAsItIs(ctx context.Context) error {
 	var err error
 	if r.Mode != "" && r.Mode != workflow.Tools && r.tree().FileDigest(r.Outputs[0]) != "" {
 		draft, err = r.tree().ReadFile(r.Outputs[0])
-		text, _ := r.text(draft) // The gate reports a file that cannot be read.
+		text, _ := r.text(r.Outputs[0], draft) // The gate reports a file that cannot be read.
 		review, *r.gate.edits = r.carryReview(r.Outputs[0], text, rules.Digest(draft))
 	}
 	a, judgeErr := r.judge(ctx, number, nil)
@@ -156,7 +164,9 @@ func (r *resumer) begin(from *attempt) (err error) {
 	for _, role := range slices.Sorted(maps.Keys(r.brief.digests)) {
 		start.Inputs = append(start.Inputs, r.inputs(role, time.Now(), r.brief.digests[role])...)
 	}
-	if from != nil {
+	if from == nil {
+		start.Stale = r.writtenBefore()
+	} else {
 		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(result rules.Result) bool { return !result.Blocks() })
 		start.Opened, start.Wrote, start.Shared = r.record.Opened, r.record.Wrote, r.record.Shared
 		if from.draft != nil {
@@ -173,6 +183,18 @@ func (r *resumer) begin(from *attempt) (err error) {
 	return r.resume()
 }
 
+// writtenBefore returns the digests that the outputs have now, of those which the stage has written in an earlier run.
+func (r *resumer) writtenBefore() map[string]string {
+	tree, digests := r.gateTree(), map[string]string{}
+	names, _ := tree.Glob(r.Outputs...) // The gate reports a folder that cannot be listed.
+	for _, name := range names {
+		if slices.ContainsFunc(r.journal.WritesTo(name), func(write journal.Written) bool { return write.Stage == r.Name }) {
+			digests[name] = tree.FileDigest(name)
+		}
+	}
+	return digests
+}
+
 // resume takes up the work from the stage's start. A driver then retraces its
 // steps, and the journal answers each call that it has seen.
 func (r *resumer) resume() error {
@@ -186,7 +208,7 @@ func (r *resumer) resume() error {
 	}
 	data, err := r.journal.Kept(start.Draft)
 	if err == nil {
-		r.draft, err = r.text(data)
+		r.draft, err = r.text(r.Outputs[0], data)
 	}
 	*r.gate.edits, r.first = Edits{start.Edits, start.Removed}, start.Draft
 	if r.best == nil {
@@ -206,7 +228,7 @@ func (r *resumer) restoreReferences() error {
 		if then := r.record.Start.Inputs[i].SHA256; then != r.brief.digests[journal.Reference][file.Path] && slices.Contains(r.record.Wrote, file.Path) {
 			data, err := r.journal.Kept(then)
 			if err == nil {
-				file.Text, err = r.text(data)
+				file.Text, err = r.text(file.Path, data)
 			}
 			file.Text = r.Vars.Fill(file.Text)
 			if err != nil {

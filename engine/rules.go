@@ -72,7 +72,7 @@ func (run ruleRunner) check(ctx context.Context, tree *rules.Tree, list []*rules
 // try runs the gate on a draft of a file, without writing it.
 func (run ruleRunner) try(ctx context.Context, output, draft string, judged bool) ([]rules.Result, error) {
 	tree := run.gateTree().Withhold(func(name string) bool { return name != output && run.isPrivate(name) })
-	tree.Put(output, []byte(draft))
+	tree.Put(output, run.Encoding.Bytes(output, draft))
 	results, err := run.check(ctx, tree, slices.DeleteFunc(slices.Clone(run.Checks), func(rule *rules.Rule) bool {
 		return slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{rule}), func(r *rules.Rule) bool { return r.Ask != "" && !judged || len(r.Command) > 0 })
 	}))

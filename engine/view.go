@@ -20,9 +20,9 @@ type Project struct {
 	Workspace *workspace.Workspace
 	// Links says how the rules resolve links.
 	Links rules.Links
-	// Exclude has globs of the files that no rule reads, unless a stage writes them. Encoding is that of files that are not Unicode.
+	// Exclude has globs of the files that no rule reads, unless a stage writes them.
 	Exclude  []string
-	Encoding facts.Encoding
+	Encoding rules.Encodings
 	// Hidden are files that no stage or rule sees, such as the report.
 	Hidden []string
 	// Untrusted are globs of further files whose comments may not switch a rule off. What the plan's stages may write never can.
@@ -62,7 +62,7 @@ func (v view) files() *rules.Tree {
 	isHidden := func(name string) bool {
 		return slices.Contains(v.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
 	}
-	return rules.NewTree(v.Workspace.Without(isHidden), v.Links).DecodeAs(v.Encoding, nil).Withhold(v.isPrivate).Convert(v.Convert).Supply(v.Supplied)
+	return rules.NewTree(v.Workspace.Without(isHidden), v.Links).DecodeAs(v.Encoding).Withhold(v.isPrivate).Convert(v.Convert).Supply(v.Supplied)
 }
 
 // tree is like files, and remembers what it is asked.
@@ -140,7 +140,7 @@ func (v view) isBeyondShard(position int) bool {
 }
 
 // text decodes a file, and gives it Unix line ends.
-func (v view) text(data []byte) (string, error) {
-	text, _, err := v.Encoding.Decode(data)
+func (v view) text(name string, data []byte) (string, error) {
+	text, err := v.Encoding.Of(name).Decode(data)
 	return facts.UnixLines(text), err
 }

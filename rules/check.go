@@ -30,6 +30,8 @@ type Options struct {
 	Hide func(result *Result, prints []Fingerprint)
 	// Untrusted are globs of the files whose comments may not switch a rule off.
 	Untrusted []string
+	// Known, if it is not nil, names all the rules that there are. A comment that switches none off is then noted.
+	Known []string
 	// Gating runs an error rule even if a rule that it needs has warned, so that a worse document cannot pass by skipping it.
 	Gating bool
 	// Unabridged lists every finding, where a module's would end at 1,000 for a file.
@@ -47,11 +49,7 @@ type Options struct {
 // Check runs rules, and those that they need, and returns the results by path
 // and then by rule. An error means that nothing could be checked, or that ctx ended.
 func Check(ctx context.Context, tree *Tree, rules []*Rule, options Options) ([]Result, error) {
-	return (&check{Options: options, tree: tree}).all(ctx, rules)
-}
-
-func (c *check) all(ctx context.Context, rules []*Rule) ([]Result, error) {
-	c.outcomes = map[*Rule]map[string]outcome{}
+	c := &check{Options: options, tree: tree, outcomes: map[*Rule]map[string]outcome{}}
 	if len(c.Paths) == 0 {
 		c.Paths = []string{"."}
 	}
@@ -83,8 +81,6 @@ type check struct {
 	// files has those that each rule is to read.
 	files    map[*Rule][]string
 	isNeeded map[*Rule]bool
-	// noteReads, if it is not nil, is told what each expression has read.
-	noteReads func(*Rule, *api.Document, *ruleWorkspace)
 	// outcomes are those of the earlier waves, by path.
 	outcomes map[*Rule]map[string]outcome
 }
@@ -205,6 +201,9 @@ func (c *check) factsOf(rules []*boundRule) []string {
 	for _, r := range rules {
 		if wanted = append(wanted, r.facts...); c.tree.store != nil && r.readsLinks() {
 			wanted = append(wanted, "links", "images")
+		}
+		if len(r.Language) > 0 {
+			wanted = append(wanted, "meta", "prose")
 		}
 	}
 	if c.tree.store != nil {

@@ -25,7 +25,7 @@ type Rule struct {
 	Demands exprrule.Demands
 
 	checker             api.Checker
-	when                *api.Checker
+	when, ignore        *api.Checker
 	message, suggestion *exprrule.Template
 	needs               []*Rule
 	facts               []string
@@ -128,7 +128,7 @@ func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 		{"files", func(r *Rule) error { return validGlobs(r.Files) }},
 		{"exclude", func(r *Rule) error { return validGlobs(r.Exclude) }},
 		{"context", func(r *Rule) error { return validGlobs(r.Context) }},
-		{"when", compileWhen},
+		{"when", compileWhen}, {"ignore", compileIgnore}, {"language", checkLanguages},
 		{"message", func(r *Rule) error { return r.compileTemplate(r.Message, &r.message) }},
 		{"suggestion", func(r *Rule) error { return r.compileTemplate(r.Suggestion, &r.suggestion) }},
 	}
@@ -175,7 +175,9 @@ func inherit(r *Rule) error {
 		}
 		args[key] = value
 	}
-	r.Expr, r.Ask, r.Args = base.Expr, base.Ask, args
+	if r.Expr, r.Ask, r.Args = base.Expr, base.Ask, args; r.Language == nil {
+		r.Language = base.Language
+	}
 	r.Description, r.Message, r.Suggestion = cmp.Or(r.Description, base.Description), cmp.Or(r.Message, base.Message), cmp.Or(r.Suggestion, base.Suggestion)
 	return nil
 }
@@ -273,6 +275,21 @@ func compileWhen(r *Rule) error {
 	if err == nil {
 		r.when = new(x.Checker())
 		r.facts = append(r.facts, r.when.Facts...)
+	}
+	return err
+}
+
+// compileIgnore makes a checker whose findings are the text to ignore.
+func compileIgnore(r *Rule) error {
+	if len(r.Ignore) == 0 {
+		return nil
+	}
+	constants := r.constants()
+	constants.Args = map[string]any{"patterns": r.Ignore}
+	x, err := exprrule.Compile("avoid(args.patterns, raw, {match_case: true, whole_words: false})", constants)
+	if err == nil {
+		r.ignore = new(x.Checker())
+		r.facts = append(r.facts, r.ignore.Facts...)
 	}
 	return err
 }

@@ -114,10 +114,10 @@ func (r *Rule) TryIn(ctx context.Context, newTree func() *Tree) ([]Trial, error)
 			trial.Example, trial.Want = i+1-len(r.Examples.Pass), Fail
 		}
 		tree, archive := newTree(), txtar.Parse([]byte(example.Text))
-		tree.Put(name, archive.Comment)
+		tree.Put(name, tree.encodings.Bytes(name, string(archive.Comment)))
 		files := []string{name}
 		for _, file := range archive.Files {
-			tree.Put(cleanGlob(file.Name), file.Data)
+			tree.Put(cleanGlob(file.Name), tree.encodings.Bytes(cleanGlob(file.Name), string(file.Data)))
 			if r.Scope == ProjectScope {
 				files = append(files, cleanGlob(file.Name))
 			}

@@ -191,7 +191,11 @@ func (w *walker) enter(dir string, byGit map[string]bool, ignores []ignoreRule) 
 	}
 	for _, base := range slices.Sorted(maps.Keys(f.entries)) {
 		switch name, isFolder := path.Join(dir, base), f.entries[base] == directory; {
-		case isFolder && (base[0] == '.' || f.linked[base]), !isFolder && !w.keep(name), (isFolder || !w.all) && isHidden(name, isFolder):
+		case f.linked[base] && (isFolder || f.entries[base] == beyond && path.Ext(base) == ""):
+			if base[0] != '.' && !isHidden(name, true) {
+				w.unfollowed.Store(name, true)
+			}
+		case isFolder && base[0] == '.', !isFolder && !w.keep(name), (isFolder || !w.all) && isHidden(name, isFolder):
 		case isFolder:
 			if err := w.enter(name, byGit, ignores); err != nil {
 				return err
@@ -201,6 +205,15 @@ func (w *walker) enter(dir string, byGit map[string]bool, ignores []ignoreRule) 
 		}
 	}
 	return nil
+}
+
+// Unfollowed lists the linked folders that folders and globs have left out so far.
+func (t *Tree) Unfollowed() (names []string) {
+	for name := range t.unfollowed.Range {
+		names = append(names, fmt.Sprint(name))
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Reads reports whether the rule, in a stage's gate, would read this output.

@@ -50,6 +50,10 @@ type Fingerprint struct {
 	Text string
 	// Before and After are hashes of a little of the source on each side, or zero. They tell apart findings that have one text.
 	Before, After uint16
+	// Over is by how many a count misses its limit, or else zero.
+	Over int
+	// IsOpen says that its checker may have given no end, so that Text stops wherever the line is wrapped.
+	IsOpen bool
 }
 
 // hashBeside hashes the nearest bytes that are not white space, from an offset on, in the direction 1 or -1.
@@ -77,11 +81,12 @@ func (c *check) fingerprints(result Result, ranges *ranger, private bool) []Fing
 			end := max(start, ranges.cursor.Offset(f.EndLine, f.EndColumn))
 			source = ranges.doc.Raw[start:end]
 			prints[i].Before, prints[i].After = hashBeside(ranges.doc.Raw, start-1, -1), hashBeside(ranges.doc.Raw, end, 1)
+			prints[i].IsOpen = ranges.isSandboxed && f.Target.Line == 0 && f.EndLine == f.Line && f.EndColumn == ranges.lineEnd(f.Line)
 			if f.Target.Line > 0 && !strings.Contains(source, f.Actual) { // The link's target is defined elsewhere.
 				source += " " + f.Actual
 			}
 		}
-		prints[i].Text = Identity(f, source)
+		prints[i].Text, prints[i].Over = Identity(f, source), max(f.Excess, f.Shortfall)
 	}
 	return prints
 }

@@ -1,12 +1,17 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"sort"
 	"strings"
+	"sync"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 // syntaxRule names the result for front matter or data that does not parse,
@@ -18,11 +23,13 @@ type judgement struct {
 	Result
 	// Prints has the fingerprint of each finding, if that option is set.
 	Prints []Fingerprint
+	// IdleWaivers has the lines of the comments that switch the rule off where it finds nothing.
+	IdleWaivers []int
 	// isSelfContained says that the rule asked the workspace nothing, and that no rule which it needs kept it from running.
 	isSelfContained bool
 }
 
-// checkFile returns a result for each of the job's rules, in order, and perhaps one of syntaxRule.
+// checkFile returns a result for each of the job's rules, in order, and perhaps one of syntaxRule and one of [WaiverRule].
 func (c *check) checkFile(ctx context.Context, j *job) []Result {
 	saved := c.tree.recordOf(j.path)
 	judgements, wanted := c.recalled(j, saved), j.facts
@@ -35,8 +42,11 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 	if len(open) < len(j.rules) {
 		wanted = c.factsOf(open)
 	}
+	var waivers []api.Waiver
 	if open != nil {
-		judgements = c.judgeFile(ctx, j, saved, wanted, judgements)
+		judgements, waivers = c.judgeFile(ctx, j, saved, wanted, judgements)
+	} else {
+		waivers = saved.Waivers
 	}
 	results := make([]Result, len(judgements))
 	for i, own := range judgements {
@@ -44,17 +54,20 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 		own.Findings = divide(own.Findings)
 		results[i] = own.Result
 	}
+	if idle := c.idleWaivers(j, waivers, judgements); idle != nil {
+		results = append(results, *idle)
+	}
 	return results
 }
 
-// judgeFile reads the wanted facts of a file, and makes the judgements that are missing.
-func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []string, judgements []*judgement) []*judgement {
+// judgeFile reads the wanted facts of a file, and makes the judgements that are missing. It also returns the file's waivers.
+func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []string, judgements []*judgement) ([]*judgement, []api.Waiver) {
 	doc, err := c.tree.load(j.path, wanted)
 	if err != nil {
 		for i, r := range j.rules {
 			judgements[i] = &judgement{Result: r.unjudged(j.path, Incomplete, "cannot read the file: "+err.Error())}
 		}
-		return judgements
+		return judgements, nil
 	}
 	reported := doc.Syntax == nil || len(j.rules[0].needs) > 0 // An earlier wave saw it.
 	private, ranges := c.tree.isPrivate(j.path), &ranger{doc: doc}
@@ -68,26 +81,26 @@ func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []s
 		}
 		return &judgement{Result: result, Prints: c.fingerprints(result, ranges, opened != "")}
 	}
-	made := make([]*judgement, len(j.rules))
+	made, language := make([]*judgement, len(j.rules)), sync.OnceValue(func() string { return languageOf(doc) })
 	for i, r := range j.rules {
-		ranges.isLinkless = !slices.Contains(r.facts, "links")
+		ranges.isLinkless, ranges.isSandboxed = !slices.Contains(r.facts, "links"), r.IsSandboxed()
 		switch {
 		case judgements[i] != nil:
 			continue
 		case private && !r.isLocal():
 			made[i] = &judgement{Result: c.withheld(r.Rule, j.path)}
+		case len(r.Language) > 0 && !r.suits(language()):
+			made[i] = &judgement{Result: r.unjudged(j.path, Skipped, "the page's language is "+language()), isSelfContained: true}
+			made[i].Language = language()
 		case doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")):
 			made[i] = finish(r.judged(j.path, *doc.Syntax), "")
 			reported = reported || r.Severity == Error
 		default:
 			workspace := &ruleWorkspace{Tree: c.tree, rule: r.Rule}
-			result := c.judge(ctx, r, doc, workspace)
+			result, idle := c.judge(ctx, r, doc, workspace)
 			unmet, _ := c.unmetNeed(r.Rule, j.path)
 			made[i] = finish(result, workspace.opened)
-			made[i].isSelfContained = workspace.globs == nil && unmet == "" && ctx.Err() == nil
-			if c.noteReads != nil && r.isLocal() {
-				c.noteReads(r.Rule, doc, workspace)
-			}
+			made[i].IdleWaivers, made[i].isSelfContained = idle, workspace.globs == nil && unmet == "" && ctx.Err() == nil
 		}
 		judgements[i] = made[i]
 	}
@@ -95,33 +108,25 @@ func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []s
 	if !reported {
 		judgements = append(judgements, finish(Judged(syntaxRule, j.path, *doc.Syntax), ""))
 	}
-	return judgements
+	return judgements, doc.Waivers
 }
 
-func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, workspace api.Workspace) Result {
-	if reason, onlyWarned := c.unmetNeed(r.Rule, doc.Path); reason != "" && (!c.Gating || !onlyWarned || r.Severity != Error) {
-		return r.unjudged(doc.Path, Skipped, reason)
-	}
-	waived := c.waivedLines(r.Rule, doc)
-	if waived[0] {
-		return r.unjudged(doc.Path, Skipped, "a comment in the file switches it off")
-	}
+// judge runs a rule on a document. It also returns the lines of the comments that switch it off in vain.
+func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, workspace api.Workspace) (_ Result, idle []int) {
+	waivers := c.waiversOf(r.Rule, doc)
 	pass := &api.Pass{
 		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
 		Today: c.today, Timeout: r.Timeout, Workspace: workspace, Task: c.Task, Skills: c.Skills, Answers: c.Answers, Unabridged: c.Unabridged,
 	}
-	if r.when != nil {
-		if against, err := r.when.Check(ctx, pass); err != nil {
-			return r.unjudged(doc.Path, Incomplete, "when: "+err.Error())
-		} else if len(against) > 0 {
-			return r.unjudged(doc.Path, Skipped, "`"+r.When+"` is false")
-		}
+	if result := c.passOver(ctx, r.Rule, pass, waivers); result != nil {
+		return *result, nil
 	}
 	findings, err := r.run(ctx, pass)
+	if err == nil {
+		findings, err = r.withoutIgnored(ctx, pass, findings)
+	}
 	result := r.judged(doc.Path, findings...)
-	result.Evidence, result.Shared = pass.Evidence, pass.Sharing
-	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool { return f.Path == doc.Path && waived[f.Line] })
-	result.Waived = len(findings) - len(result.Findings)
+	result.Evidence, result.Shared, idle = pass.Evidence, pass.Sharing, waive(&result, waivers)
 	if strings.Contains(r.Expr, ".broken") {
 		result.Unknown = unknownLinks(doc, r.facts)
 	}
@@ -129,12 +134,83 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 		result.Status, result.URL = Pass, ""
 	}
 	if err != nil {
-		result.Status, result.Reason, result.Shared = Incomplete, err.Error(), nil
+		result.Status, result.Reason, result.Shared, idle = Incomplete, err.Error(), nil, nil
 	}
 	for i := range result.Findings {
 		r.reword(ctx, pass, &result.Findings[i])
+		c.class(r.Rule, &result.Findings[i])
 	}
-	return result
+	return result, idle
+}
+
+// passOver returns the result of a rule that is not to run on a document, or else nil.
+func (c *check) passOver(ctx context.Context, r *Rule, pass *api.Pass, waivers []api.Waiver) *Result {
+	doc := pass.Documents[0]
+	if reason, onlyWarned := c.unmetNeed(r, doc.Path); reason != "" && (!c.Gating || !onlyWarned || r.Severity != Error) {
+		return new(r.unjudged(doc.Path, Skipped, reason))
+	} else if slices.ContainsFunc(waivers, func(w api.Waiver) bool { return w.Line == 0 }) {
+		return new(r.unjudged(doc.Path, Skipped, "a comment in the file switches it off"))
+	}
+	if r.when != nil {
+		if against, err := r.when.Check(ctx, pass); err != nil {
+			return new(r.unjudged(doc.Path, Incomplete, "when: "+err.Error()))
+		} else if len(against) > 0 {
+			return new(r.unjudged(doc.Path, Skipped, "`"+r.When+"` is false"))
+		}
+	}
+	fact := r.lackedBy(doc.Path)
+	if fact == "" {
+		return nil
+	}
+	kind := cmp.Or(path.Ext(doc.Path), "plain text")
+	result := r.unjudged(doc.Path, Skipped, fmt.Sprintf("it reads %s, which Sluice does not find in a %s file; give the rule files or a when", fact, kind))
+	if result.Unread = true; c.Gating && r.Severity == Error {
+		result.Status = Incomplete
+	}
+	return &result
+}
+
+// lackedBy returns a fact that a rule cannot do without, and that a file's format does not have, or "".
+// An expression needs every fact that it names, except that meta and data may stand for each other. Any other checker may ask for more than it needs.
+func (r *Rule) lackedBy(name string) string {
+	wanted := r.checker.Facts
+	lacked := slices.DeleteFunc(slices.Clone(wanted), func(fact string) bool { return facts.Has(name, fact) })
+	if slices.Contains(wanted, "meta") && slices.Contains(wanted, "data") && (facts.Has(name, "meta") || facts.Has(name, "data")) {
+		lacked = slices.DeleteFunc(lacked, func(fact string) bool { return fact == "meta" || fact == "data" })
+	}
+	isRead := func(fact string) bool { return fact != "path" && fact != "format" && facts.Has(name, fact) }
+	if len(lacked) == 0 || len(wanted) == len(api.FactNames()) || r.Expr == "" && slices.ContainsFunc(wanted, isRead) {
+		return ""
+	}
+	return lacked[0]
+}
+
+// withoutIgnored leaves out the findings that start in text which the rule ignores.
+func (r *Rule) withoutIgnored(ctx context.Context, pass *api.Pass, findings []api.Finding) ([]api.Finding, error) {
+	if r.ignore == nil || len(findings) == 0 {
+		return findings, nil
+	}
+	ignored, err := r.ignore.Check(ctx, pass)
+	return slices.DeleteFunc(findings, func(f api.Finding) bool {
+		isBefore := func(line, column int) bool { return f.Line < line || f.Line == line && f.Column < column }
+		i := sort.Search(len(ignored), func(i int) bool { return isBefore(ignored[i].EndLine, ignored[i].EndColumn) })
+		return !f.Unplaced && i < len(ignored) && !isBefore(ignored[i].Line, ignored[i].Column)
+	}), err
+}
+
+// class settles whether a finding's replacement is safe. That of a pack in a user's text file is not, since the file may be one such as requirements.txt.
+func (c *check) class(r *Rule, f *api.Finding) {
+	switch {
+	case r.Fix == FixOff:
+		f.Replacement, f.Unsafe = nil, false
+	case f.Replacement != nil:
+		f.Unsafe = r.Fix == FixUnsafe || r.Fix != FixSafe && f.Unsafe || !c.Gating && !facts.IsMarkdown(f.Path) && isSlashedName(r.Name)
+	}
+	f.Parts = slices.Clone(f.Parts)
+	for i := range f.Parts {
+		f.Parts[i].Path = f.Path
+		c.class(r, &f.Parts[i])
+	}
 }
 
 func (r *boundRule) run(ctx context.Context, pass *api.Pass) (_ []api.Finding, err error) {
@@ -166,20 +242,6 @@ func (r *Rule) reword(ctx context.Context, pass *api.Pass, f *api.Finding) {
 	if r.suggestion != nil {
 		f.Suggestion = r.suggestion.Render(ctx, pass, original)
 	}
-}
-
-// waivedLines holds 0 if the rule is off for the whole file.
-func (c *check) waivedLines(r *Rule, doc *api.Document) map[int]bool {
-	if len(doc.Waivers) == 0 || Covers(c.Untrusted, doc.Path) {
-		return nil
-	}
-	lines := map[int]bool{}
-	for _, waiver := range doc.Waivers {
-		for line := waiver.Line; waiver.Rule == r.Name && line <= max(waiver.Line, waiver.EndLine); line++ {
-			lines[line] = true
-		}
-	}
-	return lines
 }
 
 // unknownLinks counts those among the facts that a rule reads.

@@ -17,6 +17,8 @@ type ranger struct {
 	links  map[api.Position]*api.Link
 	// isLinkless keeps it from using the links, which the document has only if another rule reads them.
 	isLinkless bool
+	// isSandboxed says that the rule is a script or a module.
+	isSandboxed bool
 	// lineEnds has the column at which a line ends, so that a long line is measured once.
 	lineEnds map[int]int
 }
@@ -101,7 +103,7 @@ func (r *ranger) settleAll(findings []api.Finding) {
 		whole.Subject, whole.Parts = nil, slices.Clone(whole.Parts) // The subject would keep the whole document in memory.
 		for n, part := range whole.Parts {
 			f := *whole
-			f.Parts, f.Replacement = nil, part.Replacement
+			f.Parts, f.Replacement, f.Unsafe = nil, part.Replacement, f.Unsafe || part.Unsafe
 			f.Actual, f.Expected, f.Excess = cmp.Or(part.Actual, f.Actual), cmp.Or(part.Expected, f.Expected), cmp.Or(part.Excess, f.Excess)
 			f.Wanted, f.Where = cmp.Or(part.Wanted, f.Wanted), cmp.Or(part.Where, f.Where)
 			if part.Line > 0 {

@@ -25,6 +25,10 @@ type Result struct {
 	URL string `json:"url,omitempty"`
 	// Reason says why the rule was skipped or incomplete.
 	Reason string `json:"reason,omitempty"`
+	// Language is the page's, if the rule was skipped for that.
+	Language string `json:"language,omitempty"`
+	// Unread says that the rule could not read the file, whose format lacks its facts.
+	Unread bool `json:"unread,omitempty"`
 	// Evidence is what the checker says that it verified.
 	Evidence []api.Finding `json:"evidence,omitempty"`
 	// Shared holds the values that the checker set for later stages.

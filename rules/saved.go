@@ -31,6 +31,7 @@ type record struct {
 	// Version stands for the file's bytes, and how they were read.
 	Version string
 	Anchors []string
+	Waivers []api.Waiver
 	// Links and Images have the local addresses, if HasAddresses. Where those lead depends on other files, so it is found again in each check.
 	HasAddresses  bool
 	Links, Images []string
@@ -205,7 +206,7 @@ func (c *check) store(j *job, saved *record, doc *api.Document, made []*judgemen
 	if c.tree.store == nil || doc.Syntax != nil || c.tree.isPrivate(j.path) {
 		return
 	}
-	next := record{Version: c.tree.versionOf(j.path, doc.SHA256), Anchors: sortedAnchors(doc), Results: make(map[string][]byte, len(made))}
+	next := record{Version: c.tree.versionOf(j.path, doc.SHA256), Anchors: sortedAnchors(doc), Waivers: doc.Waivers, Results: make(map[string][]byte, len(made))}
 	if saved != nil && saved.Version == next.Version && len(saved.Results) < mostResults {
 		next, next.Results = *saved, maps.Clone(saved.Results)
 	}
@@ -220,7 +221,7 @@ func (c *check) store(j *job, saved *record, doc *api.Document, made []*judgemen
 			key, next.HasAddresses = key+led(), true
 			next.Links, next.Images = addresses(doc)
 		}
-		if next.Results[key], isNew = nil, true; own.Status != Pass || len(own.Evidence)+own.Waived+own.Unknown > 0 {
+		if next.Results[key], isNew = nil, true; own.Status != Pass || len(own.Evidence)+len(own.IdleWaivers)+own.Waived+own.Unknown > 0 {
 			next.Results[key] = encode(own)
 		}
 	}

@@ -97,7 +97,7 @@ func (f siteFiles) Text(name string) string {
 		return ""
 	}
 	data, _ := f.readInto(new(bytes.Buffer), name) // The file's own check reports that it cannot be read.
-	text, _, _ := f.encoding.Decode(data)
+	text, _ := f.Decode(name, data)
 	return facts.UnixLines(text)
 }
 

@@ -29,8 +29,20 @@ const (
 	Off Severity = "off"
 )
 
+// IsBelow reports whether a severity is less than another. Nothing is below the empty one.
+func (s Severity) IsBelow(least Severity) bool {
+	return s == Info && least == Warning || (s == Info || s == Warning) && least == Error
+}
+
 // ProjectScope is the scope of a rule whose checker gets all its files in one pass.
 const ProjectScope = "project"
+
+// The values of a rule's Fix.
+const (
+	FixSafe   = "safe"
+	FixUnsafe = "unsafe"
+	FixOff    = "off"
+)
 
 // A Spec is a rule as its author wrote it. It has one of Expr, Script, Wasm, Command, Ask and Use.
 type Spec struct {
@@ -59,6 +71,14 @@ type Spec struct {
 	Scope string `toml:"scope" json:"scope,omitempty" oneof:"file project"`
 	// When is an expression; where it is false the rule is skipped.
 	When string `toml:"when" json:"when,omitempty"`
+	// Language has the codes, such as "en", of the languages of the pages that it applies to. With none it applies to all.
+	Language []string `toml:"language" json:"language,omitempty"`
+	// Ignore has patterns of source text in which nothing is reported.
+	Ignore []string `toml:"ignore" json:"ignore,omitempty"`
+	// Fix is [FixSafe] or [FixUnsafe] to class all its replacements, or [FixOff]. By default each finding says which it has.
+	Fix string `toml:"fix" json:"fix,omitempty" oneof:"safe unsafe off"`
+	// Vale is the rule's name in that linter, whose comments it then obeys.
+	Vale string `toml:"vale" json:"vale,omitempty"`
 	// Needs names the rules that must have passed first.
 	Needs   []string      `toml:"needs" json:"needs,omitempty"`
 	Timeout time.Duration `toml:"timeout" json:"-"`

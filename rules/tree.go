@@ -40,10 +40,12 @@ type Tree struct {
 
 	store Store // Store is nil unless the tree recalls results.
 
-	encoding facts.Encoding
-	guessed  func(name string)
-	excluded []string
-	ignored  func() map[string]bool // Ignored is nil unless git is to be asked.
+	encodings Encodings
+	excluded  []string
+	ignored   func() map[string]bool // Ignored is nil unless git is to be asked.
+
+	// unfollowed has the linked folders that a walk has passed over.
+	unfollowed sync.Map
 
 	privacy     memo[bool]
 	foldedNames memo[map[string]bool]
@@ -71,23 +73,18 @@ func (t *Tree) Put(name string, data []byte) { t.overlay[name] = data }
 // Change makes files that are there hold other data, in this tree only, at no cost for each. The tree does not copy the map. Call it before any other method.
 func (t *Tree) Change(files map[string][]byte) { t.changed = files }
 
-// DecodeAs names the encoding of the files that are not Unicode. If it is empty, guessed is told of each that is taken for GB18030.
-// Guessed may be nil. Call it before any other method.
-func (t *Tree) DecodeAs(encoding facts.Encoding, guessed func(name string)) *Tree {
-	t.encoding, t.guessed = encoding, guessed
+// DecodeAs names the encodings of the files that are not UTF-8. Call it before any other method.
+func (t *Tree) DecodeAs(encodings Encodings) *Tree {
+	t.encodings = encodings
 	return t
 }
 
-// Encoding returns the one that [Tree.DecodeAs] named.
-func (t *Tree) Encoding() facts.Encoding { return t.encoding }
+// Encodings returns those that [Tree.DecodeAs] named.
+func (t *Tree) Encodings() Encodings { return t.encodings }
 
 // Decode returns the text of a file's bytes.
 func (t *Tree) Decode(name string, data []byte) (string, error) {
-	text, guessed, err := t.encoding.Decode(data)
-	if guessed && t.guessed != nil {
-		t.guessed(name)
-	}
-	return text, err
+	return t.encodings.Of(name).Decode(data)
 }
 
 // A memo computes each key's value once.

@@ -161,6 +161,7 @@ func (f *checkedFinding) UnmarshalJSON(data []byte) error {
 		Shortfall json.RawMessage `json:"shortfall"`
 		Excess    json.RawMessage `json:"excess"`
 		Unit      json.RawMessage `json:"unit"`
+		Unsafe    json.RawMessage `json:"unsafe"`
 		Wanted    json.RawMessage `json:"wanted"`
 		Where     json.RawMessage `json:"where"`
 		EndLine   json.RawMessage `json:"end_line"`
@@ -172,7 +173,7 @@ func (f *checkedFinding) UnmarshalJSON(data []byte) error {
 	f.EndLine, f.EndColumn = optional[int](wire.EndLine), optional[int](wire.EndColumn)
 	f.Shortfall, f.Excess = max(optional[int](wire.Shortfall), 0), max(optional[int](wire.Excess), 0)
 	f.Unit, f.Wanted, f.Where = optional[string](wire.Unit), optional[string](wire.Wanted), optional[api.Where](wire.Where)
-	if f.Message == "" {
+	if f.Unsafe = optional[bool](wire.Unsafe); f.Message == "" {
 		return errors.New("a finding has no message")
 	}
 	return nil

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +20,7 @@ import (
 type checkOptions struct {
 	format                                                  *format
 	lines                                                   []string
-	stdinName                                               string
+	stdinName, minSeverity                                  string
 	since                                                   string // Since is the revision that --changed names.
 	watching, changedLines, noBaseline, noCache, statistics bool
 	maxWarnings                                             int
@@ -47,10 +49,11 @@ func newCheckCommand(g *globals) *cobra.Command {
 
 func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
 	o.format = addFormatFlag(cmd, append([]string{"text", "json"}, sharedFormats...)...)
-	cmd.Flags().StringVar(&o.since, "changed", "", "only the files that git says have changed, or with --changed=`REVISION` those since it")
+	cmd.Flags().StringVar(&o.since, "changed", "", "only the findings in files that have changed, and any other that is new; with --changed=`REVISION`, since that")
 	cmd.Flags().Lookup("changed").NoOptDefVal = "HEAD"
 	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
-	cmd.Flags().BoolVar(&o.changedLines, "changed-lines", false, "only the findings on lines that git says have changed, since the revision of --changed if that is given")
+	cmd.Flags().BoolVar(&o.changedLines, "changed-lines", false, "like --changed, by lines")
+	cmd.Flags().StringVar(&o.minSeverity, "min-severity", "", "leave out the findings below `LEVEL`: info, warning or error")
 	cmd.Flags().BoolVar(&o.noBaseline, "no-baseline", false, "report the findings that sluice.baseline hides too")
 	cmd.Flags().BoolVar(&o.noCache, "no-cache", false, "use no saved results, and save none")
 	cmd.Flags().BoolVar(&o.statistics, "statistics", false, "count the findings of each rule, and do not list them")
@@ -60,6 +63,9 @@ func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
 
 // inEachProject runs a check or a fix in each project that the arguments lie in, and returns the worst outcome.
 func (o *checkOptions) inEachProject(cmd *cobra.Command, g *globals, args []string, run func(*cobra.Command, *input) error) error {
+	if o.minSeverity = strings.ToLower(o.minSeverity); !slices.Contains([]rules.Severity{"", rules.Info, rules.Warning, rules.Error}, rules.Severity(o.minSeverity)) {
+		return fmt.Errorf("--min-severity cannot be %q; write info, warning or error", o.minSeverity)
+	}
 	groups := g.byProject(args)
 	if len(groups) > 1 && *o.format != "text" && *o.format != "github" {
 		return fmt.Errorf("the files lie in %d projects, and --format %s is for one; check each with -C", len(groups), *o.format)
@@ -100,7 +106,10 @@ func collectRarely() {
 var ballast []byte //nolint:unused // It is used only for its size.
 
 func (o *checkOptions) of(in *input) project.CheckOptions {
-	return project.CheckOptions{Paths: in.paths, Rules: in.rules(o.lines), Since: o.since, ChangedLines: o.changedLines, NoBaseline: o.noBaseline, NoCache: o.noCache, Overlay: in.overlay, Watch: o.watching}
+	return project.CheckOptions{
+		Paths: in.paths, Rules: in.rules(o.lines), MinSeverity: rules.Severity(o.minSeverity), Since: o.since, ChangedLines: o.changedLines,
+		NoBaseline: o.noBaseline, NoCache: o.noCache, Overlay: in.overlay, Watch: o.watching,
+	}
 }
 
 func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {

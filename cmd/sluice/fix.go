@@ -21,7 +21,7 @@ import (
 
 type fixOptions struct {
 	checkOptions
-	diff, noModel bool
+	diff, noModel, unsafe bool
 }
 
 func newFixCommand(g *globals) *cobra.Command {
@@ -29,7 +29,7 @@ func newFixCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fix [PATH...]",
 		Short: "Repair what check finds, and change nothing else",
-		Long: "Apply each finding that carries its own replacement, and have the model rewrite each block that holds another.\n" +
+		Long: "Apply each safe replacement that a finding carries, and have the model rewrite each block that holds another.\n" +
 			"A change stays only if its finding goes and no other appears. `sluice restore` puts an original back.\n" +
 			"With -, be a filter for an editor: read standard input, apply what needs no model, and write the text to standard output.",
 		Example: "  sluice fix --diff docs\n  sluice fix --no-model\n  sluice fix -e image-alt README.md",
@@ -47,12 +47,13 @@ func newFixCommand(g *globals) *cobra.Command {
 	addStdinFlag(cmd, &o.stdinName)
 	cmd.Flags().BoolVar(&o.diff, "diff", false, "print a patch, and write nothing")
 	cmd.Flags().BoolVar(&o.noModel, "no-model", false, "apply only the findings that carry their own replacement")
+	cmd.Flags().BoolVar(&o.unsafe, "unsafe", false, "also apply the replacements that may change the meaning")
 	return cmd
 }
 
 func (o *fixOptions) run(cmd *cobra.Command, in *input) error {
 	collectRarely()
-	repairs, err := in.Fix(cmd.Context(), project.FixOptions{CheckOptions: o.of(in), DryRun: o.diff, NoModel: o.noModel})
+	repairs, err := in.Fix(cmd.Context(), project.FixOptions{CheckOptions: o.of(in), DryRun: o.diff, NoModel: o.noModel, Unsafe: o.unsafe})
 	var found []rules.Result
 	for _, name := range slices.Sorted(maps.Keys(repairs)) {
 		found = append(found, repairs[name].Found...)
@@ -74,7 +75,7 @@ func (o *fixOptions) filter(cmd *cobra.Command, in *input) error {
 	if len(text) > facts.MaxSize {
 		return incomplete{facts.ErrTooLarge}
 	}
-	options := project.FixOptions{CheckOptions: o.of(in), DryRun: true}
+	options := project.FixOptions{CheckOptions: o.of(in), DryRun: true, Unsafe: o.unsafe}
 	options.Editing = true
 	repairs, err := in.Fix(cmd.Context(), options)
 	repair := repairs[name]
@@ -113,6 +114,9 @@ func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) er
 			how += " by the model"
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: %s: %s\n", terminal.Path(name), m.Line, how, terminal.Line(m.Message))
+	}
+	for _, r := range repair.Refused {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: not mended, since %s: %s\n", terminal.Path(name), r.Line, r.Reason, terminal.Line(r.Message))
 	}
 	return nil
 }

@@ -22,7 +22,6 @@ import (
 	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/facts"
 )
 
 // FileName is the name of a project's configuration.
@@ -34,7 +33,7 @@ type Config struct {
 	Extends []string `toml:"extends"`
 	// Exclude has globs of the files that no rule reads, unless a stage writes them.
 	Exclude   []string                     `toml:"exclude"`
-	Encoding  facts.Encoding               `toml:"encoding"`
+	Encoding  rules.Encodings              `toml:"encoding"`
 	Vars      workflow.Vars                `toml:"vars"`
 	Model     Model                        `toml:"model"`
 	Limits    Limits                       `toml:"limits"`
@@ -153,6 +152,8 @@ type Sources struct {
 	Sets []string
 	// ReadPack returns a pack that has an address, for the workspace dir. If it is nil, such a pack is an error.
 	ReadPack func(dir, source string) ([]byte, error)
+	// Overlay has the bytes to read for the project's file or a pack in place of those on disk, by absolute path.
+	Overlay map[string][]byte
 	// SkipBadPacks leaves out a pack that cannot be used, and notes why in its [Pack].
 	SkipBadPacks bool
 }
@@ -164,7 +165,7 @@ func Load(sources Sources) (*Config, error) {
 	if c.File == "" && !sources.NoProject {
 		c.File = Find(sources.Dir)
 	}
-	m := merger{values: map[string]any{}, origins: c.origins}
+	m := merger{values: map[string]any{}, origins: c.origins, overlay: sources.Overlay}
 	if sources.UserFile != "" {
 		if err := m.addFile(sources.UserFile, sources.UserFile, false); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
@@ -213,8 +214,10 @@ func Load(sources Sources) (*Config, error) {
 }
 
 func (c *Config) validate() error {
-	if err := c.Encoding.Validate(); err != nil {
-		return &workflow.KeyError{Key: workflow.Key{"encoding"}, Err: err}
+	for _, glob := range slices.Sorted(maps.Keys(c.Encoding)) {
+		if err := c.Encoding[glob].Validate(); err != nil {
+			return &workflow.KeyError{Key: workflow.Key{"encoding", glob}, Err: err}
+		}
 	}
 	for i, glob := range c.Exclude {
 		if !doublestar.ValidatePattern(strings.ReplaceAll(glob, `\`, "/")) {

@@ -55,6 +55,10 @@ func decode(key workflow.Key, value any, into reflect.Value) error {
 			*target = rules.Spec{Name: line, Expr: line}
 			return nil
 		}
+	case *rules.Encodings:
+		if name, ok := value.(string); ok {
+			value = map[string]any{"**": name}
+		}
 	case *rules.Failure:
 		if text, ok := value.(string); ok {
 			target.Text = text

@@ -88,7 +88,7 @@ func edit(file []byte, change func(string) string, want func(map[string]any), re
 	if _, err := toml.Decode(edited, &after); err != nil || !reflect.DeepEqual(plain(before), plain(after)) {
 		return nil, refusal
 	}
-	return facts.Encode(edited, file)
+	return facts.Encoding("").Encode(edited, file)
 }
 
 // withElement puts quoted in place of the element old of extends, or at its end.

@@ -144,6 +144,8 @@ func (s *stack) read(pack Pack) ([]byte, error) {
 		return s.sources.ReadPack(s.Dir, pack.Source)
 	case pack.File == "":
 		return BuiltInPack(pack.Source)
+	case s.sources.Overlay[pack.File] != nil:
+		return s.sources.Overlay[pack.File], nil
 	}
 	data, err := s.readLocal(pack)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -56,10 +56,14 @@ type merger struct {
 	values  map[string]any
 	origins map[string]origin
 	count   int
+	overlay map[string][]byte
 }
 
 func (m *merger) addFile(file, shown string, project bool) error {
 	text, err := readText(file)
+	if data, ok := m.overlay[file]; ok {
+		text, err = textOf(data)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", shown, err)
 	}

@@ -54,6 +54,8 @@ func schemaOf(t reflect.Type, definitions schema) schema {
 		return typed("boolean", "string")
 	case reflect.TypeFor[workflow.Vars]():
 		return schema{"type": "object", "additionalProperties": scalar}
+	case reflect.TypeFor[rules.Encodings]():
+		return either(typed("string"), schema{"type": "object", "additionalProperties": typed("string")})
 	case reflect.TypeFor[workflow.Items]():
 		return either(typed("string"), schema{"type": "array", "items": scalar})
 	case reflect.TypeFor[workflow.Mode]():

@@ -25,6 +25,10 @@ type Fixer struct {
 	Models []*repair.Model
 	// Tries is how often each model is asked to mend one finding.
 	Tries int
+	// Unsafe also mends the findings whose replacement may change the meaning.
+	Unsafe bool
+	// Only, if it is not nil, chooses the findings to mend.
+	Only func(rule string, f api.Finding) bool
 	// Unasked holds the first error from a model. Once it is set, the Fixer makes no more calls.
 	Unasked error
 
@@ -37,6 +41,8 @@ type Fixer struct {
 type Repair struct {
 	Before, After []byte
 	Mended        []Mended
+	// Refused has the findings whose replacement could not be applied.
+	Refused []repair.Refusal
 	// Found has the results that did not pass before the repair, and Err says why the file was left alone. Package project sets both, and a [Fixer] neither.
 	Found []rules.Result
 	Err   error
@@ -61,7 +67,7 @@ type file struct {
 // File returns the repair of one document. Until [Fixer.Written] is called, the checks of other files see it as repaired.
 func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	tree := x.Tree()
-	f := &file{Fixer: x, name: name, encoding: tree.Encoding()}
+	f := &file{Fixer: x, name: name, encoding: tree.Encodings().Of(name)}
 	// A program would read the file on disk, not the repair being tried.
 	f.rules = slices.DeleteFunc(slices.Clone(x.Rules), func(r *rules.Rule) bool {
 		return !r.Reads(name) || slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), func(r *rules.Rule) bool { return len(r.Command) > 0 })
@@ -77,10 +83,10 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	if again, err := f.encoding.Encode(text, f.original); err != nil || !bytes.Equal(again, f.original) {
 		return Repair{}, errors.New("it cannot be saved again byte for byte; save it as UTF-8")
 	}
-	loop := repair.Loop{Path: name, Check: f.check, Breaks: f.breaksLinks, Tries: x.Tries, Parse: func(text string) (*api.Document, error) {
-		return f.treeWith([]byte(text)).Load(name, repair.PageFacts())
+	loop := repair.Loop{Path: name, Check: f.check, Breaks: f.breaksLinks, Tries: x.Tries, Unsafe: x.Unsafe, Leaves: f.leaves, Parse: func(text string) (*api.Document, error) {
+		return f.treeWithText(text).Load(name, facts.ShapeFacts())
 	}}
-	if x.Unasked == nil {
+	if x.Unasked == nil && facts.IsProse(name) {
 		loop.Models = x.Models
 	}
 	result, err := loop.Run(ctx, text)
@@ -93,13 +99,19 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	return f.finish(result)
 }
 
+// leaves keeps a model too from an unsafe finding, which may be a false alarm that only a person can tell.
+func (f *file) leaves(finding repair.Finding) bool {
+	return finding.Unsafe && !f.Unsafe || f.Only != nil && !f.Only(finding.Rule, finding.Finding) ||
+		slices.ContainsFunc(f.rules, func(r *rules.Rule) bool { return r.Fix == rules.FixOff && r.Name == finding.Rule })
+}
+
 func (f *file) finish(result repair.Result) (r Repair, err error) {
 	for _, change := range result.Changes {
 		for _, finding := range change.Findings {
 			r.Mended = append(r.Mended, Mended{finding.Finding, finding.Rule, change.ByModel})
 		}
 	}
-	r.Before = f.original
+	r.Before, r.Refused = f.original, result.Refused
 	r.After, err = f.encoding.Encode(result.Text, f.original)
 	if f.repaired == nil {
 		f.repaired = map[string][]byte{}
@@ -121,6 +133,10 @@ func (f *file) treeWith(data []byte) *rules.Tree {
 	return tree
 }
 
+func (f *file) treeWithText(text string) *rules.Tree {
+	return f.treeWith([]byte(facts.ByteOrderMark + text))
+}
+
 // check refuses a text that the file's encoding cannot hold.
 func (f *file) check(ctx context.Context, text string) (repair.Verdict, error) {
 	data, err := f.encoding.Encode(text, f.original)
@@ -128,7 +144,7 @@ func (f *file) check(ctx context.Context, text string) (repair.Verdict, error) {
 		return repair.Verdict{}, repair.ErrUnjudged
 	}
 	options := f.Options
-	options.Paths, options.Unabridged = []string{f.name}, true
+	options.Paths, options.Unabridged, options.Known = []string{f.name}, true, nil
 	results, err := rules.Check(ctx, f.treeWith(data), f.rules, options)
 	if err != nil {
 		return repair.Verdict{}, err

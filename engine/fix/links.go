@@ -1,7 +1,9 @@
 package fix
 
 import (
+	"cmp"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -9,23 +11,30 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// breaksLinks reports whether an edit takes away an anchor to which a link leads.
-func (f *file) breaksLinks(oldText, newText string) (bool, error) {
-	before, after := f.treeWith([]byte(oldText)), f.treeWith([]byte(newText))
+// breaksLinks is [repair.Loop.Breaks].
+func (f *file) breaksLinks(oldText, newText string) (lines []int, _ error) {
+	before, after := f.treeWithText(oldText), f.treeWithText(newText)
 	was, err := before.Load(f.name, nil)
 	now, otherErr := after.Load(f.name, nil)
 	if err := errors.Join(err, otherErr); err != nil || slices.Equal(was.Anchors, now.Anchors) {
-		return false, err
+		return nil, err
 	}
 	if err := f.findLinkers(before); err != nil {
-		return false, err
+		return nil, err
+	}
+	lineOf := map[string]int{}
+	for _, h := range was.Headings {
+		lineOf[strings.ToLower(cmp.Or(h.Anchor, h.Slug))] = h.Line
 	}
 	for _, name := range f.linkers[f.name] {
-		if soundLinks(after, name, f.name) < soundLinks(before, name, f.name) {
-			return true, nil
+		sound := linkedAnchors(after, name, f.name)
+		for anchor := range linkedAnchors(before, name, f.name) {
+			if !sound[anchor] {
+				lines = append(lines, lineOf[anchor])
+			}
 		}
 	}
-	return false, nil
+	return lines, nil
 }
 
 // findLinkers reads the workspace's links, the first time that it is called.
@@ -57,12 +66,14 @@ func linksOf(tree *rules.Tree, name string) []api.Link {
 	return doc.Links
 }
 
-// soundLinks counts those of a file that lead to an anchor of a page.
-func soundLinks(tree *rules.Tree, name, page string) (n int) {
+// linkedAnchors returns those of a page that a file's links lead to.
+func linkedAnchors(tree *rules.Tree, name, page string) map[string]bool {
+	anchors := map[string]bool{}
 	for _, link := range linksOf(tree, name) {
-		if link.Page == page && strings.Contains(link.URL, "#") && !link.Broken && !link.Unknown {
-			n++
+		if _, anchor, ok := strings.Cut(link.URL, "#"); ok && link.Page == page && !link.Broken && !link.Unknown {
+			plain, _ := url.PathUnescape(anchor)
+			anchors[strings.ToLower(cmp.Or(plain, anchor))] = true
 		}
 	}
-	return n
+	return anchors
 }

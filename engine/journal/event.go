@@ -77,6 +77,8 @@ type Start struct {
 	Removed []string `json:"removed,omitempty"`
 	// Grounding is close, loose, off or none. It is empty if no model works on the stage, or the journal is from before it was recorded.
 	Grounding string `json:"grounding,omitempty"`
+	// Stale has the digests of the outputs that the stage wrote for an older task or older references, as they were at this start.
+	Stale map[string]string `json:"stale,omitempty"`
 	// These are what the work being mended had read, written and set.
 	Opened []Input        `json:"opened,omitempty"`
 	Wrote  []string       `json:"wrote,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"sluice.example/sluice/engine/internal/baseline"
 	"sluice.example/sluice/rules"
@@ -34,7 +35,8 @@ func (s *setup) readBaseline() (baseline.Baseline, error) {
 }
 
 // remaining returns the baseline as a check has left it.
-func (c *checking) remaining(results []rules.Result) baseline.Baseline {
+func (c *checking) remaining(ctx context.Context, results []rules.Result) baseline.Baseline {
+	notCheckedOut := sync.OnceValue(func() map[string]bool { return c.workspace.NotCheckedOut(ctx) })
 	isRule := map[string]bool{}
 	for _, r := range rules.WithNeeds(c.rules) {
 		isRule[r.Name] = true
@@ -54,15 +56,18 @@ func (c *checking) remaining(results []rules.Result) baseline.Baseline {
 			isRead = true
 		}
 		// With all of the project's rules, an entry that none of them came to is dead. With some, only one whose file has gone is.
-		return !c.tree.Exists(key.File) || len(c.Rules) == 0 && (isRead || !isRule[key.Rule] || rules.Covers(c.Exclude, key.File))
+		if !c.tree.Exists(key.File) {
+			return !notCheckedOut()[key.File]
+		}
+		return len(c.Rules) == 0 && c.MinSeverity == "" && (isRead || !isRule[key.Rule] || rules.Covers(c.Exclude, key.File))
 	})
 }
 
-func (c *checking) countBaseline(results []rules.Result) (count BaselineCount) {
+func (c *checking) countBaseline(ctx context.Context, results []rules.Result) (count BaselineCount) {
 	for _, r := range results {
 		count.Hidden += r.Baselined
 	}
-	count.Entries = c.remaining(results).Len()
+	count.Entries = c.remaining(ctx, results).Len()
 	count.Mended = max(0, c.matcher.Baseline.Len()-count.Entries)
 	return count
 }
@@ -74,7 +79,7 @@ func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]r
 	if o.Since != "" || o.ChangedLines || len(o.Overlay) > 0 {
 		return nil, BaselineCount{}, errors.New("a baseline is of whole files as they are on disk")
 	}
-	o.NoBaseline = true
+	o.NoBaseline, o.MinSeverity = true, ""
 	c, err := p.prepare(ctx, o)
 	if err != nil {
 		return nil, BaselineCount{}, err
@@ -91,10 +96,10 @@ func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]r
 		// A rule that runs only because a named one needs it has nothing new recorded.
 		return !prune && (len(o.Rules) == 0 || slices.ContainsFunc(c.rules, func(r *rules.Rule) bool { return r.Name == name }))
 	}}
-	c.ruleOptions.Hide, c.ruleOptions.Unabridged = c.matcher.Hide, true
+	c.ruleOptions.Hide, c.ruleOptions.Unabridged, c.ruleOptions.Known = c.matcher.Hide, true, nil
 	results, err := c.run(ctx)
 	if err != nil {
 		return nil, BaselineCount{}, err
 	}
-	return results, c.countBaseline(results), mark(c.workspace.WriteFile(baseline.FileName, c.remaining(results).Encode()), ErrIncomplete)
+	return results, c.countBaseline(ctx, results), mark(c.workspace.WriteFile(baseline.FileName, c.remaining(ctx, results).Encode()), ErrIncomplete)
 }

@@ -15,9 +15,11 @@ type CheckOptions struct {
 	Paths []string
 	// Rules are names or expressions to run in place of the project's. With no configuration, the default is the built-in rules that need no arguments.
 	Rules []string
-	// Since confines the check to the files that git says have changed since this revision, and to the rules that read one of them elsewhere.
+	// MinSeverity leaves out the lesser findings.
+	MinSeverity rules.Severity
+	// Since keeps the findings in the files that git says have changed since this revision, and any other that the revision does not have.
 	Since string
-	// ChangedLines also leaves out the findings on other lines. The default for Since is then HEAD.
+	// ChangedLines does the same by lines. The default for Since is then HEAD.
 	ChangedLines bool
 	// NoBaseline reports the findings that sluice.baseline would hide. OnBaseline, if it is not nil, is told how a baseline that was used stands.
 	NoBaseline bool
@@ -46,7 +48,7 @@ func (p *Project) Check(ctx context.Context, o CheckOptions) ([]rules.Result, er
 	defer c.useSaved()()
 	results, err := c.run(ctx)
 	if err == nil && c.matcher != nil && o.OnBaseline != nil {
-		o.OnBaseline(c.countBaseline(results))
+		o.OnBaseline(c.countBaseline(ctx, results))
 	}
 	return results, err
 }

@@ -3,13 +3,14 @@ package project
 import (
 	"cmp"
 	"context"
-	"path/filepath"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/internal/baseline"
 	"sluice.example/sluice/engine/workflow"
-	"sluice.example/sluice/engine/workspace"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -24,6 +25,9 @@ type checking struct {
 	ruleOptions rules.Options
 	// matcher is nil unless a baseline is in use.
 	matcher *baseline.Matcher
+	// comparison is nil unless the check is of what has changed, and saved unless it uses saved results.
+	comparison *comparison
+	saved      rules.Store
 }
 
 func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error) {
@@ -42,6 +46,13 @@ func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error
 	if len(o.Paths) == 0 {
 		c.ruleOptions.Paths = []string{"."}
 	}
+	for _, spec := range slices.Concat(s.RuleSpecs(), s.Draft, rules.BuiltIns()) {
+		c.ruleOptions.Known = append(c.ruleOptions.Known, spec.Name)
+	}
+	for _, r := range c.rules {
+		c.ruleOptions.Known = append(c.ruleOptions.Known, r.Name)
+	}
+	c.rules = slices.DeleteFunc(c.rules, func(r *rules.Rule) bool { return r.Severity.IsBelow(o.MinSeverity) })
 	if o.Editing {
 		c.rules = slices.DeleteFunc(c.rules, func(r *rules.Rule) bool { return !c.suitsEditing(r) })
 	}
@@ -55,12 +66,15 @@ func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error
 	if err := s.permitRules(c.rules); err != nil {
 		return nil, err
 	}
-	return c, c.hideAccepted(ctx)
+	if err := c.hideAccepted(); err != nil || c.Since == "" {
+		return c, err
+	}
+	return c, c.compare(ctx, p.sources)
 }
 
 func (c *checking) suitsEditing(r *rules.Rule) bool {
 	reads := func(name string) bool { return r.Reads(name) && (len(r.Files) > 0 || facts.IsMarkdown(name)) }
-	return slices.ContainsFunc(c.Paths, reads) && !slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), func(r *rules.Rule) bool { return r.Ask != "" || len(r.Command) > 0 })
+	return slices.ContainsFunc(c.Paths, reads) && isSelfContained(r)
 }
 
 func (c *checking) newTree() *rules.Tree {
@@ -71,48 +85,17 @@ func (c *checking) newTree() *rules.Tree {
 	return tree
 }
 
-// hideAccepted makes the check leave out what the baseline has, and what is not on a changed line.
-func (c *checking) hideAccepted(ctx context.Context) error {
-	if !c.NoBaseline {
-		accepted, err := c.baseline()
-		if err != nil {
-			return err
-		} else if accepted != nil {
-			c.matcher = &baseline.Matcher{Baseline: accepted}
-			c.ruleOptions.Hide, c.ruleOptions.Unabridged = c.matcher.Hide, true
-		}
-	}
-	if !c.ChangedLines {
+// hideAccepted makes the check leave out what the baseline has.
+func (c *checking) hideAccepted() error {
+	if c.NoBaseline {
 		return nil
 	}
-	lines, err := c.workspace.ChangedLines(ctx, c.Since)
-	c.ruleOptions.Unabridged, c.ruleOptions.Hide = true, func(result *rules.Result, prints []rules.Fingerprint) {
-		isOld := func(f api.Finding) bool { return !isOnChangedLine(f, lines) }
-		if c.matcher != nil {
-			// The findings on other lines come first, so that none of their entries goes to a new one that is alike.
-			var findings []api.Finding
-			var ordered []rules.Fingerprint
-			for _, old := range []bool{true, false} {
-				for i, f := range result.Findings {
-					if isOld(f) == old {
-						findings, ordered = append(findings, f), append(ordered, prints[i])
-					}
-				}
-			}
-			copy(result.Findings, findings)
-			c.matcher.Hide(result, ordered)
-		}
-		result.Findings = slices.DeleteFunc(result.Findings, isOld)
+	accepted, err := c.baseline()
+	if err == nil && accepted != nil {
+		c.matcher = &baseline.Matcher{Baseline: accepted}
+		c.ruleOptions.Hide, c.ruleOptions.Unabridged = c.matcher.Hide, true
 	}
 	return err
-}
-
-// isOnChangedLine is also true of a finding against a whole file, and of a link whose definition has changed.
-func isOnChangedLine(f api.Finding, lines map[string][]workspace.Lines) bool {
-	ranges, isTracked := lines[f.Path]
-	return !isTracked || f.Unplaced || slices.ContainsFunc(ranges, func(l workspace.Lines) bool {
-		return l.First <= max(f.Line, f.EndLine) && f.Line <= l.Last || l.First <= f.Target.Line && f.Target.Line <= l.Last
-	})
 }
 
 func (c *checking) run(ctx context.Context) ([]rules.Result, error) {
@@ -122,16 +105,45 @@ func (c *checking) run(ctx context.Context) ([]rules.Result, error) {
 		c.options.Progress.Note("nothing is checked, since the setting exclude covers all that was named")
 		return []rules.Result{}, nil
 	}
-	if c.Since != "" {
-		if some, err := c.narrow(ctx, &options); !some || err != nil {
-			return []rules.Result{}, err
-		}
-	}
 	results, err := rules.Check(ctx, c.tree, c.rules, options)
-	if err != nil || c.Since != "" {
-		return results, err
+	if err != nil {
+		return nil, err
+	}
+	results = slices.DeleteFunc(results, func(r rules.Result) bool {
+		return r.Status != rules.Incomplete && r.Severity.IsBelow(c.MinSeverity) || c.comparison != nil && c.comparison.isOld(r)
+	})
+	if !c.Editing {
+		c.notePassedOver(results)
+	}
+	if c.comparison != nil {
+		return append([]rules.Result{}, results...), ctx.Err()
 	}
 	return slices.Insert(results, 0, c.emptyFolders(options.Paths, results)...), nil
+}
+
+// notePassedOver tells of the linked folders that were not entered, and of the configurations below the workspace's own, whose rules did not run.
+func (c *checking) notePassedOver(results []rules.Result) {
+	note := func(names []string, text string) {
+		const most = 3
+		if len(names) > most {
+			names = append(names[:most], fmt.Sprint(len(names)-most, " more"))
+		}
+		if len(names) > 0 && !c.noted[text] {
+			c.noted[text] = true
+			c.options.Progress.Note(fmt.Sprintf(text, strings.Join(names, ", ")))
+		}
+	}
+	note(slices.DeleteFunc(c.tree.Unfollowed(), func(name string) bool { return !rules.Covers(c.ruleOptions.Paths, name) }), "a linked folder is not checked (%s); name it, or add it to exclude")
+	var nested []string
+	seen := map[string]bool{".": true}
+	for _, r := range results {
+		for dir := path.Dir(r.Path); !seen[dir] && len(c.CheckOptions.Rules) == 0; dir = path.Dir(dir) {
+			if seen[dir] = true; c.tree.Exists(path.Join(dir, config.FileName)) {
+				nested = append(nested, path.Join(dir, config.FileName))
+			}
+		}
+	}
+	note(nested, "the rules of another configuration do not run (%s); check its folder with -C, or add that to exclude")
 }
 
 // emptyFolders fails each folder that was named and has nothing to check, which is most likely a mistake.
@@ -147,34 +159,4 @@ func (c *checking) emptyFolders(paths []string, results []rules.Result) (failure
 		}
 	}
 	return failures
-}
-
-// narrow confines a check to what git says has changed, and reports whether anything has.
-func (c *checking) narrow(ctx context.Context, options *rules.Options) (bool, error) {
-	changed, err := c.workspace.Changed(ctx, c.Since)
-	if err == nil {
-		options.Files, err = c.tree.Find(options.Paths...)
-	}
-	if err != nil || len(changed) == 0 {
-		return false, err
-	}
-	if name := filepath.Base(c.File); c.File != "" && slices.Contains(changed, name) {
-		c.options.Progress.Note(name + " has changed too; to hold the unchanged files to its rules, check without --changed")
-	}
-	options.Files = append([]string{}, options.Files...)
-	given := options.Paths
-	for _, name := range changed { // A rule's files may name one that is hidden.
-		if !facts.IsMarkdown(name) && c.tree.Exists(name) && !c.tree.IsFolder(name) && rules.Covers(given, name) && !rules.Covers(c.Exclude, name) {
-			options.Paths = append(options.Paths, name)
-		}
-	}
-	if c.ChangedLines {
-		options.Only = func(_ *rules.Rule, name string) bool {
-			_, found := slices.BinarySearch(changed, name)
-			return found
-		}
-		return true, nil
-	}
-	options.Only, err = rules.Affected(ctx, c.tree, c.rules, *options, changed)
-	return true, err
 }

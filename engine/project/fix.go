@@ -12,6 +12,7 @@ import (
 	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
 )
 
 // FixOptions say what to repair, and how. They take an overlay only for a dry run.
@@ -21,6 +22,10 @@ type FixOptions struct {
 	DryRun bool
 	// NoModel applies only the findings that carry their own replacement.
 	NoModel bool
+	// Unsafe also mends the findings whose replacement may change the meaning.
+	Unsafe bool
+	// Only, if it is not nil, chooses the findings to mend.
+	Only func(rule string, f api.Finding) bool
 }
 
 // Fix repairs what [Project.Check] finds, and keeps a copy of each file that it replaces. It returns a repair, which may
@@ -34,6 +39,7 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 	if err != nil {
 		return nil, err
 	}
+	defer c.useSaved()()
 	s, older := c.setup, c.tree
 	if o.Editing {
 		older, o.NoModel = s.listed, true
@@ -50,7 +56,7 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 	}
 	f := &fixing{setup: s, FixOptions: o, fixer: fix.Fixer{
 		Tree: func() *rules.Tree { return c.newTree().Probe(older) }, Rules: c.rules, Options: c.ruleOptions,
-		Tries: s.Limits.Attempts,
+		Tries: s.Limits.Attempts, Unsafe: o.Unsafe, Only: o.Only,
 	}, menders: s.models.menders()}
 	defer f.close()
 	repairs := map[string]fix.Repair{}
@@ -115,6 +121,9 @@ func (f *fixing) write(name string, repair fix.Repair) (err error) {
 	}
 	if now, err := f.workspace.ReadFile(name); err != nil || !bytes.Equal(now, repair.Before) {
 		return errors.New("it changed while it was being mended; run this again")
+	}
+	if f.workspace.HasOtherNames(name) {
+		f.options.Progress.Note(name + " was a hard link, and its other names keep the old text")
 	}
 	return mark(f.journal.WriteFile("sluice fix", "", name, repair.After), ErrIncomplete)
 }

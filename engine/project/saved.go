@@ -22,7 +22,7 @@ func (c *checking) useSaved() (save func()) {
 	version := shortDigest(stamp(program), rules.Digest(c.options.Std), c.Encoding, c.Sandbox, c.Workspace)
 	saved := cache.Open(filepath.Join(c.options.CacheDir, "results"), shortDigest(c.Dir), version)
 	c.tree.Recall(saved)
-	c.ruleOptions.Answers = savedAnswers{cache: saved}
+	c.saved, c.ruleOptions.Answers = saved, savedAnswers{cache: saved}
 	return saved.Save
 }
 

@@ -38,7 +38,6 @@ type setup struct {
 	baseline func() (baseline.Baseline, error)
 	// ignored asks git which files it ignores.
 	ignored func() map[string]bool
-	guessed sync.Once
 	// listed is the workspace as it was when first looked at.
 	listed *rules.Tree
 	// stamps maps each file beside the configuration that the setup depends on to its stamp at the time.
@@ -50,10 +49,12 @@ type setup struct {
 	planned *workflow.Plan
 	// usesBuiltIn says that the user has been told that the built-in rules stand in for a configuration.
 	usesBuiltIn bool
+	// noted has the kinds of note that a check has given.
+	noted map[string]bool
 }
 
 func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace, f *files) (*setup, error) {
-	s := &setup{Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]engine.Project{}}
+	s := &setup{Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]engine.Project{}, noted: map[string]bool{}}
 	s.modules.Host.Log = o.GuestLog
 	s.baseline, s.ignored = sync.OnceValues(s.readBaseline), func() map[string]bool { return w.Ignored(context.WithoutCancel(ctx)) }
 	s.models, s.listed = newModels(settings, o), s.checkTree()
@@ -139,11 +140,16 @@ func realPath(name string) string {
 
 // tree returns the workspace as it is now, with its private files withheld.
 // A report quotes the very faults that rules look for, so it is left out unless it is named.
-func (s *setup) tree(named ...string) *rules.Tree {
+func (s *setup) tree(named ...string) *rules.Tree { return s.treeWithout(nil, named) }
+
+// treeWithout is like [setup.tree], less some files and folders.
+func (s *setup) treeWithout(absent map[string]bool, named []string) *rules.Tree {
 	reports := slices.DeleteFunc(report.Files(s.Report.Dir), func(name string) bool { return slices.Contains(named, name) })
-	isHidden := func(name string) bool { return slices.Contains(reports, name) && report.IsSaved(s.workspace, name) }
+	isHidden := func(name string) bool {
+		return absent[name] || slices.Contains(reports, name) && report.IsSaved(s.workspace, name)
+	}
 	policy := workspace.Policy{Private: s.Workspace.Private}
-	tree := rules.NewTree(s.workspace.Without(isHidden), s.Links).DecodeAs(s.Encoding, s.noteGuess)
+	tree := rules.NewTree(s.workspace.Without(isHidden), s.Links).DecodeAs(s.Encoding)
 	tree.Convert(s.files.reader.Text).Supply(s.files.supplier(s.planned))
 	return tree.Withhold(func(name string) bool {
 		if tree.IsUnlinked(name) { // Following links takes a system call for each folder of the path.
@@ -156,12 +162,6 @@ func (s *setup) tree(named ...string) *rules.Tree {
 // checkTree is [setup.tree] for a check, which leaves out what git ignores and what the project excludes.
 func (s *setup) checkTree(named ...string) *rules.Tree {
 	return s.tree(named...).Ignore(s.ignored).Exclude(s.Exclude)
-}
-
-func (s *setup) noteGuess(name string) {
-	s.guessed.Do(func() {
-		s.options.Progress.Note(name + ` is not Unicode, so its encoding was guessed to be GB18030; to name it, set encoding = "gb18030", or another such as "euc-kr", in ` + config.FileName)
-	})
 }
 
 // blame puts the file and line of a key before an error.

@@ -14,7 +14,6 @@ import (
 	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
 )
 
 var (
@@ -34,8 +33,8 @@ type Material struct {
 	// Read returns a file's text as it is now, and ReadSource a source's as a model is given it.
 	Read, ReadSource func(name string) (string, error)
 	History          map[string]*journal.History
-	// Encoding is that of the versions in History that are not Unicode.
-	Encoding facts.Encoding
+	// Encoding is that of the versions in History.
+	Encoding rules.Encodings
 }
 
 // isPrivate reports whether Read withholds a file. The page then shows none of its earlier versions either.

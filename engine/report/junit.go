@@ -5,9 +5,11 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
 )
 
 type junitCounts struct {
@@ -57,7 +59,11 @@ func (r Report) JUnit(out io.Writer) error {
 		Suites []*junitSuite `xml:"testsuite"`
 	}
 	suites := map[string]*junitSuite{}
-	for c := range r.current() {
+	checks := slices.Collect(r.current())
+	if r.isCheck() && r.Verdict == rules.Fail && !slices.ContainsFunc(checks, check.Blocks) {
+		checks = append(checks, check{rules.Judged("max-warnings", "", api.Finding{Message: "there are more warnings than are allowed"}), &r.Stages[0]})
+	}
+	for _, c := range checks {
 		name := printable(cmp.Or(c.stage.Name, "sluice"))
 		if suites[name] == nil {
 			suites[name] = &junitSuite{Name: name}

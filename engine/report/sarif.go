@@ -50,8 +50,15 @@ type sarifWriter struct {
 func (r Report) WriteSARIF(out io.Writer, options SARIFOptions) error {
 	w := &sarifWriter{Writer: bufio.NewWriter(out), SARIFOptions: options, descriptors: []object{}, indexes: map[string]int{}}
 	w.open(`{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":[`)
-	for c := range r.current() {
-		w.results(c.Result)
+	left := MostSARIFResults
+	for _, severities := range r.sarifOrder() {
+		for c := range r.current() {
+			if strings.Contains(severities, string(c.Severity)) {
+				c.Findings = c.Findings[:min(len(c.Findings), left)]
+				left -= len(c.Findings)
+				w.results(c.Result)
+			}
+		}
 	}
 	w.open(`],"invocations":[{"toolExecutionNotifications":[`)
 	for c := range r.current() {
@@ -63,6 +70,25 @@ func (r Report) WriteSARIF(out io.Writer, options SARIFOptions) error {
 	w.element(object{"driver": object{"name": "sluice", "version": w.Version, "rules": w.descriptors}})
 	w.open("}]}\n")
 	return w.Flush()
+}
+
+// MostSARIFResults is how many findings a log has at most, since GitHub refuses one with more.
+const MostSARIFResults = 25_000
+
+// CountFindings counts those of the report's current results.
+func (r Report) CountFindings() (n int) {
+	for c := range r.current() {
+		n += len(c.Findings)
+	}
+	return n
+}
+
+// sarifOrder returns the severities to write in each pass: all at once, or the gravest first if some must be left out.
+func (r Report) sarifOrder() []string {
+	if r.CountFindings() > MostSARIFResults {
+		return []string{"error", "warning", "info off"}
+	}
+	return []string{"error warning info off"}
 }
 
 // A bufio.Writer keeps its first error for Flush, so these two ignore it.

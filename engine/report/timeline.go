@@ -107,7 +107,7 @@ func (r Report) stageViews(m Material) (views []stageView) {
 				if m.isPrivate(name) {
 					continue
 				}
-				if c := compare(m.Encoding, name, earlier[name], a.Files[name]); c.Lines != nil && slices.Contains(s.Outputs, name) {
+				if c := compare(m.Encoding.Of(name), name, earlier[name], a.Files[name]); c.Lines != nil && slices.Contains(s.Outputs, name) {
 					try.Changes = append(try.Changes, c)
 				}
 				earlier[name] = a.Files[name]
@@ -121,8 +121,8 @@ func (r Report) stageViews(m Material) (views []stageView) {
 
 func compare(encoding facts.Encoding, name string, before, after []byte) change {
 	const mostLines = 400
-	was, _, _ := encoding.Decode(before) // What is not text shows as empty.
-	now, _, _ := encoding.Decode(after)
+	was, _ := encoding.Decode(before) // What is not text shows as empty.
+	now, _ := encoding.Decode(after)
 	c := change{Path: name, First: before == nil}
 	lines := strings.Split(string(diff.Diff("a", []byte(facts.UnixLines(was)), "b", []byte(facts.UnixLines(now)))), "\n")
 	for _, line := range lines[min(4, len(lines)):] { // The first four lines are headers.

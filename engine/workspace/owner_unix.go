@@ -14,3 +14,13 @@ func keepOwner(file *os.File, old fs.FileInfo) {
 		_ = file.Chown(-1, int(stat.Gid))
 	}
 }
+
+// HasOtherNames reports whether a file has hard links, which keep the old bytes when it is replaced.
+func (w *Workspace) HasOtherNames(name string) bool {
+	info, err := w.root.Stat(name)
+	if err != nil {
+		return false
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Nlink > 1
+}

@@ -22,6 +22,8 @@ export class Finding {
   kind: string = "";
   /** Mends the finding when put in place of actual, which then stands at the line and column. */
   replacement: string | null = null;
+  /** Says that the replacement may change the meaning, so it is applied only on request. */
+  unsafe: bool = false;
   /** The place just after the finding. Zero leaves it to the host. */
   endLine: i32 = 0;
   endColumn: i32 = 0;
@@ -41,7 +43,7 @@ function list(findings: Finding[]): string {
     const replacement = f.replacement;
     return `{"path":${quote(f.path)},"line":${f.line},"column":${f.column},"message":${quote(f.message)},"actual":${quote(f.actual)},` +
       `"end_line":${f.endLine},"end_column":${f.endColumn},"shortfall":${f.shortfall},"excess":${f.excess},` +
-      `"unit":${quote(f.unit)},"wanted":${quote(f.wanted)},"where":${quote(f.where)},` +
+      `"unsafe":${f.unsafe},"unit":${quote(f.unit)},"wanted":${quote(f.wanted)},"where":${quote(f.where)},` +
       `"expected":${quote(f.expected)},"suggestion":${quote(f.suggestion)},"kind":${quote(f.kind)},"replacement":${replacement === null ? "null" : quote(replacement)}}`;
   });
   return `[${items.join(",")}]`;

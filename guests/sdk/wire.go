@@ -124,7 +124,7 @@ func findingList(findings []Finding) string {
 			`,"end_line":` + strconv.Itoa(f.EndLine) + `,"end_column":` + strconv.Itoa(f.EndColumn) +
 			`,"message":` + quote(f.Message) + `,"actual":` + quote(f.Actual) + `,"expected":` + quote(f.Expected) +
 			`,"suggestion":` + quote(f.Suggestion) + `,"kind":` + quote(f.Kind) + `,"replacement":` + replacement +
-			`,"shortfall":` + strconv.Itoa(f.Shortfall) + `,"excess":` + strconv.Itoa(f.Excess) +
+			`,"unsafe":` + strconv.FormatBool(f.Unsafe) + `,"shortfall":` + strconv.Itoa(f.Shortfall) + `,"excess":` + strconv.Itoa(f.Excess) +
 			`,"unit":` + quote(f.Unit) + `,"wanted":` + quote(f.Wanted) + `,"where":` + quote(string(f.Where)) + "}"
 	}
 	return "[" + strings.Join(items, ",") + "]"

@@ -119,6 +119,8 @@ type Finding struct {
 	// Replacement mends the finding when it is put in place of Actual,
 	// which then stands in the source at Line and Column, or is the target of the link there.
 	Replacement *string `json:"replacement,omitempty"`
+	// Unsafe says that the replacement may change the meaning, so it is applied only on request.
+	Unsafe bool `json:"unsafe,omitempty"`
 	// Shortfall and Excess say by how many a count is under or over its limit. Unit says what is counted, if that is "words" or "characters".
 	Shortfall int    `json:"shortfall,omitempty"`
 	Excess    int    `json:"excess,omitempty"`
@@ -131,6 +133,8 @@ type Finding struct {
 	Target Position `json:"-"`
 	// Unplaced says that the checker gave no line, so the finding is against the whole document.
 	Unplaced bool `json:"-"`
+	// InProse says that the finding came of a search of the prose, so its replacement is words and no markup.
+	InProse bool `json:"-"`
 	// Subject is the offending element, for a rule's message to quote.
 	Subject any `json:"-"`
 	// Parts, if there are any, are reported in the finding's stead, and take from it all that they do not set.

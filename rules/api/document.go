@@ -207,10 +207,12 @@ type Position struct{ Line, Column int }
 
 // A Waiver switches one rule off for some lines, or for the file if Line is 0.
 type Waiver struct {
+	// Rule is a rule's name or PACK/*. If Vale is set, it is Style.Rule, Style, or empty for all.
 	Rule string
+	Vale bool
 	Line int
-	// EndLine is the last of several lines, or else 0.
-	EndLine int
+	// EndLine is the last of several lines, or else 0. At is the comment's own line.
+	EndLine, At int
 }
 
 // FactNames lists every fact of a [Document], by the name that rules use.

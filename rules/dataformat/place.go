@@ -18,6 +18,10 @@ type Place struct {
 	// From and To are the ends of the value itself. They are known only in JSON.
 	From, To int
 	Children []*Place
+
+	// text is a YAML string, and textAt is where it starts.
+	text   string
+	textAt int
 }
 
 // Child returns the place of a key or an index within a value, or nil. The receiver may be nil.
@@ -99,6 +103,9 @@ func locateYAML(text string) *Place {
 	var read func(key string, start int, node *yaml.Node) *Place
 	read = func(key string, start int, node *yaml.Node) *Place {
 		p := &Place{Key: key, Start: start}
+		if node.Kind == yaml.ScalarNode && node.ShortTag() == "!!str" {
+			p.text, p.textAt = node.Value, seek(node)
+		}
 		for i, child := range node.Content {
 			if node.Kind != yaml.MappingNode {
 				p.Children = append(p.Children, read(strconv.Itoa(i), seek(child), child))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/dataformat"
 	"sluice.example/sluice/rules/internal/prose"
 )
 
@@ -25,7 +26,9 @@ type builder struct {
 	want   wanted
 	flavor Flavor
 
-	phrase  phrase // The phrase is the block being read, and is reused for the next.
+	phrase phrase // The phrase is the block being read, and is reused for the next.
+	// gaps has the offsets in the phrase at which a reader sees a new block, or text that the source lacks.
+	gaps    []int
 	text    strings.Builder
 	outline outline
 	// lists and quotes count those around the block being read.
@@ -89,7 +92,7 @@ func (b *builder) addSearchable(p *phrase) {
 		b.addUndefinedReferences(p)
 	}
 	if b.want.prose {
-		p.addTo(b.searchable)
+		p.addTo(b.searchable, b.gaps)
 		for _, r := range p.runs {
 			if text := b.src.text[r.from:r.to]; r.kind == proseRun && strings.TrimSpace(text) != "" {
 				b.doc.Prose = append(b.doc.Prose, b.src.span(text, r.from, r.to))
@@ -150,6 +153,29 @@ func (b *builder) readText() {
 		at = next
 	}
 	flush()
+}
+
+// readStrings reads each string of a data file as a paragraph. A word that the source has only with escapes is placed after the word before it.
+func (b *builder) readStrings() {
+	const near = 256 // The limit keeps the cost linear.
+	if !b.want.reading || b.doc.Syntax != nil {
+		return
+	}
+	text, p := b.src.text, &b.phrase
+	for at, value := range dataformat.Strings(b.doc.Format, text) {
+		p.reset()
+		for word := range strings.FieldsSeq(value) {
+			from := at
+			if n := strings.Index(text[at:min(len(text), at+len(word)+near)], word); n >= 0 {
+				from, at = at+n, at+n+len(word)
+			}
+			p.add(proseRun, word, from, at)
+			p.lineBreak()
+		}
+		if len(p.runs) > 0 {
+			b.addParagraph(p.runs[0].from)
+		}
+	}
 }
 
 func (b *builder) finish() {

@@ -66,6 +66,17 @@ func IsMarkdown(name string) bool {
 	return format == "markdown" || format == "mdx"
 }
 
+// Has reports whether the format of a file has a fact. One that it lacks is always empty.
+func Has(name, fact string) bool {
+	switch fact {
+	case "path", "format", "sha256", "raw", "lines", "text", "words", "paragraphs", "sentences", "placeholders", "prose":
+		return true
+	case "data":
+		return !IsMarkdown(name) && (Format(name) != "text" || dataformat.RowFormat(name) != "")
+	}
+	return IsMarkdown(name)
+}
+
 // Parse computes at least the named facts of a file; pass [api.FactNames] for
 // all. An error means that the file is not text or is past a limit. Data or
 // front matter that does not parse is no error: see [api.Document.Syntax].
@@ -119,6 +130,7 @@ func (f Flavor) Parse(name string, data []byte, facts []string) (*api.Document, 
 		}
 	default:
 		doc.Data, doc.Syntax = parseData(doc.Format, src, 0, len(src.text))
+		b.readStrings()
 	}
 	if err != nil {
 		return nil, err

@@ -136,6 +136,7 @@ func (w *walker) reading() *phrase {
 
 func (w *walker) startPhrase() {
 	w.phrase.reset()
+	w.gaps = w.gaps[:0]
 	w.urlEnds, w.emphasisEnd, w.inAnchor, w.inCode, w.drawn = 0, 0, false, false, false
 }
 

@@ -80,7 +80,9 @@ func (w *walker) link(n *ast.Link) {
 	start, runs := len(w.phrase.shown), len(w.phrase.runs)
 	w.inLink++
 	w.inlines(n)
-	w.inLink--
+	if w.inLink--; len(w.phrase.shown) == start { // A site fills its text in.
+		w.gaps = append(w.gaps, w.base+n.Pos())
+	}
 	if end := w.state.extents[n][1]; w.want.reading && isOwnLabel(w.body[n.Pos():max(n.Pos(), end)]) {
 		w.addMarkup(n.Pos(), end)
 		for i := runs; i < len(w.phrase.runs); i++ {

@@ -33,6 +33,8 @@ type walker struct {
 	drawn    bool
 	html     htmlState
 	disabled map[string]disabling
+	// valeOff has, for each name that a Vale comment has switched off, the index of its waiver.
+	valeOff map[string]int
 	// inHeading is set while a heading is read, and spare is the phrase that a sifter fills next.
 	inHeading bool
 	spare     phrase

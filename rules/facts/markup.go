@@ -48,6 +48,8 @@ func (w *walker) comment(text string, start int, opener, closer string) (end int
 	inside = strings.TrimSpace(inside)
 	if strings.HasPrefix(inside, "sluice-") {
 		w.addWaivers(inside, start, end)
+	} else if strings.HasPrefix(inside, "vale ") {
+		w.addValeWaiver(inside, start)
 	} else if id, ok := strings.CutPrefix(inside, "#"); ok && w.inHeading { // Docusaurus takes it for the heading's id.
 		w.addAnchor(id)
 	}
@@ -81,7 +83,9 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 	}
 	w.addAnchor(attributes["id"])
 	wasHidden := w.html.hider != ""
-	w.element(name, attributes, closing, empty)
+	if w.element(name, attributes, closing, empty); w.html.lines == nil && slices.Contains(blockElements, name) {
+		w.gaps = append(w.gaps, w.base+start)
+	}
 	switch name {
 	case "a":
 		w.anchorTag(attributes, start, end)

@@ -112,9 +112,13 @@ func (p *phrase) masked(kinds ...runKind) string {
 	return string(out)
 }
 
-// addTo makes the phrase one block of a searchable text.
-func (p *phrase) addTo(b *prose.Builder) {
+// addTo makes the phrase one block of a searchable text. No phrase is to be found across any of some offsets of the source.
+func (p *phrase) addTo(b *prose.Builder, gaps []int) {
 	for i, r := range p.runs {
+		if n, _ := slices.BinarySearch(gaps, r.from); i > 0 && n > 0 && gaps[n-1] >= p.runs[i-1].to {
+			b.Space()
+			b.Other(gaps[n-1], gaps[n-1])
+		}
 		if i > 0 && p.runs[i-1].end < r.start {
 			b.Space()
 		}

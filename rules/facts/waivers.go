@@ -20,26 +20,54 @@ func (w *walker) addWaivers(comment string, start, end int) {
 	fields, line := strings.Fields(strings.ReplaceAll(comment, ",", " ")), w.src.line(w.base+start)
 	if fields[0] == "sluice-enable" {
 		w.enable(fields[1:], line)
+		return
+	} else if len(fields) == 1 {
+		w.doc.Waivers = append(w.doc.Waivers, api.Waiver{Line: line, At: line})
 	}
 	for _, rule := range fields[1:] {
+		waiver := api.Waiver{Rule: rule, At: line}
 		switch fields[0] {
 		case "sluice-disable":
 			w.disable(rule, line)
+			continue
 		case "sluice-disable-file":
-			w.doc.Waivers = append(w.doc.Waivers, api.Waiver{Rule: rule})
 		case "sluice-disable-line":
-			w.doc.Waivers = append(w.doc.Waivers, api.Waiver{Rule: rule, Line: line})
+			waiver.Line = line
 		case "sluice-disable-next-line":
-			rest := strings.TrimLeft(w.body[lineEnd(w.body, end):], " \t\n")
-			w.doc.Waivers = append(w.doc.Waivers, api.Waiver{Rule: rule, Line: w.src.line(len(w.src.text) - len(rest))})
+			waiver.Line = w.src.line(len(w.src.text) - len(strings.TrimLeft(w.body[lineEnd(w.body, end):], " \t\n")))
+		default: // It is misspelt, and so names no rule.
+			waiver.Rule, waiver.Line = "", line
 		}
+		w.doc.Waivers = append(w.doc.Waivers, waiver)
+	}
+}
+
+var valeComment = pattern(`^vale +(?:(on|off)|([\w.-]+)(?:\[.*\])? *= *(YES|NO))$`)
+
+// addValeWaiver reads "vale off", "vale on", and "vale Style.Rule = NO" or YES. Each holds from its own line on.
+func (w *walker) addValeWaiver(comment string, start int) {
+	match, line := valeComment().FindStringSubmatch(comment), w.src.line(w.base+start)
+	if match == nil {
+		return
+	}
+	at, isOff := w.valeOff[match[2]]
+	switch turnsOff := match[1] == "off" || match[3] == "NO"; {
+	case turnsOff && !isOff:
+		if w.valeOff == nil {
+			w.valeOff = map[string]int{}
+		}
+		w.valeOff[match[2]] = len(w.doc.Waivers)
+		w.doc.Waivers = append(w.doc.Waivers, api.Waiver{Rule: match[2], Vale: true, Line: line, EndLine: len(w.src.lineStarts()), At: line})
+	case !turnsOff && isOff:
+		w.doc.Waivers[at].EndLine = line
+		delete(w.valeOff, match[2])
 	}
 }
 
 // disable switches a rule off for the whole file, or from here on if it has been switched on again before.
 func (w *walker) disable(rule string, line int) {
 	last, known := w.disabled[rule]
-	waiver := api.Waiver{Rule: rule}
+	waiver := api.Waiver{Rule: rule, At: line}
 	switch {
 	case known && !last.enabled:
 		return
@@ -58,7 +86,7 @@ func (w *walker) enable(rules []string, line int) {
 	}
 	for _, rule := range rules {
 		if last, known := w.disabled[rule]; known && !last.enabled {
-			w.doc.Waivers[last.waiver], w.disabled[rule] = api.Waiver{Rule: rule, Line: last.line, EndLine: line}, disabling{enabled: true}
+			w.doc.Waivers[last.waiver], w.disabled[rule] = api.Waiver{Rule: rule, Line: last.line, EndLine: line, At: last.line}, disabling{enabled: true}
 		}
 	}
 }

@@ -18,8 +18,8 @@ import (
 const FileName = "sluice.baseline"
 
 const (
-	version = 1
-	header  = "# Written by `sluice baseline`. Commit it. Each line is one accepted finding: its file, rule and text, and a hash of the text around it.\n"
+	version = 2 // Version 1 has no count after the hash.
+	header  = "# Written by `sluice baseline`. Commit it. Each line is one accepted finding: its file, rule and text, a hash of the text around it, and by how many it misses a limit.\n"
 )
 
 // A Key names one rule's result on one file.
@@ -94,8 +94,10 @@ func readEntry(line string) (key Key, entry rules.Fingerprint, ok bool) {
 		}
 		fields[i], line = field, strings.TrimLeft(rest, " \t")
 	}
+	line, count, _ := strings.Cut(line, " ")
 	hashes, err := strconv.ParseUint(cmp.Or(line, "0"), 16, 32)
-	return Key{fields[0], fields[1]}, rules.Fingerprint{Text: fields[2], Before: uint16(hashes >> 16), After: uint16(hashes)}, err == nil
+	over, overErr := strconv.Atoi(cmp.Or(count, "0"))
+	return Key{fields[0], fields[1]}, rules.Fingerprint{Text: fields[2], Before: uint16(hashes >> 16), After: uint16(hashes), Over: over}, err == nil && overErr == nil
 }
 
 // Encode returns the text of a baseline, with its lines sorted.
@@ -105,7 +107,11 @@ func (b Baseline) Encode() []byte {
 		for _, entry := range slices.SortedFunc(slices.Values(b[key]), func(a, b rules.Fingerprint) int {
 			return cmp.Or(cmp.Compare(a.Text, b.Text), cmp.Compare(a.Before, b.Before), cmp.Compare(a.After, b.After))
 		}) {
-			out = fmt.Appendf(out, "%q %q %q %04x%04x\n", key.File, key.Rule, entry.Text, entry.Before, entry.After)
+			out = fmt.Appendf(out, "%q %q %q %04x%04x", key.File, key.Rule, entry.Text, entry.Before, entry.After)
+			if entry.Over > 0 {
+				out = fmt.Appendf(out, " %d", entry.Over)
+			}
+			out = append(out, '\n')
 		}
 	}
 	return out

@@ -1,7 +1,9 @@
 package baseline
 
 import (
+	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,15 +33,20 @@ func (m *Matcher) Hide(result *rules.Result, prints []rules.Fingerprint) {
 		return
 	}
 	hidden, left := make([]rules.Fingerprint, 0, len(prints)), []api.Finding{}
-	for i, isAccepted := range pair(accepted, prints) {
-		if entry := prints[i]; isAccepted {
-			entry.Text = strings.Clone(entry.Text) // It may be part of the whole document.
-			hidden = append(hidden, entry)
-		} else {
+	for i, entry := range pair(accepted, prints) {
+		switch found := prints[i]; {
+		case entry == nil:
 			left = append(left, result.Findings[i])
+		case entry.Over > 0 && found.Over > entry.Over: // The entry stays, so that undoing the edit passes again.
+			worse := result.Findings[i]
+			worse.Message += fmt.Sprintf(", which is %d worse than the baseline accepts", found.Over-entry.Over)
+			hidden, left = append(hidden, *entry), append(left, worse)
+		default:
+			found.Text = strings.Clone(found.Text) // It may be part of the whole document.
+			hidden = append(hidden, found)
 		}
 	}
-	result.Findings, result.Baselined = left, len(hidden)
+	result.Findings, result.Baselined = left, len(prints)-len(left)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.hidden == nil {
@@ -50,34 +57,36 @@ func (m *Matcher) Hide(result *rules.Result, prints []rules.Fingerprint) {
 
 // likenesses are the parts of a fingerprint that must agree, from the closest match to the loosest.
 var likenesses = []func(rules.Fingerprint) rules.Fingerprint{
-	func(f rules.Fingerprint) rules.Fingerprint { return f },
+	func(f rules.Fingerprint) rules.Fingerprint {
+		return rules.Fingerprint{Text: f.Text, Before: f.Before, After: f.After}
+	},
 	func(f rules.Fingerprint) rules.Fingerprint { return rules.Fingerprint{Text: f.Text, Before: f.Before} },
 	func(f rules.Fingerprint) rules.Fingerprint { return rules.Fingerprint{Text: f.Text, After: f.After} },
 	func(f rules.Fingerprint) rules.Fingerprint { return rules.Fingerprint{Text: f.Text} },
 }
 
-// pair reports which findings have an entry of their own. Among those with one text, an entry goes to the one whose surroundings agree, or else to the first.
-func pair(entries, found []rules.Fingerprint) []bool {
-	paired := make([]bool, len(found))
-	for _, part := range likenesses {
-		free := make(map[rules.Fingerprint]int, len(entries))
-		for _, entry := range entries {
-			free[part(entry)]++
+// opening is what stays the same of a finding that ends with its line, when that line is wrapped anew.
+func opening(f rules.Fingerprint) rules.Fingerprint {
+	return rules.Fingerprint{Text: fmt.Sprintf("%.24s", f.Text), Before: f.Before}
+}
+
+// pair returns each finding's own entry, or nil. Among those with one text, an entry goes to the one whose surroundings agree, or else to the first.
+func pair(entries, found []rules.Fingerprint) []*rules.Fingerprint {
+	paired, taken := make([]*rules.Fingerprint, len(found)), make([]bool, len(entries))
+	for n, part := range append(slices.Clip(likenesses), opening) {
+		free := make(map[rules.Fingerprint][]int, len(entries))
+		for i, entry := range entries {
+			if !taken[i] {
+				free[part(entry)] = append(free[part(entry)], i)
+			}
 		}
 		for i, f := range found {
-			if !paired[i] && free[part(f)] > 0 {
-				free[part(f)]--
-				paired[i] = true
+			if paired[i] != nil || n == len(likenesses) && !f.IsOpen {
+				continue
+			} else if alike := free[part(f)]; len(alike) > 0 {
+				paired[i], taken[alike[0]], free[part(f)] = &entries[alike[0]], true, alike[1:]
 			}
 		}
-		var rest []rules.Fingerprint
-		for _, entry := range entries {
-			if free[part(entry)] > 0 {
-				free[part(entry)]--
-				rest = append(rest, entry)
-			}
-		}
-		entries = rest
 	}
 	return paired
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -12,26 +13,22 @@ import (
 // A page is a version, with what the parser says of each part of it.
 type page struct {
 	*version
-	doc *api.Document
-	// isProse has a flag for each byte, and is nil unless the file is Markdown. Targets has the end of each link's target, by its start.
+	doc   *api.Document
+	parse func(text string) (*api.Document, error)
+	// isProse has a flag for each byte. Targets has the end of each link's target, by its start.
 	isProse []bool
 	targets map[int]int
 }
 
 // newPage reads a version. One that is past the parser's limits has no prose.
 func (r *run) newPage(v *version) page {
-	p := page{version: v, targets: map[int]int{}}
+	p := page{version: v, parse: r.Parse, targets: map[int]int{}}
+	if p.parse == nil {
+		p.parse = func(text string) (*api.Document, error) { return facts.Parse(r.Path, []byte(text), facts.ShapeFacts()) }
+	}
 	var err error
-	if r.Parse != nil {
-		p.doc, err = r.Parse(v.text)
-	} else {
-		p.doc, err = facts.Parse(r.Path, []byte(v.text), PageFacts())
-	}
-	if err != nil {
+	if p.doc, err = p.parse(v.text); err != nil {
 		p.doc = new(api.Document)
-	}
-	if !facts.IsMarkdown(r.Path) {
-		return p
 	}
 	p.isProse = make([]bool, len(v.text))
 	for _, run := range p.doc.Prose {
@@ -48,9 +45,6 @@ func (r *run) newPage(v *version) page {
 	return p
 }
 
-// PageFacts lists the facts that [Loop.Parse] must give.
-func PageFacts() []string { return []string{"prose", "links", "images"} }
-
 // target returns what a finding's replacement stands for: its Actual text, or with none its own range.
 func (p page) target(f Finding) (span, bool) {
 	start, actual := p.cursor.Offset(f.Target.Line, f.Target.Column), facts.UnixLines(f.Actual)
@@ -60,30 +54,59 @@ func (p page) target(f Finding) (span, bool) {
 	return span{start, start + len(actual)}, f.Target.Line > 0 && strings.HasPrefix(p.text[start:], actual)
 }
 
-// isWholeLines reports whether a span is whole lines of prose. A rule that replaces those has taken their marks into account.
-func (p page) isWholeLines(s span) bool {
+// These say why an edit is refused.
+const (
+	notProse      = "the text is code, an address, a name or markup"
+	notProseFile  = "Sluice edits only Markdown and .txt files"
+	notThere      = "the text to replace does not stand there"
+	changesShape  = "it would change the page's structure"
+	breaksLink    = "a link leads to this heading"
+	bringsFinding = "it would bring another finding, or leave this one"
+)
+
+// isInProsePieces reports whether a span lies in sentences, headings and table rows alone.
+func (p page) isInProsePieces(s span) bool {
 	pieces := p.within(s)
-	return len(pieces) > 0 && (s.start == 0 || p.text[s.start-1] == '\n') && (s.end == len(p.text) || p.text[s.end] == '\n') &&
-		!slices.ContainsFunc(pieces, func(p facts.Piece) bool {
-			return p.Kind == facts.Code || p.Kind == facts.Field || p.Kind == facts.Markup
-		})
+	return len(pieces) > 0 && !slices.ContainsFunc(pieces, func(p facts.Piece) bool {
+		return p.Kind == facts.Code || p.Kind == facts.Field || p.Kind == facts.Markup
+	})
 }
 
-// mayEdit reports whether a span is a link's whole target or whole lines of prose, or is prose and no part of what may be a name.
-func (p page) mayEdit(s span) bool {
-	start, end := s.start, s.end
-	if p.isProse == nil || p.targets[start] == end && end > start {
-		return true
+// admit says why a replacement may not be made, or returns "". It sets whether the edit is meant to change the page's shape:
+// one of a link's whole target is, and so is one of whole lines by a rule that read their marks.
+func (p page) admit(e *edit) (refusal string) {
+	start, end := e.start, e.end
+	isWholeLines := (start == 0 || p.text[start-1] == '\n') && (end == len(p.text) || p.text[end] == '\n') && end > start
+	switch {
+	case !facts.IsProse(p.path):
+		return notProseFile
+	case p.targets[start] == end && end > start, isWholeLines && !e.targets[0].InProse && p.isInProsePieces(e.span):
+		e.reshapes = true
+	case start == end && (start > 0 && p.isProse[start-1] || start < len(p.text) && p.isProse[start]):
+	case start < end && p.isAllProse(e.span):
+		if p.isInName(start, end) || p.isInBrackets(start, end) || p.isInBackquotes(start) {
+			return notProse
+		}
+	case !p.isLineMark(e.span):
+		return notProse
 	}
-	if start == end {
-		return start > 0 && p.isProse[start-1] || start < len(p.text) && p.isProse[start]
-	}
-	for at := start; at < end; at++ {
-		if !p.isProse[at] && !strings.ContainsRune(" \t\r\n", rune(p.text[at])) {
-			return p.isWholeLines(s)
+	return ""
+}
+
+func (p page) isAllProse(s span) bool {
+	for at := s.start; at < s.end; at++ {
+		if !p.isProse[at] && !strings.ContainsRune(" \t\n", rune(p.text[at])) {
+			return false
 		}
 	}
-	return !p.isInName(start, end) && !p.isInBrackets(start, end) && !p.isInBackquotes(start)
+	return true
+}
+
+// isLineMark reports a span with no letter that opens a line of prose, such as a list's bullet.
+func (p page) isLineMark(s span) bool {
+	before := strings.TrimRight(p.text[:s.start], " \t>")
+	rest, _, _ := strings.Cut(p.text[s.start:], "\n")
+	return (before == "" || before[len(before)-1] == '\n') && !strings.ContainsFunc(p.source(s), unicode.IsLetter) && p.isInProsePieces(span{s.start, s.start + len(rest)})
 }
 
 // isInName reports whether Latin text is joined to a mark, as in owner/github, --config, .html or open(config). It may be a path, a flag or an identifier.
@@ -92,12 +115,23 @@ func (p page) isInName(start, end int) bool {
 	before, text, after := p.text[max(0, start-near):start], p.text[start:end], p.text[end:min(len(p.text), end+near)]
 	isWord := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
 	isCompound := text == strings.ToLower(text) && (strings.HasSuffix(before, "-") || hyphenAfter.MatchString(after))
+	if !facts.IsMarkdown(p.path) && isWord(text[0]) && address.MatchString(p.wordAround(start, end)) { // In Markdown, the parser has set those apart.
+		return true
+	}
 	return isWord(text[0]) && markBefore.MatchString(before) || isWord(text[len(text)-1]) && markAfter.MatchString(after) || isCompound && isWord(text[0])
 }
 
+// wordAround widens a span to the spaces on each side.
+func (p page) wordAround(start, end int) string {
+	const longest = 400
+	before, after := p.text[max(0, start-longest):start], p.text[end:min(len(p.text), end+longest)]+" "
+	return before[strings.LastIndexAny(before, " \t\n")+1:] + p.text[start:end] + after[:strings.IndexAny(after, " \t\n")]
+}
+
 var (
+	address     = regexp.MustCompile(`\w[/@_=]\w|://`)
 	markBefore  = regexp.MustCompile("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
-	markAfter   = regexp.MustCompile("^(?:[/=$@#(`]|::|\\\\(?:[^\r\n]|$))")
+	markAfter   = regexp.MustCompile("^(?:[/=$@#(`]|::|\\.\\w|\\\\(?:[^\r\n]|$))")
 	hyphenAfter = regexp.MustCompile(`^-\w`)
 )
 

@@ -68,10 +68,13 @@ type Loop struct {
 	Path string
 	// Check runs the rules on a version of the document.
 	Check func(ctx context.Context, text string) (Verdict, error)
-	// Parse reads a version as its site does, with the facts prose, links and images.
+	// Parse reads a version as its site does, with the [facts.ShapeFacts].
 	Parse func(text string) (*api.Document, error)
-	// Breaks reports whether an edit harms another file.
-	Breaks func(before, after string) (bool, error)
+	// Breaks returns the lines of the headings whose change would break a link to them. It gives 0 for an anchor that is no heading's.
+	Breaks func(before, after string) ([]int, error)
+	// Unsafe applies the replacements that may change the meaning. Leaves, if it is not nil, names the findings that are not to be mended at all.
+	Unsafe bool
+	Leaves func(Finding) bool
 
 	// Models are asked in turn, each for what the one before could not mend. With none, only replacements are applied.
 	Models []*Model
@@ -85,6 +88,8 @@ type Loop struct {
 	Kept []string
 }
 
+func (l *Loop) leaves(f Finding) bool { return l.Leaves != nil && l.Leaves(f) }
+
 func (l *Loop) known() string { return l.Task + "\n" + l.Sources + "\n" }
 
 // A Result is a document as the loop leaves it.
@@ -93,6 +98,8 @@ type Result struct {
 	Changes []Change
 	// Left has the findings that were not mended.
 	Left []Finding
+	// Refused has those of them whose replacement could not be applied.
+	Refused []Refusal
 	// Unasked is the failure after which no model was asked.
 	Unasked error
 }
@@ -104,6 +111,9 @@ type run struct {
 	model        *Model
 	// tries counts down the replies that may still be refused for the finding in hand.
 	tries int
+	// refused and checks are those of the round of replacements in hand.
+	refused []Refusal
+	checks  int
 }
 
 const (
@@ -120,25 +130,25 @@ func (l *Loop) Run(ctx context.Context, text string) (Result, error) {
 		return Result{Text: text}, err
 	}
 	r := &run{Loop: l}
-	v := r.replaceAll(ctx, l.newVersion(text, verdict))
+	v, refused := r.replaceAll(ctx, l.newVersion(text, verdict))
 	tried := map[string]bool{}
 	for len(l.Models) > 0 && r.err == nil && (len(tried) < mostStuck || l.Prompt == nil) {
-		f, ok := v.next(tried)
+		f, ok := r.next(v, tried)
 		if !ok {
 			break
 		}
 		if mended := r.mend(ctx, v, f); mended != nil {
-			v = r.replaceAll(ctx, mended)
+			v, refused = r.replaceAll(ctx, mended)
 		} else {
 			tried[v.key(f)] = true
 		}
 	}
-	return Result{v.saved, v.changes, v.Findings, r.unasked}, r.err
+	return Result{v.saved, v.changes, v.Findings, refused, r.unasked}, r.err
 }
 
 // next returns the finding to mend first. Cuts come before rewrites, which they may spare, and additions come last.
 // Within each kind the later finding comes first, so that the others keep their lines.
-func (v *version) next(tried map[string]bool) (first Finding, ok bool) {
+func (r *run) next(v *version, tried map[string]bool) (first Finding, ok bool) {
 	rank := func(f Finding) int {
 		switch {
 		case f.Excess > 0 && f.Unplaced:
@@ -152,7 +162,7 @@ func (v *version) next(tried map[string]bool) (first Finding, ok bool) {
 		}
 		return 4
 	}
-	open := slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Path != v.path || tried[v.key(f)] })
+	open := slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Path != v.path || tried[v.key(f)] || r.leaves(f) })
 	if len(open) == 0 {
 		return first, false
 	}
@@ -219,24 +229,29 @@ func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*versio
 
 // judge returns the version that some edits make, or nil if it cannot be judged or would harm another file. The edits are in order and do not overlap.
 func (r *run) judge(ctx context.Context, v *version, edits ...edit) *version {
+	next, _ := r.try(ctx, v, edits)
+	return next
+}
+
+// try is like [run.judge], and also returns what [Loop.Breaks] has said.
+func (r *run) try(ctx context.Context, v *version, edits []edit) (_ *version, linked []int) {
 	saved := v.apply(edits)
-	if r.err != nil || saved == v.saved {
-		return nil
+	if r.err != nil || saved == v.saved || !keepsWaivers(v.saved, saved) {
+		return nil, nil
 	}
 	verdict, err := r.Check(ctx, saved)
-	breaks := false
 	if err == nil && r.Breaks != nil {
-		breaks, err = r.Breaks(v.saved, saved)
+		linked, err = r.Breaks(v.saved, saved)
 	}
-	if err != nil || breaks {
+	if err != nil || linked != nil {
 		if !errors.Is(err, ErrUnjudged) {
 			r.err = err
 		}
-		return nil
+		return nil, linked
 	}
 	next := r.newVersion(saved, verdict)
 	next.follow(v, edits)
-	return next
+	return next, nil
 }
 
 // offer yields the version that an edit of the loop's own makes, unless that is refused.

@@ -3,23 +3,44 @@ package repair
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
+	"sort"
 	"strings"
 )
 
-// mostRounds bounds how often a file is gone over. One round may uncover findings, or leave some that overlapped others.
-const mostRounds = 10
+const (
+	// mostRounds bounds how often a file is gone over. One round may uncover findings, or leave some that overlapped others.
+	mostRounds = 10
+	// mostChecks bounds the search, in one round, for the harmful edits among many.
+	mostChecks = 40
+)
 
-// replaceAll applies the findings that carry their own replacement, until none is left that can be.
-func (r *run) replaceAll(ctx context.Context, v *version) *version {
+// A Refusal says why a finding's replacement was not applied.
+type Refusal struct {
+	Finding
+	Reason string
+}
+
+func (r *run) refuse(reason string, edits ...edit) {
+	for _, e := range edits {
+		for _, f := range e.targets {
+			r.refused = append(r.refused, Refusal{f, reason})
+		}
+	}
+}
+
+// replaceAll applies the findings that carry their own replacement, until none is left that can be. It returns why the others were refused.
+func (r *run) replaceAll(ctx context.Context, v *version) (*version, []Refusal) {
 	for range mostRounds {
-		next := r.replaceSome(ctx, v, r.replacements(v, v.Findings), true)
+		r.refused, r.checks = nil, mostChecks
+		next := r.replaceSome(ctx, v, r.replacements(v, v.Findings))
 		if next == v {
-			break
+			return v, r.refused
 		}
 		v = next
 	}
-	return v
+	return v, nil
 }
 
 // replace is the move for a replacement that brings a finding, which further moves may mend.
@@ -27,19 +48,24 @@ func (r *run) replace(ctx context.Context, v *version, f Finding, yield func(*ve
 	return r.offer(ctx, v, yield, r.replacements(v, []Finding{f})...)
 }
 
-// replacements returns, in order, the edits of those findings whose replacement is safe to make. They do not overlap.
+// replacements returns, in order, the edits of those findings whose replacement the guard admits. They do not overlap.
 func (r *run) replacements(v *version, findings []Finding) (edits []edit) {
-	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Replacement != nil }) {
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
+		return f.Replacement == nil || f.Path != r.Path || f.Unplaced || f.Unsafe && !r.Unsafe || r.leaves(f)
+	})
+	if len(findings) == 0 {
 		return nil
 	}
 	page := r.newPage(v)
 	var all []edit
 	for _, f := range findings {
-		if f.Replacement == nil || f.Path != r.Path || f.Unplaced {
-			continue
-		}
-		if s, ok := page.target(f); ok && page.mayEdit(s) {
-			all = append(all, edit{span: s, text: *f.Replacement, targets: []Finding{f}})
+		s, stands := page.target(f)
+		if e := (edit{span: s, text: *f.Replacement, targets: []Finding{f}}); !stands {
+			r.refuse(notThere, e)
+		} else if reason := page.admit(&e); reason != "" {
+			r.refuse(reason, e)
+		} else {
+			all = append(all, e)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b edit) int { return cmp.Or(a.start-b.start, b.end-a.end) })
@@ -57,7 +83,7 @@ func (r *run) replacements(v *version, findings []Finding) (edits []edit) {
 			edits, last = append(edits, e), plain
 		}
 	}
-	return edits
+	return r.keepShape(page, edits)
 }
 
 // withGap widens a span that is to be deleted by the space or the blank lines that would be left astray.
@@ -77,25 +103,40 @@ func (v *version) withGap(s span) span {
 	return s
 }
 
-// replaceSome tries the edits all at once. If that brings findings and sort is set, it leaves out those that brought them.
-// Otherwise it tries them by halves, the later first so that the earlier keep their places.
-func (r *run) replaceSome(ctx context.Context, v *version, edits []edit, sort bool) *version {
-	if len(edits) == 0 || r.err != nil {
+// replaceSome tries the edits all at once, and then without those that did harm.
+// If it cannot tell which did, it tries them by halves, the later first so that the earlier keep their places.
+func (r *run) replaceSome(ctx context.Context, v *version, edits []edit) *version {
+	if r.checks--; len(edits) == 0 || r.err != nil || r.checks < 0 {
+		r.refuse(bringsFinding, edits...)
 		return v
 	}
-	next := r.judge(ctx, v, edits...)
+	next, linked := r.try(ctx, v, edits)
 	if next != nil && next.improves(v, edits) {
 		return next
-	} else if len(edits) == 1 {
-		return v
 	}
-	if sort && next != nil && strings.Count(next.text, "\n") == strings.Count(v.text, "\n") {
-		if rest := withoutHarmful(edits, v, next); len(rest) < len(edits) {
-			return r.replaceSome(ctx, v, rest, false)
+	reason, harmful := bringsFinding, map[int]bool{}
+	if linked != nil {
+		reason = breaksLink
+		for i, e := range edits {
+			line, _ := v.cursor.Position(e.start)
+			harmful[i] = slices.Contains(linked, line)
+		}
+	} else if next != nil {
+		harmful = blame(edits, v, next)
+	}
+	var rest []edit
+	for i, e := range edits {
+		if harmful[i] || len(edits) == 1 {
+			r.refuse(reason, e)
+		} else {
+			rest = append(rest, e)
 		}
 	}
-	v = r.replaceSome(ctx, v, edits[len(edits)/2:], false)
-	return r.replaceSome(ctx, v, edits[:len(edits)/2], false)
+	if len(rest) < len(edits) {
+		return r.replaceSome(ctx, v, rest)
+	}
+	v = r.replaceSome(ctx, v, edits[len(edits)/2:])
+	return r.replaceSome(ctx, v, edits[:len(edits)/2])
 }
 
 // improves reports whether some edits have mended one of their findings, and brought none.
@@ -107,26 +148,37 @@ func (v *version) improves(earlier *version, edits []edit) bool {
 	})
 }
 
-// withoutHarmful leaves out each edit whose replacement is the subject of a new finding.
-func withoutHarmful(edits []edit, before, after *version) []edit {
+// blame returns the indexes of the edits that brought a finding: those that it touches, or else those on its lines.
+func blame(edits []edit, before, after *version) map[int]bool {
 	type place struct {
 		line     int
 		identity string
 	}
-	counts, brought := map[place]int{}, map[int][]string{}
+	written, shift := make([]span, len(edits)), 0
+	for i, e := range edits {
+		written[i], shift = span{e.start + shift, e.start + shift + len(e.text)}, shift+len(e.text)-(e.end-e.start)
+	}
+	had := map[place]int{}
 	for _, f := range before.Findings {
-		counts[place{f.Line, identity(f)}]++
+		at := before.rangeOf(f).start
+		if i := sort.Search(len(edits), func(i int) bool { return edits[i].end > at }); i > 0 {
+			at += written[i-1].end - edits[i-1].end
+		}
+		line, _ := after.cursor.Position(min(at, len(after.text)))
+		had[place{line, identity(f)}]++
+	}
+	harmful := map[int]bool{}
+	mark := func(s span) (found bool) {
+		for i := sort.Search(len(written), func(i int) bool { return written[i].end >= s.start }); i < len(written) && written[i].start <= s.end; i++ {
+			harmful[i], found = true, true
+		}
+		return found
 	}
 	for _, f := range after.Findings {
-		at := place{f.Line, identity(f)}
-		counts[at]--
-		if counts[at] < 0 {
-			brought[f.Line] = append(brought[f.Line], f.Actual)
+		id := identity(f)
+		if had[place{f.Line, id}]--; had[place{f.Line, id}] < 0 && after.counts[id] > before.counts[id] && !f.Unplaced && !mark(after.rangeOf(f)) {
+			mark(span{after.cursor.Offset(f.Line, 1), after.cursor.Offset(max(f.Line, f.EndLine), math.MaxInt)})
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(edits), func(e edit) bool {
-		return slices.ContainsFunc(brought[e.targets[0].Line], func(actual string) bool {
-			return actual != "" && e.text != "" && (strings.Contains(e.text, actual) || strings.Contains(actual, e.text))
-		})
-	})
+	return harmful
 }

@@ -43,7 +43,7 @@ func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*ve
 	page := r.newPage(v)
 	targets := slices.DeleteFunc(slices.Clone(v.Findings), func(other Finding) bool {
 		return other.Unplaced || other.Path != r.Path || !v.rangeOf(other).overlaps(spanOf(unit...)) || other.isLength() != f.isLength() ||
-			!v.isRewritable(other) || page.isBrokenLink(other.Finding)
+			!v.isRewritable(other) || r.leaves(other) || page.isBrokenLink(other.Finding)
 	})
 	switch w := r.newRewriting(v, unit, targets); {
 	case page.isBrokenLink(f.Finding), api.CountWords(w.shown) > longestUnit:

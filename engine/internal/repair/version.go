@@ -45,6 +45,8 @@ type edit struct {
 	text    string
 	targets []Finding
 	byModel bool
+	// reshapes says that a replacement is meant to change the page's shape.
+	reshapes bool
 	// around is the sentence that holds the span, if the change is better told with it.
 	around span
 }

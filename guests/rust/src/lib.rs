@@ -58,6 +58,8 @@ pub struct Finding {
     /// Mends the finding when put in place of `actual`, which then stands at the line and column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replacement: Option<String>,
+    /// Says that the replacement may change the meaning, so it is applied only on request.
+    pub r#unsafe: bool,
     /// The place just after the finding. Zero leaves it to the host.
     pub end_line: usize,
     pub end_column: usize,

@@ -26,7 +26,7 @@ var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\
 
 // Prose adds what the source's [from, to) shows. Each escape in it is a run of its own, so that the rest keeps its exact place.
 func (b *Builder) Prose(shown []byte, from, to int) {
-	if len(shown) == to-from {
+	if len(shown) == to-from || from == to {
 		b.text.Write(shown)
 		b.runs = append(b.runs, run{shown: Range{b.text.Len() - len(shown), b.text.Len()}, source: Range{from, to}})
 		return

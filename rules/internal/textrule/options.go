@@ -12,6 +12,7 @@ import (
 
 type options struct {
 	matchCase, inWords       bool
+	exact, unsafe            bool
 	except, definedBy, after []string
 	share                    float64
 }
@@ -53,11 +54,7 @@ func (o *options) set(name string, value any) (err error) {
 		if !isFlag {
 			return errors.New("must be true or false")
 		}
-		if name == "match_case" {
-			o.matchCase = flag
-		} else {
-			o.inWords = !flag
-		}
+		*map[string]*bool{"match_case": &o.matchCase, "whole_words": &o.inWords, "exact": &o.exact, "unsafe": &o.unsafe}[name] = flag != (name == "whole_words")
 	}
 	return err
 }

@@ -31,6 +31,16 @@ func NewPage(doc *api.Document) (*Page, error) {
 	return &Page{doc: doc, text: text}, nil
 }
 
+type seenKey struct{}
+
+// seen returns the page as a reader sees it, or nil if it stands so already.
+func (p *Page) seen() *Page {
+	if text, _ := p.text.Memo(seenKey{}, func() any { return p.text.Seen() }).(*prose.Text); text != nil {
+		return &Page{doc: p.doc, text: text, cursor: p.cursor}
+	}
+	return nil
+}
+
 func (p *Page) places() *facts.Cursor {
 	if p.cursor == nil {
 		p.cursor = facts.NewCursor(p.text.Source())

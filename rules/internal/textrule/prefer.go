@@ -23,6 +23,8 @@ type preference struct {
 	advice bool
 	// ownCapital says that the pattern is written with an opening capital, which is then the term's and not the sentence's.
 	ownCapital bool
+	// exact and unsafe are the options of those names.
+	exact, unsafe bool
 }
 
 var (
@@ -46,6 +48,7 @@ func (c Compiler) prefer(first any, o options) (judge, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the replacement for `%s` %w", source, err)
 		}
+		preferences[i].exact, preferences[i].unsafe = o.exact, o.unsafe
 	}
 	return func(ctx context.Context, a area, report func(fault)) error {
 		matches, err := set.Find(ctx, a.Text, a.ranges)
@@ -78,7 +81,7 @@ func groupNumber(reference string) int {
 	return strings.IndexByte("0123456789", strings.TrimRight(reference, "}")[len(strings.TrimRight(reference, "}"))-1])
 }
 
-func expand(replacement string, text *prose.Text, m pattern.Match) string {
+func expand(replacement string, quote func(prose.Range) string, m pattern.Match) string {
 	if !strings.Contains(replacement, "$") {
 		return replacement
 	}
@@ -87,9 +90,9 @@ func expand(replacement string, text *prose.Text, m pattern.Match) string {
 		case -1:
 			return "$"
 		case 0:
-			return text.Quote(m.Range)
+			return quote(m.Range)
 		default:
-			return text.Quote(m.Groups[n-1])
+			return quote(m.Groups[n-1])
 		}
 	})
 }
@@ -98,29 +101,32 @@ func expand(replacement string, text *prose.Text, m pattern.Match) string {
 func (p preference) judge(text *prose.Text, m pattern.Match) (f fault, wrong bool) {
 	all := text.String()
 	actual := all[m.Start:m.End]
-	keepsCapital := startsUpper(actual) && (!p.ownCapital || startsSentence(all[:m.Start]))
 	var choices []string
-	for _, choice := range p.choices {
-		choice = expand(choice, text, m)
-		capital := choice
-		if keepsCapital {
-			capital = capitalize(choice)
-		}
-		if standsAround(all, m.Range, choice) || standsAround(all, m.Range, capital) {
+	mayBeName := false
+	for _, template := range p.choices {
+		choice := expand(template, text.Quote, m)
+		cased, isDoubtful := inCaseOf(all, m.Range, choice, p.ownCapital)
+		isRecasing := strings.EqualFold(actual, choice)
+		if standsAround(all, m.Range, choice) || standsAround(all, m.Range, cased) && (!p.exact || !isRecasing) {
 			return f, false
-		}
-		if !strings.EqualFold(actual, choice) { // Where only the case is wrong, the choice's own is meant.
-			choice = capital
+		} else if !isRecasing { // Where only the case is wrong, the choice's own is meant.
+			choice, mayBeName = cased, isDoubtful
 		}
 		choices = append(choices, choice)
 	}
-	if p.advice {
+	switch {
+	case p.advice:
 		return replacing(m.Range, false, choices...), true
+	case choices[0] == "":
+		f = removing(all, m.Range)
+	default:
+		f = replacing(m.Range, suitsArticle(all[:m.Start], actual, choices[0]), choices[0])
+		if written := expand(p.choices[0], text.Written, m); written != expand(p.choices[0], text.Quote, m) {
+			f.written, _ = inCaseOf(all, m.Range, written, p.ownCapital)
+		}
 	}
-	if choices[0] == "" {
-		return removing(all, m.Range), true
-	}
-	return replacing(m.Range, suitsArticle(all[:m.Start], actual, choices[0]), choices[0]), true
+	f.unsafe = p.unsafe || mayBeName
+	return f, true
 }
 
 // replacing words a fault that one of some choices would mend.
@@ -174,26 +180,6 @@ func suitsArticle(before, actual, replacement string) bool {
 	return true
 }
 
-func startsUpper(text string) bool {
-	first, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsUpper(first)
-}
-
-func startsSentence(before string) bool {
-	last, size := utf8.DecodeLastRuneInString(strings.TrimRight(before, ` "'“‘()”’`))
-	return size == 0 || strings.ContainsRune("\n.!?:。！？", last)
-}
-
-// capitalize leaves alone a first word that has capitals of its own, such as iOS.
-func capitalize(text string) string {
-	word, _, _ := strings.Cut(text, " ")
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 || strings.ContainsFunc(word, unicode.IsUpper) {
-		return text
-	}
-	return string(unicode.ToTitle(first)) + text[size:]
-}
-
 // consistent holds a page to the spelling that it uses first, of each list of them.
 func (c Compiler) consistent(first any, o options) (judge, error) {
 	lists, ok := first.([]any)
@@ -229,13 +215,14 @@ func (c Compiler) consistent(first any, o options) (judge, error) {
 // inconsistency can be mended only if the first spelling's pattern is plain text.
 func inconsistency(text *prose.Text, m pattern.Match, source, earlier string) fault {
 	isPlain := regexp.QuoteMeta(source) == source
-	if isPlain {
+	mayBeName := false
+	if isPlain && strings.EqualFold(text.Quote(m.Range), source) {
 		earlier = source
-	}
-	if isPlain && startsUpper(text.Quote(m.Range)) && !strings.EqualFold(text.Quote(m.Range), source) {
-		earlier = capitalize(source)
+	} else if isPlain {
+		earlier, mayBeName = inCaseOf(text.String(), m.Range, source, false)
 	}
 	f := replacing(m.Range, isPlain, earlier)
+	f.unsafe = mayBeName
 	f.advise = func(quoted string) (string, string) {
 		return quoted + " is spelled " + quote(earlier) + " earlier on this page", "Keep to one spelling"
 	}

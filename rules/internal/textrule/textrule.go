@@ -9,6 +9,9 @@ import (
 	"sort"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/internal/pattern"
@@ -32,6 +35,9 @@ type fault struct {
 	// expected is what should stand there, and mends says that it can be put there with no further thought.
 	expected string
 	mends    bool
+	// written is expected with the escapes that the source had, if that differs. Unsafe says that it may change the meaning.
+	written string
+	unsafe  bool
 }
 
 // A Compiler compiles the rules whose patterns share one pass over a text.
@@ -48,7 +54,7 @@ type function struct {
 var functions = map[string]function{
 	"avoid":       {Compiler.avoid, "except match_case whole_words defined_by"},
 	"found":       {Compiler.avoid, "except match_case whole_words"},
-	"prefer":      {Compiler.prefer, "except match_case whole_words"},
+	"prefer":      {Compiler.prefer, "except match_case whole_words exact unsafe"},
 	"consistent":  {Compiler.consistent, "except match_case whole_words"},
 	"capitalized": {Compiler.capitalized, "except after share"},
 	"spelled":     {Compiler.spelled, "except"},
@@ -74,11 +80,35 @@ func (c Compiler) Compile(name string, first, table any) (*Rule, error) {
 }
 
 func (c Compiler) set(patterns []string, o options) (*pattern.Set, error) {
+	patterns = slices.Clone(patterns)
+	for i, source := range patterns {
+		patterns[i] = norm.NFC.String(source)
+	}
 	return c.Index.Compile(patterns, pattern.Options{MatchCase: o.matchCase, InWords: o.inWords, Timeout: c.Timeout})
 }
 
 // Run returns the findings within a scope, in the order of the page. A nil scope is all the prose.
+// It searches the text as it stands, in which a pattern can find an odd space, and then as a reader sees it.
 func (r *Rule) Run(ctx context.Context, page *Page, scope any) ([]api.Finding, error) {
+	findings, err := r.search(ctx, page, scope)
+	seen := page.seen()
+	if err != nil || seen == nil {
+		return findings, err
+	}
+	more, err := r.search(ctx, seen, scope)
+	findings = append(findings, slices.DeleteFunc(more, func(f api.Finding) bool {
+		i := sort.Search(len(findings), func(i int) bool { return byStart(findings[i], api.Finding{Line: f.EndLine, Column: f.EndColumn}) > 0 })
+		return slices.ContainsFunc(findings[max(0, i-2):i], func(other api.Finding) bool {
+			return byStart(f, other) == 0 || byStart(f, api.Finding{Line: other.EndLine, Column: other.EndColumn}) < 0 && other.Column != f.EndColumn
+		})
+	})...)
+	slices.SortStableFunc(findings, byStart)
+	return findings, err
+}
+
+func byStart(a, b api.Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
+
+func (r *Rule) search(ctx context.Context, page *Page, scope any) ([]api.Finding, error) {
 	areas, err := page.areas(scope)
 	if err != nil {
 		return nil, err
@@ -102,7 +132,7 @@ func (r *Rule) Run(ctx context.Context, page *Page, scope any) ([]api.Finding, e
 			}
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b api.Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	slices.SortStableFunc(findings, byStart)
 	return findings, nil
 }
 
@@ -111,9 +141,17 @@ func (f fault) finding(page *Page, text *prose.Text) api.Finding {
 	finding.Expected = f.expected
 	finding.Message, finding.Suggestion = f.advise(quote(finding.Actual))
 	if f.mends && plain {
-		page.replace(&finding, f.expected)
+		page.replace(&finding, cmp.Or(f.written, f.expected))
+		finding.InProse, finding.Unsafe = text == page.text, f.unsafe || isMention(text.String(), f.Range)
 	}
 	return finding
+}
+
+// isMention reports a range in quotation marks, which may be named and not used.
+func isMention(all string, r prose.Range) bool {
+	before, _ := utf8.DecodeLastRuneInString(all[:r.Start])
+	after, _ := utf8.DecodeRuneInString(strings.TrimLeft(all[r.End:], ",."))
+	return strings.ContainsRune(`"'“‘「`, before) && strings.ContainsRune(`"'”’」`, after)
 }
 
 func overlaps(matches []pattern.Match, r prose.Range) bool {

@@ -94,18 +94,20 @@ func (q inquiry) edit(start, end int, text string) protocol.TextEdit {
 }
 
 func (q inquiry) quickFixes(ctx context.Context, place protocol.Range) []protocol.CommandOrCodeAction {
-	const mostWaivers = 5 // Each takes a check.
+	const most = 5 // Each fix and each waiver takes a check.
 	fixes, waivers, tried := []protocol.CommandOrCodeAction{}, []protocol.CommandOrCodeAction{}, map[string]bool{}
 	for r, f := range q.findingsIn(place) {
 		if f.Path != r.Path {
 			continue
 		}
 		diagnostics := []protocol.Diagnostic{diagnosticOf(q.places, r, f)}
-		if action := q.replacement(f); action != nil {
-			action.Diagnostics, action.IsPreferred = diagnostics, new(true)
-			fixes = append(fixes, action)
+		if f.Replacement != nil && len(fixes) < most {
+			if action := q.replacement(ctx, r.Rule, f); action != nil {
+				action.Diagnostics, action.IsPreferred = diagnostics, new(!f.Unsafe)
+				fixes = append(fixes, action)
+			}
 		}
-		if key := fmt.Sprint(f.Line, r.Rule); !tried[key] && len(tried) < mostWaivers {
+		if key := fmt.Sprint(f.Line, r.Rule); !tried[key] && len(tried) < most {
 			tried[key] = true
 			if action := q.waiver(ctx, r.Rule, f.Line); action != nil {
 				action.Diagnostics = diagnostics
@@ -116,43 +118,46 @@ func (q inquiry) quickFixes(ctx context.Context, place protocol.Range) []protoco
 	return append(fixes, waivers...)
 }
 
-// replacement returns nil for a finding that has none, or whose text does not stand in the document.
-func (q inquiry) replacement(f api.Finding) *protocol.CodeAction {
-	if f.Replacement == nil || f.Target.Line == 0 {
+// replacement returns the action that applies a finding's, or nil if `sluice fix --unsafe` would refuse it.
+func (q inquiry) replacement(ctx context.Context, rule string, f api.Finding) *protocol.CodeAction {
+	edits := q.mend(ctx, project.FixOptions{Unsafe: true, Only: func(name string, other api.Finding) bool {
+		return name == rule && other.Line == f.Line && other.Column == f.Column && other.Actual == f.Actual
+	}})
+	title := fmt.Sprintf("Replace with %.60q", *f.Replacement)
+	if edits == nil {
 		return nil
-	}
-	text, start := q.document.text, q.at(f.Target.Line, f.Target.Column)
-	end, title := start+len(f.Actual), fmt.Sprintf("Replace with %.60q", *f.Replacement)
-	if f.Actual == "" {
-		_, end = q.span(f)
-	} else if !strings.HasPrefix(text[start:], f.Actual) {
-		return nil
-	}
-	if *f.Replacement == "" {
+	} else if *f.Replacement == "" {
 		title = fmt.Sprintf("Remove %.60q", f.Actual)
-		if strings.HasPrefix(text[end:], " ") && (start == 0 || strings.ContainsRune(" \r\n", rune(text[start-1]))) { // A word that goes takes one of its spaces with it.
-			end++
-		}
 	}
-	return q.action(title, protocol.CodeActionKindQuickFix, q.edit(start, end, *f.Replacement))
+	if f.Unsafe {
+		title += " (unsafe)"
+	}
+	return q.action(title, protocol.CodeActionKindQuickFix, edits...)
 }
 
-// mendAll returns the edits that `sluice fix --no-model` would make, one for each line if no line comes or goes, so that the cursor stays.
-func (q inquiry) mendAll(ctx context.Context) (edits []protocol.TextEdit) {
+// mendAll returns the edits that `sluice fix --no-model` would make.
+func (q inquiry) mendAll(ctx context.Context) []protocol.TextEdit {
 	hasReplacement := func(r rules.Result) bool {
-		return slices.ContainsFunc(r.Findings, func(f api.Finding) bool { return f.Replacement != nil })
+		return slices.ContainsFunc(r.Findings, func(f api.Finding) bool { return f.Replacement != nil && !f.Unsafe })
 	}
 	if !slices.ContainsFunc(q.results, hasReplacement) {
 		return nil
 	}
-	repairs, err := q.project.Fix(ctx, project.FixOptions{CheckOptions: q.options, DryRun: true})
+	return q.mend(ctx, project.FixOptions{})
+}
+
+// mend returns the edits of a fix, one for each line if no line comes or goes, so that the cursor stays.
+func (q inquiry) mend(ctx context.Context, options project.FixOptions) (edits []protocol.TextEdit) {
+	options.CheckOptions, options.DryRun = q.options, true
+	repairs, err := q.project.Fix(ctx, options)
 	repair := repairs[q.options.Paths[0]]
 	if err != nil || repair.Mended == nil {
 		return nil
 	}
-	before, after := strings.SplitAfter(q.document.text, "\n"), strings.SplitAfter(string(repair.After), "\n")
+	text := string(repair.After[len(repair.Before)-len(q.document.text):]) // The overlay may have been given a byte order mark.
+	before, after := strings.SplitAfter(q.document.text, "\n"), strings.SplitAfter(text, "\n")
 	if len(before) != len(after) {
-		before, after = []string{q.document.text}, []string{string(repair.After)}
+		before, after = []string{q.document.text}, []string{text}
 	}
 	at := 0
 	for i, old := range before {

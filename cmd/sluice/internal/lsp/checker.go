@@ -91,7 +91,7 @@ func (c *checker) check(ctx context.Context, d *document, open []*document, fold
 	}
 	for _, other := range append(open, d) {
 		if name, inside := nameIn(p.dir, other.path); inside {
-			o.options.Overlay[name] = []byte(other.text)
+			o.options.Overlay[name] = p.Config().Encoding.Bytes(name, other.text)
 		}
 	}
 	o.results, o.err = o.run(ctx, o.options)
@@ -112,6 +112,6 @@ func (o *outcome) run(ctx context.Context, options project.CheckOptions) ([]rule
 func (o *outcome) with(text string) project.CheckOptions {
 	options := o.options
 	options.Overlay = maps.Clone(options.Overlay)
-	options.Overlay[options.Paths[0]] = []byte(text)
+	options.Overlay[options.Paths[0]] = o.project.Config().Encoding.Bytes(options.Paths[0], text)
 	return options
 }

@@ -19,12 +19,12 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// work checks documents as they change. Every second it checks again those that may link to an edited one, and looks at the configuration, since not every client says when files change.
+// work checks documents as they change. Every second it checks again those that may link to an edited one, and looks at the configuration.
 func (s *server) work(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	shown := map[uri.URI][]protocol.Diagnostic{}
-	for {
+	for ticks := 0; ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -34,10 +34,37 @@ func (s *server) work(ctx context.Context) {
 				s.filesChanged()
 			}
 			s.spreadEdits()
+			ticks++
+			s.poll(ctx, ticks)
 		}
 		for name, ok := s.next(); ok && ctx.Err() == nil; name, ok = s.next() {
 			s.diagnose(ctx, name, shown)
 			s.showFaults(ctx, shown)
+		}
+	}
+}
+
+// poll stands in for a client that does not say when files change. It checks the open documents again, and less often reads a site's addresses again.
+func (s *server) poll(ctx context.Context, ticks int) {
+	const checkEvery, listEvery = 2, 20 // These are in seconds.
+	s.mu.Lock()
+	watched := s.watched
+	s.mu.Unlock()
+	if watched || ticks%checkEvery != 0 {
+		return
+	}
+	s.checker.Lock()
+	defer s.checker.Unlock()
+	for _, p := range s.checker.projects {
+		if p.Project != nil && ticks%listEvery == 0 {
+			p.Refresh()
+		}
+	}
+	for _, d := range s.openDocuments() {
+		if o := d.checked; o != nil && o.err == nil && o.project.Project != nil && len(o.results) > 0 {
+			if results, err := o.run(ctx, o.options); err != nil || !reflect.DeepEqual(results, o.results) {
+				s.filesChanged()
+			}
 		}
 	}
 }

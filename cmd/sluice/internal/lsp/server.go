@@ -2,10 +2,13 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
@@ -20,9 +23,11 @@ type server struct {
 	protocol.UnimplementedServer
 	client  protocol.Client
 	version string
-	// encoding and folders are set by Initialize, before any document is open.
+	// These are set by Initialize, before any document is open.
 	encoding protocol.PositionEncodingKind
 	folders  []string
+	// canWatch says that the client can tell of changes on disk.
+	initialized, canWatch bool
 
 	wake, exited chan struct{}
 
@@ -31,6 +36,8 @@ type server struct {
 	// pending lists the documents whose diagnostics are out of date, the most urgent first. OnDisk says that files have changed too.
 	pending          []uri.URI
 	onDisk, shutDown bool
+	// watched says that the client has agreed to tell of changes on disk.
+	watched bool
 	// edited says that a document has changed since the others were checked, and recheck that their outcomes are to be forgotten.
 	edited, recheck bool
 
@@ -46,6 +53,9 @@ func (codec) Marshal(value any) ([]byte, error) { return protocol.Marshal(value)
 func (codec) Unmarshal(data []byte, into any) error {
 	return protocol.Unmarshal(slices.Clone(data), into)
 }
+
+// ErrNoShutdown is for a client that did not end as the protocol asks.
+var ErrNoShutdown = errors.New("the client said to exit before it said to shut down")
 
 // Serve answers one client until it says to exit, or goes away.
 func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Options, version string) error {
@@ -63,8 +73,16 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Optio
 	worker.Go(func() { s.work(ctx) })
 	handle := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
 	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
-		// A request's own context is recycled when it ends, and a project that it opens lives longer.
-		return handle(jsonrpc2.DetachContext(ctx), request)
+		var result any
+		var err error = jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "send initialize first")
+		if method := request.Method(); s.initialized || method == protocol.MethodInitialize || method == protocol.MethodExit {
+			// A request's own context is recycled when it ends, and a project that it opens lives longer.
+			result, err = handle(jsonrpc2.DetachContext(ctx), request)
+		}
+		if !request.IsCall() { // A notification's error would close the connection.
+			return nil, nil //nolint:nilnil // A notification has no reply.
+		}
+		return result, err
 	})
 	select {
 	case <-ctx.Done():
@@ -76,7 +94,7 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Optio
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.shutDown {
-		return errors.New("the client said to exit before it said to shut down")
+		return ErrNoShutdown
 	}
 	return nil
 }
@@ -88,6 +106,10 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 			s.encoding = general.PositionEncodings[i]
 		}
 	}
+	if w := params.Capabilities.Workspace; w != nil && w.DidChangeWatchedFiles != nil {
+		s.canWatch = *cmp.Or(w.DidChangeWatchedFiles.DynamicRegistration, new(false))
+	}
+	s.initialized = true
 	folders, _ := params.WorkspaceFolders.Get()
 	for _, folder := range folders {
 		s.folders = append(s.folders, pathOf(folder.URI))
@@ -104,6 +126,22 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAll}},
 		},
 	}, nil
+}
+
+// Initialized asks the client to watch the workspace. It does not wait, since the answer comes after this notification has been handled.
+func (s *server) Initialized(ctx context.Context, _ *protocol.InitializedParams) error {
+	if !s.canWatch {
+		return nil
+	}
+	go func() {
+		err := s.client.RegisterCapability(ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{{
+			ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: protocol.LSPAny(`{"watchers":[{"globPattern":"**/*"}]}`),
+		}}})
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.watched = err == nil
+	}()
+	return nil
 }
 
 func (s *server) Shutdown(context.Context) error {
@@ -126,10 +164,18 @@ func signal(to chan struct{}) {
 	}
 }
 
-// DidOpen passes over a document that is no file, since it has no project.
+// DidOpen takes a new Markdown buffer for a file at the top of the first workspace. It passes over any other document that is no file.
 func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
-	if item := params.TextDocument; item.URI.IsFile() {
-		s.update(item.URI, &document{uri: item.URI, path: pathOf(item.URI), version: item.Version, text: item.Text})
+	item := params.TextDocument
+	d := &document{uri: item.URI, version: item.Version, text: item.Text}
+	extension := map[string]string{"markdown": ".md", "mdx": ".mdx"}[string(item.LanguageID)]
+	if name, isNew := strings.CutPrefix(string(item.URI), "untitled:"); item.URI.IsFile() {
+		d.path = pathOf(item.URI)
+	} else if isNew && extension != "" && len(s.folders) > 0 {
+		d.path = filepath.Join(s.folders[0], filepath.Base(name)+extension)
+	}
+	if d.path != "" {
+		s.update(item.URI, d)
 	}
 	return nil
 }

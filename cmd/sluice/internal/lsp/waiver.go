@@ -40,7 +40,9 @@ func (q inquiry) waiver(ctx context.Context, rule string, number int) *protocol.
 	}
 	end := start + len(strings.TrimRight(line, " \t|\\"))
 	choices := []insertion{{end, " " + comment("line")}, {end, comment("line")}, {start, line[:len(line)-len(content)] + comment("next-line") + lineEnd}}
-	if ownLine.MatchString(content) || underline.MatchString(text[q.at(number+1, 1):]) {
+	rest, _, _ := strings.Cut(facts.UnixLines(text[end:]), "\n\n")
+	isInMath := strings.Count(line, "$")%2 == 1 && strings.Contains(rest, "$") // Some sites read a formula over a line break.
+	if isInMath || ownLine.MatchString(content) || underline.MatchString(text[q.at(number+1, 1):]) {
 		choices = choices[2:]
 	}
 	before := q.appearance(text)
@@ -65,16 +67,9 @@ func waived(results []rules.Result) (n int) {
 
 // appearance sums up what a reader sees of a text, wherever its lines are.
 func (q inquiry) appearance(text string) string {
-	doc, err := facts.Parse(q.path, []byte(text), []string{"text", "paragraphs", "links", "images", "code_spans"})
+	doc, err := facts.Parse(q.path, []byte(text), append(facts.ShapeFacts(), "text"))
 	if err != nil {
 		return err.Error()
 	}
-	seen := strings.Fields(doc.Text)
-	for _, link := range doc.Links {
-		seen = append(seen, link.URL)
-	}
-	for _, code := range doc.CodeSpans {
-		seen = append(seen, code.Text)
-	}
-	return fmt.Sprint(len(doc.Paragraphs), len(doc.Images), seen)
+	return fmt.Sprint(strings.Fields(doc.Text), facts.Shape(doc))
 }

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -38,6 +39,10 @@ func (p *Printer) Results(results []rules.Result) {
 		if r.Status == rules.Incomplete && (r.Path != last.Path || r.Reason != last.Reason || !strings.HasPrefix(r.Reason, "cannot read the file")) {
 			p.printf("%s%s %s %s\n\n", p.place(r.Path), p.paint(yellow, "incomplete:"), Lines(r.Reason), p.rule(r))
 		}
+		if r.Unread && r.Status == rules.Skipped && !said[r.Rule+r.Reason] {
+			p.printf("%s%s %s %s\n\n", p.place(r.Path), p.paint(faint, "skipped:"), Line(r.Reason), p.rule(r))
+			said[r.Rule+r.Reason] = true
+		}
 		for j, f := range r.Findings {
 			p.finding(r, f, excerpts[i][j])
 		}
@@ -71,6 +76,9 @@ func (p *Printer) finding(r rules.Result, f api.Finding, source excerpt) {
 		p.printf("%s %s\n", p.paint(faint, number+" |"), source.text)
 		p.printf("%s %s%s\n", p.paint(faint, strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", source.indent), p.paint(severityStyles[r.Severity], "^"))
 	}
+	if f.Unsafe {
+		f.Suggestion = cmp.Or(f.Suggestion, fmt.Sprintf("Replace it with %q", *cmp.Or(f.Replacement, new("")))) + " (unsafe)"
+	}
 	if f.Suggestion != "" {
 		p.printf("     %s %s\n", p.paint(green, "="), Line(f.Suggestion))
 	}
@@ -84,8 +92,18 @@ func (p *Printer) finding(r rules.Result, f api.Finding, source excerpt) {
 func (p *Printer) Summary(verdict rules.Status, results []rules.Result) {
 	files, names := map[string]bool{}, map[string]bool{}
 	findings, statuses, unknown, waived := map[rules.Severity]int{}, map[rules.Status]int{}, map[string]int{}, 0
+	foreign, unsafe := map[string]bool{}, 0
 	for _, r := range results {
 		files[r.Path], names[r.Rule] = true, true
+		if r.Language != "" {
+			foreign[r.Path] = true
+			continue
+		}
+		for _, f := range r.Findings {
+			if f.Unsafe {
+				unsafe++
+			}
+		}
 		findings[r.Severity] += len(r.Findings)
 		statuses[r.Status]++
 		waived += r.Waived
@@ -94,6 +112,7 @@ func (p *Printer) Summary(verdict rules.Status, results []rules.Result) {
 		}
 	}
 	delete(files, "")
+	delete(names, rules.WaiverRule)
 	var parts []string
 	add := func(n int, noun, suffix string) {
 		if n > 0 {
@@ -108,6 +127,8 @@ func (p *Printer) Summary(verdict rules.Status, results []rules.Result) {
 	}
 	add(statuses[rules.Incomplete], "check", " incomplete")
 	add(statuses[rules.Skipped], "check", " skipped")
+	add(len(foreign), "page", " skipped by the rules of another language")
+	add(unsafe, "replacement", " for `fix --unsafe`")
 	add(waived, "finding", " switched off by comments")
 	links := 0
 	for _, n := range unknown {

@@ -8,13 +8,14 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// A RuleTally counts one rule's findings, the files that have any, and the findings that carry their own replacement.
+// A RuleTally counts one rule's findings, the files that have any, and the findings that carry a safe replacement and an unsafe one.
 type RuleTally struct {
 	Rule     string         `json:"rule"`
 	Severity rules.Severity `json:"severity"`
 	Count    int            `json:"count"`
 	Files    int            `json:"files"`
 	Fixable  int            `json:"fixable"`
+	Unsafe   int            `json:"unsafe,omitempty"`
 }
 
 // Tally counts the findings of each rule that has any, the most first.
@@ -29,7 +30,9 @@ func Tally(results []rules.Result) []RuleTally {
 		t := &tallies[indexes[r.Rule]]
 		t.Count, t.Files = t.Count+len(r.Findings), t.Files+1
 		for _, f := range r.Findings {
-			if f.Replacement != nil {
+			if f.Unsafe {
+				t.Unsafe++
+			} else if f.Replacement != nil {
 				t.Fixable++
 			}
 		}
@@ -45,6 +48,9 @@ func (p *Printer) Statistics(results []rules.Result, tallies []RuleTally) {
 		detail := Count(t.Files, "file")
 		if t.Fixable > 0 {
 			detail += fmt.Sprintf("; %d with a replacement", t.Fixable)
+		}
+		if t.Unsafe > 0 {
+			detail += fmt.Sprintf("; %d with an unsafe replacement", t.Unsafe)
 		}
 		p.printf("%7d  %s  %s\n", t.Count, Line(t.Rule), p.paint(faint, fmt.Sprintf("(%s; %s)", t.Severity, detail)))
 	}

@@ -12,8 +12,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// conversions has, for each of Vale's kinds of rule, what sets a rule's expression and message.
-var conversions = map[string]func(r *Rule, d *definition, within string) error{
+// A conversion sets a rule's expression and message.
+type conversion func(r *Rule, d *definition, within string) error
+
+// conversions has one for each of Vale's kinds of rule.
+var conversions = map[string]conversion{
 	"existence": existence, "substitution": substitution, "occurrence": occurrence, "repetition": repetition,
 	"consistency": consistency, "conditional": conditional, "capitalization": capitalization,
 }
@@ -66,7 +69,7 @@ func existence(r *Rule, d *definition, within string) error {
 		for _, pattern := range patterns {
 			entries = append(entries, quote(pattern)+": "+choices(params, false))
 		}
-		r.Expr = call("prefer", table(entries), within, d.matching(wholeWords))
+		r.Expr, r.Message = call("prefer", table(entries), within, d.matching(wholeWords)), message(d.Message, "{actual}", "{expected}")
 	case d.Action.Name != "":
 		r.Lost = append(r.Lost, "its action "+d.Action.Name)
 	}
@@ -77,9 +80,9 @@ func existence(r *Rule, d *definition, within string) error {
 func pairs(node *yaml.Node) (all [][2]string) {
 	for i, element := range node.Content {
 		if node.Kind == yaml.SequenceNode {
-			all = append(all, pairs(element)...)
+			all = append(all, pairs(resolved(element))...)
 		} else if i%2 == 1 {
-			all = append(all, [2]string{node.Content[i-1].Value, element.Value})
+			all = append(all, [2]string{resolved(node.Content[i-1]).Value, resolved(element).Value})
 		}
 	}
 	return all
@@ -88,15 +91,15 @@ func pairs(node *yaml.Node) (all [][2]string) {
 var (
 	alternative = regexp.MustCompile(`(?:\\\||[^|])+`)
 	// A replacement with any of these is a pattern or a hint, such as pilot(s), and cannot be put in the text.
-	notPlain     = regexp.MustCompile(`[()\[\]<>*?\\/]|\.\.\.|…| or `)
-	strayDollars = regexp.MustCompile(`\$(\D|$)`)
+	notPlain = regexp.MustCompile(`[()\[\]<>*?\\/]|\.\.\.|…| or `)
+	dollars  = regexp.MustCompile(`\$(?:\$|\d|\{\d\})?`)
 )
 
 // choices writes replacements. One that is plain is written alone, so that fix applies it. Others are a list, for a person to choose from.
 func choices(all []string, advice bool) string {
 	all = slices.Clone(all)
 	for i, choice := range all {
-		all[i] = strayDollars.ReplaceAllString(strings.ReplaceAll(choice, `\|`, "|"), "$$$$$1")
+		all[i] = dollars.ReplaceAllStringFunc(strings.ReplaceAll(choice, `\|`, "|"), func(dollar string) string { return "$" + cmp.Or(dollar[1:], "$") })
 	}
 	if len(all) == 1 && !advice && !notPlain.MatchString(all[0]) {
 		return quote(all[0])
@@ -111,13 +114,20 @@ func substitution(r *Rule, d *definition, within string) error {
 		if replacements == nil || strings.ContainsAny(pair[1], "([") && strings.Contains(pair[1], "(?") {
 			replacements = []string{pair[1]}
 		}
-		// Without that action, Vale's styles often hold advice in place of a replacement.
+		// Without that action, Vale's styles often hold advice in place of a replacement, or a pattern of the forms that are right.
+		if _, err := regexp.Compile(pair[1]); err == nil && d.Action.Name != "replace" && strings.ContainsAny(pair[1], `[\?`) {
+			d.Exceptions = append(d.Exceptions, pair[1])
+		}
 		entries = append(entries, quote(pair[0])+": "+choices(replacements, d.Action.Name != "replace"))
 	}
 	if entries == nil {
 		return errNoPatterns
 	}
-	r.Expr, r.Message = call("prefer", table(entries), within, d.matching(!d.Nonword)), message(d.Message, "{expected}", "{actual}")
+	options := d.matching(!d.Nonword)
+	if d.Ignorecase && d.Other["capitalize"] != true {
+		options = append(options, "exact: true")
+	}
+	r.Expr, r.Message = call("prefer", table(entries), within, options), message(d.Message, "{expected}", "{actual}")
 	return nil
 }
 
@@ -175,11 +185,20 @@ func consistency(r *Rule, d *definition, within string) error {
 	return nil
 }
 
+var group = regexp.MustCompile(`(?:^|[^\\])\((?:[^?]|\?P?<\w)`)
+
 func conditional(r *Rule, d *definition, within string) error {
 	if d.First == "" || d.Second == "" {
 		return errNoPatterns
 	}
-	r.Expr, r.Message = call("avoid", quote(d.First), within, append([]string{"defined_by: " + quote(d.Second)}, d.matching(false)...)), message(d.Message, "{actual}")
+	d.Ignorecase = false // Vale does nothing with it here.
+	options := d.matching(false)
+	if group.MatchString(d.Second) {
+		options = append([]string{"defined_by: " + quote(d.Second)}, options...)
+	} else { // It need only be in the same block.
+		within = filtered(cmp.Or(within, everyBlock), "len("+call("found", quote(d.Second), "#", []string{"match_case: true", "whole_words: false"})+") == 0")
+	}
+	r.Expr, r.Message = call("avoid", quote(d.First), within, options), message(d.Message, "{actual}")
 	return nil
 }
 
@@ -210,10 +229,10 @@ func capitalization(r *Rule, d *definition, within string) error {
 
 var verb = regexp.MustCompile(`%(?:\[(\d)\])?([sdvq%])`)
 
-// message puts values in place of the verbs of a format, in their order.
+// message puts values in place of the verbs of a format, in their order. Its own braces stay text.
 func message(format string, values ...string) string {
 	next := 0
-	return strings.TrimSpace(verb.ReplaceAllStringFunc(format, func(found string) string {
+	return strings.TrimSpace(verb.ReplaceAllStringFunc(strings.ReplaceAll(format, "{", `{"{"}`), func(found string) string {
 		parts := verb.FindStringSubmatch(found)
 		if parts[2] == "%" {
 			return "%"

@@ -89,8 +89,8 @@ func readScope(scope string) (set blocks, list string, err error) {
 	switch {
 	case list == "":
 		return set, "", nil
-	case list == "sentences": // Vale finds no sentences in a list or a quote.
-		return 0, filtered(list, (set & paragraph).nesting()), nil
+	case list == "sentences": // Vale takes a heading or a cell for a sentence too.
+		return set &^ paragraphs, filtered(list, set.nesting()), nil
 	case list == "paragraphs":
 		return 0, filtered(list, set.nesting()), nil
 	case set != allBlocks:

@@ -1,12 +1,15 @@
-// Package vale turns a style for the Vale linter into a pack.
+// Package vale turns the styles and settings of the Vale linter into packs.
 package vale
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,6 +47,7 @@ type definition struct {
 	Swap, Either                        yaml.Node
 	Token, First, Second, Match, Style  string
 	Ignorecase, Nonword, Append, Alpha  bool
+	Vocab                               *bool
 	Min, Max                            int
 	Threshold                           float64
 
@@ -60,7 +64,7 @@ func (t *texts) UnmarshalYAML(node *yaml.Node) error {
 		return nil
 	}
 	for _, element := range node.Content {
-		if element.Kind != yaml.ScalarNode {
+		if element = resolved(element); element.Kind != yaml.ScalarNode {
 			return fmt.Errorf("line %d: the list holds more than text", element.Line)
 		} else if element.Value != "" {
 			*t = append(*t, element.Value)
@@ -69,61 +73,120 @@ func (t *texts) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-// Import reads each .yml or .yaml file of a folder. A rule that cannot be carried over is no error: it has its Err.
-func Import(folder fs.FS, name string) (*Style, error) {
-	style := &Style{Name: name}
-	err := fs.WalkDir(folder, ".", func(file string, entry fs.DirEntry, err error) error {
+func resolved(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
+
+// Import reads each .yml or .yaml file of a style's folder, beside which lie the styles that it extends. Its rules leave alone the accepted terms.
+// A rule that cannot be carried over is no error: it has its Err.
+func Import(dir string, accepted []string) (*Style, error) {
+	style := &Style{Name: filepath.Base(dir)}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
 		extension := path.Ext(file)
 		switch {
 		case err != nil:
-			return errors.New("it cannot be read as a folder; name the style's own, such as styles/Google")
-		case file != "." && entry.Name()[0] == '.' && entry.IsDir():
+			return errors.New("it cannot be read as a folder; name .vale.ini, or a style's own folder, such as styles/Google")
+		case file != "." && strings.ContainsAny(entry.Name()[:1], "._") && entry.IsDir():
 			return fs.SkipDir
 		case entry.IsDir(), entry.Name()[0] == '.', !strings.EqualFold(extension, ".yml") && !strings.EqualFold(extension, ".yaml"):
 			return nil
 		}
 		rule := Rule{File: file, Spec: rules.Spec{Name: strings.ReplaceAll(strings.TrimSuffix(file, extension), "/", ".")}}
-		if rule.Err = rule.read(folder); slices.ContainsFunc(style.Rules, func(other Rule) bool { return other.Name == rule.Name }) {
+		rule.Vale = style.Name + "." + rule.Name
+		node, err := readRule(filepath.Dir(dir), filepath.Join(style.Name, file), 0)
+		if rule.Err = err; err == nil {
+			rule.Err = rule.read(node, accepted)
+		}
+		if slices.ContainsFunc(style.Rules, func(other Rule) bool { return other.Name == rule.Name }) {
 			rule.Err = errors.New("another file has its name")
 		}
 		style.Rules = append(style.Rules, rule)
 		return nil
 	})
 	if err == nil && style.Rules == nil {
-		err = errors.New("it has no .yml file; name the style's own folder, such as styles/Google")
+		err = errors.New("it has no .yml file; name .vale.ini, or a style's own folder, such as styles/Google")
 	}
 	return style, err
 }
 
-func (r *Rule) read(folder fs.FS) error {
-	data, err := fs.ReadFile(folder, r.File)
+func readText(file string) (string, error) {
+	data, err := os.ReadFile(file)
 	if err != nil {
-		return err
+		return "", errors.Unwrap(err)
 	}
-	text, err := facts.Decode(data)
+	return facts.Decode(data)
+}
+
+// readRule returns a rule's keys, laid over those of any rule that it extends. A key such as tokens+ adds to a list, and tokens- takes from it.
+func readRule(styles, file string, depth int) (map[string]*yaml.Node, error) {
+	const deepest = 10
+	var root yaml.Node
+	text, err := readText(filepath.Join(styles, file))
+	if err = cmp.Or(err, yaml.Unmarshal([]byte(text), &root)); err != nil {
+		return nil, err
+	}
+	own := map[string]*yaml.Node{}
+	for _, mapping := range root.Content {
+		for i := 1; i < len(mapping.Content) && mapping.Kind == yaml.MappingNode; i += 2 {
+			own[mapping.Content[i-1].Value] = resolved(mapping.Content[i])
+		}
+	}
+	parent := cmp.Or(own["extends"], new(yaml.Node)).Value
+	if !strings.Contains(parent, ".") || depth > deepest {
+		return own, nil
+	}
+	keys, err := readRule(styles, strings.ReplaceAll(parent, ".", "/")+".yml", depth+1)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("it extends %s: %w", parent, err)
 	}
-	var kind struct{ Extends string }
-	if err := yaml.Unmarshal([]byte(text), &kind); err != nil {
-		return err
+	delete(own, "extends")
+	for _, key := range slices.Sorted(maps.Keys(own)) {
+		name := strings.TrimRight(key, "+-")
+		switch inherited, value := keys[name], own[key]; {
+		case strings.HasSuffix(key, "-") && inherited != nil:
+			width := map[bool]int{true: 2, false: 1}[inherited.Kind == yaml.MappingNode]
+			var kept []*yaml.Node
+			for entry := range slices.Chunk(inherited.Content, width) {
+				if !slices.ContainsFunc(value.Content, func(gone *yaml.Node) bool { return gone.Value == entry[0].Value }) {
+					kept = append(kept, entry...)
+				}
+			}
+			inherited.Content = kept
+		case strings.HasSuffix(key, "+") && inherited != nil:
+			inherited.Content = append(inherited.Content, value.Content...)
+		case !strings.HasSuffix(key, "-"):
+			keys[name] = value
+		}
 	}
-	convert, known := conversions[kind.Extends]
+	return keys, nil
+}
+
+func (r *Rule) read(keys map[string]*yaml.Node, accepted []string) error {
+	kind := cmp.Or(keys["extends"], new(yaml.Node)).Value
+	convert, known := conversions[kind]
 	if !known {
-		return unknownKind(kind.Extends)
+		return unknownKind(kind)
 	}
 	var d definition
-	if err := yaml.Unmarshal([]byte(text), &d); err != nil {
-		return err
+	all := yaml.Node{Kind: yaml.MappingNode}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		all.Content = append(all.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, keys[key])
 	}
+	if err := all.Decode(&d); err != nil {
+		return err
+	} else if d.Vocab == nil || *d.Vocab {
+		d.Exceptions = append(d.Exceptions, accepted...)
+	}
+	return r.convert(&d, convert)
+}
+
+func (r *Rule) convert(d *definition, with conversion) error {
 	within, err := scopeOf(d.Scope)
 	if err == nil {
-		err = convert(r, &d, within)
+		err = with(r, d, within)
 	}
 	if err != nil {
 		return err
 	}
-	r.describe(&d)
+	r.describe(d)
 	if _, err := new(rules.Compiler).Compile(r.Spec); err != nil {
 		return errors.Unwrap(err)
 	}
@@ -144,15 +207,11 @@ func unknownKind(kind string) error {
 	return fmt.Errorf("a rule that extends %s has no counterpart; a wasm module can do its job", kind)
 }
 
+var severities = map[string]rules.Severity{"suggestion": rules.Info, "warning": rules.Warning, "error": rules.Error}
+
 // describe carries over the keys that every kind of rule has.
 func (r *Rule) describe(d *definition) {
-	r.Severity = rules.Warning
-	switch d.Level {
-	case "error":
-		r.Severity = rules.Error
-	case "suggestion":
-		r.Severity = rules.Info
-	}
+	r.Severity = cmp.Or(severities[d.Level], rules.Warning)
 	if strings.HasPrefix(d.Link, "http") {
 		r.URL = strings.TrimSpace(d.Link)
 	} else if d.Link != "" {
@@ -160,8 +219,7 @@ func (r *Rule) describe(d *definition) {
 	}
 	r.Description = strings.Join(strings.Fields(strings.NewReplacer("%s", "…", "%%", "%").Replace(d.Description)), " ")
 	for _, key := range slices.Sorted(maps.Keys(d.Other)) {
-		// A capital is always kept, and there is no vocabulary to switch off.
-		if key != "capitalize" && key != "vocab" && key != "name" {
+		if key != "capitalize" && key != "name" { // A capital is always kept.
 			r.Lost = append(r.Lost, "its key "+key)
 		}
 	}

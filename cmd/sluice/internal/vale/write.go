@@ -60,9 +60,9 @@ func call(function, first, within string, options []string) string {
 	return function + "(" + strings.Join(args, ", ") + ")"
 }
 
-// TOML returns the pack. What was not carried over is in its comments.
-func (s *Style) TOML() []byte {
-	out := fmt.Appendf(nil, "# Made from a Vale style by `sluice import vale`. That style's licence covers these rules.\nname = %s\n", tomlText(s.Name))
+// TOML returns the pack, under a name. What was not carried over is in its comments.
+func (s *Style) TOML(name string) []byte {
+	out := fmt.Appendf(nil, "# Made from a Vale style by `sluice import vale`. That style's licence covers these rules.\nname = %s\n", tomlText(name))
 	for _, r := range s.Rules {
 		out = append(out, '\n')
 		if note := r.note(); note != "" {
@@ -72,9 +72,18 @@ func (s *Style) TOML() []byte {
 			continue
 		}
 		out = fmt.Appendf(out, "[%s]\n", toml.Key{"rules", r.Name})
-		for _, pair := range [][2]string{{"description", r.Description}, {"severity", string(r.Severity)}, {"message", r.Message}, {"url", r.URL}, {"expr", r.Expr}} {
+		for _, pair := range [][2]string{{"description", r.Description}, {"severity", string(r.Severity)}, {"message", r.Message}, {"url", r.URL}, {"vale", r.Vale}, {"expr", r.Expr}} {
 			if pair[1] != "" {
 				out = fmt.Appendf(out, "%s = %s\n", pair[0], tomlText(pair[1]))
+			}
+		}
+		for i, texts := range [][]string{r.Files, r.Exclude, r.Ignore} {
+			written := make([]string, len(texts))
+			for j, text := range texts {
+				written[j] = tomlText(text)
+			}
+			if len(texts) > 0 {
+				out = fmt.Appendf(out, "%s = [%s]\n", []string{"files", "exclude", "ignore"}[i], strings.Join(written, ", "))
 			}
 		}
 	}

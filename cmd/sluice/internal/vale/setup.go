@@ -1,0 +1,233 @@
+package vale
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/ini.v1"
+
+	"sluice.example/sluice/rules"
+)
+
+// A Setup is a .vale.ini, as packs whose rules have its files, levels and vocabularies.
+type Setup struct {
+	Styles []*Style
+	// Notes say what of the file itself was not carried over.
+	Notes []string
+
+	top *ini.Section
+	// sections are those of globs, in order. Formats has the extension that each other one is read as.
+	sections []*ini.Section
+	formats  map[string]string
+	// folders are where styles are looked for.
+	folders            []string
+	accepted, rejected []string
+}
+
+// ImportSetup reads a .vale.ini, and the styles and vocabularies that it names.
+func ImportSetup(file string) (*Setup, error) {
+	text, err := readText(file)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := ini.LoadSources(ini.LoadOptions{SpaceBeforeInlineComment: true}, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	s := &Setup{top: parsed.Section(ini.DefaultSection), formats: parsed.Section("formats").KeysHash()}
+	s.sections = slices.DeleteFunc(parsed.Sections(), func(section *ini.Section) bool {
+		return slices.Contains([]string{ini.DefaultSection, "formats", "asciidoctor"}, section.Name())
+	})
+	for _, folder := range slices.Concat([]string{s.top.Key("StylesPath").MustString("styles")}, listOf(s.top, "Packages")) {
+		if !filepath.IsAbs(folder) {
+			folder = filepath.Join(filepath.Dir(file), folder)
+		}
+		s.folders = append(s.folders, folder, filepath.Join(folder, "styles"))
+	}
+	if err := s.readVocabularies(); err != nil {
+		return nil, err
+	}
+	for _, name := range s.styleNames() {
+		style, err := s.style(name)
+		if err != nil {
+			return nil, fmt.Errorf("the style %s: %w", name, err)
+		}
+		if style.Rules = slices.DeleteFunc(style.Rules, func(r Rule) bool { return s.filesOf(&r) == nil }); len(style.Rules) > 0 {
+			s.Styles = append(s.Styles, style)
+		}
+		for i := range style.Rules {
+			s.settle(&style.Rules[i])
+		}
+	}
+	return s, nil
+}
+
+func listOf(section *ini.Section, key string) []string {
+	if !section.HasKey(key) {
+		return nil
+	}
+	return slices.DeleteFunc(section.Key(key).StringsWithShadows(","), func(element string) bool { return element == "" })
+}
+
+func (s *Setup) find(names ...string) string {
+	for _, folder := range s.folders {
+		for _, name := range names {
+			if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
+				return filepath.Join(folder, name)
+			}
+		}
+	}
+	return ""
+}
+
+func (s *Setup) readVocabularies() error {
+	for _, name := range listOf(s.top, "Vocab") {
+		folder := s.find("config/vocabularies/"+name, "Vocab/"+name)
+		if folder == "" {
+			return fmt.Errorf("there is no vocabulary %s; correct Vocab or StylesPath, or run `vale sync` first", name)
+		}
+		for file, terms := range map[string]*[]string{"accept.txt": &s.accepted, "reject.txt": &s.rejected} {
+			text, err := readText(filepath.Join(folder, file))
+			if err != nil && !errors.Is(err, os.ErrNotExist) {
+				return fmt.Errorf("%s: %w", filepath.Join(folder, file), err)
+			}
+			for line := range strings.Lines(text) {
+				if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+					*terms = append(*terms, line)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// styleNames lists those that a section is based on, or switches on a rule of. It notes each key that it cannot use.
+func (s *Setup) styleNames() (names []string) {
+	for _, section := range s.sections {
+		names = append(names, listOf(section, "BasedOnStyles")...)
+		for _, key := range section.Keys() {
+			style, _, isRule := strings.Cut(key.Name(), ".")
+			switch value := key.Value(); {
+			case isRule && isOn(value):
+				names = append(names, style)
+			case isRule && !strings.EqualFold(value, "NO"):
+				s.Notes = append(s.Notes, fmt.Sprintf("%s = %s is left out, since Vale takes it for NO; it knows only YES, suggestion, warning and error", key.Name(), value))
+			case !isRule && !slices.Contains([]string{"BasedOnStyles", "TokenIgnores", "BlockIgnores"}, key.Name()):
+				s.Notes = append(s.Notes, fmt.Sprintf("the key %s of [%s] is left out", key.Name(), section.Name()))
+			}
+		}
+	}
+	for _, key := range s.top.KeyStrings() {
+		if !slices.Contains([]string{"StylesPath", "Packages", "Vocab", "MinAlertLevel"}, key) {
+			s.Notes = append(s.Notes, "the key "+key+" is left out")
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func isOn(value string) bool { return value == "YES" || severities[value] != "" }
+
+func (s *Setup) style(name string) (*Style, error) {
+	if name == "Vale" {
+		return s.builtIn(), nil
+	} else if folder := s.find(name); folder != "" {
+		return Import(folder, s.accepted)
+	}
+	return nil, errors.New("it is not under StylesPath; correct that, or run `vale sync` first")
+}
+
+// builtIn returns the style that Vale itself has.
+func (s *Setup) builtIn() *Style {
+	style := &Style{Name: "Vale", Rules: []Rule{{File: "Spelling", Spec: rules.Spec{Name: "Spelling", Vale: "Vale.Spelling"}, Err: unknownKind("spelling")}}}
+	add := func(name string, with conversion, d definition) {
+		rule := Rule{File: name, Spec: rules.Spec{Name: name, Vale: "Vale." + name}}
+		if d.Level = "error"; len(d.Tokens) > 0 {
+			rule.Err = rule.convert(&d, with)
+			style.Rules = append(style.Rules, rule)
+		}
+	}
+	add("Repetition", repetition, definition{Message: "'%s' is repeated!", Tokens: texts{`[^\s.!?,]+`}, Alpha: true, Ignorecase: true, Exceptions: s.accepted})
+	add("Avoid", existence, definition{Message: "Avoid using '%s'.", Tokens: s.rejected})
+	add("Terms", terms, definition{Tokens: s.accepted})
+	return style
+}
+
+// terms holds each accepted term to the letter case in which the vocabulary has it. One that is a pattern names no replacement.
+func terms(r *Rule, d *definition, within string) error {
+	var entries []string
+	for _, term := range d.Tokens {
+		isPlain := regexp.QuoteMeta(strings.ReplaceAll(term, ".", "")) == strings.ReplaceAll(term, ".", "")
+		entries = append(entries, quote(term)+": "+choices([]string{term}, !isPlain))
+	}
+	d.Exceptions, d.Ignorecase = d.Tokens, true
+	r.Expr, r.Message = call("prefer", table(entries), within, append(d.matching(true), "exact: true")), "Use '{expected}' instead of '{actual}'."
+	return nil
+}
+
+// filesOf sets the globs that a rule reads and leaves out, and returns the former. Of the sections that match a file, the later counts.
+func (s *Setup) filesOf(r *Rule) []string {
+	style, _, _ := strings.Cut(r.Vale, ".")
+	r.Files, r.Exclude = nil, nil
+	isNamed := false
+	for _, section := range s.sections {
+		on := slices.Contains(listOf(section, "BasedOnStyles"), style)
+		if section.HasKey(r.Vale) {
+			on, isNamed = isOn(section.Key(r.Vale).Value()), true
+		} else if !section.HasKey("BasedOnStyles") || isNamed { // A rule's own key outlasts a later list of styles.
+			continue
+		}
+		if globs := s.globs(section.Name()); on {
+			r.Files = append(r.Files, globs...)
+		} else if r.Files != nil {
+			r.Exclude = append(r.Exclude, globs...)
+			r.Files = slices.DeleteFunc(r.Files, func(glob string) bool { return slices.Contains(globs, glob) })
+		}
+	}
+	if len(r.Files) == 0 {
+		return nil
+	}
+	return r.Files
+}
+
+var lastStar = regexp.MustCompile(`(^|/)\*([^*/][^/]*)?$`)
+
+// globs returns Sluice's for a section's, in which a star crosses folders. With no extension, it stands for Markdown.
+func (s *Setup) globs(glob string) []string {
+	if glob = strings.TrimPrefix(glob, "./"); strings.HasSuffix(glob, "*") {
+		glob = strings.TrimRight(glob, "*") + "*.{md,mdx}"
+	}
+	glob = strings.ReplaceAll(lastStar.ReplaceAllString(strings.ReplaceAll(glob, "**.", "*."), "$1**/*$2"), "**/**/", "**/")
+	globs := []string{glob}
+	for _, extension := range slices.Sorted(maps.Keys(s.formats)) {
+		if stem, ok := strings.CutSuffix(glob, "."+s.formats[extension]); ok {
+			globs = append(globs, stem+"."+extension)
+		}
+	}
+	return globs
+}
+
+// settle gives a rule its files, its level and the text that it ignores. One below MinAlertLevel is there, and is off.
+func (s *Setup) settle(r *Rule) {
+	s.filesOf(r)
+	for _, section := range s.sections {
+		if section.HasKey(r.Vale) {
+			r.Severity = cmp.Or(severities[section.Key(r.Vale).Value()], r.Severity)
+		}
+		if r.Expr != "" && !strings.Contains(r.Expr, ", raw") { // Vale searches the raw text as it is.
+			r.Ignore = slices.Concat(r.Ignore, listOf(section, "TokenIgnores"), listOf(section, "BlockIgnores"))
+		}
+	}
+	if _, err := new(rules.Compiler).Compile(r.Spec); r.Err == nil && err != nil {
+		r.Err = errors.Unwrap(err)
+	}
+	if r.Severity.IsBelow(severities[s.top.Key("MinAlertLevel").String()]) {
+		r.Severity = rules.Off
+	}
+}

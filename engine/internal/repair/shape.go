@@ -1,0 +1,107 @@
+package repair
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+var (
+	// meantMarkup matches the code, emphasis, links and tags that a rule's author has written into a replacement.
+	meantMarkup = regexp.MustCompile("`[^`\n]+`|\\*\\*[^*\n]+\\*\\*|\\*[^*\\s][^*\n]*\\*|\\[[^\\]\n]+\\]\\([^)\\s]+\\)|<(?:kbd|code|abbr|sup|sub)>[^<\n]*</\\w+>")
+	// special matches an escape, or a character that needs one.
+	special = regexp.MustCompile("\\\\.|[`*_\\[\\]<>|#~{}$]|^[-+=]")
+	// waiver matches a comment that switches rules off or on.
+	waiver = regexp.MustCompile(`(?:<!--|\{/\*)\s*(?:sluice-|vale )[^>}]*`)
+)
+
+func escaped(text string) string {
+	return special.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat(`\`, 2-min(len(s), 2)) + s })
+}
+
+// keepsWaivers reports whether an edit leaves as they are the comments that switch rules off. It may delete them with the text around.
+func keepsWaivers(before, after string) bool {
+	was, now := waiver.FindAllString(before, -1), waiver.FindAllString(after, -1)
+	return len(now) <= len(was) && !slices.ContainsFunc(now, func(comment string) bool { return !slices.Contains(was, comment) })
+}
+
+// keepsShape reports whether a span of the page has the same shape after some edits within it, but for the markup that they are meant to bring.
+func (p page) keepsShape(window span, edits ...edit) bool {
+	var after strings.Builder
+	done := window.start
+	for _, e := range edits {
+		if !e.reshapes {
+			after.WriteString(p.text[done:e.start] + meantMarkup.ReplaceAllStringFunc(e.text, func(markup string) string { return "x" + strings.Repeat("|x", strings.Count(markup, "|")) }))
+			done = e.end
+		}
+	}
+	if done == window.start && after.Len() == 0 || !facts.IsMarkdown(p.path) {
+		return true
+	}
+	first := p.text[window.start:]
+	indent := "\n" + first[:len(first)-len(strings.TrimLeft(first, " \t"))]
+	shape := func(text string) string {
+		if window.start > 0 { // Alone, an item's indented lines would be code.
+			text = strings.ReplaceAll("\n"+text, indent, "\n")
+		}
+		doc, err := p.parse(text)
+		if err != nil {
+			return text
+		}
+		return facts.Shape(doc)
+	}
+	return shape(p.source(window)) == shape(after.String()+p.text[done:window.end])
+}
+
+// around returns the block that a span lies in, or of a long one the lines near the span.
+func (p page) around(s span) span {
+	const reach = 2000
+	before, after := p.text[max(0, s.start-reach):s.start], p.text[s.end:min(len(p.text), s.end+reach)]
+	from, to := strings.LastIndex(before, "\n\n")+2, strings.Index(after, "\n\n")
+	if from < 2 {
+		from = min(strings.IndexByte(before, '\n')+1, s.start-len(before))
+	}
+	if to < 0 {
+		to = len(after)
+	}
+	return span{s.start - len(before) + from, s.end + to}
+}
+
+// keepShape returns those of some edits after which the page has the same shape, each escaped if it must be.
+// It parses the whole page a bounded number of times, however many it refuses.
+func (r *run) keepShape(p page, edits []edit) []edit {
+	whole := span{0, len(p.text)}
+	if p.keepsShape(whole, edits...) {
+		return edits
+	}
+	var kept []edit
+	for _, e := range edits {
+		window, plain := p.around(e.span), e.text
+		if p.keepsShape(window, e) {
+			kept = append(kept, e)
+		} else if e.text = escaped(plain); e.text != plain && p.keepsShape(window, e) {
+			kept = append(kept, e)
+		} else {
+			r.refuse(changesShape, e)
+		}
+	}
+	// Edits may still do together, or at a distance, what none does in its own block.
+	var sound []edit
+	budget := mostChecks
+	var add func(some []edit)
+	add = func(some []edit) {
+		switch budget--; {
+		case budget >= 0 && p.keepsShape(whole, slices.Concat(sound, some)...):
+			sound = append(sound, some...)
+		case budget < 0 || len(some) == 1:
+			r.refuse(changesShape, some...)
+		default:
+			add(some[:len(some)/2])
+			add(some[len(some)/2:])
+		}
+	}
+	add(kept)
+	return sound
+}

@@ -1,0 +1,230 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/internal/baseline"
+	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A comparison tells the findings that a revision had already from those that have come since. It is safe for concurrent use.
+type comparison struct {
+	*checking
+	workspace.Changes
+	// known counts the revision's findings. It is checked when that is first needed.
+	known func() map[oldFinding]int
+}
+
+// An oldFinding is a finding at its file and line in the revision. One with no line stands for a check that was incomplete.
+type oldFinding struct {
+	rule, path, text string
+	severity         rules.Severity
+	line, weight     int
+}
+
+// compare makes the check leave out what the revision has too.
+func (c *checking) compare(ctx context.Context, sources config.Sources) (err error) {
+	m := &comparison{checking: c}
+	if m.Changes, err = c.workspace.Changes(ctx, c.Since); err != nil {
+		return err
+	}
+	for name := range c.Overlay {
+		m.New[name] = true
+	}
+	m.known = sync.OnceValue(func() map[oldFinding]int {
+		known, err := m.checkRevision(ctx, sources)
+		if err != nil && ctx.Err() == nil {
+			c.options.Progress.Note("every finding counts as new, since the earlier revision cannot be checked: " + err.Error())
+		}
+		return known
+	})
+	hideAccepted, changed := c.ruleOptions.Hide, slices.Concat(slices.Collect(maps.Keys(m.Old)), slices.Collect(maps.Keys(m.New)))
+	c.comparison, c.ruleOptions.Unabridged = m, true
+	c.ruleOptions.Hide = func(result *rules.Result, prints []rules.Fingerprint) {
+		if hideAccepted != nil {
+			hideAccepted(result, prints)
+		}
+		m.hideOld(result)
+	}
+	hasNewContext := map[*rules.Rule]bool{}
+	for _, r := range rules.WithNeeds(c.rules) {
+		hasNewContext[r] = slices.ContainsFunc(changed, func(name string) bool { return rules.Covers(r.Context, name) })
+	}
+	c.ruleOptions.Only = func(r *rules.Rule, name string) bool { return isSelfContained(r) || m.Has(name) || hasNewContext[r] }
+	return nil
+}
+
+// isSelfContained reports a rule that needs no model and no program. Only such a rule can be run on files that are not on disk.
+func isSelfContained(r *rules.Rule) bool {
+	return !slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), func(r *rules.Rule) bool { return r.Ask != "" || len(r.Command) > 0 })
+}
+
+func oldFindingOf(result rules.Result, f api.Finding) oldFinding {
+	return oldFinding{result.Rule, f.Path, rules.Identity(f, f.Actual), result.Severity, f.Line, f.Weight()}
+}
+
+// hideOld keeps all the findings in a changed file, or on its changed lines, and any other that the revision lacks.
+func (m *comparison) hideOld(result *rules.Result) {
+	if len(result.Findings) == 0 || m.Has(result.Path) && !m.ChangedLines {
+		return
+	}
+	oldLines, used := sync.OnceValue(func() []int { return m.oldLines(result.Path) }), map[oldFinding]int{}
+	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool {
+		old := oldFindingOf(*result, f)
+		if m.Has(f.Path) {
+			lines := oldLines()
+			last := max(f.Line, f.EndLine)
+			if f.Unplaced || f.Path != result.Path || last >= len(lines) || slices.Contains(lines[f.Line:last+1], 0) {
+				return false
+			}
+			if old.line = lines[f.Line]; m.Renamed[f.Path] != "" {
+				old.path = m.Renamed[f.Path]
+			}
+		}
+		used[old]++
+		return used[old] <= m.known()[old]
+	})
+}
+
+// oldLines returns, by the number of each line of a changed file, the number that it had in the revision, or 0 for a new line.
+func (m *comparison) oldLines(name string) []int {
+	old := m.Old[name]
+	if m.Renamed[name] != "" {
+		old = m.Old[m.Renamed[name]]
+	}
+	data, _ := m.tree.ReadFile(name) // All the lines of a file that cannot be read are new.
+	linesOf := func(data []byte) []byte {
+		text, _ := m.tree.Decode(name, data)
+		return []byte(strings.TrimSuffix(facts.UnixLines(text), "\n") + "\n")
+	}
+	now := linesOf(data)
+	lines, next := []int{0}, 1
+	keepUpTo := func(line int) {
+		for ; len(lines) <= line; next++ {
+			lines = append(lines, next)
+		}
+	}
+	_, patch, _ := strings.Cut(string(diff.Diff("", linesOf(old), "", now)), "\n+++ \n")
+	for line := range strings.Lines(patch) {
+		switch line[0] {
+		case '@':
+			var first int
+			_, added, _ := strings.Cut(line, "+")
+			_, _ = fmt.Sscanf(added, "%d", &first) // The library has written it.
+			keepUpTo(first - 1)
+		case ' ':
+			keepUpTo(len(lines))
+		case '+':
+			lines = append(lines, 0)
+		case '-':
+			next++
+		}
+	}
+	keepUpTo(strings.Count(string(now), "\n"))
+	return lines
+}
+
+// isOld reports a result that says nothing of the change.
+func (m *comparison) isOld(result rules.Result) bool {
+	switch {
+	case m.Has(result.Path):
+		return false
+	case result.Status == rules.Incomplete:
+		return len(result.Findings) == 0 && m.known()[oldFinding{rule: result.Rule, path: result.Path}] > 0
+	case result.Path == "" && len(result.Findings) > 0:
+		return m.known()[oldFindingOf(result, result.Findings[0])] > 0
+	}
+	return len(result.Findings) == 0 || result.Rule == rules.WaiverRule
+}
+
+// checkRevision runs the revision's own rules and baseline on the workspace, with each changed file as it was.
+func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) (map[oldFinding]int, error) {
+	s, list, err := m.revisionRules(ctx, sources)
+	if s != nil && s != m.setup {
+		defer s.close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	tree, edited := s.treeWithout(m.New, m.Paths).Ignore(s.ignored).Exclude(s.Exclude), maps.Clone(m.Old)
+	for name, data := range m.Old {
+		if !m.tree.Exists(name) {
+			tree.Put(name, data)
+		}
+	}
+	if tree.Change(edited); m.saved != nil && reflect.DeepEqual(s.Encoding, m.Encoding) {
+		tree.Recall(readOnly{m.saved})
+	}
+	matcher := new(baseline.Matcher)
+	if data, err := tree.ReadFile(baseline.FileName); err == nil && !m.NoBaseline {
+		matcher.Baseline, _ = baseline.Parse(data) // One that is damaged hid nothing.
+	}
+	var mu sync.Mutex
+	known := map[oldFinding]int{}
+	note := func(result rules.Result) {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, f := range result.Findings {
+			known[oldFindingOf(result, f)]++
+		}
+		if result.Status == rules.Incomplete {
+			known[oldFinding{rule: result.Rule, path: result.Path}]++
+		}
+	}
+	options := rules.Options{Paths: slices.DeleteFunc(slices.Clone(m.ruleOptions.Paths), func(name string) bool { return !tree.Exists(name) }), Untrusted: m.ruleOptions.Untrusted, Unabridged: true}
+	options.Hide = func(result *rules.Result, prints []rules.Fingerprint) {
+		if matcher.Hide(result, prints); result.Severity == rules.Error { // It will be hidden in the workspace, so the rules that need it run there.
+			note(*result)
+			result.Findings = nil
+		}
+	}
+	results, err := rules.Check(ctx, tree, list, options)
+	for _, result := range results {
+		note(result)
+	}
+	return known, err
+}
+
+// revisionRules returns the revision's setup, and those of its rules that can be run as they were. Scripts and modules are read from disk, so none is if one has changed.
+func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) (s *setup, list []*rules.Rule, err error) {
+	s, sources.Overlay = m.setup, map[string][]byte{}
+	hasNewCode := m.Has(filepath.Base(m.modules.LockFile()))
+	for name, data := range m.Old {
+		sources.Overlay[filepath.Join(m.Dir, name)] = data
+		isSettings := filepath.Join(m.Dir, name) == m.File || slices.ContainsFunc(m.Packs, func(p config.Pack) bool { return p.Source == name })
+		hasNewCode = hasNewCode || !isSettings && slices.Contains(m.policy().Protected, name)
+	}
+	for name := range m.New {
+		if sources.Overlay[filepath.Join(m.Dir, name)] = []byte{}; filepath.Join(m.Dir, name) == m.File && len(m.CheckOptions.Rules) == 0 {
+			return nil, nil, fmt.Errorf("it has no %s", name)
+		}
+	}
+	settings, err := config.Load(sources)
+	if err == nil && !reflect.DeepEqual(settings, m.Config) {
+		s, err = newSetup(ctx, m.options, settings, m.workspace, m.files)
+	}
+	if err == nil {
+		list, err = s.compile(m.CheckOptions.Rules)
+	}
+	return s, slices.DeleteFunc(list, func(r *rules.Rule) bool {
+		return !isSelfContained(r) || hasNewCode && slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), (*rules.Rule).IsSandboxed)
+	}), err
+}
+
+// readOnly keeps a revision's results from taking the place of the workspace's.
+type readOnly struct{ rules.Store }
+
+func (readOnly) Put(string, []byte) {}

@@ -1,0 +1,32 @@
+package rules
+
+import (
+	"strings"
+
+	"sluice.example/sluice/rules/facts"
+)
+
+// Encodings has, by glob, the encoding of the files that have no byte order mark. Of the globs that cover a file, the longest counts.
+type Encodings map[string]facts.Encoding
+
+// Of returns a file's encoding. A row, which has been decoded already, and a pipe such as (stdin) are UTF-8.
+func (e Encodings) Of(name string) facts.Encoding {
+	best := ""
+	for glob := range e {
+		if (len(glob) > len(best) || len(glob) == len(best) && glob < best) && Covers([]string{glob}, name) {
+			best = glob
+		}
+	}
+	if best == "" || facts.IsRow(name) || strings.HasPrefix(name, "(std") {
+		return ""
+	}
+	return e[best]
+}
+
+// Bytes returns a text as the bytes of a file that will be read as that text.
+func (e Encodings) Bytes(name, text string) []byte {
+	if e.Of(name) != "" {
+		text = facts.ByteOrderMark + strings.TrimPrefix(text, facts.ByteOrderMark)
+	}
+	return []byte(text)
+}

@@ -1,0 +1,106 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/abadojack/whatlanggo"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/internal/prose"
+)
+
+// languageCode returns the language of a tag such as zh-CN, or "" if it is none that is known.
+func languageCode(tag string) string {
+	code, region, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(tag, "_", "-")), "-")
+	if len(code) != 2 || len(region) > len("hans-cn") || len(region) > 2 && !strings.HasPrefix(region, "han") {
+		return ""
+	}
+	for language := range whatlanggo.Langs {
+		if language.Iso6391() == code {
+			return code
+		}
+	}
+	return ""
+}
+
+func checkLanguages(r *Rule) error {
+	for _, tag := range r.Language {
+		if languageCode(tag) == "" {
+			return fmt.Errorf(`%q is no language that Sluice can tell; write a code of two letters, such as "en" or "zh"`, tag)
+		}
+	}
+	return nil
+}
+
+// suits reports whether a rule applies to a page of a language. One whose language is not known is held to every rule.
+func (r *Rule) suits(language string) bool {
+	return language == "" || slices.ContainsFunc(r.Language, func(tag string) bool { return languageCode(tag) == language })
+}
+
+// languageOf returns a page's language, or "". Its text counts for more than its path, since a site's folder may hold pages that are not yet translated.
+func languageOf(doc *api.Document) string {
+	for _, key := range []string{"lang", "language", "locale"} {
+		if tag, _ := doc.Meta[key].(string); languageCode(tag) != "" {
+			return languageCode(tag)
+		}
+	}
+	folder := ""
+	for part := range strings.FieldsFuncSeq(strings.TrimSuffix(doc.Path, path.Ext(doc.Path)), func(r rune) bool { return r == '/' || r == '.' }) {
+		if code := languageCode(part); code != "" {
+			folder = code
+		}
+	}
+	text, _ := doc.Searchable.(*prose.Text)
+	if text == nil {
+		return folder
+	}
+	const sample = 8 << 10
+	return languageOfText(text.String()[:min(len(text.String()), sample)], folder)
+}
+
+// englishWords are common in English, and are no words of its neighbours.
+var englishWords = strings.Fields("the and with this that you your are from which not have has it's they their what when should would")
+
+// languageOfText returns otherwise if the text does not tell.
+func languageOfText(text, otherwise string) string {
+	const fewestWords = 8 // The library guesses wildly at fewer.
+	var han, kana, latin, english, other, accented int
+	for _, word := range api.Words(text) {
+		first := []rune(word[:min(len(word), 4)])[0]
+		switch {
+		case unicode.Is(unicode.Han, first):
+			han++
+		case api.Unspaced(first):
+			kana++
+		case unicode.Is(unicode.Latin, first):
+			if latin++; slices.ContainsFunc(englishWords, func(common string) bool { return strings.EqualFold(common, word) }) {
+				english++
+			} else if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) {
+				accented++
+			}
+		case unicode.IsLetter(first):
+			other++
+		}
+	}
+	all := han + kana + latin + other
+	switch { // A page in another script has many English names, so a small share of its own decides.
+	case kana > 0 && 10*kana > han && 3*(han+kana) > all:
+		return "ja"
+	case 3*han > all:
+		return "zh"
+	case 4*other > all:
+		return whatlanggo.Detect(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.Is(unicode.Latin, r) }), "")).Lang.Iso6391()
+	case all >= fewestWords && 12*english > all:
+		return "en"
+	case all < fewestWords:
+		return otherwise
+	}
+	if guess := whatlanggo.Detect(text); guess.Lang.Iso6391() == otherwise || guess.IsReliable() && (otherwise != "" || all >= 5*fewestWords && 30*english < all || accented > english) {
+		return guess.Lang.Iso6391()
+	}
+	return otherwise
+}
