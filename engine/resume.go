@@ -164,9 +164,9 @@ func (r *resumer) begin(from *attempt) (err error) {
 	for _, role := range slices.Sorted(maps.Keys(r.brief.digests)) {
 		start.Inputs = append(start.Inputs, r.inputs(role, time.Now(), r.brief.digests[role])...)
 	}
-	if from == nil {
+	if from == nil && r.record.Start != nil {
 		start.Stale = r.writtenBefore()
-	} else {
+	} else if from != nil {
 		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(result rules.Result) bool { return !result.Blocks() })
 		start.Opened, start.Wrote, start.Shared = r.record.Opened, r.record.Wrote, r.record.Shared
 		if from.draft != nil {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -20,11 +21,19 @@ func languageCode(tag string) string {
 		return ""
 	}
 	for language := range whatlanggo.Langs {
-		if language.Iso6391() == code {
+		if codeOf(language) == code {
 			return code
 		}
 	}
 	return ""
+}
+
+// codeOf returns a language's code of two letters, or else that of three.
+func codeOf(language whatlanggo.Lang) string {
+	if language == whatlanggo.Pes { // The library knows only the code of Iran's Persian.
+		return "fa"
+	}
+	return cmp.Or(language.Iso6391(), language.Iso6393())
 }
 
 func checkLanguages(r *Rule) error {
@@ -93,14 +102,15 @@ func languageOfText(text, otherwise string) string {
 	case 3*han > all:
 		return "zh"
 	case 4*other > all:
-		return whatlanggo.Detect(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.Is(unicode.Latin, r) }), "")).Lang.Iso6391()
+		own := strings.FieldsFunc(text, func(r rune) bool { return unicode.Is(unicode.Latin, r) })
+		return codeOf(whatlanggo.DetectLang(strings.Join(own, "")))
 	case all >= fewestWords && 12*english > all:
 		return "en"
 	case all < fewestWords:
 		return otherwise
 	}
-	if guess := whatlanggo.Detect(text); guess.Lang.Iso6391() == otherwise || guess.IsReliable() && (otherwise != "" || all >= 5*fewestWords && 30*english < all || accented > english) {
-		return guess.Lang.Iso6391()
+	if guess := whatlanggo.Detect(text); codeOf(guess.Lang) == otherwise || guess.IsReliable() && (otherwise != "" || all >= 5*fewestWords && 30*english < all || accented > english) {
+		return codeOf(guess.Lang)
 	}
 	return otherwise
 }

@@ -20,7 +20,7 @@ var arrows = map[string]string{
 	"rules/textrule":   "rules/facts rules/pattern rules/prose",
 	"rules/exprrule":   "rules/dataformat rules/facts rules/pattern rules/textrule",
 	"guests":           "",
-	"rules":            "rules/dataformat rules/facts rules/exprrule",
+	"rules":            "rules/dataformat rules/facts rules/exprrule rules/prose",
 	"rules/command":    "",
 	"wasmhost":         "wazero",
 	"wasmhost/store":   "",

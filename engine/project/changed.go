@@ -54,10 +54,14 @@ func (c *checking) compare(ctx context.Context, sources config.Sources) (err err
 	hideAccepted, changed := c.ruleOptions.Hide, slices.Concat(slices.Collect(maps.Keys(m.Old)), slices.Collect(maps.Keys(m.New)))
 	c.comparison, c.ruleOptions.Unabridged = m, true
 	c.ruleOptions.Hide = func(result *rules.Result, prints []rules.Fingerprint) {
+		oldLines := sync.OnceValue(func() []int { return m.oldLines(result.Path) })
+		if hideAccepted != nil && c.ChangedLines && m.Has(result.Path) {
+			prints = oldFirst(result.Findings, prints, oldLines())
+		}
 		if hideAccepted != nil {
 			hideAccepted(result, prints)
 		}
-		m.hideOld(result)
+		m.hideOld(result, oldLines)
 	}
 	hasNewContext := map[*rules.Rule]bool{}
 	for _, r := range rules.WithNeeds(c.rules) {
@@ -77,26 +81,41 @@ func oldFindingOf(result rules.Result, f api.Finding) oldFinding {
 }
 
 // hideOld keeps all the findings in a changed file, or on its changed lines, and any other that the revision lacks.
-func (m *comparison) hideOld(result *rules.Result) {
+func (m *comparison) hideOld(result *rules.Result, oldLines func() []int) {
 	if len(result.Findings) == 0 || m.Has(result.Path) && !m.ChangedLines {
 		return
 	}
-	oldLines, used := sync.OnceValue(func() []int { return m.oldLines(result.Path) }), map[oldFinding]int{}
+	used := map[oldFinding]int{}
 	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool {
 		old := oldFindingOf(*result, f)
 		if m.Has(f.Path) {
-			lines := oldLines()
-			last := max(f.Line, f.EndLine)
-			if f.Unplaced || f.Path != result.Path || last >= len(lines) || slices.Contains(lines[f.Line:last+1], 0) {
+			if f.Path != result.Path || !isOnOldLines(f, oldLines()) {
 				return false
-			}
-			if old.line = lines[f.Line]; m.Renamed[f.Path] != "" {
+			} else if old.line = oldLines()[f.Line]; m.Renamed[f.Path] != "" {
 				old.path = m.Renamed[f.Path]
 			}
 		}
 		used[old]++
 		return used[old] <= m.known()[old]
 	})
+}
+
+func isOnOldLines(f api.Finding, oldLines []int) bool {
+	last := max(f.Line, f.EndLine)
+	return !f.Unplaced && last < len(oldLines) && !slices.Contains(oldLines[f.Line:last+1], 0)
+}
+
+// oldFirst moves the findings on old lines to the front, so that no entry of a baseline goes to a new one that is alike. It returns their fingerprints in that order.
+func oldFirst(findings []api.Finding, prints []rules.Fingerprint, oldLines []int) (ordered []rules.Fingerprint) {
+	given := slices.Clone(findings)
+	for _, isOld := range []bool{true, false} {
+		for i, f := range given {
+			if isOnOldLines(f, oldLines) == isOld {
+				findings[len(ordered)], ordered = f, append(ordered, prints[i])
+			}
+		}
+	}
+	return ordered
 }
 
 // oldLines returns, by the number of each line of a changed file, the number that it had in the revision, or 0 for a new line.

@@ -21,7 +21,7 @@ const houseTerms = `{"prefer":{"utilise":"use","in order to":"to","github":"GitH
 func TestTerms(t *testing.T) {
 	trials := []trial{
 		{name: "right wording", text: "Use GitHub and Node.js on github.com, not `utilise` or [x](utilise). Every 登陆舰 utilises it."},
-		{name: "case follows the text", text: "# Utilise it\n\nWe UTILISE Github.", want: []string{`1:3 write "Use"`, `3:4 write "Use"`, `3:12 write "GitHub"`}},
+		{name: "case follows the text", text: "# Utilise it\n\nWe UTILISE Github.", want: []string{`1:3 write "Use"`, `3:4 write "USE"`, `3:12 write "GitHub"`}},
 		{name: "across lines", text: "Go in order\nto 登\n陆, in order\n\nto win.", want: []string{`1:4 write "to"`, `2:4 write "登录"`}},
 		{name: "Chinese", text: "| 操作 |\n|---|\n| 请先登陆node |", want: []string{"3:5 登录", "3:7 Node.js"}},
 		{name: "no replacement", text: "It is **simply** very good.", want: []string{"1:9 another way", "1:18 Remove it"}},

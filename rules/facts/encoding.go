@@ -55,7 +55,7 @@ func (e Encoding) Decode(data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if form != unicode.UTF8 || !utf8.Valid(data) {
+	if form != unicode.UTF8 || !utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
 		data, _ = form.NewDecoder().Bytes(data) // It marks what it cannot decode.
 		if at := bytes.IndexRune(data, utf8.RuneError); at >= 0 {
 			return "", fmt.Errorf("line %d is not valid %s; %s", lineOf(data, at), form, cure)

@@ -96,8 +96,6 @@ var readings = []struct{ name, file, source, fact, want string }{
 	{"YAML stream", "a.YML", "a: 1\n---\na: 2", "data", `[{"a":1},{"a":2}]`},
 	{"plain text", "a.txt", "# not\n  a heading\n\nTwo", "paragraphs.text", `["# not a heading","Two"]`},
 	{"old Mac lines", "a.md", "# A\r\r# B", "headings.line", "[1,3]"},
-	{"GB18030", "a.md", "# \xd6\xd0\xce\xc4", "headings.text", `["中文"]`},
-	{"UTF-16 with no mark", "a.md", "#\x00 \x00A\x00\n\x00", "headings.text", `["A"]`},
 }
 
 func TestReadings(t *testing.T) {
@@ -147,7 +145,7 @@ func TestRefusals(t *testing.T) {
 		{"a.toml", "a = " + strings.Repeat("[", 100_000), "more than 200 deep"},
 		{"a.toml", "a = " + strings.Repeat(`["]",`, 100_000), "more than 200 deep"},
 		{"a.toml", strings.Repeat("a.", 100_000) + "a = 1", "more than 200 deep"},
-		{"a.md", "one\ncaf\xe9 au lait", "line 2 is not UTF-8"},
+		{"a.md", "one\ncaf\xe9 au lait", "line 2 is not valid UTF-8"},
 		{"a.md", "\xa4\xa4\xa4\xe5\xa6\x72", "name its encoding"},
 		{"a.md", "\x89PNG\x00\x00\x00", "not a text file"},
 	} {

@@ -14,6 +14,7 @@ import (
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 type failer interface{ Fatal(...any) }
@@ -155,6 +156,37 @@ func TestNoRepairDoesHarm(t *testing.T) {
 		}
 		if strings.Contains(text, "\r") && strings.Count(result.Text, "\n") != strings.Count(result.Text, "\r\n") {
 			t.Fatalf("the line ends of %q are mixed", result.Text)
+		}
+	})
+}
+
+// The rules' replacements are marks that could open a block or an inline. Every page is made of pieces that an edit could join or part.
+func TestAReplacementKeepsThePagesStructure(t *testing.T) {
+	pieces := []string{"tea", "Tea", "cup", "so", " ", " ", " ", "\n", "\n\n", "  \n", "# ", "- ", "1. ", "> ", "*", "**", "_", "`", "[", "](tea)", "<b>", "| a | b |\n|---|---|\n| ", " | ", "```\n", "\\"}
+	replacements := []string{"", "#", "- a", "a|b", "*", "`", "[", "<i>", "1.", "===", "pot"}
+	structure := func(t failer, text string) string {
+		doc, err := facts.Parse("a.md", []byte(text), api.FactNames())
+		if err != nil {
+			t.Fatal(err)
+		}
+		counts := fmt.Sprint(len(doc.Headings), len(doc.Paragraphs), len(doc.ListItems), len(doc.Tables), len(doc.Emphasis), len(doc.HTML), len(doc.CodeBlocks))
+		for _, link := range doc.Links {
+			counts += link.URL
+		}
+		for _, code := range doc.CodeSpans {
+			counts += code.Text
+		}
+		return counts
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "page"), "")
+		rule := fmt.Sprintf(`prefer({"tea": %q, "so": %q})`, rapid.SampledFrom(replacements).Draw(t, "tea"), rapid.SampledFrom(replacements).Draw(t, "so"))
+		loop := loopOf(t, []string{rule}, nil)
+		loop.Models, loop.Unsafe = nil, true
+		first, err := loop.Run(t.Context(), text)
+		second, again := loop.Run(t.Context(), first.Text)
+		if err != nil || again != nil || structure(t, first.Text) != structure(t, text) || second.Text != first.Text {
+			t.Fatalf("%q became %q, and then %q (%v, %v)", text, first.Text, second.Text, err, again)
 		}
 	})
 }

@@ -107,7 +107,7 @@ func (p preference) judge(text *prose.Text, m pattern.Match) (f fault, wrong boo
 		choice := expand(template, text.Quote, m)
 		cased, isDoubtful := inCaseOf(all, m.Range, choice, p.ownCapital)
 		isRecasing := strings.EqualFold(actual, choice)
-		if standsAround(all, m.Range, choice) || standsAround(all, m.Range, cased) && (!p.exact || !isRecasing) {
+		if standsAround(all, m.Range, choice) || standsAround(all, m.Range, cased) && (!isRecasing || !p.exact && (!isDoubtful || cased == capitalize(choice))) {
 			return f, false
 		} else if !isRecasing { // Where only the case is wrong, the choice's own is meant.
 			choice, mayBeName = cased, isDoubtful

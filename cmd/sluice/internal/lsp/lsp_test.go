@@ -1,7 +1,9 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -21,6 +23,7 @@ import (
 
 // An editor is a client of a server of its own.
 type editor struct {
+	conn jsonrpc2.Conn
 	protocol.UnimplementedClient
 	testing.TB
 	server    protocol.Server
@@ -53,7 +56,7 @@ func newEditor(tb testing.TB, dir string, encoding protocol.PositionEncodingKind
 	}()
 	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(near), jsonrpc2.WithCodec(codec{}))
 	conn.Go(context.Background(), protocol.ClientHandler(e, jsonrpc2.MethodNotFoundHandler))
-	e.server = protocol.ServerDispatcher(conn)
+	e.conn, e.server = conn, protocol.ServerDispatcher(conn)
 	_, err = e.server.Initialize(e.Context(), &protocol.InitializeParams{
 		RootURI:      new(uri.File(e.dir)),
 		Capabilities: protocol.ClientCapabilities{General: &protocol.GeneralClientCapabilities{PositionEncodings: []protocol.PositionEncodingKind{encoding}}},
@@ -239,5 +242,56 @@ func TestADecodedReplyOutlivesItsBuffer(t *testing.T) {
 	clear(data)
 	if err != nil || actions[0].(*protocol.CodeAction).Title != "Fix" {
 		t.Errorf("got %+v, %v", actions, err)
+	}
+}
+
+func TestTheServerOutlivesACancelAndSeesTheDisk(t *testing.T) {
+	e := newEditor(t, t.TempDir(), protocol.PositionEncodingKindUTF16)
+	e.write("sluice.toml", settings)
+	e.must(e.conn.Notify(t.Context(), "$/cancelRequest", map[string]int{"id": 1}))
+	e.open("a.md", "See [the plan](plan.md).\n")
+	e.await("a.md", "0:4-0:23 links")
+	e.write("plan.md", "# Plan\n")
+	e.await("a.md")
+}
+
+func TestANewBufferIsChecked(t *testing.T) {
+	e := newEditor(t, t.TempDir(), protocol.PositionEncodingKindUTF16)
+	e.write("sluice.toml", settings)
+	e.must(e.server.DidOpen(t.Context(), &protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: "untitled:1", LanguageID: "markdown", Text: "We utilize it."}}))
+	if params := <-e.published; params.URI != "untitled:1" || len(params.Diagnostics) != 1 {
+		t.Errorf("got %+v", params)
+	}
+}
+
+func TestNoActionEditsAFlagOrAFormula(t *testing.T) {
+	const text = "Pass --utilize for $a +\nb$ here.\n"
+	e := newEditor(t, t.TempDir(), protocol.PositionEncodingKindUTF16, "encoding=windows-1252")
+	e.write("sluice.toml", settings)
+	e.open("a.md", text)
+	for title, edited := range e.actions("a.md", text, protocol.Position{Character: 9}) {
+		if !strings.Contains(edited, text) {
+			t.Errorf("%s gives %q", title, edited)
+		}
+	}
+	e.open("b.md", "Café: utilize it.")
+	if got := e.actions("b.md", "Café: utilize it.", protocol.Position{Character: 9})[`Replace with "use"`]; got != "Café: use it." {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestARequestBeforeInitializeIsRefused(t *testing.T) {
+	near, far := net.Pipe()
+	ended := make(chan error)
+	go func() { ended <- Serve(context.Background(), far, project.Options{}, "test") }()
+	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(near), jsonrpc2.WithCodec(codec{}))
+	conn.Go(context.Background(), jsonrpc2.MethodNotFoundHandler)
+	defer conn.Close()
+	server := protocol.ServerDispatcher(conn)
+	if refusal, ok := errors.AsType[*jsonrpc2.Error](server.Shutdown(t.Context())); !ok || refusal.Code != jsonrpc2.ServerNotInitialized {
+		t.Errorf("got %v", refusal)
+	}
+	if err := cmp.Or(server.Exit(t.Context()), <-ended); !errors.Is(err, ErrNoShutdown) {
+		t.Errorf("got %v", err)
 	}
 }

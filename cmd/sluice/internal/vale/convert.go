@@ -43,8 +43,16 @@ func (d *definition) matching(wholeWords bool) (options []string) {
 	return options
 }
 
+// spaceAtEdge matches a token that starts or ends with no word. Vale wants a word to touch it there, as Sluice does not.
+var spaceAtEdge = regexp.MustCompile(`^(?:\\s| )|(?:\\s[*+?]?| )$`)
+
 func existence(r *Rule, d *definition, within string) error {
-	patterns, wholeWords := d.Tokens, !d.Nonword
+	patterns, wholeWords := slices.Clone(d.Tokens), !d.Nonword
+	for i, token := range patterns {
+		if wholeWords && spaceAtEdge.MatchString(token) {
+			patterns[i] = `\b(?:` + token + `)\b`
+		}
+	}
 	if raw := strings.Join(d.Raw, ""); raw != "" {
 		tokens := ""
 		if len(d.Tokens) > 0 {
