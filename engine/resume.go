@@ -57,11 +57,7 @@ func (r *resumer) start(ctx context.Context) error {
 			return err
 		}
 	case ended:
-		r.why = r.gateChange(r.Stage, tree)
-		if r.why == "" && r.settled() && !r.stillPasses(ctx) {
-			r.why = "its gate no longer passes"
-		}
-		if r.reused = r.why == "" && r.settled(); r.reused {
+		if r.why, r.reused = r.reuse(ctx, tree); r.reused {
 			r.tell(r.reuseNote())
 			return nil
 		} else if r.Mode != "" && r.gaveUp(tree) && !isEdited(end.Review) {
@@ -99,6 +95,16 @@ func (r *resumer) reuseNote() string {
 func (r *resumer) settled() bool {
 	end := r.record.End
 	return (end.Status == journal.Passed || end.Status == journal.Waiting) && rules.Verdict(end.Gate.Results) != rules.Incomplete
+}
+
+// reuse reports whether nothing is left to do for a stage that has ended, and else says what has changed, if anything has.
+func (r *resumer) reuse(ctx context.Context, tree *rules.Tree) (why string, ok bool) {
+	if why = r.gateChange(r.Stage, tree); why != "" || !r.settled() {
+		return why, false
+	} else if !r.stillPasses(ctx) {
+		return "its gate no longer passes", false
+	}
+	return "", true
 }
 
 // stillPasses runs again the rules that need no model. A program may read what no record shows, and a journal may have come with the project.

@@ -31,9 +31,9 @@ func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) 
 	facts := entry.facts()
 	ask := m.scriptRequests(facts)
 	if m.guest.Script == nil {
-		ask = func(pass *api.Pass) (worker.Guest, any, error) {
+		ask = func(pass *api.Pass) (worker.Guest, any, error) { //nolint:unparam // It has the type of the other.
 			return m.guest, request("check", name, pass, facts), nil
-		} //nolint:unparam // It has the type of the other.
+		}
 	}
 	check := func(ctx context.Context, pass *api.Pass) (findings []api.Finding, _ error) {
 		guest, request, err := ask(pass)

@@ -227,7 +227,7 @@ func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) 
 		hasNewCode = hasNewCode || !isSettings && slices.Contains(m.policy().Protected, name)
 	}
 	for name := range m.New {
-		if sources.Overlay[filepath.Join(m.Dir, name)] = []byte{}; filepath.Join(m.Dir, name) == m.File && len(m.CheckOptions.Rules) == 0 {
+		if sources.Overlay[filepath.Join(m.Dir, name)] = []byte{}; filepath.Join(m.Dir, name) == m.File && len(m.Rules) == 0 {
 			return nil, nil, fmt.Errorf("it has no %s", name)
 		}
 	}
@@ -236,7 +236,7 @@ func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) 
 		s, err = newSetup(ctx, m.options, settings, m.workspace, m.files)
 	}
 	if err == nil {
-		list, err = s.compile(m.CheckOptions.Rules)
+		list, err = s.compile(m.Rules)
 	}
 	return s, slices.DeleteFunc(list, func(r *rules.Rule) bool {
 		return !isSelfContained(r) || hasNewCode && slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), (*rules.Rule).IsSandboxed)

@@ -137,7 +137,7 @@ func (c *checking) notePassedOver(results []rules.Result) {
 	var nested []string
 	seen := map[string]bool{".": true}
 	for _, r := range results {
-		for dir := path.Dir(r.Path); !seen[dir] && len(c.CheckOptions.Rules) == 0; dir = path.Dir(dir) {
+		for dir := path.Dir(r.Path); !seen[dir] && len(c.Rules) == 0; dir = path.Dir(dir) {
 			if seen[dir] = true; c.tree.Exists(path.Join(dir, config.FileName)) {
 				nested = append(nested, path.Join(dir, config.FileName))
 			}

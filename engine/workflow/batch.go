@@ -120,13 +120,14 @@ func usesItem(text string) bool {
 // sample returns an item that shows the mistakes which every item would have.
 func (b *Batch) sample() (Item, error) {
 	p := b.planner
-	if extension := strings.ToLower(path.Ext(b.items.Glob)); slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers"}, extension) && !strings.Contains(b.items.Glob, "*") {
+	switch extension := strings.ToLower(path.Ext(b.items.Glob)); {
+	case slices.Contains([]string{".xlsx", ".xls", ".ods", ".numbers"}, extension) && !strings.Contains(b.items.Glob, "*"):
 		return Item{}, fmt.Errorf("the rows of %s cannot be read; save its sheet as CSV, and name that file", b.items.Glob)
-	} else if !b.items.areRows() && strings.Contains(strings.Join(b.spec.Task, "\n"), "{"+fieldPrefix) {
+	case !b.items.areRows() && strings.Contains(strings.Join(b.spec.Task, "\n"), "{"+fieldPrefix):
 		return Item{}, errors.New("the task names a row's field, and the items are no rows; give for_each one .csv, .tsv or .jsonl file")
-	} else if !b.items.areRows() {
+	case !b.items.areRows():
 		return Item{Value: "item.md", Name: "item"}, nil
-	} else if p.Lenient || p.isWritten(cleanPath(b.items.Glob)) || b.spec.Skip || slices.Contains(p.Skip, b.spec.Name) {
+	case p.Lenient || p.isWritten(cleanPath(b.items.Glob)) || b.spec.Skip || slices.Contains(p.Skip, b.spec.Name):
 		return Item{Value: "1", Name: "1", Row: &Row{Columns: []string{anyColumn}, Cells: map[string]string{anyColumn: "field"}}}, nil
 	}
 	items, err := b.readRows(p.Tree)

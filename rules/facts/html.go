@@ -88,12 +88,14 @@ func (w *walker) endHTMLText() {
 }
 
 // element notes a tag's effect on the text: it may end a paragraph, and start or end what is hidden.
-func (w *walker) element(name string, attributes map[string]string, closing, empty bool) {
+func (w *walker) element(name string, attributes map[string]string, start int, closing, empty bool) {
 	h := &w.html
 	if slices.Contains(blockElements, name) {
 		if h.lines != nil {
 			w.endHTMLText()
 			h.inLabel = !closing && slices.Contains(labelElements, name)
+		} else {
+			w.gaps = append(w.gaps, w.base+start)
 		}
 		w.reading().lineBreak()
 	}

@@ -83,9 +83,7 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 	}
 	w.addAnchor(attributes["id"])
 	wasHidden := w.html.hider != ""
-	if w.element(name, attributes, closing, empty); w.html.lines == nil && slices.Contains(blockElements, name) {
-		w.gaps = append(w.gaps, w.base+start)
-	}
+	w.element(name, attributes, start, closing, empty)
 	switch name {
 	case "a":
 		w.anchorTag(attributes, start, end)

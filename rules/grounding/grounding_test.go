@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -234,7 +235,7 @@ func TestSettingsRequestsAndOpeningNames(t *testing.T) {
 		"The cafe shuts at 3:30 pm.": "", "The cafe shuts at 3:45 pm.": Figures,
 		"Thanks to Anna Kowal, there is a dark mode.": Names, "Thanks to Yusuf Demir, there is a dark mode.": "",
 	} {
-		if flags := append(sources.CompareText(text).Flags, Flag{}); flags[0].Kind != want {
+		if flags := slices.Concat(sources.CompareText(text).Flags, []Flag{{}}); flags[0].Kind != want {
 			t.Errorf("%s: got %+v", text, flags[0])
 		}
 	}

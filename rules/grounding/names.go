@@ -22,7 +22,7 @@ var (
 	beforePerson  = set("由 请 让 和 与 及 找 系 给 是 为 人 的 任 理 长 师")
 	// afterSubject follows a subject in the singular. With no article before it, that is a name or a mass noun.
 	afterSubject = set("will is was has had can must should shall said says agreed asked to and")
-	preposition = set("at by for from in on to with")
+	preposition  = set("at by for from in on to with")
 	titles       = set("mr mrs ms dr prof sir")
 )
 
