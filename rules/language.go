@@ -52,7 +52,7 @@ func (r *Rule) suits(language string) bool {
 
 // languageOf returns a page's language, or "". Its text counts for more than its path, since a site's folder may hold pages that are not yet translated.
 func languageOf(doc *api.Document) string {
-	for _, key := range []string{"lang", "language", "locale"} {
+	for _, key := range []string{"lang", "locale"} {
 		if tag, _ := doc.Meta[key].(string); languageCode(tag) != "" {
 			return languageCode(tag)
 		}
@@ -62,6 +62,9 @@ func languageOf(doc *api.Document) string {
 		if code := languageCode(part); code != "" {
 			folder = code
 		}
+	}
+	if tag, _ := doc.Meta["language"].(string); languageCode(tag) != "" { // It may also name a programming language, such as cs.
+		folder = languageCode(tag)
 	}
 	text, _ := doc.Searchable.(*prose.Text)
 	if text == nil {
@@ -97,19 +100,22 @@ func languageOfText(text, otherwise string) string {
 	}
 	all := han + kana + latin + other
 	switch { // A page in another script has many English names, so a small share of its own decides.
-	case kana > 0 && 10*kana > han && 3*(han+kana) > all:
+	case all >= fewestWords && 2*latin > all && 12*english > latin:
+		return "en"
+	case (10*kana > han || otherwise == "ja" && han < 10*fewestWords) && 3*(han+kana) > all:
 		return "ja"
 	case 3*han > all:
 		return "zh"
 	case 4*other > all:
 		own := strings.FieldsFunc(text, func(r rune) bool { return unicode.Is(unicode.Latin, r) })
 		return codeOf(whatlanggo.DetectLang(strings.Join(own, "")))
-	case all >= fewestWords && 12*english > all:
-		return "en"
+	case english > accented && all < 5*fewestWords:
+		return ""
 	case all < fewestWords:
 		return otherwise
 	}
-	if guess := whatlanggo.Detect(text); codeOf(guess.Lang) == otherwise || guess.IsReliable() && (otherwise != "" || all >= 5*fewestWords && 30*english < all || accented > english) {
+	guess := whatlanggo.Detect(text)
+	if isLong := all >= 5*fewestWords; guess.IsReliable() && (isLong && (otherwise != "" || 30*english < all) || accented > english) {
 		return codeOf(guess.Lang)
 	}
 	return otherwise

@@ -29,22 +29,22 @@ func (c *check) waiversOf(r *Rule, doc *api.Document) []api.Waiver {
 
 // waive takes out of a result the findings that some comments cover. It returns the lines of the comments that name its rule and cover none.
 func waive(result *Result, waivers []api.Waiver) (idle []int) {
-	byLine, used := map[int][]int{}, map[int]bool{}
-	for _, w := range waivers {
+	byLine, used := map[int][]*api.Waiver{}, map[int]bool{}
+	for i, w := range waivers {
 		for line := w.Line; line <= max(w.Line, w.EndLine); line++ {
-			byLine[line] = append(byLine[line], w.At)
+			byLine[line] = append(byLine[line], &waivers[i])
 		}
 	}
-	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) bool {
-		if f.Path != result.Path || byLine[f.Line] == nil {
-			return false
+	before := len(result.Findings)
+	result.Findings = slices.DeleteFunc(result.Findings, func(f api.Finding) (isWaived bool) {
+		for _, w := range byLine[f.Line] {
+			if f.Path == result.Path && (w.Matches == "" || strings.Contains(w.Matches, `"`+f.Actual+`"`)) {
+				used[w.At], isWaived = true, true
+			}
 		}
-		for _, at := range byLine[f.Line] {
-			used[at] = true
-		}
-		result.Waived++
-		return true
+		return isWaived
 	})
+	result.Waived = before - len(result.Findings)
 	for _, w := range waivers {
 		if !used[w.At] && !w.Vale && w.Rule == result.Rule {
 			idle = append(idle, w.At)

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/claim"
@@ -22,14 +21,6 @@ import (
 // overruled is the kind of the evidence that a skill was overruled by the task.
 const overruled = "conflict"
 
-// A Model answers questions, and remembers the answers that held.
-type Model interface {
-	ModelName() string
-	Ask(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error)
-	Answer(key string) (json.RawMessage, bool)
-	Answered(key string, value json.RawMessage) error
-}
-
 // Judges lends checkers a model. An agent is one, and gives each item of a batch its own, so that items are checked at once.
 type Judges interface {
 	// Judge lends a model for one pass, until release is called.
@@ -38,10 +29,7 @@ type Judges interface {
 
 // An Asker puts the questions of any number of rules to a model.
 type Asker struct {
-	// Model gets one call at a time. It is used only if Judges is nil.
-	Model  Model
 	Judges Judges
-	mu     sync.Mutex
 }
 
 // Checker asks a question of each part of a document. With the argument claims, it scores each
@@ -55,7 +43,7 @@ func (a *Asker) Checker(question string, args map[string]any) (api.Checker, erro
 		if claims && len(pass.Context) == 0 {
 			return nil, errors.New("there are no sources to check claims against; name them with the rule's context, or the stage's references")
 		}
-		judge, release := a.judge(pass)
+		judge, release := a.Judges.Judge(pass.Answers)
 		defer release()
 		if pass.Timeout > 0 {
 			var cancel context.CancelFunc
@@ -89,14 +77,6 @@ func readArgs(args map[string]any) (claims bool, threshold float64, err error) {
 		}
 	}
 	return claims, threshold, nil
-}
-
-func (a *Asker) judge(pass *api.Pass) (_ chat.Judge, release func()) {
-	if a.Judges != nil {
-		return a.Judges.Judge(pass.Answers)
-	}
-	a.mu.Lock()
-	return a.Model, a.mu.Unlock
 }
 
 // A waryJudge makes no more calls once its model has failed. The answers that it has kept still serve.

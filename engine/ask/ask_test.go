@@ -39,7 +39,7 @@ func check(t *testing.T, m *model, args map[string]any, text string, sources ...
 	if m.kept == nil {
 		m.kept = map[string]json.RawMessage{}
 	}
-	checker, err := (&ask.Asker{Model: m}).Checker("Is it right?", args)
+	checker, err := (&ask.Asker{Judges: lender{m}}).Checker("Is it right?", args)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,3 +88,7 @@ func TestACheckThatCannotRunIsNoPass(t *testing.T) {
 		t.Errorf("got %v after %d calls", err, down.calls)
 	}
 }
+
+type lender struct{ judge chat.Judge }
+
+func (l lender) Judge(api.Answers) (_ chat.Judge, release func()) { return l.judge, func() {} }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/rules"
@@ -82,6 +83,8 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	}
 	if again, err := f.encoding.Encode(text, f.original); err != nil || !bytes.Equal(again, f.original) {
 		return Repair{}, errors.New("it cannot be saved again byte for byte; save it as UTF-8")
+	} else if plain, err := facts.Decode(f.original); err == nil && plain != text && utf8.RuneCountInString(plain) < len(plain) {
+		return Repair{}, errors.New("it is valid UTF-8, and the setting encoding says otherwise; correct that setting")
 	}
 	loop := repair.Loop{Path: name, Check: f.check, Breaks: f.breaksLinks, Tries: x.Tries, Unsafe: x.Unsafe, Leaves: f.leaves, Parse: func(text string) (*api.Document, error) {
 		return f.treeWithText(text).Load(name, facts.ShapeFacts())

@@ -44,6 +44,7 @@ func (c *checking) compare(ctx context.Context, sources config.Sources) (err err
 	for name := range c.Overlay {
 		m.New[name] = true
 	}
+	m.findMoved()
 	m.known = sync.OnceValue(func() map[oldFinding]int {
 		known, err := m.checkRevision(ctx, sources)
 		if err != nil && ctx.Err() == nil {
@@ -69,6 +70,21 @@ func (c *checking) compare(ctx context.Context, sources config.Sources) (err err
 	}
 	c.ruleOptions.Only = func(r *rules.Rule, name string) bool { return isSelfContained(r) || m.Has(name) || hasNewContext[r] }
 	return nil
+}
+
+// findMoved pairs each new file with one that has gone and had the same bytes. Git does that only for files that it tracks.
+func (m *comparison) findMoved() {
+	gone := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(m.Old)) {
+		if m.ChangedLines && !m.tree.Exists(name) {
+			gone[rules.Digest(m.Old[name])] = name
+		}
+	}
+	for name := range m.New {
+		if len(gone) > 0 && m.Renamed[name] == "" {
+			m.Renamed[name] = gone[m.tree.FileDigest(name)]
+		}
+	}
 }
 
 // isSelfContained reports a rule that needs no model and no program. Only such a rule can be run on files that are not on disk.

@@ -1,7 +1,6 @@
 package report_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +32,7 @@ func BenchmarkReport(b *testing.B) {
 			material := report.Material{Read: func(string) (string, error) { return text, nil }}
 			for b.Loop() {
 				r := report.New(state, []journal.Standing{{Name: "s", Status: journal.Failed}})
-				err := errors.Join(r.Save(w, "report", "en"), r.HTML(io.Discard, "en", material), r.JUnit(io.Discard), r.GitHub(io.Discard, "."), json.NewEncoder(io.Discard).Encode(r.SARIF("", ".")))
+				err := errors.Join(r.Save(w, "report", "en"), r.HTML(io.Discard, "en", material), r.JUnit(io.Discard), r.GitHub(io.Discard, "."), r.WriteSARIF(io.Discard, report.SARIFOptions{}))
 				if err != nil || len(r.Stages[0].Results[0].Findings) != count {
 					b.Fatal(err)
 				}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -23,15 +22,6 @@ type SARIFOptions struct {
 	Version, Prefix string
 	// Describe returns what a rule is for, or "". It may be nil.
 	Describe func(rule string) string
-}
-
-// SARIF returns a log of version 2.1.0, to be written as JSON. Prefix goes before each path. For a large report use [Report.WriteSARIF].
-func (r Report) SARIF(version, prefix string) any {
-	var text bytes.Buffer
-	var log object
-	_ = r.WriteSARIF(&text, SARIFOptions{Version: version, Prefix: prefix}) // A buffer takes all, and what it gets is JSON.
-	_ = json.Unmarshal(text.Bytes(), &log)
-	return log
 }
 
 var sarifLevels = map[rules.Severity]string{rules.Error: "error", rules.Warning: "warning", rules.Info: "note", rules.Off: "none"}

@@ -86,11 +86,6 @@ type Workspace interface {
 	Document(path string) (*Document, error)
 	// Exists reports whether a file or folder is there.
 	Exists(path string) bool
-}
-
-// A Listing is a [Workspace] that also knows all its files.
-type Listing interface {
-	Workspace
 	// Glob lists the files that match, sorted.
 	Glob(globs ...string) ([]string, error)
 	// Backlinks lists the links to a file from other pages, by path and line.

@@ -210,7 +210,9 @@ type Waiver struct {
 	// Rule is a rule's name or PACK/*. If Vale is set, it is Style.Rule, Style, or empty for all.
 	Rule string
 	Vale bool
-	Line int
+	// Matches, unless it is empty, is a list in quotes of the only texts that it is for.
+	Matches string
+	Line    int
 	// EndLine is the last of several lines, or else 0. At is the comment's own line.
 	EndLine, At int
 }

@@ -33,7 +33,7 @@ func (e *env) mustWorkspace() api.Workspace {
 }
 
 func (e *env) glob(pattern string) []string {
-	names, err := e.mustListing().Glob(pattern)
+	names, err := e.mustWorkspace().Glob(pattern)
 	if err != nil {
 		panic(fmt.Errorf("glob(%q): %w", pattern, err))
 	}
@@ -41,17 +41,9 @@ func (e *env) glob(pattern string) []string {
 }
 
 func (e *env) backlinks(...any) any {
-	links, err := e.mustListing().Backlinks(e.Path)
+	links, err := e.mustWorkspace().Backlinks(e.Path)
 	if err != nil {
 		panic(fmt.Errorf("backlinks: %w", err))
 	}
 	return links
-}
-
-func (e *env) mustListing() api.Listing {
-	listing, ok := e.mustWorkspace().(api.Listing)
-	if !ok {
-		panic(errors.New("this workspace cannot list its files"))
-	}
-	return listing
 }

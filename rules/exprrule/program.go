@@ -2,7 +2,6 @@ package exprrule
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 
@@ -79,7 +78,6 @@ func parse(source string) (*parser.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	renameVariables(tree.Node)
 	_, err = checker.Check(tree, config())
 	return tree, err
 }
@@ -121,23 +119,6 @@ func (p *program) part(node ast.Node) (*vm.Program, error) {
 		p.parts[node] = compiled
 	}
 	return compiled, err
-}
-
-// laterNames came after the first release, whose rules may use them for their own variables, or in braces as text.
-var laterNames = strings.Fields("avoid prefer consistent capitalized spelled found glob backlinks cells emphasis html undefined_references")
-
-// renameVariables keeps a variable from clashing with one of the laterNames, which expr would refuse.
-func renameVariables(root ast.Node) {
-	for _, node := range nodes(root) {
-		if let, ok := node.(*ast.VariableDeclaratorNode); ok && slices.Contains(laterNames, let.Name) {
-			for _, inner := range nodes(let.Expr) {
-				if use, ok := inner.(*ast.IdentifierNode); ok && use.Value == let.Name {
-					use.Value += "_"
-				}
-			}
-			let.Name += "_"
-		}
-	}
 }
 
 type visitor func(*ast.Node)

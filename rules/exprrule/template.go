@@ -3,7 +3,6 @@ package exprrule
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -37,7 +36,7 @@ func CompileTemplate(text string, constants Constants) (*Template, error) {
 			return t, nil
 		}
 		p := piece{text: "{" + source + "}"}
-		if source != "actual" && source != "expected" && source != "message" && !slices.Contains(laterNames, strings.TrimSpace(source)) {
+		if source != "actual" && source != "expected" && source != "message" {
 			if err := p.compile(source, constants); err != nil {
 				return nil, err
 			}

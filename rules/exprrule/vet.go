@@ -101,7 +101,7 @@ func explainCompileError(source string, tree *parser.Tree, err error) error {
 	message := located.Message
 	if name, ok := strings.CutPrefix(message, "unknown name "); ok {
 		if near, ok := suggest.Nearest(name, knownNames()); ok {
-			return nameError{fmt.Errorf("unknown name %q in `%s`; did you mean %q?", name, source, near), !slices.Contains(laterNames, near)}
+			return nameError{fmt.Errorf("unknown name %q in `%s`; did you mean %q?", name, source, near), true}
 		}
 		return nameError{fmt.Errorf("unknown name %q in `%s`; `sluice rules` lists the facts and functions, and text needs quotes", name, source), false}
 	}

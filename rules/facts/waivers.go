@@ -42,7 +42,7 @@ func (w *walker) addWaivers(comment string, start, end int) {
 	}
 }
 
-var valeComment = pattern(`^vale +(?:(on|off)|([\w.-]+)(?:\[.*\])? *= *(YES|NO))$`)
+var valeComment = pattern(`^vale +(?:(on|off)|([\w.-]+)(\[.*\])? *= *(YES|NO))$`)
 
 // addValeWaiver reads "vale off", "vale on", and "vale Style.Rule = NO" or YES. Each holds from its own line on.
 func (w *walker) addValeWaiver(comment string, start int) {
@@ -50,17 +50,17 @@ func (w *walker) addValeWaiver(comment string, start int) {
 	if match == nil {
 		return
 	}
-	at, isOff := w.valeOff[match[2]]
-	switch turnsOff := match[1] == "off" || match[3] == "NO"; {
+	at, isOff := w.valeOff[match[2]+match[3]]
+	switch turnsOff := match[1] == "off" || match[4] == "NO"; {
 	case turnsOff && !isOff:
 		if w.valeOff == nil {
 			w.valeOff = map[string]int{}
 		}
-		w.valeOff[match[2]] = len(w.doc.Waivers)
-		w.doc.Waivers = append(w.doc.Waivers, api.Waiver{Rule: match[2], Vale: true, Line: line, EndLine: len(w.src.lineStarts()), At: line})
+		w.valeOff[match[2]+match[3]] = len(w.doc.Waivers)
+		w.doc.Waivers = append(w.doc.Waivers, api.Waiver{Rule: match[2], Vale: true, Matches: match[3], Line: line, EndLine: len(w.src.lineStarts()), At: line})
 	case !turnsOff && isOff:
 		w.doc.Waivers[at].EndLine = line
-		delete(w.valeOff, match[2])
+		delete(w.valeOff, match[2]+match[3])
 	}
 }
 
@@ -85,6 +85,9 @@ func (w *walker) enable(rules []string, line int) {
 		rules = slices.Collect(maps.Keys(w.disabled))
 	}
 	for _, rule := range rules {
+		if pack, _, ok := strings.Cut(rule, "/"); ok && w.disabled[rule] == (disabling{}) { // No waiver has a hole, so the pack's ends.
+			rule = pack + "/*"
+		}
 		if last, known := w.disabled[rule]; known && !last.enabled {
 			w.doc.Waivers[last.waiver], w.disabled[rule] = api.Waiver{Rule: rule, Line: last.line, EndLine: line, At: last.line}, disabling{enabled: true}
 		}

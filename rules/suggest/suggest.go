@@ -37,22 +37,6 @@ func Nearest(name string, known []string) (string, bool) {
 	return best, best != ""
 }
 
-// Obvious returns the one known name that a name can only be a slip for, or "". A name with other digits is another name.
-func Obvious(name string, known []string) (meant string) {
-	digits := func(s string) []string { return strings.FieldsFunc(s, func(r rune) bool { return r < '0' || r > '9' }) }
-	slips := min(utf8.RuneCountInString(name)/4, 2)
-	for _, candidate := range known {
-		if len(name) > longestName || len(candidate) > longestName || candidate == meant || !slices.Equal(digits(name), digits(candidate)) ||
-			cost(strings.ToLower(name), strings.ToLower(candidate)) > 2*slips {
-			continue
-		} else if meant != "" {
-			return ""
-		}
-		meant = candidate
-	}
-	return meant
-}
-
 // cost is twice the edit distance, less for swapped letters or a cut-off name.
 func cost(name, candidate string) int {
 	distance := levenshtein.ComputeDistance(name, candidate)

@@ -9,14 +9,13 @@ import (
 
 func TestWhatANameWasMeantToBe(t *testing.T) {
 	known := []string{"words", "works", "headings", "step-1", "install"}
-	for name, want := range map[string][2]string{
-		"HEADINGS": {"headings", "headings"}, "haedings": {"headings", "headings"}, "instal": {"install", "install"},
-		"worts": {"words", ""}, "step-2": {"step-1", ""}, "head": {"headings", ""}, "table": {"", ""}, "": {"", ""},
+	for name, want := range map[string]string{
+		"HEADINGS": "headings", "haedings": "headings", "instal": "install", "worts": "words", "step-2": "step-1", "head": "headings", "table": "", "": "",
 	} {
 		for range 2 {
 			slices.Reverse(known)
-			if nearest, _ := suggest.Nearest(name, known); nearest != want[0] || suggest.Obvious(name, known) != want[1] {
-				t.Errorf("%q: the nearest is %q, and the obvious one %q", name, nearest, suggest.Obvious(name, known))
+			if nearest, _ := suggest.Nearest(name, known); nearest != want {
+				t.Errorf("%q: the nearest is %q", name, nearest)
 			}
 		}
 	}

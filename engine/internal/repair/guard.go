@@ -131,7 +131,7 @@ func (p page) wordAround(start, end int) string {
 var (
 	address     = regexp.MustCompile(`\w[/@_=]\w|://`)
 	markBefore  = regexp.MustCompile("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
-	markAfter   = regexp.MustCompile("^(?:[/=$@#(`]|::|\\.\\w|\\\\(?:[^\r\n]|$))")
+	markAfter   = regexp.MustCompile("^(?:[/=$@#(`]|::|\\)=|\\.\\w|\\\\(?:[^\r\n]|$))")
 	hyphenAfter = regexp.MustCompile(`^-\w`)
 )
 

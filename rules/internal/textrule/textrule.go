@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -79,10 +81,13 @@ func (c Compiler) Compile(name string, first, table any) (*Rule, error) {
 	return r, nil
 }
 
+// pastedSpace matches a no-break space between two words of a pattern, which its writer cannot see.
+var pastedSpace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\pL\pL)\x{a0}(\pL)`) })
+
 func (c Compiler) set(patterns []string, o options) (*pattern.Set, error) {
 	patterns = slices.Clone(patterns)
 	for i, source := range patterns {
-		patterns[i] = norm.NFC.String(source)
+		patterns[i] = pastedSpace().ReplaceAllString(norm.NFC.String(source), `$1[ \x{a0}]$2`)
 	}
 	return c.Index.Compile(patterns, pattern.Options{MatchCase: o.matchCase, InWords: o.inWords, Timeout: c.Timeout})
 }
@@ -98,7 +103,8 @@ func (r *Rule) Run(ctx context.Context, page *Page, scope any) ([]api.Finding, e
 	more, err := r.search(ctx, seen, scope)
 	findings = append(findings, slices.DeleteFunc(more, func(f api.Finding) bool {
 		i := sort.Search(len(findings), func(i int) bool { return byStart(findings[i], api.Finding{Line: f.EndLine, Column: f.EndColumn}) > 0 })
-		return slices.ContainsFunc(findings[max(0, i-2):i], func(other api.Finding) bool {
+		isRight := f.Replacement != nil && *f.Replacement == f.Actual // The rule asks for that very space.
+		return isRight || slices.ContainsFunc(findings[max(0, i-2):i], func(other api.Finding) bool {
 			return byStart(f, other) == 0 || byStart(f, api.Finding{Line: other.EndLine, Column: other.EndColumn}) < 0 && other.Column != f.EndColumn
 		})
 	})...)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,6 +30,7 @@ type Setup struct {
 	// folders are where styles are looked for.
 	folders            []string
 	accepted, rejected []string
+	tree               *rules.Tree
 }
 
 // ImportSetup reads a .vale.ini, and the styles and vocabularies that it names.
@@ -42,6 +44,7 @@ func ImportSetup(file string) (*Setup, error) {
 		return nil, err
 	}
 	s := &Setup{top: parsed.Section(ini.DefaultSection), formats: parsed.Section("formats").KeysHash()}
+	s.tree = rules.NewTree(os.DirFS(filepath.Dir(file)), rules.Links{})
 	s.sections = slices.DeleteFunc(parsed.Sections(), func(section *ini.Section) bool {
 		return slices.Contains([]string{ini.DefaultSection, "formats", "asciidoctor"}, section.Name())
 	})
@@ -159,7 +162,7 @@ func (s *Setup) builtIn() *Style {
 	return style
 }
 
-// terms holds each accepted term to the letter case in which the vocabulary has it. One that is a pattern names no replacement.
+// terms holds each accepted term to the letter case in which the vocabulary has it. A term such as Go is also a word, so no replacement is safe.
 func terms(r *Rule, d *definition, within string) error {
 	var entries []string
 	for _, term := range d.Tokens {
@@ -167,7 +170,7 @@ func terms(r *Rule, d *definition, within string) error {
 		entries = append(entries, quote(term)+": "+choices([]string{term}, !isPlain))
 	}
 	d.Exceptions, d.Ignorecase = d.Tokens, true
-	r.Expr, r.Message = call("prefer", table(entries), within, append(d.matching(true), "exact: true")), "Use '{expected}' instead of '{actual}'."
+	r.Expr, r.Message = call("prefer", table(entries), within, append(d.matching(true), "exact: true", "unsafe: true")), "Use '{expected}' instead of '{actual}'."
 	return nil
 }
 
@@ -208,6 +211,8 @@ func (s *Setup) globs(glob string) []string {
 	for _, extension := range slices.Sorted(maps.Keys(s.formats)) {
 		if stem, ok := strings.CutSuffix(glob, "."+s.formats[extension]); ok {
 			globs = append(globs, stem+"."+extension)
+		} else if stem, list, ok := strings.Cut(glob, ".{"); ok && slices.Contains(strings.Split(strings.TrimSuffix(list, "}"), ","), s.formats[extension]) {
+			globs = append(globs, stem+"."+extension)
 		}
 	}
 	return globs
@@ -216,10 +221,11 @@ func (s *Setup) globs(glob string) []string {
 // settle gives a rule its files, its level and the text that it ignores. One below MinAlertLevel is there, and is off.
 func (s *Setup) settle(r *Rule) {
 	s.filesOf(r)
+	r.Severity = s.levelOf(r)
+	if styles := path.Clean(s.top.Key("StylesPath").String()); styles[0] != '.' && !path.IsAbs(styles) {
+		r.Exclude = append(r.Exclude, styles)
+	}
 	for _, section := range s.sections {
-		if section.HasKey(r.Vale) {
-			r.Severity = cmp.Or(severities[section.Key(r.Vale).Value()], r.Severity)
-		}
 		if r.Expr != "" && !strings.Contains(r.Expr, ", raw") { // Vale searches the raw text as it is.
 			r.Ignore = slices.Concat(r.Ignore, listOf(section, "TokenIgnores"), listOf(section, "BlockIgnores"))
 		}
@@ -229,5 +235,30 @@ func (s *Setup) settle(r *Rule) {
 	}
 	if r.Severity.IsBelow(severities[s.top.Key("MinAlertLevel").String()]) {
 		r.Severity = rules.Off
+	} else if found, _ := s.tree.Glob(r.Files...); found == nil && !strings.Contains(strings.Join(r.Files, " "), "md") {
+		r.Severity, r.Lost = rules.Off, append(r.Lost, "its level: it is off, since it would fail while no file matches "+strings.Join(r.Files, ", "))
 	}
+}
+
+// levelOf returns the gravest level that a rule has in any of its sections, since it can have only one.
+func (s *Setup) levelOf(r *Rule) rules.Severity {
+	style, _, _ := strings.Cut(r.Vale, ".")
+	byGlob := map[string]rules.Severity{}
+	for _, section := range s.sections {
+		if section.HasKey(r.Vale) && isOn(section.Key(r.Vale).Value()) {
+			byGlob[section.Name()] = cmp.Or(severities[section.Key(r.Vale).Value()], r.Severity)
+		} else if !section.HasKey(r.Vale) && slices.Contains(listOf(section, "BasedOnStyles"), style) {
+			byGlob[section.Name()] = r.Severity
+		}
+	}
+	gravest := rules.Info
+	for _, level := range byGlob {
+		if gravest.IsBelow(level) {
+			gravest = level
+		}
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Values(byGlob)), func(level rules.Severity) bool { return level != gravest }) {
+		r.Lost = append(r.Lost, "the lesser level that a section gives it")
+	}
+	return gravest
 }
