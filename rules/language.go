@@ -77,10 +77,8 @@ func languageOf(doc *api.Document) string {
 // englishWords are common in English, and are no words of its neighbours.
 var englishWords = strings.Fields("the and with this that you your are from which not have has it's they their what when should would")
 
-// languageOfText returns otherwise if the text does not tell.
-func languageOfText(text, otherwise string) string {
-	const fewestWords = 8 // The library guesses wildly at fewer.
-	var han, kana, latin, english, other, accented int
+// countScripts counts a text's words by their script. Of the Latin ones, it also counts the [englishWords] and those with accents.
+func countScripts(text string) (han, kana, other, latin, english, accented int) {
 	for _, word := range api.Words(text) {
 		first := []rune(word[:min(len(word), 4)])[0]
 		switch {
@@ -98,6 +96,13 @@ func languageOfText(text, otherwise string) string {
 			other++
 		}
 	}
+	return han, kana, other, latin, english, accented
+}
+
+// languageOfText returns otherwise if the text does not tell.
+func languageOfText(text, otherwise string) string {
+	const fewestWords = 8 // The library guesses wildly at fewer.
+	han, kana, other, latin, english, accented := countScripts(text)
 	all := han + kana + latin + other
 	switch { // A page in another script has many English names, so a small share of its own decides.
 	case all >= fewestWords && 2*latin > all && 12*english > latin:
