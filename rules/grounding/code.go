@@ -1,6 +1,7 @@
 package grounding
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -87,12 +88,20 @@ func (c *comparison) note(kind Kind, text string, p *Passage) {
 	c.add(f)
 }
 
+// hasAddress reports whether the sources have a host, or the whole of an email address.
+func (s *Sources) hasAddress(address string) bool {
+	if !s.hasText(address) || !strings.Contains(address, "@") {
+		return s.hasText(address)
+	}
+	return regexp.MustCompile(`(?:^|[^\w.+-])` + regexp.QuoteMeta(strings.ToLower(address)) + `\.?(?:$|[^\w.-])`).MatchString(s.all)
+}
+
 // compareCode looks up addresses and flags anywhere, every name in inline code, and those in prose that only code could have.
 // The other names in a block of code may be an example's own.
 func (c *comparison) compareCode() {
 	index := c.sources.code.passages
 	for _, found := range address().FindAllString(c.source, -1) {
-		if bare := bareAddress(found); index[bare] != nil || strings.Contains(bare, "/") || !c.sources.hasText(bare) {
+		if bare := bareAddress(found); index[bare] != nil || strings.Contains(bare, "/") || !c.sources.hasAddress(bare) {
 			c.note(Addresses, found, index[bare])
 		}
 	}

@@ -103,6 +103,8 @@ func TestEachKindOfDeparture(t *testing.T) {
 		{"Discount (£90.50). VAT 20%. VAT Reg. 12. Due £75.", `o.json|{"discount": -90.5, "vat_rate": 0.2, "in": "GBP"}`, `o.json|{"due": -75}`, "figures -75"},
 		{"姓名：王小明。合计（大写）壹万贰仟伍佰元整。", `o.json|{"承租人": "王小明", "金额（元）": 12500}`, `o.json|{"承租人": "王大明"}`, "values 王大明"},
 		{"销售方：上海明远办公用品有限公司", `o.json|{"卖方": "上海明远办公用品有限公司"}`, `o.json|{"销售方": "北京明远办公用品有限公司"}`, "values 北京"},
+		{"Write to the.lees@example.com.", `o.json|{"to": "the.lees@example.com"}`, `o.json|{"to": "lees@example.com"}`, "addresses"},
+		{"Please send it back.", `o.json|{"urgent": false, "name": null}`, `o.json|{"name": "null"}`, "values null"},
 		{invoice, "o.yaml|Supplier: Brightline Supplies\nline2: 343\n", "o.yaml|supplier: Acme Supplies\n", "names Acme Supplies"},
 		{"青鸟每秒可处理 12 万条消息，保留七个版本。客服时间为上午九点。", "Qingniao handles 120,000 messages, keeps 7 versions, and does not answer before 9 am.", "Qingniao handles 12,000 messages.", "figures 12,000"},
 		{"The lift of the block is shut from 8:30 on 12 May.", "L'ascenseur de la Tour est fermé le 12 mai à 8 h 30.", "L'ascenseur de la Tour est fermé le 14 mai.", "figures 14"},

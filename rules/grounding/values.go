@@ -52,7 +52,8 @@ func (c *comparison) compareValue() {
 	if strings.HasSuffix(c.gap(first), "+") {
 		value = "+" + value
 	}
-	if isAbsent && c.sources.speak(c.language.of(value)) && !set("true false null")(strings.ToLower(value)) {
+	isLiteral := set("true false null")(strings.ToLower(value)) && !strings.HasSuffix(c.gap(first), `"`)
+	if isAbsent && !isLiteral && c.sources.speak(c.language.of(value)) {
 		c.flag(Flag{Kind: Values, Reason: Values.absence(value)}, first, last+1)
 	}
 	if c.statement.Flags != nil && (c.sources.hasSpaced(value) || c.sources.hasUnit(value)) {
