@@ -130,7 +130,7 @@ func (p *Progress) CallEnded(reply chat.Reply, err error) {
 	}
 	p.shown = p.label
 	detail := Count(reply.OutputTokens, "token")
-	if reply.Writing > 0 {
+	if reply.Writing >= time.Millisecond { // A server gives next to no time for a single token.
 		detail += fmt.Sprintf(", %.1f tokens/s", float64(reply.OutputTokens)/reply.Writing.Seconds())
 	}
 	detail += fmt.Sprintf(", %.0fs", time.Since(p.started).Seconds())
