@@ -36,6 +36,7 @@ func (r *run) newPage(v *version) page {
 			p.isProse[at] = true
 		}
 	}
+	p.setCodeApart()
 	for _, link := range p.doc.Links {
 		if link.Target.Line > 0 {
 			start := p.cursor.Offset(link.Target.Line, link.Target.Column)
@@ -43,6 +44,19 @@ func (r *run) newPage(v *version) page {
 		}
 	}
 	return p
+}
+
+// setCodeApart takes out of the prose what a component such as <CodeBlock> holds. The parser reads it as Markdown, and a site shows it as code.
+func (p page) setCodeApart() {
+	done := 0
+	for _, tag := range p.doc.HTML {
+		start := p.cursor.Offset(tag.End.Line, tag.End.Column)
+		if start >= done && codeComponent.MatchString(tag.Name) && !strings.HasSuffix(tag.Text, "/>") {
+			inside, _, _ := strings.Cut(p.text[start:], "</"+tag.Name)
+			done = start + len(inside)
+			clear(p.isProse[start:done])
+		}
+	}
 }
 
 // target returns what a finding's replacement stands for: its Actual text, or with none its own range.
@@ -129,10 +143,11 @@ func (p page) wordAround(start, end int) string {
 }
 
 var (
-	address     = regexp.MustCompile(`\w[/@_=]\w|://`)
-	markBefore  = regexp.MustCompile("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
-	markAfter   = regexp.MustCompile("^(?:[/=$@#(`]|::|\\)=|\\.\\w|\\\\(?:[^\r\n]|$))")
-	hyphenAfter = regexp.MustCompile(`^-\w`)
+	codeComponent = regexp.MustCompile(`^(?:[A-Z]\w*)?(?:Code|Highlight)|^Pre$`)
+	address       = regexp.MustCompile(`\w[/@_=]\w|://`)
+	markBefore    = regexp.MustCompile("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
+	markAfter     = regexp.MustCompile("^(?:[/=$@#(`]|::|\\)=|\\.\\w|\\\\(?:[^\r\n]|$))")
+	hyphenAfter   = regexp.MustCompile(`^-\w`)
 )
 
 // isInBackquotes reports whether prose follows an open backquote on its line. Inside HTML that is no code here, but some generators read it as code.
