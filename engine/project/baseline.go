@@ -63,11 +63,11 @@ func (c *checking) remaining(ctx context.Context, results []rules.Result) baseli
 	})
 }
 
-func (c *checking) countBaseline(ctx context.Context, results []rules.Result) (count BaselineCount) {
+func (c *checking) countBaseline(results []rules.Result, remaining baseline.Baseline) (count BaselineCount) {
 	for _, r := range results {
 		count.Hidden += r.Baselined
 	}
-	count.Entries = c.remaining(ctx, results).Len()
+	count.Entries = remaining.Len()
 	count.Mended = max(0, c.matcher.Baseline.Len()-count.Entries)
 	return count
 }
@@ -101,5 +101,6 @@ func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]r
 	if err != nil {
 		return nil, BaselineCount{}, err
 	}
-	return results, c.countBaseline(ctx, results), mark(c.workspace.WriteFile(baseline.FileName, c.remaining(ctx, results).Encode()), ErrIncomplete)
+	remaining := c.remaining(ctx, results)
+	return results, c.countBaseline(results, remaining), mark(c.workspace.WriteFile(baseline.FileName, remaining.Encode()), ErrIncomplete)
 }

@@ -64,11 +64,11 @@ func (c *checking) compare(ctx context.Context, sources config.Sources) (err err
 		}
 		m.hideOld(result, oldLines)
 	}
-	hasNewContext := map[*rules.Rule]bool{}
+	readsUnchanged := map[*rules.Rule]bool{}
 	for _, r := range rules.WithNeeds(c.rules) {
-		hasNewContext[r] = slices.ContainsFunc(changed, func(name string) bool { return rules.Covers(r.Context, name) })
+		readsUnchanged[r] = isSelfContained(r) || slices.ContainsFunc(changed, func(name string) bool { return rules.Covers(r.Context, name) })
 	}
-	c.ruleOptions.Only = func(r *rules.Rule, name string) bool { return isSelfContained(r) || m.Has(name) || hasNewContext[r] }
+	c.ruleOptions.Only = func(r *rules.Rule, name string) bool { return readsUnchanged[r] || m.Has(name) }
 	return nil
 }
 
@@ -236,11 +236,11 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 // revisionRules returns the revision's setup, and those of its rules that can be run as they were. Scripts and modules are read from disk, so none is if one has changed.
 func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) (s *setup, list []*rules.Rule, err error) {
 	s, sources.Overlay = m.setup, map[string][]byte{}
-	hasNewCode := m.Has(filepath.Base(m.modules.LockFile()))
+	hasNewCode, protected := m.Has(filepath.Base(m.modules.LockFile())), m.policy().Protected
 	for name, data := range m.Old {
 		sources.Overlay[filepath.Join(m.Dir, name)] = data
 		isSettings := filepath.Join(m.Dir, name) == m.File || slices.ContainsFunc(m.Packs, func(p config.Pack) bool { return p.Source == name })
-		hasNewCode = hasNewCode || !isSettings && slices.Contains(m.policy().Protected, name)
+		hasNewCode = hasNewCode || !isSettings && slices.Contains(protected, name)
 	}
 	for name := range m.New {
 		if sources.Overlay[filepath.Join(m.Dir, name)] = []byte{}; filepath.Join(m.Dir, name) == m.File && len(m.Rules) == 0 {

@@ -48,7 +48,7 @@ func (p *Project) Check(ctx context.Context, o CheckOptions) ([]rules.Result, er
 	defer c.useSaved()()
 	results, err := c.run(ctx)
 	if err == nil && c.matcher != nil && o.OnBaseline != nil {
-		o.OnBaseline(c.countBaseline(ctx, results))
+		o.OnBaseline(c.countBaseline(results, c.remaining(ctx, results)))
 	}
 	return results, err
 }
