@@ -1,5 +1,5 @@
-STD := engine/modules/bundled/std.wasm
-QUICKJS_WASM := engine/modules/bundled/quickjs.wasm
+STD := engine/internal/modules/bundled/std.wasm
+QUICKJS_WASM := engine/internal/modules/bundled/quickjs.wasm
 export CGO_ENABLED := 0
 # Every tool gets the same flag, so that they share one build cache.
 export GOFLAGS += -trimpath
@@ -24,8 +24,8 @@ dist: std
 std: $(QUICKJS_WASM)
 	GOOS=wasip1 GOARCH=wasm go build -buildvcs=false -ldflags=-s -o $(STD) ./guests/std
 
-$(QUICKJS_WASM): engine/modules/quickjs.sh
-	engine/modules/quickjs.sh
+$(QUICKJS_WASM): engine/internal/modules/quickjs.sh
+	engine/internal/modules/quickjs.sh
 
 test: std
 	go test ./...
@@ -36,7 +36,7 @@ test: std
 RACE := CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race
 RACE_CACHE := $(CURDIR)/.cache/race
 test-race: build
-	$(RACE) ./engine/... ./rules/... ./wasmhost/store ./cmd/sluice/internal/...
+	$(RACE) ./engine/... ./rules/...
 	rm -rf "$(RACE_CACHE)" && echo Tea. | XDG_CACHE_HOME="$(RACE_CACHE)" bin/sluice check -e std/repetition -
 	TEST_CACHE="$(RACE_CACHE)" $(RACE) -run TestScripts -skip '/^(mod_.*|check_saved|text_rules|released)$$' ./cmd/sluice
 
@@ -79,7 +79,7 @@ test-install: std
 # The packages that have files of their own for Windows are vetted for it too.
 lint:
 	go vet -tags tools,model ./...
-	GOOS=windows go vet ./engine/workspace ./rules/command ./wasmhost/internal/worker
+	GOOS=windows go vet ./engine/internal/workspace ./engine/internal/command ./wasmhost/internal/worker
 	golangci-lint run --build-tags tools,model
 
 lint-guests: guests

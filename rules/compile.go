@@ -14,15 +14,15 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/exprrule"
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/internal/exprrule"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Rule is a compiled [Spec]. It is safe for concurrent use.
 type Rule struct {
 	Spec
 	// Demands are what the rule is known to require of every document that it reads.
-	Demands exprrule.Demands
+	Demands Demands
 
 	checker             api.Checker
 	when, ignore        *api.Checker
@@ -86,7 +86,7 @@ func (c *Compiler) Rule(name string) (*Rule, error) {
 	}
 	spec, ok := c.spec(name)
 	if !ok {
-		return nil, fmt.Errorf("no rule is named %q; %s", name, suggest.Hint(name, namesOf(c.Named, BuiltIns())))
+		return nil, fmt.Errorf("no rule is named %q; %s", name, wording.DidYouMean(name, namesOf(c.Named, BuiltIns())))
 	}
 	if c.compiled == nil {
 		c.compiled = map[string]*Rule{}
@@ -162,7 +162,7 @@ func inherit(r *Rule) error {
 	}
 	base, ok := packSpec(r.Use)
 	if !ok {
-		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, suggest.Hint(r.Use, namesOf(BuiltIns())))
+		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, wording.DidYouMean(r.Use, namesOf(BuiltIns())))
 	}
 	if len(r.kinds()) > 0 {
 		return errOneKind
@@ -171,7 +171,7 @@ func inherit(r *Rule) error {
 	maps.Copy(args, base.Args)
 	for key, value := range r.Args {
 		if _, ok := base.Args[key]; !ok {
-			return fmt.Errorf("%s has no argument %q; %s", r.Use, key, suggest.Hint(key, slices.Collect(maps.Keys(base.Args))))
+			return fmt.Errorf("%s has no argument %q; %s", r.Use, key, wording.DidYouMean(key, slices.Collect(maps.Keys(base.Args))))
 		}
 		args[key] = value
 	}
@@ -195,7 +195,7 @@ func settleTimeout(r *Rule) error {
 func settleSeverity(r *Rule) error {
 	r.Severity = Severity(strings.ToLower(string(cmp.Or(r.Severity, Error))))
 	if known := []string{string(Error), string(Warning), string(Info), string(Off)}; !slices.Contains(known, string(r.Severity)) {
-		return fmt.Errorf("unknown severity %q; %s", r.Severity, suggest.Hint(string(r.Severity), known))
+		return fmt.Errorf("unknown severity %q; %s", r.Severity, wording.DidYouMean(string(r.Severity), known))
 	}
 	return nil
 }
@@ -225,7 +225,7 @@ func (c *Compiler) compileChecker(r *Rule) error {
 	case r.Expr != "":
 		x, err := exprrule.Compile(r.Expr, r.constants())
 		if err != nil {
-			if near, ok := suggest.Nearest(r.Expr, namesOf(BuiltIns())); ok && ruleName().MatchString(r.Expr) {
+			if near, ok := wording.Nearest(r.Expr, namesOf(BuiltIns())); ok && ruleName().MatchString(r.Expr) {
 				err = fmt.Errorf("no built-in rule is named %q; did you mean %q?", r.Expr, near)
 			}
 			return &SpecError{r.Name, "expr", err}

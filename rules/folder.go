@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/wording"
 )
 
 type entryKind int
@@ -131,7 +131,7 @@ func (t *Tree) Nearest(name string) (string, bool) {
 			if len(entries) > mostCompared {
 				return "", false
 			}
-			part, ok = suggest.Nearest(part, slices.Collect(maps.Keys(entries)))
+			part, ok = wording.Nearest(part, slices.Collect(maps.Keys(entries)))
 			if !ok {
 				return "", false
 			}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/wording"
 )
 
 // advice is what is said of a broken link. Meant is its address corrected, if that is certain.
@@ -28,14 +28,14 @@ func (r *linkResolver) advise(from, written string, end linkEnd, earlier int) (a
 			a.problem = "this file has no anchor #" + link.fragment
 		}
 		if anchors, _ := r.tree.anchors(end.page); earlier < mostHints && !r.tree.isPrivate(end.page) {
-			if anchor, ok := suggest.Nearest(link.fragment, anchors); ok {
+			if anchor, ok := wording.Nearest(link.fragment, anchors); ok {
 				near = "#" + anchor
 			}
 		}
 	case s != nil && (path.IsAbs(end.missing) || strings.Contains(written, "{{<") || strings.Contains(written, "{{%")):
 		a.problem, a.hint = fmt.Sprintf("the %s site has nothing at %s", s.Title, end.missing), "Correct the address, or add the page"
 		if beside := s.Beside(end.missing); earlier < mostHints && len(beside) <= mostCompared {
-			if name, ok := suggest.Nearest(path.Base(end.missing), beside); ok && name != path.Base(end.missing) {
+			if name, ok := wording.Nearest(path.Base(end.missing), beside); ok && name != path.Base(end.missing) {
 				near = path.Join(path.Dir(end.missing), name)
 			}
 		}

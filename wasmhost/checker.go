@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/wording"
 	"sluice.example/sluice/wasmhost/internal/worker"
 )
 
@@ -108,7 +108,7 @@ func find(kind string, entries []Entry, name string) (Entry, error) {
 		}
 		names = append(names, entry.Name)
 	}
-	return Entry{}, fmt.Errorf("the module has no %s %q; %s", kind, name, suggest.Hint(name, names))
+	return Entry{}, fmt.Errorf("the module has no %s %q; %s", kind, name, wording.DidYouMean(name, names))
 }
 
 func (e Entry) facts() []string {

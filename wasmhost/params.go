@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/wording"
 )
 
 // schema is nil when anything goes. A $ref is never fetched.
@@ -49,7 +49,7 @@ func (e Entry) validate(args map[string]any) error {
 	known := slices.Collect(maps.Keys(schema.Properties))
 	for _, key := range slices.Sorted(maps.Keys(args)) {
 		if schema.Properties[key] == nil && strings.Contains(err.Error(), "additional") {
-			return fmt.Errorf("%s has no argument %q; %s", e.Name, key, suggest.Hint(key, known))
+			return fmt.Errorf("%s has no argument %q; %s", e.Name, key, wording.DidYouMean(key, known))
 		}
 	}
 	cause := strings.NewReplacer("validating root: ", "", "validating /properties/", "").Replace(err.Error())

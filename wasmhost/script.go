@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/wording"
 	"sluice.example/sluice/wasmhost/internal/worker"
 )
 
@@ -32,7 +32,7 @@ func (h *Host) LoadScript(ctx context.Context, interpreter []byte, name, source 
 	m.Name = name
 	for _, entry := range m.Checkers {
 		if i := slices.IndexFunc(entry.Facts, func(fact string) bool { return !slices.Contains(api.FactNames(), fact) }); i >= 0 {
-			return nil, fmt.Errorf("%s: there is no fact %q; %s", name, entry.Facts[i], suggest.Hint(entry.Facts[i], api.FactNames()))
+			return nil, fmt.Errorf("%s: there is no fact %q; %s", name, entry.Facts[i], wording.DidYouMean(entry.Facts[i], api.FactNames()))
 		}
 	}
 	return m, nil

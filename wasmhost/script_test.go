@@ -11,7 +11,7 @@ import (
 )
 
 func loadScript(t testing.TB, h *Host, source string) (*Module, error) {
-	interpreter, err := os.ReadFile("../engine/modules/bundled/quickjs.wasm")
+	interpreter, err := os.ReadFile("../engine/internal/modules/bundled/quickjs.wasm")
 	if err != nil {
 		t.Fatalf("%v; `make std` fetches it", err)
 	}

@@ -19,8 +19,8 @@ echo
 # An edit in the editor, on the last folder, with the style as its pack.
 if [ -n "${STYLE:-}" ]; then
   sluice import vale "$STYLE" >"$peers/style.toml" 2>/dev/null
-  DIR=$(realpath "${@: -1}") PACK=$peers/style.toml go test -run '^$' -bench Edit -benchtime 10000x -timeout 1h ./cmd/sluice/internal/lsp
+  DIR=$(realpath "${@: -1}") PACK=$peers/style.toml go test -run '^$' -bench Edit -benchtime 10000x -timeout 1h ./engine/internal/lsp
 fi
 go test -run '^$' -bench Call ./wasmhost
 go test -run '^$' -bench Attack -benchtime 1x ./wasmhost
-go test -run '^$' -bench Replay ./engine/journal
+go test -run '^$' -bench Replay ./engine/internal/journal

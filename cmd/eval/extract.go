@@ -9,7 +9,6 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"sluice.example/sluice/engine/workflow"
 	"sluice.example/sluice/rules/dataformat"
 )
 
@@ -43,11 +42,11 @@ func runExtract(folder string) error {
 	var plain run
 	var plainRight, ownRight, fields int
 	for i, row := range rows {
-		vars, name := workflow.Vars{}, fmt.Sprint("plain/", i+1)
+		task, name := stage.Task, fmt.Sprint("plain/", i+1)
 		for column, cell := range row.Cells {
-			vars["item."+column] = cell
+			task = strings.ReplaceAll(task, "{item."+column+"}", cell)
 		}
-		call := plainCall{text: vars.Fill(stage.Task) + "\n\nReply with JSON that fits this schema:\n" + strings.Join(strings.Fields(string(schema)), " "), format: schema, window: 8192, tokens: 300, seed: 1, temperature: 0.3}
+		call := plainCall{text: task + "\n\nReply with JSON that fits this schema:\n" + strings.Join(strings.Fields(string(schema)), " "), format: schema, window: 8192, tokens: 300, seed: 1, temperature: 0.3}
 		r, err := once(filepath.Join(dir, name+".json"), func() (run, error) { return call.run(dir, name+".txt", "-e", "true") })
 		reply, _ := os.ReadFile(filepath.Join(dir, name+".txt"))
 		if err != nil {

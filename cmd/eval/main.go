@@ -22,8 +22,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
-
-	"sluice.example/sluice/wasmhost/store"
 )
 
 var (
@@ -77,7 +75,7 @@ func once[T any](file string, compute func() (T, error)) (result T, err error) {
 }
 
 func writeFile(name string, data []byte) error {
-	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), store.WriteFile(name, data))
+	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, data, 0o666))
 }
 
 // sluice runs a command in a folder, and decodes its JSON. An exit code above 1 is an error.

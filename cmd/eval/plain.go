@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"sluice.example/sluice/engine/backend"
-	"sluice.example/sluice/engine/chat"
+	"github.com/ollama/ollama/api"
 )
 
 // A plainCall is one message to the model, with no Sluice around it.
@@ -22,20 +20,27 @@ type plainCall struct {
 
 // run saves the reply in a folder, and has `sluice check` judge it there.
 func (c plainCall) run(dir, name string, checkFlags ...string) (run, error) {
-	host, err := backend.ParseHost(os.Getenv("OLLAMA_HOST"))
+	client, err := api.ClientFromEnvironment()
 	if err != nil {
 		return run{}, err
 	}
-	m, err := backend.New(backend.Options{Host: host, Name: *model, Context: c.window, Temperature: c.temperature, Seed: &c.seed, Timeout: 15 * time.Minute})
-	if err != nil {
-		return run{}, err
+	request := &api.ChatRequest{
+		Model:    *model,
+		Messages: []api.Message{{Role: "user", Content: c.text}},
+		Stream:   new(false),
+		Format:   c.format,
+		Options:  map[string]any{"num_ctx": c.window, "num_predict": c.tokens, "temperature": c.temperature, "seed": c.seed},
 	}
+	var reply api.ChatResponse
 	began := time.Now()
-	reply, err := m.Chat(context.Background(), chat.Request{Messages: []chat.Message{{Role: "user", Content: c.text}}, MaxTokens: c.tokens, Format: c.format})
-	r := run{Calls: 1, Prompt: reply.PromptTokens, Output: reply.OutputTokens, Seconds: time.Since(began).Seconds()}
+	err = client.Chat(context.Background(), request, func(whole api.ChatResponse) error {
+		reply = whole
+		return nil
+	})
+	r := run{Calls: 1, Prompt: reply.PromptEvalCount, Output: reply.EvalCount, Seconds: time.Since(began).Seconds()}
 	var checked struct{ Verdict string }
 	if err == nil {
-		err = writeFile(filepath.Join(dir, name), []byte(reply.Text))
+		err = writeFile(filepath.Join(dir, name), []byte(reply.Message.Content))
 	}
 	if err == nil {
 		err = sluice(dir, &checked, slices.Concat([]string{"check"}, checkFlags, []string{name})...)

@@ -14,7 +14,7 @@ for platform; do
   mkdir "$stage/$name"
   GOOS=${platform%/*} GOARCH=${platform#*/} go build -trimpath -ldflags=-s -o "$stage/$name/" ./cmd/sluice
   cp -R LICENSE README.md CHANGELOG.md docs "$stage/$name/"
-  cp engine/modules/bundled/quickjs.license "$stage/$name/LICENSE.quickjs"
+  cp engine/internal/modules/bundled/quickjs.license "$stage/$name/LICENSE.quickjs"
   if [ "${platform%/*}" = windows ]; then
     archives+=("$name.zip")
     rm -f "$out/$name.zip"

@@ -1,68 +1,10 @@
-// Command sluice has a local model write documents that meet their rules, and checks documents against rules.
+// Command sluice holds a local model to its user's rules, and checks documents against them.
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
-	"sluice.example/sluice/cmd/sluice/internal/terminal"
-	"sluice.example/sluice/engine/project"
-	"sluice.example/sluice/rules"
+	"sluice.example/sluice/engine/cli"
 )
 
-// An exitCode is an error that has been reported already.
-type exitCode int
-
-const (
-	exitFailed      exitCode = 1
-	exitUsage       exitCode = 2
-	exitIncomplete  exitCode = 3
-	exitWaiting     exitCode = 4
-	exitInterrupted exitCode = 130
-)
-
-func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
-
-// An incomplete is an error that is not the user's usage: the job itself could not be done.
-type incomplete struct{ error }
-
-func (incomplete) Is(target error) bool { return target == project.ErrIncomplete }
-
-func exitFor(verdict rules.Status) error {
-	switch verdict {
-	case rules.Fail:
-		return exitFailed
-	case rules.Incomplete:
-		return exitIncomplete
-	default:
-		return nil
-	}
-}
-
-func main() { os.Exit(int(execute())) }
-
-func execute() exitCode {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // A second Ctrl-C is not kept waiting.
-	err := newRootCommand().ExecuteContext(ctx)
-	code, reported := errors.AsType[exitCode](err)
-	switch {
-	case err == nil:
-		return 0
-	case ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "sluice: interrupted")
-		return exitInterrupted
-	case reported:
-		return code
-	}
-	fmt.Fprintln(os.Stderr, "sluice:", terminal.Lines(err.Error()))
-	if errors.Is(err, project.ErrIncomplete) {
-		return exitIncomplete
-	}
-	return exitUsage
-}
+func main() { os.Exit(cli.Main()) }

@@ -21,8 +21,6 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
-
-	"sluice.example/sluice/engine/modules"
 )
 
 func TestMain(m *testing.M) {
@@ -32,7 +30,7 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
 func runScripts(t *testing.T, dir string, variables ...string) {
-	if _, err := modules.BundledStd(); err != nil {
+	if _, err := os.Stat("../../engine/internal/modules/bundled/std.wasm"); err != nil {
 		t.Fatal("the std module is not built; run `make test`")
 	}
 	repo, err := filepath.Abs("../..")
@@ -97,9 +95,11 @@ func serveFiles(ts *testscript.TestScript, _ bool, args []string) {
 
 // exits CODE PROGRAM ARG... is exec, with an exact exit code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
-	code := 0
-	if exit, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); ok {
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])

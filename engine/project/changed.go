@@ -12,9 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/internal/baseline"
-	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/rules"
 )
 

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/command"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/command"
 )
 
 func (s *setup) runner() command.Runner { return command.Runner{Dir: s.Dir, Allowed: s.AllowCommands} }

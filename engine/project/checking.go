@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/internal/baseline"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"

@@ -10,9 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/project"
-	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
 )
 

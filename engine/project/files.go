@@ -9,8 +9,8 @@ import (
 	"os"
 
 	"sluice.example/sluice/engine/internal/source"
-	"sluice.example/sluice/engine/workflow"
-	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules/facts"
 )
 

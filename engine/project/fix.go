@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"sluice.example/sluice/engine/fix"
+	"sluice.example/sluice/engine/internal/fix"
+	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/repair"
-	"sluice.example/sluice/engine/journal"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )

@@ -9,15 +9,15 @@ import (
 	"slices"
 	"sync"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/agent"
-	"sluice.example/sluice/engine/ask"
-	"sluice.example/sluice/engine/backend"
-	"sluice.example/sluice/engine/chat"
-	"sluice.example/sluice/engine/config"
+	"sluice.example/sluice/engine/internal/agent"
+	"sluice.example/sluice/engine/internal/ask"
+	"sluice.example/sluice/engine/internal/backend"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/repair"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
@@ -208,7 +208,7 @@ func (m *models) checker(spec rules.Spec) (api.Checker, error) {
 	check := checker.Check
 	checker.Version, checker.Check = m.settings.Model.Judge, func(ctx context.Context, pass *api.Pass) ([]api.Finding, error) {
 		var planned *workflow.Stage
-		if stage, ok := pass.Answers.(*engine.Stage); ok {
+		if stage, ok := pass.Answers.(*session.Stage); ok {
 			planned = stage.Stage
 		}
 		m.choose(ctx, m.judges, planned)

@@ -14,9 +14,9 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"sluice.example/sluice/engine/config"
-	"sluice.example/sluice/engine/workflow"
-	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )

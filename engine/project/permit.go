@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/command"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/command"
 )
 
 // permitRules refuses, before anything runs, a command or a judge that the user has not allowed.

@@ -7,26 +7,26 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/report"
-	"sluice.example/sluice/engine/workflow"
-	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/engine/internal/report"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/engine/internal/workspace"
 )
 
 // Plan returns the stages, with those in skip left out, for a driver that does its own writing, such as an MCP server.
 // It returns the same plan until the configuration changes, and an earlier one must not be run after that.
 // If the error matches [ErrNotAllowed], the plan is returned too: it can be shown, but what is not allowed will not run.
-func (p *Project) Plan(ctx context.Context, skip ...string) (engine.Project, error) {
+func (p *Project) Plan(ctx context.Context, skip ...string) (session.Project, error) {
 	s, err := p.load(ctx)
 	if err != nil {
-		return engine.Project{}, err
+		return session.Project{}, err
 	}
 	key := strings.Join(skip, "\x00")
 	job, known := s.plans[key]
 	if !known {
 		job, err = s.plan(skip, false)
 		if err != nil {
-			return engine.Project{}, err
+			return session.Project{}, err
 		}
 		s.plans[key] = job
 	}
@@ -55,8 +55,8 @@ func (p *Project) Validate(ctx context.Context) error {
 }
 
 // plan plans the stages. A lenient plan may lack references, and is only to be reported on.
-func (s *setup) plan(skip []string, lenient bool) (engine.Project, error) {
-	job := engine.Project{Workspace: s.workspace, Links: s.Links, Exclude: s.Exclude, Encoding: s.Encoding, Hidden: report.Files(s.Report.Dir), Untrusted: workflow.Written(s.Stages, s.Vars)}
+func (s *setup) plan(skip []string, lenient bool) (session.Project, error) {
+	job := session.Project{Workspace: s.workspace, Links: s.Links, Exclude: s.Exclude, Encoding: s.Encoding, Hidden: report.Files(s.Report.Dir), Untrusted: workflow.Written(s.Stages, s.Vars)}
 	dir, unusable := s.workspace.Resolve(s.Report.Dir)
 	switch {
 	case s.File == "" && !s.files.isOneOff():

@@ -16,11 +16,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sluice.example/sluice/engine/agent"
-	"sluice.example/sluice/engine/chat"
-	"sluice.example/sluice/engine/config"
-	"sluice.example/sluice/engine/modules"
-	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/engine/internal/agent"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/modules"
+	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
 )
 

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"sluice.example/sluice/engine/chat"
-	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/project"
-	"sluice.example/sluice/engine/report"
 	"sluice.example/sluice/rules"
 )
 

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/report"
-	"sluice.example/sluice/engine/workflow"
-	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/report"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
 )
 
@@ -62,13 +62,13 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 	}
 	driver := s.models.agent
 	driver.Jobs = o.Jobs
-	session := engine.Begin(ctx, job, j, driver.Limits)
-	for again := true; again; session.Rewind() {
-		driver.Run(ctx, session)
+	run := session.Begin(ctx, job, j, driver.Limits)
+	for again := true; again; run.Rewind() {
+		driver.Run(ctx, run)
 		again = s.askPerson(ctx, job, j, o)
 	}
 
-	r := report.New(j.State, engine.Standings(p.replan(ctx, job, o.Skip), j.State))
+	r := report.New(j.State, session.Standings(p.replan(ctx, job, o.Skip), j.State))
 	if err = j.Err(); err != nil {
 		r.Outcome, r.Verdict = report.Incomplete, rules.Incomplete
 	} else if !p.files.isOneOff() {
@@ -79,7 +79,7 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 }
 
 // planRun plans the stages, makes sure that the user allows all that they need, and settles on their models.
-func (s *setup) planRun(ctx context.Context, o RunOptions) (engine.Project, error) {
+func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Project, error) {
 	job, err := s.plan(o.Skip, false)
 	if err != nil {
 		return job, err
@@ -103,11 +103,11 @@ func (s *setup) planRun(ctx context.Context, o RunOptions) (engine.Project, erro
 
 // replan returns the plan to report against: the run's own, or a new one if the configuration changed while it ran.
 // A stage that passed under rules that have since changed is then reported as stale.
-func (p *Project) replan(ctx context.Context, job engine.Project, skip []string) engine.Project {
+func (p *Project) replan(ctx context.Context, job session.Project, skip []string) session.Project {
 	if ctx.Err() != nil || p.IsCurrent() {
 		return job
 	}
-	var now engine.Project
+	var now session.Project
 	s, err := p.load(ctx)
 	if err == nil {
 		now, err = s.plan(skip, true)
@@ -121,11 +121,11 @@ func (p *Project) replan(ctx context.Context, job engine.Project, skip []string)
 }
 
 // askPerson gets a decision on the stage that the run has stopped at, if that one is waiting. It reports whether the run can go on.
-func (s *setup) askPerson(ctx context.Context, job engine.Project, j *journal.Journal, o RunOptions) bool {
+func (s *setup) askPerson(ctx context.Context, job session.Project, j *journal.Journal, o RunOptions) bool {
 	if o.Ask == nil || j.Err() != nil || ctx.Err() != nil {
 		return false
 	}
-	standings := engine.Standings(job, j.State)
+	standings := session.Standings(job, j.State)
 	i := slices.IndexFunc(standings, func(s journal.Standing) bool { return s.Status != journal.Passed && s.Status != journal.Skipped })
 	if i < 0 || standings[i].Status != journal.Waiting {
 		return false
@@ -135,7 +135,7 @@ func (s *setup) askPerson(ctx context.Context, job engine.Project, j *journal.Jo
 	if !approved && strings.TrimSpace(message) == "" {
 		return false
 	}
-	if err := engine.Decide(job, j, name, approved, message); err != nil { // The files were edited meanwhile, so the stage is checked and asked about again.
+	if err := session.Decide(job, j, name, approved, message); err != nil { // The files were edited meanwhile, so the stage is checked and asked about again.
 		s.options.Progress.Note(err.Error())
 	}
 	return true

@@ -12,14 +12,14 @@ import (
 	"slices"
 	"sync"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/config"
 	"sluice.example/sluice/engine/internal/baseline"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/modules"
-	"sluice.example/sluice/engine/report"
-	"sluice.example/sluice/engine/workflow"
-	"sluice.example/sluice/engine/workspace"
+	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/modules"
+	"sluice.example/sluice/engine/internal/report"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
@@ -44,7 +44,7 @@ type setup struct {
 	stamps sync.Map
 
 	// plans has those that Plan has made, by the stages that they skip.
-	plans map[string]engine.Project
+	plans map[string]session.Project
 	// planned is the latest plan, whose rows a tree can read. It is nil until there is one.
 	planned *workflow.Plan
 	// usesBuiltIn says that the user has been told that the built-in rules stand in for a configuration.
@@ -54,7 +54,7 @@ type setup struct {
 }
 
 func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace, f *files) (*setup, error) {
-	s := &setup{Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]engine.Project{}, noted: map[string]bool{}}
+	s := &setup{Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]session.Project{}, noted: map[string]bool{}}
 	s.modules.Host.Log = o.GuestLog
 	s.baseline, s.ignored = sync.OnceValues(s.readBaseline), func() map[string]bool { return w.Ignored(context.WithoutCancel(ctx)) }
 	s.models, s.listed = newModels(settings, o), s.checkTree()

@@ -3,9 +3,9 @@ package project
 import (
 	"context"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/report"
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/report"
+	"sluice.example/sluice/engine/internal/session"
 )
 
 // Status reports where each stage stands. It runs no rule and takes no lock, so it works while a run is going on.
@@ -18,7 +18,7 @@ func (p *Project) Status(ctx context.Context) (report.Report, error) {
 	if err != nil {
 		return report.Report{}, mark(err, ErrIncomplete)
 	}
-	return report.New(state, engine.Standings(job, state)), nil
+	return report.New(state, session.Standings(job, state)), nil
 }
 
 // Decide records a person's decision on a waiting stage. It holds only for the files as they are now. A rejection needs a message.
@@ -32,17 +32,17 @@ func (p *Project) Decide(ctx context.Context, stage string, approved bool, messa
 		return err
 	}
 	defer j.Close()
-	err = engine.Decide(job, j, stage, approved, message)
+	err = session.Decide(job, j, stage, approved, message)
 	if j.Err() != nil {
 		return mark(err, ErrIncomplete)
 	}
 	return err
 }
 
-func (p *Project) planLeniently(ctx context.Context) (*setup, engine.Project, error) {
+func (p *Project) planLeniently(ctx context.Context) (*setup, session.Project, error) {
 	s, err := p.load(ctx)
 	if err != nil {
-		return nil, engine.Project{}, err
+		return nil, session.Project{}, err
 	}
 	job, err := s.plan(nil, true)
 	return s, job, err

@@ -9,7 +9,6 @@ import (
 
 	"sluice.example/sluice/guests/sdk"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/figure"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -34,7 +33,7 @@ type coveredArgs struct {
 type statement struct {
 	sdk.Span
 	terms   map[string]bool
-	figures []figure.Figure
+	figures []wording.Figure
 }
 
 func statementsOf(doc *sdk.Document) (all []statement) {
@@ -50,7 +49,7 @@ func statementsOf(doc *sdk.Document) (all []statement) {
 	}
 	for _, span := range spans {
 		s, rest, at := statement{Span: span}, "", 0
-		for f := range figure.All(span.Text) {
+		for f := range wording.Figures(span.Text) {
 			s.figures, rest, at = append(s.figures, f), rest+span.Text[min(at, f.Start):f.Start]+" ", f.End
 		}
 		s.terms = wording.Terms(rest + span.Text[at:])
@@ -78,7 +77,7 @@ func checkCovered(pass *sdk.Pass, doc *sdk.Document, args coveredArgs) (findings
 				neighbour = where
 			}
 			switch {
-			case !chosen.MatchString(s.Text), args.Match == "" && !slices.ContainsFunc(s.figures, func(f figure.Figure) bool { return !f.Casual() }):
+			case !chosen.MatchString(s.Text), args.Match == "" && !slices.ContainsFunc(s.figures, func(f wording.Figure) bool { return !f.Casual() }):
 			case !isUsed:
 				findings = append(findings, at(neighbour, sdk.Finding{
 					Message: fmt.Sprintf("%s is not used: %s", place, excerpt(s.Text)), Expected: s.Text, Where: api.After,
@@ -128,14 +127,14 @@ func (t telling) find(source statement) (_ sdk.Span, isUsed bool) {
 	}
 	best := slices.SortedFunc(maps.Keys(shared), func(a, b int) int { return (shared[b]-shared[a])*len(t.statements) + a - b })
 	for _, i := range best[:min(len(best), tried)] {
-		terms, lacking, least := map[string]bool{}, slices.DeleteFunc(slices.Clone(source.figures), figure.Figure.Casual), 0.5
+		terms, lacking, least := map[string]bool{}, slices.DeleteFunc(slices.Clone(source.figures), wording.Figure.Casual), 0.5
 		if len(lacking) > 0 {
 			least = 0.2
 		}
 		for _, near := range t.statements[max(0, i-1):min(len(t.statements), i+2)] {
 			maps.Copy(terms, near.terms)
-			lacking = slices.DeleteFunc(lacking, func(f figure.Figure) bool {
-				return slices.ContainsFunc(near.figures, func(own figure.Figure) bool { return own.Supports(f) || f.Supports(own) })
+			lacking = slices.DeleteFunc(lacking, func(f wording.Figure) bool {
+				return slices.ContainsFunc(near.figures, func(own wording.Figure) bool { return own.Supports(f) || f.Supports(own) })
 			})
 		}
 		if len(lacking) == 0 && (len(source.terms) == 0 || wording.Shared(source.terms, terms) >= least) {

@@ -1,4 +1,5 @@
-// Package wording compares texts by their words, in English and Chinese.
+// Package wording compares texts by their words and figures, in English and Chinese, and finds the name that a
+// misspelling meant. It compiles into guests. It is shared by Sluice's own packages, and is no promised API.
 package wording
 
 import (

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"sluice.example/sluice/engine/chat"
-	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/journal"
 )
 
 // A Budget is what a run has used of its limits. It is safe for concurrent use.

@@ -8,10 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/grounding"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/grounding"
 )
 
 // The kinds of verdict.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/grounding"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/rules/grounding"
 )
 
 const notes = `# Harbour 2.4

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules"
 )

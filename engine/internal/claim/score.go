@@ -3,7 +3,7 @@ package claim
 import (
 	"math"
 
-	"sluice.example/sluice/rules/grounding"
+	"sluice.example/sluice/engine/internal/grounding"
 	"sluice.example/sluice/rules/wording"
 )
 

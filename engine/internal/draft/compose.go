@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/exprrule"
 	"sluice.example/sluice/rules/facts"
 )
 
@@ -103,7 +102,7 @@ func (w *Writer) compose(ctx context.Context, results []rules.Result) (d documen
 			return d, nil
 		}
 		if strings.TrimSpace(d.text) != "" {
-			d.changes = []journal.Repair{{Kind: journal.Redrafted, Rule: engine.OutlineRule}}
+			d.changes = []journal.Repair{{Kind: journal.Redrafted, Rule: session.OutlineRule}}
 		}
 	}
 	d.text, err = w.composeSections(ctx, w.broken(results))
@@ -167,7 +166,7 @@ func (w *Writer) missing(text string, headings []workflow.Heading) []api.Finding
 	if err != nil {
 		return nil
 	}
-	return rules.Divide(doc, exprrule.MissingSections(doc, workflow.HeadingsOf(headings)))
+	return rules.Divide(doc, rules.MissingSections(doc, workflow.HeadingsOf(headings)))
 }
 
 // followsOutline reports whether a draft has at least half of the outline's sections, if only as lines in bold. The repair loop can add the rest.
@@ -188,6 +187,6 @@ func (w *Writer) addOpening(d *document) {
 	}
 	if added != nil {
 		d.text = strings.TrimLeft(frontMatter+"\n\n", "\n") + strings.Join(added, "\n\n") + "\n\n" + body + "\n"
-		d.changes = append(d.changes, journal.Repair{Kind: journal.Added, Rule: engine.OutlineRule, After: strings.Join(added, "\n\n")})
+		d.changes = append(d.changes, journal.Repair{Kind: journal.Added, Rule: session.OutlineRule, After: strings.Join(added, "\n\n")})
 	}
 }

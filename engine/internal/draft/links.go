@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/grounding"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/grounding"
 )
 
 // linked returns the passages that a template's heading links to: those of a section, or of a whole file or folder.

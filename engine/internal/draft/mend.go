@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine"
+	"sluice.example/sluice/engine/internal/grounding"
+	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/repair"
-	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/grounding"
 )
 
 // repair mends the findings of the rules that cost nothing to run. If that leaves none, it goes on to those that need a judge, and to the departures from the references.
@@ -100,7 +100,7 @@ func (w *Writer) MendWritten(ctx context.Context) error {
 		d := document{text: facts.UnixLines(file.Text)}
 		err := w.repair(ctx, file.Path, &d)
 		if err == nil && len(d.changes) > 0 {
-			err = w.Amend(ctx, file.Path, engine.Draft{Text: d.text, Repairs: d.changes})
+			err = w.Amend(ctx, file.Path, session.Draft{Text: d.text, Repairs: d.changes})
 		}
 		if err != nil || !w.Passed() {
 			return err

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/workflow"
 )
 
 const outlineFormat = `{"type":"object","properties":{"sections":{"type":"array","items":{"type":"string","maxLength":60},"minItems":2,"maxItems":6}},"required":["sections"]}`

@@ -9,13 +9,12 @@ import (
 	"strings"
 	"sync"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/figure"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -26,7 +25,7 @@ var prompts = prompt.NewSet(promptFiles)
 
 // A question holds what the prompts fill in. Each uses a few of its fields.
 type question struct {
-	engine.Brief
+	session.Brief
 	// Data is the output's path if it is no prose, and Format is then one such as JSON.
 	Data, Format string
 	// Grounded says that the document is to keep to its references, and Foreign that those are in another script than the task.
@@ -67,16 +66,16 @@ func (w *Writer) broken(results []rules.Result) (broken []string) {
 	for _, r := range results {
 		i := slices.IndexFunc(w.Checks, func(rule *rules.Rule) bool { return rule.Name == r.Rule })
 		switch {
-		case !r.Blocks(), r.Rule == engine.HumanRule:
+		case !r.Blocks(), r.Rule == session.HumanRule:
 		case r.Findings[0].Message == cutOff.Message:
 			broken = append(broken, prompts.In(w.opening.Chinese).Render("unfinished", nil))
-		case r.Rule == engine.OutputRule && facts.IsProse(w.path()): // It was empty.
+		case r.Rule == session.OutputRule && facts.IsProse(w.path()): // It was empty.
 		case i >= 0 && isSpoken(w.Checks[i]) && w.Checks[i].Message == "" && w.Checks[i].Suggestion == "":
 			broken = append(broken, w.Checks[i].Description)
 		case r.Findings[0].Unit != "" && facts.IsProse(w.path()):
 			broken = append(broken, prompts.In(w.opening.Chinese).Render("length", r.Findings[0]))
 		default:
-			broken = append(broken, engine.Explain([]rules.Result{r}))
+			broken = append(broken, session.Explain([]rules.Result{r}))
 		}
 	}
 	return broken
@@ -87,7 +86,7 @@ var threshold = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // isSpoken reports a rule whose author has put it into words, with its numbers. A small model shown the expression too says it back.
 func isSpoken(rule *rules.Rule) bool {
 	said := rule.Description
-	for f := range figure.All(rule.Description) {
+	for f := range wording.Figures(rule.Description) {
 		said += " " + f.Value
 	}
 	isUnsaid := func(match []string) bool { return !strings.Contains(said, match[1]) }
@@ -137,7 +136,7 @@ func State(rule *rules.Rule, chinese bool) string {
 }
 
 // TooLong returns the error for a prompt that does not fit. It names what takes the room, and the settings that help.
-func TooLong(stage *engine.Stage, tokens, window int) error {
+func TooLong(stage *session.Stage, tokens, window int) error {
 	largest, cure := "", "shorten the task"
 	if files := slices.Concat(stage.Brief.References, stage.Brief.Outline.Templates); len(files) > 0 {
 		file := slices.MaxFunc(files, func(a, b workflow.File) int { return len(a.Text) - len(b.Text) })

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/claim"
+	"sluice.example/sluice/engine/internal/grounding"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/grounding"
 	"sluice.example/sluice/rules/wording"
 )
 

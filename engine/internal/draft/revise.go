@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
@@ -33,7 +33,7 @@ func (w *Writer) revise(ctx context.Context, results []rules.Result) (d document
 			d.text = d.text[:part.start] + strings.Replace(w.Draft[part.start:part.end], old, text, 1) + d.text[part.end:]
 		}
 	}
-	d.changes = []journal.Repair{{Kind: journal.Revised, Rule: engine.HumanRule}}
+	d.changes = []journal.Repair{{Kind: journal.Revised, Rule: session.HumanRule}}
 	if facts.IsProse(w.path()) {
 		w.restoreEdits(&d)
 	}
@@ -98,7 +98,7 @@ func (w *Writer) piecesOf(text string) []facts.Piece {
 // model's rewording of it, or else after what is most like the piece that came before it.
 func (w *Writer) restoreEdits(d *document) {
 	change := func(start, end int, text string) {
-		d.changes = append(d.changes, journal.Repair{Kind: journal.Restored, Rule: engine.HumanRule, Before: d.text[start:end], After: strings.TrimSpace(text)})
+		d.changes = append(d.changes, journal.Repair{Kind: journal.Restored, Rule: session.HumanRule, Before: d.text[start:end], After: strings.TrimSpace(text)})
 		d.text = d.text[:start] + text + d.text[end:]
 	}
 	old := w.piecesOf(w.Draft)

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 )

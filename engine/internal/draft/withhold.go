@@ -12,11 +12,11 @@ import (
 	"strings"
 	"sync"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/claim"
+	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/journal"
+	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -40,7 +40,7 @@ type note struct {
 
 // FindWithheld asks the judge which subjects the task wants left out, and which sentences of the references are about each.
 // A subject for which it finds none has an entry with no text. If the judge cannot say what the subjects are, the one entry is empty.
-func FindWithheld(ctx context.Context, judge chat.Judge, brief engine.Brief) (withheld []journal.Withheld, _ error) {
+func FindWithheld(ctx context.Context, judge chat.Judge, brief session.Brief) (withheld []journal.Withheld, _ error) {
 	subjects, err := subjectsOf(ctx, judge, strings.TrimSpace(strings.Join([]string{brief.Within, brief.Task, brief.Rejection}, "\n")))
 	if errors.Is(err, claim.ErrNoAnswer) || errors.Is(err, chat.ErrTooLong) {
 		return []journal.Withheld{{}}, nil

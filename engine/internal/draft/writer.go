@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/grounding"
+	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/repair"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/grounding"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -31,7 +31,7 @@ var cutOff = api.Finding{
 
 // A Writer works on one stage.
 type Writer struct {
-	*engine.Stage
+	*session.Stage
 	// System follows the standing orders in the system prompt.
 	System string
 	// Window is the context length in tokens.
@@ -157,7 +157,7 @@ func (w *Writer) next(ctx context.Context, last string, results []rules.Result) 
 }
 
 func (w *Writer) submit(ctx context.Context, d document) ([]rules.Result, error) {
-	draft := engine.Draft{Text: d.text, Repairs: d.changes, Notes: w.notes}
+	draft := session.Draft{Text: d.text, Repairs: d.changes, Notes: w.notes}
 	if d.cut {
 		draft.Faults = []api.Finding{cutOff}
 	}

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"sync"
 
-	"sluice.example/sluice/engine"
-	"sluice.example/sluice/engine/chat"
 	"sluice.example/sluice/engine/internal/caller"
-	"sluice.example/sluice/engine/journal"
-	"sluice.example/sluice/engine/workflow"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
 )
 
 // mostOutages is how many items in a row may find no server before the rest are left for another run.
@@ -23,10 +23,10 @@ var ErrAbandoned = errors.New("the driver has left the stage")
 // A Driver does the work of stages. Only Work is required.
 type Driver struct {
 	// Work makes attempts until the stage is no longer open, or returns the error that stopped it.
-	Work func(ctx context.Context, stage *engine.Stage) error
+	Work func(ctx context.Context, stage *session.Stage) error
 	// Starting is called before a stage, a batch or an item starts, and Ended after it has ended.
-	Starting func(stage *engine.Stage)
-	Ended    func(stage *engine.Stage, end journal.End)
+	Starting func(stage *session.Stage)
+	Ended    func(stage *session.Stage, end journal.End)
 
 	// Jobs is how many items of a batch are worked on at once. NewWorker returns the driver for each job, and is required if there are several.
 	Jobs      int
@@ -36,14 +36,14 @@ type Driver struct {
 }
 
 // Run works the stages until all have passed or one has not.
-func (d Driver) Run(ctx context.Context, session *engine.Session) {
-	for stage := session.Next(); stage != nil; stage = session.Next() {
+func (d Driver) Run(ctx context.Context, run *session.Session) {
+	for stage := run.Next(); stage != nil; stage = run.Next() {
 		_, err := d.take(ctx, stage)
 		if errors.Is(err, ErrAbandoned) {
 			return
 		}
 	}
-	for _, stage := range session.StagesToRecheck() {
+	for _, stage := range run.StagesToRecheck() {
 		if ctx.Err() == nil {
 			_, _ = d.take(ctx, stage) // The journal has the outcome.
 		}
@@ -51,7 +51,7 @@ func (d Driver) Run(ctx context.Context, session *engine.Session) {
 }
 
 // take starts a stage, has its work done, and ends it. It also returns the error that stopped the work.
-func (d Driver) take(ctx context.Context, stage *engine.Stage) (end journal.End, err error) {
+func (d Driver) take(ctx context.Context, stage *session.Stage) (end journal.End, err error) {
 	if d.Starting != nil {
 		d.Starting(stage)
 	}
@@ -112,7 +112,7 @@ func (q *queue) done(err error) {
 }
 
 // takeItems works a batch's items. One that fails stops no other. The only error that it returns is [ErrAbandoned].
-func (d Driver) takeItems(ctx context.Context, batch *engine.Stage, items []workflow.Item) error {
+func (d Driver) takeItems(ctx context.Context, batch *session.Stage, items []workflow.Item) error {
 	q := &queue{items: items}
 	work := func(ctx context.Context, worker Driver) {
 		for item, ok := q.next(); ok && ctx.Err() == nil && batch.Err() == nil; item, ok = q.next() {

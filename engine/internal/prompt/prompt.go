@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 )
 
 // A Source is a file that a model writes from or judges by.

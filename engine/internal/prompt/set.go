@@ -6,7 +6,7 @@ import (
 	"sync"
 	"text/template"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 )
 
 // A Set is a package's prompts in English and Chinese, since a small model answers in the language that it is asked in.

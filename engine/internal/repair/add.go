@@ -9,11 +9,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/grounding"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/grounding"
 	"sluice.example/sluice/rules/wording"
 )
 

@@ -11,7 +11,6 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/figure"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -117,7 +116,7 @@ func (r *run) spare(v *version, target Finding) (spans []span) {
 		for term := range wording.Terms(p.Text) {
 			uses[term]++
 		}
-		for f := range figure.All(p.Text) {
+		for f := range wording.Figures(p.Text) {
 			figures[f.Value]++
 		}
 	}
@@ -133,7 +132,7 @@ func (r *run) spare(v *version, target Finding) (spans []span) {
 				lost++
 			}
 		}
-		for f := range figure.All(p.Text) {
+		for f := range wording.Figures(p.Text) {
 			if !f.Casual() && figures[f.Value] == 1 {
 				lost += figureWorth
 			}

@@ -7,7 +7,6 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/figure"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -47,9 +46,9 @@ func (w *rewriting) keepsSubstance(text string) bool {
 
 // hasDetails reports whether a text has every figure and piece of code of a part. By it an edit neither brings nor loses one.
 func hasDetails(text, part string) bool {
-	known := slices.Collect(figure.All(text))
-	for f := range figure.All(part) {
-		if (!f.Casual() || f.Value != "1") && !slices.ContainsFunc(known, func(k figure.Figure) bool { return k.Supports(f) }) {
+	known := slices.Collect(wording.Figures(text))
+	for f := range wording.Figures(part) {
+		if (!f.Casual() || f.Value != "1") && !slices.ContainsFunc(known, func(k wording.Figure) bool { return k.Supports(f) }) {
 			return false
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/chat"
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules/dataformat"
 	"sluice.example/sluice/rules/facts"

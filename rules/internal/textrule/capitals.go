@@ -11,7 +11,7 @@ import (
 
 	"sluice.example/sluice/rules/internal/pattern"
 	"sluice.example/sluice/rules/internal/prose"
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/wording"
 )
 
 var (
@@ -32,7 +32,7 @@ type casing struct {
 func (c Compiler) capitalized(first any, o options) (judge, error) {
 	style, _ := first.(string)
 	if !slices.Contains(styles, style) {
-		return nil, fmt.Errorf("there is no style %q; %s", style, suggest.Hint(style, styles))
+		return nil, fmt.Errorf("there is no style %q; %s", style, wording.DidYouMean(style, styles))
 	}
 	names, err := c.set(o.except, options{matchCase: true})
 	k := casing{style, o}

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"sluice.example/sluice/rules/suggest"
+	"sluice.example/sluice/rules/wording"
 )
 
 type options struct {
@@ -25,7 +25,7 @@ func readOptions(table any, known []string) (options, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
-			return o, fmt.Errorf("it has no option %q; %s", name, suggest.Hint(name, known))
+			return o, fmt.Errorf("it has no option %q; %s", name, wording.DidYouMean(name, known))
 		}
 		if err := o.set(name, values[name]); err != nil {
 			return o, fmt.Errorf("the option %s %w", name, err)

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sluice.example/sluice/engine/internal/agent"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/terminal"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/engine/project"
+	"sluice.example/sluice/rules"
+)
+
+// A preview is a stage as a run would begin it.
+type preview struct {
+	journal.Standing
+	Mode    workflow.Mode `json:"mode,omitempty"`
+	Model   string        `json:"model,omitempty"`
+	Writes  []string      `json:"writes,omitempty"`
+	Tools   []string      `json:"tools,omitempty"`
+	Checks  []string      `json:"checks,omitempty"`
+	Flags   []string      `json:"flags,omitempty"`
+	Observe []string      `json:"observe,omitempty"`
+	Human   bool          `json:"human,omitempty"`
+	// Lacks is what only an earlier stage can give the prompt.
+	Lacks  string `json:"lacks,omitempty"`
+	Prompt string `json:"prompt,omitempty"`
+	Tokens int    `json:"estimated_tokens,omitempty"`
+}
+
+// modelsOf lists the models that a stage names, or else those that the project does. With none, it has one empty name.
+func modelsOf(settings *config.Config, stage *workflow.Stage) []string {
+	if stage != nil && len(stage.Models) > 0 {
+		return stage.Models
+	}
+	if len(settings.Model.Names) > 0 {
+		return settings.Model.Names
+	}
+	return []string{""}
+}
+
+// firstRequest returns what a stage would first send to a model with these abilities.
+func firstRequest(settings *config.Config, stage *session.Stage, abilities chat.Abilities) (chat.Request, error) {
+	a := agent.Agent{System: settings.Vars.Fill(settings.Model.System), Calls: agent.Calling(settings.Model.Calls)}
+	return a.FirstRequest(stage, abilities)
+}
+
+func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f format) error {
+	job, err := p.Plan(cmd.Context(), o.Skip...)
+	if err != nil && !errors.Is(err, project.ErrNotAllowed) {
+		return err
+	}
+	job.Shard = o.Shard
+	settings := p.Config()
+	state, err := journal.Read(job.Workspace)
+	if o.Fresh {
+		state = journal.NewState()
+	} else if err != nil {
+		return incomplete{err}
+	}
+	state.Run = nil // What it skipped has no bearing on the next.
+	var previews []preview
+	for i, standing := range slices.DeleteFunc(session.Standings(job, state), func(s journal.Standing) bool { return s.Item != "" }) {
+		stage := job.Plan.Stages[i]
+		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Flags: stage.Flagging(), Observe: namesOf(stage.Observe), Human: stage.Human}
+		if stage.Mode != "" && !stage.Skip {
+			v.Model = strings.Join(modelsOf(settings, stage), ", ")
+			briefed, lacks := session.Preview(job, state, stage)
+			request, err := firstRequest(settings, briefed, chat.Abilities{Window: settings.Model.Context, Tools: true})
+			err = cmp.Or(lacks, err)
+			if err != nil {
+				v.Lacks = err.Error()
+			}
+			for _, m := range request.Messages {
+				v.Prompt += fmt.Sprintf("[%s]\n%s\n", m.Role, m.Content)
+			}
+			v.Tokens = agent.Estimate(request)
+		}
+		previews = append(previews, v)
+	}
+	if f == jsonFormat {
+		return writeJSON(cmd.OutOrStdout(), map[string]any{"stages": previews})
+	}
+	var out strings.Builder
+	for i, v := range previews {
+		fmt.Fprintf(&out, "Stage %d/%d: %s (%s; %s)\n", i+1, len(previews), terminal.Line(v.Name), cmp.Or(string(v.Mode), "checks only"), terminal.Line(strings.TrimSuffix(string(v.Status)+": "+v.Reason, ": ")))
+		for _, field := range [][2]string{
+			{"part of", v.Parent}, {"model", v.Model}, {"writes", strings.Join(v.Writes, ", ")}, {"tools", strings.Join(v.Tools, ", ")},
+			{"checks", strings.Join(v.Checks, ", ")}, {"flags", strings.Join(v.Flags, ", ")}, {"observe", strings.Join(v.Observe, ", ")}, {"not there yet", v.Lacks},
+			{"then", map[bool]string{true: "waits for a person"}[v.Human]},
+		} {
+			if field[1] != "" {
+				fmt.Fprintf(&out, "  %s: %s\n", field[0], terminal.Line(field[1]))
+			}
+		}
+		if v.Prompt != "" {
+			fmt.Fprintf(&out, "  first prompt, about %d tokens of %d:%s\n", v.Tokens, settings.Model.Context, terminal.Lines("\n"+strings.TrimSpace(v.Prompt)))
+		}
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), out.String())
+	return unwritten(err)
+}
+
+func namesOf(list []*rules.Rule) (names []string) {
+	for _, rule := range list {
+		names = append(names, rule.Name)
+	}
+	return names
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/mcp"
+	"sluice.example/sluice/engine/internal/report"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/terminal"
+	"sluice.example/sluice/engine/project"
+)
+
+func newMCPCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Let a coding agent work the stages, over MCP on standard input and output",
+		Long: "Serve the stages of sluice.toml to an MCP client, under the same gates, permissions and journal as `sluice run`.\n" +
+			"A client's own file tools are outside the write policy; the gates still judge what they write.",
+		Example: `  {"mcpServers": {"sluice": {"command": "sluice", "args": ["-C", "path/to/project", "mcp"]}}}`,
+		Args:    cobra.NoArgs,
+		RunE: g.withProject(func(cmd *cobra.Command, p *project.Project, _ []string) error {
+			job, err := p.Plan(cmd.Context())
+			if err != nil {
+				return err
+			}
+			server := &mcp.Server{Project: job, Version: version()}
+			server.Plan = func(ctx context.Context) (session.Project, error) { return p.Plan(ctx) }
+			server.Open = func() (*journal.Journal, error) { return openJournal(job.Workspace) }
+			server.Conclude = func(j *journal.Journal) string { return sumUp(p, server.Project, j.State) }
+			if err := server.Serve(cmd.Context()); err != nil {
+				return incomplete{err}
+			}
+			return nil
+		}),
+	}
+	g.addPermissionFlags(cmd)
+	return cmd
+}
+
+// sumUp saves the report of a run, and returns what `sluice run` would print of it.
+func sumUp(p *project.Project, job session.Project, state *journal.State) string {
+	var out strings.Builder
+	r, printer := report.New(state, session.Standings(job, state)), newPrinter(&out, p.Tree())
+	printer.Report(r)
+	_ = printer.Flush() // It is written to memory.
+	if err := r.Save(job.Workspace, p.Config().Report.Dir, languageOf(p)); err != nil {
+		fmt.Fprintln(&out, "The report is unsaved:", err)
+	}
+	return out.String() + strings.Join(r.Next(languageOf(p), terminal.Line), "\n")
+}

@@ -1,0 +1,187 @@
+package grounding
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
+)
+
+type tokenKind int
+
+const (
+	wordToken tokenKind = iota
+	hanToken
+	figureToken
+	monthToken
+	weekdayToken
+)
+
+// A token is a word, a Chinese character, a figure, a month or a weekday.
+type token struct {
+	kind       tokenKind
+	start, end int
+	// word is the text in lower case. Key is what two texts are compared by: a stem, a character with the next one, or a value. It is empty for a word of grammar.
+	word, key string
+	// clause counts the clauses before it, and place the words, with a Chinese character as half of one.
+	clause int
+	// phrase counts the words "and" and "or" before it.
+	phrase int
+	place  float64
+
+	figure wording.Figure
+	// month is set on a day of that month, and on the month itself.
+	month int
+	// isName is set on each word of a name, and on the first character of a Chinese one, which ends at nameEnd.
+	isName  bool
+	nameEnd int
+}
+
+// size is how much of a text's content the token is.
+func (t token) size() float64 {
+	switch {
+	case t.key == "":
+		return 0
+	case t.kind == hanToken:
+		return 0.5
+	}
+	return 1
+}
+
+// A text is a sentence, or its like, in tokens.
+type text struct {
+	plain  string
+	tokens []token
+	keys   map[string]bool
+	// isRecord says that it is a row or a line of a log, all of whose fields are about one thing.
+	isRecord bool
+	// idioms are numbers in words that may be no figures, such as "one" and 七个. They bear a figure out, and need no source.
+	idioms []wording.Figure
+}
+
+func (t *text) of(tok token) string { return t.plain[tok.start:tok.end] }
+
+// word returns "" for an index that is out of range.
+func (t *text) word(i int) string {
+	if i < 0 || i >= len(t.tokens) {
+		return ""
+	}
+	return t.tokens[i].word
+}
+
+// gap returns what stands between a token and the one before it.
+func (t *text) gap(i int) string {
+	if i == 0 {
+		return t.plain[:t.tokens[0].start]
+	}
+	return t.plain[t.tokens[i-1].end:t.tokens[i].start]
+}
+
+// clause returns the tokens of the clause that has a token.
+func (t *text) clause(i int) (from, to int) {
+	const longest = 60
+	from, to = i, i
+	for from > max(0, i-longest) && t.tokens[from-1].clause == t.tokens[i].clause {
+		from--
+	}
+	for to < min(len(t.tokens), i+longest) && t.tokens[to].clause == t.tokens[i].clause {
+		to++
+	}
+	return from, to
+}
+
+func (t *text) between(from, to int) string { return t.plain[t.tokens[from].start:t.tokens[to-1].end] }
+
+// set returns the test for being one of some words.
+func set(words string) func(string) bool {
+	return func(word string) bool {
+		return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
+	}
+}
+
+var (
+	opensClause = set("if unless when while because but although whereas until once so which provided")
+	// numbering matches the end of a label such as "step 3", whose number is the writer's own.
+	numbering = wording.Pattern(`(?i)(?:\b(?:step|figure|table|section|chapter|part|example|option|phase|item|passage)s?|第|步骤|图) ?$`)
+	fragment  = wording.Pattern(`[^-‐‑]+`)
+)
+
+func read(plain string) *text {
+	t := &text{plain: plain, keys: map[string]bool{}}
+	done := 0
+	for f := range wording.Figures(plain) {
+		const reach = 12
+		isIdiom := f.Casual() && (f.Value == "1" || api.Unspaced(firstRune(plain[f.Start:])))
+		if isIdiom && !isChineseDate(plain, f) {
+			t.idioms = append(t.idioms, f)
+			continue
+		} else if f.Start < done || f.Unit == "" && numbering().MatchString(plain[max(0, f.Start-reach):f.Start]) {
+			continue
+		}
+		t.addWords(done, f.Start)
+		// Letters that follow digits, as in 12th or 26A, belong to them.
+		done = len(plain) - len(strings.TrimLeftFunc(plain[f.End:], isLatin))
+		t.tokens = append(t.tokens, token{kind: figureToken, start: f.Start, end: done, word: strings.ToLower(plain[f.Start:done]), key: "#" + f.Value, figure: f})
+	}
+	t.addWords(done, len(plain))
+	t.readDates()
+	t.number()
+	t.readNames()
+	return t
+}
+
+func (t *text) addWords(from, to int) {
+	for at, word := range api.Words(t.plain[from:to]) {
+		if api.Unspaced(firstRune(word)) {
+			t.tokens = append(t.tokens, token{kind: hanToken, start: from + at, end: from + at + len(word), word: word})
+			continue
+		}
+		for _, part := range fragment().FindAllStringIndex(word, -1) {
+			tok := token{start: from + at + part[0], end: from + at + part[1]}
+			tok.word = strings.ReplaceAll(strings.ToLower(t.of(tok)), "’", "'")
+			if bare, _, _ := strings.Cut(tok.word, "'"); !strings.HasSuffix(tok.word, "n't") {
+				tok.key = wording.Term(bare)
+			}
+			t.tokens = append(t.tokens, tok)
+		}
+	}
+}
+
+// number gives each token its clause and place, and each Chinese character its key.
+func (t *text) number() {
+	clause, phrase, place := 0, 0, 0.0
+	for i := range t.tokens {
+		tok := &t.tokens[i]
+		if strings.ContainsAny(t.gap(i), ",;:.!?()|–—，；：。！？（）") || opensClause(tok.word) || t.word(i-2)+t.word(i-1) == "的话" {
+			clause++
+		}
+		if tok.kind == hanToken && t.isJoined(i+1) {
+			tok.key = tok.word + t.word(i+1)
+		} else if tok.kind == hanToken && !t.isJoined(i) {
+			tok.key = tok.word
+		}
+		if tok.word == "and" || tok.word == "or" {
+			phrase++
+		}
+		tok.clause, tok.phrase, tok.place = clause, phrase, place
+		if place += tok.size(); tok.key != "" {
+			t.keys[tok.key] = true
+		}
+	}
+}
+
+// isJoined reports a Chinese character that directly follows another.
+func (t *text) isJoined(i int) bool {
+	return i > 0 && i < len(t.tokens) && t.tokens[i].kind == hanToken && t.tokens[i-1].kind == hanToken && t.gap(i) == ""
+}
+
+func isLatin(r rune) bool { return unicode.Is(unicode.Latin, r) }
+
+func isCapital(word string) bool { return unicode.IsUpper(firstRune(word)) }
+
+func firstRune(s string) rune {
+	r, _ := utf8.DecodeRuneInString(s)
+	return r
+}

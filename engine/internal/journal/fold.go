@@ -1,0 +1,162 @@
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	onepass "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"sluice.example/sluice/engine/internal/workspace"
+)
+
+// batchBytes of lines are decoded at a time, on every core.
+const batchBytes = 4 << 20
+
+// asWritten reads all that encoding/json writes, a model's own JSON included. This decoder is twice as fast as that one.
+var asWritten = onepass.JoinOptions(jsonv1.FormatDurationAsNano(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// A line is one of the journal, and what it holds.
+type line struct {
+	text  []byte
+	event Event
+	err   error
+}
+
+// fold returns the state of a workspace's journal and of its shards', and the size of each one's whole lines.
+func fold(fsys fs.FS) (*State, map[string]int64, error) {
+	state := NewState()
+	sizes, err := merge(fsys, false, state.apply)
+	return state, sizes, err
+}
+
+// merge passes on the events of every journal. Unless it is to be whole, a gate has only its number.
+func merge(fsys fs.FS, whole bool, take func(Event)) (map[string]int64, error) {
+	names, _ := fs.Glob(fsys, path.Join(shardsDir, "*", fileName)) // The pattern is valid.
+	sizes := map[string]int64{}
+	var events []Event
+	for _, name := range append(names, path.Join(workspace.StateDir, fileName)) {
+		apply, latest := take, time.Time{}
+		if len(names) > 0 { // They are merged by time, each in its own order whatever its clock did.
+			apply = func(e Event) {
+				if e.Time.Before(latest) {
+					e.Time = latest
+				}
+				events, latest = append(events, e), e.Time
+			}
+		}
+		var err error
+		sizes[name], err = replayFile(fsys, name, whole, apply)
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
+	for _, e := range events {
+		take(e)
+	}
+	return sizes, nil
+}
+
+func replayFile(fsys fs.FS, name string, whole bool, apply func(Event)) (int64, error) {
+	file, err := fsys.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return replay(file, name, whole, apply)
+}
+
+// replay returns the size of the lines that it has read. A last line that a crash has torn is not one of them.
+func replay(r io.Reader, name string, whole bool, apply func(Event)) (size int64, err error) {
+	in := bufio.NewReaderSize(r, 1<<16)
+	for number := 0; ; {
+		batch, err := readBatch(in)
+		if err != nil || len(batch) == 0 {
+			return size, err
+		}
+		decodeAll(batch, whole)
+		for i, l := range batch {
+			number++
+			if number == 1 {
+				l.err = checkHeader(l.text)
+			}
+			if l.err != nil {
+				if _, end := in.Peek(1); end != nil && i == len(batch)-1 && number > 1 {
+					return size, nil
+				}
+				return 0, fmt.Errorf("%s:%d: %w; `sluice run --fresh` sets this journal aside and starts again", name, number, l.err)
+			}
+			apply(l.event)
+			size += int64(len(l.text))
+		}
+	}
+}
+
+func readBatch(in *bufio.Reader) (batch []line, err error) {
+	for size := 0; size < batchBytes; {
+		text, err := in.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		batch, size = append(batch, line{text: text}), size+len(text)
+	}
+	return batch, nil
+}
+
+func decodeAll(batch []line, whole bool) {
+	var workers sync.WaitGroup
+	for first, stride := 0, runtime.GOMAXPROCS(0); first < min(stride, len(batch)); first++ {
+		workers.Go(func() {
+			for i := first; i < len(batch); i += stride {
+				batch[i].decode(whole)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func (l *line) decode(whole bool) {
+	if len(bytes.TrimSpace(l.text)) == 0 {
+		return
+	} else if whole {
+		l.err = onepass.Unmarshal(l.text, &l.event, asWritten)
+		return
+	}
+	// Of a gate that does not end its stage, the state needs only the number.
+	brief := struct {
+		*Event
+		Gate *struct {
+			Attempt int `json:"attempt"`
+		} `json:"gate"`
+	}{Event: &l.event}
+	l.err = onepass.Unmarshal(l.text, &brief, asWritten)
+	if brief.Gate != nil {
+		l.event.Gate = &Gate{Attempt: brief.Gate.Attempt}
+	}
+}
+
+func checkHeader(line []byte) error {
+	var h header
+	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &h); err != nil || h.Version < 1 {
+		return errors.New("this is not a journal's first line")
+	} else if h.Version > version {
+		return fmt.Errorf("it has format version %d, and this program reads %d, so upgrade Sluice", h.Version, version)
+	}
+	return nil
+}

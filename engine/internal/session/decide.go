@@ -1,0 +1,86 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules/wording"
+)
+
+// Decide records a person's decision on a stage that waits for one, or on a document that a model has finished. An approval accepts the flagged sentences.
+// On a batch it is one on each item that waits, or with none on each that is finished. A session offers a model no way to get here.
+func Decide(p Project, j *journal.Journal, name string, approved bool, message string) error {
+	if !approved && strings.TrimSpace(message) == "" {
+		return errors.New("a rejection needs a message that says what to change; pass it with -m")
+	}
+	v := newView(p, j.State)
+	var names []string
+	var own journal.Standing
+	var waiting, finished []string
+	for _, s := range Standings(p, j.State) {
+		names = append(names, s.Name)
+		if s.Name == name {
+			own = s
+		} else if s.Item == "" || s.Parent != name {
+			continue
+		}
+		switch {
+		case v.Plan.Stages[v.position(s.Name)].Batch != nil && s.Item == "":
+		case s.Status == journal.Waiting:
+			waiting = append(waiting, s.Name)
+		case !approved && v.canRevise(s), approved && s.Status == journal.Passed && j.Stage(s.Name).Flagged() != nil:
+			finished = append(finished, s.Name)
+		}
+	}
+	if waiting == nil {
+		waiting = finished
+	}
+	switch {
+	case waiting != nil:
+	case own.Name == "":
+		return fmt.Errorf("no stage is named %q; %s", name, wording.DidYouMean(name, names))
+	case own.Status == journal.Stale:
+		return fmt.Errorf("stage %s is stale: %s; `sluice run` checks it again, and then you can decide", name, own.Reason)
+	case approved:
+		return fmt.Errorf("stage %s is %s, and has nothing to approve: it is not waiting for a person, and has no flag to accept; see `sluice status`", name, own.Status)
+	default:
+		return fmt.Errorf("stage %s is %s, and has no finished document of a model's to revise; see `sluice status`", name, own.Status)
+	}
+	tree := v.files()
+	for _, stage := range waiting {
+		files := map[string]string{}
+		for file := range j.Stage(stage).End.Gate.Files {
+			files[file] = tree.FileDigest(file)
+		}
+		decision := &journal.Decision{Approved: approved, Message: message, Files: files}
+		if approved { // It is bound to the files as the gate saw them.
+			decision.Files, decision.Accepted = j.Stage(stage).End.Gate.Files, j.Stage(stage).Flagged()
+		}
+		_ = j.Append(journal.Event{Stage: stage, Decision: decision})
+	}
+	return j.Err()
+}
+
+// canRevise reports whether a stage's model has finished a document that the next run would not simply write again. A person may have edited it since.
+func (v view) canRevise(s journal.Standing) bool {
+	stage, record := v.Plan.Stages[v.position(s.Name)], v.state.Stage(s.Name)
+	if stage.Mode == "" || record.End == nil || !record.Concluded || len(record.End.Gate.Files) == 0 {
+		return false
+	}
+	if s.Status != journal.Stale {
+		return s.Status == journal.Passed || s.Status == journal.Failed
+	}
+	if s.Item != "" {
+		items, _ := v.items(stage) // The standing was made from the same list.
+		i := slices.IndexFunc(items, func(item workflow.Item) bool { return item.Value == s.Item })
+		if stage, _ = stage.Batch.Stage(items[i]); stage == nil {
+			return false
+		}
+	}
+	brief, err := v.readBrief(stage)
+	return err == nil && v.briefChange(stage, brief, v.gateTree()) == ""
+}

@@ -1,0 +1,74 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules/facts"
+)
+
+// Edits are what a person has done to a model's document.
+type Edits struct {
+	// Wrote has the source of each sentence, heading or other piece that they wrote or changed.
+	Wrote []string
+	// Removed has the sentences that they took out, as a reader saw them.
+	Removed []string
+}
+
+// Any reports whether a person has changed the document.
+func (e Edits) Any() bool { return len(e.Wrote)+len(e.Removed) > 0 }
+
+// cover reports whether a person wrote the text at an offset.
+func (e Edits) cover(text string, at int) bool {
+	return slices.ContainsFunc(e.Wrote, func(source string) bool {
+		return strings.Contains(text[max(0, at-len(source)+1):min(len(text), at+len(source))], source)
+	})
+}
+
+// carryReview brings the review of a document at the stage's last end up to date with its text and digest as they are now.
+// A piece that is still there keeps what is known of it, and any other is a person's.
+func (s scope) carryReview(output, text, digest string) (_ *journal.Review, edits Edits) {
+	review, isModels, earlier := journal.Review{Path: output}, s.writtenBy(output, digest) >= 0, s.record.End.Reviews()
+	if i := slices.IndexFunc(earlier, func(r *journal.Review) bool { return r.Path == output }); i >= 0 {
+		review = *earlier[i]
+	} else if isModels || s.Mode == workflow.Tools {
+		return nil, edits
+	}
+	if !facts.IsProse(output) {
+		return &review, edits
+	}
+	text = facts.UnixLines(text)
+	pieces, _ := facts.Pieces(output, text, false)
+	known, gone := map[string][]journal.Sentence{}, slices.Clone(review.Removed)
+	for _, sentence := range review.Sentences {
+		known[sentence.Text], gone = append(known[sentence.Text], sentence), append(gone, sentence.Text)
+	}
+	review.Sentences = nil
+	present := map[string]bool{}
+	for _, p := range pieces {
+		source := text[p.Start:p.End]
+		sentence := journal.NewSentence(p.Span, source, journal.Edited)
+		if i := slices.IndexFunc(known[p.Text], sentence.HasSourceOf); i >= 0 {
+			sentence = known[p.Text][i]
+			sentence.Line, sentence.Column = p.Line, p.Column
+		} else if isModels {
+			sentence.Kind = journal.Unchecked
+		}
+		if sentence.Kind == journal.Edited {
+			edits.Wrote = append(edits.Wrote, source)
+		}
+		review.Sentences, present[p.Text] = append(review.Sentences, sentence), true
+	}
+	if !isModels {
+		review.Removed = slices.DeleteFunc(gone, func(text string) bool { return present[text] })
+	}
+	edits.Removed = review.Removed
+	return &review, edits
+}
+
+// isEdited reports whether a review has a change that a person made.
+func isEdited(review *journal.Review) bool {
+	return review != nil && (len(review.Removed) > 0 || slices.ContainsFunc(review.Sentences, func(s journal.Sentence) bool { return s.Kind == journal.Edited }))
+}

@@ -1,0 +1,171 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules"
+)
+
+const defaultPageSize = 16 << 10
+
+// fileTools are the built-in tools that read and write files, for one call.
+type fileTools struct {
+	writer
+	// key is that of the call, and pageSize is about the most bytes that it may return.
+	key      string
+	pageSize int
+}
+
+// pages cuts a text at line ends where it can.
+func (t fileTools) pages(text string) (pages []string) {
+	size := t.pageSize
+	for len(text) > size {
+		end := strings.LastIndexByte(text[:size], '\n') + 1
+		if end < size/2 {
+			for end = size; !utf8.RuneStart(text[end]); {
+				end--
+			}
+		}
+		pages, text = append(pages, text[:end]), text[end:]
+	}
+	return append(pages, text)
+}
+
+func (t fileTools) firstPage(text string) string {
+	pages := t.pages(text)
+	if len(pages) == 1 {
+		return text
+	}
+	return fmt.Sprintf("%s\n[%d more bytes are not shown; ask for less]", strings.TrimSuffix(pages[0], "\n"), len(text)-len(pages[0]))
+}
+
+func (t fileTools) readFile(tree *rules.Tree, given string, page int) (string, error) {
+	name, err := t.readable(tree, given)
+	if err != nil {
+		return "", err
+	}
+	text, err := t.ReadSource(tree, name)
+	if err != nil {
+		return "", refusal{err}
+	}
+	pages := t.pages(t.redactSource(name, text))
+	page = max(page, 1)
+	switch {
+	case page > len(pages):
+		return "", refuse("the last page of %s is %d", name, len(pages))
+	case page < len(pages):
+		return fmt.Sprintf("%s\n[This is page %d of %d. Read on with page %d.]", pages[page-1], page, len(pages), page+1), nil
+	case page > 1:
+		return fmt.Sprintf("%s\n[This is the last of %d pages.]", pages[page-1], page), nil
+	}
+	return cmp.Or(pages[page-1], "The file is empty."), nil
+}
+
+// visible lists the files at or below a path, or those of a glob, that the model may read.
+func (t fileTools) visible(tree *rules.Tree, given string) ([]string, error) {
+	glob, err := t.readable(tree, given)
+	if err != nil && workflow.IsGlob(given) {
+		glob, err = t.Workspace.Resolve(given)
+	} else if tree.IsFolder(glob) {
+		glob = path.Join(glob, "**")
+	}
+	var names []string
+	if err == nil {
+		names, err = tree.Glob(glob)
+	}
+	if err != nil {
+		return nil, refuse("%s", err.Error())
+	}
+	return slices.DeleteFunc(names, t.isOffLimits), nil
+}
+
+func (t fileTools) listFiles(tree *rules.Tree, given string) (string, error) {
+	names, err := t.visible(tree, given)
+	return t.firstPage(cmp.Or(strings.Join(names, "\n"), "There are no files there.")), err
+}
+
+// searchText ignores case, and takes what is no regular expression as plain text.
+func (t fileTools) searchText(ctx context.Context, tree *rules.Tree, call *journal.Tool, pattern, given string) (string, error) {
+	const longestPattern, longestLine = 500, 300
+	if pattern == "" || len(pattern) > longestPattern {
+		return "", refuse("the pattern must have 1 to %d characters", longestPattern)
+	}
+	sought, err := regexp.Compile("(?i)" + pattern)
+	if err != nil {
+		sought = regexp.MustCompile("(?i)" + regexp.QuoteMeta(pattern))
+	}
+	names, err := t.visible(tree, given)
+	var found strings.Builder
+	matched := map[string]string{}
+	for _, name := range names {
+		if ctx.Err() != nil || found.Len() > t.pageSize {
+			break
+		}
+		text, _ := t.ReadSource(tree, name) // A file that is not text has no lines.
+		for i, line := range strings.Split(t.redactSource(name, text), "\n") {
+			if at := sought.FindStringIndex(line); at != nil {
+				if len(line) > longestLine {
+					line = "…" + strings.ToValidUTF8(line[max(0, at[0]-longestLine/3):min(len(line), at[0]+longestLine)], "") + "…"
+				}
+				matched[name] = tree.FileDigest(name)
+				fmt.Fprintf(&found, "%s:%d: %s\n", name, i+1, line)
+			}
+		}
+	}
+	call.Inputs = t.inputs(journal.Opened, time.Now(), matched)
+	return t.firstPage(cmp.Or(found.String(), "No line matches.")), cmp.Or(err, ctx.Err())
+}
+
+func (t fileTools) writeFile(given, content string) (string, error) {
+	name, err := t.writablePath(given)
+	switch {
+	case err != nil:
+		return "", err
+	case isBlank(name, content):
+		return "", refuse("the content is empty; give the whole text of the file")
+	case strings.Contains(content, "\x00"):
+		return "", refuse("the content holds a NUL character; write plain text")
+	}
+	return "Wrote " + name + ".", t.write(t.key, name, t.encode(name, content))
+}
+
+// editFile keeps the file's encoding and line ends.
+func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (string, error) {
+	name, err := t.writablePath(given)
+	if err != nil {
+		return "", err
+	}
+	// A run may have died between this very edit and its record.
+	if last, _ := t.state.LastWrite(name); last.Call != "" && last.Call == t.key && slices.Contains(t.record.Wrote, name) && last.After == tree.FileDigest(name) {
+		return "Edited " + name + ".", nil
+	}
+	data, err := tree.ReadFile(name)
+	text := ""
+	if err == nil {
+		text, err = tree.Decode(name, data)
+	}
+	if err != nil {
+		return "", refuse("%s cannot be edited (%w); write it with %s", name, err, workflow.WriteFile)
+	}
+	if strings.Contains(text, "\r\n") && !strings.Contains(old+replacement, "\r") {
+		old, replacement = strings.ReplaceAll(old, "\n", "\r\n"), strings.ReplaceAll(replacement, "\n", "\r\n")
+	}
+	if count := strings.Count(text, old); count != 1 || old == "" || strings.Contains(replacement, "\x00") {
+		return "", refuse("old occurs %d times in %s, and must occur once; copy it exactly, with enough of the text around it", count, name)
+	}
+	data, err = tree.Encodings().Of(name).Encode(strings.Replace(text, old, replacement, 1), data)
+	if err != nil {
+		return "", refusal{err}
+	}
+	return "Edited " + name + ".", t.write(t.key, name, data)
+}

@@ -1,0 +1,64 @@
+package session
+
+import (
+	"encoding/json"
+
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules/facts"
+)
+
+// schemaOf returns a stage's schema on one line. One from a JSON file keeps the order of its keys, in which a server has the model write them.
+// It returns nil if the schema cannot be read, which the gate reports.
+func (v view) schemaOf(stage *workflow.Stage) json.RawMessage {
+	rule := stage.Schema
+	if rule == nil {
+		return nil
+	}
+	schema := rule.Args["schema"]
+	for name, data := range rule.Packed {
+		if schema == nil {
+			schema = schemaIn(name, data)
+		}
+	}
+	if schema == nil && len(rule.Context) == 1 {
+		if text, err := workflow.ReadText(v.tree(), rule.Context[0]); err == nil {
+			schema = schemaIn(rule.Context[0], []byte(text))
+		}
+	}
+	if schema == nil {
+		return nil
+	}
+	return jsonLine(schema)
+}
+
+func schemaIn(name string, data []byte) any {
+	doc, err := facts.Parse(name, data, nil)
+	switch {
+	case err != nil, doc.Data == nil:
+		return nil
+	case doc.Format == "json":
+		return json.RawMessage(doc.Raw)
+	}
+	return doc.Data
+}
+
+// choicesOf lists the values that a schema offers, which so need no source. Its examples are not among them, since a model may copy those.
+func choicesOf(schema any) (choices []any) {
+	switch s := schema.(type) {
+	case []any:
+		for _, part := range s {
+			choices = append(choices, choicesOf(part)...)
+		}
+	case map[string]any:
+		for key, part := range s {
+			if list, ok := part.([]any); ok && key == "enum" {
+				choices = append(choices, list...)
+			} else if key == "const" {
+				choices = append(choices, part)
+			} else {
+				choices = append(choices, choicesOf(part)...)
+			}
+		}
+	}
+	return choices
+}

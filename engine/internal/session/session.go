@@ -1,0 +1,89 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
+)
+
+// A Session is one run of a plan. Only the items of a batch may be worked on at once.
+type Session struct {
+	*ledger
+	// next is the position of the stage after the one that was last handed out.
+	next int
+}
+
+// Begin records that a run has begun. If the journal cannot be written, the session has no stages to give.
+func Begin(ctx context.Context, p Project, j *journal.Journal, limits journal.Limits) *Session {
+	s := &Session{ledger: &ledger{view: newView(p, j.State), journal: j}}
+	run := &journal.Run{Limits: limits, Shard: j.Shard, Fresh: j.Fresh && j.Shard.Count > 0}
+	run.Revision, s.committed = p.Workspace.Revision(ctx)
+	for _, stage := range p.Plan.Stages {
+		planned := journal.Planned{
+			Name: stage.Name, Goal: goalOf(stage), Mode: string(stage.Mode), Reads: slices.Concat(stage.References, stage.Skills),
+			Writes: stage.Writable(), Tools: stage.Tools, Human: stage.Human, Skip: stage.Skip,
+		}
+		if stage.Template != "" {
+			planned.Reads = append(planned.Reads, stage.Template)
+		}
+		if stage.Mode != "" {
+			planned.Attempts, planned.Turns = stage.Attempts, stage.Turns
+		} else {
+			planned.Reads = append(planned.Reads, stage.Outputs...)
+		}
+		for _, rule := range stage.Rules() {
+			if stage.Batch == nil { // A batch's results are its items'.
+				planned.Reads, planned.Rules = slices.Concat(planned.Reads, rule.Files, rule.Context), append(planned.Rules, rule.Name)
+			}
+			if len(rule.Command) > 0 {
+				planned.Commands = append(planned.Commands, rule.Test())
+			}
+		}
+		planned.Reads = slices.Compact(slices.Sorted(slices.Values(planned.Reads)))
+		run.Stages = append(run.Stages, planned)
+	}
+	_ = j.Append(journal.Event{Run: run}) // The journal keeps its error.
+	return s
+}
+
+// Rewind goes back to the first stage, as after a person's decision.
+func (s *Session) Rewind() { s.next = 0 }
+
+func goalOf(stage *workflow.Stage) string {
+	return strings.Join(slices.DeleteFunc([]string{stage.Within, stage.Description, stage.Task}, func(part string) bool { return part == "" }), "\n")
+}
+
+// Next returns the stage to work on, or nil when all have passed or one has not.
+func (s *Session) Next() *Stage {
+	for ; s.next < len(s.Plan.Stages) && s.journal.Err() == nil; s.next++ {
+		if s.next > 0 && !s.isBehind(s.Plan.Stages[s.next-1]) || s.isBeyondShard(s.next) {
+			return nil
+		}
+		if stage := s.Plan.Stages[s.next]; !stage.Skip {
+			s.next++
+			return newStage(s.ledger, stage, false)
+		}
+	}
+	return nil
+}
+
+// isBehind reports whether the run may go on past a stage.
+func (s *Session) isBehind(stage *workflow.Stage) bool {
+	end := s.state.Stage(stage.Name).End
+	return stage.Skip || end != nil && end.Status == journal.Passed
+}
+
+// StagesToRecheck returns the stages of this run whose gates read a file that has since changed.
+// They need no model: start and end each, and its gate is run again.
+func (s *Session) StagesToRecheck() (stages []*Stage) {
+	tree := s.gateTree()
+	for _, stage := range s.Plan.Stages[:s.next] {
+		if !stage.Skip && (stage.Batch != nil && s.state.Stage(stage.Name).Touched || s.needsRecheck(stage, tree)) {
+			stages = append(stages, newStage(s.ledger, stage, true))
+		}
+	}
+	return stages
+}

@@ -1,0 +1,258 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sluice.example/sluice/engine/internal/grounding"
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules"
+)
+
+// A Stage is a stage being worked on. A driver calls [Stage.Start], makes attempts while [Stage.Open], and calls [Stage.End].
+type Stage struct {
+	*workflow.Stage
+	// Brief is the material for the model. Start sets it, and the next three fields.
+	Brief Brief
+	// Draft is a document to mend, and Failures are what is wrong with the files on disk. Both may be empty.
+	Draft    string
+	Failures []rules.Result
+	// Edits are what a person has done to Draft.
+	Edits Edits
+	// PageSize is about the most bytes that a tool returns at once. The default is 16 KiB.
+	PageSize int
+	// OnStart, if set, is told whether a stage that has run before is reused, checked again, resumed or redone, and why.
+	OnStart func(note string)
+	// OnGate, if set, is told of each run of the gate. The attempt is 0 for a run that cost none.
+	OnGate func(attempt int, results []rules.Result)
+	// OnObserved, if set, is given the results of the observe rules.
+	OnObserved func(results []rules.Result)
+	// OnReplace, if set, is told of each file that the stage has replaced and whose text no model wrote. The journal has a copy.
+	OnReplace func(name string)
+
+	scope    scope
+	attempts attempts
+	opening  opening
+	final    bool
+	// equipped says that the driver has only tools, and so no judge.
+	equipped bool
+	// index is that of the files in indexed.
+	index   *grounding.Sources
+	indexed []grounding.File
+}
+
+func newStage(l *ledger, planned *workflow.Stage, final bool) *Stage {
+	s := &Stage{Stage: planned, final: final}
+	s.scope = scope{planned, l, l.state.Stage(planned.Name), &s.Brief}
+	s.attempts = attempts{
+		writer: writer{s.scope, func(name string) {
+			if s.OnReplace != nil {
+				s.OnReplace(name)
+			}
+		}},
+		gate: gate{ruleRunner{s.scope, s, &s.Edits}},
+		judged: func(number int, results []rules.Result) {
+			if s.OnGate != nil {
+				s.OnGate(number, results)
+			}
+		},
+	}
+	return s
+}
+
+// Start reads the brief, and does no more than what has changed since the last run calls for.
+// It reuses the stage or checks it again, and leaves it [Stage.Open] only if that is not enough.
+func (s *Stage) Start(ctx context.Context) (err error) {
+	s.Brief, err = s.scope.readBrief(s.Stage)
+	if err != nil {
+		return err
+	}
+	if end := s.scope.record.End; end != nil { // A gate that is run again reads the sources as the writer did.
+		s.Brief.withholding.judged = slices.DeleteFunc(slices.Clone(end.Withheld), func(w journal.Withheld) bool { return w.Pattern })
+	}
+	s.Brief.applyWithholding(s.Stage)
+	r := &resumer{attempts: &s.attempts, final: s.final, started: s.OnStart}
+	err = r.start(ctx)
+	s.opening, s.Draft, s.Failures = r.opening, r.draft, r.failures
+	if s.Open() {
+		s.Withhold(nil)
+	}
+	return err
+}
+
+// Err returns the failure that has stopped the journal from being written, if any.
+func (s *Stage) Err() error { return s.scope.journal.Err() }
+
+// Reused reports whether [Stage.Start] found nothing to do.
+func (s *Stage) Reused() bool { return s.opening.reused }
+
+// Final reports whether the stage has already ended in this run, and is only being checked again.
+func (s *Stage) Final() bool { return s.final }
+
+// Attempt returns the number of the next attempt, counting from 1.
+func (s *Stage) Attempt() int { return s.attempts.used + 1 }
+
+// Defeats counts the earlier runs in which the stage's attempts ran out, so that a driver can try something else.
+func (s *Stage) Defeats() int { return s.scope.record.Defeats }
+
+// Open reports whether the model has work to do and an attempt left. A checker that could not run closes the stage.
+func (s *Stage) Open() bool { return !s.opening.reused && !s.final && s.attempts.remain() }
+
+// Stalled reports whether the last attempt was no better than an earlier one.
+func (s *Stage) Stalled() bool { return s.attempts.best != s.attempts.last }
+
+// Recall returns the reply that the request with this key got before the stage was interrupted.
+func (s *Stage) Recall(key string) (json.RawMessage, bool) {
+	reply, ok := s.scope.record.Replies[key]
+	return reply, ok
+}
+
+// Called records a model call in the journal.
+func (s *Stage) Called(call journal.Call) error { return s.scope.log(journal.Event{Call: &call}) }
+
+// Answer returns what [Stage.Answered] kept under a key, in this run or an earlier one.
+func (s *Stage) Answer(key string) (json.RawMessage, bool) { return s.scope.state.Answer(key) }
+
+// Answered keeps a model's verified answer to a checker, so that the question is not asked again.
+func (s *Stage) Answered(key string, value json.RawMessage) error {
+	return s.scope.log(journal.Event{Answer: &journal.Answer{Key: key, Value: value}})
+}
+
+// Files lists the workspace's files that the model may read.
+func (s *Stage) Files() []string { return s.scope.readableFiles() }
+
+// Digests returns the digest of each file that the stage may write and that exists, by its path.
+func (s *Stage) Digests() map[string]string {
+	tree, digests := s.scope.gateTree(), map[string]string{}
+	names, _ := tree.Glob(s.Writable()...) // The gate reports a folder that cannot be listed.
+	for _, name := range names {
+		digests[name] = tree.FileDigest(name)
+	}
+	return digests
+}
+
+// Equip readies a started stage for a driver that has only tools. Such a driver does not replay its calls, so the attempts that it has used stay used.
+func (s *Stage) Equip() {
+	s.Brief.Tools, s.equipped = toolsOf(s.scope.Plan, outsideTools(s.Stage)), true
+	if s.Open() {
+		s.attempts.used = min(s.scope.record.Attempts, s.Attempts-1)
+	}
+}
+
+// Submit writes the stage's one output and runs the gate, which costs an attempt. A blank draft fails without being written.
+// If the file exists, the draft is saved in its encoding and with its line ends.
+func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
+	return s.attempts.submit(ctx, d)
+}
+
+// KeepFirst saves the model's first draft before it is repaired, so that a person can have it back. It does nothing for a later one.
+func (s *Stage) KeepFirst(text string) error { return s.attempts.keepFirst(text) }
+
+// Try runs the gate on a draft of one of the stage's files. It writes nothing and costs no attempt, so it leaves out
+// the rules that run a program. It runs those that ask a model only if judged is set.
+func (s *Stage) Try(ctx context.Context, path, draft string, judged bool) ([]rules.Result, error) {
+	return s.attempts.gate.try(ctx, path, draft, judged)
+}
+
+// Passed reports whether the model's last attempt has passed the gate.
+func (s *Stage) Passed() bool {
+	return s.attempts.last != nil && s.attempts.last.verdict() == rules.Pass
+}
+
+// Amend replaces a document of a stage that has [Stage.Passed] in tools mode with a repaired version. If the gate fails that, [Stage.End] puts the other back.
+func (s *Stage) Amend(ctx context.Context, path string, d Draft) error {
+	return s.attempts.amend(ctx, path, d)
+}
+
+// Rejected reports whether the work in hand is to answer a person's rejection.
+func (s *Stage) Rejected() bool {
+	return slices.ContainsFunc(s.Failures, func(r rules.Result) bool { return r.Rule == HumanRule })
+}
+
+// Call runs a tool for the model, and records the call. What the model got wrong is in the result, and an
+// error means that the stage cannot go on. If the call has a key, a resumed stage is given the recorded result.
+// A driver that refuses a call itself sets Failed and Result, and the call is then only recorded.
+func (s *Stage) Call(ctx context.Context, call journal.Tool) (journal.Tool, error) {
+	// The call that closed the stage is not replayed, since only the gate may close it.
+	if earlier := s.scope.record.Tools[call.Key]; earlier != nil && !earlier.Closed {
+		return *earlier, nil
+	}
+	var err error
+	if !s.Open() {
+		call.Result, call.Failed = "The stage is over.", true
+	} else if !call.Failed {
+		tools := toolbox{fileTools{s.attempts.writer, call.Key, cmp.Or(s.PageSize, defaultPageSize)}, &s.attempts}
+		call.Result, err = tools.run(ctx, &call)
+	}
+	if _, refused := errors.AsType[refusal](err); refused && ctx.Err() == nil {
+		call.Result, call.Failed, err = "Error: "+err.Error(), true, nil
+	}
+	if err != nil {
+		return call, err
+	}
+	call.Closed = !s.Open()
+	return call, s.scope.log(journal.Event{Tool: &call})
+}
+
+// End leaves the best attempt on disk, runs the observe rules on it, and records the stage's status.
+// Cause is the error that stopped the driver, if any, and makes the stage incomplete.
+func (s *Stage) End(ctx context.Context, cause error) journal.End {
+	before := s.scope.record.End
+	if s.opening.reused {
+		return *before
+	}
+	cause = errors.Join(cause, s.attempts.restoreBest(ctx, cause != nil))
+	end := journal.End{Withheld: s.Brief.withholding.all()}
+	best := s.attempts.best
+	if best != nil {
+		end.Gate = best.gate
+	}
+	if best != nil && !best.blank && s.Mode != "" {
+		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil && !s.equipped))
+	}
+	for _, w := range end.Withheld {
+		o := journal.Origin{Source: w.Source, From: w.Line, To: w.Line, Where: w.Where, Reason: fmt.Sprintf("“%.200s”", w.Text), Withheld: true}
+		if w.Text != "" && !slices.Contains(end.Trace, o) {
+			end.Trace = append(end.Trace, o)
+		}
+	}
+	if cause == nil && best != nil && !best.blank && len(s.Observe) > 0 {
+		var observed []rules.Result
+		observed, cause = s.attempts.gate.observe(ctx, &end.Gate)
+		if cause == nil && s.OnObserved != nil {
+			s.OnObserved(observed)
+		}
+	}
+	if cause != nil && ctx.Err() != nil {
+		cause = errors.New("interrupted")
+	}
+	end.Status, end.Reason = s.status(end.Gate, cause)
+	if err := s.scope.log(journal.Event{End: &end}); err != nil {
+		end.Status, end.Reason = journal.Incomplete, err.Error()
+		_ = s.scope.log(journal.Event{End: &end}) // This reaches only the report, which is then printed and not saved.
+	}
+	return end
+}
+
+func (s *Stage) status(gate journal.Gate, cause error) (journal.Status, string) {
+	decision := s.scope.record.Decision
+	switch verdict := rules.Verdict(gate.Results[:gate.Gating]); {
+	case cause != nil:
+		return journal.Incomplete, cause.Error()
+	case verdict == rules.Incomplete:
+		return journal.Incomplete, "a checker could not do its job"
+	case verdict == rules.Fail && s.final:
+		return journal.Failed, "checked again because " + s.opening.why
+	case verdict == rules.Fail || s.attempts.best == nil:
+		return journal.Failed, ""
+	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, gate.Files)):
+		return journal.Waiting, ""
+	}
+	return journal.Passed, ""
+}

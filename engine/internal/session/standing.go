@@ -1,0 +1,102 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules"
+)
+
+// Standings says where each stage stands, by comparing the journal with the
+// workspace as it is now. It runs no rule and writes nothing.
+func Standings(p Project, state *journal.State) (standings []journal.Standing) {
+	v := newView(p, state)
+	tree := v.gateTree()
+	for i, stage := range p.Plan.Stages {
+		own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Skipped}
+		switch {
+		case stage.Skip || state.Run != nil && slices.ContainsFunc(state.Run.Stages, func(p journal.Planned) bool { return p.Name == stage.Name && p.Skip }):
+		case v.isBeyondShard(i):
+			own.Reason = "it waits for every shard, and then for a run with no --shard"
+		case stage.Batch != nil:
+			standings = append(standings, v.batchStandings(stage)...)
+			continue
+		default:
+			own.Status, own.Reason = v.standing(stage, tree)
+		}
+		standings = append(standings, own)
+	}
+	return standings
+}
+
+func (v view) standing(stage *workflow.Stage, tree *rules.Tree) (journal.Status, string) {
+	record := v.state.Stage(stage.Name)
+	switch {
+	case record.End == nil && record.Start == nil:
+		return journal.Pending, ""
+	case record.End == nil:
+		return journal.Incomplete, "it has started and not ended; unless a run is going on, `sluice run` resumes it"
+	case record.End.Status != journal.Passed && record.End.Status != journal.Waiting:
+		if moved := tree.Moved(record.End.Gate.Seen); len(moved) > 0 {
+			return record.End.Status, strings.TrimPrefix(record.End.Reason+"; "+changes(moved)+" since, so the results describe the older version", "; ")
+		}
+		return record.End.Status, record.End.Reason
+	}
+	brief, err := v.readBrief(stage)
+	if why := cmp.Or(v.briefChange(stage, brief, tree), v.gateChange(stage, tree)); why != "" {
+		return journal.Stale, why
+	} else if err != nil {
+		return journal.Stale, err.Error()
+	}
+	return record.End.Status, record.End.Reason
+}
+
+// batchStandings returns the standing of each item of a batch, and then that of the batch itself.
+func (v view) batchStandings(stage *workflow.Stage) (standings []journal.Standing) {
+	own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Pending}
+	items, err := v.items(stage)
+	if err != nil {
+		own.Reason = err.Error()
+		if v.state.Stage(stage.Name).End != nil {
+			own.Status = journal.Failed
+		}
+		return []journal.Standing{own}
+	}
+	var statuses []journal.Status
+	for _, item := range items {
+		standing := journal.Standing{Name: stage.Batch.StageName(item), Parent: stage.Name, Item: item.Value}
+		if planned, err := stage.Batch.Stage(item); err != nil {
+			standing.Status, standing.Reason = journal.Incomplete, err.Error()
+		} else {
+			standing.Status, standing.Reason = v.standing(planned, v.gateTree())
+		}
+		standings, statuses = append(standings, standing), append(statuses, standing.Status)
+	}
+	own.Status, own.Reason = sumUp(statuses)
+	return append(standings, own)
+}
+
+// sumUp gives a batch the worst of its items' statuses. One with no items, as a shard may be, passes.
+func sumUp(statuses []journal.Status) (worst journal.Status, reason string) {
+	counts := map[journal.Status]int{}
+	for _, status := range statuses {
+		counts[status]++
+	}
+	var parts []string
+	worst = journal.Passed
+	for _, status := range []journal.Status{journal.Passed, journal.Waiting, journal.Failed, journal.Stale, journal.Pending, journal.Incomplete} {
+		if counts[status] > 0 {
+			worst, parts = status, append(parts, fmt.Sprint(counts[status], " ", status))
+		}
+	}
+	if len(statuses) == 0 {
+		return worst, "this shard has no items"
+	} else if worst == journal.Pending && len(parts) > 1 {
+		worst = journal.Incomplete
+	}
+	return worst, "items: " + strings.Join(parts, ", ")
+}

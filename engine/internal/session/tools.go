@@ -1,0 +1,121 @@
+package session
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/workflow"
+)
+
+// A Tool is one that a stage offers to a model.
+type Tool = chat.Tool
+
+// A Param is one argument of a tool.
+type Param = chat.Param
+
+func text(name string) Param {
+	return Param{Name: name, Required: true, Schema: map[string]any{"type": "string"}}
+}
+
+func optional(p Param) Param {
+	p.Required = false
+	return p
+}
+
+// The descriptions are short because every request carries them.
+func builtInTools() []Tool {
+	path := text("path")
+	return []Tool{
+		{Name: workflow.ReadFile, Description: "Read a file", Params: []Param{path, {Name: "page", Schema: map[string]any{"type": "integer"}}}},
+		{Name: workflow.ListFiles, Description: "List the files in a folder", Params: []Param{optional(path)}},
+		{Name: workflow.SearchText, Description: "Find lines that match a pattern", Params: []Param{text("pattern"), optional(path)}},
+		{Name: workflow.WriteFile, Description: "Write a whole file", Params: []Param{path, text("content")}, Acts: true},
+		{Name: workflow.EditFile, Description: "Replace one piece of text in a file", Params: []Param{path, text("old"), text("new")}, Acts: true},
+		{Name: workflow.SetShared, Description: "Save a value for later stages", Params: []Param{text("key"), text("value")}, Acts: true},
+		{Name: workflow.CheckStage, Description: "See which rules the files break"},
+		{Name: workflow.CompleteStage, Description: "Finish, once the files are written", Acts: true},
+	}
+}
+
+func toolsOf(plan *workflow.Plan, names []string) (tools []Tool) {
+	builtIn := builtInTools()
+	for _, name := range names {
+		if i := slices.IndexFunc(builtIn, func(t Tool) bool { return t.Name == name }); i >= 0 {
+			tools = append(tools, builtIn[i])
+		} else {
+			tools = append(tools, Tool{Name: name, Description: plan.Tools[name].Description, Params: paramsOf(plan.Tools[name].Params)})
+		}
+	}
+	return tools
+}
+
+// outsideTools are those of a driver that has no other way to write, whatever the stage's mode.
+func outsideTools(stage *workflow.Stage) []string {
+	if stage.Mode == workflow.Write || stage.Mode == workflow.Sections {
+		return workflow.BuiltInTools()
+	}
+	return stage.Tools
+}
+
+// Equipment lists each tool that [Stage.Equip] gives any stage of a plan.
+func Equipment(plan *workflow.Plan) []Tool {
+	var names []string
+	for _, stage := range plan.Stages {
+		if !stage.Skip {
+			names = append(names, outsideTools(stage)...)
+		}
+	}
+	slices.Sort(names)
+	return toolsOf(plan, slices.Compact(names))
+}
+
+// paramsOf puts the required parameters first, in their order.
+func paramsOf(schema json.RawMessage) (params []Param) {
+	var root struct {
+		Required    []string
+		Properties  map[string]any
+		Defs        map[string]any `json:"$defs"`
+		Definitions map[string]any
+	}
+	_ = json.Unmarshal(schema, &root) // Its maker has checked it, and bounded its references.
+	var plain func(any) map[string]any
+	plain = func(value any) map[string]any {
+		from, _ := value.(map[string]any)
+		if ref, ok := from["$ref"].(string); ok {
+			name := ref[strings.LastIndexByte(ref, '/')+1:]
+			if target, ok := root.Defs[name]; ok {
+				return plain(target)
+			}
+			return plain(root.Definitions[name])
+		}
+		kept := map[string]any{}
+		for key, inner := range from {
+			switch key {
+			case "type", "description", "enum", "required", "format":
+				kept[key] = inner
+			case "items":
+				kept[key] = plain(inner)
+			case "properties":
+				properties, _ := inner.(map[string]any)
+				plainly := map[string]any{}
+				for name, property := range properties {
+					plainly[name] = plain(property)
+				}
+				kept[key] = plainly
+			}
+		}
+		return kept
+	}
+	for _, name := range slices.Concat(root.Required, slices.Sorted(maps.Keys(root.Properties))) {
+		if !slices.ContainsFunc(params, func(p Param) bool { return p.Name == name }) {
+			p := Param{Name: name, Required: slices.Contains(root.Required, name), Schema: plain(root.Properties[name])}
+			p.IsPath = p.Schema["format"] == "path"
+			delete(p.Schema, "format")
+			params = append(params, p)
+		}
+	}
+	return params
+}

@@ -1,0 +1,146 @@
+package session
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/engine/internal/workspace"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A Project is a plan, and the workspace that it runs in.
+type Project struct {
+	// Plan has the stages, and the policy that says which files are private or protected.
+	Plan      *workflow.Plan
+	Workspace *workspace.Workspace
+	// Links says how the rules resolve links.
+	Links rules.Links
+	// Exclude has globs of the files that no rule reads, unless a stage writes them.
+	Exclude  []string
+	Encoding rules.Encodings
+	// Hidden are files that no stage or rule sees, such as the report.
+	Hidden []string
+	// Untrusted are globs of further files whose comments may not switch a rule off. What the plan's stages may write never can.
+	Untrusted []string
+	// Shard confines each batch to some of its items.
+	Shard journal.Shard
+	// Convert reads sources, and Supplied returns the files that are in no folder. Either may be nil.
+	Convert  rules.Converter
+	Supplied func(name string) ([]byte, bool)
+}
+
+// A view is a project together with what its journal says. It changes nothing.
+type view struct {
+	Project
+	state *journal.State
+	// older is set if there are batches, whose items cannot each afford to list a folder of thousands.
+	older *rules.Tree
+	// outputs and writable are the paths and globs of all the stages that a model works on.
+	outputs, writable []string
+}
+
+func newView(p Project, state *journal.State) view {
+	v := view{Project: p, state: state}
+	for _, stage := range p.Plan.Stages {
+		if stage.Batch != nil && v.older == nil {
+			v.older = v.files()
+		}
+		if stage.Mode != "" {
+			v.outputs, v.writable = append(v.outputs, stage.Outputs...), append(v.writable, stage.Writable()...)
+		}
+	}
+	return v
+}
+
+// files returns the workspace as it is now. Every file's text is read through such a tree, which withholds the private ones.
+func (v view) files() *rules.Tree {
+	isHidden := func(name string) bool {
+		return slices.Contains(v.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
+	}
+	return rules.NewTree(v.Workspace.Without(isHidden), v.Links).DecodeAs(v.Encoding).Withhold(v.isPrivate).Convert(v.Convert).Supply(v.Supplied)
+}
+
+// tree is like files, and remembers what it is asked.
+func (v view) tree() *rules.Tree { return v.files().Probe(v.older).Watch() }
+
+// gateTree is like tree, but its globs also match the stages' files that .gitignore or a dot-folder would hide.
+func (v view) gateTree() *rules.Tree {
+	return v.tree().Exclude(v.Exclude).Reveal(v.outputs, func() []string { return v.state.WrittenBy(func(stage string) bool { return v.position(stage) >= 0 }) })
+}
+
+// isPrivate reports whether a file's text is withheld. An output with a private name, such as .env.example, is not while it is just as a model wrote it.
+func (v view) isPrivate(name string) bool {
+	if !v.Workspace.IsPrivate(v.Plan.Policy, name) {
+		return false
+	}
+	write, ok := v.state.LastWrite(name)
+	if !ok || v.position(write.Stage) < 0 {
+		return true
+	}
+	data, err := v.Workspace.ReadFile(name)
+	return err != nil || rules.Digest(data) != write.After
+}
+
+// isOffLimits reports whether a glob or a listing leaves a file out for a model: it has a private name, or is reached through a symbolic link.
+func (v view) isOffLimits(name string) bool {
+	_, err := v.Workspace.Resolve(name)
+	return err != nil || v.Plan.Policy.IsPrivate(name)
+}
+
+// position returns the index of the named stage in the plan, or -1. An item of a batch has the index of its batch.
+func (v view) position(name string) int {
+	return slices.IndexFunc(v.Plan.Stages, func(s *workflow.Stage) bool {
+		return s.Name == name || s.Batch != nil && strings.HasPrefix(name, s.Name+"[")
+	})
+}
+
+// writtenBy returns the position of the stage that last wrote a file, if it wrote the bytes with this digest. Otherwise it returns -1.
+func (v view) writtenBy(name, digest string) int {
+	if write, ok := v.state.LastWrite(name); ok && write.After == digest {
+		return v.position(write.Stage)
+	}
+	return -1
+}
+
+// sharedBefore merges the shared data that the stages before this one have set. A later stage's value wins.
+func (v view) sharedBefore(stage *workflow.Stage) map[string]any {
+	shared := map[string]any{}
+	for _, earlier := range v.Plan.Stages[:v.position(stage.Name)] {
+		if record := v.state.Stage(earlier.Name); record.End != nil && !earlier.Skip {
+			maps.Copy(shared, record.Shared)
+			for _, result := range record.End.Gate.Results {
+				maps.Copy(shared, result.Shared)
+			}
+		}
+	}
+	return shared
+}
+
+// sharedAt is like sharedBefore, and adds what the stage's own model has set.
+func (v view) sharedAt(stage *workflow.Stage) map[string]any {
+	shared := v.sharedBefore(stage)
+	maps.Copy(shared, v.state.Stage(stage.Name).Shared)
+	return shared
+}
+
+// items lists those of a batch's items that belong to this shard.
+func (v view) items(stage *workflow.Stage) ([]workflow.Item, error) {
+	items, err := stage.Batch.Items(v.files(), v.isOffLimits)
+	return slices.DeleteFunc(items, func(item workflow.Item) bool { return !v.Shard.Has(item.Value) }), err
+}
+
+// isBeyondShard reports whether a shard's run has passed its last batch. A stage after that needs the work of every shard.
+func (v view) isBeyondShard(position int) bool {
+	return v.Shard.Count > 0 && !slices.ContainsFunc(v.Plan.Stages[position:], func(s *workflow.Stage) bool { return s.Batch != nil && !s.Skip })
+}
+
+// text decodes a file, and gives it Unix line ends.
+func (v view) text(name string, data []byte) (string, error) {
+	text, err := v.Encoding.Of(name).Decode(data)
+	return facts.UnixLines(text), err
+}

@@ -1,0 +1,173 @@
+package workflow
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
+
+func cleanPaths(names []string) []string {
+	for i := range names {
+		names[i] = cleanPath(names[i])
+	}
+	return names
+}
+
+func confined(key Key, name string) error {
+	if name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/" {
+		return key.errorf("%s is outside the workspace; use a path below the folder of the configuration", name)
+	}
+	return nil
+}
+
+func (p *Planner) checkWritable(key Key, s *Stage) error {
+	for field, names := range map[string][]string{"outputs": s.Outputs, "writes": s.Writes} {
+		for i, name := range names {
+			key := key.With(field).With(i)
+			switch err := confined(key, name); {
+			case err != nil:
+				return err
+			case !doublestar.ValidatePattern(name):
+				return key.errorf("%q is not a valid glob; check its brackets and braces", name)
+			case s.Task != "" && facts.IsPacked(name):
+				return key.errorf("a model writes text, which %s is not; write Markdown, and convert that, as with pandoc", name)
+			case s.Task != "" && p.Policy.IsProtected(name):
+				return key.errorf("a stage may not write %s; choose another path", name)
+			case s.Task != "" && field == "outputs" && p.Tree.IsFolder(name):
+				return key.errorf("%s is a folder; name a file, or a glob such as %[1]s/*.md", name)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Planner) checkReferences(key Key, s *Stage) error {
+	for i, name := range s.References {
+		if err := p.available(key.With("references").With(i), "reference", name, s.ReadSource); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isWritten reports whether an earlier stage may write a file of this path or glob.
+func (p *Planner) isWritten(name string) bool {
+	return slices.ContainsFunc(p.written, func(output string) bool {
+		return strings.HasPrefix(output, name+"/") || rules.Covers([]string{name}, output) || rules.Covers([]string{output}, name)
+	})
+}
+
+// available fails unless a file can be read now, or an earlier stage writes it.
+// A private file that only a glob matches is passed over, and one that is named may only be checked.
+func (p *Planner) available(key Key, what, name string, read Reader) error {
+	if err := confined(key, name); err != nil {
+		return err
+	}
+	if p.unread || p.isWritten(name) || name == p.Stdin && !p.Tree.Exists(name) { // Only a run has standard input.
+		return nil
+	}
+	files, err := p.Tree.Glob(name)
+	if err != nil {
+		return &KeyError{Key: key, Err: err}
+	}
+	for _, file := range files {
+		_, err := read(p.Tree, file)
+		if errors.Is(err, rules.ErrPrivate) || p.Policy.IsPrivate(file) {
+			if file != name || p.checksOnly {
+				continue
+			}
+			err = fmt.Errorf("%s cannot be read: %w", file, rules.ErrPrivate)
+		}
+		if err != nil {
+			return key.errorf("%s %w", what, err)
+		}
+	}
+	if len(files) > 0 {
+		return nil
+	}
+	hint := "create it, or correct the path"
+	if near, ok := p.Tree.Nearest(name); ok && near != name {
+		hint = fmt.Sprintf("did you mean %q?", near)
+	} else if near, ok := wording.Nearest(name, p.written); ok {
+		hint = fmt.Sprintf("did you mean %q?", near)
+	}
+	if len(p.written) > 0 {
+		return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
+	}
+	return key.errorf("%s %s does not exist; %s", what, name, hint)
+}
+
+// A Reader returns a file's text, with Unix line ends. It fails on a file that the tree withholds.
+type Reader func(tree *rules.Tree, name string) (string, error)
+
+// ReadSource is the [Reader] of a source, which converts one such as a PDF.
+func ReadSource(tree *rules.Tree, name string) (string, error) {
+	text, err := tree.Source(name)
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	return facts.UnixLines(text), nil
+}
+
+// ReadSource is like the function [ReadSource]. A stage that writes the same format, as one that translates subtitles does, gets the file's own markup.
+func (s *Stage) ReadSource(tree *rules.Tree, name string) (string, error) {
+	isAlike := func(output string) bool { return strings.EqualFold(path.Ext(output), path.Ext(name)) }
+	if facts.IsConverted(name) && (slices.ContainsFunc(s.Outputs, isAlike) || s.MayWrite(name)) && !facts.IsPacked(name) {
+		return ReadText(tree, name)
+	}
+	return ReadSource(tree, name)
+}
+
+// ReadText is the [Reader] of a file as it is.
+func ReadText(tree *rules.Tree, name string) (string, error) {
+	var text string
+	data, err := tree.ReadFile(name)
+	if err == nil {
+		text, err = tree.Decode(name, data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	return facts.UnixLines(text), nil
+}
+
+// Text decodes a file, and gives it Unix line ends.
+func Text(data []byte) (string, error) {
+	text, err := facts.Decode(data)
+	return facts.UnixLines(text), err
+}
+
+// A File is a text with its variables replaced.
+type File struct {
+	Path, Text string
+	// Values are those that were put in.
+	Values []string
+}
+
+// Read returns a file with its variables replaced. An undefined one stays as typed.
+func (v Vars) Read(tree *rules.Tree, name string, read Reader) (File, error) {
+	text, err := read(tree, name)
+	file := File{Path: name, Text: text}
+	if facts.IsRow(name) {
+		return file, err
+	}
+	file.Text = v.replace(text, false, func(name, written string) string {
+		value, ok := v[name]
+		if !ok {
+			return written
+		}
+		file.Values = append(file.Values, value)
+		return value
+	})
+	return file, err
+}

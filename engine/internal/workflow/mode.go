@@ -1,0 +1,142 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+// defaultTurns bounds a model that has tools. The other modes are bounded by their attempts.
+const defaultTurns = 40
+
+func settleDemands(key Key, s *Stage) error {
+	s.Demands = rules.Demands{}
+	for _, rule := range s.Checks {
+		if rule.Severity == rules.Error && len(s.Outputs) == 1 && rule.Reads(s.Outputs[0]) {
+			s.Demands = s.Demands.And(rule.Demands)
+			if rule.Wasm == SchemaRule && !facts.IsProse(s.Outputs[0]) {
+				s.Schema = cmp.Or(s.Schema, rule)
+			}
+		}
+	}
+	if d := s.Demands; d.MaxWords > 0 && d.MinWords > d.MaxWords {
+		return key.With("checks").errorf("the checks want at least %d and at most %d words, which no document has; correct one of them", d.MinWords, d.MaxWords)
+	}
+	return nil
+}
+
+// checkSchema spares a model's time for a schema's file that the gate could not read.
+func (p *Planner) checkSchema(key Key, s *Stage) error {
+	if s.Schema == nil || len(s.Schema.Context) != 1 || p.unread || p.isWritten(s.Schema.Context[0]) {
+		return nil
+	}
+	name := s.Schema.Context[0]
+	if err := p.available(key.With("checks"), "schema", name, ReadText); err != nil {
+		return err
+	}
+	if doc, err := p.Tree.Document(name); err == nil && doc.Syntax != nil {
+		return fmt.Errorf("%s:%d: %s; correct the schema", name, doc.Syntax.Line, doc.Syntax.Message)
+	}
+	return nil
+}
+
+func (p *Planner) settleMode(key Key, s *Stage) error {
+	if s.Task == "" {
+		s.Mode = ""
+		return nil
+	}
+	hasOutline, err := p.checkTemplate(key.With("template"), s)
+	if err != nil {
+		return err
+	}
+	oneFile := len(s.Outputs) == 1 && !IsGlob(s.Outputs[0])
+	markdown := oneFile && facts.IsMarkdown(s.Outputs[0])
+	switch key := key.With("mode"); {
+	case s.Mode == Tools, s.Mode == "" && (!oneFile || len(s.Tools) > 0):
+		s.Mode = Tools
+	case s.Mode == "" && markdown && hasOutline:
+		s.Mode = Sections
+	case s.Mode == "":
+		s.Mode = Write
+	case s.Mode != Write && s.Mode != Sections:
+		return key.errorf("unknown mode %q; %s", s.Mode, wording.DidYouMean(string(s.Mode), []string{string(Write), string(Sections), string(Tools)}))
+	case !oneFile || len(s.Tools) > 0:
+		return key.errorf(`%s mode writes exactly one output file, with no tools; use mode = "tools"`, s.Mode)
+	case s.Mode == Sections && !markdown:
+		return key.errorf(`sections mode writes Markdown, and %s is not; use mode = "write"`, s.Outputs[0])
+	}
+	return nil
+}
+
+// settleTools takes a list that names no built-in tool as an addition to them.
+func (p *Planner) settleTools(key Key, s *Stage) error {
+	if s.Mode != Tools {
+		return nil
+	}
+	if s.Turns == 0 {
+		s.Turns = defaultTurns
+	}
+	known := slices.Concat(BuiltInTools(), slices.Sorted(maps.Keys(p.plan.Tools)))
+	for i, name := range s.Tools {
+		if !slices.Contains(known, name) {
+			return key.With("tools").With(i).errorf("no tool is named %q; %s", name, wording.DidYouMean(name, known))
+		}
+	}
+	isBuiltIn := func(name string) bool { return slices.Contains(BuiltInTools(), name) }
+	listed, exact := s.Tools, slices.ContainsFunc(s.Tools, isBuiltIn)
+	s.Tools = slices.DeleteFunc(known, func(name string) bool {
+		return len(listed) > 0 && !slices.Contains(listed, name) && name != CompleteStage && (exact || !isBuiltIn(name))
+	})
+	return nil
+}
+
+// checkTemplate reports whether the stage has an outline, and makes sure of the sources that its template names.
+func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) {
+	if s.Template == "" {
+		return len(s.Demands.Sections) > 0, nil
+	}
+	if err := p.available(key, "template", s.Template, ReadText); err != nil || p.isWritten(s.Template) {
+		return true, err
+	}
+	outline, err := ReadOutline(p.Tree, s, p.plan.Vars)
+	if p.unread {
+		return err != nil || len(outline.Headings) > 0, nil //nolint:nilerr // The stage reports it, if it runs.
+	} else if err != nil {
+		return false, &KeyError{Key: key, Err: err}
+	}
+	for _, heading := range outline.Headings {
+		for _, source := range heading.Sources {
+			if err := p.checkSource(source); err != nil {
+				return false, fmt.Errorf("%s:%d: %w", source.From, source.Line, err)
+			}
+		}
+	}
+	return len(outline.Headings) > 0, nil
+}
+
+func (p *Planner) checkSource(source Source) error {
+	if err := p.available(nil, "the linked source", source.Path, ReadSource); err != nil {
+		return fmt.Errorf("%s", err.Error()) // The key is dropped, since the caller gives the template's line as the place.
+	}
+	if source.Anchor == "" || p.isWritten(source.Path) {
+		return nil
+	}
+	text, err := ReadSource(p.Tree, source.Path)
+	if err != nil {
+		return err
+	}
+	doc, err := facts.Parse(facts.ReadAs(source.Path), []byte(p.plan.Vars.Fill(text)), nil)
+	if err != nil {
+		return fmt.Errorf("%s: %w", source.Path, err)
+	}
+	if !slices.ContainsFunc(doc.Anchors, func(anchor string) bool { return strings.EqualFold(anchor, source.Anchor) }) {
+		return fmt.Errorf("%s has no heading #%s; %s", source.Path, source.Anchor, wording.DidYouMean(source.Anchor, doc.Anchors))
+	}
+	return nil
+}
