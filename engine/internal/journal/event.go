@@ -190,7 +190,10 @@ type End struct {
 	Others []*Review `json:"other_reviews,omitempty"`
 }
 
-// Reviews lists those of all the stage's documents.
+// PassedGate reports whether the stage has passed, or waits only for a person. It is false for nil.
+func (e *End) PassedGate() bool { return e != nil && (e.Status == Passed || e.Status == Waiting) }
+
+// Reviews returns the review of each of the stage's documents.
 func (e *End) Reviews() []*Review {
 	if e == nil || e.Review == nil {
 		return nil
@@ -250,4 +253,6 @@ type Standing struct {
 	Item   string `json:"item,omitempty"`
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
+	// Outdated says that the stage did not pass, and that a file which its results describe has since changed.
+	Outdated bool `json:"-"`
 }

@@ -173,7 +173,7 @@ func (v *pageView) addResults(m Material) {
 
 // judgedText is empty if the file is no longer as the stage's rules saw it, when its lines would mislead.
 func judgedText(m Material, stage Stage, name string) string {
-	if stage.Status != journal.Passed && strings.Contains(stage.Reason, "older version") {
+	if stage.Outdated {
 		return ""
 	}
 	text, _ := m.Read(name) // A file that has gone has no lines to show.

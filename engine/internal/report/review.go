@@ -95,7 +95,7 @@ type lineView struct {
 func (r Report) reviews() (views []reviewView) {
 	at := map[string]int{}
 	for _, s := range r.Stages {
-		if s.Status == journal.Stale || strings.Contains(s.Reason, "older version") {
+		if s.Status == journal.Stale || s.Outdated {
 			continue
 		}
 		for i, review := range s.Reviews() {

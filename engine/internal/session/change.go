@@ -74,8 +74,7 @@ func changes(names []string) string {
 
 // needsRecheck reports whether a stage has passed a gate that might now say something else.
 func (v view) needsRecheck(stage *workflow.Stage, tree *rules.Tree) bool {
-	end := v.state.Stage(stage.Name).End
-	return stage.Batch == nil && end != nil && (end.Status == journal.Passed || end.Status == journal.Waiting) && v.gateChange(stage, tree) != ""
+	return stage.Batch == nil && v.state.Stage(stage.Name).End.PassedGate() && v.gateChange(stage, tree) != ""
 }
 
 // rulesOf describes a stage's rules for the journal.

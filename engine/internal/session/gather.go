@@ -65,7 +65,8 @@ func (v view) entryOf(batch *workflow.Batch, item workflow.Item) entry {
 		return e
 	}
 	tree, record := v.gateTree(), v.state.Stage(stage.Name)
-	status, reason := v.standing(stage, tree)
+	standing := v.standing(stage, tree)
+	status, reason := standing.Status, standing.Reason
 	if e.Verdict = string(status); reason != "" {
 		e.Problems = append(e.Problems, reason)
 	}

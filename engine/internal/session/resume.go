@@ -94,7 +94,7 @@ func (r *resumer) reuseNote() string {
 // settled reports that nothing is left to do for a stage, if nothing has changed.
 func (r *resumer) settled() bool {
 	end := r.record.End
-	return (end.Status == journal.Passed || end.Status == journal.Waiting) && rules.Verdict(end.Gate.Results) != rules.Incomplete
+	return end.PassedGate() && rules.Verdict(end.Gate.Results) != rules.Incomplete
 }
 
 // reuse reports whether nothing is left to do for a stage that has ended, and else says what has changed, if anything has.
@@ -252,7 +252,7 @@ func (r *resumer) refuseInShard(tree *rules.Tree) error {
 	if r.Shard.Count == 0 || r.Item != "" || r.Mode == "" {
 		return nil
 	}
-	if status, _ := r.standing(r.Stage, tree); status == journal.Passed {
+	if r.standing(r.Stage, tree).Status == journal.Passed {
 		return nil
 	}
 	return fmt.Errorf("it has no for_each, so a shard does not run it; first run `sluice run` with --skip for each stage after %s", r.Name)

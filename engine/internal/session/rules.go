@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -89,7 +88,7 @@ func (run ruleRunner) try(ctx context.Context, output, draft string, judged bool
 
 // addDraftRules adds the results of the draft pack. It judges only a model's work: not what a person wrote, and not a document that has already passed.
 func (run ruleRunner) addDraftRules(ctx context.Context, tree *rules.Tree, results []rules.Result) ([]rules.Result, error) {
-	if end := run.record.End; len(run.Outputs) == 0 || end != nil && (end.Status == journal.Passed || end.Status == journal.Waiting) {
+	if len(run.Outputs) == 0 || run.record.End.PassedGate() {
 		return results, nil
 	}
 	more, err := run.check(ctx, tree, run.DraftRules)

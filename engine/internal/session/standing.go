@@ -26,33 +26,37 @@ func Standings(p Project, state *journal.State) (standings []journal.Standing) {
 			standings = append(standings, v.batchStandings(stage)...)
 			continue
 		default:
-			own.Status, own.Reason = v.standing(stage, tree)
+			own = v.standing(stage, tree)
 		}
 		standings = append(standings, own)
 	}
 	return standings
 }
 
-func (v view) standing(stage *workflow.Stage, tree *rules.Tree) (journal.Status, string) {
-	record := v.state.Stage(stage.Name)
-	switch {
-	case record.End == nil && record.Start == nil:
-		return journal.Pending, ""
-	case record.End == nil:
-		return journal.Incomplete, "it has started and not ended; unless a run is going on, `sluice run` resumes it"
-	case record.End.Status != journal.Passed && record.End.Status != journal.Waiting:
-		if moved := tree.Moved(record.End.Gate.Seen); len(moved) > 0 {
-			return record.End.Status, strings.TrimPrefix(record.End.Reason+"; "+changes(moved)+" since, so the results describe the older version", "; ")
+// standing says where a stage, or an item of a batch, stands now.
+func (v view) standing(stage *workflow.Stage, tree *rules.Tree) journal.Standing {
+	s, record := journal.Standing{Name: stage.Name, Parent: stage.Parent, Item: stage.Item, Status: journal.Pending}, v.state.Stage(stage.Name)
+	if record.End == nil {
+		if record.Start != nil {
+			s.Status, s.Reason = journal.Incomplete, "it has started and not ended; unless a run is going on, `sluice run` resumes it"
 		}
-		return record.End.Status, record.End.Reason
+		return s
+	}
+	s.Status, s.Reason = record.End.Status, record.End.Reason
+	if !record.End.PassedGate() {
+		if moved := tree.Moved(record.End.Gate.Seen); len(moved) > 0 {
+			s.Outdated = true
+			s.Reason = strings.TrimPrefix(s.Reason+"; "+changes(moved)+" since, so the results describe the older version", "; ")
+		}
+		return s
 	}
 	brief, err := v.readBrief(stage)
 	if why := cmp.Or(v.briefChange(stage, brief, tree), v.gateChange(stage, tree)); why != "" {
-		return journal.Stale, why
+		s.Status, s.Reason = journal.Stale, why
 	} else if err != nil {
-		return journal.Stale, err.Error()
+		s.Status, s.Reason = journal.Stale, err.Error()
 	}
-	return record.End.Status, record.End.Reason
+	return s
 }
 
 // batchStandings returns the standing of each item of a batch, and then that of the batch itself.
@@ -72,7 +76,8 @@ func (v view) batchStandings(stage *workflow.Stage) (standings []journal.Standin
 		if planned, err := stage.Batch.Stage(item); err != nil {
 			standing.Status, standing.Reason = journal.Incomplete, err.Error()
 		} else {
-			standing.Status, standing.Reason = v.standing(planned, v.gateTree())
+			standing = v.standing(planned, v.gateTree())
+			standing.Parent = stage.Name
 		}
 		standings, statuses = append(standings, standing), append(statuses, standing.Status)
 	}
