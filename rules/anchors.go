@@ -21,7 +21,7 @@ const (
 var madeAnchors = []string{"fn:", "fnref:", "__tabbed_", "__codelineno-", "__span-"}
 
 // findAnchor looks for a link's fragment on a page. The file "" is a page that has no source.
-func (t *Tree) findAnchor(file, fragment string) anchorSearch {
+func (r *linkResolver) findAnchor(file, fragment string) anchorSearch {
 	anchor := strings.TrimPrefix(strings.ToLower(fragment), "user-content-")
 	switch {
 	case anchor == "" || anchor == "top" || anchor == "_top":
@@ -31,17 +31,17 @@ func (t *Tree) findAnchor(file, fragment string) anchorSearch {
 	case !facts.IsMarkdown(file) || isLineAnchor(fragment):
 		return anchorFound
 	}
-	anchors, known := t.anchors(file)
+	anchors, known := r.tree.anchors(file)
 	if _, found := slices.BinarySearch(anchors, anchor); found {
 		return anchorFound
 	}
-	added := t.addedAnchors(file)
+	added := r.addedAnchors(file)
 	switch {
 	case added.anchors[anchor]:
 		return anchorFound
 	case !known || added.unknown || slices.ContainsFunc(added.starts, func(start string) bool { return strings.HasPrefix(anchor, start) }):
 		return anchorUnknown
-	case added.ownSlugs && t.formsOf(file).has(anchor):
+	case added.ownSlugs && r.formsOf(file).has(anchor):
 		return anchorUnknown
 	}
 	return anchorMissing
@@ -54,12 +54,12 @@ type addedAnchors struct {
 	unknown, ownSlugs bool
 }
 
-func (t *Tree) addedAnchors(file string) addedAnchors {
-	s := t.siteOf(file)
+func (r *linkResolver) addedAnchors(file string) addedAnchors {
+	s := r.siteOf(file)
 	if s == nil {
 		return addedAnchors{}
 	}
-	return t.added.get(file, func(string) addedAnchors {
+	return r.added.get(file, func(string) addedAnchors {
 		all := addedAnchors{anchors: map[string]bool{}, starts: slices.Clone(madeAnchors), unknown: s.IsPartial(file), ownSlugs: s.OwnSlugs}
 		for files, seen := []string{file}, map[string]bool{}; len(files) > 0; files = files[1:] {
 			if seen[files[0]] {
@@ -68,7 +68,7 @@ func (t *Tree) addedAnchors(file string) addedAnchors {
 			seen[files[0]] = true
 			added := s.AddedAnchors(files[0])
 			if files[0] != file {
-				doc, err := s.Flavor.Parse("included.md", []byte(siteFiles{t}.Text(files[0])), nil)
+				doc, err := s.Flavor.Parse("included.md", []byte(siteFiles{r.tree}.Text(files[0])), nil)
 				if err != nil {
 					return addedAnchors{unknown: true}
 				}

@@ -15,10 +15,10 @@ type linkers struct {
 
 // Backlinks lists the links to a file from the other pages, less private ones. The first call reads every page, and fails if one cannot be read.
 func (t *Tree) Backlinks(name string) ([]api.Backlink, error) {
-	if t.older != nil && t.seen == nil {
-		return t.older.Backlinks(name)
+	if t.options.Base != nil && !t.options.Watch {
+		return t.options.Base.Backlinks(name)
 	}
-	all := t.linkers.get("", func(string) linkers { return t.findLinkers() })
+	all := t.links.linkers.get("", func(string) linkers { return t.findLinkers() })
 	return all.byPage[cleanGlob(name)], all.err
 }
 

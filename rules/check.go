@@ -30,7 +30,7 @@ type Options struct {
 	Hide func(result *Result, prints []Fingerprint)
 	// Untrusted are globs of the files whose comments may not switch a rule off.
 	Untrusted []string
-	// Known, if it is not nil, names all the rules that there are. A comment that switches none off is then noted.
+	// Known, if it is not nil, names all the rules beside the built-in ones. A comment that switches none off is then noted.
 	Known []string
 	// Gating runs an error rule even if a rule that it needs has warned, so that a worse document cannot pass by skipping it.
 	Gating bool
@@ -38,13 +38,17 @@ type Options struct {
 	Unabridged bool
 	// Shared is the data that earlier stages have set.
 	Shared map[string]any
-	// Task, Skills and Answers are for a rule that asks a model.
-	Task    string
-	Skills  []api.Skill
-	Answers api.Answers
+	// Ask runs the rules that ask a model, one at a time. Without it they are incomplete. Task and Skills are for them.
+	Ask    Asker
+	Task   string
+	Skills []api.Skill
+
 	// Today is the date that rules see; the default is the local date.
 	Today time.Time
 }
+
+// An Asker puts a rule's question to a model, as [api.Checker.Check] runs any other rule.
+type Asker func(ctx context.Context, rule Spec, pass *api.Pass) ([]api.Finding, error)
 
 // Check runs rules, and those that they need, and returns the results by path
 // and then by rule. An error means that nothing could be checked, or that ctx ended.
@@ -78,10 +82,12 @@ type check struct {
 	tree    *Tree
 	today   string
 	results []Result
-	// files has those that each rule is to read.
+	// asking is held by the rule that has the model.
+	asking sync.Mutex
+	// files has the files that each rule is to read.
 	files    map[*Rule][]string
 	isNeeded map[*Rule]bool
-	// outcomes are those of the earlier waves, by path.
+	// outcomes has the results of the earlier waves, by path.
 	outcomes map[*Rule]map[string]outcome
 }
 
@@ -89,9 +95,17 @@ type check struct {
 func WithNeeds(rules []*Rule) []*Rule { return slices.Concat(waves(rules)...) }
 
 // Asks reports whether any of the rules, or one that they need, asks a model.
-func Asks(rules []*Rule) bool {
+func Asks(rules ...*Rule) bool {
 	return slices.ContainsFunc(WithNeeds(rules), func(r *Rule) bool { return r.Ask != "" })
 }
+
+// RunsProgram reports whether the rule, or one that it needs, runs a program. A program reads only the files on disk.
+func (r *Rule) RunsProgram() bool {
+	return slices.ContainsFunc(WithNeeds([]*Rule{r}), func(r *Rule) bool { return len(r.Command) > 0 })
+}
+
+// IsSelfContained reports whether the rule needs neither a model nor a program.
+func (r *Rule) IsSelfContained() bool { return !Asks(r) && !r.RunsProgram() }
 
 // waves orders rules so that each comes a wave after all that it needs.
 func waves(rules []*Rule) (waves [][]*Rule) {
@@ -195,18 +209,18 @@ func (c *check) plan(wave []*Rule) []*job {
 	return jobs
 }
 
-// factsOf lists those that some rules read. A record also needs a file's digest, and its images with its links.
+// factsOf lists the facts that some rules read. A record also needs a file's digest, and its images with its links.
 func (c *check) factsOf(rules []*boundRule) []string {
 	wanted := []string{"path"}
 	for _, r := range rules {
-		if wanted = append(wanted, r.facts...); c.tree.store != nil && r.readsLinks() {
+		if wanted = append(wanted, r.facts...); c.tree.options.Store != nil && r.readsLinks() {
 			wanted = append(wanted, "links", "images")
 		}
 		if len(r.Language) > 0 {
 			wanted = append(wanted, "meta", "prose")
 		}
 	}
-	if c.tree.store != nil {
+	if c.tree.options.Store != nil {
 		wanted = append(wanted, "sha256")
 	}
 	return wanted

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -40,7 +38,7 @@ type Compiler struct {
 	Vars map[string]string
 	// Named are the rules that others may name, beside the [Pack].
 	Named []Spec
-	// Other makes the checker of a rule that is no expression.
+	// Other makes the checker of a rule that is no expression. For a question to a model, [Options.Ask] stands in for its Check.
 	Other func(Spec) (api.Checker, error)
 
 	patterns *exprrule.Patterns
@@ -48,9 +46,9 @@ type Compiler struct {
 }
 
 var (
-	ruleName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`) })
+	ruleName = wording.Pattern(`^[\pL_][\pL\pN_-]*$`)
 	// No expression of this form is true or false, so it names a pack's rule or a module's checker.
-	slashedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_-]*/[\pL_][\pL\pN_.-]*$`) })
+	slashedName = wording.Pattern(`^[\pL_][\pL\pN_-]*/[\pL_][\pL\pN_.-]*$`)
 )
 
 func isSlashedName(line string) bool {
@@ -86,7 +84,7 @@ func (c *Compiler) Rule(name string) (*Rule, error) {
 	}
 	spec, ok := c.spec(name)
 	if !ok {
-		return nil, fmt.Errorf("no rule is named %q; %s", name, wording.DidYouMean(name, namesOf(c.Named, BuiltIns())))
+		return nil, fmt.Errorf("no rule is named %q; %s", name, wording.DidYouMean(name, append(namesOf(c.Named), builtInNames()...)))
 	}
 	if c.compiled == nil {
 		c.compiled = map[string]*Rule{}
@@ -107,8 +105,8 @@ func (c *Compiler) spec(name string) (Spec, bool) {
 	return packSpec(name)
 }
 
-func namesOf(lists ...[]Spec) (names []string) {
-	for _, spec := range slices.Concat(lists...) {
+func namesOf(specs []Spec) (names []string) {
+	for _, spec := range specs {
 		names = append(names, spec.Name)
 	}
 	return names
@@ -162,7 +160,7 @@ func inherit(r *Rule) error {
 	}
 	base, ok := packSpec(r.Use)
 	if !ok {
-		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, wording.DidYouMean(r.Use, namesOf(BuiltIns())))
+		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, wording.DidYouMean(r.Use, builtInNames()))
 	}
 	if len(r.kinds()) > 0 {
 		return errOneKind
@@ -225,7 +223,7 @@ func (c *Compiler) compileChecker(r *Rule) error {
 	case r.Expr != "":
 		x, err := exprrule.Compile(r.Expr, r.constants())
 		if err != nil {
-			if near, ok := wording.Nearest(r.Expr, namesOf(BuiltIns())); ok && ruleName().MatchString(r.Expr) {
+			if near, ok := wording.Nearest(r.Expr, builtInNames()); ok && ruleName().MatchString(r.Expr) {
 				err = fmt.Errorf("no built-in rule is named %q; did you mean %q?", r.Expr, near)
 			}
 			return &SpecError{r.Name, "expr", err}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -92,14 +91,9 @@ type Trial struct {
 	Lacking string `json:"lacking,omitempty"`
 }
 
-// Try runs the rule on each of its examples, as a file of the workspace fsys.
+// TryIn runs the rule on each of its examples, as a file of a workspace. Ask may be nil, unless the rule asks a model.
 // After a line "-- NAME --", an example's text is another file that it can refer to.
-func (r *Rule) Try(ctx context.Context, fsys fs.FS, links Links) ([]Trial, error) {
-	return r.TryIn(ctx, func() *Tree { return NewTree(fsys, links) })
-}
-
-// TryIn is like [Rule.Try], and puts each example in a tree that newTree makes, which may withhold private files.
-func (r *Rule) TryIn(ctx context.Context, newTree func() *Tree) ([]Trial, error) {
+func (r *Rule) TryIn(ctx context.Context, workspace TreeOptions, ask Asker) ([]Trial, error) {
 	alone := *r
 	alone.Files, alone.Exclude, alone.needs = nil, nil, nil
 	name := r.exampleName()
@@ -113,17 +107,17 @@ func (r *Rule) TryIn(ctx context.Context, newTree func() *Tree) ([]Trial, error)
 		if i >= len(r.Examples.Pass) {
 			trial.Example, trial.Want = i+1-len(r.Examples.Pass), Fail
 		}
-		tree, archive := newTree(), txtar.Parse([]byte(example.Text))
-		tree.Put(name, tree.encodings.Bytes(name, string(archive.Comment)))
-		files := []string{name}
+		archive := txtar.Parse([]byte(example.Text))
+		tree, files := workspace.With(name, workspace.Encodings.Bytes(name, string(archive.Comment))), []string{name}
 		for _, file := range archive.Files {
-			tree.Put(cleanGlob(file.Name), tree.encodings.Bytes(cleanGlob(file.Name), string(file.Data)))
+			other := cleanGlob(file.Name)
+			tree = tree.With(other, workspace.Encodings.Bytes(other, string(file.Data)))
 			if r.Scope == ProjectScope {
-				files = append(files, cleanGlob(file.Name))
+				files = append(files, other)
 			}
 		}
 		// As in a gate, the example's files are all that a rule for the whole project gets.
-		results, err := Check(ctx, tree, []*Rule{&alone}, Options{Files: files, Gating: true})
+		results, err := Check(ctx, tree.NewTree(), []*Rule{&alone}, Options{Files: files, Gating: true, Ask: ask})
 		if err != nil {
 			return nil, err
 		}

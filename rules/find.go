@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -49,7 +48,7 @@ func (t *Tree) Glob(globs ...string) ([]string, error) {
 		var err error
 		if t.lookUp(glob) != absent {
 			files, err = t.Find(glob)
-		} else if t.lookUp(base) == directory && (t.older == nil || strings.ContainsAny(glob, "*?[{")) {
+		} else if t.lookUp(base) == directory && (t.options.Base == nil || hasWildcards(glob)) {
 			files, err = t.walk(base, func(name string) bool { return matchGlob(glob, name) })
 		}
 		if err != nil {
@@ -93,30 +92,30 @@ func Covers(globs []string, name string) bool {
 	return false
 }
 
-// Reveal makes folders and globs take in files that .gitignore or a dot-folder would hide: those that
-// written lists, and those that match a glob of outputs, unless a hidden folder lies below its fixed part.
-// Outside a site, the template tags of an output are read as the text that a reader would see.
-// Written is called at most once, when a folder is first walked. Call Reveal before any other method.
-func (t *Tree) Reveal(outputs []string, written func() []string) *Tree {
-	t.outputs = outputs
-	t.revealed = sync.OnceValue(func() []string {
-		names := slices.Concat(outputs, written())
-		for _, glob := range outputs {
-			base, _ := doublestar.SplitPattern(glob)
-			if t.lookUp(glob) == absent && t.lookUp(base) == directory && strings.ContainsAny(glob, "*?[{") {
-				files, _ := t.visit(base, func(name string) bool { return matchGlob(glob, name) }, true) // The walk that asked reports a folder's error.
-				names = append(names, files...)
-			}
+// findRevealed lists the files that a model has written, and those that match its outputs.
+// A glob of the outputs does not reach into a hidden folder below its fixed part.
+func (t *Tree) findRevealed() []string {
+	names := slices.Clone(t.options.Outputs)
+	if t.options.Written != nil {
+		names = append(names, t.options.Written()...)
+	}
+	for _, glob := range t.options.Outputs {
+		base, _ := doublestar.SplitPattern(glob)
+		if t.lookUp(glob) == absent && t.lookUp(base) == directory && hasWildcards(glob) {
+			matches := func(name string) bool { return matchGlob(glob, name) }
+			files, _ := t.visit(base, matches, true) // The walk that asked reports a folder's error.
+			names = append(names, files...)
 		}
-		return names
-	})
-	return t
+	}
+	return names
 }
+
+func hasWildcards(glob string) bool { return strings.ContainsAny(glob, "*?[{") }
 
 // walk lists the files below root that are to be kept, and are revealed or not hidden.
 func (t *Tree) walk(root string, keep func(string) bool) ([]string, error) {
 	files, err := t.visit(root, keep, false)
-	if t.revealed == nil || err != nil {
+	if err != nil || len(t.revealed()) == 0 {
 		return files, err
 	}
 	slices.Sort(files)
@@ -131,19 +130,6 @@ func (t *Tree) walk(root string, keep func(string) bool) ([]string, error) {
 	}
 	slices.Sort(files)
 	return slices.Compact(files), nil
-}
-
-// Exclude makes folders and globs leave out the files that match some globs, unless they are revealed. Call it before any other method.
-func (t *Tree) Exclude(globs []string) *Tree {
-	t.excluded = globs
-	return t
-}
-
-// Ignore makes the tree take git's word on which files and folders are ignored, in place of reading .gitignore files itself.
-// The function ignored is called at most once, when a folder is first walked, and returns nil if git cannot say. Call Ignore before any other method.
-func (t *Tree) Ignore(ignored func() map[string]bool) *Tree {
-	t.ignored = sync.OnceValue(ignored)
-	return t
 }
 
 // A walker lists files. It passes over hidden folders, and over hidden files unless it is to list all.
@@ -187,7 +173,7 @@ func (w *walker) enter(dir string, byGit map[string]bool, ignores []ignoreRule) 
 		ignores = append(slices.Clip(ignores), w.gitignore(dir)...)
 	}
 	isHidden := func(name string, isFolder bool) bool {
-		return byGit[name] || byGit == nil && ignored(ignores, name, isFolder) || Covers(w.excluded, name)
+		return byGit[name] || byGit == nil && ignored(ignores, name, isFolder) || Covers(w.options.Exclude, name)
 	}
 	for _, base := range slices.Sorted(maps.Keys(f.entries)) {
 		switch name, isFolder := path.Join(dir, base), f.entries[base] == directory; {

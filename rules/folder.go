@@ -33,7 +33,7 @@ type folder struct {
 func (t *Tree) folder(name string) folder { return t.folders.get(name, t.list) }
 
 func (t *Tree) list(name string) folder {
-	listing, err := fs.ReadDir(t.fsys, name)
+	listing, err := fs.ReadDir(t.options.FS, name)
 	f := folder{entries: make(map[string]entryKind, len(listing)), linked: map[string]bool{}}
 	if !errors.Is(err, fs.ErrNotExist) {
 		f.err = err
@@ -42,7 +42,7 @@ func (t *Tree) list(name string) folder {
 		mode := entry.Type()
 		if mode&fs.ModeSymlink != 0 {
 			f.linked[entry.Name()] = true
-			if target, err := fs.Stat(t.fsys, path.Join(name, entry.Name())); err == nil {
+			if target, err := fs.Stat(t.options.FS, path.Join(name, entry.Name())); err == nil {
 				mode = target.Mode()
 			} else if errors.Is(err, fs.ErrNotExist) {
 				continue
@@ -57,7 +57,7 @@ func (t *Tree) list(name string) folder {
 			f.entries[entry.Name()] = beyond
 		}
 	}
-	for file := range t.overlay {
+	for file := range t.options.Overlay {
 		for kind := regular; file != "."; file, kind = path.Dir(file), directory {
 			if path.Dir(file) == name {
 				f.entries[path.Base(file)] = kind
@@ -91,7 +91,7 @@ func (t *Tree) lookUp(name string) entryKind {
 	}
 	switch t.lookUp(parent) {
 	case directory:
-		if t.older != nil {
+		if t.options.Base != nil {
 			return t.probe(name)
 		}
 		return t.folder(parent).entries[base]
@@ -147,9 +147,9 @@ func (t *Tree) Nearest(name string) (string, bool) {
 // IsFolder reports whether a clean path is a folder of the tree.
 func (t *Tree) IsFolder(name string) bool { return t.kind(name) == directory }
 
-// IsUnlinked reports whether the tree's listings show that a clean path is a file, with no symbolic link on the way to it.
-func (t *Tree) IsUnlinked(name string) bool {
-	if t.older != nil || t.lookUp(name) != regular {
+// isUnlinked reports whether the tree's listings show that a clean path is a file, with no symbolic link on the way to it.
+func (t *Tree) isUnlinked(name string) bool {
+	if t.options.Base != nil || t.lookUp(name) != regular {
 		return false
 	}
 	for ; name != "."; name = path.Dir(name) {

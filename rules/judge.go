@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -25,8 +26,8 @@ type judgement struct {
 	Prints []Fingerprint
 	// IdleWaivers has the lines of the comments that switch the rule off where it finds nothing.
 	IdleWaivers []int
-	// isSelfContained says that the rule asked the workspace nothing, and that no rule which it needs kept it from running.
-	isSelfContained bool
+	// isReusable says that the rule asked the workspace nothing, and that no rule which it needs kept it from running.
+	isReusable bool
 }
 
 // checkFile returns a result for each of the job's rules, in order, and perhaps one of syntaxRule and one of [WaiverRule].
@@ -90,7 +91,7 @@ func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []s
 		case private && !r.isLocal():
 			made[i] = &judgement{Result: c.withheld(r.Rule, j.path)}
 		case len(r.Language) > 0 && !r.suits(language()):
-			made[i] = &judgement{Result: r.unjudged(j.path, Skipped, "the page's language is "+language()), isSelfContained: true}
+			made[i] = &judgement{Result: r.unjudged(j.path, Skipped, "the page's language is "+language()), isReusable: true}
 			made[i].Language = language()
 		case doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")):
 			made[i] = finish(r.judged(j.path, *doc.Syntax), "")
@@ -100,7 +101,7 @@ func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []s
 			result, idle := c.judge(ctx, r, doc, workspace)
 			unmet, _ := c.unmetNeed(r.Rule, j.path)
 			made[i] = finish(result, workspace.opened)
-			made[i].IdleWaivers, made[i].isSelfContained = idle, workspace.globs == nil && unmet == "" && ctx.Err() == nil
+			made[i].IdleWaivers, made[i].isReusable = idle, workspace.globs == nil && unmet == "" && ctx.Err() == nil
 		}
 		judgements[i] = made[i]
 	}
@@ -116,12 +117,12 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 	waivers := c.waiversOf(r.Rule, doc)
 	pass := &api.Pass{
 		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
-		Today: c.today, Timeout: r.Timeout, Workspace: workspace, Task: c.Task, Skills: c.Skills, Answers: c.Answers, Unabridged: c.Unabridged,
+		Today: c.today, Timeout: r.Timeout, Workspace: workspace, Task: c.Task, Skills: c.Skills, Unabridged: c.Unabridged,
 	}
 	if result := c.passOver(ctx, r.Rule, pass, waivers); result != nil {
 		return *result, nil
 	}
-	findings, err := r.run(ctx, pass)
+	findings, err := c.runChecker(ctx, r, pass)
 	if err == nil {
 		findings, err = r.withoutIgnored(ctx, pass, findings)
 	}
@@ -138,7 +139,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 	}
 	for i := range result.Findings {
 		r.reword(ctx, pass, &result.Findings[i])
-		c.class(r.Rule, &result.Findings[i])
+		c.classify(r.Rule, &result.Findings[i])
 	}
 	return result, idle
 }
@@ -198,8 +199,8 @@ func (r *Rule) withoutIgnored(ctx context.Context, pass *api.Pass, findings []ap
 	}), err
 }
 
-// class settles whether a finding's replacement is safe. That of a pack in a user's text file is not, since the file may be one such as requirements.txt.
-func (c *check) class(r *Rule, f *api.Finding) {
+// classify settles whether a finding's replacement is safe. A pack's replacement in a user's text file is not, since the file may be one such as requirements.txt.
+func (c *check) classify(r *Rule, f *api.Finding) {
 	switch {
 	case r.Fix == FixOff:
 		f.Replacement, f.Unsafe = nil, false
@@ -209,11 +210,11 @@ func (c *check) class(r *Rule, f *api.Finding) {
 	f.Parts = slices.Clone(f.Parts)
 	for i := range f.Parts {
 		f.Parts[i].Path = f.Path
-		c.class(r, &f.Parts[i])
+		c.classify(r, &f.Parts[i])
 	}
 }
 
-func (r *boundRule) run(ctx context.Context, pass *api.Pass) (_ []api.Finding, err error) {
+func (c *check) runChecker(ctx context.Context, r *boundRule, pass *api.Pass) (_ []api.Finding, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the checker crashed: %v", cause)
@@ -230,7 +231,14 @@ func (r *boundRule) run(ctx context.Context, pass *api.Pass) (_ []api.Finding, e
 		}
 		pass.Context = slices.DeleteFunc(slices.Clone(all), func(d *api.Document) bool { return d.Path == pass.Documents[0].Path })
 	}
-	return r.checker.Check(ctx, pass)
+	if r.Ask == "" {
+		return r.checker.Check(ctx, pass)
+	} else if c.Ask == nil {
+		return nil, errors.New("it asks a model, and there is none here")
+	}
+	c.asking.Lock()
+	defer c.asking.Unlock()
+	return c.Ask(ctx, r.Spec, pass)
 }
 
 // reword puts the author's message and suggestion in place of the checker's.

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/internal/site"
+	"sluice.example/sluice/rules/wording"
 )
 
 // Links says how a site's URLs map to the workspace's files.
@@ -29,19 +28,30 @@ type Links struct {
 	Ignore []string `toml:"ignore"`
 }
 
+// A linkResolver says where the links of a tree's pages lead.
 type linkResolver struct {
 	Links
 	tree     *Tree
 	prefixes []string // The prefixes are those of Routes, longest first.
 	// isRouted says that the user has said where pages are, so that what those settings find holds on a known site too.
 	isRouted bool
+
+	// These have the site of a folder's pages, the sites near a folder, and the site whose top a folder is.
+	siteByFolder  memo[*site.Site]
+	sitesByFolder memo[[]*site.Site]
+	siteByTop     memo[*site.Site]
+
+	added       memo[addedAnchors]
+	forms       memo[forms]
+	pagesByStem memo[map[string][]string]
+	linkers     memo[linkers]
 }
 
-func newLinkResolver(tree *Tree, links Links) linkResolver {
+func newLinkResolver(tree *Tree, links Links) *linkResolver {
 	isRouted := links.Root != "" || len(links.Routes)+len(links.Assets)+len(links.Locales) > 0
 	links.Root = cleanGlob(links.Root)
 	prefixes := slices.SortedFunc(maps.Keys(links.Routes), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return linkResolver{links, tree, prefixes, isRouted}
+	return &linkResolver{Links: links, tree: tree, prefixes: prefixes, isRouted: isRouted}
 }
 
 func (r *linkResolver) resolveAll(doc *api.Document) {
@@ -80,7 +90,7 @@ func (r *linkResolver) resolveAll(doc *api.Document) {
 type parsedURL struct{ written, address, fragment string }
 
 // fragmentInTag is one inside the quotes of a template tag, as in {{< ref "a.md#b" >}}.
-var fragmentInTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^([^#]*\\{[^#}]*)#([^\"'`\\s]*)(.*\\})$") })
+var fragmentInTag = wording.Pattern("^([^#]*\\{[^#}]*)#([^\"'`\\s]*)(.*\\})$")
 
 func parseURL(written string) parsedURL {
 	address, fragment, _ := strings.Cut(written, "#")
@@ -111,7 +121,7 @@ func (r *linkResolver) resolve(from string, url parsedURL) linkEnd {
 	target := r.follow(from, url.address)
 	end := linkEnd{broken: !target.Unknown, unknown: target.Unknown, missing: target.Missing}
 	for _, file := range target.Files {
-		switch r.tree.findAnchor(file, url.fragment) {
+		switch r.findAnchor(file, url.fragment) {
 		case anchorFound:
 			return linkEnd{page: file}
 		case anchorUnknown:
@@ -128,7 +138,7 @@ func (r *linkResolver) follow(from, address string) site.Target {
 	if address == "" {
 		return site.Target{Files: []string{from}}
 	}
-	s := r.tree.siteOf(from)
+	s := r.siteOf(from)
 	if s == nil {
 		return r.followPlain(from, address)
 	}

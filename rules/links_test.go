@@ -35,8 +35,8 @@ func TestLinks(t *testing.T) {
 		},
 	} {
 		urls := strings.Fields(c.sound + " " + c.wrong)
-		tree := rules.NewTree(site, c.links)
-		tree.Put("docs/guide/page.md", []byte("[x]("+strings.Join(urls, ")\n[x](")+")"))
+		page := "[x](" + strings.Join(urls, ")\n[x](") + ")"
+		tree := rules.TreeOptions{FS: site, Links: c.links}.With("docs/guide/page.md", []byte(page)).NewTree()
 		doc, err := tree.Document("docs/guide/page.md")
 		if err != nil || len(doc.Links) != len(urls) {
 			t.Fatal(doc, err)

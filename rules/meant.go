@@ -19,7 +19,7 @@ type advice struct{ problem, hint, meant string }
 // advise explains a broken link. It compares names for a hint only for the first few of a file, since that is slow.
 func (r *linkResolver) advise(from, written string, end linkEnd, earlier int) (a advice) {
 	const mostHints = 50
-	link, s := parseURL(written), r.tree.siteOf(from)
+	link, s := parseURL(written), r.siteOf(from)
 	var near string
 	switch {
 	case end.page != "":
@@ -63,7 +63,7 @@ func (r *linkResolver) advise(from, written string, end linkEnd, earlier int) (a
 func (r *linkResolver) meant(from string, link parsedURL, end linkEnd) string {
 	address, fragment, hasFragment := strings.Cut(link.written, "#")
 	if end.page != "" {
-		fragment = r.tree.formsOf(end.page).only(link.fragment) + fragment[strings.IndexAny(fragment+" ", "\"'` "):] // In a template tag, a quote and braces follow.
+		fragment = r.formsOf(end.page).only(link.fragment) + fragment[strings.IndexAny(fragment+" ", "\"'` "):] // In a template tag, a quote and braces follow.
 	} else {
 		address = r.meantAddress(from, address, end.missing)
 	}
@@ -81,10 +81,10 @@ func (r *linkResolver) meant(from string, link parsedURL, end linkEnd) string {
 }
 
 // formsOf returns the forms of a page's anchors.
-func (t *Tree) formsOf(page string) forms {
-	return t.forms.get("#"+page, func(string) forms {
+func (r *linkResolver) formsOf(page string) forms {
+	return r.forms.get("#"+page, func(string) forms {
 		all := forms{}
-		if doc, err := t.parseAgain(page); err == nil {
+		if doc, err := r.tree.parseAgain(page); err == nil {
 			for _, h := range doc.Headings {
 				all.add(h.Slug, h.Anchor)
 			}
@@ -98,7 +98,7 @@ func (t *Tree) formsOf(page string) forms {
 
 // meantAddress corrects the form of an address's last name, or else follows a page that has moved. It returns "" if it can do neither.
 func (r *linkResolver) meantAddress(from, address, missing string) string {
-	s, listed := r.tree.siteOf(from), r.tree.listed()
+	s, listed := r.siteOf(from), r.tree.listed()
 	isAddress := s != nil && path.IsAbs(missing)
 	if strings.ContainsAny(address, "{?") || !isAddress && outside(missing) {
 		return ""
@@ -108,7 +108,7 @@ func (r *linkResolver) meantAddress(from, address, missing string) string {
 	if isAddress {
 		key = fmt.Sprintf("%p%s", s, key)
 	}
-	stem := listed.forms.get(key, func(string) forms {
+	stem := listed.links.forms.get(key, func(string) forms {
 		all := forms{}
 		if isAddress {
 			all.addStems(s.Beside(missing))
@@ -143,7 +143,7 @@ func (r *linkResolver) meantAddress(from, address, missing string) string {
 // movedPage returns the workspace's one page with a name, if that is another page of the same site, language and version. Otherwise it returns "".
 func (r *linkResolver) movedPage(from, stem string) string {
 	listed := r.tree.listed()
-	namesakes := listed.pagesByStem.get(".", func(string) map[string][]string {
+	namesakes := listed.links.pagesByStem.get(".", func(string) map[string][]string {
 		pages := map[string][]string{}
 		files, _ := listed.walk(".", facts.IsMarkdown) // What cannot be listed is not guessed at.
 		for _, name := range files {
@@ -154,7 +154,7 @@ func (r *linkResolver) movedPage(from, stem string) string {
 	if len(namesakes) != 1 || namesakes[0] == from || slices.Contains(indexNames, stem) {
 		return ""
 	}
-	if s := r.tree.siteOf(from); s != nil && !s.AreKin(from, namesakes[0]) {
+	if s := r.siteOf(from); s != nil && !s.AreKin(from, namesakes[0]) {
 		return ""
 	}
 	return namesakes[0]

@@ -35,13 +35,19 @@ func Pack() []Spec { return slices.DeleteFunc(BuiltIns(), func(s Spec) bool { re
 // BuiltIns returns the [Pack], and the built-in rules that ask a model.
 func BuiltIns() []Spec { return slices.Clone(pack()) }
 
-func packSpec(name string) (Spec, bool) {
-	if strings.Contains(packSource, "[rules."+name+"]") { // Most lines are expressions, which need no decoding of the pack.
-		for _, spec := range pack() {
-			if spec.Name == name {
-				return spec, true
-			}
+// builtInNames lists the names of the [BuiltIns] without decoding them, which would slow every check.
+var builtInNames = sync.OnceValue(func() (names []string) {
+	for line := range strings.Lines(packSource) {
+		if rest, ok := strings.CutPrefix(line, "[rules."); ok {
+			names = append(names, rest[:strings.IndexAny(rest, ".]")])
 		}
+	}
+	return slices.Compact(names)
+})
+
+func packSpec(name string) (Spec, bool) {
+	if i := slices.Index(builtInNames(), name); i >= 0 {
+		return pack()[i], true
 	}
 	return Spec{}, false
 }

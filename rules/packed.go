@@ -2,19 +2,19 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // PackPrefix starts the name of a pack's file, in a rule's script or context.
 const PackPrefix = "pack:"
 
-var scriptPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[^\s()"'=<>!]+\.m?js$`) })
+var scriptPath = wording.Pattern(`(?i)^[^\s()"'=<>!]+\.m?js$`)
 
 // IsScript reports whether a rule's line is the path of a script. An expression such as meta.js is not.
 func IsScript(line string) bool {

@@ -13,16 +13,9 @@ import (
 // ErrPrivate is the error for reading a file that the tree withholds.
 var ErrPrivate = errors.New("it is private, so its text is not sent or shown; to use it, set private under [workspace] to a list that leaves it out")
 
-// Withhold makes the tree keep the text of some files to itself. Its reading methods refuse them
-// with [ErrPrivate], no hint names them, and [Check] gives them to no module or model. An expression
-// or a command still judges them, and its findings then have a place but no text.
-// Call it before any other method.
-func (t *Tree) Withhold(private func(name string) bool) *Tree {
-	t.private = private
-	return t
+func (t *Tree) isPrivate(name string) bool {
+	return t.options.Private != nil && t.privacy.get(name, func(string) bool { return t.options.Private(name, !t.isUnlinked(name)) })
 }
-
-func (t *Tree) isPrivate(name string) bool { return t.private != nil && t.privacy.get(name, t.private) }
 
 // admit is the one test that a file passes before its text leaves the tree. A file that is not there is not private.
 func (t *Tree) admit(name string) error {

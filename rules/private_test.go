@@ -33,8 +33,11 @@ func TestAModuleCannotReachAPrivateFile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		tree := rules.NewTree(fstest.MapFS{"a.md": {Data: []byte("open")}, "key.md": {Data: []byte("secret")}}, rules.Links{})
-		results, err := rules.Check(t.Context(), tree.Withhold(func(name string) bool { return name == "key.md" }), []*rules.Rule{rule}, rules.Options{})
+		tree := rules.TreeOptions{
+			FS:      fstest.MapFS{"a.md": {Data: []byte("open")}, "key.md": {Data: []byte("secret")}},
+			Private: func(name string, _ bool) bool { return name == "key.md" },
+		}
+		results, err := rules.Check(t.Context(), tree.NewTree(), []*rules.Rule{rule}, rules.Options{})
 		if err != nil || len(results) != 2 || fmt.Sprint(results[0].Status, " ", results[1].Status) != want {
 			t.Errorf("want %s, got %+v, %v", want, results, err)
 		}

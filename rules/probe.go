@@ -8,25 +8,16 @@ import (
 	"unicode"
 )
 
-// Probe makes the tree look a name up without listing its folder, so that each of
-// many short-lived trees costs the same however large the folders are. Where the file
-// system ignores letter case, an older tree of the same files says how a name is spelt.
-// Unless the tree is watched, it also takes a site's addresses and backlinks from that older tree.
-// Call it before any other method.
-func (t *Tree) Probe(older *Tree) *Tree {
-	t.older = older
-	return t
-}
-
+// probe looks a name up without listing its folder.
 func (t *Tree) probe(name string) entryKind {
-	for file := range t.overlay {
+	for file := range t.options.Overlay {
 		if file == name {
 			return regular
 		} else if strings.HasPrefix(file, name+"/") {
 			return directory
 		}
 	}
-	info, err := fs.Stat(t.fsys, name)
+	info, err := fs.Stat(t.options.FS, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrInvalid), err == nil && t.isMisspelt(name):
 		return absent
@@ -38,15 +29,16 @@ func (t *Tree) probe(name string) entryKind {
 	return beyond
 }
 
+// isMisspelt reports a name that only a file system which ignores letter case would find.
 func (t *Tree) isMisspelt(name string) bool {
 	dir, base := path.Dir(name), path.Base(name)
 	other := strings.Map(unicode.SimpleFold, base)
-	if _, err := fs.Stat(t.fsys, path.Join(dir, other)); err != nil || other == base || t.older.folder(dir).entries[base] != absent {
+	if _, err := fs.Stat(t.options.FS, path.Join(dir, other)); err != nil || other == base || t.options.Base.folder(dir).entries[base] != absent {
 		return false
 	}
-	return t.older.foldedNames.get(dir, func(string) map[string]bool {
+	return t.options.Base.foldedNames.get(dir, func(string) map[string]bool {
 		names := map[string]bool{}
-		for entry := range t.older.folder(dir).entries {
+		for entry := range t.options.Base.folder(dir).entries {
 			names[strings.ToLower(entry)] = true
 		}
 		return names

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Store keeps bytes between checks, by path. It must be safe for concurrent use, and hold nothing from another build of this program or another encoding.
@@ -21,10 +21,6 @@ type Store interface {
 	Get(key string) []byte
 	Put(key string, value []byte)
 }
-
-// Recall makes a check reuse the result that a store has for a rule and a file, if all that went into it is the same, and add those that it works out.
-// Nothing of a private file is stored. Call it before any other method.
-func (t *Tree) Recall(store Store) { t.store = store }
 
 // A record is what has been worked out from one version of a file.
 type record struct {
@@ -62,11 +58,11 @@ func (t *Tree) versionOf(name, digest string) string {
 
 // recall returns the record of a file as it is now, or nil. It is called with p.mu held.
 func (t *Tree) recall(p *page, name string) *record {
-	if t.store == nil {
+	if t.options.Store == nil {
 		return nil
 	}
 	var r record
-	if data := t.store.Get(name); data == nil || t.isPrivate(name) || msgpack.Unmarshal(data, &r) != nil {
+	if data := t.options.Store.Get(name); data == nil || t.isPrivate(name) || msgpack.Unmarshal(data, &r) != nil {
 		return nil
 	} else if p.version == "" {
 		p.version = t.versionOf(name, t.FileDigest(name))
@@ -143,7 +139,7 @@ func (r *Rule) readsLinks() bool {
 // Digest returns that of a file of the context.
 func (c *check) ruleKey(r *Rule, digest func(name string) string) string {
 	sources := r.Expr + r.When + r.Message + r.Suggestion
-	if c.tree.store == nil || len(r.Command) > 0 || r.Ask != "" || r.Scope == ProjectScope || strings.Contains(sources, "now") && usesClock().MatchString(sources) || c.Shared != nil || c.Redact != nil {
+	if c.tree.options.Store == nil || len(r.Command) > 0 || r.Ask != "" || r.Scope == ProjectScope || strings.Contains(sources, "now") && usesClock().MatchString(sources) || c.Shared != nil || c.Redact != nil {
 		return ""
 	}
 	parts := []any{r.Digest(), r.Timeout, c.Untrusted, c.Unabridged, c.Hide != nil}
@@ -162,7 +158,7 @@ func (c *check) ruleKey(r *Rule, digest func(name string) string) string {
 	return keyOf(parts...)
 }
 
-var usesClock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bnow\s*\(`) })
+var usesClock = wording.Pattern(`\bnow\s*\(`)
 
 // bindKeys gives a rule the key by which its results are looked up, and that under which they are stored.
 // The latter is made from the context as it was parsed, so the two differ if a file changes in between.
@@ -203,7 +199,7 @@ func (c *check) recalled(j *job, saved *record) []*judgement {
 // store adds to a file's record the judgements that have just been made of it. The list has nil for the job's other rules.
 func (c *check) store(j *job, saved *record, doc *api.Document, made []*judgement) {
 	const mostResults = 500
-	if c.tree.store == nil || doc.Syntax != nil || c.tree.isPrivate(j.path) {
+	if c.tree.options.Store == nil || doc.Syntax != nil || c.tree.isPrivate(j.path) {
 		return
 	}
 	next := record{Version: c.tree.versionOf(j.path, doc.SHA256), Anchors: sortedAnchors(doc), Waivers: doc.Waivers, Results: make(map[string][]byte, len(made))}
@@ -213,7 +209,7 @@ func (c *check) store(j *job, saved *record, doc *api.Document, made []*judgemen
 	led, isNew := sync.OnceValue(func() string { return destinations(doc) }), saved == nil
 	for i, r := range j.rules {
 		own := made[i]
-		if own == nil || !own.isSelfContained || own.Status == Incomplete || len(own.Shared) > 0 || r.storeKey() == "" {
+		if own == nil || !own.isReusable || own.Status == Incomplete || len(own.Shared) > 0 || r.storeKey() == "" {
 			continue
 		}
 		key := r.storeKey()
@@ -226,6 +222,6 @@ func (c *check) store(j *job, saved *record, doc *api.Document, made []*judgemen
 		}
 	}
 	if isNew {
-		c.tree.store.Put(j.path, encode(&next))
+		c.tree.options.Store.Put(j.path, encode(&next))
 	}
 }

@@ -98,14 +98,15 @@ func TestAfterAnyEditsASavedResultIsTheFreshOne(t *testing.T) {
 					}
 					list = append(list, rule)
 				}
-				tree, options := NewTree(files, Links{}).Withhold(func(name string) bool { return name == "secret.md" }), Options{Today: time.Date(2027, 1, day, 0, 0, 0, 0, time.UTC)}
+				tree := TreeOptions{FS: files, Private: func(name string, _ bool) bool { return name == "secret.md" }}
+				options := Options{Today: time.Date(2027, 1, day, 0, 0, 0, 0, time.UTC)}
 				if i == 1 {
-					tree.Recall(store)
+					tree.Store = store
 				}
 				if hides {
 					options.Hide = func(r *Result, prints []Fingerprint) { r.Reason += fmt.Sprint(prints) }
 				}
-				results[i], _ = Check(t.Context(), tree, list, options)
+				results[i], _ = Check(t.Context(), tree.NewTree(), list, options)
 				// Which file gets a finding that names none, of a rule for the whole project, is left to chance.
 				results[i] = slices.DeleteFunc(results[i], func(r Result) bool {
 					return slices.ContainsFunc(list, func(rule *Rule) bool { return rule.Name == r.Rule && rule.Scope == ProjectScope })

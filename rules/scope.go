@@ -119,7 +119,7 @@ func (c *check) contextFiles(r *Rule) ([]string, error) {
 		found, err := c.tree.Glob(glob)
 		if err != nil {
 			return nil, err
-		} else if len(found) == 0 && !strings.ContainsAny(glob, "*?[{") {
+		} else if len(found) == 0 && !hasWildcards(glob) {
 			return nil, unmatchedContext(r, glob)
 		}
 		for _, name := range found {

@@ -15,23 +15,23 @@ var siteFolders = []string{".", "docs", "doc", "documentation", "website", "site
 
 // Generator returns the name of the program that builds a site from the workspace's top or a usual folder of it, or "".
 func (t *Tree) Generator() string {
-	if sites := t.sitesNear("."); len(sites) > 0 {
+	if sites := t.links.sitesNear("."); len(sites) > 0 {
 		return sites[0].Title
 	}
 	return ""
 }
 
 // siteOf returns the site that a file is a page of, or nil. The nearest generator's file counts.
-func (t *Tree) siteOf(name string) *site.Site {
-	if t.links.Site == "github" {
+func (r *linkResolver) siteOf(name string) *site.Site {
+	if r.Site == "github" {
 		return nil
 	}
-	if t.older != nil && t.seen == nil { // Its user adds no page and changes no address, so the map need not be made again.
-		return t.older.siteOf(name)
+	if r.tree.options.Base != nil && !r.tree.options.Watch { // Its user adds no page and changes no address, so the map need not be made again.
+		return r.tree.options.Base.links.siteOf(name)
 	}
-	return t.siteByFolder.get(path.Dir(name), func(folder string) *site.Site {
+	return r.siteByFolder.get(path.Dir(name), func(folder string) *site.Site {
 		for ; ; folder = path.Dir(folder) {
-			sites := t.sitesNear(folder)
+			sites := r.sitesNear(folder)
 			if i := slices.IndexFunc(sites, func(s *site.Site) bool { return s.Owns(name) }); i >= 0 {
 				return sites[i]
 			}
@@ -43,46 +43,46 @@ func (t *Tree) siteOf(name string) *site.Site {
 }
 
 // sitesNear returns the sites whose generator's file is in a folder, or in a usual subfolder of it.
-func (t *Tree) sitesNear(folder string) []*site.Site {
-	return t.sitesByFolder.get(folder, func(string) (sites []*site.Site) {
+func (r *linkResolver) sitesNear(folder string) []*site.Site {
+	return r.sitesByFolder.get(folder, func(string) (sites []*site.Site) {
 		for _, name := range siteFolders {
-			if s := t.siteAt(path.Join(folder, name)); s != nil {
+			if s := r.siteAt(path.Join(folder, name)); s != nil {
 				sites = append(sites, s)
 			}
 		}
-		if named := t.links.Site; sites == nil && folder == "." && named != "" {
-			sites = t.searchSites(named)
+		if named := r.Site; sites == nil && folder == "." && named != "" {
+			sites = r.searchSites(named)
 		}
 		return sites
 	})
 }
 
-func (t *Tree) siteAt(folder string) *site.Site {
-	return t.siteByTop.get(folder, func(string) *site.Site {
-		if t.listed().lookUp(folder) != directory {
+func (r *linkResolver) siteAt(folder string) *site.Site {
+	return r.siteByTop.get(folder, func(string) *site.Site {
+		if r.tree.listed().lookUp(folder) != directory {
 			return nil
 		}
-		return site.Open(siteFiles{t}, folder, site.GeneratorAt(siteFinder{siteFiles{t.listed()}}, folder, t.links.Site))
+		return site.Open(siteFiles{r.tree}, folder, site.GeneratorAt(siteFinder{siteFiles{r.tree.listed()}}, folder, r.Site))
 	})
 }
 
 // searchSites looks for a named generator's file in every folder at the top. With none, the site is at the root.
-func (t *Tree) searchSites(name string) (sites []*site.Site) {
-	for _, folder := range (siteFiles{t}).Entries(".") {
-		if s := t.siteAt(folder); s != nil {
+func (r *linkResolver) searchSites(name string) (sites []*site.Site) {
+	for _, folder := range (siteFiles{r.tree}).Entries(".") {
+		if s := r.siteAt(folder); s != nil {
 			sites = append(sites, s)
 		}
 	}
-	if s := site.Open(siteFiles{t}, t.links.Root, name); sites == nil && s != nil {
+	if s := site.Open(siteFiles{r.tree}, r.Root, name); sites == nil && s != nil {
 		sites = append(sites, s)
 	}
 	return sites
 }
 
-// listed returns the tree to ask for a folder's whole listing: the older one, if this one probes.
+// listed returns the tree to ask for a folder's whole listing: its base, if it has one.
 func (t *Tree) listed() *Tree {
-	if t.older != nil {
-		return t.older
+	if t.options.Base != nil {
+		return t.options.Base
 	}
 	return t
 }

@@ -5,28 +5,15 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// Supply gives the tree files that are in no folder, such as standard input. They can be read by name, and no glob matches them.
-// Call it before any other method.
-func (t *Tree) Supply(files func(name string) (data []byte, ok bool)) *Tree {
-	t.supplied = files
-	return t
-}
-
 func (t *Tree) supply(name string) ([]byte, bool) {
-	if t.supplied == nil {
+	if t.options.Supplied == nil {
 		return nil, false
 	}
-	return t.supplied(name)
+	return t.options.Supplied(name)
 }
 
 // A Converter returns the text of a source: as Markdown if [facts.IsConverted] says so, and else as decode gives it.
 type Converter func(name string, data []byte, decode func([]byte) (string, error)) (string, error)
-
-// Convert makes the tree read sources with a converter. With none, each is read as plain text. Call it before any other method.
-func (t *Tree) Convert(convert Converter) *Tree {
-	t.convert = convert
-	return t
-}
 
 // Source returns the text of a file that is not private, as a model or a checker is given it to read from.
 func (t *Tree) Source(name string) (string, error) {
@@ -35,10 +22,10 @@ func (t *Tree) Source(name string) (string, error) {
 		return "", err
 	}
 	decode := func(data []byte) (string, error) { return t.Decode(name, data) }
-	if t.convert == nil {
+	if t.options.Convert == nil {
 		return decode(data)
 	}
-	return t.convert(name, data, decode)
+	return t.options.Convert(name, data, decode)
 }
 
 // convertedDocument returns every fact of a source that is converted, and keeps it for the next caller.

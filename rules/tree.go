@@ -6,85 +6,101 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
-	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/internal/site"
 )
+
+// TreeOptions say which files a [Tree] has, and how it reads them. Only FS is required.
+type TreeOptions struct {
+	// FS is the workspace. Use an [os.Root] to keep symbolic links from leaving it.
+	FS        fs.FS
+	Links     Links
+	Encodings Encodings
+	// Private reports the files whose text the tree keeps to itself. Reading one gives [ErrPrivate], no hint names it,
+	// and no module or model is given it. An expression or a command still judges it, with no text in its findings.
+	// MayBeLinked is false if the tree knows that no symbolic link leads to the file.
+	Private func(name string, mayBeLinked bool) bool
+
+	// Overlay adds files, or replaces them, in this tree only.
+	Overlay map[string][]byte
+	// Edited has other bytes for files that are there. Unlike an overlay, it costs nothing however many it has.
+	Edited map[string][]byte
+	// Supplied returns the files that are in no folder, such as standard input. No glob matches them.
+	Supplied func(name string) (data []byte, ok bool)
+	// Convert reads sources such as a PDF. Without it, each is read as plain text.
+	Convert Converter
+
+	// Exclude has globs of the files that folders and globs leave out.
+	Exclude []string
+	// Ignored returns what git ignores, or nil if git cannot say, when the tree reads .gitignore files itself.
+	Ignored func() map[string]bool
+	// Outputs are globs of the files that a model writes, and Written lists those that it has written. Folders and globs
+	// take them in even where they are excluded or ignored. Outside a site, an output's template tags are plain text.
+	Outputs []string
+	Written func() []string
+
+	// Base is a long-lived tree of the same files, whose folder listings this one uses in place of making its own.
+	// Many short-lived trees then cost the same however large the folders are.
+	// Unless this tree is watched, it also takes a site's addresses and the backlinks from Base.
+	Base *Tree
+	// Watch makes the tree remember what it is asked, for [Tree.Seen].
+	Watch bool
+	// Store keeps results between checks. One is reused only if all that went into it is the same.
+	Store Store
+}
 
 // A Tree is a workspace as it stands: it reads each folder and document at
 // most once, so make a new one after files change. It is safe for concurrent use.
 type Tree struct {
-	fsys    fs.FS
-	links   linkResolver
-	overlay map[string][]byte
-	// changed holds other text for files that are there.
-	changed map[string][]byte
-	// supplied and convert may be nil.
-	supplied func(name string) ([]byte, bool)
-	convert  Converter
+	options TreeOptions
+	links   *linkResolver
 
-	folders   memo[folder]
-	pages     memo[*page]
-	documents memo[parsed]
-	sources   memo[parsed]
-	seen      *sync.Map              // Seen is nil unless the tree is watched.
-	older     *Tree                  // Older is nil unless the tree probes.
-	private   func(name string) bool // Private is nil unless the tree withholds files.
-	revealed  func() []string        // Revealed is nil unless the tree reveals files.
-	outputs   []string               // Outputs are the globs of the files that a model writes.
+	// These ask the options' functions once, when a folder is first walked.
+	revealed func() []string
+	ignored  func() map[string]bool
 
-	store Store // Store is nil unless the tree recalls results.
-
-	encodings Encodings
-	excluded  []string
-	ignored   func() map[string]bool // Ignored is nil unless git is to be asked.
-
-	// unfollowed has the linked folders that a walk has passed over.
-	unfollowed sync.Map
-
-	privacy     memo[bool]
+	folders     memo[folder]
 	foldedNames memo[map[string]bool]
-	pagesByStem memo[map[string][]string]
-	forms       memo[forms]
-	added       memo[addedAnchors]
-	linkers     memo[linkers]
+	privacy     memo[bool]
+	pages       memo[*page]
+	documents   memo[parsed]
+	sources     memo[parsed]
 
-	// These have the site of a folder's pages, the sites near a folder, and the site whose top a folder is.
-	siteByFolder  memo[*site.Site]
-	sitesByFolder memo[[]*site.Site]
-	siteByTop     memo[*site.Site]
+	// seen has the answers that a watched tree has given, and unfollowed the linked folders that a walk has passed over.
+	seen, unfollowed sync.Map
 }
 
 // NewTree returns the tree of fsys. Use an [os.Root] to keep symbolic links from leaving it.
-func NewTree(fsys fs.FS, links Links) *Tree {
-	t := &Tree{fsys: fsys, overlay: map[string][]byte{}}
-	t.links = newLinkResolver(t, links)
+func NewTree(fsys fs.FS, links Links) *Tree { return TreeOptions{FS: fsys, Links: links}.NewTree() }
+
+// NewTree returns a tree with these options.
+func (o TreeOptions) NewTree() *Tree {
+	t := &Tree{options: o}
+	t.links, t.revealed = newLinkResolver(t, o.Links), sync.OnceValue(t.findRevealed)
+	if o.Ignored != nil {
+		t.ignored = sync.OnceValue(o.Ignored)
+	}
 	return t
 }
 
-// Put makes a file hold data, in this tree only. Call it before any other method.
-func (t *Tree) Put(name string, data []byte) { t.overlay[name] = data }
-
-// Change makes files that are there hold other data, in this tree only, at no cost for each. The tree does not copy the map. Call it before any other method.
-func (t *Tree) Change(files map[string][]byte) { t.changed = files }
-
-// DecodeAs names the encodings of the files that are not UTF-8. Call it before any other method.
-func (t *Tree) DecodeAs(encodings Encodings) *Tree {
-	t.encodings = encodings
-	return t
+// With returns the options with one more file in the overlay.
+func (o TreeOptions) With(name string, data []byte) TreeOptions {
+	overlay := map[string][]byte{}
+	maps.Copy(overlay, o.Overlay)
+	overlay[name], o.Overlay = data, overlay
+	return o
 }
 
-// Encodings returns those that [Tree.DecodeAs] named.
-func (t *Tree) Encodings() Encodings { return t.encodings }
+// Options returns those that the tree was made with.
+func (t *Tree) Options() TreeOptions { return t.options }
 
 // Decode returns the text of a file's bytes.
 func (t *Tree) Decode(name string, data []byte) (string, error) {
-	return t.encodings.Of(name).Decode(data)
+	return t.options.Encodings.Of(name).Decode(data)
 }
 
 // A memo computes each key's value once.
@@ -114,10 +130,10 @@ func (t *Tree) readInto(buffer *bytes.Buffer, name string) ([]byte, error) {
 }
 
 func (t *Tree) read(buffer *bytes.Buffer, name string) ([]byte, error) {
-	if data, ok := t.overlay[name]; ok {
+	if data, ok := t.options.Overlay[name]; ok {
 		return data, nil
 	}
-	if data, ok := t.changed[name]; ok {
+	if data, ok := t.options.Edited[name]; ok {
 		return data, nil
 	}
 	if data, ok := t.supply(name); ok {
@@ -132,7 +148,7 @@ func (t *Tree) read(buffer *bytes.Buffer, name string) ([]byte, error) {
 		return nil, errors.New("it is not a regular file inside the workspace; copy it in, or exclude it")
 	case regular:
 	}
-	file, err := t.fsys.Open(name)
+	file, err := t.options.FS.Open(name)
 	if err != nil {
 		return nil, err
 	}
@@ -151,146 +167,6 @@ func (t *Tree) read(buffer *bytes.Buffer, name string) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-type parsed struct {
-	doc *api.Document
-	err error
-}
-
-// Document returns every fact of a file that is not private, and keeps it for the next caller.
-func (t *Tree) Document(name string) (*api.Document, error) {
-	if err := t.admit(cleanGlob(name)); err != nil {
-		return nil, err
-	}
-	return t.document(name)
-}
-
-func (t *Tree) document(name string) (*api.Document, error) {
-	p := t.documents.get(cleanGlob(name), func(name string) parsed {
-		doc, err := t.load(name, api.FactNames())
-		return parsed{doc, err}
-	})
-	return p.doc, p.err
-}
-
-// Exists reports whether a file or folder is in the tree.
-func (t *Tree) Exists(name string) bool {
-	kind := t.kind(cleanGlob(name))
-	return kind == regular || kind == directory
-}
-
-// Load returns the named facts of a file that is not private, with its links resolved. The tree keeps only the anchors.
-func (t *Tree) Load(name string, wanted []string) (*api.Document, error) {
-	if err := t.admit(name); err != nil {
-		return nil, err
-	}
-	return t.load(name, wanted)
-}
-
-func (t *Tree) load(name string, wanted []string) (*api.Document, error) {
-	p := t.page(name)
-	p.mu.Lock()
-	early := p.early
-	if early.doc == nil || !slices.Equal(p.expected, wanted) {
-		early = t.parse(p, name, wanted)
-	}
-	p.early, p.expected = parsed{}, nil
-	p.mu.Unlock()
-	if early.err == nil {
-		t.links.resolveAll(early.doc)
-	}
-	return early.doc, early.err
-}
-
-// A page is what links need to know of a document.
-type page struct {
-	mu      sync.Mutex
-	parsed  bool
-	anchors []string // The anchors are in lower case, and sorted.
-	unknown bool     // Unknown says that the page could not be read.
-	version string   // Version is empty until a record has been compared with the page.
-
-	// A link may need a page before its turn to be checked. It is then parsed
-	// with the facts expected of it, and waits in early, so that it is parsed once.
-	expected []string
-	early    parsed
-}
-
-func (t *Tree) page(name string) *page {
-	return t.pages.get(name, func(string) *page { return &page{} })
-}
-
-// expect says that name is about to be loaded with these facts.
-func (t *Tree) expect(name string, wanted []string) {
-	p := t.page(name)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.expected, p.early = wanted, parsed{}
-}
-
-// A document keeps none of the bytes that it was parsed from.
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// parse is called with p.mu held.
-func (t *Tree) parse(p *page, name string, wanted []string) parsed {
-	var doc *api.Document
-	buffer, _ := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	data, err := t.readInto(buffer, name)
-	if err == nil {
-		doc, err = t.flavorOf(name).Parse(name, data, wanted)
-	}
-	if !p.parsed && err == nil {
-		p.anchors = sortedAnchors(doc)
-	}
-	if !p.parsed {
-		p.parsed, p.unknown = true, err != nil
-	}
-	return parsed{doc, err}
-}
-
-func sortedAnchors(doc *api.Document) []string {
-	anchors := make([]string, len(doc.Anchors))
-	for i, anchor := range doc.Anchors {
-		anchors[i] = strings.ToLower(anchor)
-	}
-	slices.Sort(anchors)
-	return anchors
-}
-
-// parseAgain returns a page's headings and anchors, as its site has them.
-func (t *Tree) parseAgain(name string) (*api.Document, error) {
-	data, err := t.readInto(new(bytes.Buffer), name)
-	if err != nil {
-		return nil, err
-	}
-	return t.flavorOf(name).Parse(name, data, nil)
-}
-
-func (t *Tree) flavorOf(name string) (flavor facts.Flavor) {
-	if facts.IsMarkdown(name) {
-		if s := t.siteOf(name); s != nil {
-			flavor = s.Flavor
-		} else {
-			flavor.NoTemplates = Covers(t.outputs, name)
-		}
-	}
-	flavor.Decode = func(data []byte) (string, error) { return t.Decode(name, data) }
-	return flavor
-}
-
-// anchors returns those of a document, or false if it cannot be read.
-func (t *Tree) anchors(name string) ([]string, bool) {
-	p := t.page(name)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.parsed && t.recall(p, name) == nil {
-		if early := t.parse(p, name, p.expected); p.expected != nil {
-			p.early = early
-		}
-	}
-	return p.anchors, !p.unknown
-}
-
 // cleanGlob also takes the backslashes of a Windows path.
 func cleanGlob(glob string) string { return path.Clean(strings.ReplaceAll(glob, `\`, "/")) }
 
@@ -304,4 +180,10 @@ func (t *Tree) missing(name string) error {
 		return fmt.Errorf("%s: %w; did you mean %q?", name, fs.ErrNotExist, near)
 	}
 	return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+}
+
+// Exists reports whether a file or folder is in the tree.
+func (t *Tree) Exists(name string) bool {
+	kind := t.kind(cleanGlob(name))
+	return kind == regular || kind == directory
 }

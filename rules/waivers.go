@@ -67,7 +67,7 @@ func (c *check) idleWaivers(j *job, waivers []api.Waiver, judgements []*judgemen
 		case w.Vale || len(j.rules[0].needs) > 0: // An earlier wave saw it.
 		case w.Rule == "":
 			note(w.At, "it names no rule", "Name a rule, or PACK/*")
-		case !slices.ContainsFunc(c.Known, func(name string) bool { return waives(w, name, "") }):
+		case !slices.ContainsFunc(slices.Concat(c.Known, builtInNames()), func(name string) bool { return waives(w, name, "") }):
 			note(w.At, fmt.Sprintf("no rule is named %.80q", w.Rule), "Correct the name; `sluice rules` lists them")
 		case Covers(c.Untrusted, j.path):
 			note(w.At, "a stage may write this file", "Give the rule an exclude or an ignore")

@@ -9,7 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"sluice.example/sluice/rules/facts"
@@ -39,7 +38,7 @@ func (t *Tree) fileAnswer(name string, data []byte, err error) string {
 	if !errors.Is(err, facts.ErrTooLarge) {
 		return ""
 	}
-	file, err := t.fsys.Open(name)
+	file, err := t.options.FS.Open(name)
 	if err != nil {
 		return ""
 	}
@@ -55,15 +54,9 @@ func globAnswer(files []string) string {
 	return Digest([]byte(strings.Join(slices.Sorted(slices.Values(files)), "\x00")))
 }
 
-// Watch makes the tree remember what it is asked. Call it before any other method.
-func (t *Tree) Watch() *Tree {
-	t.seen = &sync.Map{}
-	return t
-}
-
 // saw keeps the first answer. If a file changes between two reads, that one is then out of date.
 func (t *Tree) saw(question, name string, answer func() string) {
-	if t.seen == nil {
+	if !t.options.Watch {
 		return
 	}
 	if _, known := t.seen.Load(question + name); !known {

@@ -21,12 +21,15 @@ var layers = []string{
 	"address cache chat command grounding source store workspace baseline",
 	"journal prompt workflow",
 	"backend caller claim config repair report gate",
-	"ask fix modules session",
+	"ask fix modules withhold",
+	"session",
 	"draft drive",
+	"toolloop",
 	"agent",
 	"mcp",
 	"project",
 	"lsp scaffold starter terminal vale",
+	"doctor",
 	"cli",
 }
 

@@ -48,17 +48,17 @@ func askPerson(ctx context.Context, stage string, files []string) (approved bool
 	for _, file := range files {
 		fmt.Fprintln(os.Stderr, " ", terminal.Line(file))
 	}
-	switch strings.ToLower(prompt(ctx, "Approve it? [y]es, [n]o, or Enter to decide later: ")) {
+	switch strings.ToLower(askLine(ctx, "Approve it? [y]es, [n]o, or Enter to decide later: ")) {
 	case "y", "yes":
 		return true, ""
 	case "n", "no":
-		return false, prompt(ctx, "What must change? ")
+		return false, askLine(ctx, "What must change? ")
 	}
 	return false, ""
 }
 
-// prompt returns "" if the person interrupts.
-func prompt(ctx context.Context, question string) string {
+// askLine returns "" if the person interrupts.
+func askLine(ctx context.Context, question string) string {
 	fmt.Fprint(os.Stderr, question)
 	answer := make(chan string, 1)
 	go func() {

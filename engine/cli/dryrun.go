@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice.example/sluice/engine/internal/agent"
 	"sluice.example/sluice/engine/internal/chat"
-	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/engine/internal/workflow"
@@ -37,23 +36,6 @@ type preview struct {
 	Tokens int    `json:"estimated_tokens,omitempty"`
 }
 
-// modelsOf lists the models that a stage names, or else those that the project does. With none, it has one empty name.
-func modelsOf(settings *config.Config, stage *workflow.Stage) []string {
-	if stage != nil && len(stage.Models) > 0 {
-		return stage.Models
-	}
-	if len(settings.Model.Names) > 0 {
-		return settings.Model.Names
-	}
-	return []string{""}
-}
-
-// firstRequest returns what a stage would first send to a model with these abilities.
-func firstRequest(settings *config.Config, stage *session.Stage, abilities chat.Abilities) (chat.Request, error) {
-	a := agent.Agent{System: settings.Vars.Fill(settings.Model.System), Calls: agent.Calling(settings.Model.Calls)}
-	return a.FirstRequest(stage, abilities)
-}
-
 func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f format) error {
 	job, err := p.Plan(cmd.Context(), o.Skip...)
 	if err != nil && !errors.Is(err, project.ErrNotAllowed) {
@@ -73,9 +55,9 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 		stage := job.Plan.Stages[i]
 		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Flags: stage.Flagging(), Observe: namesOf(stage.Observe), Human: stage.Human}
 		if stage.Mode != "" && !stage.Skip {
-			v.Model = strings.Join(modelsOf(settings, stage), ", ")
+			v.Model = strings.Join(workflow.ModelsOf(stage, settings.Model.Names), ", ")
 			briefed, lacks := session.Preview(job, state, stage)
-			request, err := firstRequest(settings, briefed, chat.Abilities{Window: settings.Model.Context, Tools: true})
+			request, err := p.FirstRequest(briefed, chat.Abilities{Window: settings.Model.Context, Tools: true})
 			err = cmp.Or(lacks, err)
 			if err != nil {
 				v.Lacks = err.Error()
@@ -83,7 +65,7 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 			for _, m := range request.Messages {
 				v.Prompt += fmt.Sprintf("[%s]\n%s\n", m.Role, m.Content)
 			}
-			v.Tokens = agent.Estimate(request)
+			v.Tokens = prompt.Estimate(request)
 		}
 		previews = append(previews, v)
 	}

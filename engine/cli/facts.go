@@ -38,7 +38,9 @@ func printFacts(cmd *cobra.Command, in *input) error {
 	collectRarely()
 	// A private file is printed only if the user has named it.
 	withheld := in.tree()
-	tree := in.tree().Withhold(nil)
+	files := withheld.Options()
+	files.Private = nil
+	tree := files.NewTree()
 	names, err := tree.Find(in.paths...)
 	if err != nil {
 		return err

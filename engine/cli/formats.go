@@ -8,10 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/workflow"
-	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 )
@@ -32,12 +30,12 @@ func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree 
 	case "github":
 		err = r.GitHub(out, repositoryPrefix(p.Config().Dir))
 	case "html":
-		material := report.Material{Encoding: tree.Encodings(), Read: func(name string) (string, error) { return workflow.ReadText(tree, name) }}
+		material := report.Material{Encoding: p.Config().Encoding, Read: func(name string) (string, error) { return workflow.ReadText(tree, name) }}
 		material.ReadSource = func(name string) (string, error) { return workflow.ReadSource(tree, name) }
 		if !r.Began.IsZero() {
-			material.History, err = readHistory(p.Config().Dir, r.Detailed())
+			material.History, err = p.History(r.Detailed())
 			if err != nil {
-				return incomplete{err}
+				return err
 			}
 		}
 		err = r.HTML(out, language, material)
@@ -51,15 +49,6 @@ func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree 
 		_, err = io.WriteString(out, text)
 	}
 	return unwritten(err)
-}
-
-func readHistory(dir string, stages []string) (map[string]*journal.History, error) {
-	w, err := workspace.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	return journal.ReadHistory(w, stages)
 }
 
 // repositoryPrefix is the workspace's path in the repository, since GitHub reads paths from that one's root.

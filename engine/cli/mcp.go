@@ -28,10 +28,10 @@ func newMCPCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			server := &mcp.Server{Project: job, Version: version()}
-			server.Plan = func(ctx context.Context) (session.Project, error) { return p.Plan(ctx) }
-			server.Open = func() (*journal.Journal, error) { return openJournal(job.Workspace) }
-			server.Conclude = func(j *journal.Journal) string { return sumUp(p, server.Project, j.State) }
+			server := &mcp.Server{Job: job, Version: version()}
+			server.Plan = func(ctx context.Context) (session.Job, error) { return p.Plan(ctx) }
+
+			server.Conclude = func(j *journal.Journal) string { return sumUp(p, server.Job, j.State) }
 			if err := server.Serve(cmd.Context()); err != nil {
 				return incomplete{err}
 			}
@@ -43,7 +43,7 @@ func newMCPCommand(g *globals) *cobra.Command {
 }
 
 // sumUp saves the report of a run, and returns what `sluice run` would print of it.
-func sumUp(p *project.Project, job session.Project, state *journal.State) string {
+func sumUp(p *project.Project, job session.Job, state *journal.State) string {
 	var out strings.Builder
 	r, printer := report.New(state, session.Standings(job, state)), newPrinter(&out, p.Tree())
 	printer.Report(r)

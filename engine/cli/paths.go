@@ -80,11 +80,9 @@ func (g *globals) byProject(args []string) (groups [][]string) {
 
 // tree returns the workspace as the command's rules see it.
 func (in *input) tree() *rules.Tree {
-	tree := in.Tree(in.paths...)
-	for name, data := range in.overlay {
-		tree.Put(name, data)
-	}
-	return tree
+	files := in.Tree(in.paths...).Options()
+	files.Overlay = in.overlay
+	return files.NewTree()
 }
 
 // rules returns those given after -e. The path of a script that is there from the working folder is made to start from the workspace.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,12 +11,10 @@ import (
 
 	"sluice.example/sluice/engine/internal/backend"
 	"sluice.example/sluice/engine/internal/config"
-	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/modules"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/engine/internal/workflow"
-	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 )
@@ -105,14 +102,6 @@ func (g *globals) withProject(run func(*cobra.Command, *project.Project, []strin
 
 func languageOf(p *project.Project) report.Language {
 	return report.Language(p.Config().Report.Language)
-}
-
-func openJournal(w *workspace.Workspace) (*journal.Journal, error) {
-	j, err := journal.Open(w, journal.Options{})
-	if err != nil && !errors.Is(err, journal.ErrHeld) {
-		err = incomplete{err}
-	}
-	return j, err
 }
 
 func newPrinter(out io.Writer, tree *rules.Tree) *terminal.Printer {

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/terminal"
-	"sluice.example/sluice/engine/internal/workspace"
 )
 
 func newRestoreCommand(g *globals) *cobra.Command {
@@ -28,49 +24,23 @@ func newRestoreCommand(g *globals) *cobra.Command {
 				return err
 			}
 			defer p.Close()
-			w, err := workspace.Open(p.Config().Dir)
-			if err != nil {
-				return err
-			}
-			defer w.Close()
-			j, err := openJournal(w)
-			if err != nil {
-				return err
-			}
-			defer j.Close()
-			versions := j.Versions()
-			if len(versions) == 0 {
-				return errors.New("no model has replaced a file here, so nothing is kept")
-			} else if len(args) == 0 {
-				for _, v := range versions {
-					fmt.Fprintf(cmd.OutOrStdout(), "%s  %.12s  replaced %s  %s\n", terminal.Line(v.Path), terminal.Line(v.SHA256), v.Replaced.Local().Format(time.DateTime),
-						map[bool]string{true: "(a model's draft)", false: "(yours)"}[v.Drafted])
+			if len(args) > 0 {
+				v, err := p.Restore(p.paths[0], append(args, "")[1])
+				if err == nil {
+					fmt.Fprintf(cmd.OutOrStdout(), "Restored %s to %.12s\n", terminal.Line(v.Path), v.SHA256)
 				}
-				return nil
-			}
-			name, err := w.Resolve(p.paths[0])
-			if err != nil {
 				return err
 			}
-			return restore(cmd, j, versions, name, append(args, "")[1])
+			versions, err := p.Versions()
+			for _, v := range versions {
+				whose := "yours"
+				if v.Drafted {
+					whose = "a model's draft"
+				}
+				fmt.Fprintf(cmd.OutOrStdout(), "%s  %.12s  replaced %s  (%s)\n",
+					terminal.Line(v.Path), terminal.Line(v.SHA256), v.Replaced.Local().Format(time.DateTime), whose)
+			}
+			return err
 		},
 	}
-}
-
-func restore(cmd *cobra.Command, j *journal.Journal, versions []journal.Version, name, digest string) error {
-	versions = slices.DeleteFunc(versions, func(v journal.Version) bool { return v.Path != name || !strings.HasPrefix(v.SHA256, digest) })
-	if len(versions) == 0 {
-		return fmt.Errorf("no such version of %s is kept; `sluice restore` lists those that are", name)
-	}
-	slices.Reverse(versions)
-	chosen := versions[max(0, slices.IndexFunc(versions, func(v journal.Version) bool { return !v.Drafted }))]
-	data, err := j.Kept(chosen.SHA256)
-	if err == nil {
-		err = j.WriteFile("", "", name, data)
-	}
-	if err != nil {
-		return incomplete{err}
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Restored %s to %.12s\n", terminal.Line(name), chosen.SHA256)
-	return nil
 }

@@ -79,7 +79,7 @@ func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]r
 	if o.Since != "" || o.ChangedLines || len(o.Overlay) > 0 {
 		return nil, BaselineCount{}, errors.New("a baseline is of whole files as they are on disk")
 	}
-	o.NoBaseline, o.MinSeverity = true, ""
+	o.NoBaseline, o.NoCache, o.MinSeverity = true, true, ""
 	c, err := p.prepare(ctx, o)
 	if err != nil {
 		return nil, BaselineCount{}, err

@@ -66,7 +66,7 @@ func (c *checking) compare(ctx context.Context, sources config.Sources) (err err
 	}
 	readsUnchanged := map[*rules.Rule]bool{}
 	for _, r := range rules.WithNeeds(c.rules) {
-		readsUnchanged[r] = isSelfContained(r) || slices.ContainsFunc(changed, func(name string) bool { return rules.Covers(r.Context, name) })
+		readsUnchanged[r] = r.IsSelfContained() || slices.ContainsFunc(changed, func(name string) bool { return rules.Covers(r.Context, name) })
 	}
 	c.ruleOptions.Only = func(r *rules.Rule, name string) bool { return readsUnchanged[r] || m.Has(name) }
 	return nil
@@ -85,11 +85,6 @@ func (m *comparison) findMoved() {
 			m.Renamed[name] = gone[m.tree.FileDigest(name)]
 		}
 	}
-}
-
-// isSelfContained reports a rule that needs no model and no program. Only such a rule can be run on files that are not on disk.
-func isSelfContained(r *rules.Rule) bool {
-	return !slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), func(r *rules.Rule) bool { return r.Ask != "" || len(r.Command) > 0 })
 }
 
 func oldFindingOf(result rules.Result, f api.Finding) oldFinding {
@@ -194,15 +189,17 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 	if err != nil {
 		return nil, err
 	}
-	tree, edited := s.treeWithout(m.New, m.Paths).Ignore(s.ignored).Exclude(s.Exclude), maps.Clone(m.Old)
+	files := s.treeOptions(m.Paths, m.New)
+	files.Overlay, files.Edited = map[string][]byte{}, m.Old
 	for name, data := range m.Old {
 		if !m.tree.Exists(name) {
-			tree.Put(name, data)
+			files.Overlay[name] = data
 		}
 	}
-	if tree.Change(edited); m.saved != nil && reflect.DeepEqual(s.Encoding, m.Encoding) {
-		tree.Recall(readOnly{m.saved})
+	if m.saved != nil && reflect.DeepEqual(s.Encoding, m.Encoding) {
+		files.Store = readOnly{m.saved}
 	}
+	tree := files.NewTree()
 	matcher := new(baseline.Matcher)
 	if data, err := tree.ReadFile(baseline.FileName); err == nil && !m.NoBaseline {
 		matcher.Baseline, _ = baseline.Parse(data) // One that is damaged hid nothing.
@@ -255,7 +252,7 @@ func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) 
 		list, err = s.compile(m.Rules)
 	}
 	return s, slices.DeleteFunc(list, func(r *rules.Rule) bool {
-		return !isSelfContained(r) || hasNewCode && slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), (*rules.Rule).IsSandboxed)
+		return !r.IsSelfContained() || hasNewCode && slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), (*rules.Rule).IsSandboxed)
 	}), err
 }
 

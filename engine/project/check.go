@@ -43,9 +43,9 @@ func (p *Project) Check(ctx context.Context, o CheckOptions) ([]rules.Result, er
 		return nil, err
 	}
 	if o.Watch {
-		p.watched, p.watchedPaths = c.tree.Watch(), o.Paths
+		p.watched, p.watchedPaths = c.tree, o.Paths
 	}
-	defer c.useSaved()()
+	defer c.save()
 	results, err := c.run(ctx)
 	if err == nil && c.matcher != nil && o.OnBaseline != nil {
 		o.OnBaseline(c.countBaseline(results, c.remaining(ctx, results)))
@@ -54,7 +54,7 @@ func (p *Project) Check(ctx context.Context, o CheckOptions) ([]rules.Result, er
 }
 
 // Refresh says that files have changed on disk, for checks that have Editing set.
-func (p *Project) Refresh() { p.current.listed = p.current.checkTree() }
+func (p *Project) Refresh() { p.current.listed = p.Tree() }
 
 // IsCurrent reports whether the configuration, and the packs, modules and baseline that have been read, are as they were when last loaded.
 func (p *Project) IsCurrent() bool {
@@ -88,7 +88,7 @@ func (p *Project) Try(ctx context.Context, line string) ([]rules.Trial, error) {
 	if err := s.permitRules([]*rules.Rule{rule}); err != nil {
 		return nil, err
 	}
-	return rule.TryIn(ctx, func() *rules.Tree { return s.tree() })
+	return rule.TryIn(ctx, s.wholeWorkspace(), s.models.asker(nil))
 }
 
 func (s *setup) compile(lines []string) (list []*rules.Rule, err error) {

@@ -31,7 +31,9 @@ func (s *setup) checker(ctx context.Context, spec rules.Spec) (api.Checker, erro
 	}
 	checker, err := s.runner().Checker(spec.Command, spec.Args)
 	// A changed script is a changed rule, and a changed document is not.
-	tree, written := s.tree().Probe(s.listed), workflow.Written(s.Stages, s.Vars)
+	files := s.wholeWorkspace()
+	files.Base = s.listed
+	tree, written := files.NewTree(), workflow.Written(s.Stages, s.Vars)
 	for _, arg := range spec.Command {
 		name := path.Clean(filepath.ToSlash(arg))
 		isDocument := slices.ContainsFunc(written, func(glob string) bool {
@@ -58,7 +60,7 @@ func (s *setup) scriptChecker(ctx context.Context, spec rules.Spec) (api.Checker
 		return api.Checker{}, fmt.Errorf("%s is outside the workspace; copy it in, and write its path from %s", spec.Script, s.Dir)
 	}
 	s.dependOn(name)
-	tree := s.tree()
+	tree := s.wholeWorkspace().NewTree()
 	data, err := tree.ReadFile(name)
 	if near, ok := tree.Nearest(name); ok && errors.Is(err, fs.ErrNotExist) {
 		return api.Checker{}, fmt.Errorf("there is no script %s; did you mean %q?", name, near)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/internal/baseline"
+	"sluice.example/sluice/engine/internal/cache"
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
@@ -27,7 +28,7 @@ type checking struct {
 	matcher *baseline.Matcher
 	// comparison is nil unless the check is of what has changed, and saved unless it uses saved results.
 	comparison *comparison
-	saved      rules.Store
+	saved      *cache.Cache
 }
 
 func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error) {
@@ -37,16 +38,17 @@ func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error
 	}
 	s.models.reset()
 	c := &checking{setup: s, CheckOptions: o}
+	c.openSaved()
 	c.rules, err = s.compile(o.Rules)
 	if err != nil {
 		return nil, s.Locate(err)
 	}
 	// The comments in a file that a model may write are not trusted.
-	c.ruleOptions = rules.Options{Paths: o.Paths, Untrusted: workflow.Written(s.Stages, s.Vars)}
+	c.ruleOptions = rules.Options{Paths: o.Paths, Untrusted: workflow.Written(s.Stages, s.Vars), Ask: s.models.asker(c.saved), Known: []string{}}
 	if len(o.Paths) == 0 {
 		c.ruleOptions.Paths = []string{"."}
 	}
-	for _, spec := range slices.Concat(s.RuleSpecs(), s.Draft, rules.BuiltIns()) {
+	for _, spec := range slices.Concat(s.RuleSpecs(), s.Draft) {
 		c.ruleOptions.Known = append(c.ruleOptions.Known, spec.Name)
 	}
 	for _, r := range c.rules {
@@ -56,10 +58,14 @@ func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error
 	if o.Editing {
 		c.rules = slices.DeleteFunc(c.rules, func(r *rules.Rule) bool { return !c.suitsEditing(r) })
 	}
-	c.tree = c.newTree()
-	if o.Editing {
-		c.tree.Probe(s.listed)
+	files := c.treeOptions(o.Paths, nil)
+	if files.Overlay, files.Watch = o.Overlay, o.Watch; o.Editing {
+		files.Base = s.listed
 	}
+	if c.saved != nil {
+		files.Store = c.saved
+	}
+	c.tree = files.NewTree()
 	if o.ChangedLines {
 		c.Since = cmp.Or(o.Since, "HEAD")
 	}
@@ -74,15 +80,7 @@ func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error
 
 func (c *checking) suitsEditing(r *rules.Rule) bool {
 	reads := func(name string) bool { return r.Reads(name) && (len(r.Files) > 0 || facts.IsMarkdown(name)) }
-	return slices.ContainsFunc(c.Paths, reads) && isSelfContained(r)
-}
-
-func (c *checking) newTree() *rules.Tree {
-	tree := c.checkTree(c.Paths...)
-	for name, data := range c.Overlay {
-		tree.Put(name, data)
-	}
-	return tree
+	return slices.ContainsFunc(c.Paths, reads) && r.IsSelfContained()
 }
 
 // hideAccepted makes the check leave out what the baseline has.

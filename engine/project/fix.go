@@ -39,11 +39,10 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 	if err != nil {
 		return nil, err
 	}
-	defer c.useSaved()()
-	s, older := c.setup, c.tree
-	if o.Editing {
-		older, o.NoModel = s.listed, true
-	}
+	defer c.save()
+	s, files := c.setup, c.tree.Options()
+	files.Base, files.Watch, files.Store = cmp.Or(files.Base, c.tree), false, nil
+	o.NoModel = o.NoModel || o.Editing
 	results, err := c.run(ctx)
 	if err != nil {
 		return nil, err
@@ -55,7 +54,7 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 		}
 	}
 	f := &fixing{setup: s, FixOptions: o, fixer: fix.Fixer{
-		Tree: func() *rules.Tree { return c.newTree().Probe(older) }, Rules: c.rules, Options: c.ruleOptions,
+		Files: files, Rules: c.rules, Options: c.ruleOptions,
 		Tries: s.Limits.Attempts, Unsafe: o.Unsafe, Only: o.Only,
 	}, menders: s.models.menders()}
 	defer f.close()

@@ -12,11 +12,14 @@ import (
 	"sluice.example/sluice/engine/internal/agent"
 	"sluice.example/sluice/engine/internal/ask"
 	"sluice.example/sluice/engine/internal/backend"
+	"sluice.example/sluice/engine/internal/cache"
+	"sluice.example/sluice/engine/internal/caller"
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/toolloop"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -54,9 +57,12 @@ func (m *models) reset() {
 	if len(names) > 0 && names[0] == "" {
 		names = nil
 	}
+	budget := caller.NewBudget(journal.Limits{Time: c.Limits.Time, Tokens: c.Limits.Tokens})
 	m.unchosen, m.agent = nil, &agent.Agent{
-		Open: m.open, Names: names, JudgeName: c.Model.Judge, System: c.Vars.Fill(c.Model.System), Calls: agent.Calling(c.Model.Calls),
-		Retries: c.Limits.Retries, Limits: journal.Limits{Time: c.Limits.Time, Tokens: c.Limits.Tokens}, Progress: m.options.Progress,
+		Writers: &caller.Caller{Open: m.open, Retries: c.Limits.Retries, Budget: budget},
+		Judges:  &caller.Caller{Open: m.open, Retries: c.Limits.Retries, Budget: budget},
+		Names:   names, JudgeName: c.Model.Judge, Progress: m.options.Progress,
+		System: c.Vars.Fill(c.Model.System), Calls: toolloop.Calling(c.Model.Calls),
 	}
 }
 
@@ -198,26 +204,27 @@ func (m *models) choose(ctx context.Context, needed func(*workflow.Stage) []stri
 	m.unchosen = fmt.Errorf("no model is named, and none could be chosen: %w", err)
 }
 
-// Judge implements [ask.Judges] with the agent of the job in hand.
-func (m *models) Judge(answers api.Answers) (chat.Judge, func()) { return m.agent.Judge(answers) }
-
-// checker makes that of an ask rule. It chooses a model only when it first runs.
+// checker checks the arguments of a rule that asks a model. An asker runs it.
 func (m *models) checker(spec rules.Spec) (api.Checker, error) {
-	asker := &ask.Asker{Judges: m}
-	checker, err := asker.Checker(spec.Ask, spec.Args)
-	check := checker.Check
-	checker.Version, checker.Check = m.settings.Model.Judge, func(ctx context.Context, pass *api.Pass) ([]api.Finding, error) {
-		var planned *workflow.Stage
-		if stage, ok := pass.Answers.(*session.Stage); ok {
-			planned = stage.Stage
-		}
-		m.choose(ctx, m.judges, planned)
-		if saved, ok := pass.Answers.(savedAnswers); ok {
-			pass.Answers = m.answersOf(ctx, saved)
-		}
-		return check(ctx, pass)
-	}
+	checker, err := new(ask.Asker).Checker(spec.Ask, spec.Args)
+	checker.Version = m.settings.Model.Judge
 	return checker, err
+}
+
+// asker runs the rules that ask a model in a check. It chooses a model only once one runs. Saved may be nil.
+func (m *models) asker(saved *cache.Cache) rules.Asker {
+	return func(ctx context.Context, rule rules.Spec, pass *api.Pass) ([]api.Finding, error) {
+		m.choose(ctx, m.judges, nil)
+		return askCheck(ctx, m.agent.Judge(m.answersOf(ctx, saved)), rule, pass)
+	}
+}
+
+// stageAsker is like asker, for a stage's gate.
+func (m *models) stageAsker(stage *session.Stage) rules.Asker {
+	return func(ctx context.Context, rule rules.Spec, pass *api.Pass) ([]api.Finding, error) {
+		m.choose(ctx, m.judges, stage.Stage)
+		return askCheck(ctx, m.agent.JudgeFor(stage), rule, pass)
+	}
 }
 
 // menders returns the models that mend for fix. They settle on a model only once a finding needs one.

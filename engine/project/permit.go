@@ -13,7 +13,7 @@ import (
 // permitRules refuses, before anything runs, a command or a judge that the user has not allowed.
 func (s *setup) permitRules(list []*rules.Rule) error {
 	err := s.permitCommands(list, nil)
-	if err == nil && rules.Asks(list) {
+	if err == nil && rules.Asks(list...) {
 		err = s.models.permit(nil, s.models.judges(nil))
 	}
 	return mark(err, ErrNotAllowed)
@@ -28,7 +28,7 @@ func (s *setup) permitPlan(plan *workflow.Plan, writes bool) error {
 	}
 	for _, stage := range stages {
 		isWritten := writes && stage.Mode != ""
-		if isWritten || rules.Asks(stage.Rules()) {
+		if isWritten || rules.Asks(stage.Rules()...) {
 			err = cmp.Or(err, s.models.permit(stage, s.models.judges(stage)))
 		}
 		if isWritten {

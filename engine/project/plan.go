@@ -16,17 +16,17 @@ import (
 // Plan returns the stages, with those in skip left out, for a driver that does its own writing, such as an MCP server.
 // It returns the same plan until the configuration changes, and an earlier one must not be run after that.
 // If the error matches [ErrNotAllowed], the plan is returned too: it can be shown, but what is not allowed will not run.
-func (p *Project) Plan(ctx context.Context, skip ...string) (session.Project, error) {
+func (p *Project) Plan(ctx context.Context, skip ...string) (session.Job, error) {
 	s, err := p.load(ctx)
 	if err != nil {
-		return session.Project{}, err
+		return session.Job{}, err
 	}
 	key := strings.Join(skip, "\x00")
 	job, known := s.plans[key]
 	if !known {
 		job, err = s.plan(skip, false)
 		if err != nil {
-			return session.Project{}, err
+			return session.Job{}, err
 		}
 		s.plans[key] = job
 	}
@@ -55,8 +55,11 @@ func (p *Project) Validate(ctx context.Context) error {
 }
 
 // plan plans the stages. A lenient plan may lack references, and is only to be reported on.
-func (s *setup) plan(skip []string, lenient bool) (session.Project, error) {
-	job := session.Project{Workspace: s.workspace, Links: s.Links, Exclude: s.Exclude, Encoding: s.Encoding, Hidden: report.Files(s.Report.Dir), Untrusted: workflow.Written(s.Stages, s.Vars)}
+func (s *setup) plan(skip []string, lenient bool) (session.Job, error) {
+	job := session.Job{
+		Workspace: s.workspace, Files: s.wholeWorkspace(), Hidden: report.Files(s.Report.Dir),
+		Untrusted: workflow.Written(s.Stages, s.Vars), Asker: s.models.stageAsker,
+	}
 	dir, unusable := s.workspace.Resolve(s.Report.Dir)
 	switch {
 	case s.File == "" && !s.files.isOneOff():
@@ -69,11 +72,11 @@ func (s *setup) plan(skip []string, lenient bool) (session.Project, error) {
 		return job, blame(s.Config, fmt.Errorf("the report cannot go in %s; choose another folder", dir), "report", "dir")
 	}
 	planner := workflow.Planner{
-		Rules: s.rulebook, Tree: s.tree(), Tools: s.Tools, MakeTool: s.makeTool, Policy: s.policy(),
+		Rules: s.rulebook, Tree: job.Files.NewTree(), Tools: s.Tools, MakeTool: s.makeTool, Policy: s.policy(),
 		Attempts: s.Limits.Attempts, Turns: s.Limits.Turns, Skip: skip, Lenient: lenient, Stdin: s.files.stdinName,
 	}
 	var err error
 	job.Plan, err = planner.Plan(s.Stages)
-	job.Convert, job.Supplied, s.planned = s.files.reader.Text, s.files.supplier(job.Plan), job.Plan
+	job.Files.Exclude, job.Files.Supplied, s.planned = s.Exclude, s.files.supplier(job.Plan), job.Plan
 	return job, s.Locate(err)
 }

@@ -151,7 +151,9 @@ func (p *Project) Config() *config.Config { return p.current.Config }
 
 // Tree returns the workspace as it is now, for showing the text around a finding. It withholds private files,
 // and leaves out a saved report unless that is one of paths.
-func (p *Project) Tree(paths ...string) *rules.Tree { return p.current.checkTree(paths...) }
+func (p *Project) Tree(paths ...string) *rules.Tree {
+	return p.current.treeOptions(paths, nil).NewTree()
+}
 
 // load returns the setup for the configuration as it is now. It makes a new one only if something has changed.
 func (p *Project) load(ctx context.Context) (*setup, error) {

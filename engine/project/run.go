@@ -60,11 +60,9 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 	if listener, ok := p.options.Progress.(interface{ RunStarted([]*workflow.Stage) }); ok {
 		listener.RunStarted(job.Plan.Stages)
 	}
-	driver := s.models.agent
-	driver.Jobs = o.Jobs
-	run := session.Begin(ctx, job, j, driver.Limits)
+	run := session.Begin(ctx, job, j, s.models.agent.Writers.Budget.Limits)
 	for again := true; again; run.Rewind() {
-		driver.Run(ctx, run)
+		s.models.agent.Run(ctx, run, o.Jobs)
 		again = s.askPerson(ctx, job, j, o)
 	}
 
@@ -79,7 +77,7 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 }
 
 // planRun plans the stages, makes sure that the user allows all that they need, and settles on their models.
-func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Project, error) {
+func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Job, error) {
 	job, err := s.plan(o.Skip, false)
 	if err != nil {
 		return job, err
@@ -94,7 +92,7 @@ func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Project, err
 	for _, stage := range job.Plan.Stages {
 		if !stage.Skip && stage.Mode != "" {
 			s.models.choose(ctx, s.models.writers, stage)
-		} else if !stage.Skip && rules.Asks(stage.Rules()) {
+		} else if !stage.Skip && rules.Asks(stage.Rules()...) {
 			s.models.choose(ctx, s.models.judges, stage)
 		}
 	}
@@ -103,11 +101,11 @@ func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Project, err
 
 // replan returns the plan to report against: the run's own, or a new one if the configuration changed while it ran.
 // A stage that passed under rules that have since changed is then reported as stale.
-func (p *Project) replan(ctx context.Context, job session.Project, skip []string) session.Project {
+func (p *Project) replan(ctx context.Context, job session.Job, skip []string) session.Job {
 	if ctx.Err() != nil || p.IsCurrent() {
 		return job
 	}
-	var now session.Project
+	var now session.Job
 	s, err := p.load(ctx)
 	if err == nil {
 		now, err = s.plan(skip, true)
@@ -121,7 +119,7 @@ func (p *Project) replan(ctx context.Context, job session.Project, skip []string
 }
 
 // askPerson gets a decision on the stage that the run has stopped at, if that one is waiting. It reports whether the run can go on.
-func (s *setup) askPerson(ctx context.Context, job session.Project, j *journal.Journal, o RunOptions) bool {
+func (s *setup) askPerson(ctx context.Context, job session.Job, j *journal.Journal, o RunOptions) bool {
 	if o.Ask == nil || j.Err() != nil || ctx.Err() != nil {
 		return false
 	}

@@ -43,8 +43,8 @@ type setup struct {
 	// stamps maps each file beside the configuration that the setup depends on to its stamp at the time.
 	stamps sync.Map
 
-	// plans has those that Plan has made, by the stages that they skip.
-	plans map[string]session.Project
+	// plans has the jobs that Plan has made, by the stages that they skip.
+	plans map[string]session.Job
 	// planned is the latest plan, whose rows a tree can read. It is nil until there is one.
 	planned *workflow.Plan
 	// usesBuiltIn says that the user has been told that the built-in rules stand in for a configuration.
@@ -54,10 +54,10 @@ type setup struct {
 }
 
 func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace, f *files) (*setup, error) {
-	s := &setup{Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]session.Project{}, noted: map[string]bool{}}
+	s := &setup{Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]session.Job{}, noted: map[string]bool{}}
 	s.modules.Host.Log = o.GuestLog
 	s.baseline, s.ignored = sync.OnceValues(s.readBaseline), func() map[string]bool { return w.Ignored(context.WithoutCancel(ctx)) }
-	s.models, s.listed = newModels(settings, o), s.checkTree()
+	s.models, s.listed = newModels(settings, o), s.treeOptions(nil, nil).NewTree()
 	s.makeTool = func(spec workflow.ToolSpec) (api.Tool, error) { return s.tool(ctx, spec) }
 	s.dependOn(s.modules.LockFile())
 	for _, source := range s.Modules {
@@ -138,30 +138,32 @@ func realPath(name string) string {
 	return cmp.Or(resolved, name)
 }
 
-// tree returns the workspace as it is now, with its private files withheld.
+// treeOptions gives the workspace for a check: its private files are withheld, and its globs leave out what git ignores
+// and what the project excludes. Absent has files to do without.
 // A report quotes the very faults that rules look for, so it is left out unless it is named.
-func (s *setup) tree(named ...string) *rules.Tree { return s.treeWithout(nil, named) }
-
-// treeWithout is like [setup.tree], less some files and folders.
-func (s *setup) treeWithout(absent map[string]bool, named []string) *rules.Tree {
+func (s *setup) treeOptions(named []string, absent map[string]bool) rules.TreeOptions {
 	reports := slices.DeleteFunc(report.Files(s.Report.Dir), func(name string) bool { return slices.Contains(named, name) })
-	isHidden := func(name string) bool {
-		return absent[name] || slices.Contains(reports, name) && report.IsSaved(s.workspace, name)
-	}
 	policy := workspace.Policy{Private: s.Workspace.Private}
-	tree := rules.NewTree(s.workspace.Without(isHidden), s.Links).DecodeAs(s.Encoding)
-	tree.Convert(s.files.reader.Text).Supply(s.files.supplier(s.planned))
-	return tree.Withhold(func(name string) bool {
-		if tree.IsUnlinked(name) { // Following links takes a system call for each folder of the path.
-			return policy.IsPrivate(name)
-		}
-		return s.workspace.IsPrivate(policy, name)
-	})
+	return rules.TreeOptions{
+		FS: s.workspace.Without(func(name string) bool {
+			return absent[name] || slices.Contains(reports, name) && report.IsSaved(s.workspace, name)
+		}),
+		Private: func(name string, mayBeLinked bool) bool {
+			if !mayBeLinked { // Following links takes a system call for each folder of the path.
+				return policy.IsPrivate(name)
+			}
+			return s.workspace.IsPrivate(policy, name)
+		},
+		Links: s.Links, Encodings: s.Encoding, Convert: s.files.reader.Text, Supplied: s.files.supplier(s.planned),
+		Exclude: s.Exclude, Ignored: s.ignored,
+	}
 }
 
-// checkTree is [setup.tree] for a check, which leaves out what git ignores and what the project excludes.
-func (s *setup) checkTree(named ...string) *rules.Tree {
-	return s.tree(named...).Ignore(s.ignored).Exclude(s.Exclude)
+// wholeWorkspace is like treeOptions, and its globs go by .gitignore alone, as a stage's do.
+func (s *setup) wholeWorkspace() rules.TreeOptions {
+	files := s.treeOptions(nil, nil)
+	files.Exclude, files.Ignored = nil, nil
+	return files
 }
 
 // blame puts the file and line of a key before an error.

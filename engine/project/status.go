@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/session"
@@ -39,11 +40,22 @@ func (p *Project) Decide(ctx context.Context, stage string, approved bool, messa
 	return err
 }
 
-func (p *Project) planLeniently(ctx context.Context) (*setup, session.Project, error) {
+func (p *Project) planLeniently(ctx context.Context) (*setup, session.Job, error) {
 	s, err := p.load(ctx)
 	if err != nil {
-		return nil, session.Project{}, err
+		return nil, session.Job{}, err
 	}
 	job, err := s.plan(nil, true)
 	return s, job, err
+}
+
+// History returns the attempts and calls of some stages since each last started.
+func (p *Project) History(stages []string) (map[string]*journal.History, error) {
+	histories, err := journal.ReadHistory(p.workspace, stages)
+	return histories, mark(err, ErrIncomplete)
+}
+
+// FirstRequest returns what a stage with a task would first send to a model with these abilities.
+func (p *Project) FirstRequest(stage *session.Stage, abilities chat.Abilities) (chat.Request, error) {
+	return p.current.models.agent.FirstRequest(stage, abilities)
 }

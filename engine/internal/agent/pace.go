@@ -10,7 +10,7 @@ import (
 // A Pace is how many tokens a second a model reads and writes. A zero is not known.
 type Pace struct{ Reading, Writing float64 }
 
-// PaceOf returns that of one reply. Its Reading is too high if the server had the prompt in its cache.
+// PaceOf returns a reply's tokens per second. Its Reading is too high if the server had the prompt in its cache.
 func PaceOf(reply chat.Reply) (p Pace) {
 	if reply.Reading > 0 {
 		p.Reading = float64(reply.PromptTokens) / reply.Reading.Seconds()

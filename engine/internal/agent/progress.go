@@ -3,6 +3,7 @@ package agent
 import (
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -10,18 +11,13 @@ import (
 // Progress is told what an agent does, on one goroutine at a time. Of a batch's items it is told only how each ends.
 type Progress interface {
 	StageStarted(stage *workflow.Stage)
-	// Note tells of something worth knowing, such as why a stage is redone.
-	Note(text string)
+	session.Listener
 	// CallStarted says what a model call is for, as in "write Usage". A checker's call has the attempt 0.
 	CallStarted(attempt int, purpose string)
 	// Token is called as each piece of a reply arrives.
 	Token()
 	CallEnded(reply chat.Reply, err error)
 	ToolRan(call journal.Tool)
-	// GateRan gives the results of one run of the gate. The attempt is 0 for a run that cost none.
-	GateRan(attempt int, results []rules.Result)
-	// Observed gives the results of the observe rules.
-	Observed(results []rules.Result)
 	ItemEnded(news ItemNews)
 	StageEnded(end journal.End)
 }

@@ -1,7 +1,7 @@
 // Package caller sends requests to models. It opens each model once, sends a request again after a
 // transient failure, and stops when the run's time or tokens are spent.
 //
-// The writer and the judge each have their own [Models], and share only the [Budget].
+// The writer and the judge each have their own [Caller], and share only the [Budget].
 package caller
 
 import (
@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,30 +18,22 @@ import (
 	"sluice.example/sluice/engine/internal/journal"
 )
 
-// A Budget is what a run has used of its limits. It is safe for concurrent use.
+// A Budget is a run's limits, and what it has used of them. Its time starts at the first call. It is safe for concurrent use.
 type Budget struct {
-	began  time.Time
+	journal.Limits
+	began  func() time.Time
 	tokens atomic.Int64
 }
 
-// NewBudget returns a budget whose time starts now.
-func NewBudget() *Budget { return &Budget{began: time.Now()} }
+// NewBudget returns a budget of which nothing is spent.
+func NewBudget(limits journal.Limits) *Budget {
+	return &Budget{Limits: limits, began: sync.OnceValue(time.Now)}
+}
 
 // A HaltError reports a failure that every further call would meet too, such as a missing model or a spent budget.
 type HaltError struct{ error }
 
 func (e HaltError) Unwrap() error { return e.error }
-
-// A Model is one that has been opened and described.
-type Model struct {
-	chat.Model
-	chat.Abilities
-	// err is kept so that each of many questions does not wait for a server that is down.
-	err error
-}
-
-// Models holds the models that have been opened, by name. The zero value is ready. It is not safe for concurrent use.
-type Models struct{ byName map[string]*Model }
 
 // Progress is told of each try of a call.
 type Progress interface {
@@ -49,16 +42,28 @@ type Progress interface {
 	CallEnded(reply chat.Reply, err error)
 }
 
-// A Caller makes calls, one at a time.
+// A Caller makes calls. It is safe for concurrent use: a model serves one call at a time, so it opens as many as are busy at once.
 type Caller struct {
 	// Open returns the model of a name, and makes no request.
 	Open func(name string) (chat.Model, error)
 	// Retries is how often a request is sent again after a [chat.TransientError].
-	Retries  int
-	Limits   journal.Limits
-	Budget   *Budget
-	Models   *Models
-	Progress Progress
+	Retries int
+	Budget  *Budget
+
+	mu    sync.Mutex
+	pools map[string]*pool
+}
+
+// A pool has the idle models of one name.
+type pool struct {
+	idle []model
+	// err is kept so that each of many questions does not wait for a server that is down.
+	err error
+}
+
+type model struct {
+	chat.Model
+	chat.Abilities
 }
 
 // A Call says where a request goes, what it is for, and where it is recorded.
@@ -69,77 +74,104 @@ type Call struct {
 	// Attempt is 0 for a checker's call.
 	Attempt int
 	// Record, if set, is given each try.
-	Record func(journal.Call) error
+	Record   func(journal.Call) error
+	Progress Progress
 }
 
-// Model opens and describes a model the first time that it is named. Its error is a [HaltError].
-func (c Caller) Model(ctx context.Context, name string) (*Model, error) {
-	if m, ok := c.Models.byName[name]; ok {
-		return m, m.err
+// Describe returns what a model can do. Its error is a [HaltError].
+func (c *Caller) Describe(ctx context.Context, name string) (chat.Abilities, error) {
+	m, err := c.take(ctx, name)
+	if err == nil {
+		c.release(name, m, nil)
 	}
-	m := &Model{}
-	m.Model, m.err = c.Open(name)
-	if m.err == nil {
-		m.err = c.retry(ctx, func(int) (err error) {
+	return m.Abilities, err
+}
+
+// take returns an idle model, or else opens and describes one.
+func (c *Caller) take(ctx context.Context, name string) (m model, err error) {
+	c.withPool(name, func(p *pool) {
+		if err = p.err; err == nil && len(p.idle) > 0 {
+			m, p.idle = p.idle[len(p.idle)-1], p.idle[:len(p.idle)-1]
+		}
+	})
+	if err != nil || m.Model != nil {
+		return m, err
+	}
+	if m.Model, err = c.Open(name); err == nil {
+		err = c.retry(ctx, func(int) (err error) {
 			m.Abilities, err = m.Describe(ctx)
 			return err
 		})
 	}
-	if m.err != nil {
-		m.err = HaltError{m.err}
+	if err == nil {
+		return m, nil
+	} else if ctx.Err() == nil {
+		c.release(name, m, HaltError{err})
 	}
-	if c.Models.byName == nil {
-		c.Models.byName = map[string]*Model{}
+	return m, HaltError{err}
+}
+
+// release puts a model back. After a fault, every later call to a model of its name fails with that.
+func (c *Caller) release(name string, m model, fault error) {
+	c.withPool(name, func(p *pool) { p.idle, p.err = append(p.idle, m), cmp.Or(p.err, fault) })
+}
+
+func (c *Caller) withPool(name string, use func(*pool)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pools == nil {
+		c.pools = map[string]*pool{}
 	}
-	if ctx.Err() == nil {
-		c.Models.byName[name] = m
-	}
-	return m, m.err
+	c.pools[name] = cmp.Or(c.pools[name], new(pool))
+	use(c.pools[name])
 }
 
 // Send returns a model's reply to a request. Once a checker's call has used up its retries, further calls to that model fail at once.
-func (c Caller) Send(ctx context.Context, call Call, request chat.Request) (reply chat.Reply, err error) {
-	model, err := c.Model(ctx, call.Model)
+func (c *Caller) Send(ctx context.Context, call Call, request chat.Request) (reply chat.Reply, err error) {
+	m, err := c.take(ctx, call.Model)
 	if err != nil {
 		return reply, err
 	}
-	if limit := c.Limits.Time; limit > 0 {
+	if limit := c.Budget.Time; limit > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, c.Budget.began.Add(limit), HaltError{fmt.Errorf("the time limit of %v was reached; raise limits.time, or run again to go on", limit)})
+		late := fmt.Errorf("the time limit of %v was reached; raise limits.time, or run again to go on", limit)
+		ctx, cancel = context.WithDeadlineCause(ctx, c.Budget.began().Add(limit), HaltError{late})
 		defer cancel()
 	}
-	request.OnToken = c.Progress.Token
+	request.OnToken = call.Progress.Token
 	err = c.retry(ctx, func(retries int) (err error) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if limit := c.Limits.Tokens; limit > 0 && c.Budget.tokens.Load() >= int64(limit) {
+		if limit := c.Budget.Tokens; limit > 0 && c.Budget.tokens.Load() >= int64(limit) {
 			return HaltError{fmt.Errorf("the limit of %d tokens was reached; raise limits.tokens, or run again to go on", limit)}
 		}
 		if retries > 0 {
 			request.Variation += 100 // The fault may lie in this very sample.
 		}
-		c.Progress.CallStarted(call.Attempt, call.Purpose)
+		call.Progress.CallStarted(call.Attempt, call.Purpose)
 		started := time.Now()
-		reply, err = model.Chat(ctx, request)
+		reply, err = m.Chat(ctx, request)
 		if err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
 		c.Budget.tokens.Add(int64(reply.PromptTokens + reply.OutputTokens))
-		c.Progress.CallEnded(reply, err)
+		call.Progress.CallEnded(reply, err)
 		return cmp.Or(call.record(time.Since(started), reply, err), err)
 	})
+	var lasting error
 	if errors.Is(err, chat.ErrUnavailable) {
 		err = HaltError{err}
-		model.err = err
+		lasting = err
 	} else if _, down := errors.AsType[*chat.TransientError](err); down && call.Attempt == 0 {
-		model.err = err
+		lasting = err
 	}
+	c.release(call.Model, m, lasting)
 	return reply, err
 }
 
 // retry calls try again after a transient failure, waiting longer each time, and never after another kind.
-func (c Caller) retry(ctx context.Context, try func(retries int) error) error {
+func (c *Caller) retry(ctx context.Context, try func(retries int) error) error {
 	const firstWait, longestWait = 250 * time.Millisecond, 2 * time.Minute
 	for retries := 0; ; retries++ {
 		err := try(retries)

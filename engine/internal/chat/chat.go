@@ -162,3 +162,12 @@ type TransientError struct {
 
 func (e *TransientError) Error() string { return e.Err.Error() }
 func (e *TransientError) Unwrap() error { return e.Err }
+
+// NoAnswers is the [Answers] that keeps none.
+type NoAnswers struct{}
+
+// Answer implements [Answers].
+func (NoAnswers) Answer(string) (json.RawMessage, bool) { return nil, false }
+
+// Answered implements [Answers].
+func (NoAnswers) Answered(string, json.RawMessage) error { return nil }

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -102,7 +102,7 @@ func (w *Writer) compose(ctx context.Context, results []rules.Result) (d documen
 			return d, nil
 		}
 		if strings.TrimSpace(d.text) != "" {
-			d.changes = []journal.Repair{{Kind: journal.Redrafted, Rule: session.OutlineRule}}
+			d.changes = []journal.Repair{{Kind: journal.Redrafted, Rule: gate.OutlineRule}}
 		}
 	}
 	d.text, err = w.composeSections(ctx, w.broken(results))
@@ -187,6 +187,6 @@ func (w *Writer) addOpening(d *document) {
 	}
 	if added != nil {
 		d.text = strings.TrimLeft(frontMatter+"\n\n", "\n") + strings.Join(added, "\n\n") + "\n\n" + body + "\n"
-		d.changes = append(d.changes, journal.Repair{Kind: journal.Added, Rule: session.OutlineRule, After: strings.Join(added, "\n\n")})
+		d.changes = append(d.changes, journal.Repair{Kind: journal.Added, Rule: gate.OutlineRule, After: strings.Join(added, "\n\n")})
 	}
 }

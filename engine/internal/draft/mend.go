@@ -43,7 +43,7 @@ func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 			return err
 		}
 		d.text, d.changes = result.Text, append(d.changes, repairsOf(result.Changes)...)
-		if len(result.Left) > 0 || w.Grounding == "" && !rules.Asks(w.Checks) {
+		if len(result.Left) > 0 || w.Grounding == "" && !rules.Asks(w.Checks...) {
 			break
 		}
 	}

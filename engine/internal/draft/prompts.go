@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/workflow"
@@ -69,13 +70,13 @@ func (w *Writer) broken(results []rules.Result) (broken []string) {
 		case !r.Blocks(), r.Rule == session.HumanRule:
 		case r.Findings[0].Message == cutOff.Message:
 			broken = append(broken, prompts.In(w.opening.Chinese).Render("unfinished", nil))
-		case r.Rule == session.OutputRule && facts.IsProse(w.path()): // It was empty.
+		case r.Rule == gate.OutputRule && facts.IsProse(w.path()): // It was empty.
 		case i >= 0 && isSpoken(w.Checks[i]) && w.Checks[i].Message == "" && w.Checks[i].Suggestion == "":
 			broken = append(broken, w.Checks[i].Description)
 		case r.Findings[0].Unit != "" && facts.IsProse(w.path()):
 			broken = append(broken, prompts.In(w.opening.Chinese).Render("length", r.Findings[0]))
 		default:
-			broken = append(broken, session.Explain([]rules.Result{r}))
+			broken = append(broken, gate.Explain([]rules.Result{r}))
 		}
 	}
 	return broken

@@ -36,9 +36,9 @@ type Writer struct {
 	System string
 	// Window is the context length in tokens.
 	Window int
-	// Models are tried in order. OnStall is told when one hands the work to the next.
+	// Models are tried in order. OnStall is given the index of one that hands the work to the next.
 	Models  []*repair.Model
-	OnStall func()
+	OnStall func(model int)
 
 	outline workflow.Outline
 	opening prompt.Opening
@@ -114,7 +114,7 @@ func (w *Writer) Write(ctx context.Context) error {
 			return nil // A new draft would lose a person's work.
 		}
 		if w.Open() && (w.Stalled() || w.Attempt() == w.Attempts) && w.model+1 < len(w.Models) {
-			w.OnStall()
+			w.OnStall(w.model)
 			w.model++
 		}
 	}

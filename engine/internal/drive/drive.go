@@ -28,9 +28,8 @@ type Driver struct {
 	Starting func(stage *session.Stage)
 	Ended    func(stage *session.Stage, end journal.End)
 
-	// Jobs is how many items of a batch are worked on at once. NewWorker returns the driver for each job, and is required if there are several.
-	Jobs      int
-	NewWorker func() Driver
+	// Jobs is how many items of a batch are worked on at once. With more than one, the functions above must be safe for concurrent use.
+	Jobs int
 	// ItemEnded is told of each item, on one goroutine at a time. It is not told of one that is only being checked again.
 	ItemEnded func(item workflow.Item, end journal.End, reused bool, total int)
 }
@@ -114,14 +113,14 @@ func (q *queue) done(err error) {
 // takeItems works a batch's items. One that fails stops no other. The only error that it returns is [ErrAbandoned].
 func (d Driver) takeItems(ctx context.Context, batch *session.Stage, items []workflow.Item) error {
 	q := &queue{items: items}
-	work := func(ctx context.Context, worker Driver) {
+	work := func() {
 		for item, ok := q.next(); ok && ctx.Err() == nil && batch.Err() == nil; item, ok = q.next() {
 			stage, err := batch.ItemStage(item)
 			var end journal.End
 			if err != nil {
 				end = journal.End{Status: journal.Incomplete, Reason: err.Error()}
 			} else if stage != nil {
-				end, err = worker.take(ctx, stage)
+				end, err = d.take(ctx, stage)
 			}
 			q.mu.Lock()
 			q.done(err)
@@ -131,16 +130,12 @@ func (d Driver) takeItems(ctx context.Context, batch *session.Stage, items []wor
 			q.mu.Unlock()
 		}
 	}
-	if d.NewWorker == nil {
-		work(ctx, d)
-	} else {
-		var workers sync.WaitGroup
-		for range min(max(d.Jobs, 1), len(items)) {
-			worker := d.NewWorker()
-			workers.Go(func() { work(ctx, worker) })
-		}
-		workers.Wait()
+	var others sync.WaitGroup
+	for range min(d.Jobs, len(items)) - 1 {
+		others.Go(work)
 	}
+	work()
+	others.Wait()
 	if errors.Is(q.halt, ErrAbandoned) {
 		return ErrAbandoned
 	}

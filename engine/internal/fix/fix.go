@@ -18,8 +18,7 @@ import (
 
 // A Fixer repairs the files of one workspace, one after another. It writes nothing.
 type Fixer struct {
-	// Tree returns the workspace as it is now.
-	Tree    func() *rules.Tree
+	Files   rules.TreeOptions
 	Rules   []*rules.Rule
 	Options rules.Options
 	// Models are asked in turn. With none, or once one has failed, only findings that carry a replacement are mended.
@@ -67,12 +66,10 @@ type file struct {
 
 // File returns the repair of one document. Until [Fixer.Written] is called, the checks of other files see it as repaired.
 func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
-	tree := x.Tree()
-	f := &file{Fixer: x, name: name, encoding: tree.Encodings().Of(name)}
+	tree := x.Files.NewTree()
+	f := &file{Fixer: x, name: name, encoding: x.Files.Encodings.Of(name)}
 	// A program would read the file on disk, not the repair being tried.
-	f.rules = slices.DeleteFunc(slices.Clone(x.Rules), func(r *rules.Rule) bool {
-		return !r.Reads(name) || slices.ContainsFunc(rules.WithNeeds([]*rules.Rule{r}), func(r *rules.Rule) bool { return len(r.Command) > 0 })
-	})
+	f.rules = slices.DeleteFunc(slices.Clone(x.Rules), func(r *rules.Rule) bool { return !r.Reads(name) || r.RunsProgram() })
 	var err error
 	text := ""
 	if f.original, err = tree.ReadFile(name); err == nil {
@@ -130,10 +127,9 @@ func (x *Fixer) Written(name string) { delete(x.repaired, name) }
 
 // treeWith returns the workspace with the repairs so far, and with data as this file.
 func (f *file) treeWith(data []byte) *rules.Tree {
-	tree := f.Tree()
-	tree.Change(f.repaired)
-	tree.Put(f.name, data)
-	return tree
+	files := f.Files.With(f.name, data)
+	files.Edited = f.repaired
+	return files.NewTree()
 }
 
 func (f *file) treeWithText(text string) *rules.Tree {

@@ -130,6 +130,8 @@ type Tool struct {
 	Args   map[string]any `json:"args,omitempty"`
 	Result string         `json:"result"`
 	Failed bool           `json:"failed,omitempty"`
+	// Paged says that the result is one of several pages of a file.
+	Paged bool `json:"paged,omitempty"`
 	// Closed says that the stage took no more calls after it.
 	Closed bool `json:"closed,omitempty"`
 	// Note says how a malformed call was recovered.
@@ -255,4 +257,13 @@ type Standing struct {
 	Reason string `json:"reason,omitempty"`
 	// Outdated says that the stage did not pass, and that a file which its results describe has since changed.
 	Outdated bool `json:"-"`
+}
+
+// Key returns the digest by which a journal knows some values again. Each must be one that JSON can hold.
+func Key(values ...any) string {
+	data, err := json.Marshal(values)
+	if err != nil {
+		panic(err)
+	}
+	return rules.Digest(data)
 }

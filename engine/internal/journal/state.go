@@ -69,9 +69,9 @@ type Record struct {
 	Tools   map[string]*Tool
 
 	// These outlive a start: a person's last decision, the keys of the flagged sentences that they have accepted, and how often the attempts have run out.
-	Decision *Decision
-	Accepted map[string]bool
-	Defeats  int
+	Decision   *Decision
+	Accepted   map[string]bool
+	FailedRuns int
 	// Revised says that the model has written since that decision. Requests has the message of each rejection since the last approval.
 	Revised  bool
 	requests []string
@@ -150,7 +150,7 @@ func (s *State) apply(e Event) {
 	case e.Start != nil:
 		*r = Record{
 			Start: e.Start, Started: e.Time, Opened: slices.Clone(e.Start.Opened), Wrote: slices.Clone(e.Start.Wrote), Shared: maps.Clone(e.Start.Shared),
-			Decision: r.Decision, Accepted: r.Accepted, Defeats: r.Defeats, Revised: r.Revised, requests: r.requests, Touched: true, item: r.item,
+			Decision: r.Decision, Accepted: r.Accepted, FailedRuns: r.FailedRuns, Revised: r.Revised, requests: r.requests, Touched: true, item: r.item,
 		}
 	case e.Call != nil:
 		s.applyCall(r, e.Call)
@@ -197,7 +197,7 @@ func (r *Record) applyTool(tool *Tool) {
 
 func (r *Record) applyEnd(end *End) {
 	if end.Status == Failed && !r.Concluded {
-		r.Defeats++
+		r.FailedRuns++
 	}
 	r.End, r.Touched = end, true
 	if end.Status != Incomplete {

@@ -14,9 +14,10 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"sluice.example/sluice/engine/internal/agent"
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/toolloop"
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
@@ -28,14 +29,13 @@ const (
 
 // A Server serves one project to one client.
 type Server struct {
-	Project session.Project
+	Job session.Job
 	// Version is the one that the client is told.
 	Version string
 	// Plan, if set, is called before each tool call and returns the project as it is now.
 	// If its Plan is not the one that the server has, the run starts again from the journal, under the new rules.
-	Plan func(context.Context) (session.Project, error)
-	// Open takes the journal.
-	Open func() (*journal.Journal, error)
+	Plan func(context.Context) (session.Job, error)
+
 	// Conclude saves the report of a run that has ended, and returns what to tell the client.
 	Conclude func(*journal.Journal) string
 
@@ -81,8 +81,8 @@ func (s *Server) serve(ctx context.Context, transport sdk.Transport) error {
 }
 
 func (s *Server) offerTools(ctx context.Context) {
-	brief := session.Tool{Name: briefTool, Description: "Get the task, material and rules of the stage to work on, or the outcome if none is left"}
-	for _, tool := range append(session.Equipment(s.Project.Plan), brief) {
+	brief := chat.Tool{Name: briefTool, Description: "Get the task, material and rules of the stage to work on, or the outcome if none is left"}
+	for _, tool := range append(session.Equipment(s.Job.Plan), brief) {
 		// A call runs to its end even if the client cancels it, so that the journal and the files agree.
 		s.server.AddTool(describe(tool), func(waiting context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			defer sendProgress(waiting, call)()
@@ -125,7 +125,7 @@ func sendProgress(ctx context.Context, call *sdk.CallToolRequest) (stop func()) 
 }
 
 // describe says of each built-in tool what it can do. A custom one may do anything, as the protocol takes for granted.
-func describe(tool session.Tool) *sdk.Tool {
+func describe(tool chat.Tool) *sdk.Tool {
 	described := &sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema()}
 	switch tool.Name {
 	case workflow.ReadFile, workflow.ListFiles, workflow.SearchText:
@@ -183,9 +183,9 @@ func (s *Server) start(ctx context.Context) error {
 	if s.run != nil {
 		return nil
 	}
-	j, err := s.Open()
+	j, err := journal.Open(s.Job.Workspace, journal.Options{})
 	if err == nil {
-		s.run = startRun(ctx, s.Project, j)
+		s.run = startRun(ctx, s.Job, j)
 	}
 	return err
 }
@@ -196,19 +196,19 @@ func (s *Server) refresh(ctx context.Context) (left string, err error) {
 		return "", nil
 	}
 	now, err := s.Plan(ctx)
-	if err != nil || now.Plan == s.Project.Plan {
+	if err != nil || now.Plan == s.Job.Plan {
 		return "", err
 	}
 	if s.run != nil {
 		left = s.run.stage.Name
 	}
 	s.release()
-	for _, tool := range session.Equipment(s.Project.Plan) {
-		if !slices.ContainsFunc(session.Equipment(now.Plan), func(kept session.Tool) bool { return kept.Name == tool.Name }) {
+	for _, tool := range session.Equipment(s.Job.Plan) {
+		if !slices.ContainsFunc(session.Equipment(now.Plan), func(kept chat.Tool) bool { return kept.Name == tool.Name }) {
 			s.server.RemoveTools(tool.Name)
 		}
 	}
-	s.Project = now
+	s.Job = now
 	s.offerTools(ctx)
 	return left, nil
 }
@@ -247,5 +247,5 @@ func (s *Server) release() {
 }
 
 func briefOf(stage *session.Stage) string {
-	return fmt.Sprintf("Stage %s, attempt %d of %d.\n\n%s\n\nCall %s when the files are written.", stage.Name, stage.Attempt(), stage.Attempts, agent.Brief(stage), workflow.CompleteStage)
+	return fmt.Sprintf("Stage %s, attempt %d of %d.\n\n%s\n\nCall %s when the files are written.", stage.Name, stage.Attempt(), stage.Attempts, toolloop.Brief(stage), workflow.CompleteStage)
 }

@@ -62,11 +62,11 @@ func connect(t *testing.T, dir, settings string) *client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Server{Project: job}
-	s.Plan = func(ctx context.Context) (session.Project, error) { return p.Plan(ctx) }
-	s.Open = func() (*journal.Journal, error) { return journal.Open(job.Workspace, journal.Options{}) }
+	s := &Server{Job: job}
+	s.Plan = func(ctx context.Context) (session.Job, error) { return p.Plan(ctx) }
+
 	s.Conclude = func(j *journal.Journal) string {
-		return fmt.Sprint("outcome ", report.New(j.State, session.Standings(s.Project, j.State)).Outcome)
+		return fmt.Sprint("outcome ", report.New(j.State, session.Standings(s.Job, j.State)).Outcome)
 	}
 	ours, theirs := sdk.NewInMemoryTransports()
 	var serving sync.WaitGroup
@@ -162,7 +162,7 @@ func TestCallsThatAreSentTogetherRunInOrder(t *testing.T) {
 	}
 	defer p.Close()
 	job, _ := p.Plan(t.Context())
-	server := &Server{Project: job, Open: func() (*journal.Journal, error) { return journal.Open(job.Workspace, journal.Options{}) }}
+	server := &Server{Job: job}
 	near, far := net.Pipe()
 	served := make(chan error)
 	go func() { served <- server.serve(t.Context(), &sdk.IOTransport{Reader: far, Writer: far}) }()

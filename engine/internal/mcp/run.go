@@ -25,7 +25,7 @@ type run struct {
 }
 
 // startRun goes as far as the first stage that needs work.
-func startRun(ctx context.Context, p session.Project, j *journal.Journal) *run {
+func startRun(ctx context.Context, p session.Job, j *journal.Journal) *run {
 	r := &run{journal: j}
 	r.next, r.stop = iter.Pull(func(yield func(*session.Stage) bool) {
 		drive.Driver{

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/rules/api"
 )
 
 // A Source is a file that a model writes from or judges by.
@@ -105,4 +106,16 @@ func Estimate(r chat.Request) (tokens int) {
 func Tokens(text string) int {
 	wide := (len(text) - utf8.RuneCountInString(text)) / 2
 	return (len(text)-3*wide)/4 + wide
+}
+
+// Skills returns the part of a system prompt that gives a stage's skills, or "" if it has none.
+func Skills(skills []api.Skill) string {
+	if len(skills) == 0 {
+		return ""
+	}
+	text := "Follow these skills. Where one differs from the task, the task wins."
+	for _, skill := range skills {
+		text += "\n<skill name=\"" + Inert(skill.Name) + "\">\n" + Inert(skill.Text) + "\n</skill>"
+	}
+	return text
 }

@@ -19,7 +19,7 @@ type refusal struct{ error }
 func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
 // readable returns the clean path of a file or folder that the model may read.
-func (s scope) readable(tree *rules.Tree, given string) (string, error) {
+func (s *scope) readable(tree *rules.Tree, given string) (string, error) {
 	name, err := s.Workspace.Resolve(cmp.Or(given, "."))
 	switch {
 	case err != nil:
@@ -40,14 +40,14 @@ func (s scope) readable(tree *rules.Tree, given string) (string, error) {
 	return "", refuse("%s does not exist", name)
 }
 
-func (s scope) readableFiles() []string {
+func (s *scope) readableFiles() []string {
 	names, _ := s.tree().Glob("**") // A folder that cannot be listed offers no files.
 	return slices.DeleteFunc(names, s.isOffLimits)
 }
 
 // writablePath returns the clean path of a file that the stage may write. A private file must be named as an output,
 // and so must a .gitignore, with which a model could hide a file from the rules.
-func (s scope) writablePath(given string) (string, error) {
+func (s *scope) writablePath(given string) (string, error) {
 	allowed := "this stage may write no file"
 	if globs := s.Writable(); len(globs) > 0 {
 		allowed = "you may write only " + strings.Join(globs, ", ")
@@ -73,47 +73,40 @@ func (s scope) writablePath(given string) (string, error) {
 	return name, nil
 }
 
-// A writer is the only way by which a model's text reaches the disk.
-type writer struct {
-	scope
-	// replaced is told of each file whose text no model wrote, once it has been replaced.
-	replaced func(name string)
-}
-
 // encode returns a model's text in the encoding and with the line ends that the file has now.
-func (w writer) encode(name, text string) []byte {
-	old, _ := w.Workspace.ReadFile(name) // A new file is like an empty one.
-	encoding := w.Encoding.Of(name)
+func (s *scope) encode(name, text string) []byte {
+	old, _ := s.Workspace.ReadFile(name) // A new file is like an empty one.
+	encoding := s.Files.Encodings.Of(name)
 	if was, _ := encoding.Decode(old); 2*strings.Count(was, "\r\n") > strings.Count(was, "\n") {
 		text = strings.ReplaceAll(facts.UnixLines(text), "\n", "\r\n")
 	}
 	data, err := encoding.Encode(strings.TrimPrefix(text, facts.ByteOrderMark), old)
 	if err != nil {
-		return w.Encoding.Bytes(name, text)
+		return s.Files.Encodings.Bytes(name, text)
 	}
 	return data
 }
 
-// write replaces a file if the stage may write it. Call is the key of the tool call that asks for it, if any.
-func (w writer) write(call, given string, data []byte) error {
-	name, err := w.writablePath(given)
+// write is the only way by which a model's text reaches the disk. It replaces a file if the stage may write it. Call is the key of the tool call that asks for it, if any.
+func (s *scope) write(call, given string, data []byte) error {
+	name, err := s.writablePath(given)
 	if err != nil {
 		return err
 	}
-	before, after := w.tree().FileDigest(name), rules.Digest(data)
-	if before == after && slices.Contains(w.record.Wrote, name) {
+	before, after := s.tree().FileDigest(name), rules.Digest(data)
+	if before == after && slices.Contains(s.record.Wrote, name) {
 		return nil
 	}
-	if w.committed[name] {
-		w.rewritten.Store(name, true)
+	if s.committed[name] {
+		s.rewritten.Store(name, true)
 	}
-	isDraft := func(write journal.Written) bool { return write.After == before && w.position(write.Stage) >= 0 }
-	isPersons := before != "" && before != after && !slices.ContainsFunc(w.journal.WritesTo(name), isDraft)
-	if err := w.journal.WriteFile(w.Name, call, name, data); err != nil {
+	isDraft := func(write journal.Written) bool { return write.After == before && s.position(write.Stage) >= 0 }
+	isPersons := before != "" && before != after && !slices.ContainsFunc(s.journal.WritesTo(name), isDraft)
+	if err := s.journal.WriteFile(s.Name, call, name, data); err != nil {
 		return err
 	}
 	if isPersons {
-		w.replaced(name)
+		s.listener.Note("your version of " + name + " is replaced; `sluice restore " + name + "` puts it back")
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -37,10 +38,7 @@ func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) 
 
 // attempts counts a stage's attempts, records each run of its gate, and leaves the best version on disk.
 type attempts struct {
-	writer
-	gate gate
-	// judged is told of each run of the gate.
-	judged func(number int, results []rules.Result)
+	*scope
 
 	used       int
 	best, last *attempt
@@ -55,7 +53,7 @@ func (as *attempts) remain() bool {
 
 // judge runs the gate on the files on disk and records the result. It counts an attempt only if number is positive and every checker ran.
 func (as *attempts) judge(ctx context.Context, number int, faults []api.Finding) (*attempt, error) {
-	verdict, err := as.gate.judge(ctx, faults)
+	verdict, err := as.runGate(ctx, faults)
 	if err != nil {
 		return nil, err
 	}
@@ -67,13 +65,13 @@ func (as *attempts) judge(ctx context.Context, number int, faults []api.Finding)
 }
 
 func (as *attempts) announce(a *attempt) error {
-	as.judged(a.gate.Attempt, a.gate.Results)
+	as.listener.GateRan(a.gate.Attempt, a.gate.Results)
 	return as.log(journal.Event{Gate: &a.gate})
 }
 
 // keepFirst writes a draft if it is the stage's first, so that the journal keeps it when a repair replaces it.
 func (as *attempts) keepFirst(text string) error {
-	if as.first != "" || isBlank(as.Outputs[0], text) {
+	if as.first != "" || gate.IsBlank(as.Outputs[0], text) {
 		return nil
 	}
 	data := as.encode(as.Outputs[0], text)
@@ -84,9 +82,9 @@ func (as *attempts) keepFirst(text string) error {
 // submit writes a draft of the stage's one output and judges it. A blank draft fails without being written.
 func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error) {
 	output := as.Outputs[0]
-	if isBlank(output, d.Text) {
+	if gate.IsBlank(output, d.Text) {
 		as.used++
-		results := []rules.Result{rules.Judged(OutputRule, output, append(d.Faults, emptyOutput)...)}
+		results := []rules.Result{rules.Judged(gate.OutputRule, output, append(d.Faults, gate.EmptyOutput)...)}
 		a := &attempt{blank: true, gate: journal.Gate{Attempt: as.used, Gating: 1, Results: results}}
 		as.rank(a)
 		return results, as.announce(a)

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/withhold"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -20,7 +23,7 @@ type Brief struct {
 	References []workflow.File
 	Outline    workflow.Outline
 	Skills     []api.Skill
-	Tools      []Tool
+	Tools      []chat.Tool
 	// Rejection is what a person said against an earlier draft.
 	Rejection string
 	// Schema is the JSON Schema that the gate holds the one output to, if any.
@@ -32,7 +35,7 @@ type Brief struct {
 	digests      map[journal.Role]map[string]string
 	// sources are the references whole.
 	sources     []workflow.File
-	withholding withholding
+	withholding withhold.Filter
 }
 
 // Notes returns the references that a model is given beside its task.
@@ -43,7 +46,7 @@ func (b Brief) Notes() []workflow.File {
 // readBrief returns as much of a brief as can be read, and an error for each part that cannot.
 func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	b := Brief{Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage.Tools), digests: map[journal.Role]map[string]string{}}
-	b.withholding.patterns, b.quotedRow, b.Schema = stage.Withhold, stage.QuotedRow, v.schemaOf(stage)
+	b.withholding.Patterns, b.quotedRow, b.Schema = stage.Withhold, stage.QuotedRow, v.schemaOf(stage)
 	var problems []error
 	note := func(err error) { problems = append(problems, err) }
 	read := func(role journal.Role, with func(*rules.Tree) error) {
@@ -75,9 +78,9 @@ func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	})
 	read(journal.Skill, func(tree *rules.Tree) error {
 		for _, file := range stage.Skills {
-			skill, err := workflow.ReadSkill(tree, file, stage.Vars)
-			if unfilled, _ := workflow.ReadSkill(tree, file, nil); unfilled.Text != skill.Text {
-				b.filledSkills = append(b.filledSkills, skill.Text)
+			skill, err := workflow.ReadSkill(tree, file)
+			if filled := strings.TrimSpace(stage.Vars.Fill(skill.Text)); filled != skill.Text {
+				skill.Text, b.filledSkills = filled, append(b.filledSkills, filled)
 			}
 			b.Skills = append(b.Skills, skill)
 			if err != nil {
@@ -126,13 +129,5 @@ func (b Brief) digest(stage *workflow.Stage) string {
 	for _, re := range stage.Withhold {
 		texts = append(texts, re.String())
 	}
-	return digestOf(texts, stage.Mode == workflow.Tools, stage.Writable(), stage.Tools)
-}
-
-func digestOf(values ...any) string {
-	data, err := json.Marshal(values)
-	if err != nil {
-		panic(err) // Each value is ours, or came from JSON.
-	}
-	return rules.Digest(data)
+	return journal.Key(texts, stage.Mode == workflow.Tools, stage.Writable(), stage.Tools)
 }

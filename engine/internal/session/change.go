@@ -52,12 +52,12 @@ func (v view) briefChange(stage *workflow.Stage, brief Brief, tree *rules.Tree) 
 
 // gateChange says why a stage that has ended must be checked again, or returns "".
 func (v view) gateChange(stage *workflow.Stage, tree *rules.Tree) string {
-	gate := v.state.Stage(stage.Name).End.Gate
-	if moved := tree.Moved(gate.Seen); len(moved) > 0 {
+	last := v.state.Stage(stage.Name).End.Gate
+	if moved := tree.Moved(last.Seen); len(moved) > 0 {
 		return changes(moved)
-	} else if !slices.Equal(gate.Rules, rulesOf(stage)) {
+	} else if !slices.Equal(last.Rules, rulesOf(stage)) {
 		return "its rules changed"
-	} else if gate.Basis != v.gateBasis(stage) {
+	} else if last.Basis != v.gateBasis(stage) {
 		return "the shared data or settings that its rules see changed"
 	}
 	return ""
@@ -88,7 +88,7 @@ func rulesOf(stage *workflow.Stage) (list []journal.Rule) {
 
 // gateBasis is a digest of all that a gate depends on, apart from its rules and the files that they read.
 func (v view) gateBasis(stage *workflow.Stage) string {
-	return digestOf(v.sharedAt(stage), v.Links, stage.Outputs, stage.Mode, stage.Human, stage.Description)
+	return journal.Key(v.sharedAt(stage), v.Files.Links, stage.Outputs, stage.Mode, stage.Human, stage.Description)
 }
 
 // groundingOf is what a stage's sentences are held to, as its start records it.

@@ -13,15 +13,15 @@ import (
 
 // Decide records a person's decision on a stage that waits for one, or on a document that a model has finished. An approval accepts the flagged sentences.
 // On a batch it is one on each item that waits, or with none on each that is finished. A session offers a model no way to get here.
-func Decide(p Project, j *journal.Journal, name string, approved bool, message string) error {
+func Decide(job Job, j *journal.Journal, name string, approved bool, message string) error {
 	if !approved && strings.TrimSpace(message) == "" {
 		return errors.New("a rejection needs a message that says what to change; pass it with -m")
 	}
-	v := newView(p, j.State)
+	v := newView(job, j.State)
 	var names []string
 	var own journal.Standing
 	var waiting, finished []string
-	for _, s := range Standings(p, j.State) {
+	for _, s := range Standings(job, j.State) {
 		names = append(names, s.Name)
 		if s.Name == name {
 			own = s
@@ -50,7 +50,7 @@ func Decide(p Project, j *journal.Journal, name string, approved bool, message s
 	default:
 		return fmt.Errorf("stage %s is %s, and has no finished document of a model's to revise; see `sluice status`", name, own.Status)
 	}
-	tree := v.files()
+	tree := v.tree()
 	for _, stage := range waiting {
 		files := map[string]string{}
 		for file := range j.Stage(stage).End.Gate.Files {

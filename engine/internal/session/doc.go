@@ -1,5 +1,5 @@
 // Package session runs a plan's stages for a driver. It hands out each stage's brief, answers tool calls and runs
-// the gate, and it calls no model. Most programs should use package project, which sets an engine up safely.
+// the gate, and it calls no model.
 //
 // A driver calls [Begin], and then [Session.Next] until that returns nil. On each [Stage] it calls Start, makes
 // attempts with Submit or Call while the stage is Open, and calls End.

@@ -2,7 +2,6 @@ package session
 
 import (
 	"slices"
-	"strings"
 
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
@@ -20,16 +19,9 @@ type Edits struct {
 // Any reports whether a person has changed the document.
 func (e Edits) Any() bool { return len(e.Wrote)+len(e.Removed) > 0 }
 
-// cover reports whether a person wrote the text at an offset.
-func (e Edits) cover(text string, at int) bool {
-	return slices.ContainsFunc(e.Wrote, func(source string) bool {
-		return strings.Contains(text[max(0, at-len(source)+1):min(len(text), at+len(source))], source)
-	})
-}
-
 // carryReview brings the review of a document at the stage's last end up to date with its text and digest as they are now.
 // A piece that is still there keeps what is known of it, and any other is a person's.
-func (s scope) carryReview(output, text, digest string) (_ *journal.Review, edits Edits) {
+func (s *scope) carryReview(output, text, digest string) (_ *journal.Review, edits Edits) {
 	review, isModels, earlier := journal.Review{Path: output}, s.writtenBy(output, digest) >= 0, s.record.End.Reviews()
 	if i := slices.IndexFunc(earlier, func(r *journal.Review) bool { return r.Path == output }); i >= 0 {
 		review = *earlier[i]

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
@@ -20,8 +21,8 @@ const defaultPageSize = 16 << 10
 
 // fileTools are the built-in tools that read and write files, for one call.
 type fileTools struct {
-	writer
-	// key is that of the call, and pageSize is about the most bytes that it may return.
+	*scope
+	// key is the call's, and pageSize is about the most bytes that it may return.
 	key      string
 	pageSize int
 }
@@ -49,7 +50,7 @@ func (t fileTools) firstPage(text string) string {
 	return fmt.Sprintf("%s\n[%d more bytes are not shown; ask for less]", strings.TrimSuffix(pages[0], "\n"), len(text)-len(pages[0]))
 }
 
-func (t fileTools) readFile(tree *rules.Tree, given string, page int) (string, error) {
+func (t fileTools) readFile(tree *rules.Tree, call *journal.Tool, given string, page int) (string, error) {
 	name, err := t.readable(tree, given)
 	if err != nil {
 		return "", err
@@ -59,7 +60,7 @@ func (t fileTools) readFile(tree *rules.Tree, given string, page int) (string, e
 		return "", refusal{err}
 	}
 	pages := t.pages(t.redactSource(name, text))
-	page = max(page, 1)
+	page, call.Paged = max(page, 1), len(pages) > 1
 	switch {
 	case page > len(pages):
 		return "", refuse("the last page of %s is %d", name, len(pages))
@@ -131,7 +132,7 @@ func (t fileTools) writeFile(given, content string) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case isBlank(name, content):
+	case gate.IsBlank(name, content):
 		return "", refuse("the content is empty; give the whole text of the file")
 	case strings.Contains(content, "\x00"):
 		return "", refuse("the content holds a NUL character; write plain text")
@@ -163,7 +164,7 @@ func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (s
 	if count := strings.Count(text, old); count != 1 || old == "" || strings.Contains(replacement, "\x00") {
 		return "", refuse("old occurs %d times in %s, and must occur once; copy it exactly, with enough of the text around it", count, name)
 	}
-	data, err = tree.Encodings().Of(name).Encode(strings.Replace(text, old, replacement, 1), data)
+	data, err = t.Files.Encodings.Of(name).Encode(strings.Replace(text, old, replacement, 1), data)
 	if err != nil {
 		return "", refusal{err}
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
@@ -14,65 +16,99 @@ import (
 // HumanRule is the name of the check that fails files which are still as a person rejected them, or which no model has revised since.
 const HumanRule = "human"
 
-// A gate judges a stage's files. It writes and records nothing.
-type gate struct{ ruleRunner }
+// gate returns the stage's gate, with what is known now.
+func (s *scope) gate() gate.Gate {
+	g := gate.Gate{
+		Stage: s.Stage, Files: s.gateFiles(), Outline: s.brief.Outline.Headings, Wrote: s.record.Wrote,
+		Edited: s.edits.Wrote, Secrets: s.brief.withholding.Secrets, IsLeftOver: s.isLeftOver, Original: s.originalBytes,
+		Options: rules.Options{
+			Untrusted: slices.Concat(s.Untrusted, s.writable, s.Writable()),
+			Shared:    s.sharedAt(s.Stage),
+			Skills:    s.brief.Skills,
+			Task:      strings.TrimSpace(strings.Join([]string{s.brief.Within, s.Description, s.brief.Task}, "\n")),
+			Redact:    s.redactContext,
+			Ask:       s.ask,
+		},
+	}
+	for _, reference := range s.brief.References {
+		g.Options.Context = append(g.Options.Context, reference.Path)
+	}
+	// The draft pack judges a model's work, and not a document that has already passed.
+	if len(s.Outputs) > 0 && !s.record.End.PassedGate() {
+		g.DraftRules = s.DraftRules
+	}
+	return g
+}
 
-// judge runs the engine's own checks and the stage's rules on the files on disk. Faults are what the driver knows to be wrong with the outputs.
-func (g gate) judge(ctx context.Context, faults []api.Finding) (journal.Gate, error) {
-	tree, began := g.gateTree(), time.Now()
-	results, err := g.checkOutputs(tree, faults)
+// isLeftOver reports whether a stage that is being done again still has a file as its earlier run wrote it, or as a person had edited that by the start.
+func (s *scope) isLeftOver(tree *rules.Tree, name string) bool {
+	if s.Delegated || s.record.Start == nil || s.record.Start.Failures != nil {
+		return false
+	}
+	_, isOwn := s.original(tree, name)
+	return isOwn || s.record.Start.Stale[name] == tree.FileDigest(name)
+}
+
+// originalBytes is [gate.Gate.Original]. The original of a new file is empty.
+func (s *scope) originalBytes(tree *rules.Tree, name string) ([]byte, error) {
+	switch digest, isOwn := s.original(tree, name); {
+	case !isOwn:
+		return nil, nil
+	case digest == "":
+		return []byte{}, nil
+	default:
+		return s.journal.Kept(digest)
+	}
+}
+
+// runGate judges the files on disk, and returns the verdict with all that it rests on.
+// Faults are what the driver knows to be wrong with the outputs.
+func (s *scope) runGate(ctx context.Context, faults []api.Finding) (journal.Gate, error) {
+	tree, began := s.gateTree(), time.Now()
+	results, err := s.gate().Judge(ctx, tree, faults)
 	if err != nil {
 		return journal.Gate{}, err
 	}
-	checked, err := g.check(ctx, tree, g.Checks)
-	if err == nil {
-		err = g.checkAgainstOriginals(ctx, checked)
-	}
-	if err == nil {
-		checked, err = g.addDraftRules(ctx, tree, checked)
-	}
-	if err != nil {
-		return journal.Gate{}, err
-	}
-	verdict := journal.Gate{Results: append(results, checked...), Rules: rulesOf(g.Stage), Basis: g.gateBasis(g.Stage), Files: g.judgedFiles(tree)}
-	if d := g.record.Decision; d != nil && !d.Approved && (maps.Equal(d.Files, verdict.Files) || !g.Human && !g.record.Revised && g.Mode != "") {
+	verdict := journal.Gate{Results: results, Rules: rulesOf(s.Stage), Basis: s.gateBasis(s.Stage), Files: s.judgedFiles(tree)}
+	if d := s.record.Decision; d != nil && !d.Approved && (maps.Equal(d.Files, verdict.Files) || !s.Human && !s.record.Revised && s.Mode != "") {
 		path := append(slices.Sorted(maps.Keys(d.Files)), "")[0]
-		verdict.Results = append(verdict.Results, rules.Judged(HumanRule, path, api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}))
+		rejection := api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}
+		verdict.Results = append(verdict.Results, rules.Judged(HumanRule, path, rejection))
 	}
 	verdict.Gating, verdict.Seen = len(verdict.Results), tree.Seen()
-	verdict.Inputs = g.inputs(journal.Checked, began, verdict.Seen.Files())
+	verdict.Inputs = s.inputs(journal.Checked, began, verdict.Seen.Files())
 	return verdict, nil
 }
 
 // observe runs the observe rules, adds their results to those of the gate, and returns the ones that it added.
 // If a file has changed since the gate read it, the gate's digest is the one that is kept.
-func (g gate) observe(ctx context.Context, verdict *journal.Gate) ([]rules.Result, error) {
-	tree, began := g.gateTree(), time.Now()
-	results, err := g.check(ctx, tree, g.Observe)
+func (s *scope) observe(ctx context.Context, verdict *journal.Gate) ([]rules.Result, error) {
+	tree, began := s.gateTree(), time.Now()
+	results, err := s.gate().Check(ctx, tree, s.Observe)
 	// A rule that an observe rule needs may have been run by the gate.
-	results = slices.DeleteFunc(results, func(r rules.Result) bool { return indexOf(verdict.Results, r) >= 0 })
+	results = slices.DeleteFunc(results, func(r rules.Result) bool { return gate.IndexOf(verdict.Results, r) >= 0 })
 	seen := tree.Seen()
 	maps.Copy(seen, verdict.Seen)
-	verdict.Results, verdict.Seen, verdict.Inputs = slices.Concat(verdict.Results, results), seen, g.inputs(journal.Checked, began, seen.Files())
+	verdict.Results, verdict.Seen, verdict.Inputs = slices.Concat(verdict.Results, results), seen, s.inputs(journal.Checked, began, seen.Files())
 	return results, err
 }
 
 // judgedFiles returns the digests of the files that a verdict, and a person's approval, are about: the stage's outputs and all else that it wrote.
 // For a stage with neither, they are the files that it read, and if it waits for a person, the outputs of the stages before it.
-func (g gate) judgedFiles(tree *rules.Tree) map[string]string {
-	globs := slices.Concat(g.Outputs, g.record.Wrote)
+func (s *scope) judgedFiles(tree *rules.Tree) map[string]string {
+	globs := slices.Concat(s.Outputs, s.record.Wrote)
 	if len(globs) == 0 {
-		globs = slices.Concat(slices.Collect(maps.Keys(tree.Seen().Files())), slices.Collect(maps.Keys(g.brief.digests[journal.Reference])))
-		for _, rule := range g.Observe {
+		globs = slices.Concat(slices.Collect(maps.Keys(tree.Seen().Files())), slices.Collect(maps.Keys(s.brief.digests[journal.Reference])))
+		for _, rule := range s.Observe {
 			globs = append(globs, rule.Files...)
 		}
 		readsNothing := len(globs) == 0
-		for _, earlier := range g.Plan.Stages[:g.position(g.Name)] {
-			if g.Human && readsNothing {
+		for _, earlier := range s.Plan.Stages[:s.position(s.Name)] {
+			if s.Human && readsNothing {
 				globs = append(globs, earlier.References...)
 			}
-			if g.Human && (readsNothing || g.Item == "") {
-				globs = slices.Concat(globs, earlier.Outputs, g.state.Stage(earlier.Name).Wrote)
+			if s.Human && (readsNothing || s.Item == "") {
+				globs = slices.Concat(globs, earlier.Outputs, s.state.Stage(earlier.Name).Wrote)
 			}
 		}
 	}

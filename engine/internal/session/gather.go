@@ -153,7 +153,7 @@ func writeCSV(out *bytes.Buffer, entries []entry) {
 	var text bytes.Buffer
 	_ = csv.NewWriter(&text).WriteAll(records) // A buffer cannot fail.
 	if bytes.ContainsFunc(text.Bytes(), func(r rune) bool { return r > unicode.MaxASCII }) {
-		out.WriteString("\ufeff") // Excel needs it to read UTF-8.
+		out.WriteString(facts.ByteOrderMark) // Excel needs it to read UTF-8.
 	}
 	out.Write(text.Bytes())
 }

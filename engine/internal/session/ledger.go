@@ -38,16 +38,20 @@ type scope struct {
 	*ledger
 	record *journal.Record
 	brief  *Brief
+	// edits are what a person has done to the stage's one output.
+	edits    *Edits
+	ask      rules.Asker
+	listener Listener
 }
 
-func (s scope) log(e journal.Event) error {
+func (s *scope) log(e journal.Event) error {
 	e.Stage, e.Item = s.Name, s.Item
 	return s.journal.Append(e)
 }
 
 // original reports whether this stage wrote the bytes that a file has now, in this run or any before it.
 // If so, it returns the digest that the file had before the stage began to change it, which is "" for a new file.
-func (s scope) original(tree *rules.Tree, name string) (digest string, isOwn bool) {
+func (s *scope) original(tree *rules.Tree, name string) (digest string, isOwn bool) {
 	if !s.MayWrite(name) {
 		return "", false
 	}

@@ -7,8 +7,8 @@ import (
 
 // Preview returns a stage, or the first item of a batch, as it would start now, for showing its first prompt.
 // The error lists what is not there yet. Only its fields may be used.
-func Preview(p Project, state *journal.State, stage *workflow.Stage) (*Stage, error) {
-	v := newView(p, state)
+func Preview(job Job, state *journal.State, stage *workflow.Stage) (*Stage, error) {
+	v := newView(job, state)
 	if stage.Batch != nil {
 		items, err := v.items(stage)
 		if err != nil || len(items) == 0 {

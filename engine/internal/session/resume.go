@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
@@ -30,8 +31,6 @@ type resumer struct {
 	opening
 	// final says that the stage has ended in this run, and may only be checked again.
 	final bool
-	// started, if set, is told the decision.
-	started func(note string)
 }
 
 func (r *resumer) start(ctx context.Context) error {
@@ -75,12 +74,13 @@ func (r *resumer) start(ctx context.Context) error {
 	return r.begin(r.last)
 }
 
+// tell says what is done with a stage that has run before, and why.
 func (r *resumer) tell(note string) {
 	if r.why != "" {
 		note += ": " + r.why
 	}
-	if r.started != nil && r.record.Start != nil {
-		r.started(note)
+	if r.record.Start != nil {
+		r.listener.Note(note)
 	}
 }
 
@@ -109,7 +109,8 @@ func (r *resumer) reuse(ctx context.Context, tree *rules.Tree) (why string, ok b
 
 // stillPasses runs again the rules that need no model. A program may read what no record shows, and a journal may have come with the project.
 func (r *resumer) stillPasses(ctx context.Context) bool {
-	results, err := r.gate.check(ctx, r.gateTree(), slices.DeleteFunc(slices.Clone(r.Checks), func(rule *rules.Rule) bool { return rules.Asks([]*rules.Rule{rule}) }))
+	list := slices.DeleteFunc(slices.Clone(r.Checks), func(rule *rules.Rule) bool { return rules.Asks(rule) })
+	results, err := r.gate().Check(ctx, r.gateTree(), list)
 	return err == nil && rules.Verdict(results) == rules.Pass
 }
 
@@ -118,7 +119,7 @@ func (r *resumer) gaveUp(tree *rules.Tree) bool {
 	end := r.record.End
 	// A draft that was cut off looks whole to the rules.
 	unfinished := slices.ContainsFunc(end.Gate.Results, func(result rules.Result) bool {
-		return result.Rule == OutputRule && result.Blocks() && end.Gate.Files[result.Path] != "" && tree.FileDigest(result.Path) == end.Gate.Files[result.Path]
+		return result.Rule == gate.OutputRule && result.Blocks() && end.Gate.Files[result.Path] != "" && tree.FileDigest(result.Path) == end.Gate.Files[result.Path]
 	})
 	wroteNothing := end.Gate.Basis == ""
 	return unfinished || end.Status == journal.Failed && r.brief.Rejection == "" && (r.why == "" || wroteNothing)
@@ -145,7 +146,7 @@ func (r *resumer) checkAsItIs(ctx context.Context) error {
 	if r.Mode != "" && r.Mode != workflow.Tools && r.tree().FileDigest(r.Outputs[0]) != "" {
 		draft, err = r.tree().ReadFile(r.Outputs[0])
 		text, _ := r.text(r.Outputs[0], draft) // The gate reports a file that cannot be read.
-		review, *r.gate.edits = r.carryReview(r.Outputs[0], text, rules.Digest(draft))
+		review, *r.edits = r.carryReview(r.Outputs[0], text, rules.Digest(draft))
 	}
 	a, judgeErr := r.judge(ctx, number, nil)
 	if judgeErr != nil {
@@ -176,7 +177,7 @@ func (r *resumer) begin(from *attempt) (err error) {
 		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(result rules.Result) bool { return !result.Blocks() })
 		start.Opened, start.Wrote, start.Shared = r.record.Opened, r.record.Wrote, r.record.Shared
 		if from.draft != nil {
-			start.Edits, start.Removed = r.gate.edits.Wrote, r.gate.edits.Removed
+			start.Edits, start.Removed = r.edits.Wrote, r.edits.Removed
 			start.Draft, err = r.journal.Keep(from.draft)
 			if err != nil {
 				return err
@@ -216,7 +217,7 @@ func (r *resumer) resume() error {
 	if err == nil {
 		r.draft, err = r.text(r.Outputs[0], data)
 	}
-	*r.gate.edits, r.first = Edits{start.Edits, start.Removed}, start.Draft
+	*r.edits, r.first = Edits{start.Edits, start.Removed}, start.Draft
 	if r.best == nil {
 		r.best = &attempt{draft: data, gate: journal.Gate{Results: start.Failures, Gating: len(start.Failures)}}
 	}

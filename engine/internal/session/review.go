@@ -16,6 +16,7 @@ import (
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // These notes tell a reader what is not among the flags.
@@ -123,7 +124,7 @@ func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, jud
 	var verdicts []rules.Result
 	written := s.Written()
 	if judged && s.IsGrounded() && s.Judged != nil {
-		verdicts, err = s.attempts.gate.checkClaims(ctx, written)
+		verdicts, err = s.scope.checkClaims(ctx, written)
 	}
 	for _, file := range written {
 		review, edits, isKnown := best.reviews[file.Path], s.Edits, true
@@ -151,8 +152,8 @@ func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, jud
 }
 
 // checkClaims has the judge read each claim of the prose among some files. A claim that it could not read is an error.
-func (run ruleRunner) checkClaims(ctx context.Context, files []workflow.File) ([]rules.Result, error) {
-	rule := *run.Judged
+func (s *scope) checkClaims(ctx context.Context, files []workflow.File) ([]rules.Result, error) {
+	rule := *s.Judged
 	rule.Files = nil
 	for _, file := range files {
 		if facts.IsProse(file.Path) {
@@ -162,7 +163,7 @@ func (run ruleRunner) checkClaims(ctx context.Context, files []workflow.File) ([
 	if rule.Files == nil {
 		return nil, nil
 	}
-	results, err := run.check(ctx, run.gateTree(), []*rules.Rule{&rule})
+	results, err := s.gate().Check(ctx, s.gateTree(), []*rules.Rule{&rule})
 	if i := slices.IndexFunc(results, func(r rules.Result) bool { return r.Status == rules.Incomplete }); i >= 0 && err == nil {
 		err = fmt.Errorf("grounding is close, and the judge did not read all of %s: %s", results[i].Path, results[i].Reason)
 	}
@@ -269,7 +270,7 @@ func sentenceOf(statement grounding.Statement, source string) journal.Sentence {
 		s.Sources, basis = append(s.Sources, originOf(0, p)), append(basis, p.Text)
 	}
 	if basis != nil {
-		s.Nearest, s.Basis = fmt.Sprintf("%.400s", basis[0]), digestOf(basis)[:16]
+		s.Nearest, s.Basis = fmt.Sprintf("%.400s", basis[0]), journal.Key(basis)[:16]
 	}
 	for _, m := range statement.Marks {
 		s.Marks = append(s.Marks, journal.Mark{Text: s.Text[m.Start:m.End], Offset: utf8.RuneCountInString(s.Text[:m.Start]), Instead: m.Instead, Flagged: m.IsFlagged})
@@ -295,3 +296,5 @@ func (s *Stage) withUnused(trace []journal.Origin, used map[*grounding.Passage]b
 func originOf(line int, p *grounding.Passage) journal.Origin {
 	return journal.Origin{Line: line, Source: p.Path, From: p.From, To: p.To, Where: p.Where}
 }
+
+var quoted = wording.Pattern("\"[^\"]*\"|`[^`]*`|'[^']*'")

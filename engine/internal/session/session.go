@@ -17,11 +17,11 @@ type Session struct {
 }
 
 // Begin records that a run has begun. If the journal cannot be written, the session has no stages to give.
-func Begin(ctx context.Context, p Project, j *journal.Journal, limits journal.Limits) *Session {
-	s := &Session{ledger: &ledger{view: newView(p, j.State), journal: j}}
+func Begin(ctx context.Context, job Job, j *journal.Journal, limits journal.Limits) *Session {
+	s := &Session{ledger: &ledger{view: newView(job, j.State), journal: j}}
 	run := &journal.Run{Limits: limits, Shard: j.Shard, Fresh: j.Fresh && j.Shard.Count > 0}
-	run.Revision, s.committed = p.Workspace.Revision(ctx)
-	for _, stage := range p.Plan.Stages {
+	run.Revision, s.committed = job.Workspace.Revision(ctx)
+	for _, stage := range job.Plan.Stages {
 		planned := journal.Planned{
 			Name: stage.Name, Goal: goalOf(stage), Mode: string(stage.Mode), Reads: slices.Concat(stage.References, stage.Skills),
 			Writes: stage.Writable(), Tools: stage.Tools, Human: stage.Human, Skip: stage.Skip,

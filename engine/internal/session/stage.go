@@ -27,16 +27,8 @@ type Stage struct {
 	Edits Edits
 	// PageSize is about the most bytes that a tool returns at once. The default is 16 KiB.
 	PageSize int
-	// OnStart, if set, is told whether a stage that has run before is reused, checked again, resumed or redone, and why.
-	OnStart func(note string)
-	// OnGate, if set, is told of each run of the gate. The attempt is 0 for a run that cost none.
-	OnGate func(attempt int, results []rules.Result)
-	// OnObserved, if set, is given the results of the observe rules.
-	OnObserved func(results []rules.Result)
-	// OnReplace, if set, is told of each file that the stage has replaced and whose text no model wrote. The journal has a copy.
-	OnReplace func(name string)
 
-	scope    scope
+	scope    *scope
 	attempts attempts
 	opening  opening
 	final    bool
@@ -49,22 +41,31 @@ type Stage struct {
 
 func newStage(l *ledger, planned *workflow.Stage, final bool) *Stage {
 	s := &Stage{Stage: planned, final: final}
-	s.scope = scope{planned, l, l.state.Stage(planned.Name), &s.Brief}
-	s.attempts = attempts{
-		writer: writer{s.scope, func(name string) {
-			if s.OnReplace != nil {
-				s.OnReplace(name)
-			}
-		}},
-		gate: gate{ruleRunner{s.scope, s, &s.Edits}},
-		judged: func(number int, results []rules.Result) {
-			if s.OnGate != nil {
-				s.OnGate(number, results)
-			}
-		},
+	s.scope = &scope{Stage: planned, ledger: l, record: l.state.Stage(planned.Name), brief: &s.Brief, edits: &s.Edits, listener: deaf{}}
+	if s.attempts.scope = s.scope; l.Asker != nil {
+		s.scope.ask = l.Asker(s)
 	}
 	return s
 }
+
+// A Listener is told what happens in a stage.
+type Listener interface {
+	// Note tells of something worth knowing, such as why a stage is redone.
+	Note(text string)
+	// GateRan gives the results of one run of the gate. The attempt is 0 for a run that cost none.
+	GateRan(attempt int, results []rules.Result)
+	// Observed gives the results of the observe rules.
+	Observed(results []rules.Result)
+}
+
+type deaf struct{}
+
+func (deaf) Note(string)                 {}
+func (deaf) GateRan(int, []rules.Result) {}
+func (deaf) Observed([]rules.Result)     {}
+
+// Listen gives the stage a listener. Call it before [Stage.Start].
+func (s *Stage) Listen(l Listener) { s.scope.listener = l }
 
 // Start reads the brief, and does no more than what has changed since the last run calls for.
 // It reuses the stage or checks it again, and leaves it [Stage.Open] only if that is not enough.
@@ -74,10 +75,10 @@ func (s *Stage) Start(ctx context.Context) (err error) {
 		return err
 	}
 	if end := s.scope.record.End; end != nil { // A gate that is run again reads the sources as the writer did.
-		s.Brief.withholding.judged = slices.DeleteFunc(slices.Clone(end.Withheld), func(w journal.Withheld) bool { return w.Pattern })
+		s.Brief.withholding.Judged = slices.DeleteFunc(slices.Clone(end.Withheld), func(w journal.Withheld) bool { return w.Pattern })
 	}
 	s.Brief.applyWithholding(s.Stage)
-	r := &resumer{attempts: &s.attempts, final: s.final, started: s.OnStart}
+	r := &resumer{attempts: &s.attempts, final: s.final}
 	err = r.start(ctx)
 	s.opening, s.Draft, s.Failures = r.opening, r.draft, r.failures
 	if s.Open() {
@@ -98,8 +99,8 @@ func (s *Stage) Final() bool { return s.final }
 // Attempt returns the number of the next attempt, counting from 1.
 func (s *Stage) Attempt() int { return s.attempts.used + 1 }
 
-// Defeats counts the earlier runs in which the stage's attempts ran out, so that a driver can try something else.
-func (s *Stage) Defeats() int { return s.scope.record.Defeats }
+// FailedRuns counts the earlier runs in which the stage's attempts ran out, so that a driver can try something else.
+func (s *Stage) FailedRuns() int { return s.scope.record.FailedRuns }
 
 // Open reports whether the model has work to do and an attempt left. A checker that could not run closes the stage.
 func (s *Stage) Open() bool { return !s.opening.reused && !s.final && s.attempts.remain() }
@@ -157,7 +158,7 @@ func (s *Stage) KeepFirst(text string) error { return s.attempts.keepFirst(text)
 // Try runs the gate on a draft of one of the stage's files. It writes nothing and costs no attempt, so it leaves out
 // the rules that run a program. It runs those that ask a model only if judged is set.
 func (s *Stage) Try(ctx context.Context, path, draft string, judged bool) ([]rules.Result, error) {
-	return s.attempts.gate.try(ctx, path, draft, judged)
+	return s.scope.gate().Try(ctx, path, draft, judged)
 }
 
 // Passed reports whether the model's last attempt has passed the gate.
@@ -187,7 +188,7 @@ func (s *Stage) Call(ctx context.Context, call journal.Tool) (journal.Tool, erro
 	if !s.Open() {
 		call.Result, call.Failed = "The stage is over.", true
 	} else if !call.Failed {
-		tools := toolbox{fileTools{s.attempts.writer, call.Key, cmp.Or(s.PageSize, defaultPageSize)}, &s.attempts}
+		tools := toolbox{fileTools{s.scope, call.Key, cmp.Or(s.PageSize, defaultPageSize)}, &s.attempts}
 		call.Result, err = tools.run(ctx, &call)
 	}
 	if _, refused := errors.AsType[refusal](err); refused && ctx.Err() == nil {
@@ -208,7 +209,7 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 		return *before
 	}
 	cause = errors.Join(cause, s.attempts.restoreBest(ctx, cause != nil))
-	end := journal.End{Withheld: s.Brief.withholding.all()}
+	end := journal.End{Withheld: s.Brief.withholding.All()}
 	best := s.attempts.best
 	if best != nil {
 		end.Gate = best.gate
@@ -224,9 +225,9 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	}
 	if cause == nil && best != nil && !best.blank && len(s.Observe) > 0 {
 		var observed []rules.Result
-		observed, cause = s.attempts.gate.observe(ctx, &end.Gate)
-		if cause == nil && s.OnObserved != nil {
-			s.OnObserved(observed)
+		observed, cause = s.scope.observe(ctx, &end.Gate)
+		if cause == nil {
+			s.scope.listener.Observed(observed)
 		}
 	}
 	if cause != nil && ctx.Err() != nil {
@@ -240,9 +241,9 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	return end
 }
 
-func (s *Stage) status(gate journal.Gate, cause error) (journal.Status, string) {
+func (s *Stage) status(judged journal.Gate, cause error) (journal.Status, string) {
 	decision := s.scope.record.Decision
-	switch verdict := rules.Verdict(gate.Results[:gate.Gating]); {
+	switch verdict := rules.Verdict(judged.Results[:judged.Gating]); {
 	case cause != nil:
 		return journal.Incomplete, cause.Error()
 	case verdict == rules.Incomplete:
@@ -251,7 +252,7 @@ func (s *Stage) status(gate journal.Gate, cause error) (journal.Status, string) 
 		return journal.Failed, "checked again because " + s.opening.why
 	case verdict == rules.Fail || s.attempts.best == nil:
 		return journal.Failed, ""
-	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, gate.Files)):
+	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, judged.Files)):
 		return journal.Waiting, ""
 	}
 	return journal.Passed, ""

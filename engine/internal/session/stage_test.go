@@ -30,7 +30,7 @@ func begin(t *testing.T, dir string, spec workflow.Spec) (*session.Stage, func()
 	if err != nil {
 		t.Fatal(err)
 	}
-	stage := session.Begin(t.Context(), session.Project{Plan: plan, Workspace: w}, j, journal.Limits{}).Next()
+	stage := session.Begin(t.Context(), session.Job{Plan: plan, Workspace: w}, j, journal.Limits{}).Next()
 	if err := stage.Start(t.Context()); err != nil {
 		t.Fatal(err)
 	}

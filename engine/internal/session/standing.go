@@ -13,10 +13,10 @@ import (
 
 // Standings says where each stage stands, by comparing the journal with the
 // workspace as it is now. It runs no rule and writes nothing.
-func Standings(p Project, state *journal.State) (standings []journal.Standing) {
-	v := newView(p, state)
+func Standings(job Job, state *journal.State) (standings []journal.Standing) {
+	v := newView(job, state)
 	tree := v.gateTree()
-	for i, stage := range p.Plan.Stages {
+	for i, stage := range job.Plan.Stages {
 		own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Skipped}
 		switch {
 		case stage.Skip || state.Run != nil && slices.ContainsFunc(state.Run.Stages, func(p journal.Planned) bool { return p.Name == stage.Name && p.Skip }):

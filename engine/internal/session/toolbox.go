@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
@@ -23,7 +25,7 @@ type toolbox struct {
 
 // run returns the text for the model, and adds to call the files that it read and the data that it set.
 func (t toolbox) run(ctx context.Context, call *journal.Tool) (string, error) {
-	i := slices.IndexFunc(t.brief.Tools, func(tool Tool) bool { return tool.Name == call.Name })
+	i := slices.IndexFunc(t.brief.Tools, func(tool chat.Tool) bool { return tool.Name == call.Name })
 	if i < 0 {
 		return "", refuse("there is no tool %.60q; the tools are %s", call.Name, strings.Join(outsideTools(t.Stage), ", "))
 	}
@@ -45,7 +47,7 @@ func (t toolbox) run(ctx context.Context, call *journal.Tool) (string, error) {
 	case workflow.ReadFile:
 		defer func() { call.Inputs = t.inputs(journal.Opened, time.Now(), tree.Seen().Files()) }()
 		page, _ := call.Args["page"].(float64)
-		return t.readFile(tree, arg("path"), int(page))
+		return t.readFile(tree, call, arg("path"), int(page))
 	case workflow.ListFiles:
 		return t.listFiles(tree, arg("path"))
 	case workflow.SearchText:
@@ -79,14 +81,14 @@ func (t toolbox) gateTool(ctx context.Context, complete bool) (string, error) {
 	case a.verdict() == rules.Incomplete:
 		return "A checker could not do its job, through no fault of yours. The stage stops here.", nil
 	case a.verdict() == rules.Fail:
-		return "Not done. Fix all of these:\n" + Explain(a.gate.Results), nil
+		return "Not done. Fix all of these:\n" + gate.Explain(a.gate.Results), nil
 	case complete:
 		return "The stage has passed its gate.", nil
 	}
 	return "Every rule passes. Call " + workflow.CompleteStage + ".", nil
 }
 
-func (t toolbox) customTool(ctx context.Context, tree *rules.Tree, tool Tool, call *journal.Tool) (string, error) {
+func (t toolbox) customTool(ctx context.Context, tree *rules.Tree, tool chat.Tool, call *journal.Tool) (string, error) {
 	args, read := maps.Clone(call.Args), map[string]string{}
 	for _, p := range tool.Params {
 		if given, ok := args[p.Name].(string); ok && p.IsPath {
@@ -103,12 +105,12 @@ func (t toolbox) customTool(ctx context.Context, tree *rules.Tree, tool Tool, ca
 	if err != nil {
 		return "", refuse("%s", t.firstPage(err.Error()))
 	}
-	return cmp.Or(t.firstPage(t.brief.withholding.redactLines(result)), "It worked, and printed nothing."), nil
+	return cmp.Or(t.firstPage(t.brief.withholding.Redact("", result)), "It worked, and printed nothing."), nil
 }
 
 // confined holds a custom tool to the model's own permissions.
 type confined struct {
-	stage scope
+	stage *scope
 	*rules.Tree
 }
 

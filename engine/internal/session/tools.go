@@ -10,43 +10,37 @@ import (
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-// A Tool is one that a stage offers to a model.
-type Tool = chat.Tool
-
-// A Param is one argument of a tool.
-type Param = chat.Param
-
-func text(name string) Param {
-	return Param{Name: name, Required: true, Schema: map[string]any{"type": "string"}}
+func textParam(name string) chat.Param {
+	return chat.Param{Name: name, Required: true, Schema: map[string]any{"type": "string"}}
 }
 
-func optional(p Param) Param {
+func optional(p chat.Param) chat.Param {
 	p.Required = false
 	return p
 }
 
 // The descriptions are short because every request carries them.
-func builtInTools() []Tool {
-	path := text("path")
-	return []Tool{
-		{Name: workflow.ReadFile, Description: "Read a file", Params: []Param{path, {Name: "page", Schema: map[string]any{"type": "integer"}}}},
-		{Name: workflow.ListFiles, Description: "List the files in a folder", Params: []Param{optional(path)}},
-		{Name: workflow.SearchText, Description: "Find lines that match a pattern", Params: []Param{text("pattern"), optional(path)}},
-		{Name: workflow.WriteFile, Description: "Write a whole file", Params: []Param{path, text("content")}, Acts: true},
-		{Name: workflow.EditFile, Description: "Replace one piece of text in a file", Params: []Param{path, text("old"), text("new")}, Acts: true},
-		{Name: workflow.SetShared, Description: "Save a value for later stages", Params: []Param{text("key"), text("value")}, Acts: true},
+func builtInTools() []chat.Tool {
+	path := textParam("path")
+	return []chat.Tool{
+		{Name: workflow.ReadFile, Description: "Read a file", Params: []chat.Param{path, {Name: "page", Schema: map[string]any{"type": "integer"}}}},
+		{Name: workflow.ListFiles, Description: "List the files in a folder", Params: []chat.Param{optional(path)}},
+		{Name: workflow.SearchText, Description: "Find lines that match a pattern", Params: []chat.Param{textParam("pattern"), optional(path)}},
+		{Name: workflow.WriteFile, Description: "Write a whole file", Params: []chat.Param{path, textParam("content")}, Acts: true},
+		{Name: workflow.EditFile, Description: "Replace one piece of text in a file", Params: []chat.Param{path, textParam("old"), textParam("new")}, Acts: true},
+		{Name: workflow.SetShared, Description: "Save a value for later stages", Params: []chat.Param{textParam("key"), textParam("value")}, Acts: true},
 		{Name: workflow.CheckStage, Description: "See which rules the files break"},
 		{Name: workflow.CompleteStage, Description: "Finish, once the files are written", Acts: true},
 	}
 }
 
-func toolsOf(plan *workflow.Plan, names []string) (tools []Tool) {
+func toolsOf(plan *workflow.Plan, names []string) (tools []chat.Tool) {
 	builtIn := builtInTools()
 	for _, name := range names {
-		if i := slices.IndexFunc(builtIn, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(builtIn, func(t chat.Tool) bool { return t.Name == name }); i >= 0 {
 			tools = append(tools, builtIn[i])
 		} else {
-			tools = append(tools, Tool{Name: name, Description: plan.Tools[name].Description, Params: paramsOf(plan.Tools[name].Params)})
+			tools = append(tools, chat.Tool{Name: name, Description: plan.Tools[name].Description, Params: paramsOf(plan.Tools[name].Params)})
 		}
 	}
 	return tools
@@ -61,7 +55,7 @@ func outsideTools(stage *workflow.Stage) []string {
 }
 
 // Equipment lists each tool that [Stage.Equip] gives any stage of a plan.
-func Equipment(plan *workflow.Plan) []Tool {
+func Equipment(plan *workflow.Plan) []chat.Tool {
 	var names []string
 	for _, stage := range plan.Stages {
 		if !stage.Skip {
@@ -73,7 +67,7 @@ func Equipment(plan *workflow.Plan) []Tool {
 }
 
 // paramsOf puts the required parameters first, in their order.
-func paramsOf(schema json.RawMessage) (params []Param) {
+func paramsOf(schema json.RawMessage) (params []chat.Param) {
 	var root struct {
 		Required    []string
 		Properties  map[string]any
@@ -110,8 +104,8 @@ func paramsOf(schema json.RawMessage) (params []Param) {
 		return kept
 	}
 	for _, name := range slices.Concat(root.Required, slices.Sorted(maps.Keys(root.Properties))) {
-		if !slices.ContainsFunc(params, func(p Param) bool { return p.Name == name }) {
-			p := Param{Name: name, Required: slices.Contains(root.Required, name), Schema: plain(root.Properties[name])}
+		if !slices.ContainsFunc(params, func(p chat.Param) bool { return p.Name == name }) {
+			p := chat.Param{Name: name, Required: slices.Contains(root.Required, name), Schema: plain(root.Properties[name])}
 			p.IsPath = p.Schema["format"] == "path"
 			delete(p.Schema, "format")
 			params = append(params, p)

@@ -13,42 +13,38 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// A Project is a plan, and the workspace that it runs in.
-type Project struct {
+// A Job is a plan, and the workspace that it runs in.
+type Job struct {
 	// Plan has the stages, and the policy that says which files are private or protected.
 	Plan      *workflow.Plan
 	Workspace *workspace.Workspace
-	// Links says how the rules resolve links.
-	Links rules.Links
-	// Exclude has globs of the files that no rule reads, unless a stage writes them.
-	Exclude  []string
-	Encoding rules.Encodings
+	// Files says how the workspace is read. The session sets its FS, and what is private. Its Exclude holds only for rules.
+	Files rules.TreeOptions
 	// Hidden are files that no stage or rule sees, such as the report.
 	Hidden []string
 	// Untrusted are globs of further files whose comments may not switch a rule off. What the plan's stages may write never can.
 	Untrusted []string
 	// Shard confines each batch to some of its items.
 	Shard journal.Shard
-	// Convert reads sources, and Supplied returns the files that are in no folder. Either may be nil.
-	Convert  rules.Converter
-	Supplied func(name string) ([]byte, bool)
+	// Asker returns what runs the rules that ask a model, in a stage's gate. It may be nil if there are none.
+	Asker func(*Stage) rules.Asker
 }
 
 // A view is a project together with what its journal says. It changes nothing.
 type view struct {
-	Project
+	Job
 	state *journal.State
-	// older is set if there are batches, whose items cannot each afford to list a folder of thousands.
-	older *rules.Tree
+	// base is set if there are batches, whose items cannot each afford to list a folder of thousands.
+	base *rules.Tree
 	// outputs and writable are the paths and globs of all the stages that a model works on.
 	outputs, writable []string
 }
 
-func newView(p Project, state *journal.State) view {
-	v := view{Project: p, state: state}
-	for _, stage := range p.Plan.Stages {
-		if stage.Batch != nil && v.older == nil {
-			v.older = v.files()
+func newView(job Job, state *journal.State) view {
+	v := view{Job: job, state: state}
+	for _, stage := range job.Plan.Stages {
+		if stage.Batch != nil && v.base == nil {
+			v.base = v.files().NewTree()
 		}
 		if stage.Mode != "" {
 			v.outputs, v.writable = append(v.outputs, stage.Outputs...), append(v.writable, stage.Writable()...)
@@ -57,21 +53,31 @@ func newView(p Project, state *journal.State) view {
 	return v
 }
 
-// files returns the workspace as it is now. Every file's text is read through such a tree, which withholds the private ones.
-func (v view) files() *rules.Tree {
-	isHidden := func(name string) bool {
+// files gives the workspace as a model may read it. Every file's text is read through such a tree, which withholds the private ones.
+func (v view) files() rules.TreeOptions {
+	files := v.Files
+	files.FS = v.Workspace.Without(func(name string) bool {
 		return slices.Contains(v.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
+	})
+	files.Private = func(name string, _ bool) bool { return v.isPrivate(name) }
+	files.Exclude, files.Base, files.Watch = nil, v.base, true
+	return files
+}
+
+// tree returns the workspace as it is now.
+func (v view) tree() *rules.Tree { return v.files().NewTree() }
+
+// gateFiles gives the workspace as rules see it. Its globs also match the stages' files that .gitignore or a dot-folder would hide.
+func (v view) gateFiles() rules.TreeOptions {
+	files := v.files()
+	files.Exclude, files.Outputs = v.Files.Exclude, v.outputs
+	files.Written = func() []string {
+		return v.state.WrittenBy(func(stage string) bool { return v.position(stage) >= 0 })
 	}
-	return rules.NewTree(v.Workspace.Without(isHidden), v.Links).DecodeAs(v.Encoding).Withhold(v.isPrivate).Convert(v.Convert).Supply(v.Supplied)
+	return files
 }
 
-// tree is like files, and remembers what it is asked.
-func (v view) tree() *rules.Tree { return v.files().Probe(v.older).Watch() }
-
-// gateTree is like tree, but its globs also match the stages' files that .gitignore or a dot-folder would hide.
-func (v view) gateTree() *rules.Tree {
-	return v.tree().Exclude(v.Exclude).Reveal(v.outputs, func() []string { return v.state.WrittenBy(func(stage string) bool { return v.position(stage) >= 0 }) })
-}
+func (v view) gateTree() *rules.Tree { return v.gateFiles().NewTree() }
 
 // isPrivate reports whether a file's text is withheld. An output with a private name, such as .env.example, is not while it is just as a model wrote it.
 func (v view) isPrivate(name string) bool {
@@ -128,9 +134,11 @@ func (v view) sharedAt(stage *workflow.Stage) map[string]any {
 	return shared
 }
 
-// items lists those of a batch's items that belong to this shard.
+// items lists the items of a batch that belong to this shard.
 func (v view) items(stage *workflow.Stage) ([]workflow.Item, error) {
-	items, err := stage.Batch.Items(v.files(), v.isOffLimits)
+	files := v.files()
+	files.Base, files.Watch = nil, false
+	items, err := stage.Batch.Items(files.NewTree(), v.isOffLimits)
 	return slices.DeleteFunc(items, func(item workflow.Item) bool { return !v.Shard.Has(item.Value) }), err
 }
 
@@ -141,6 +149,6 @@ func (v view) isBeyondShard(position int) bool {
 
 // text decodes a file, and gives it Unix line ends.
 func (v view) text(name string, data []byte) (string, error) {
-	text, err := v.Encoding.Of(name).Decode(data)
+	text, err := v.Files.Encodings.Of(name).Decode(data)
 	return facts.UnixLines(text), err
 }

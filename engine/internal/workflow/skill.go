@@ -23,7 +23,7 @@ const skillFile = "SKILL.md"
 // SkillFolders lists the folders in which skills are looked for.
 func SkillFolders() []string { return []string{SkillsDir, sharedSkillsDir} }
 
-// skillPath returns the file of a skill. That of one which is nowhere is in [SkillsDir].
+// skillPath returns the file of a skill. For one that is nowhere, that is in [SkillsDir].
 func (p *Planner) skillPath(name string) string {
 	own, shared := path.Join(SkillsDir, name, skillFile), path.Join(sharedSkillsDir, name, skillFile)
 	if !p.Tree.Exists(own) && p.Tree.Exists(shared) {
@@ -34,7 +34,7 @@ func (p *Planner) skillPath(name string) string {
 
 func (p *Planner) checkSkill(name, file string) error {
 	if slices.Contains(SkillFolders(), path.Dir(path.Dir(file))) && p.Tree.Exists(file) {
-		_, err := ReadSkill(p.Tree, file, p.plan.Vars)
+		_, err := ReadSkill(p.Tree, file)
 		return err
 	}
 	known, _ := p.Tree.Glob(path.Join(SkillsDir, "*", skillFile), path.Join(sharedSkillsDir, "*", skillFile))
@@ -45,7 +45,7 @@ func (p *Planner) checkSkill(name, file string) error {
 }
 
 // ReadSkill returns a skill's instructions: what follows its front matter, or else its description.
-func ReadSkill(tree *rules.Tree, file string, vars Vars) (api.Skill, error) {
+func ReadSkill(tree *rules.Tree, file string) (api.Skill, error) {
 	skill := api.Skill{Name: path.Base(path.Dir(file)), Path: file}
 	text, err := ReadText(tree, file)
 	if err != nil {
@@ -61,7 +61,7 @@ func ReadSkill(tree *rules.Tree, file string, vars Vars) (api.Skill, error) {
 	if skill.Text == "" {
 		skill.Text, _ = doc.Meta["description"].(string)
 	}
-	skill.Text = strings.TrimSpace(vars.Fill(skill.Text))
+	skill.Text = strings.TrimSpace(skill.Text)
 	if skill.Text == "" {
 		return skill, fmt.Errorf("%s is empty; write the skill's instructions in it", file)
 	}

@@ -244,3 +244,14 @@ func Written(specs []Spec, vars Vars) (globs []string) {
 	}
 	return globs
 }
+
+// ModelsOf lists the models that may write a stage, in order: its own, or else the project's. The stage may be nil.
+// With none, the list has one empty name.
+func ModelsOf(stage *Stage, project []string) []string {
+	if stage != nil && len(stage.Models) > 0 {
+		return stage.Models
+	} else if len(project) > 0 {
+		return project
+	}
+	return []string{""}
+}

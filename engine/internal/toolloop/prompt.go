@@ -1,4 +1,4 @@
-package agent
+package toolloop
 
 import (
 	"embed"
@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"sluice.example/sluice/engine/internal/draft"
+	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/rules"
@@ -19,7 +20,7 @@ var promptFiles embed.FS
 var prompts = sync.OnceValue(func() *template.Template {
 	functions := template.FuncMap{
 		"inert": prompt.Inert, "state": func(rule *rules.Rule) string { return draft.State(rule, false) },
-		"explain": session.Explain, "join": strings.Join, "dir": path.Dir,
+		"explain": gate.Explain, "join": strings.Join, "dir": path.Dir,
 	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(promptFiles, "prompts/*.tmpl"))
 })
@@ -34,5 +35,5 @@ func render(name string, data any) string {
 
 // Brief returns a stage's task, material and rules, in the words that a model with tools is given.
 func Brief(stage *session.Stage) string {
-	return strings.TrimSpace(render("skills.tmpl", stage) + "\n\n" + render("tools.tmpl", stage))
+	return strings.TrimSpace(prompt.Skills(stage.Brief.Skills) + "\n\n" + render("tools.tmpl", stage))
 }

@@ -1,4 +1,4 @@
-package agent
+package toolloop
 
 import (
 	"encoding/json"
@@ -46,7 +46,7 @@ func (u *toolUser) guide(underWay ...turn) guide {
 			called = append(called, s.call)
 			if path, _ := s.call.Args["path"].(string); s.call.Name == workflow.ReadFile && s.content {
 				seen[path] = true
-				inView[path] = i >= u.forgotten && u.done[s.signature] && !s.dropped && !strings.HasSuffix(s.result, ".]") // A page of a file drops out of view in the same way.
+				inView[path] = i >= u.forgotten && u.done[s.signature] && !s.dropped && !s.paged
 			}
 		}
 	}
@@ -55,12 +55,12 @@ func (u *toolUser) guide(underWay ...turn) guide {
 			g.unread = append(g.unread, name)
 		}
 		given := slices.ContainsFunc(u.stage.Brief.References, func(f workflow.File) bool { return f.Path == name })
-		if !seen[name] && !given && names(u.stage.Brief.Task, name) && !rules.Covers(u.stage.Writable(), name) && slices.Contains(u.stage.Tools, workflow.ReadFile) {
+		if !seen[name] && !given && mentions(u.stage.Brief.Task, name) && !rules.Covers(u.stage.Writable(), name) && slices.Contains(u.stage.Tools, workflow.ReadFile) {
 			g.toRead = append(g.toRead, name)
 		}
 	}
 	for _, tool := range u.stage.Tools {
-		if !slices.ContainsFunc(called, func(c chat.Call) bool { return c.Name == tool }) && names(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
+		if !slices.ContainsFunc(called, func(c chat.Call) bool { return c.Name == tool }) && mentions(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
 			g.toCall = append(g.toCall, tool)
 		}
 	}
@@ -75,8 +75,8 @@ func (u *toolUser) unwritten() []string {
 	return slices.DeleteFunc(slices.Clone(u.stage.Outputs), func(output string) bool { return workflow.IsGlob(output) || u.hasWritten(output) })
 }
 
-// names reports whether a task has a path or a tool as a word of its own.
-func names(task, path string) bool {
+// mentions reports whether a task has a path or a tool as a word of its own.
+func mentions(task, path string) bool {
 	return strings.Contains(task, path) && slices.ContainsFunc(strings.FieldsFunc(task, func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(",;:()`\"'，。、；：（）", r) || api.Unspaced(r) && !strings.ContainsRune(path, r)
 	}), func(word string) bool {
@@ -146,7 +146,7 @@ func (g guide) schema(stage *session.Stage) json.RawMessage {
 	return json.RawMessage(`{"anyOf":[` + strings.Join(actions, ",") + `]}`)
 }
 
-func (g guide) paths(stage *session.Stage, tool session.Tool, p session.Param) (paths []string, listed bool) {
+func (g guide) paths(stage *session.Stage, tool chat.Tool, p chat.Param) (paths []string, listed bool) {
 	switch {
 	case p.Name == "path" && (tool.Name == workflow.WriteFile || tool.Name == workflow.EditFile):
 		due := slices.DeleteFunc(slices.Clone(stage.Outputs), func(output string) bool { return g.stepBefore(output) != "" })
@@ -158,11 +158,11 @@ func (g guide) paths(stage *session.Stage, tool session.Tool, p session.Param) (
 }
 
 // actionText writes a call as the schema has the model write it.
-func actionText(call chat.Call, tools []session.Tool) string {
+func actionText(call chat.Call, tools []chat.Tool) string {
 	names := slices.Sorted(maps.Keys(call.Args))
-	if i := slices.IndexFunc(tools, func(t session.Tool) bool { return t.Name == call.Name }); i >= 0 {
+	if i := slices.IndexFunc(tools, func(t chat.Tool) bool { return t.Name == call.Name }); i >= 0 {
 		order := func(name string) int {
-			return slices.IndexFunc(tools[i].Params, func(p session.Param) bool { return p.Name == name })
+			return slices.IndexFunc(tools[i].Params, func(p chat.Param) bool { return p.Name == name })
 		}
 		slices.SortStableFunc(names, func(a, b string) int { return order(a) - order(b) })
 	}

@@ -1,4 +1,4 @@
-package session
+package gate
 
 import (
 	"fmt"
@@ -16,17 +16,18 @@ const (
 	OutlineRule = "outline"
 )
 
-var emptyOutput = api.Finding{Message: "the output is empty", Actual: "no text", Expected: "text", Suggestion: "Write the whole document"}
+// EmptyOutput is the finding on an output that [IsBlank].
+var EmptyOutput = api.Finding{Message: "the output is empty", Actual: "no text", Expected: "text", Suggestion: "Write the whole document"}
 
-// isBlank reports whether a reader would see nothing in a file of this name and text.
-func isBlank(name, text string) bool {
+// IsBlank reports whether a reader would see nothing in a file of this name and text.
+func IsBlank(name, text string) bool {
 	doc, err := facts.Parse(name, []byte(text), []string{"sections"})
 	return err == nil && doc.Blank
 }
 
 // checkOutputs makes sure that each output exists, shows something, and is the work of this run. Faults count against each.
-func (s scope) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []rules.Result, err error) {
-	for _, glob := range s.Outputs {
+func (g Gate) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []rules.Result, err error) {
+	for _, glob := range g.Stage.Outputs {
 		names, err := tree.Glob(glob)
 		if err != nil {
 			return nil, err
@@ -36,7 +37,7 @@ func (s scope) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []r
 				Message: "the output does not exist", Actual: "absent", Expected: "present", Suggestion: "Write " + glob,
 			}))
 		}
-		wroteNone := !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(s.record.Wrote, name) })
+		wroteNone := !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(g.Wrote, name) })
 		for _, name := range names {
 			if tree.FileDigest(name) == "" {
 				_, err := tree.ReadFile(name)
@@ -44,17 +45,17 @@ func (s scope) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []r
 				continue
 			}
 			findings := slices.Clone(faults)
-			if text, err := workflow.ReadText(tree, name); err == nil && isBlank(name, text) {
-				findings = append(findings, emptyOutput)
+			if text, err := workflow.ReadText(tree, name); err == nil && IsBlank(name, text) {
+				findings = append(findings, EmptyOutput)
 			}
-			if wroteNone && s.isLeftOver(tree, name) {
+			if wroteNone && g.IsLeftOver(tree, name) {
 				findings = append(findings, api.Finding{Message: "the output was written for an older task or older references", Suggestion: "Write it again"})
 			}
 			results = append(results, rules.Judged(OutputRule, name, findings...))
 		}
 	}
-	if s.Mode == workflow.Sections && tree.Exists(s.Outputs[0]) {
-		results = append(results, s.checkOutline(tree))
+	if g.Stage.Mode == workflow.Sections && tree.Exists(g.Stage.Outputs[0]) {
+		results = append(results, g.checkOutline(tree))
 	}
 	return results, nil
 }
@@ -65,18 +66,9 @@ func unreadable(rule, name string, err error) rules.Result {
 	return result
 }
 
-// isLeftOver reports whether a stage that is being done again still has a file as its earlier run wrote it, or as a person had edited that by the start.
-func (s scope) isLeftOver(tree *rules.Tree, name string) bool {
-	if s.Delegated || s.record.Start == nil || s.record.Start.Failures != nil {
-		return false
-	}
-	_, isOwn := s.original(tree, name)
-	return isOwn || s.record.Start.Stale[name] == tree.FileDigest(name)
-}
-
 // checkOutline fails each section of the outline that is empty, or that the template has and the output lacks. The gate's own rules report any other that is missing.
-func (s scope) checkOutline(tree *rules.Tree) rules.Result {
-	output, headings := s.Outputs[0], s.brief.Outline.Headings
+func (g Gate) checkOutline(tree *rules.Tree) rules.Result {
+	output, headings := g.Stage.Outputs[0], g.Outline
 	doc, err := tree.Load(output, []string{"sections"})
 	if err != nil {
 		return unreadable(OutlineRule, output, err)
@@ -88,7 +80,7 @@ func (s scope) checkOutline(tree *rules.Tree) rules.Result {
 	for _, section := range doc.Sections {
 		found = append(found, section.Title)
 	}
-	findings := slices.DeleteFunc(rules.MissingSections(doc, workflow.HeadingsOf(headings)), func(f api.Finding) bool { return slices.Contains(s.Demands.Sections, f.Expected) })
+	findings := slices.DeleteFunc(rules.MissingSections(doc, workflow.HeadingsOf(headings)), func(f api.Finding) bool { return slices.Contains(g.Stage.Demands.Sections, f.Expected) })
 	for i, at := range rules.MatchSections(wanted, found) {
 		if at >= 0 && doc.Sections[at].Empty && !headings[i].Bare {
 			findings = append(findings, api.Finding{

@@ -1,4 +1,4 @@
-package agent
+package toolloop
 
 import (
 	"encoding/json"
@@ -8,13 +8,12 @@ import (
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/wording"
 )
 
-// mend corrects a call's slips, as far as the tools' own schemas direct, and says what it did.
-func mend(call chat.Call, tools []session.Tool) (chat.Call, session.Tool, string) {
+// correct mends a call's slips, as far as the tools' own schemas direct, and says what it did.
+func correct(call chat.Call, tools []chat.Tool) (chat.Call, chat.Tool, string) {
 	var names, notes []string
 	for _, tool := range tools {
 		names = append(names, tool.Name)
@@ -26,11 +25,11 @@ func mend(call chat.Call, tools []session.Tool) (chat.Call, session.Tool, string
 	}
 	i := slices.Index(names, call.Name)
 	if i < 0 {
-		return call, session.Tool{}, ""
+		return call, chat.Tool{}, ""
 	}
 	params := tools[i].Params
 	isParam := func(name string) bool {
-		return slices.ContainsFunc(params, func(p session.Param) bool { return p.Name == name })
+		return slices.ContainsFunc(params, func(p chat.Param) bool { return p.Name == name })
 	}
 	call.Args = maps.Clone(call.Args)
 	for _, key := range []string{"arguments", "parameters", "args", "input"} {
@@ -63,7 +62,7 @@ func mend(call chat.Call, tools []session.Tool) (chat.Call, session.Tool, string
 	return call, tools[i], strings.Join(notes, "; ")
 }
 
-func convert(value any, p session.Param) (converted any, ok bool) {
+func convert(value any, p chat.Param) (converted any, ok bool) {
 	text, isText := value.(string)
 	switch kind, _ := p.Schema["type"].(string); {
 	case value == nil || kind == "" || isText == (kind == "string"):
@@ -75,19 +74,19 @@ func convert(value any, p session.Param) (converted any, ok bool) {
 	return string(data), err == nil
 }
 
-// A mendedCall is a call with its slips corrected. Its tool is the zero value if the stage has none of that name.
-type mendedCall struct {
+// A correctedCall is a call with its slips corrected. Its tool is the zero value if the stage has none of that name.
+type correctedCall struct {
 	chat.Call
-	tool session.Tool
+	tool chat.Tool
 	note string
 }
 
-// mendTurn mends a turn's calls. A model that writes one file several times in a row means to add to it,
+// correctTurn mends a turn's calls. A model that writes one file several times in a row means to add to it,
 // so those writes become one, unless a later one has the earlier text.
-func mendTurn(calls []chat.Call, tools []session.Tool) (turn []mendedCall) {
+func correctTurn(calls []chat.Call, tools []chat.Tool) (turn []correctedCall) {
 	for _, call := range calls {
-		var next mendedCall
-		next.Call, next.tool, next.note = mend(call, tools)
+		var next correctedCall
+		next.Call, next.tool, next.note = correct(call, tools)
 		if len(turn) == 0 || !turn[len(turn)-1].join(next) {
 			turn = append(turn, next)
 		}
@@ -96,7 +95,7 @@ func mendTurn(calls []chat.Call, tools []session.Tool) (turn []mendedCall) {
 }
 
 // join adds the next call's content to this one's, if both are writes of different parts of one file.
-func (c *mendedCall) join(next mendedCall) bool {
+func (c *correctedCall) join(next correctedCall) bool {
 	sofar, _ := c.Args["content"].(string)
 	more, isText := next.Args["content"].(string)
 	if c.tool.Name != workflow.WriteFile || next.tool.Name != workflow.WriteFile || prompt.JSON(c.Args["path"]) != prompt.JSON(next.Args["path"]) ||

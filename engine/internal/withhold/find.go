@@ -1,8 +1,9 @@
-package draft
+package withhold
 
 import (
 	"cmp"
 	"context"
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,12 +17,17 @@ import (
 	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
+
+//go:embed prompts
+var promptFiles embed.FS
+
+var prompts = prompt.NewSet(promptFiles)
 
 const subjectsFormat = `{"type":"object","properties":{"leave_out":{"type":"array","items":{"type":"string","maxLength":80},"maxItems":6}},"required":["leave_out"]}`
 
@@ -38,17 +44,17 @@ type note struct {
 	odds []float64
 }
 
-// FindWithheld asks the judge which subjects the task wants left out, and which sentences of the references are about each.
+// Find asks the judge which subjects the task wants left out, and which sentences of the references are about each.
 // A subject for which it finds none has an entry with no text. If the judge cannot say what the subjects are, the one entry is empty.
-func FindWithheld(ctx context.Context, judge chat.Judge, brief session.Brief) (withheld []journal.Withheld, _ error) {
-	subjects, err := subjectsOf(ctx, judge, strings.TrimSpace(strings.Join([]string{brief.Within, brief.Task, brief.Rejection}, "\n")))
+func Find(ctx context.Context, judge chat.Judge, task string, references []workflow.File) (withheld []journal.Withheld, _ error) {
+	subjects, err := subjectsOf(ctx, judge, task)
 	if errors.Is(err, claim.ErrNoAnswer) || errors.Is(err, chat.ErrTooLong) {
 		return []journal.Withheld{{}}, nil
 	} else if err != nil || len(subjects) == 0 {
 		return nil, err
 	}
 	var notes []note
-	for _, file := range brief.Notes() {
+	for _, file := range references {
 		passages, err := facts.Passages(file.Path, file.Text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, err)

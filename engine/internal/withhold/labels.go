@@ -1,4 +1,4 @@
-package session
+package withhold
 
 import (
 	"regexp"
@@ -26,15 +26,15 @@ func (l label) whole() *regexp.Regexp {
 }
 
 // matching returns the first pattern that matches a text, or nil.
-func (w *withholding) matching(text string) *regexp.Regexp {
-	if i := slices.IndexFunc(w.patterns, func(re *regexp.Regexp) bool { return re.MatchString(text) }); i >= 0 {
-		return w.patterns[i]
+func (w *Filter) matching(text string) *regexp.Regexp {
+	if i := slices.IndexFunc(w.Patterns, func(re *regexp.Regexp) bool { return re.MatchString(text) }); i >= 0 {
+		return w.Patterns[i]
 	}
 	return nil
 }
 
 // underLabels returns, by its index, the label that each passage stands under.
-func (w *withholding) underLabels(name, text string, passages []facts.Piece) map[int]label {
+func (w *Filter) underLabels(name, text string, passages []facts.Piece) map[int]label {
 	under := map[int]label{}
 	for i, p := range passages {
 		l := label{pattern: w.matching(p.Text), separator: facts.Separator(name)}

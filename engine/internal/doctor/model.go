@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"cmp"
@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"slices"
 
-	"sluice.example/sluice/engine/internal/agent"
 	"sluice.example/sluice/engine/internal/backend"
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/terminal"
+	"sluice.example/sluice/engine/internal/toolloop"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -61,7 +62,7 @@ func (d *doctor) stages() []*workflow.Stage {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(d.job.Plan.Stages), func(s *workflow.Stage) bool {
-		return s.Skip || s.Mode == "" && !slices.ContainsFunc(s.Rules(), func(r *rules.Rule) bool { return r.Ask != "" })
+		return s.Skip || s.Mode == "" && !rules.Asks(s.Rules()...)
 	})
 }
 
@@ -72,10 +73,10 @@ func (d *doctor) needsModel() bool {
 
 func (d *doctor) modelNames() (names []string) {
 	for _, stage := range d.stages() {
-		names = append(names, modelsOf(d.Config, stage)...)
+		names = append(names, workflow.ModelsOf(stage, d.Model.Names)...)
 	}
 	if names == nil {
-		names = slices.Clone(modelsOf(d.Config, nil))
+		names = slices.Clone(workflow.ModelsOf(nil, d.Model.Names))
 	}
 	if d.Model.Judge != "" {
 		names = append(names, d.Model.Judge)
@@ -92,10 +93,10 @@ type firstPrompt struct {
 
 func (d *doctor) firstPrompts(name string, abilities chat.Abilities) (prompts []firstPrompt) {
 	for _, stage := range d.stages() {
-		if names := modelsOf(d.Config, stage); stage.Mode != "" && (slices.Contains(names, name) || names[0] == "") {
+		if names := workflow.ModelsOf(stage, d.Model.Names); stage.Mode != "" && (slices.Contains(names, name) || names[0] == "") {
 			briefed, _ := session.Preview(d.job, journal.NewState(), stage) // An earlier stage may write what it lacks.
-			request, _ := firstRequest(d.Config, briefed, abilities)        // The run reports a prompt that cannot be made.
-			prompts = append(prompts, firstPrompt{stage, agent.Estimate(request)})
+			request, _ := d.project.FirstRequest(briefed, abilities)        // The run reports a prompt that cannot be made.
+			prompts = append(prompts, firstPrompt{stage, prompt.Estimate(request)})
 		}
 	}
 	return prompts
@@ -129,32 +130,32 @@ func (d *doctor) examineModel(ctx context.Context, options backend.Options) {
 				first.stage.Name, first.tokens, p.Window), "")
 		}
 	}
-	calls := agent.Calling(d.Model.Calls)
+	calls := toolloop.Calling(d.Model.Calls)
 	switch {
 	case p.Tools:
 		d.note("tools", nil, "%s calls tools natively", options.Name)
-	case usesTools && calls == agent.Native:
+	case usesTools && calls == toolloop.Native:
 		d.note("tools", errors.New(options.Name+` has no native tool calls; set model.calls = "auto", or choose another model`), "")
 	default:
 		d.note("tools", nil, "%s has no native tool calls, so in tools mode it acts through constrained JSON", options.Name)
 	}
 	if d.try {
-		d.tryModel(ctx, &agent.Trial{Model: model}, p.Tools && calls != agent.Constrained, prompts)
+		d.tryModel(ctx, &trial{Model: model}, p.Tools && calls != toolloop.Constrained, prompts)
 	}
 }
 
 // tryModel puts a model to work. A poor answer is a warning, since it is one sample. A failed call is a problem, and ends the trial.
-func (d *doctor) tryModel(ctx context.Context, trial *agent.Trial, native bool, prompts []firstPrompt) {
+func (d *doctor) tryModel(ctx context.Context, t *trial, native bool, prompts []firstPrompt) {
 	for _, step := range []struct {
 		subject string
 		run     func(context.Context) (string, error)
 	}{
-		{"writing", trial.Write},
-		{"calling", func(ctx context.Context) (string, error) { return trial.Call(ctx, native) }},
-		{"judging", trial.Judge},
+		{"writing", t.Write},
+		{"calling", func(ctx context.Context) (string, error) { return t.Call(ctx, native) }},
+		{"judging", t.Judge},
 	} {
 		seen, err := step.run(ctx)
-		if errors.Is(err, agent.ErrPoor) {
+		if errors.Is(err, errPoor) {
 			d.warn(step.subject, "%v", err)
 			continue
 		}
@@ -163,20 +164,20 @@ func (d *doctor) tryModel(ctx context.Context, trial *agent.Trial, native bool, 
 			return
 		}
 	}
-	if trial.Pace.Writing == 0 {
+	if t.Pace.Writing == 0 {
 		d.warn("speed", "the server did not say how long the model took, so no time can be estimated")
 		return
 	}
 	reading := ""
-	if trial.Pace.Reading > 0 {
-		reading = fmt.Sprintf(", and reads %.0f", trial.Pace.Reading)
+	if t.Pace.Reading > 0 {
+		reading = fmt.Sprintf(", and reads %.0f", t.Pace.Reading)
 	}
-	d.note("speed", nil, "it writes %.1f tokens a second%s", trial.Pace.Writing, reading)
+	d.note("speed", nil, "it writes %.1f tokens a second%s", t.Pace.Writing, reading)
 	for _, first := range prompts {
 		each := ""
 		if first.stage.Batch != nil {
 			each = " an item"
 		}
-		d.note("time", nil, "stage %s should take about %s%s, if its first attempt passes", first.stage.Name, terminal.Roughly(trial.Pace.Expect(first.stage, first.tokens)), each)
+		d.note("time", nil, "stage %s should take about %s%s, if its first attempt passes", first.stage.Name, terminal.Roughly(t.Pace.Expect(first.stage, first.tokens)), each)
 	}
 }

@@ -1,4 +1,4 @@
-package agent
+package toolloop
 
 import (
 	"encoding/json"
@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/internal/chat"
-	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -29,7 +28,7 @@ var (
 
 // callsAfterTalk reads a reply that is wholly tool calls, or that ends in calls to offered tools which a marker sets off from its talk.
 // Any other call amid prose is not one, since it may be a quotation.
-func callsAfterTalk(text string, tools []session.Tool) []chat.Call {
+func callsAfterTalk(text string, tools []chat.Tool) []chat.Call {
 	if calls := callsIn(text); calls != nil {
 		return calls
 	}
@@ -39,7 +38,7 @@ func callsAfterTalk(text string, tools []session.Tool) []chat.Call {
 	}
 	calls := callsIn(text[at[0]:])
 	for _, call := range calls {
-		if _, tool, _ := mend(call, tools); tool.Name == "" {
+		if _, tool, _ := correct(call, tools); tool.Name == "" {
 			return nil
 		}
 	}
@@ -125,7 +124,7 @@ func namedJSONCall(text string) (calls []chat.Call, rest string) {
 	return []chat.Call{call}, text[decoder.InputOffset():]
 }
 
-// taggedCall gives each argument as text, which [mend] converts as the tool's schema directs.
+// taggedCall gives each argument as text, which [correct] converts as the tool's schema directs.
 func taggedCall(text string) (calls []chat.Call, rest string) {
 	m := taggedName().FindStringSubmatch(text)
 	if m == nil {

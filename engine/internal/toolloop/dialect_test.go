@@ -1,21 +1,21 @@
-package agent
+package toolloop
 
 import (
 	"strings"
 	"testing"
 
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/session"
 )
 
-var writeOnly = []session.Tool{{Name: "write_file", Params: []session.Param{
+var writeOnly = []chat.Tool{{Name: "write_file", Params: []chat.Param{
 	{Name: "path", Required: true, Schema: map[string]any{"type": "string"}},
 	{Name: "content", Required: true, Schema: map[string]any{"type": "string"}},
 }}}
 
 // callsOf writes a reply's calls after mending. ´ stands for a backquote.
 func callsOf(reply string) (calls []string) {
-	for _, call := range mendTurn(callsAfterTalk(strings.ReplaceAll(reply, "´", "`"), writeOnly), writeOnly) {
+	for _, call := range correctTurn(callsAfterTalk(strings.ReplaceAll(reply, "´", "`"), writeOnly), writeOnly) {
 		calls = append(calls, call.Name+prompt.JSON(call.Args))
 	}
 	return calls

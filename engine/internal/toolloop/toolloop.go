@@ -1,4 +1,8 @@
-package agent
+// Package toolloop is tools mode: a model reads and writes files with tools until the gate lets it stop.
+//
+// A small model slips, so the loop reads calls in several dialects, mends small mistakes in them, and reminds the
+// model of the steps that are left. One that cannot call tools natively acts through JSON that a schema constrains.
+package toolloop
 
 import (
 	"context"
@@ -19,11 +23,41 @@ import (
 // patience is how many wasted turns in a row lead to another approach.
 const patience = 2
 
-// A toolUser is tools mode: the model works with tools until the gate lets it stop.
+// Calling is how a model calls tools.
+type Calling string
+
+// The ways to call. Any other value is Native if the model can, else Constrained.
+const (
+	Native Calling = "native"
+	// Constrained makes each reply one action, in JSON that a schema shapes.
+	Constrained Calling = "constrained"
+)
+
+// IsNative reports whether a model with these abilities starts with native calls.
+func (c Calling) IsNative(abilities chat.Abilities) bool {
+	return c == Native || c != Constrained && abilities.Tools
+}
+
+// A Loop works on one stage.
+type Loop struct {
+	Stage *session.Stage
+	// System follows the standing orders in the system prompt.
+	System string
+	Calls  Calling
+	// Ask makes a call to the model that has the work.
+	Ask func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error)
+	// NextModel hands the work to the stage's next model, and returns its abilities. It returns nil if there is none.
+	NextModel func(ctx context.Context) (*chat.Abilities, error)
+	Progress  interface {
+		Note(text string)
+		ToolRan(call journal.Tool)
+	}
+}
+
+// A toolUser is a loop at work.
 type toolUser struct {
-	*Agent
+	Loop
 	*conversation
-	stage *session.Stage
 	// wasted counts the turns in a row that did nothing new, and garbled those that the server could not read.
 	wasted, garbled, sent int
 	// done holds the calls made since the workspace last changed.
@@ -32,28 +66,37 @@ type toolUser struct {
 	heldBack map[string]bool
 }
 
-func (a *Agent) useTools(ctx context.Context, stage *session.Stage, abilities chat.Abilities) error {
+// Run takes turns until the stage is no longer open. Abilities are those of its first model.
+func (l Loop) Run(ctx context.Context, abilities chat.Abilities) error {
+	stage := l.Stage
 	stage.PageSize = abilities.Window * 2 / 3 // This counts bytes, so a page is under a quarter of the window in any script.
-	u := &toolUser{Agent: a, stage: stage, conversation: a.newConversation(stage, abilities), done: map[string]bool{}, heldBack: map[string]bool{}}
+	u := &toolUser{Loop: l, conversation: l.newConversation(abilities), done: map[string]bool{}, heldBack: map[string]bool{}}
 	for stage.Open() {
 		attempt := stage.Attempt()
 		if err := u.turn(ctx); err != nil {
 			return err
 		}
-		isStuck := stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts)
-		if isStuck && !a.hasNextModel() && u.native && u.Calls != Native {
+		if isStuck := stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts); !isStuck {
+			continue
+		}
+		switch next, err := l.NextModel(ctx); {
+		case err != nil:
+			return err
+		case next != nil:
+			u.window, u.native = next.Window, l.Calls.IsNative(*next)
+		case u.canConstrain():
 			u.constrain("the model's calls do not meet the rules")
-		} else if isStuck && a.hasNextModel() {
-			a.nextModel()
-			next, err := a.writerModel(ctx)
-			if err != nil {
-				return err
-			}
-			u.window, u.native = next.Window, a.newConversation(stage, next.Abilities).native
 		}
 	}
 	return nil
 }
+
+// FirstRequest returns what Run would send first.
+func (l Loop) FirstRequest(abilities chat.Abilities) chat.Request {
+	return l.newConversation(abilities).request()
+}
+
+func (u *toolUser) canConstrain() bool { return u.native && u.Calls != Native }
 
 func (u *toolUser) turn(ctx context.Context) error {
 	if dropped := u.makeRoom(false); dropped > 0 {
@@ -67,7 +110,7 @@ func (u *toolUser) turn(ctx context.Context) error {
 	request.Variation = u.sent - 1
 	reply, err := chat.Reply{}, chat.ErrTooLong
 	if prompt.Estimate(request) < u.window*5/4 { // Near the edge, the server's own count decides.
-		reply, err = u.write(ctx, u.writerName(), fmt.Sprint("turn ", u.sent), request)
+		reply, err = u.Ask(ctx, fmt.Sprint("turn ", u.sent), request)
 	}
 	switch {
 	case errors.Is(err, chat.ErrTooLong) && u.makeRoom(true) > 0:
@@ -75,7 +118,7 @@ func (u *toolUser) turn(ctx context.Context) error {
 		return nil
 	case errors.Is(err, chat.ErrTooLong):
 		return draft.TooLong(u.stage, prompt.Estimate(request), u.window)
-	case errors.Is(err, chat.ErrNoTools) && u.native && u.Calls != Native:
+	case errors.Is(err, chat.ErrNoTools) && u.canConstrain():
 		u.constrain("the model does not support tools")
 		return nil
 	case errors.Is(err, chat.ErrBadCall) && u.native:
@@ -123,7 +166,7 @@ func (u *toolUser) nudge(ctx context.Context, said, advice string) error {
 	u.wasted++
 	if u.wasted < patience {
 		return nil
-	} else if u.native && u.Calls != Native {
+	} else if u.canConstrain() {
 		u.constrain("the model makes no usable call")
 		return nil
 	}
@@ -139,7 +182,7 @@ func (u *toolUser) finish(ctx context.Context, said string) error {
 }
 
 func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (journal.Tool, error) {
-	call.Key = digest(u.request().Messages, u.sent, index, call.Name, call.Args) // The key comes out the same when the stage is resumed.
+	call.Key = journal.Key(u.request().Messages, u.sent, index, call.Name, call.Args) // The key comes out the same when the stage is resumed.
 	call, err := u.stage.Call(ctx, call)
 	if err == nil {
 		u.Progress.ToolRan(call)
@@ -150,9 +193,9 @@ func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (jour
 // run answers a turn's calls in order.
 func (u *toolUser) run(ctx context.Context, said string, calls []chat.Call, note string) error {
 	t := turn{text: said}
-	for i, mended := range mendTurn(calls, u.stage.Brief.Tools) {
+	for i, mended := range correctTurn(calls, u.stage.Brief.Tools) {
 		call := mended.Call
-		s := step{call: call, signature: digest(call.Name, call.Args), acts: mended.tool.Acts}
+		s := step{call: call, signature: journal.Key(call.Name, call.Args), acts: mended.tool.Acts}
 		s.repeat = u.done[s.signature] && call.Name != workflow.CompleteStage && u.remembers(s.signature)
 		objection := t.objection(s)
 		if objection == "" {
@@ -163,7 +206,7 @@ func (u *toolUser) run(ctx context.Context, said string, calls []chat.Call, note
 			return err
 		}
 		isGate := call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
-		s.result, s.failed = record.Result, record.Failed
+		s.result, s.failed, s.paged = record.Result, record.Failed, record.Paged
 		if objection != "" && !s.repeat && len(t.steps) > 0 { // A small model copies a call that it has guessed at, so the rest of the turn is forgotten.
 			t.remark = fmt.Sprintf("%s and any calls after it: %s", call.Name, objection)
 			break
@@ -181,7 +224,7 @@ func (u *toolUser) run(ctx context.Context, said string, calls []chat.Call, note
 	switch {
 	case slices.ContainsFunc(t.steps, func(s step) bool { return !s.failed }):
 		u.wasted = 0
-	case u.wasted > patience && u.native && u.Calls != Native:
+	case u.wasted > patience && u.canConstrain():
 		u.constrain("the model is going round in circles")
 	case u.wasted > patience:
 		return u.finish(ctx, "")
@@ -253,7 +296,7 @@ func (u *toolUser) recoverGarbled(ctx context.Context) error {
 
 // pathOnly returns the path of a write that has no content yet.
 func pathOnly(call chat.Call, stage *session.Stage) string {
-	call, tool, _ := mend(call, stage.Brief.Tools)
+	call, tool, _ := correct(call, stage.Brief.Tools)
 	if path, _ := call.Args["path"].(string); tool.Name == workflow.WriteFile && len(call.Args) == 1 {
 		return path
 	}
@@ -263,15 +306,13 @@ func pathOnly(call chat.Call, stage *session.Stage) string {
 // dictate asks for a file as a plain reply, from what the tools have returned.
 // Amid tool calls a small model breaks its escapes, or writes more JSON.
 func (u *toolUser) dictate(ctx context.Context, path, note string) error {
-	opening := prompt.Opening{System: strings.TrimSpace(u.System + "\n\n" + render("skills.tmpl", u.stage))}
-	for _, result := range u.results(path) {
-		opening.Notes = append(opening.Notes, prompt.Source{Path: result.Path, Text: result.Text})
-	}
+	opening := prompt.Opening{System: u.System, Notes: u.results(path)}
+
 	// The last answer is said again at the end, or a small model works the value out for itself.
 	data := map[string]any{"Stage": u.stage, "Path": path, "Failures": u.failures(), "Last": u.lastAnswer()}
 	request := chat.Request{Messages: opening.With(render("dictate.tmpl", data)), Variation: u.sent}
 	request.MaxTokens = max(u.window-prompt.Estimate(request), u.window/8)
-	reply, err := u.write(ctx, u.writerName(), "write "+path, request)
+	reply, err := u.Ask(ctx, "write "+path, request)
 	if errors.Is(err, chat.ErrTooLong) || err == nil && reply.Cut {
 		return u.nudge(ctx, "", "The file was too long, and was not written. Write less.")
 	} else if err != nil {

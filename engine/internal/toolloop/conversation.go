@@ -1,7 +1,6 @@
-package agent
+package toolloop
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/workflow"
-	"sluice.example/sluice/rules"
 )
 
 // A conversation is one stage's turns, apart from the way in which they are put to the model.
@@ -37,16 +35,17 @@ type step struct {
 	call                          chat.Call
 	result, signature             string
 	content                       bool // Content says that the result is a document's text or a program's output.
+	paged                         bool // Paged says that the result is one of several pages of a file.
 	acts, failed, repeat, dropped bool
 }
 
-func (a *Agent) newConversation(stage *session.Stage, abilities chat.Abilities) *conversation {
-	return &conversation{stage: stage, system: a.System, window: abilities.Window, native: a.Calls == Native || a.Calls != Constrained && abilities.Tools}
+func (l Loop) newConversation(abilities chat.Abilities) *conversation {
+	return &conversation{stage: l.Stage, system: l.System, window: abilities.Window, native: l.Calls.IsNative(abilities)}
 }
 
 func (c *conversation) request() chat.Request {
 	system := render("tools-system.tmpl", map[string]any{"Native": c.native, "Tools": c.stage.Brief.Tools})
-	r := chat.Request{Messages: prompt.Messages(render("tools.tmpl", c.stage), system, c.system, render("skills.tmpl", c.stage))}
+	r := chat.Request{Messages: prompt.Messages(render("tools.tmpl", c.stage), system, c.system)}
 	if c.native {
 		r.Tools = c.stage.Brief.Tools
 	}
@@ -148,7 +147,8 @@ func (c *conversation) remembers(signature string) bool {
 }
 
 // results returns what the tools have answered that is still in view, the latest for each call, less a file's own old text.
-func (c *conversation) results(except string) (files []workflow.File) {
+func (c *conversation) results(except string) (files []prompt.Source) {
+	isPaged := map[prompt.Source]bool{}
 	for _, t := range c.turns[c.forgotten:] {
 		for _, s := range t.steps {
 			name, _ := s.call.Args["path"].(string)
@@ -156,8 +156,9 @@ func (c *conversation) results(except string) (files []workflow.File) {
 				name = strings.TrimSpace(s.call.Name + " " + name)
 			}
 			if s.content && !s.dropped && (name != except || c.stage.Failures != nil || !c.hasWritten(except)) {
-				files = slices.DeleteFunc(files, func(f workflow.File) bool { return f.Path == name && !strings.HasSuffix(f.Text, ".]") })
-				files = append(files, workflow.File{Path: name, Text: s.result})
+				files = slices.DeleteFunc(files, func(f prompt.Source) bool { return f.Path == name && !isPaged[f] })
+				file := prompt.Source{Path: name, Text: s.result}
+				files, isPaged[file] = append(files, file), s.paged
 			}
 		}
 	}
@@ -200,9 +201,4 @@ func (c *conversation) hasWritten(path string) bool {
 			return !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile) && s.call.Args["path"] == path
 		})
 	})
-}
-
-func digest(values ...any) string {
-	data, _ := json.Marshal(values) // Each value came from JSON.
-	return rules.Digest(data)
 }

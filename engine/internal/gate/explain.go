@@ -1,4 +1,4 @@
-package session
+package gate
 
 import (
 	"fmt"
@@ -29,14 +29,13 @@ func Explain(results []rules.Result) string {
 			if f.Line > 1 {
 				place += fmt.Sprint(", line ", f.Line)
 			}
-			lines = append(lines, "- "+place+": "+Describe(f))
+			lines = append(lines, "- "+place+": "+describe(f))
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// Describe puts one finding to a model.
-func Describe(f api.Finding) string {
+func describe(f api.Finding) string {
 	line := fmt.Sprintf("%.600s", f.Message)
 	if f.Actual != "" && f.Expected != "" {
 		line += fmt.Sprintf(" (actual: %.200s; expected: %.200s)", f.Actual, f.Expected)

@@ -1,0 +1,107 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/agent"
+	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/claim"
+	"sluice.example/sluice/engine/internal/grounding"
+	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/engine/internal/toolloop"
+	"sluice.example/sluice/rules/api"
+)
+
+// trialNotes are what a model writes from and judges by in a trial.
+const trialNotes = `The Harbour Street library moves to the old customs house on 3 May.
+It is closed for the two weeks before that. Books that are due in those weeks may be kept until 10 May with no fine.
+The new building has a lift, a reading room for children and forty more seats. The cafe stays at the old address.`
+
+// A trial puts a model through one short example of each thing that a run asks of it. Each method says what it saw.
+// Its error says what went wrong and what to do, and matches [errPoor] if the model answered, but badly.
+type trial struct {
+	Model chat.Model
+	// Pace is set by Write.
+	Pace agent.Pace
+
+	opening prompt.Opening
+}
+
+// errPoor matches the error of a [trial] in which the model's answer was not right.
+var errPoor = errors.New("its answer was poor")
+
+func (t *trial) notes() prompt.Opening {
+	if t.opening.Notes == nil { // The number keeps the notes out of the server's cache, so that reading them can be timed.
+		t.opening.Notes = []prompt.Source{{Path: "notes.md", Text: fmt.Sprintf("Notice %d\n\n%s", 1000+rand.IntN(9000), trialNotes)}}
+	}
+	return t.opening
+}
+
+// Write asks for a short notice.
+func (t *trial) Write(ctx context.Context) (string, error) {
+	reply, err := t.Model.Chat(ctx, chat.Request{Messages: t.notes().With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Exact: true})
+	if err != nil {
+		return "", err
+	}
+	t.Pace = agent.PaceOf(reply)
+	text := prompt.Unwrap(reply.Text, "markdown")
+	if reply.Cut || api.CountWords(text) < 5 || !strings.Contains(text, "May") {
+		return "", fmt.Errorf("%w: asked for two sentences on a library's move, it wrote %.120q; choose an instruct model", errPoor, text)
+	}
+	return fmt.Sprintf("it wrote %.120q", text), nil
+}
+
+// Call asks for a tool call, natively or as a constrained action.
+func (t *trial) Call(ctx context.Context, native bool) (string, error) {
+	how, cure := "a native call", `set model.calls = "constrained"`
+	if !native {
+		how, cure = "a constrained action", "choose another model for stages in tools mode"
+	}
+	text, ok, err := toolloop.Try(ctx, t.Model, native)
+	if err == nil && !ok {
+		err = fmt.Errorf("%w: asked to read a file with %s, it wrote %.120q; %s", errPoor, how, text, cure)
+	}
+	return "it read a file with " + how, err
+}
+
+// Judge has the claim checker score a statement that the notes support, and one that they do not.
+func (t *trial) Judge(ctx context.Context) (string, error) {
+	sources, err := grounding.NewSources([]grounding.File{grounding.File(t.notes().Notes[0])}, "")
+	if err != nil {
+		return "", err
+	}
+	checker := &claim.Checker{Sources: sources, Judge: trialJudge{model: t.Model}, Opening: t.notes(), Threshold: claim.DefaultThreshold}
+	var verdicts []claim.Verdict
+	for _, text := range []string{"The new building has a reading room for children.", "The cafe moves to the new building."} {
+		v, err := checker.Check(ctx, "trial", sources.CompareText(text))
+		if errors.Is(err, claim.ErrNoAnswer) {
+			return "", fmt.Errorf("%w: %w", errPoor, err)
+		} else if err != nil {
+			return "", err
+		}
+		verdicts = append(verdicts, v)
+	}
+	seen := fmt.Sprintf("it scored a supported claim %.2f and an unsupported one %.2f", verdicts[0].Score, verdicts[1].Score)
+	if checker.Plain {
+		seen += ", with no log-probabilities"
+	}
+	if verdicts[0].Doubted() || !verdicts[1].Doubted() {
+		return "", fmt.Errorf("%w: %s, and the line is %v; name a stronger model in model.judge", errPoor, seen, claim.DefaultThreshold)
+	}
+	return seen, nil
+}
+
+type trialJudge struct {
+	chat.NoAnswers
+	model chat.Model
+}
+
+func (trialJudge) ModelName() string { return "" }
+
+func (j trialJudge) Ask(ctx context.Context, _ string, request chat.Request) (chat.Reply, error) {
+	return j.model.Chat(ctx, request)
+}

@@ -1,0 +1,114 @@
+// Package withhold keeps some sentences of a stage's sources from every model, and from the rules that could quote them to one.
+//
+// The stage's patterns choose some. [Find] has the judge choose others, by what the task says to leave out.
+package withhold
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A Filter withholds the sentences that its patterns match, and those that a judge has picked.
+type Filter struct {
+	Patterns []*regexp.Regexp
+	Judged   []journal.Withheld
+	// Secrets are patterns for the figures, names and code that only withheld text has. Apply sets them.
+	Secrets []string
+
+	// matched has the sentences of the references that a pattern matches.
+	matched []journal.Withheld
+	// hidden matches any secret, or any withheld text.
+	hidden *regexp.Regexp
+}
+
+// All lists what is withheld of the references.
+func (w *Filter) All() []journal.Withheld { return slices.Concat(w.matched, w.Judged) }
+
+// Conceal returns a text with an ellipsis in place of anything that is withheld.
+func (w *Filter) Conceal(text string) string {
+	if w.hidden == nil {
+		return text
+	}
+	return w.hidden.ReplaceAllLiteralString(text, "…")
+}
+
+// Redact returns a source less what is withheld, with its lines where they were. The name of a program's output is "".
+func (w *Filter) Redact(name, text string) string {
+	text, _ = w.redact(name, text)
+	return text
+}
+
+// redact is like Redact, and also returns what the patterns matched.
+// A text that is past the parser's limits is withheld whole.
+func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld) {
+	if len(w.Patterns) == 0 && !slices.ContainsFunc(w.Judged, func(j journal.Withheld) bool { return j.Source == name }) {
+		return text, nil
+	}
+	text = facts.UnixLines(text)
+	passages, err := facts.Passages(name, text)
+	if err != nil {
+		return "", nil
+	}
+	var out strings.Builder
+	done, under := 0, w.underLabels(name, text, passages)
+	for n, p := range passages {
+		source := text[p.Start:p.End]
+		kept := source
+		note := func(re *regexp.Regexp, text string) {
+			matched = append(matched, journal.Withheld{Source: name, Line: p.Line, Where: p.Where, Text: text, Subject: workflow.PatternOf(re), Pattern: true})
+		}
+		if label := under[n]; label.columns != nil {
+			kept = withoutColumns(source, label.separator, label.columns, func(cell string) { note(label.pattern, cell) })
+			p.Text = kept
+		}
+		if re := cmp.Or(under[n].whole(), w.matching(p.Text), w.matching(kept)); re != nil {
+			note(re, kept)
+			kept = ""
+		}
+		for _, j := range w.Judged {
+			if j.Source == name && j.Line == p.Line && j.Text != "" {
+				kept = strings.Replace(kept, j.Text, "", 1)
+				if j.Text == source {
+					kept = ""
+				}
+			}
+		}
+		if kept != source {
+			out.WriteString(text[done:max(done, p.Start)] + kept + strings.Repeat("\n", strings.Count(source, "\n")-strings.Count(kept, "\n")))
+			done = p.End
+		}
+	}
+	return out.String() + text[done:], matched
+}
+
+// Apply returns the references less what is withheld, and notes the secrets that go with it.
+// Known has the other texts that the model is given, whose figures and names are so no secret.
+func (w *Filter) Apply(sources []workflow.File, known []string) []workflow.File {
+	references := slices.Clone(sources)
+	w.matched, w.hidden = nil, nil
+	for i, file := range sources {
+		text, matched := w.redact(file.Path, file.Text)
+		references[i].Text, w.matched, known = text, append(w.matched, matched...), append(known, text)
+	}
+	var hidden []string
+	w.Secrets = []string{}
+	rest := strings.Join(known, "\n")
+	for _, withheld := range w.All() {
+		if text := strings.TrimSpace(withheld.Text); text != "" {
+			w.Secrets = append(w.Secrets, secretsOf(text, rest)...)
+			if !strings.Contains(rest, text) {
+				hidden = append(hidden, regexp.QuoteMeta(text))
+			}
+		}
+	}
+	if hidden = append(hidden, w.Secrets...); len(hidden) > 0 {
+		w.hidden = regexp.MustCompile(strings.ToValidUTF8(strings.Join(hidden, "|"), ""))
+	}
+	return references
+}
