@@ -41,7 +41,12 @@ func newConfigCommand(g *globals) *cobra.Command {
 }
 
 func newValidateCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "validate [FILE]", Short: "Check the configuration, its rules and the files that it names, and run nothing", Example: "  sluice validate\n  sluice validate review.toml", Args: cobra.MaximumNArgs(1)}
+	cmd := &cobra.Command{
+		Use:     "validate [FILE]",
+		Short:   "Check the configuration, its rules and the files that it names, and run nothing",
+		Example: "  sluice validate\n  sluice validate review.toml",
+		Args:    cobra.MaximumNArgs(1),
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 1 {
 			g.file = args[0]
@@ -63,6 +68,7 @@ func validate(cmd *cobra.Command, p *project.Project, _ []string) error {
 	if job, _ := p.Plan(cmd.Context()); job.Plan != nil { // A project that has only rules has no plan.
 		stages = len(job.Plan.Stages)
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "The configuration is valid: %s, %s\n", terminal.Count(stages, "stage"), terminal.Count(len(p.Config().Rules), "named rule"))
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "The configuration is valid: %s, %s\n",
+		terminal.Count(stages, "stage"), terminal.Count(len(p.Config().Rules), "named rule"))
 	return unwritten(err)
 }

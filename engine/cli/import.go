@@ -13,13 +13,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/modules"
 	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/engine/internal/vale"
 )
 
 func newImportCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "import", Short: "Turn another tool's rules into packs", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: "import", Short: "Turn another tool's rules into packs", Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	cmd.AddCommand(newImportValeCommand(g))
 	return cmd
 }
@@ -35,12 +37,14 @@ func newImportValeCommand(g *globals) *cobra.Command {
 	v := valeImport{globals: g, cmd: &cobra.Command{
 		Use:   "vale .vale.ini|STYLE_FOLDER",
 		Short: "Turn a Vale set-up, or one style, into packs",
-		Long: "Write a pack for each style, with a rule named after each of its files. Each rule that cannot be carried over is named, here and in the pack.\n" +
+		Long: "Write a pack for each style, with a rule named after each of its files. " +
+			"Each rule that cannot be carried over is named, here and in the pack.\n" +
 			"With .vale.ini, the rules get its sections, levels and vocabularies, and the sluice.toml beside it extends the packs.",
 		Example: "  sluice import vale .vale.ini\n  sluice import vale styles/Google -o packs/google.toml",
 		Args:    cobra.ExactArgs(1),
 	}}
-	v.cmd.Flags().StringVarP(&v.output, "output", "o", "", "write a style's pack to this `PATH`, and not to standard output; or a set-up's packs into this folder, and not into packs")
+	v.cmd.Flags().StringVarP(&v.output, "output", "o", "",
+		"write a style's pack to this `PATH`, and not to standard output; or a set-up's packs into this folder, and not into packs")
 	v.cmd.Flags().BoolVar(&v.force, "force", false, "replace a pack that is there")
 	v.cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if info, err := os.Stat(g.path(args[0])); err == nil && !info.IsDir() {
@@ -58,7 +62,7 @@ func (v *valeImport) note(prefix string, notes []string) {
 }
 
 func packOf(style *vale.Style) ([]byte, error) {
-	pack := style.TOML(aliasFor(style.Name))
+	pack := style.TOML(modules.SafeName(style.Name))
 	_, err := config.ParsePack("the pack", pack)
 	return pack, err
 }
@@ -95,7 +99,8 @@ func (v *valeImport) style(folder string) error {
 		return unwritten(err)
 	}
 	if err = v.save(map[string][]byte{v.output: pack}); err == nil {
-		fmt.Fprintf(v.cmd.OutOrStdout(), "Wrote %s with %d of %s. Add it with `sluice mod add %[1]s`\n", terminal.Line(v.output), style.Carried(), terminal.Count(len(style.Rules), "rule"))
+		fmt.Fprintf(v.cmd.OutOrStdout(), "Wrote %s with %d of %s. Add it with `sluice mod add %[1]s`\n",
+			terminal.Line(v.output), style.Carried(), terminal.Count(len(style.Rules), "rule"))
 	}
 	return err
 }
@@ -114,7 +119,7 @@ func (v *valeImport) setup(file string) error {
 		if carried, all = carried+style.Carried(), all+len(style.Rules); style.Carried() == 0 {
 			continue
 		}
-		source := path.Join(folder, aliasFor(style.Name)+".toml")
+		source := path.Join(folder, modules.SafeName(style.Name)+".toml")
 		if packs[filepath.Join(filepath.Dir(file), source)], err = packOf(style); err != nil {
 			return err
 		} else if settings, err = config.WithPack(settings, source, source); err != nil {
@@ -128,6 +133,7 @@ func (v *valeImport) setup(file string) error {
 	} else if err := store.WriteFile(v.path(project), settings); err != nil {
 		return incomplete{err}
 	}
-	fmt.Fprintf(v.cmd.OutOrStdout(), "Wrote %d of %s into %s, which %s extends. Run `sluice check`\n", carried, terminal.Count(all, "rule"), terminal.Count(len(packs), "pack"), terminal.Line(project))
+	fmt.Fprintf(v.cmd.OutOrStdout(), "Wrote %d of %s into %s, which %s extends. Run `sluice check`\n",
+		carried, terminal.Count(all, "rule"), terminal.Count(len(packs), "pack"), terminal.Line(project))
 	return nil
 }

@@ -2,22 +2,19 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
-	"path/filepath"
+	"io"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/modules"
-	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/wasmhost"
 )
 
 func newModCommand(g *globals) *cobra.Command {
@@ -29,95 +26,59 @@ func newModCommand(g *globals) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newModNewCommand(g), newModBuildCommand(g), newModTestCommand(g), newModInspectCommand(g), newModSignCommand(g), newModPushCommand(g),
-		newModAddCommand(g), newModUpdateCommand(g), newModOutdatedCommand(g), newModListCommand(g), newModRemoveCommand(g), newModSyncCommand(g), newModSaveCommand(g), newModLoadCommand(g))
+	cmd.AddCommand(
+		newModNewCommand(g), newModBuildCommand(g), newModTestCommand(g), newModSignCommand(g), newModPushCommand(g),
+		newModAddCommand(g), newModUpdateCommand(g), newModOutdatedCommand(g), newModRemoveCommand(g),
+		newModSyncCommand(g), newModSaveCommand(g), newModLoadCommand(g), newModListCommand(g), newModInspectCommand(g),
+	)
 	return cmd
 }
 
-// A moduleSet adds what only the mod commands do.
-type moduleSet struct{ *modules.Set }
-
-// withModules gives a command the modules of the project around the working folder. It leaves out a pack that cannot be used, since the command may be there to mend that.
-func (g *globals) withModules(run func(*cobra.Command, moduleSet, []string) error) func(*cobra.Command, []string) error {
+// withManager gives a command the package manager of the project around the working folder.
+func (g *globals) withManager(run func(*cobra.Command, *modules.Manager, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		sources := g.sources()
-		sources.SkipBadPacks = true
-		settings, err := config.Load(sources)
+		m, err := modules.NewManager(g.sources(), cacheDir())
 		if err != nil {
 			return err
 		}
-		m := moduleSet{modules.New(settings, cacheDir(), nil)}
-		m.Host.Log = g.guestLog()
 		defer m.Host.Close()
-		return run(cmd, m, args)
-	}
-}
-
-// sourceOf returns the source of what an argument names: a module of the project, a file or an address. That of the built-in std is "".
-func (m moduleSet) sourceOf(g *globals, arg string) string {
-	if source, named := m.Settings.Modules[arg]; named || arg == modules.Std {
-		return source
-	} else if store.IsRemote(arg) {
-		return arg
-	}
-	return g.path(cmp.Or(g.packFileOf(arg), arg))
-}
-
-// packNamed finds one of the project's packs by its name or its source.
-func (m moduleSet) packNamed(name string) (config.Pack, bool) {
-	lock, _ := m.Lock() // Whoever needs a pin reports a lock file that cannot be read.
-	for _, pack := range m.Settings.Packs {
-		if name != "" && slices.Contains([]string{pack.Name, pack.Source, lock[pack.Source].Name}, name) || pack.Source == path.Clean(filepath.ToSlash(name)) {
-			return pack, true
+		m.Host.Log = g.guestLog()
+		m.Say = func(line string) { fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(line)) }
+		m.Warn = func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Line(line)) }
+		if err = run(cmd, m, args); errors.As(err, new(modules.IncompleteError)) {
+			return incomplete{err}
 		}
+		return err
 	}
-	return config.Pack{}, false
 }
 
-func (m moduleSet) bytesOf(ctx context.Context, g *globals, arg string) ([]byte, error) {
-	if _, named := m.Settings.Modules[arg]; named || arg == modules.Std {
-		return m.Read(arg)
-	}
-	if pack, ok := m.packNamed(arg); ok && pack.File != "" {
-		return m.fetch(ctx, pack.File)
-	} else if ok && arg != pack.Source {
-		return g.sources().ReadPack(m.Settings.Dir, pack.Source)
-	} else if data, err := config.BuiltInPack(arg); err == nil {
-		return data, nil
-	}
-	return m.fetch(ctx, m.sourceOf(g, arg))
-}
-
-// open loads the module that an argument names.
-func (m moduleSet) open(ctx context.Context, g *globals, arg string) (*wasmhost.Module, error) {
-	wasm, err := m.bytesOf(ctx, g, arg)
-	if err != nil {
-		return nil, err
-	}
-	return m.vet(ctx, arg, wasm)
-}
-
-func (m moduleSet) fetch(ctx context.Context, source string) ([]byte, error) {
-	wasm, err := m.Store.Fetch(ctx, source)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w; name a .wasm or .toml file, an https:// or oci:// address, or a module of the project", err)
-	} else if err != nil && store.IsRemote(source) {
-		return nil, incomplete{err}
-	}
-	return wasm, err
-}
-
-// vet has a module or a script describe itself, in the sandbox.
-func (m moduleSet) vet(ctx context.Context, shown string, wasm []byte) (*wasmhost.Module, error) {
-	load := func() (*wasmhost.Module, error) { return m.Host.Load(ctx, wasm, 0) }
-	if rules.IsScript(filepath.Base(shown)) {
-		load = func() (*wasmhost.Module, error) { return m.LoadScript(ctx, filepath.Base(shown), wasm, 0) }
-	}
-	module, err := load()
-	if err != nil {
-		return nil, incomplete{fmt.Errorf("%s cannot be used: %w", shown, err)}
-	}
-	return module, nil
+func newModListCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "Show the project's modules and packs, their pins, and what uses each", Args: cobra.NoArgs}
+	format := addFormatFlag(cmd)
+	cmd.RunE = g.withManager(func(cmd *cobra.Command, m *modules.Manager, _ []string) error {
+		all, err := m.List()
+		switch {
+		case err != nil:
+			return err
+		case *format == jsonFormat:
+			return writeJSON(cmd.OutOrStdout(), all)
+		case len(all) == 0:
+			m.Say("The project has no modules or packs; `sluice mod add SOURCE` adds one")
+		}
+		for _, l := range all {
+			m.Say(strings.Join(strings.Fields(l.Kind+" "+l.Name+" "+l.Version), " "))
+			for _, field := range [][2]string{
+				{"source", l.Source}, {"licence", l.License}, {"sha256", cmp.Or(l.SHA256, "not pinned")}, {"key", l.Key},
+				{"used by", cmp.Or(strings.Join(l.UsedBy, ", "), "nothing")}, {"problem", l.Problem},
+			} {
+				if field[1] != "" {
+					m.Say(fmt.Sprintf("  %-8s %s", field[0], field[1]))
+				}
+			}
+		}
+		return nil
+	})
+	return cmd
 }
 
 func newModInspectCommand(g *globals) *cobra.Command {
@@ -128,14 +89,14 @@ func newModInspectCommand(g *globals) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	format := addFormatFlag(cmd)
-	cmd.RunE = g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
-		data, err := m.bytesOf(cmd.Context(), g, args[0])
+	cmd.RunE = g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
+		data, err := m.Bytes(cmd.Context(), args[0])
 		if err != nil {
 			return err
-		} else if isPackFile(args[0], data) {
+		} else if modules.IsPack(args[0], data) {
 			return inspectPack(cmd.OutOrStdout(), *format, args[0], data)
 		}
-		module, err := m.vet(cmd.Context(), args[0], data)
+		module, err := m.Describe(cmd.Context(), args[0], data)
 		if err != nil {
 			return err
 		} else if *format == jsonFormat {
@@ -144,4 +105,49 @@ func newModInspectCommand(g *globals) *cobra.Command {
 		return unwritten(terminal.Module(cmd.OutOrStdout(), module))
 	})
 	return cmd
+}
+
+// A packListing is what `mod inspect` shows of a pack.
+type packListing struct {
+	config.Pack
+	SHA256 string `json:"sha256"`
+	// Rules has each rule's description or else its test, and Files has each file's size.
+	Rules map[string]string `json:"rules"`
+	Files map[string]int    `json:"files"`
+}
+
+func inspectPack(out io.Writer, f format, shown string, data []byte) error {
+	pack, err := config.ParseLocalPack(shown, data)
+	if err != nil {
+		return err
+	}
+	pack.Source = shown
+	l := packListing{pack, rules.Digest(data), map[string]string{}, map[string]int{}}
+	lines := []string{strings.TrimSpace("pack " + pack.Name + " " + pack.Version), "sha256:" + l.SHA256}
+	fields := [][2]string{{"description", pack.Description}, {"licence", pack.License}, {"extends", strings.Join(pack.Extends, ", ")}}
+	for _, field := range fields {
+		if field[1] != "" {
+			lines = append(lines, field[0]+": "+field[1])
+		}
+	}
+	lines = append(lines, "")
+	for _, name := range slices.Sorted(maps.Keys(pack.Rules)) {
+		l.Rules[name] = cmp.Or(pack.Rules[name].Description, pack.Rules[name].Test())
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("rule %s: %.200s", name, l.Rules[name]), ": "))
+	}
+	for _, name := range slices.Sorted(maps.Keys(pack.Modules)) {
+		lines = append(lines, "module "+name+": "+pack.Modules[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(pack.Files)) {
+		l.Files[name] = len(pack.Files[name])
+		lines = append(lines, fmt.Sprintf("file %s: %d bytes", name, l.Files[name]))
+	}
+	if f == jsonFormat {
+		return writeJSON(out, l)
+	}
+	for i := range lines {
+		lines[i] = terminal.Line(lines[i])
+	}
+	_, err = fmt.Fprintln(out, strings.Join(lines, "\n"))
+	return unwritten(err)
 }

@@ -2,13 +2,21 @@ package cli
 
 import (
 	"cmp"
+	"embed"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"sluice.example/sluice/engine/internal/modules"
 	"sluice.example/sluice/engine/internal/scaffold"
 	"sluice.example/sluice/engine/internal/terminal"
+	"sluice.example/sluice/engine/project"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/wasmhost"
 )
 
@@ -20,12 +28,9 @@ func newModNewCommand(g *globals) *cobra.Command {
 		Example: "  sluice mod new house --lang js\n  sluice mod new house --lang rust",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			language, err := scaffold.Find(lang)
+			guide, err := scaffold.New(lang, g.path(args[0]), args[0])
 			if err == nil {
-				err = language.New(g.path(args[0]))
-			}
-			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. %s\n", args[0], language.Guide(args[0]))
+				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. %s\n", args[0], guide)
 			}
 			return err
 		},
@@ -39,16 +44,22 @@ func newModBuildCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build [DIR|PACK]",
 		Short: "Build a module's project to DIR/NAME.wasm, or a pack to NAME.pack",
-		Long: "Build a module's project with its language's own tools, which run outside the sandbox, and make sure that the result loads.\n" +
+		Long: "Build a module's project with its language's own tools, which run outside the sandbox, " +
+			"and make sure that the result loads.\n" +
 			"A pack needs no build. This writes it with its files as one file, to copy or to sign with another program.",
 		Example: "  sluice mod build house",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: g.withModules(func(cmd *cobra.Command, m moduleSet, args []string) error {
+		RunE: g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
 			arg := append(args, ".")[0]
-			if file := g.packFileOf(arg); file != "" {
-				return m.buildPack(cmd, g, file, output)
+			if m.PackFile(arg) == "" {
+				_, err := g.buildModule(cmd, m, arg, output)
+				return err
 			}
-			_, err := m.build(cmd, g, arg, output)
+			path, data, pack, err := m.BuildPack(cmd.Context(), m.PackFile(arg), output)
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), builtFormat, path, len(data),
+					terminal.Count(len(pack.Rules), "rule"), terminal.Count(len(pack.Files), "file"), rules.Digest(data))
+			}
 			return err
 		}),
 	}
@@ -56,21 +67,96 @@ func newModBuildCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-// build builds the project in dir to output, or else to DIR/NAME.wasm.
-func (m moduleSet) build(cmd *cobra.Command, g *globals, dir, output string) (*wasmhost.Module, error) {
+const builtFormat = "Built %s: %d bytes, %s, %s\n  sha256:%s\n"
+
+// buildModule builds the project in dir to output, or else to DIR/NAME.wasm.
+func (g *globals) buildModule(cmd *cobra.Command, m *modules.Manager, dir, output string) (*wasmhost.Module, error) {
 	output = cmp.Or(output, filepath.Join(dir, filepath.Base(g.path(dir))+".wasm"))
-	language, err := scaffold.Detect(g.path(dir))
-	if err != nil {
+	if err := scaffold.Build(cmd.Context(), g.path(dir), g.path(output), cmd.ErrOrStderr()); errors.Is(err, scaffold.ErrNoProject) {
 		return nil, err
-	}
-	if err := language.Build(cmd.Context(), g.path(dir), g.path(output), cmd.ErrOrStderr()); err != nil {
+	} else if err != nil {
 		return nil, incomplete{err}
 	}
-	module, err := m.open(cmd.Context(), g, g.path(output))
-	if err != nil {
-		return nil, err
+	module, err := m.Open(cmd.Context(), g.path(output))
+	if err == nil {
+		fmt.Fprintf(cmd.OutOrStdout(), builtFormat, output, module.Size,
+			terminal.Count(len(module.Checkers), "checker"), terminal.Count(len(module.Tools), "tool"), module.Digest)
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Built %s: %d bytes, %s, %s\n  sha256:%s\n", output, module.Size,
-		terminal.Count(len(module.Checkers), "checker"), terminal.Count(len(module.Tools), "tool"), module.Digest)
-	return module, nil
+	return module, err
+}
+
+func newModTestCommand(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use:   "test [DIR|FILE|PACK]",
+		Short: "Run the examples of a module or a pack in the real sandbox",
+		Long: "Run the " + modules.ExamplesFile + " of a module's project, which is built first, or the one beside a .wasm or .js file.\n" +
+			"For a pack, run the examples of its rules.",
+		Example: "  sluice mod test house",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
+			arg := append(args, ".")[0]
+			info, err := os.Stat(g.path(arg))
+			if file := m.PackFile(arg); file != "" {
+				return g.testPack(cmd, m.Settings.Dir, g.path(file))
+			} else if pack, ok := m.Pack(arg); ok && err != nil {
+				return g.testPack(cmd, m.Settings.Dir, pack.Source)
+			} else if err != nil {
+				return fmt.Errorf("%s: %w; name a pack, a module's folder or its .wasm file", arg, errors.Unwrap(err))
+			}
+			var module *wasmhost.Module
+			dir := arg
+			if info.IsDir() {
+				module, err = g.buildModule(cmd, m, dir, "")
+			} else {
+				dir = filepath.Dir(arg)
+				module, err = m.Open(cmd.Context(), g.path(arg))
+			}
+			if err != nil {
+				return err
+			}
+			return g.testModule(cmd, module, filepath.Join(dir, modules.ExamplesFile))
+		}),
+	}
+}
+
+func (g *globals) testModule(cmd *cobra.Command, module *wasmhost.Module, file string) error {
+	examples, err := modules.ExampleRules(module, g.path(file))
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	out, counts, tested := cmd.OutOrStdout(), map[rules.Status]int{}, map[string]bool{}
+	for _, rule := range examples {
+		trials, err := rule.Try(cmd.Context(), embed.FS{}, rules.Links{})
+		if err != nil {
+			return err
+		}
+		tested[rule.Name] = true
+		reportTrials(out, rule.Name, trials, counts)
+	}
+	for _, checker := range module.Checkers {
+		if !tested[checker.Name] {
+			reportTrials(out, checker.Name, nil, counts)
+		}
+	}
+	return sumUpTrials(out, counts)
+}
+
+// testPack runs the examples of a pack's own rules, with none of the project's changes to them.
+// What the pack extends is as the project in dir has pinned it.
+func (g *globals) testPack(cmd *cobra.Command, dir, source string) error {
+	options := g.options()
+	options.NoProject, options.Sets = true, append(slices.Clone(options.Sets), modules.SetExtends(source))
+	p, err := project.Open(cmd.Context(), dir, options)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	var names []string
+	packs := p.Config().Packs
+	for _, spec := range p.Config().RuleSpecs() {
+		if strings.HasPrefix(spec.Name, packs[len(packs)-1].Name+"/") {
+			names = append(names, spec.Name)
+		}
+	}
+	return testRules(cmd, p, names)
 }

@@ -5,12 +5,9 @@
 package config
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,12 +49,12 @@ type Config struct {
 	// Dir is the workspace. File is the project's configuration, or empty if there is none.
 	Dir  string `toml:"-"`
 	File string `toml:"-"`
-	// Packs are those of Extends and all that they extend, each after those beneath it.
+	// Packs has the packs of Extends and all that they extend, each after the packs beneath it.
 	Packs []Pack `toml:"-"`
 	// Draft has the rules of the draft pack, as the layers above have left them.
 	Draft []rules.Spec `toml:"-"`
 
-	origins map[string]origin
+	origins origins
 }
 
 // Model says which model to use, and how.
@@ -94,7 +91,7 @@ type Limits struct {
 	Attempts int `toml:"attempts" min:"1"`
 	// Retries is how often a model call that met a passing fault is sent again.
 	Retries int `toml:"retries"`
-	// Turns are the model calls of a stage; Time and Tokens are those of a run.
+	// Turns limits the model calls of a stage. Time and Tokens limit a whole run.
 	Turns  int           `toml:"turns" min:"1"`
 	Time   time.Duration `toml:"time"`
 	Tokens int           `toml:"tokens" min:"1"`
@@ -130,7 +127,7 @@ func defaults() *Config {
 		Workspace: Workspace{Private: workspace.DefaultPrivate()},
 		Report:    Report{Dir: workspace.StateDir + "/report", Language: "en"},
 		Limits:    Limits{Attempts: 4, Retries: 3},
-		origins:   map[string]origin{},
+		origins:   origins{},
 	}
 }
 
@@ -150,9 +147,9 @@ type Sources struct {
 	Host string
 	// Sets are KEY=VALUE overrides.
 	Sets []string
-	// ReadPack returns a pack that has an address, for the workspace dir. If it is nil, such a pack is an error.
+	// ReadPack returns a pack that has an address, for the workspace dir.
 	ReadPack func(dir, source string) ([]byte, error)
-	// Overlay has the bytes to read for the project's file or a pack in place of those on disk, by absolute path.
+	// Overlay has the bytes to read for the project's file or a pack in place of what is on disk, by absolute path.
 	Overlay map[string][]byte
 	// SkipBadPacks leaves out a pack that cannot be used, and notes why in its [Pack].
 	SkipBadPacks bool
@@ -195,7 +192,7 @@ func Load(sources Sources) (*Config, error) {
 	if err := c.addPacks(&m, sources); err != nil {
 		return c, c.Locate(err)
 	}
-	err := decodeConfig(m.values, c)
+	err := decodeInto(nil, m.values, c)
 	c.Model.Think = c.Model.Thinking != ""
 	if err == nil && !sources.SkipBadPacks {
 		err = c.attachPackFiles()
@@ -232,20 +229,13 @@ func (c *Config) validate() error {
 // Find returns the project's configuration in a folder or the nearest above it, or "" if there is none.
 func Find(dir string) string {
 	for {
-		if file := filepath.Join(dir, FileName); exists(file) {
-			return file
-		}
-		if parent := filepath.Dir(dir); parent != dir {
-			dir = parent
-		} else {
+		if _, err := os.Lstat(filepath.Join(dir, FileName)); err == nil {
+			return filepath.Join(dir, FileName)
+		} else if dir == filepath.Dir(dir) {
 			return ""
 		}
+		dir = filepath.Dir(dir)
 	}
-}
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
 }
 
 // RuleSpecs lists the [rules] table in the order in which it was written.
@@ -256,56 +246,7 @@ func (c *Config) RuleSpecs() []rules.Spec {
 		specs = append(specs, spec)
 	}
 	slices.SortFunc(specs, func(a, b rules.Spec) int {
-		return c.origin(workflow.Key{"rules", a.Name}).order - c.origin(workflow.Key{"rules", b.Name}).order
+		return c.origins.of(workflow.Key{"rules", a.Name}).order - c.origins.of(workflow.Key{"rules", b.Name}).order
 	})
 	return specs
-}
-
-// Origins lists the places that set a key or one within it, such as "house.toml:3", the lowest layer first.
-func (c *Config) Origins(key ...string) (places []string) {
-	first := map[string]origin{}
-	for other, from := range c.origins {
-		if other == flat(key) || strings.HasPrefix(other, flat(key)+"\x00") {
-			if earlier, ok := first[from.name]; !ok || from.line < earlier.line {
-				first[from.name] = from
-			}
-		}
-	}
-	for _, from := range slices.SortedFunc(maps.Values(first), func(a, b origin) int {
-		return cmp.Or(cmp.Or(a.layer, math.MaxInt)-cmp.Or(b.layer, math.MaxInt), a.order-b.order)
-	}) {
-		places = append(places, from.place(""))
-	}
-	return places
-}
-
-// IsSet reports whether a file, a variable or a flag has set a key.
-func (c *Config) IsSet(key ...string) bool {
-	_, ok := c.origins[flat(key)]
-	return ok
-}
-
-// FromProject reports whether a key was set by the project's own file, which the user may never have read.
-func (c *Config) FromProject(key ...string) bool { return c.origins[flat(key)].project }
-
-// Locate puts the file and line before a [*workflow.KeyError].
-func (c *Config) Locate(err error) error {
-	wrong, ok := errors.AsType[*workflow.KeyError](err)
-	if !ok {
-		return err
-	}
-	if from := c.origin(wrong.Key); from.name != "" {
-		return fmt.Errorf("%s: %w", from.place(wrong.Near), err)
-	}
-	return err
-}
-
-// origin is that of the key, or of the nearest table or list around it.
-func (c *Config) origin(key workflow.Key) origin {
-	for ; len(key) > 0; key = key[:len(key)-1] {
-		if from, ok := c.origins[flat(key)]; ok {
-			return from
-		}
-	}
-	return origin{}
 }

@@ -11,17 +11,17 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/docker/go-units"
+
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/wording"
 )
 
-// The TOML library's own decoding cannot merge layers, ignores letter case,
-// and gives no line inside an array of tables. So it yields plain values, and
-// these functions fit them to the types.
-
-func decodeConfig(values map[string]any, c *Config) error {
-	return decode(nil, values, reflect.ValueOf(c).Elem())
+// decodeInto fits the plain values at a key to what target points to. The TOML library cannot do this for merged layers.
+// mapstructure would take 2.7 for 2, and its errors have no key by which to find the line or to suggest a spelling.
+func decodeInto(key workflow.Key, value, target any) error {
+	return decode(key, value, reflect.ValueOf(target).Elem())
 }
 
 func wrong(key workflow.Key, format string, args ...any) error {
@@ -30,11 +30,12 @@ func wrong(key workflow.Key, format string, args ...any) error {
 
 func mismatch(key workflow.Key, value any, want string) error {
 	got := fmt.Sprint(value)
-	if text, ok := value.(string); ok {
-		got = fmt.Sprintf("%.60q", text)
-	} else if _, ok := value.(map[string]any); ok {
+	switch value.(type) {
+	case string:
+		got = fmt.Sprintf("%.60q", value)
+	case map[string]any:
 		got = "a table"
-	} else if asList(value) != nil {
+	case []any:
 		got = "a list"
 	}
 	return wrong(key, "%s must be %s, not %s", key, want, got)
@@ -81,17 +82,21 @@ func decode(key workflow.Key, value any, into reflect.Value) error {
 	}
 }
 
+var scalarNames = map[reflect.Kind]string{
+	reflect.String: "text in quotes", reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Bool: "true or false",
+}
+
 func decodeScalar(key workflow.Key, value any, into reflect.Value) error {
-	switch v, kind := plain(value), into.Kind(); {
-	case kind == reflect.String && strings.ContainsFunc(fmt.Sprint(v), unicode.IsControl) && isPath(key):
-		return wrong(key, "%s has a control character, since a backslash in double quotes starts an escape; write the path with forward slashes", key)
-	case kind == reflect.String && key[0] == "vars" && reflect.ValueOf(v).Comparable():
-		into.SetString(fmt.Sprint(v))
-	case reflect.TypeOf(v).Kind() == kind, kind == reflect.Float64 && reflect.TypeOf(v).Kind() == reflect.Int:
-		into.Set(reflect.ValueOf(v).Convert(into.Type()))
+	switch v, kind := reflect.ValueOf(value), into.Kind(); {
+	case kind == reflect.String && strings.ContainsFunc(fmt.Sprint(value), unicode.IsControl) && isPath(key):
+		return wrong(key, "%s has a control character, since a backslash in double quotes starts an escape; "+
+			"write the path with forward slashes", key)
+	case kind == reflect.String && key[0] == "vars" && v.Comparable():
+		into.SetString(fmt.Sprint(value))
+	case v.Kind() == kind, kind == reflect.Float64 && v.Kind() == reflect.Int:
+		into.Set(v.Convert(into.Type()))
 	default:
-		wants := map[reflect.Kind]string{reflect.String: "text in quotes", reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Bool: "true or false"}
-		return mismatch(key, value, wants[kind])
+		return mismatch(key, value, scalarNames[kind])
 	}
 	if into.CanInt() && into.Int() < 0 || into.CanFloat() && !(into.Float() >= 0 && into.Float() < math.MaxFloat64) {
 		return mismatch(key, value, "0 or more")
@@ -101,9 +106,19 @@ func decodeScalar(key workflow.Key, value any, into reflect.Value) error {
 
 // isPath reports whether a key's value is a path or a glob.
 func isPath(key workflow.Key) bool {
-	names := strings.Fields("extends include script exclude files context references template outputs writes for_each skills modules private dir root routes assets")
-	isFree := key[0] == "vars" || slices.Contains(key, "args") || slices.Contains(key, "params") || (key[0] == "rules" || key[0] == "tools") && len(key) < 4 && !slices.Contains(names, key[len(key)-1])
-	return !isFree && slices.ContainsFunc(key[max(0, len(key)-2):], func(part string) bool { return slices.Contains(names, part) })
+	holdsPaths := func(part string) bool {
+		const names = " extends include script exclude files context references template outputs writes for_each " +
+			"skills modules private dir root routes assets "
+		return strings.Contains(names, " "+part+" ")
+	}
+	last := key[len(key)-1]
+	switch {
+	case key[0] == "vars", slices.Contains(key, "args"), slices.Contains(key, "params"):
+		return false
+	case len(key) == 1, len(key) < 4 && (key[0] == "rules" || key[0] == "tools"): // The part before the last is a name of the user's.
+		return holdsPaths(last)
+	}
+	return holdsPaths(last) || holdsPaths(key[len(key)-2])
 }
 
 func decodeTable(key workflow.Key, value any, into reflect.Value) error {
@@ -164,7 +179,7 @@ func fieldsOf(t reflect.Type) map[string]reflect.StructField {
 	return fields
 }
 
-// typeAt is the type of the setting at key, or that of any if it has none.
+// typeAt returns the type of the setting at a key, or the type any if there is no such setting.
 func typeAt(key workflow.Key) reflect.Type {
 	t := reflect.TypeFor[Config]()
 	for _, part := range key {
@@ -180,13 +195,10 @@ func typeAt(key workflow.Key) reflect.Type {
 	return t
 }
 
-// decodeList takes one string for a list of one.
 func decodeList(key workflow.Key, value any, into reflect.Value) error {
 	list := asList(value)
 	if text, ok := value.(string); ok && key[len(key)-1] == "command" && strings.Contains(text, " ") {
 		return wrong(key, `%s must be a list, such as ["prog", "arg"], since no shell reads it`, key)
-	} else if ok {
-		list = []any{text}
 	} else if _, ok := value.(map[string]any); ok && key[len(key)-1] == "stages" {
 		return wrong(key, "%s must be a list of tables; write [[%s]], with double brackets", key, key)
 	} else if list == nil {
@@ -201,54 +213,22 @@ func decodeList(key workflow.Key, value any, into reflect.Value) error {
 	return nil
 }
 
-// asList is nil for what is no list.
+// asList takes one string for a list of one, and returns nil for what is neither.
 func asList(value any) []any {
-	list, ok := value.([]any)
-	if tables, isTables := value.([]map[string]any); isTables {
-		for _, table := range tables {
-			list = append(list, table)
-		}
-	} else if ok && list == nil {
-		return []any{}
+	if text, ok := value.(string); ok {
+		return []any{text}
 	}
-	return list
-}
-
-// plain gives a value the types that a document's data has.
-func plain(value any) any {
-	switch v := value.(type) {
-	case int64:
-		return int(v)
-	case time.Time:
-		if v.Location().String() == "date-local" {
-			return v.Format(time.DateOnly)
-		}
-		return v.Format(time.RFC3339)
-	case map[string]any:
-		table := make(map[string]any, len(v))
-		for name, element := range v {
-			table[name] = plain(element)
-		}
-		return table
-	}
-	list := slices.Clone(asList(value))
-	if list == nil {
-		return value
-	}
-	for i := range list {
-		list[i] = plain(list[i])
-	}
+	list, _ := value.([]any)
 	return list
 }
 
 func decodeItems(key workflow.Key, value any, into *workflow.Items) error {
 	if glob, ok := value.(string); ok && glob != "" {
-		return decodeScalar(key, glob, reflect.ValueOf(&into.Glob).Elem())
-	} else if asList(value) == nil {
+		return decodeInto(key, glob, &into.Glob)
+	} else if ok || asList(value) == nil {
 		return mismatch(key, value, "a glob or a list")
 	}
 	for i, item := range asList(value) {
-		item = plain(item)
 		if !reflect.ValueOf(item).Comparable() || item == "" {
 			return mismatch(key.With(i), item, "text or a number")
 		}
@@ -271,15 +251,12 @@ func decodeDuration(key workflow.Key, value any, into *time.Duration) error {
 }
 
 func decodeSize(key workflow.Key, value any, into *Size) error {
-	text := strings.ToLower(fmt.Sprint(value))
-	digits := strings.TrimRight(text, "kmgib ")
-	shift, known := map[string]int{"": 0, "b": 0, "kb": 10, "kib": 10, "mb": 20, "mib": 20, "gb": 30, "gib": 30}[strings.TrimSpace(text[len(digits):])]
-	n, err := strconv.ParseInt(digits, 10, 32)
-	*into = Size(n << shift)
-	if err == nil && known && n > 0 {
-		return nil
+	size, err := units.RAMInBytes(fmt.Sprint(value))
+	*into = Size(size)
+	if err != nil || size <= 0 {
+		return mismatch(key, value, `a size, such as "64MiB"`)
 	}
-	return mismatch(key, value, `a size, such as "64MiB"`)
+	return nil
 }
 
 // decodeThinking takes any word for a level, since only the model can say which it has.

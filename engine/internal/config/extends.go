@@ -9,32 +9,32 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/wording"
 )
 
 const mostPacks = 100
 
-// A stack lays packs one over another.
+// A stack merges packs into a lower layer of settings, before any are decoded.
+// If a pack's rules were a second kind of rule, they would need their own overrides, errors and listing.
 type stack struct {
 	*Config
 	sources Sources
 	// rules and modules are the values so far, and origins their lines.
 	rules, modules map[string]any
-	origins        map[string]origin
+	origins        origins
 	// own has the modules that the project names itself.
 	own map[string]any
 	// open has the sources of the packs being read, the outermost first.
 	open []string
 	// private has the globs of the files that no pack may be or hold.
 	private []string
-	// beneath has, by a pack's source, its own name and those of all that it extends.
+	// beneath has, by a pack's source, its own name and the names of all that it extends.
 	beneath map[string][]string
 }
 
@@ -42,19 +42,20 @@ type stack struct {
 func (c *Config) addPacks(m *merger, sources Sources) error {
 	key := workflow.Key{"extends"}
 	if m.values["extends"] != nil {
-		if err := decode(key, m.values["extends"], reflect.ValueOf(&c.Extends).Elem()); err != nil {
+		if err := decodeInto(key, m.values["extends"], &c.Extends); err != nil {
 			return err
 		}
 	}
-	s := &stack{Config: c, sources: sources, rules: map[string]any{}, modules: map[string]any{}, origins: map[string]origin{}}
+	s := &stack{Config: c, sources: sources, rules: map[string]any{}, modules: map[string]any{}, origins: origins{}}
 	s.private, s.beneath = c.Workspace.Private, map[string][]string{}
 	if workspace, _ := m.values["workspace"].(map[string]any); workspace["private"] != nil {
-		if err := decode(workflow.Key{"workspace", "private"}, workspace["private"], reflect.ValueOf(&s.private).Elem()); err != nil {
+		if err := decodeInto(workflow.Key{"workspace", "private"}, workspace["private"], &s.private); err != nil {
 			return err
 		}
 	}
 	s.own, _ = m.values["modules"].(map[string]any)
-	// The draft pack lies beneath all others, so that they and the project can change its rules. It is listed only if one of them names it.
+	// The draft pack lies beneath all others, so that they and the project can change its rules.
+	// It is listed only if one of them names it.
 	if err := s.extend(c.Dir, workflow.DraftPack, origin{}); err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func (c *Config) addPacks(m *merger, sources Sources) error {
 	}
 	c.Packs = nil
 	for i, source := range c.Extends {
-		if err := s.extend(cmp.Or(c.origin(key).dir, c.Dir), source, c.origin(key.With(i))); err != nil {
+		if err := s.extend(cmp.Or(c.origins.of(key).dir, c.Dir), source, c.origins.of(key.With(i))); err != nil {
 			return err
 		}
 	}
@@ -74,7 +75,7 @@ func (c *Config) addPacks(m *merger, sources Sources) error {
 		}
 		if name == "modules" {
 			maps.Copy(below, above)
-		} else if err := s.layRules(above); err != nil {
+		} else if err := s.overrideRules(above); err != nil {
 			return err
 		}
 		m.values[name] = below
@@ -95,7 +96,8 @@ func (c *Config) addPacks(m *merger, sources Sources) error {
 func (s *stack) extend(dir, source string, from origin) error {
 	pack := s.resolve(dir, source)
 	if i := slices.Index(s.open, pack.Source); i >= 0 {
-		return fmt.Errorf("%s: these packs extend each other in a circle: %s; remove one of them from extends", from.place(source), strings.Join(append(s.open[i:], pack.Source), " → "))
+		return fmt.Errorf("%s: these packs extend each other in a circle: %s; remove one of them from extends",
+			from.place(source), strings.Join(append(s.open[i:], pack.Source), " → "))
 	} else if slices.ContainsFunc(s.Packs, func(p Pack) bool { return p.Source == pack.Source }) {
 		return nil
 	} else if len(s.Packs)+len(s.open) >= mostPacks {
@@ -103,8 +105,8 @@ func (s *stack) extend(dir, source string, from origin) error {
 	}
 	data, err := s.read(pack)
 	var file *packFile
-	var files FileReader
-	if !isAddress(source) {
+	var files fileReader
+	if !store.IsRemote(source) {
 		files = FolderReader(filepath.Dir(pack.File), s.private)
 	}
 	if err != nil {
@@ -122,7 +124,7 @@ func (s *stack) extend(dir, source string, from origin) error {
 
 // resolve returns a pack with only its source and its file.
 func (s *stack) resolve(dir, source string) Pack {
-	if isAddress(source) || slices.Contains(BuiltInPacks(), source) {
+	if store.IsRemote(source) || slices.Contains(BuiltInPacks(), source) {
 		return Pack{Source: source}
 	}
 	file := filepath.FromSlash(strings.ReplaceAll(source, `\`, "/"))
@@ -138,9 +140,7 @@ func (s *stack) resolve(dir, source string) Pack {
 
 func (s *stack) read(pack Pack) ([]byte, error) {
 	switch {
-	case isAddress(pack.Source) && s.sources.ReadPack == nil:
-		return nil, errNoReader
-	case isAddress(pack.Source):
+	case store.IsRemote(pack.Source):
 		return s.sources.ReadPack(s.Dir, pack.Source)
 	case pack.File == "":
 		return BuiltInPack(pack.Source)
@@ -149,7 +149,8 @@ func (s *stack) read(pack Pack) ([]byte, error) {
 	}
 	data, err := s.readLocal(pack)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no pack %s; name a file, an address, or one of %s", pack.Source, strings.Join(BuiltInPacks(), ", "))
+		return nil, fmt.Errorf("there is no pack %s; name a file, an address, or one of %s",
+			pack.Source, strings.Join(BuiltInPacks(), ", "))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", pack.Source, err)
 	}
@@ -178,7 +179,8 @@ func (s *stack) readLocal(pack Pack) ([]byte, error) {
 func (s *stack) checkOwnership(p *packFile) error {
 	i := slices.IndexFunc(s.Packs, func(other Pack) bool { return other.Name == p.Name })
 	if i >= 0 {
-		return wrong(workflow.Key{"name"}, "%s and %s are both named %s, so one would replace the other's rules; rename one, or take it out of extends", s.Packs[i].Source, p.Source, p.Name)
+		return wrong(workflow.Key{"name"}, "%s and %s are both named %s, so one would replace the other's rules; "+
+			"rename one, or take it out of extends", s.Packs[i].Source, p.Source, p.Name)
 	} else if p.Name == workflow.DraftPack && p.Source != p.Name {
 		return wrong(workflow.Key{"name"}, "%s is a built-in pack that every stage gets; choose another name", p.Name)
 	}
@@ -189,7 +191,8 @@ func (s *stack) checkOwnership(p *packFile) error {
 	s.beneath[p.Source] = slices.Compact(slices.Sorted(slices.Values(owned)))
 	for _, name := range slices.Sorted(maps.Keys(p.Rules)) {
 		if owner, own, hasOwner := strings.Cut(name, "/"); hasOwner && !slices.Contains(owned, owner) && !s.sources.SkipBadPacks {
-			return wrong(workflow.Key{"rules", name}, "a pack can name only its own rules and those of packs that it extends; call this one %s, or add pack %s to its extends", own, owner)
+			return wrong(workflow.Key{"rules", name}, "a pack can name only its own rules and those of packs that it extends; "+
+				"call this one %s, or add pack %s to its extends", own, owner)
 		}
 	}
 	return nil
@@ -198,16 +201,15 @@ func (s *stack) checkOwnership(p *packFile) error {
 func (s *stack) add(p *packFile) error {
 	s.open = append(s.open, p.Source)
 	defer func() { s.open = s.open[:len(s.open)-1] }()
-	located := &Config{origins: p.origins}
 	for i, source := range p.Extends {
-		if err := s.extend(filepath.Dir(p.File), source, located.origin(workflow.Key{"extends"}.With(i))); err != nil {
+		if err := s.extend(filepath.Dir(p.File), source, p.origins.of(workflow.Key{"extends"}.With(i))); err != nil {
 			return err
 		}
 	}
 	if err := cmp.Or(s.checkOwnership(p), s.addModules(p)); err != nil {
-		return located.Locate(err)
+		return p.origins.locate(err)
 	}
-	origins := map[string]origin{}
+	qualified := origins{}
 	for key, from := range p.origins {
 		parts := strings.Split(key, "\x00")
 		from.order += math.MinInt32 + len(s.Packs)*largestFile // Packs come before the project, and in their own order.
@@ -215,17 +217,17 @@ func (s *stack) add(p *packFile) error {
 		if parts[0] == "rules" && len(parts) > 1 {
 			isLine := p.Rules[parts[1]].Name != ""
 			if parts[1] = p.fullName(parts[1]); isLine {
-				origins[flat(append(parts[:2:2], "expr"))] = from
+				qualified[flat(append(parts[:2:2], "expr"))] = from
 			}
 		}
 		if len(parts) > 1 && parts[0] != "extends" {
-			origins[flat(parts)] = from
+			qualified[flat(parts)] = from
 		}
 	}
-	if err := s.layRules(p.qualified()); err != nil {
-		return (&Config{origins: origins}).Locate(err)
+	if err := s.overrideRules(p.qualified()); err != nil {
+		return qualified.locate(err)
 	}
-	maps.Copy(s.origins, origins)
+	maps.Copy(s.origins, qualified)
 	s.Packs = append(s.Packs, p.Pack)
 	return nil
 }
@@ -234,89 +236,16 @@ func (s *stack) add(p *packFile) error {
 func (s *stack) addModules(p *packFile) error {
 	for _, name := range slices.Sorted(maps.Keys(p.Modules)) {
 		source := p.Modules[name]
-		if !isAddress(source) {
+		if !store.IsRemote(source) {
 			source = "./" + s.resolve(filepath.Dir(p.File), "./"+source).Source
 		}
 		if other, taken := s.modules[name]; taken && other != source && s.own[name] == nil {
-			return wrong(workflow.Key{"modules", name}, "module %s is %s in another pack; choose one source for it under [modules] in %s", name, other, FileName)
+			return wrong(workflow.Key{"modules", name}, "module %s is %s in another pack; choose one source for it under [modules] in %s",
+				name, other, FileName)
 		}
 		s.modules[name] = source
 	}
 	return nil
-}
-
-// layRules lays rules over those so far. One that has a test of its own takes the place of the test beneath it.
-func (s *stack) layRules(above map[string]any) error {
-	tests := []string{"expr", "script", "wasm", "command", "ask", "use"}
-	for _, name := range slices.Sorted(maps.Keys(above)) { // PACK/* sorts before the pack's rules, so a rule's own table wins.
-		if table, ok := above[name].(map[string]any); ok && strings.HasSuffix(name, "/*") {
-			if err := s.layOverPack(name, table); err != nil {
-				return err
-			}
-			continue
-		}
-		below, known := s.rules[name].(map[string]any)
-		table, isTable := above[name].(map[string]any)
-		hasTest := !isTable || slices.ContainsFunc(tests, func(key string) bool { return table[key] != nil })
-		switch {
-		case !known && !hasTest && strings.Contains(name, "/") && !s.sources.SkipBadPacks:
-			return wrong(workflow.Key{"rules", name}, "no pack has a rule %q to change; %s", name, wording.DidYouMean(name, slices.Collect(maps.Keys(s.rules))))
-		case !known, !isTable:
-			if known {
-				maps.DeleteFunc(s.origins, func(key string, _ origin) bool { return strings.HasPrefix(key, flat([]string{"rules", name, ""})) })
-			}
-			s.rules[name] = above[name]
-			continue
-		case !hasTest:
-			if unread := unreadArgs(below, table); unread != nil {
-				return wrong(workflow.Key{"rules", name, "args", unread[0]}, "%s does not read args.%s; `sluice rules %[1]s` shows its expression, which you can replace with your own", name, unread[0])
-			}
-		default:
-			for _, key := range tests {
-				delete(below, key)
-				delete(s.origins, flat([]string{"rules", name, key}))
-			}
-		}
-		merge(below, table)
-	}
-	return nil
-}
-
-// unreadArgs lists the arguments that one table would give to the expression of another, and that nothing in either mentions.
-func unreadArgs(below, above map[string]any) (unread []string) {
-	args, _ := above["args"].(map[string]any)
-	for _, key := range slices.Sorted(maps.Keys(args)) {
-		mentions := fmt.Sprint(below["expr"], below["args"], below["when"], below["message"], below["suggestion"], above["when"], above["message"], above["suggestion"])
-		if expr, _ := below["expr"].(string); strings.ContainsAny(expr, " (") && !strings.Contains(mentions, key) {
-			unread = append(unread, key)
-		}
-	}
-	return unread
-}
-
-// layOverPack lays the table of PACK/* over each of the pack's rules.
-func (s *stack) layOverPack(name string, table map[string]any) error {
-	each := map[string]any{}
-	for rule := range s.rules {
-		if strings.HasPrefix(rule, strings.TrimSuffix(name, "*")) {
-			own := maps.Clone(table)
-			if args, ok := table["args"].(map[string]any); ok { // Each rule takes the arguments that it reads.
-				below, _ := s.rules[rule].(map[string]any)
-				args = maps.Clone(args)
-				for _, key := range unreadArgs(below, table) {
-					delete(args, key)
-				}
-				if own["args"] = args; len(args) == 0 {
-					delete(own, "args")
-				}
-			}
-			each[rule] = own
-		}
-	}
-	if len(each) == 0 && !s.sources.SkipBadPacks {
-		return wrong(workflow.Key{"rules", name}, "no pack %q has rules to change; add it to extends", strings.TrimSuffix(name, "/*"))
-	}
-	return s.layRules(each)
 }
 
 // setDraftApart takes the draft pack's rules out of the project's, unless the project extends that pack.

@@ -46,7 +46,7 @@ func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting
 			settings = append(settings, c.list(key.With(i), value.Index(i))...)
 		}
 	default:
-		if inner := c.origin(key); !set && len(key) > 2 { // The key is inside a table that a flag gave whole.
+		if inner := c.origins.of(key); !set && len(key) > 2 { // The key is inside a table that a flag gave whole.
 			from = inner
 		}
 		settings = append(settings, Setting{key.String(), value.Interface(), cmp.Or(from.place(""), "default")})

@@ -3,149 +3,86 @@ package config
 import (
 	"strings"
 
-	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-// A keyLine is the line of one table, key or list element.
-type keyLine struct {
+// A keyPlace is where one table, key or list element stands in a TOML text.
+type keyPlace struct {
 	key  workflow.Key
 	line int
-	// left is the length of the text from a value's start on.
-	left int
+	// start and end are the offsets of a string value. For a key's list, only end is exact.
+	start, end int
 }
 
-// A locator walks TOML that is known to be valid, only to find those lines.
+// A locator collects places from a syntax tree. The library that decodes the values gives no places.
 type locator struct {
-	rest   string
-	line   int
-	found  []keyLine
-	counts map[string]int // Counts has the number of elements so far in each array of tables.
+	text   string
+	places []keyPlace
+	// tables has the number of elements so far in each array of tables.
+	tables map[string]int
 }
 
-func locateKeys(text string) []keyLine {
-	l := &locator{rest: text, line: 1, counts: map[string]int{}}
+// locateKeys returns the places in the order of the text.
+func locateKeys(text string) ([]keyPlace, error) {
+	l := &locator{text: text, tables: map[string]int{}}
 	var table workflow.Key
-	for l.skipBlank(); l.rest != ""; l.skipBlank() {
-		if l.rest[0] == '[' {
-			table = l.header()
+	var parser unstable.Parser
+	for parser.Reset([]byte(text)); parser.NextExpression(); {
+		if node := parser.Expression(); node.Kind == unstable.KeyValue {
+			l.pair(table, node)
 		} else {
-			l.pair(table)
+			table = l.header(node)
 		}
 	}
-	return l.found
+	return l.places, parser.Error()
 }
 
-func (l *locator) take(n int) string {
-	taken := l.rest[:min(n, len(l.rest))]
-	l.rest, l.line = l.rest[len(taken):], l.line+strings.Count(taken, "\n")
-	return taken
-}
-
-// takeUntil takes at least a byte, so that the walk always ends.
-func (l *locator) takeUntil(stops string) string {
-	if n := strings.IndexAny(l.rest, stops); n >= 0 {
-		return l.take(max(n, 1))
+// add places a key at the start of a node. A list has no start of its own, and gets the start of the place before it.
+func (l *locator) add(key workflow.Key, node *unstable.Node, end unstable.Range) {
+	last := keyPlace{line: 1}
+	if len(l.places) > 0 {
+		last = l.places[len(l.places)-1]
 	}
-	return l.take(len(l.rest))
+	start := max(int(node.Raw.Offset), last.start)
+	line := last.line + strings.Count(l.text[last.start:start], "\n")
+	l.places = append(l.places, keyPlace{key, line, start, int(end.Offset + end.Length)})
 }
 
-func (l *locator) accept(prefix string) bool {
-	return strings.HasPrefix(l.rest, prefix) && l.take(len(prefix)) != ""
-}
-
-func (l *locator) skipBlank() {
-	for {
-		l.take(len(l.rest) - len(strings.TrimLeft(l.rest, " \t\n,")))
-		if !strings.HasPrefix(l.rest, "#") {
-			return
+func (l *locator) header(node *unstable.Node) (key workflow.Key) {
+	for parts := node.Key(); parts.Next(); {
+		key = key.With(string(parts.Node().Data))
+		if node.Kind == unstable.ArrayTable && parts.IsLast() {
+			l.tables[flat(key)]++
 		}
-		l.takeUntil("\n")
-	}
-}
-
-func (l *locator) header() (key workflow.Key) {
-	isArray := l.accept("[[")
-	l.accept("[")
-	parts := l.dottedKey()
-	for i, part := range parts {
-		key = key.With(part)
-		if isArray && i == len(parts)-1 {
-			l.counts[flat(key)]++
-		}
-		if n := l.counts[flat(key)]; n > 0 {
+		if n := l.tables[flat(key)]; n > 0 {
 			key = key.With(n - 1)
 		}
 	}
-	l.found = append(l.found, keyLine{key, l.line, len(l.rest)})
-	l.takeUntil("\n")
+	l.add(key, node.Child(), node.Raw)
 	return key
 }
 
-func (l *locator) dottedKey() (parts []string) {
-	for more := true; more; more = l.accept(".") {
-		l.skipBlank()
-		if quoted := l.quoted(); quoted != "" {
-			var decoded struct{ Key string }
-			_, _ = toml.Decode("Key = "+quoted, &decoded)
-			parts = append(parts, decoded.Key)
+func (l *locator) pair(key workflow.Key, node *unstable.Node) {
+	for parts := node.Key(); parts.Next(); {
+		key = key.With(string(parts.Node().Data))
+	}
+	if node.Value().Kind == unstable.Array {
+		l.add(key, node, node.Raw)
+	} else {
+		l.add(key, node.Value(), node.Raw)
+	}
+	l.children(key, node.Value())
+}
+
+func (l *locator) children(key workflow.Key, node *unstable.Node) {
+	for i, children := 0, node.Children(); children.Next(); i++ {
+		if child := children.Node(); node.Kind == unstable.InlineTable {
+			l.pair(key, child)
 		} else {
-			parts = append(parts, l.takeUntil(" \t.=]"))
+			l.add(key.With(i), child, child.Raw)
+			l.children(key.With(i), child)
 		}
-		l.skipBlank()
 	}
-	return parts
-}
-
-// quoted takes a string of any of the four kinds, if one comes next.
-func (l *locator) quoted() string {
-	for _, quote := range []string{`"""`, `'''`, `"`, `'`} {
-		if !strings.HasPrefix(l.rest, quote) {
-			continue
-		}
-		end := len(quote)
-		for end < len(l.rest) && !strings.HasPrefix(l.rest[end:], quote) {
-			if l.rest[end] == '\\' && quote[0] == '"' {
-				end++
-			}
-			end++
-		}
-		for end += len(quote); len(quote) == 3 && end < len(l.rest) && l.rest[end] == quote[0]; {
-			end++
-		}
-		return l.take(end)
-	}
-	return ""
-}
-
-func (l *locator) pair(table workflow.Key) {
-	key := table
-	for _, part := range l.dottedKey() {
-		key = key.With(part)
-	}
-	l.accept("=")
-	l.skipBlank()
-	l.value(key)
-}
-
-func (l *locator) value(key workflow.Key) {
-	l.found = append(l.found, keyLine{key, l.line, len(l.rest)})
-	switch {
-	case l.accept("["):
-		for i := 0; l.inside("]"); i++ {
-			l.value(key.With(i))
-		}
-	case l.accept("{"):
-		for l.inside("}") {
-			l.pair(key)
-		}
-	case l.quoted() == "":
-		l.takeUntil(",]}#\n")
-	}
-}
-
-func (l *locator) inside(closer string) bool {
-	l.skipBlank()
-	return l.rest != "" && !l.accept(closer)
 }

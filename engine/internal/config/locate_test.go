@@ -3,8 +3,6 @@ package config
 import (
 	"strings"
 	"testing"
-
-	"github.com/BurntSushi/toml"
 )
 
 const awkward = `# [not] = "a table"
@@ -28,7 +26,11 @@ list = [ [1,
 
 func TestLocateKeys(t *testing.T) {
 	lines := map[string]int{}
-	for _, k := range locateKeys(awkward) {
+	_, places, err := parseTOML(awkward)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, k := range places {
 		lines[strings.Join(k.key, "/")] = k.line
 	}
 	for key, want := range map[string]int{
@@ -41,15 +43,15 @@ func TestLocateKeys(t *testing.T) {
 	}
 }
 
-// Every top-level key that the library finds, the locator finds.
+// Every top-level key that is decoded has a place.
 func FuzzLocateKeys(f *testing.F) {
 	f.Add(awkward)
 	f.Fuzz(func(t *testing.T, text string) {
-		var values map[string]any
-		if _, err := toml.Decode(text, &values); err != nil || strings.ContainsAny(text, "\r\ufeff") || strings.ToValidUTF8(text, "") != text {
+		values, places, err := parseTOML(text)
+		if err != nil {
 			return
 		}
-		for _, k := range locateKeys(text) {
+		for _, k := range places {
 			delete(values, k.key[0])
 		}
 		if len(values) > 0 {

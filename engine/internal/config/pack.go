@@ -1,8 +1,8 @@
 package config
 
 import (
+	"cmp"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -12,8 +12,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/BurntSushi/toml"
-
+	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -47,12 +46,12 @@ type Pack struct {
 	// Format is the version of the file's form. The default is 1.
 	Format  int      `toml:"format" json:"-" min:"1"`
 	Extends []string `toml:"extends" json:"extends,omitempty"`
-	// Include has the paths of files that go with it, beside those that its rules name.
+	// Include has the paths of files that go with it, beside the files that its rules name.
 	Include []string              `toml:"include" json:"-"`
 	Rules   map[string]rules.Spec `toml:"rules" json:"-"`
 	Modules map[string]string     `toml:"modules" json:"modules,omitempty"`
 
-	// Files has those that go with it, by their paths from its folder.
+	// Files has the files that go with it, by their paths from its folder.
 	Files map[string][]byte `json:"-"`
 	// Source is its address, its built-in name, or its path from the workspace. File is the last of these in full, or else empty.
 	Source string `json:"source"`
@@ -67,18 +66,16 @@ type packFile struct {
 	merger
 }
 
-// ParsePack reads a pack that is to be published or has been fetched. One that has files must be a [Bundle]. Its errors start with shown and a line.
-func ParsePack(shown string, data []byte) (Pack, error) {
-	file, err := parsePack(shown, data, nil)
-	if err != nil {
-		return Pack{}, err
-	}
-	return file.Pack, nil
+// ParsePack reads a pack that is to be published or has been fetched. One that has files must be a [Bundle].
+// Its errors start with shown and a line.
+func ParsePack(shown string, data []byte) (Pack, error) { return packOf(parsePack(shown, data, nil)) }
+
+// ParseLocalPack is like [ParsePack], for a pack that may also name other packs and modules by their paths.
+func ParseLocalPack(shown string, data []byte) (Pack, error) {
+	return packOf(parsePack(shown, data, noFiles))
 }
 
-// ReadPack is like [ParsePack], for a pack that may also name other packs and modules by their paths.
-func ReadPack(shown string, data []byte) (Pack, error) {
-	file, err := parsePack(shown, data, noFiles)
+func packOf(file *packFile, err error) (Pack, error) {
 	if err != nil {
 		return Pack{}, err
 	}
@@ -87,8 +84,9 @@ func ReadPack(shown string, data []byte) (Pack, error) {
 
 func noFiles(string) ([]byte, error) { return nil, fs.ErrNotExist }
 
-// parsePack reads a pack and its files. With no reader it is taken to have been fetched, and so cannot name a pack or a module by its path.
-func parsePack(shown string, data []byte, read FileReader) (p *packFile, err error) {
+// parsePack reads a pack and its files.
+// With no reader it is taken to have been fetched, and so cannot name a pack or a module by its path.
+func parsePack(shown string, data []byte, read fileReader) (p *packFile, err error) {
 	fetched := read == nil
 	if IsBundle(data) {
 		if data, read, err = unbundle(data); err != nil {
@@ -103,7 +101,7 @@ func parsePack(shown string, data []byte, read FileReader) (p *packFile, err err
 	if err = p.check(fetched); err == nil {
 		err = p.readFiles(read)
 	}
-	return p, p.locate(err)
+	return p, p.origins.locate(err)
 }
 
 func decodePack(shown string, data []byte) (*packFile, error) {
@@ -111,68 +109,63 @@ func decodePack(shown string, data []byte) (*packFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", shown, err)
 	}
-	p := &packFile{merger: merger{origins: map[string]origin{}}}
-	if _, err := toml.Decode(text, &p.values); err != nil {
-		if !isAddress(shown) && !strings.EqualFold(path.Ext(shown), ".toml") { // The parser's error would quote what may be a secret.
+	values, keys, err := parseTOML(text)
+	if err != nil {
+		if !store.IsRemote(shown) && !strings.EqualFold(path.Ext(shown), ".toml") { // The parser's error would quote what may be a secret.
 			return nil, fmt.Errorf("%s is not TOML, and so is no pack; name a .toml file", shown)
 		}
 		return nil, syntaxError(shown, text, err)
 	}
-	p.noteKeys(locateKeys(text), origin{name: shown, text: text, line: 1})
-	err = p.admit()
-	if err == nil {
-		err = decode(nil, p.values, reflect.ValueOf(&p.Pack).Elem())
-	}
-	if p.origins["name"].name == "" {
-		p.origins["name"] = origin{name: shown, text: text, line: 1}
-	}
-	return p, p.locate(err)
+	start := origin{name: shown, text: text, line: 1} // A pack that has no name is faulted there.
+	p := &packFile{merger: merger{values: values, origins: origins{"name": start}}}
+	p.noteKeys(keys, start)
+	return p, p.origins.locate(cmp.Or(p.checkKeys(), decodeInto(nil, values, &p.Pack)))
 }
 
-func (p *packFile) locate(err error) error { return (&Config{origins: p.origins}).Locate(err) }
-
-// admit refuses what only a project or a user may set.
-func (p *packFile) admit() error {
-	if format, _ := p.values["format"].(int64); format > packFormat {
+// checkKeys refuses what only a project or a user may set.
+func (p *packFile) checkKeys() error {
+	if format, _ := p.values["format"].(int); format > packFormat {
 		return wrong(workflow.Key{"format"}, "the pack has format version %d, and this program reads %d; upgrade Sluice", format, packFormat)
 	}
 	own, project := fieldsOf(reflect.TypeFor[Pack]()), fieldsOf(reflect.TypeFor[Config]())
 	for _, key := range slices.Sorted(maps.Keys(p.values)) {
 		if own[key].Type == nil && project[key].Type != nil {
-			return wrong(workflow.Key{key}, "a pack cannot set %s; it holds only rules and modules, so move that to the project's %s", key, FileName)
+			return wrong(workflow.Key{key}, "a pack cannot set %s; it holds only rules and modules, so move that to the project's %s",
+				key, FileName)
 		}
 	}
 	return nil
 }
 
 func (p *packFile) check(fetched bool) error {
-	if p.Name == "" || p.Name == "std" || strings.ContainsFunc(p.Name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }) {
+	isUnsafe := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
+	if p.Name == "" || p.Name == "std" || strings.ContainsFunc(p.Name, isUnsafe) {
 		return wrong(workflow.Key{"name"}, `a pack needs a name of letters, digits and hyphens, as in name = "house"`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Rules)) {
 		if p.Rules[name].Command != nil {
-			return wrong(workflow.Key{"rules", name, "command"}, "a pack cannot hold a command rule, since a program runs with no sandbox; write %s as an expression, a script or a wasm module", name)
+			return wrong(workflow.Key{"rules", name, "command"}, "a pack cannot hold a command rule, since a program runs with no sandbox; "+
+				"write %s as an expression, a script or a wasm module", name)
 		}
 	}
-	const unreachable = "%s is a file, which those who fetch the pack do not have; publish it with `sluice mod push`, and name its address here"
+	const unreachable = "%s is a file, which those who fetch the pack do not have; " +
+		"publish it with `sluice mod push`, and name its address here"
 	for _, name := range slices.Sorted(maps.Keys(p.Modules)) {
 		if name == "std" {
 			return wrong(workflow.Key{"modules", name}, "std is built in; give the module another name")
-		} else if fetched && !isAddress(p.Modules[name]) {
+		} else if fetched && !store.IsRemote(p.Modules[name]) {
 			return wrong(workflow.Key{"modules", name}, unreachable, p.Modules[name])
 		}
 	}
 	for i, source := range p.Extends {
-		if fetched && !isAddress(source) && !slices.Contains(BuiltInPacks(), source) {
+		if fetched && !store.IsRemote(source) && !slices.Contains(BuiltInPacks(), source) {
 			return wrong(workflow.Key{"extends"}.With(i), unreachable, source)
 		}
 	}
 	return nil
 }
 
-func isAddress(source string) bool { return strings.Contains(source, "://") }
-
-// qualified returns the pack's rules as tables, each under its full name. A name with a slash is that of a rule beneath it.
+// qualified returns the pack's rules as tables, each under its full name. A name with a slash refers to a rule beneath it.
 func (p *packFile) qualified() map[string]any {
 	written, _ := p.values["rules"].(map[string]any)
 	all := map[string]any{}
@@ -182,15 +175,12 @@ func (p *packFile) qualified() map[string]any {
 			table = map[string]any{"expr": value}
 		}
 		spec := p.Rules[name]
-		if spec.Test() == "" && !strings.Contains(name, "/") && slices.ContainsFunc(rules.BuiltIns(), func(s rules.Spec) bool { return s.Name == name }) {
+		if spec.Test() == "" && slices.ContainsFunc(rules.BuiltIns(), func(s rules.Spec) bool { return s.Name == name }) {
 			table["use"] = name
 		}
-		if spec.Needs != nil {
-			needs := make([]any, len(spec.Needs))
-			for i, needed := range spec.Needs {
-				needs[i] = p.fullName(needed)
-			}
-			table["needs"] = needs
+		needs := asList(table["needs"])
+		for i, needed := range spec.Needs {
+			needs[i], table["needs"] = p.fullName(needed), needs
 		}
 		if script := scriptOf(spec); script != "" {
 			if table["script"] = p.packedName(p.fullName(name), script); rules.IsScript(spec.Expr) {
@@ -216,5 +206,3 @@ func (p *packFile) fullName(rule string) string {
 	}
 	return rule
 }
-
-var errNoReader = errors.New("this program cannot read a pack that has an address")

@@ -22,14 +22,14 @@ import (
 // It is TOML, so that a program which knows only format 1 asks for an upgrade.
 const bundleHeader = "format = 2\n[files]\n"
 
-// largestBundle is that of a pack's files together.
+// largestBundle limits the size of all a pack's files together.
 const largestBundle = 16 << 20
 
-// A FileReader returns the file at a path from a pack's folder.
-type FileReader func(path string) ([]byte, error)
+// A fileReader returns the file at a path from a pack's folder.
+type fileReader = func(path string) ([]byte, error)
 
 // Bundle returns a pack with the files that it names. It returns any other data as it is, and so too a pack that names none.
-func Bundle(shown string, data []byte, read FileReader) ([]byte, error) {
+func Bundle(shown string, data []byte, read fileReader) ([]byte, error) {
 	if IsBundle(data) || len(data) > largestFile {
 		return data, nil
 	}
@@ -38,7 +38,7 @@ func Bundle(shown string, data []byte, read FileReader) ([]byte, error) {
 		return data, nil //nolint:nilerr // Whoever reads it as a pack reports that.
 	}
 	if err := p.readFiles(read); err != nil {
-		return nil, p.locate(err)
+		return nil, p.origins.locate(err)
 	}
 	p.Files[""] = data
 	out := []byte(bundleHeader)
@@ -52,7 +52,7 @@ func Bundle(shown string, data []byte, read FileReader) ([]byte, error) {
 func IsBundle(data []byte) bool { return bytes.HasPrefix(data, []byte(bundleHeader)) }
 
 // unbundle returns a pack's own text, and the reader of its files.
-func unbundle(data []byte) ([]byte, FileReader, error) {
+func unbundle(data []byte) ([]byte, fileReader, error) {
 	files := map[string][]byte{}
 	for line := range strings.Lines(string(data[len(bundleHeader):])) {
 		name, text, _ := strings.Cut(strings.TrimSuffix(line, "\"\n"), `" = "`)
@@ -71,19 +71,19 @@ func unbundle(data []byte) ([]byte, FileReader, error) {
 }
 
 // FolderReader returns the reader of a pack whose file is in a folder. It refuses what is private, or outside that folder.
-func FolderReader(dir string, private []string) FileReader {
+func FolderReader(dir string, private []string) fileReader {
 	return func(name string) ([]byte, error) {
 		folder, err := workspace.Open(dir)
 		if err != nil {
 			return nil, err
 		}
 		defer folder.Close()
-		policy := workspace.Policy{Private: private}
-		return rules.NewTree(folder.FS(), rules.Links{}).Withhold(func(name string) bool { return folder.IsPrivate(policy, name) }).ReadFile(name)
+		isPrivate := func(name string) bool { return folder.IsPrivate(workspace.Policy{Private: private}, name) }
+		return rules.NewTree(folder.FS(), rules.Links{}).Withhold(isPrivate).ReadFile(name)
 	}
 }
 
-// paths returns those of the pack's files, each with a key that names it.
+// paths returns the paths of the pack's files, each with a key that names it.
 func (p *packFile) paths() map[string]workflow.Key {
 	keys := map[string]workflow.Key{}
 	for name, spec := range p.Rules {
@@ -104,7 +104,7 @@ func (p *packFile) paths() map[string]workflow.Key {
 
 func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
 
-// Scripts lists the paths of those that the pack's rules run.
+// Scripts lists the paths of the scripts that the pack's rules run.
 func (p Pack) Scripts() (paths []string) {
 	for _, spec := range p.Rules {
 		if script := scriptOf(spec); script != "" {
@@ -125,11 +125,11 @@ func scriptOf(spec rules.Spec) string {
 	return cleanPath(strings.TrimPrefix(spec.Script, rules.PackPrefix))
 }
 
-func (p *packFile) readFiles(read FileReader) error {
+func (p *packFile) readFiles(read fileReader) error {
 	keys, size := p.paths(), 0
 	p.Files = map[string][]byte{}
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
-		if !fs.ValidPath(name) || strings.ContainsAny(name, `":*?`) || strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		if !fs.ValidPath(name) || strings.ContainsAny(name, ":*?") || strconv.Quote(name) != `"`+name+`"` {
 			return wrong(keys[name], "%q is not the path of one file in the pack's folder; put the file there, and name it with no .. or *", name)
 		}
 		data, err := read(name)
@@ -168,11 +168,13 @@ func (c *Config) attachPackFiles() error {
 			}
 			i := slices.IndexFunc(c.Packs, func(p Pack) bool { return p.Name == owner })
 			if i < 0 {
-				return wrong(workflow.Key{"rules", name, "context"}, "%s names no pack of the project; write pack:NAME:PATH, with the name of one in extends", entry)
+				return wrong(workflow.Key{"rules", name, "context"},
+					"%s names no pack of the project; write pack:NAME:PATH, with the name of one in extends", entry)
 			}
 			data, ok := c.Packs[i].Files[cleanPath(file)]
 			if !ok {
-				return wrong(workflow.Key{"rules", name, "context"}, "pack %s has no file %s; `sluice mod inspect %[1]s` lists its files", owner, file)
+				return wrong(workflow.Key{"rules", name, "context"},
+					"pack %s has no file %s; `sluice mod inspect %[1]s` lists its files", owner, file)
 			}
 			if spec.Packed == nil {
 				spec.Packed = map[string][]byte{}

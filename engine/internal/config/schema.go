@@ -20,6 +20,7 @@ var descriptions string
 type schema = map[string]any
 
 // Schema returns a JSON Schema for the configuration, made from the types that it is decoded into.
+// jsonschema.For reads only json tags, and refuses a type that holds itself, as a stage does.
 func Schema() []byte {
 	definitions := schema{}
 	root := objectSchema(reflect.TypeFor[Config](), definitions)

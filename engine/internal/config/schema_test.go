@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/BurntSushi/toml"
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
@@ -30,8 +29,10 @@ func TestSchemaAgreesWithTheDecoder(t *testing.T) {
 		t.Fatal(err)
 	}
 	texts := []string{
-		"modle.name = 'a'", "limits.attempts = 0", "model.calls = 'x'", "model.seed = 'a'", "[[stages]]\n[[stages.stages]]\nchekcs = []", "rules.a = 3",
-		"model = {name = ['a', 'b'], timeout = 30}", "vars.N = 3", "[[stages]]\nfor_each = [1, 'a']\ntask = 'a'", "[[stages]]\nfor_each = 3",
+		"modle.name = 'a'", "limits.attempts = 0", "model.calls = 'x'", "model.seed = 'a'", "[[stages]]\n[[stages.stages]]\nchekcs = []",
+		"rules.a = 3",
+		"model = {name = ['a', 'b'], timeout = 30}", "vars.N = 3", "[[stages]]\nfor_each = [1, 'a']\ntask = 'a'",
+		"[[stages]]\nfor_each = 3",
 	}
 	examples, _ := filepath.Glob("../../../examples/*/sluice.toml")
 	for _, name := range examples {
@@ -39,11 +40,11 @@ func TestSchemaAgreesWithTheDecoder(t *testing.T) {
 		texts = append(texts, string(data))
 	}
 	for _, text := range texts {
-		var values map[string]any
-		if _, err := toml.Decode(text, &values); err != nil {
+		values, _, err := parseTOML(text)
+		if err != nil {
 			t.Fatal(err)
 		}
-		if bySchema, byDecoder := resolved.Validate(plain(values)), decodeConfig(values, defaults()); (bySchema == nil) != (byDecoder == nil) {
+		if bySchema, byDecoder := resolved.Validate(values), decodeInto(nil, values, defaults()); (bySchema == nil) != (byDecoder == nil) {
 			t.Errorf("%s\nthe schema says %v, and the decoder %v", text, bySchema, byDecoder)
 		}
 	}

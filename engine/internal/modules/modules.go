@@ -1,5 +1,5 @@
-// Package modules finds a project's wasm modules by name, holds each to its pin in the lock file, and loads it into the sandbox, as it does a script.
-// It never uses the network unless it is asked to fetch.
+// Package modules finds a project's wasm modules and packs, and holds each to its pin in the lock file.
+// A [Set] loads modules and scripts into the sandbox, and never uses the network. A [Manager] fetches, pins and publishes them.
 package modules
 
 import (
@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,15 +32,6 @@ const Std = "std"
 //go:embed bundled
 var bundled embed.FS
 
-// BundledStd returns the std module that `make build` has put in the program.
-func BundledStd() ([]byte, error) {
-	wasm, err := bundled.ReadFile("bundled/std.wasm")
-	if err != nil {
-		return nil, errors.New("this program was built without the std module; build it with `make build`, or pin a copy with `sluice mod add std SOURCE`, or pass one in project.Options.Std")
-	}
-	return wasm, nil
-}
-
 // stdVersion stands for the built-in module in a rule's digest, so that an upgrade of Sluice leaves passed stages passed,
 // as it does for expressions. It is the module's digest in the first release, whose journals hold it.
 const stdVersion = "aa81dfd2dbf95e05722de0e56b5df429b161ccd580d086625c31890bf7a8db85"
@@ -50,10 +40,10 @@ const stdVersion = "aa81dfd2dbf95e05722de0e56b5df429b161ccd580d086625c31890bf7a8
 type Set struct {
 	Settings *config.Config
 	Host     *wasmhost.Host
-	Store    store.Store
-	// Lock returns the lock file as it was when first asked for.
-	Lock func() (store.Lock, error)
 
+	store store.Store
+	// lock returns the lock file as it was when first asked for.
+	lock   func() (store.Lock, error)
 	std    []byte
 	loaded map[string]Loaded
 }
@@ -64,16 +54,18 @@ type Loaded struct {
 	Err error
 }
 
-// New returns a set whose fetched and compiled modules are kept in cacheDir, unless that is empty. Std, if not nil, replaces the bundled module.
+// New returns a set that keeps fetched and compiled modules in cacheDir, unless that is empty.
+// Std, if it is not nil, replaces the bundled module.
 func New(settings *config.Config, cacheDir string, std []byte) *Set {
 	s := settings.Sandbox
 	host := wasmhost.New(wasmhost.Options{CacheDir: cacheDir, Workers: s.Workers, Limits: wasmhost.Limits{
-		CompileTime: s.CompileTime, Memory: int(s.Memory), Output: int(s.Output), ModuleSize: int(s.ModuleSize), TableEntries: s.TableEntries,
+		CompileTime: s.CompileTime, TableEntries: s.TableEntries,
+		Memory: int(s.Memory), Output: int(s.Output), ModuleSize: int(s.ModuleSize),
 	}})
 	m := &Set{Settings: settings, Host: host, std: std, loaded: map[string]Loaded{}}
-	m.Store = newStore(settings.Dir, cacheDir, settings.Workspace.Private)
-	m.Store.MaxSize = cmp.Or(int(s.ModuleSize), m.Store.MaxSize)
-	m.Lock = sync.OnceValues(func() (store.Lock, error) { return readLock(settings.Dir) })
+	m.store = newStore(settings.Dir, cacheDir, settings.Workspace.Private)
+	m.store.MaxSize = cmp.Or(int(s.ModuleSize), m.store.MaxSize)
+	m.lock = sync.OnceValues(func() (store.Lock, error) { return readLock(settings.Dir) })
 	return m
 }
 
@@ -104,7 +96,7 @@ func PackReader(cacheDir string) func(dir, source string) ([]byte, error) {
 			return nil, fmt.Errorf("pack %s is not pinned in %s, and is never fetched unasked; run `sluice mod add`", source, store.LockName)
 		}
 		data, err := newStore(dir, cacheDir, nil).Read(pin)
-		return data, WithCure(source, err)
+		return data, withHint(source, err)
 	}
 }
 
@@ -112,22 +104,20 @@ func PackReader(cacheDir string) func(dir, source string) ([]byte, error) {
 func (m *Set) LockFile() string { return filepath.Join(m.Settings.Dir, store.LockName) }
 
 func readLock(dir string) (store.Lock, error) {
-	data, err := os.ReadFile(filepath.Join(dir, store.LockName))
+	text, err := config.ReadText(filepath.Join(dir, store.LockName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return store.Lock{}, nil
 	} else if err != nil {
-		return nil, err
-	}
-	text, err := facts.Decode(data)
-	if err != nil {
 		return nil, fmt.Errorf("%s: %w", store.LockName, err)
 	}
 	return store.ParseLock(text)
 }
 
-// Checker returns that of a wasm rule. It fails on what the user got wrong. A module that misbehaves makes only its own rule incomplete.
+// Checker returns the checker of a wasm rule. It fails on what the user got wrong.
+// A module that misbehaves makes only its own rule incomplete.
 func (m *Set) Checker(ctx context.Context, spec rules.Spec) (api.Checker, error) {
-	if spec.Wasm == grounding.Rule { // Every stage uses it, and it needs the parser, which would slow the start of each other checker of std.
+	// This checker runs in the host. It needs the Markdown parser, which would make std 40% larger and its other checkers 30% slower.
+	if spec.Wasm == grounding.Rule {
 		checker, err := grounding.Checker(spec.Args)
 		checker.Version = stdVersion
 		return checker, err
@@ -135,22 +125,22 @@ func (m *Set) Checker(ctx context.Context, spec rules.Spec) (api.Checker, error)
 	module, name, err := m.Find(ctx, spec.Wasm, spec.Timeout)
 	if err != nil {
 		return api.Checker{}, err
-	} else if module.Err == nil {
-		checker, err := module.Checker(name, spec.Args)
-		if strings.HasPrefix(spec.Wasm, Std+"/") && m.Settings.Modules[Std] == "" {
-			checker.Version = stdVersion
-		}
-		return checker, err
+	} else if module.Err != nil {
+		return failing(module.Err), nil
 	}
-	return failing(module.Err), nil
+	checker, err := module.Checker(name, spec.Args)
+	if strings.HasPrefix(spec.Wasm, Std+"/") && m.Settings.Modules[Std] == "" {
+		checker.Version = stdVersion
+	}
+	return checker, err
 }
 
 func failing(err error) api.Checker {
 	return api.Checker{Check: func(context.Context, *api.Pass) ([]api.Finding, error) { return nil, err }}
 }
 
-// LoadScript puts a script in the sandbox. Its errors call it by a name.
-func (m *Set) LoadScript(ctx context.Context, name string, data []byte, timeout time.Duration) (*wasmhost.Module, error) {
+// loadScript puts a script in the sandbox. Its errors call it by a name.
+func (m *Set) loadScript(ctx context.Context, name string, data []byte, timeout time.Duration) (*wasmhost.Module, error) {
 	interpreter, err := bundled.ReadFile("bundled/quickjs.wasm")
 	if err != nil {
 		return nil, errors.New("this program was built without the JavaScript interpreter; build it with `make build`")
@@ -164,7 +154,7 @@ func (m *Set) LoadScript(ctx context.Context, name string, data []byte, timeout 
 
 // ScriptChecker is like [Set.Checker], for a rule whose script has these bytes.
 func (m *Set) ScriptChecker(ctx context.Context, spec rules.Spec, data []byte) (api.Checker, error) {
-	script, err := m.LoadScript(ctx, spec.Script, data, spec.Timeout)
+	script, err := m.loadScript(ctx, spec.Script, data, spec.Timeout)
 	if err != nil {
 		return failing(err), nil
 	}
@@ -181,7 +171,7 @@ func (m *Set) Find(ctx context.Context, reference string, timeout time.Duration)
 	if ok {
 		return module, entry, nil
 	}
-	wasm, err := m.Read(name)
+	wasm, err := m.read(name)
 	if err == nil {
 		module.Module, err = m.Host.Load(ctx, wasm, timeout)
 	} else if !errors.Is(err, store.ErrTooLarge) {
@@ -194,45 +184,57 @@ func (m *Set) Find(ctx context.Context, reference string, timeout time.Duration)
 	return module, entry, nil
 }
 
-// Read returns a module's bytes, once they match its pin.
-func (m *Set) Read(name string) ([]byte, error) {
+// read returns a module's bytes, once they match its pin.
+func (m *Set) read(name string) ([]byte, error) {
 	if _, redefined := m.Settings.Modules[name]; name == Std && !redefined {
-		if m.std != nil {
-			return m.std, nil
-		}
-		return BundledStd()
+		return m.readStd()
 	}
-	pin, err := m.Pin(name)
+	pin, err := m.pinOf(name)
 	if err != nil {
 		return nil, err
 	}
 	if pin.SHA256 == "" {
-		wasm, err := m.Store.Fetch(context.Background(), pin.Source)
+		wasm, err := m.store.Fetch(context.Background(), pin.Source)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("module %s: %s does not exist; build it with `sluice mod build`, or correct the path under [modules]", name, pin.Source)
+			err = fmt.Errorf("module %s: %s does not exist; build it with `sluice mod build`, or correct the path under [modules]",
+				name, pin.Source)
 		}
 		return wasm, err
 	}
-	wasm, err := m.Store.Read(pin)
-	return wasm, WithCure(name, err)
+	wasm, err := m.store.Read(pin)
+	return wasm, withHint(name, err)
 }
 
-// Pin returns a module's pin. A local file that is not pinned has no digest, and is used as it stands.
-func (m *Set) Pin(name string) (store.Pin, error) {
+func (m *Set) readStd() ([]byte, error) {
+	if m.std != nil {
+		return m.std, nil
+	}
+	wasm, err := bundled.ReadFile("bundled/std.wasm")
+	if err != nil {
+		return nil, errors.New("this program was built without the std module; build it with `make build`, " +
+			"or pin a copy with `sluice mod add std SOURCE`, or pass one in project.Options.Std")
+	}
+	return wasm, nil
+}
+
+// pinOf returns a module's pin. A local file that is not pinned has no digest, and is used as it stands.
+func (m *Set) pinOf(name string) (store.Pin, error) {
 	source, ok := m.Settings.Modules[name]
 	if !ok {
 		return store.Pin{}, fmt.Errorf("no module is named %q under [modules]; %s", name, wording.DidYouMean(name, append(m.Names(), Std)))
 	}
-	lock, err := m.Lock()
+	lock, err := m.lock()
 	switch pin, pinned := lock[name]; {
 	case err != nil:
 		return pin, err
 	case pinned && pin.Source != source:
-		return pin, fmt.Errorf("module %s is %s, but %s pins %s; run `sluice mod add %[1]s` to pin the new source", name, source, store.LockName, pin.Source)
+		return pin, fmt.Errorf("module %s is %s, but %s pins %s; run `sluice mod add %[1]s` to pin the new source",
+			name, source, store.LockName, pin.Source)
 	case pinned:
 		return pin, nil
 	case name == Std:
-		return pin, errors.New("std is built in; give your module another name under [modules], or pin it in place of that one with `sluice mod add std`")
+		return pin, errors.New("std is built in; give your module another name under [modules], " +
+			"or pin it in place of that one with `sluice mod add std`")
 	case store.IsRemote(source):
 		return pin, fmt.Errorf("module %s is not pinned in %s, and is never fetched unasked; run `sluice mod add %[1]s`", name, store.LockName)
 	}
@@ -242,14 +244,15 @@ func (m *Set) Pin(name string) (store.Pin, error) {
 // Names lists the modules under [modules], sorted.
 func (m *Set) Names() []string { return slices.Sorted(maps.Keys(m.Settings.Modules)) }
 
-// WithCure adds to an error of the store the module's name or the pack's address, and the command that mends it.
-func WithCure(name string, err error) error {
+// withHint adds to an error of the store the module's name or the pack's address, and the command to run next.
+func withHint(name string, err error) error {
 	what := store.Describe(name)
 	switch _, changed := errors.AsType[*store.MismatchError](err); {
 	case changed:
 		return fmt.Errorf("%s is refused: %w; if you trust the change, run `sluice mod add %s`", what, err, name)
 	case errors.Is(err, store.ErrSignature):
-		return fmt.Errorf("%s is refused: %w; ask its publisher to sign it, or trust another key with `sluice mod add %s --key FILE`", what, err, name)
+		return fmt.Errorf("%s is refused: %w; ask its publisher to sign it, or trust another key with `sluice mod add %s --key FILE`",
+			what, err, name)
 	case errors.Is(err, store.ErrAbsent):
 		return fmt.Errorf("%s: %w; run `sluice mod sync`, or `sluice mod load ARCHIVE` when offline", what, err)
 	case err != nil:

@@ -7,11 +7,32 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 )
+
+// ErrNoProject matches the error for a folder that holds no module's source.
+var ErrNoProject = errors.New("has no .go file, Cargo.toml or assembly/index.ts; start a module with `sluice mod new NAME`")
+
+// Build compiles the project in dir to the file output. The tools' own messages go to log.
+func Build(ctx context.Context, dir, output string, log io.Writer) error {
+	has := func(glob string) bool {
+		found, _ := fs.Glob(os.DirFS(dir), glob)
+		return found != nil
+	}
+	switch t := (toolchain{dir, log}); {
+	case has("Cargo.toml"):
+		return buildRust(ctx, t, output)
+	case has("assembly/index.ts"):
+		return buildAssemblyScript(ctx, t, output)
+	case has("*.go"):
+		return buildGo(ctx, t, output)
+	}
+	return fmt.Errorf("%s %w", dir, ErrNoProject)
+}
 
 // A toolchain runs a language's programs in a project's folder.
 type toolchain struct {

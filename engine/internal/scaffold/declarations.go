@@ -10,7 +10,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// scriptDeclarations are those that no Go type stands for.
+// scriptDeclarations has the types that no Go type stands for.
 const scriptDeclarations = `// These types tell an editor what a script is given. A column counts as a string's index does.
 declare const console: { log(...values: unknown[]): void; error(...values: unknown[]): void };
 interface RegExpConstructor {
@@ -45,6 +45,10 @@ declare namespace Sluice {
   }
 `
 
+var scriptTypes = map[reflect.Kind]string{
+	reflect.String: "string", reflect.Int: "number", reflect.Bool: "boolean", reflect.Map: "Record<string, any>", reflect.Interface: "any",
+}
+
 // declarations returns the TypeScript for a script's facts and findings, made from the types that they are encoded from.
 func declarations() []byte {
 	interfaces := map[string]string{}
@@ -73,7 +77,7 @@ func declarations() []byte {
 			interfaces[t.Name()] = body.String()
 			return t.Name()
 		default:
-			return map[reflect.Kind]string{reflect.String: "string", reflect.Int: "number", reflect.Bool: "boolean", reflect.Map: "Record<string, any>", reflect.Interface: "any"}[t.Kind()]
+			return scriptTypes[t.Kind()]
 		}
 	}
 	typeOf(reflect.TypeFor[api.Document]())

@@ -22,9 +22,11 @@ const modulePath = "sluice.example/sluice/"
 
 // checkFacts refuses a Go checker or tool that reads a fact which it does not declare. A struct's field cannot fail
 // when it is read, as a fact does in the other SDKs, so this follows each one through the functions of its package.
+// Methods in place of the fields could fail at run time, but would break the source of every module.
 func checkFacts(dir string) error {
 	c := &factCheck{files: token.NewFileSet(), imported: map[string]*types.Package{}, declarations: map[types.Object]ast.Node{}}
-	c.info = types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
+	c.info.Types = map[ast.Expr]types.TypeAndValue{}
+	c.info.Defs, c.info.Uses = map[*ast.Ident]types.Object{}, map[*ast.Ident]types.Object{}
 	target := build.Default
 	target.GOOS, target.GOARCH = "wasip1", "wasm"
 	listed, _ := target.ImportDir(dir, 0) // The compiler reports what is wrong with the source.
@@ -135,7 +137,8 @@ func (c *factCheck) undeclared(entry *ast.CompositeLit) (faults []error) {
 			case *ast.SelectorExpr:
 				if fact := c.factOf(n); fact != "" && !slices.Contains(facts, fact) {
 					facts = append(facts, fact)
-					faults = append(faults, fmt.Errorf("%s: this reads the fact %q, which would be empty; add it to the Facts at %s", c.place(n.Sel), fact, c.place(entry)))
+					faults = append(faults, fmt.Errorf("%s: this reads the fact %q, which would be empty; add it to the Facts at %s",
+						c.place(n.Sel), fact, c.place(entry)))
 				}
 			}
 		}
@@ -146,11 +149,11 @@ func (c *factCheck) undeclared(entry *ast.CompositeLit) (faults []error) {
 // factOf returns the name of the fact that a selector reads, or "".
 func (c *factCheck) factOf(selector *ast.SelectorExpr) string {
 	used, ok := c.info.Uses[selector.Sel].(*types.Var)
-	words := c.imported[modulePath+"rules/api"]
-	if !ok || words == nil {
+	pkg := c.imported[modulePath+"rules/api"]
+	if !ok || pkg == nil {
 		return ""
 	}
-	own, _, _ := types.LookupFieldOrMethod(words.Scope().Lookup("Document").Type(), true, words, used.Name())
+	own, _, _ := types.LookupFieldOrMethod(pkg.Scope().Lookup("Document").Type(), true, pkg, used.Name())
 	field, _ := reflect.TypeFor[api.Document]().FieldByName(used.Name())
 	if own != used {
 		return ""

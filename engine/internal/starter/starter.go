@@ -25,8 +25,8 @@ var templates embed.FS
 // Kinds lists the projects that there are.
 func Kinds() []string { return []string{"rules", "docs", "review"} }
 
-// Write starts a project in a folder, and returns what to tell of it. It overwrites nothing.
-func Write(dir, kind string) (told []string, err error) {
+// Write starts a project in a folder, and returns lines for the user. It overwrites nothing.
+func Write(dir, kind string) (lines []string, err error) {
 	kind = strings.ToLower(kind)
 	if !slices.Contains(Kinds(), kind) {
 		return nil, fmt.Errorf("there is no kind of project %q; %s", kind, wording.DidYouMean(kind, Kinds()))
@@ -39,35 +39,34 @@ func Write(dir, kind string) (told []string, err error) {
 	if _, err := root.Lstat(config.FileName); err == nil {
 		return nil, errors.New(config.FileName + " is there already, and is left as it is; edit it, or start in another folder")
 	}
-	data, err := templates.ReadFile("templates/" + kind + ".txtar")
-	if err != nil {
-		return nil, err
-	}
-	archive, site := txtar.Parse(data), recognise(root.FS())
-	if site.name != "" {
-		told = append(told, fmt.Sprintf("%s builds this site, so links are resolved as it serves them", site.name))
+	data, _ := templates.ReadFile("templates/" + kind + ".txtar") // Each kind has one.
+	archive := txtar.Parse(data)
+	generator, links := detectSite(root.FS())
+	if generator != "" {
+		lines = append(lines, fmt.Sprintf("%s builds this site, so links are resolved as it serves them", generator))
 	}
 	documents, _ := rules.NewTree(root.FS(), rules.Links{}).Find(".") // What cannot be listed is for `check` to report.
 	for _, file := range archive.Files {
 		if kind == "rules" && file.Name != config.FileName && len(documents) > 0 {
 			continue // The sample is only for a folder with nothing to check.
 		}
-		err := create(root, file.Name, bytes.Replace(file.Data, []byte("LINKS\n"), []byte(site.table()), 1))
+		err := create(root, file.Name, bytes.Replace(file.Data, []byte("LINKS\n"), []byte(links), 1))
 		switch {
 		case errors.Is(err, fs.ErrExist):
-			told = append(told, "Kept your "+file.Name)
+			lines = append(lines, "Kept your "+file.Name)
 		case err != nil:
-			return told, fmt.Errorf("%w; check the folder's permissions", err)
+			return lines, fmt.Errorf("%w; check the folder's permissions", err)
 		default:
-			told = append(told, "Wrote "+file.Name)
+			lines = append(lines, "Wrote "+file.Name)
 		}
 	}
-	return append(told, strings.TrimSpace(string(archive.Comment))), nil
+	return append(lines, strings.TrimSpace(string(archive.Comment))), nil
 }
 
 func create(root *os.Root, name string, data []byte) error {
 	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return fmt.Errorf("cannot make the folder %s: %s", path.Dir(name), err.Error()) // This is not ErrExist, since no file of the user's is in the way.
+		// The cause is not wrapped, since ErrExist would be taken to mean that the user has this file.
+		return fmt.Errorf("cannot make the folder %s: %s", path.Dir(name), err.Error())
 	}
 	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

@@ -37,7 +37,8 @@ func (t encrypted) RoundTrip(request *http.Request) (*http.Response, error) {
 // longestWait is the most that a busy server may ask us to wait.
 const longestWait = time.Minute
 
-// newClient tries again, up to five times, after a timeout or a status that may pass. It waits as long as the server asks, or not at all.
+// newClient tries again, up to five times, after a timeout or a status that may pass.
+// It waits as long as the server asks, or not at all.
 func newClient() *http.Client {
 	policy := &retry.GenericPolicy{Backoff: retry.DefaultBackoff, MinWait: 200 * time.Millisecond, MaxWait: longestWait, MaxRetry: 5}
 	policy.Retryable = func(response *http.Response, err error) (bool, error) {
@@ -48,10 +49,12 @@ func newClient() *http.Client {
 		}
 		return retry.DefaultPredicate(response, err)
 	}
-	return &http.Client{Timeout: fetchTime, Transport: encrypted{&retry.Transport{Policy: func() retry.Policy { return policy }, Base: &http.Transport{
+	base := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 15 * time.Second, ResponseHeaderTimeout: time.Minute, ForceAttemptHTTP2: true,
-	}}}}
+	}
+	retrying := &retry.Transport{Policy: func() retry.Policy { return policy }, Base: base}
+	return &http.Client{Timeout: fetchTime, Transport: encrypted{retrying}}
 }
 
 var errBrokeOff = errors.New("the download broke off")
@@ -65,8 +68,8 @@ func (s Store) readBody(body io.Reader, size int64, from string) ([]byte, error)
 	return data, err
 }
 
-// whole starts a download again if it breaks off, up to three times in all.
-func whole(download func() ([]byte, error)) ([]byte, error) {
+// retryBroken starts a download again if it breaks off, up to three times in all.
+func retryBroken(download func() ([]byte, error)) ([]byte, error) {
 	for try := 1; ; try++ {
 		if data, err := download(); try == 3 || !errors.Is(err, errBrokeOff) {
 			return data, err
@@ -74,7 +77,7 @@ func whole(download func() ([]byte, error)) ([]byte, error) {
 	}
 }
 
-// download returns what an address holds, or with a path the file that lies there from it.
+// download returns what an address holds, or with a path the file at that path relative to the address.
 func (s Store) download(ctx context.Context, address, path string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	switch {
@@ -86,7 +89,7 @@ func (s Store) download(ctx context.Context, address, path string) ([]byte, erro
 		request.URL = request.URL.ResolveReference(&url.URL{Path: path, RawQuery: request.URL.RawQuery})
 		address = request.URL.String()
 	}
-	return whole(func() ([]byte, error) {
+	return retryBroken(func() ([]byte, error) {
 		response, err := newClient().Do(request)
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			return nil, fmt.Errorf("cannot fetch %s: %w", address, failed.Err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -48,6 +49,9 @@ func (f lockFile) lock() Lock {
 	return lock
 }
 
+// Names lists the entries, sorted.
+func (l Lock) Names() []string { return slices.Sorted(maps.Keys(l)) }
+
 // Describe names an entry of a lock for a message, as in "module house".
 func Describe(name string) string {
 	if IsRemote(name) {
@@ -58,7 +62,7 @@ func Describe(name string) string {
 
 // ParseLock reads the text of a lock file.
 func ParseLock(text string) (Lock, error) {
-	const cure = "restore it from version control, or remove it and run `sluice mod add`"
+	const hint = "restore it from version control, or remove it and run `sluice mod add`"
 	var file lockFile
 	_, err := toml.Decode(text, &file)
 	syntax, malformed := errors.AsType[toml.ParseError](err)
@@ -66,19 +70,19 @@ func ParseLock(text string) (Lock, error) {
 	case file.Version > latestVersion:
 		return nil, fmt.Errorf("%s has format version %d, and this program reads %d; upgrade Sluice", LockName, file.Version, latestVersion)
 	case malformed:
-		return nil, fmt.Errorf("%s:%d: %s; %s", LockName, syntax.Position.Line, syntax.Message, cure)
+		return nil, fmt.Errorf("%s:%d: %s; %s", LockName, syntax.Position.Line, syntax.Message, hint)
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w; %s", LockName, err, cure)
+		return nil, fmt.Errorf("%s: %w; %s", LockName, err, hint)
 	case file.Version < 1:
-		return nil, fmt.Errorf("%s:1: it has no version; %s", LockName, cure)
+		return nil, fmt.Errorf("%s:1: it has no version; %s", LockName, hint)
 	}
 	lock := file.lock()
 	for name, pin := range lock {
-		written := pin.SHA256
-		pin.SHA256 = strings.ToLower(written)
+		pin.SHA256 = strings.ToLower(pin.SHA256)
 		if !isDigest(pin.SHA256) || pin.Source == "" {
 			before, _, _ := strings.Cut(strings.ReplaceAll(text, `packs."`, "modules."), "modules."+name)
-			return nil, fmt.Errorf("%s:%d: %s needs a source, and a sha256 of 64 hexadecimal digits; %s", LockName, strings.Count(before, "\n")+1, Describe(name), cure)
+			return nil, fmt.Errorf("%s:%d: %s needs a source, and a sha256 of 64 hexadecimal digits; %s",
+				LockName, strings.Count(before, "\n")+1, Describe(name), hint)
 		}
 		lock[name] = pin
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -37,9 +36,6 @@ const (
 	signatureAnnotation = "example.sluice.signature"
 )
 
-// IsModule reports whether some bytes are WebAssembly, and not a pack.
-func IsModule(data []byte) bool { return bytes.HasPrefix(data, []byte("\x00asm")) }
-
 func openRepository(ctx context.Context, source string) (*remote.Repository, error) {
 	scheme, reference, _ := strings.Cut(source, "://")
 	repo, err := remote.NewRepository(reference)
@@ -53,7 +49,8 @@ func openRepository(ctx context.Context, source string) (*remote.Repository, err
 	}
 	client := newClient()
 	login := func(ctx context.Context, host string) (auth.Credential, error) {
-		credential, _ := credentials.Credential(logins)(ctx, host) // What is public needs none, so a helper that fails stops nothing yet.
+		// What is public needs no login, so a credential helper that fails stops nothing yet.
+		credential, _ := credentials.Credential(logins)(ctx, host)
 		return credential, nil
 	}
 	repo.Client = &auth.Client{Client: client, Cache: auth.NewCache(), Credential: login}
@@ -125,23 +122,24 @@ func fetchManifest(ctx context.Context, repo *remote.Repository, reference strin
 	return m, err
 }
 
-func findLayer(ctx context.Context, repo *remote.Repository) (ocispec.Descriptor, error) {
+func findLayer(ctx context.Context, repo *remote.Repository) (none ocispec.Descriptor, _ error) {
 	m, err := fetchManifest(ctx, repo, repo.Reference.Reference)
 	if err == nil && len(m.Manifests) > 0 {
-		wasm := slices.DeleteFunc(m.Manifests, func(d ocispec.Descriptor) bool { return d.Platform != nil && d.Platform.Architecture != "wasm" })
+		isNative := func(d ocispec.Descriptor) bool { return d.Platform != nil && d.Platform.Architecture != "wasm" }
+		wasm := slices.DeleteFunc(m.Manifests, isNative)
 		if len(wasm) != 1 {
-			return ocispec.Descriptor{}, fmt.Errorf("it is an index with %d manifests for wasm, and a module has one; name one by its digest", len(wasm))
+			return none, fmt.Errorf("it is an index with %d manifests for wasm, and a module has one; name one by its digest", len(wasm))
 		}
 		m, err = fetchManifest(ctx, repo, string(wasm[0].Digest))
 	}
 	if err != nil {
-		return ocispec.Descriptor{}, err
+		return none, err
 	}
 	layers := slices.DeleteFunc(m.Layers, func(l ocispec.Descriptor) bool {
 		return !slices.Contains([]string{layerType, olderLayerType, packType}, l.MediaType)
 	})
 	if len(layers) != 1 {
-		return ocispec.Descriptor{}, fmt.Errorf("it has %d layers of type %s, and a module has one; publish it with `sluice mod push`", len(layers), layerType)
+		return none, fmt.Errorf("it has %d layers of type %s, and a module has one; publish it with `sluice mod push`", len(layers), layerType)
 	}
 	return layers[0], nil
 }
@@ -155,7 +153,8 @@ func Push(ctx context.Context, target, name string, data []byte, signature strin
 	local, artifactType, options := memory.New(), packType, oras.PackManifestOptions{}
 	layer, title := content.NewDescriptorFromBytes(packType, data), name+".toml"
 	if IsModule(data) {
-		settings := fmt.Appendf(nil, `{"created":%q,"architecture":"wasm","os":"wasip1","layerDigests":[%q]}`, time.Now().UTC().Format(time.RFC3339), layer.Digest)
+		settings := fmt.Appendf(nil, `{"created":%q,"architecture":"wasm","os":"wasip1","layerDigests":[%q]}`,
+			time.Now().UTC().Format(time.RFC3339), layer.Digest)
 		config, err := oras.PushBytes(ctx, local, configType, settings)
 		if err != nil {
 			return "", err
@@ -184,16 +183,16 @@ func Push(ctx context.Context, target, name string, data []byte, signature strin
 }
 
 func explain(repo *remote.Repository, err error) error {
-	refusal, refused := errors.AsType[*errcode.ErrorResponse](err)
-	reason := ""
-	if refused && len(refusal.Errors) > 0 {
+	refusal, reason := new(errcode.ErrorResponse), ""
+	if errors.As(err, &refusal) && len(refusal.Errors) > 0 {
 		reason = fmt.Sprintf(" (%.300s)", refusal.Errors.Error())
 	}
-	switch {
-	case refused && refusal.StatusCode == http.StatusTooManyRequests:
+	switch status := refusal.StatusCode; {
+	case status == http.StatusTooManyRequests:
 		return fmt.Errorf("%s is too busy%s; try again later", repo.Reference.Registry, reason)
-	case errors.Is(err, auth.ErrBasicCredentialNotFound), refused && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden):
-		return fmt.Errorf("%s refused access to %s%s; if it needs a login, log in with `docker login %[1]s`", repo.Reference.Registry, repo.Reference.Repository, reason)
+	case errors.Is(err, auth.ErrBasicCredentialNotFound), status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return fmt.Errorf("%s refused access to %s%s; if it needs a login, log in with `docker login %[1]s`",
+			repo.Reference.Registry, repo.Reference.Repository, reason)
 	case errors.Is(err, errdef.ErrNotFound):
 		return fmt.Errorf("the registry has no %s; check the name and tag", repo.Reference)
 	}

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// SignatureSuffix follows the name of a file or an https address to give that of its signature.
+// SignatureSuffix is added to the name of a file, or to an https address, to name its signature.
 const SignatureSuffix = ".sig"
 
 const namespace = "sluice"
@@ -48,28 +48,21 @@ func keyText(key ssh.PublicKey) string {
 	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key)))
 }
 
-// Fingerprint returns that of the pin's key, as `ssh-keygen -l` shows it, or "" if it has none.
-func (p Pin) Fingerprint() string {
-	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(p.Key))
+// Fingerprint returns a key's fingerprint as `ssh-keygen -l` shows it, or "" if the text is no key.
+func Fingerprint(text string) string {
+	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(text))
 	if err != nil {
 		return ""
 	}
 	return ssh.FingerprintSHA256(key)
 }
 
-func parseSignature(text string) (*sshsig.Signature, error) {
-	blob, err := base64.StdEncoding.DecodeString(text)
-	if err != nil {
-		return nil, err
-	}
-	return sshsig.ParseSignature(blob)
-}
-
 // SignerOf returns the key that made a signature, once the signature fits the bytes. It does not say that the key can be trusted.
 func SignerOf(data []byte, signature string) (key string, err error) {
-	parsed, err := parseSignature(signature)
+	blob, undecoded := base64.StdEncoding.DecodeString(signature)
+	parsed, err := sshsig.ParseSignature(blob)
 	switch {
-	case err != nil:
+	case undecoded != nil, err != nil:
 		return "", errors.New("its signature is damaged")
 	case parsed.Namespace != namespace:
 		return "", fmt.Errorf("its signature is for the namespace %.40q, not %q", parsed.Namespace, namespace)
@@ -90,11 +83,11 @@ func (p Pin) VerifySignature(data []byte) error {
 	case p.Signature == "":
 		err = errors.New("it has no signature")
 	case err == nil && !slices.Contains(trusted, signer):
-		err = fmt.Errorf("its signer is %s", Pin{Key: signer}.Fingerprint())
+		err = fmt.Errorf("its signer is %s", Fingerprint(signer))
 	case err == nil:
 		return nil
 	}
-	return fmt.Errorf("%w %s: %w", ErrSignature, p.Fingerprint(), err)
+	return fmt.Errorf("%w %s: %w", ErrSignature, Fingerprint(p.Key), err)
 }
 
 // FetchSignature returns the signature that stands beside a source, as a pin holds it, or "" if there is none.

@@ -4,11 +4,9 @@
 package store
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +14,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"sluice.example/sluice/engine/internal/workspace"
+	"sluice.example/sluice/rules"
 )
 
 // A Store is a user's cache of modules.
@@ -26,8 +27,8 @@ type Store struct {
 	Base string
 	// MaxSize is the size in bytes of the largest module that is read.
 	MaxSize int
-	// Complete, if it is not nil, adds its files to a pack that was read from a path or a web server. It is given that path in full, or the address.
-	// For the latter, download fetches a file by its path from the pack.
+	// Complete, if it is not nil, adds its files to a pack that was read from a full path or from a web server.
+	// For a web server, download fetches a file by its path from the pack.
 	Complete func(source string, data []byte, download func(path string) ([]byte, error)) ([]byte, error)
 }
 
@@ -41,6 +42,7 @@ type Pin struct {
 	Version string `toml:"version,omitempty" json:"version,omitempty"`
 	License string `toml:"license,omitempty" json:"license,omitempty"`
 	// Key is an SSH public key that must have made Signature, which is in base64. A pin may have a signature and no key.
+	// The signature is checked on each load, since a check only in `mod add` would miss a digest that was edited in the lock file.
 	Key       string `toml:"key,omitempty" json:"key,omitempty"`
 	Signature string `toml:"signature,omitempty" json:"signature,omitempty"`
 }
@@ -55,21 +57,18 @@ func (e *MismatchError) Error() string {
 	return fmt.Sprintf("%s has sha256 %s, but the pin is %s", e.Where, e.Got, e.Want)
 }
 
+// IsModule reports whether some bytes are WebAssembly, and not a pack.
+func IsModule(data []byte) bool { return bytes.HasPrefix(data, []byte("\x00asm")) }
+
 // IsRemote reports whether a source is fetched over the network.
 func IsRemote(source string) bool { return strings.Contains(source, "://") }
-
-// Digest returns the SHA-256 of a module, in hexadecimal.
-func Digest(wasm []byte) string {
-	sum := sha256.Sum256(wasm)
-	return hex.EncodeToString(sum[:])
-}
 
 func isDigest(text string) bool {
 	return len(text) == 2*sha256.Size && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 func (p Pin) verify(where string, wasm []byte) error {
-	if got := Digest(wasm); got != p.SHA256 {
+	if got := rules.Digest(wasm); got != p.SHA256 {
 		return &MismatchError{where, p.SHA256, got}
 	}
 	return p.VerifySignature(wasm)
@@ -87,7 +86,7 @@ func (s Store) fetch(ctx context.Context, pin Pin) (data []byte, err error) {
 		pin.Source = s.path(pin.Source)
 		data, err = s.readFile(pin.Source)
 	case scheme == "oci":
-		return whole(func() ([]byte, error) { return s.pull(ctx, pin) })
+		return retryBroken(func() ([]byte, error) { return s.pull(ctx, pin) })
 	case scheme == "https", scheme == "http":
 		data, err = s.download(ctx, pin.Source, "")
 	default:
@@ -147,37 +146,20 @@ func (s Store) Put(wasm []byte) error {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return err
 	}
-	return WriteFile(s.entry(Digest(wasm)), wasm)
+	return WriteFile(s.entry(rules.Digest(wasm)), wasm)
 }
 
-// WriteFile replaces a file whole or not at all.
+// WriteFile is [workspace.Workspace.WriteFile] for a file anywhere. It writes through a symbolic link.
 func WriteFile(name string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		name = target
 	}
-	temporary := filepath.Join(filepath.Dir(name), ".sluice-"+rand.Text()[:12]+".tmp")
-	err := writeSynced(temporary, name, data)
-	if err == nil {
-		err = os.Rename(temporary, name)
-	}
+	folder, err := workspace.Open(filepath.Dir(name))
 	if err != nil {
-		_ = os.Remove(temporary)
 		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
 	}
-	return nil
-}
-
-// writeSynced makes a new file with the permissions of another, if that exists, and waits until its bytes are on the disk.
-func writeSynced(name, like string, data []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if old, err := os.Stat(like); err == nil {
-		_ = file.Chmod(old.Mode().Perm()) // Some file systems have no permissions.
-	}
-	_, err = file.Write(data)
-	return cmp.Or(err, file.Sync(), file.Close())
+	defer folder.Close()
+	return folder.WriteFile(filepath.Base(name), data)
 }
 
 func (s Store) entry(digest string) string { return filepath.Join(s.Dir, digest+".wasm") }

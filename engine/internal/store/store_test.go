@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"sluice.example/sluice/rules"
 )
 
 func newStore(t *testing.T) Store {
@@ -40,7 +42,8 @@ func TestABadDownloadLeavesNothing(t *testing.T) {
 		},
 	} {
 		server, s := httptest.NewServer(serve), newStore(t)
-		if _, err := s.Sync(t.Context(), Pin{Source: server.URL, SHA256: Digest([]byte("module"))}); err == nil || !strings.Contains(err.Error(), cause) || !isEmpty(s) {
+		_, err := s.Sync(t.Context(), Pin{Source: server.URL, SHA256: rules.Digest([]byte("module"))})
+		if err == nil || !strings.Contains(err.Error(), cause) || !isEmpty(s) {
 			t.Errorf("got %v, want %q and an empty cache", err, cause)
 		}
 		server.Close()
@@ -54,8 +57,11 @@ func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { retu
 func TestPlainHTTPStaysOnThisMachine(t *testing.T) {
 	sent := errors.New("sent")
 	transport := encrypted{roundTripFunc(func(*http.Request) (*http.Response, error) { return nil, sent })}
-	for address, allowed := range map[string]bool{"http://modules.invalid/": false, "http://localhost.invalid/": false, "https://modules.invalid/": true, "http://[::1]:5/": true} {
-		if _, err := transport.RoundTrip(httptest.NewRequest(http.MethodGet, address, nil)); errors.Is(err, sent) != allowed { //nolint:bodyclose // there is no response
+	for address, allowed := range map[string]bool{
+		"http://modules.invalid/": false, "http://localhost.invalid/": false, "https://modules.invalid/": true, "http://[::1]:5/": true,
+	} {
+		_, err := transport.RoundTrip(httptest.NewRequest(http.MethodGet, address, nil)) //nolint:bodyclose // There is no response.
+		if errors.Is(err, sent) != allowed {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
@@ -76,7 +82,7 @@ func archiveOf(index string, headers ...tar.Header) *bytes.Buffer {
 }
 
 func TestAnArchiveWritesOnlyItsOwnModules(t *testing.T) {
-	digest := Digest([]byte("m"))
+	digest := rules.Digest([]byte("m"))
 	index := func(digest string) string {
 		return `{"version":1,"modules":{"a":{"source":"oci://r/a","sha256":"` + digest + `"}}}`
 	}
@@ -95,13 +101,12 @@ func TestAnArchiveWritesOnlyItsOwnModules(t *testing.T) {
 		{"not an archive", bytes.NewBufferString("text")},
 	} {
 		s := newStore(t)
-		if _, err := s.Unbundle(c.archive); err == nil || !strings.Contains(err.Error(), c.cause) || !isEmpty(s) {
+		if _, err := s.Unarchive(c.archive); err == nil || !strings.Contains(err.Error(), c.cause) || !isEmpty(s) {
 			t.Errorf("got %v, want %q and nothing written", err, c.cause)
 		}
 	}
 }
 
-// What version 1 of each format wrote must open for ever.
 func TestADownloadThatBreaksOffIsStartedAgain(t *testing.T) {
 	asked := 0
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -142,6 +147,7 @@ func TestARegistrysRefusalIsToldAndALongWaitIsNotCutShort(t *testing.T) {
 	}
 }
 
+// What version 1 of each format wrote must open for ever.
 func TestVersionOneOpens(t *testing.T) {
 	want := Lock{"a": {Source: "oci://r/a", SHA256: "62c66a7a5dd70c3146618063c344e531e6d4b59e379808443ce962b3abd63c5a"}}
 	lock, err := ParseLock("version = 1\n[modules]\n[modules.a]\nsource = \"oci://r/a\"\nsha256 = \"" + want["a"].SHA256 + "\"\n")
@@ -149,7 +155,7 @@ func TestVersionOneOpens(t *testing.T) {
 		t.Errorf("the lock is %v, %v", lock, err)
 	}
 	s := newStore(t)
-	lock, err = s.Unbundle(archiveOf(`{"version":1,"modules":{"a":{"source":"oci://r/a","sha256":"`+want["a"].SHA256+`"}}}`,
+	lock, err = s.Unarchive(archiveOf(`{"version":1,"modules":{"a":{"source":"oci://r/a","sha256":"`+want["a"].SHA256+`"}}}`,
 		tar.Header{Name: "sha256/" + want["a"].SHA256 + ".wasm", Size: 1}))
 	if wasm, _ := s.Read(want["a"]); !maps.Equal(lock, want) || string(wasm) != "m" {
 		t.Errorf("the bundle has %v, %q, %v", lock, wasm, err)
@@ -158,11 +164,12 @@ func TestVersionOneOpens(t *testing.T) {
 
 func TestABusyRegistryIsAskedAgainAndAnIndexIsFollowed(t *testing.T) {
 	const wasm = "\x00asm"
-	manifest := fmt.Sprintf(`{"layers":[{"mediaType":"application/wasm","digest":"sha256:%s","size":4}]}`, Digest([]byte(wasm)))
+	manifest := fmt.Sprintf(`{"layers":[{"mediaType":"application/wasm","digest":"sha256:%s","size":4}]}`, rules.Digest([]byte(wasm)))
 	bodies := map[string]string{
-		"/v2/m/blobs/sha256:" + Digest([]byte(wasm)):         wasm,
-		"/v2/m/manifests/sha256:" + Digest([]byte(manifest)): manifest,
-		"/v2/m/manifests/1": fmt.Sprintf(`{"manifests":[{"platform":{"architecture":"unknown"}},{"digest":"sha256:%s","platform":{"architecture":"wasm"}}]}`, Digest([]byte(manifest))),
+		"/v2/m/blobs/sha256:" + rules.Digest([]byte(wasm)):         wasm,
+		"/v2/m/manifests/sha256:" + rules.Digest([]byte(manifest)): manifest,
+		"/v2/m/manifests/1": fmt.Sprintf(`{"manifests":[{"platform":{"architecture":"unknown"}},`+
+			`{"digest":"sha256:%s","platform":{"architecture":"wasm"}}]}`, rules.Digest([]byte(manifest))),
 	}
 	var busy atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

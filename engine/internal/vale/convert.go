@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // A conversion sets a rule's expression and message.
@@ -20,6 +22,9 @@ var conversions = map[string]conversion{
 	"existence": existence, "substitution": substitution, "occurrence": occurrence, "repetition": repetition,
 	"consistency": consistency, "conditional": conditional, "capitalization": capitalization,
 }
+
+// verbatim has the options under which a pattern matches just as it is written.
+var verbatim = []string{"match_case: true", "whole_words: false"}
 
 var errNoPatterns = errors.New("it has no patterns")
 
@@ -44,12 +49,12 @@ func (d *definition) matching(wholeWords bool) (options []string) {
 }
 
 // spaceAtEdge matches a token that starts or ends with no word. Vale wants a word to touch it there, as Sluice does not.
-var spaceAtEdge = regexp.MustCompile(`^(?:\\s| )|(?:\\s[*+?]?| )$`)
+var spaceAtEdge = wording.Pattern(`^(?:\\s| )|(?:\\s[*+?]?| )$`)
 
 func existence(r *Rule, d *definition, within string) error {
 	patterns, wholeWords := slices.Clone(d.Tokens), !d.Nonword
 	for i, token := range patterns {
-		if wholeWords && spaceAtEdge.MatchString(token) {
+		if wholeWords && spaceAtEdge().MatchString(token) {
 			patterns[i] = `\b(?:` + token + `)\b`
 		}
 	}
@@ -77,14 +82,15 @@ func existence(r *Rule, d *definition, within string) error {
 		for _, pattern := range patterns {
 			entries = append(entries, quote(pattern)+": "+choices(params, false))
 		}
-		r.Expr, r.Message = call("prefer", table(entries), within, d.matching(wholeWords)), message(d.Message, "{actual}", "{expected}")
+		r.Expr = call("prefer", table(entries), within, d.matching(wholeWords))
+		r.Message = message(d.Message, "{actual}", "{expected}")
 	case d.Action.Name != "":
 		r.Lost = append(r.Lost, "its action "+d.Action.Name)
 	}
 	return nil
 }
 
-// pairs returns those of a YAML mapping, or of a list of them, in the order of the file.
+// pairs returns the keys and values of a YAML mapping, or of a list of them, in the order of the file.
 func pairs(node *yaml.Node) (all [][2]string) {
 	for i, element := range node.Content {
 		if node.Kind == yaml.SequenceNode {
@@ -97,19 +103,21 @@ func pairs(node *yaml.Node) (all [][2]string) {
 }
 
 var (
-	alternative = regexp.MustCompile(`(?:\\\||[^|])+`)
+	alternative = wording.Pattern(`(?:\\\||[^|])+`)
 	// A replacement with any of these is a pattern or a hint, such as pilot(s), and cannot be put in the text.
-	notPlain = regexp.MustCompile(`[()\[\]<>*?\\/]|\.\.\.|…| or `)
-	dollars  = regexp.MustCompile(`\$(?:\$|\d|\{\d\})?`)
+	notPlain = wording.Pattern(`[()\[\]<>*?\\/]|\.\.\.|…| or `)
+	dollars  = wording.Pattern(`\$(?:\$|\d|\{\d\})?`)
 )
 
-// choices writes replacements. One that is plain is written alone, so that fix applies it. Others are a list, for a person to choose from.
+// choices writes replacements. One that is plain is written alone, so that fix applies it.
+// Others are a list, for a person to choose from.
 func choices(all []string, advice bool) string {
 	all = slices.Clone(all)
+	doubleBare := func(dollar string) string { return "$" + cmp.Or(dollar[1:], "$") }
 	for i, choice := range all {
-		all[i] = dollars.ReplaceAllStringFunc(strings.ReplaceAll(choice, `\|`, "|"), func(dollar string) string { return "$" + cmp.Or(dollar[1:], "$") })
+		all[i] = dollars().ReplaceAllStringFunc(strings.ReplaceAll(choice, `\|`, "|"), doubleBare)
 	}
-	if len(all) == 1 && !advice && !notPlain.MatchString(all[0]) {
+	if len(all) == 1 && !advice && !notPlain().MatchString(all[0]) {
 		return quote(all[0])
 	}
 	return "[" + strings.Join(quoteAll(all), ", ") + "]"
@@ -118,7 +126,7 @@ func choices(all []string, advice bool) string {
 func substitution(r *Rule, d *definition, within string) error {
 	var entries []string
 	for _, pair := range pairs(&d.Swap) {
-		replacements := alternative.FindAllString(pair[1], -1)
+		replacements := alternative().FindAllString(pair[1], -1)
 		if replacements == nil || strings.ContainsAny(pair[1], "([") && strings.Contains(pair[1], "(?") {
 			replacements = []string{pair[1]}
 		}
@@ -177,7 +185,8 @@ func repetition(r *Rule, d *definition, within string) error {
 	if d.Max > 0 {
 		again = fmt.Sprintf("(?:%s){%d}", again, d.Max+1)
 	}
-	r.Expr, r.Message = call("avoid", quote("(?<!"+token+")"+first+again+"(?!"+token+")"), within, d.matching(true)), message(d.Message, `{split(.text, " ")[0]}`)
+	r.Expr = call("avoid", quote("(?<!"+token+")"+first+again+"(?!"+token+")"), within, d.matching(true))
+	r.Message = message(d.Message, `{split(.text, " ")[0]}`)
 	return nil
 }
 
@@ -193,7 +202,7 @@ func consistency(r *Rule, d *definition, within string) error {
 	return nil
 }
 
-var group = regexp.MustCompile(`(?:^|[^\\])\((?:[^?]|\?P?<\w)`)
+var group = wording.Pattern(`(?:^|[^\\])\((?:[^?]|\?P?<\w)`)
 
 func conditional(r *Rule, d *definition, within string) error {
 	if d.First == "" || d.Second == "" {
@@ -201,10 +210,10 @@ func conditional(r *Rule, d *definition, within string) error {
 	}
 	d.Ignorecase = false // Vale does nothing with it here.
 	options := d.matching(false)
-	if group.MatchString(d.Second) {
+	if group().MatchString(d.Second) {
 		options = append([]string{"defined_by: " + quote(d.Second)}, options...)
 	} else { // It need only be in the same block.
-		within = filtered(cmp.Or(within, everyBlock), "len("+call("found", quote(d.Second), "#", []string{"match_case: true", "whole_words: false"})+") == 0")
+		within = filtered(cmp.Or(within, everyBlock), "len("+call("found", quote(d.Second), "#", verbatim)+") == 0")
 	}
 	r.Expr, r.Message = call("avoid", quote(d.First), within, options), message(d.Message, "{actual}")
 	return nil
@@ -215,7 +224,8 @@ func capitalization(r *Rule, d *definition, within string) error {
 	if d.Match == "" {
 		return errNoPatterns
 	} else if !isStyle {
-		r.Expr, r.Message = each(within, list(quoteAll(append([]string{d.Match}, d.Exceptions...))), []string{"match_case: true", "whole_words: false"}, "> 0"), message(d.Message, "{.text}", d.Match)
+		r.Expr = each(within, list(quoteAll(append([]string{d.Match}, d.Exceptions...))), verbatim, "> 0")
+		r.Message = message(d.Message, "{.text}", d.Match)
 		return nil
 	}
 	var options []string
@@ -235,13 +245,13 @@ func capitalization(r *Rule, d *definition, within string) error {
 	return nil
 }
 
-var verb = regexp.MustCompile(`%(?:\[(\d)\])?([sdvq%])`)
+var verb = wording.Pattern(`%(?:\[(\d)\])?([sdvq%])`)
 
 // message puts values in place of the verbs of a format, in their order. Its own braces stay text.
 func message(format string, values ...string) string {
 	next := 0
-	return strings.TrimSpace(verb.ReplaceAllStringFunc(strings.ReplaceAll(format, "{", `{"{"}`), func(found string) string {
-		parts := verb.FindStringSubmatch(found)
+	return strings.TrimSpace(verb().ReplaceAllStringFunc(strings.ReplaceAll(format, "{", `{"{"}`), func(found string) string {
+		parts := verb().FindStringSubmatch(found)
 		if parts[2] == "%" {
 			return "%"
 		} else if n, err := strconv.Atoi(parts[1]); err == nil {

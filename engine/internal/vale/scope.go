@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A blocks is a set of the kinds of block that Vale's scopes tell apart. The first six are the levels of heading.
+// blocks is a set of the kinds of block that Vale's scopes tell apart. The first six are the levels of heading.
 type blocks uint
 
 const (
@@ -32,11 +32,13 @@ var (
 	}
 	otherScopes = map[string]string{
 		"sentence": "sentences", "summary": "paragraphs", "raw": "raw", "link": "links", "alt": "images", "code": "code_spans",
-		"strong": "filter(emphasis, .strong)", "emphasis": "filter(emphasis, not .strong)", "frontmatter": "filter(values(meta), type(#) == \"string\")",
+		"strong": "filter(emphasis, .strong)", "emphasis": "filter(emphasis, not .strong)",
+		"frontmatter": "filter(values(meta), type(#) == \"string\")",
 	}
 )
 
-// scopeOf returns the expression for the facts that some scopes select, or "" for all the prose. Any of them may match, and within one, each part between & must.
+// scopeOf returns the expression for the facts that some scopes select, or "" for all the prose.
+// Any of them may match, and within one, each part between & must.
 func scopeOf(scopes []string) (string, error) {
 	var selected blocks
 	var lists []string

@@ -14,7 +14,9 @@ import (
 
 	"gopkg.in/ini.v1"
 
+	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Setup is a .vale.ini, as packs whose rules have its files, levels and vocabularies.
@@ -24,7 +26,7 @@ type Setup struct {
 	Notes []string
 
 	top *ini.Section
-	// sections are those of globs, in order. Formats has the extension that each other one is read as.
+	// sections has the sections that are named by a glob, in order. formats maps an extension to the one that it is read as.
 	sections []*ini.Section
 	formats  map[string]string
 	// folders are where styles are looked for.
@@ -35,7 +37,7 @@ type Setup struct {
 
 // ImportSetup reads a .vale.ini, and the styles and vocabularies that it names.
 func ImportSetup(file string) (*Setup, error) {
-	text, err := readText(file)
+	text, err := config.ReadText(file)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +64,15 @@ func ImportSetup(file string) (*Setup, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the style %s: %w", name, err)
 		}
-		if style.Rules = slices.DeleteFunc(style.Rules, func(r Rule) bool { return s.filesOf(&r) == nil }); len(style.Rules) > 0 {
-			s.Styles = append(s.Styles, style)
+		var used []Rule
+		for _, rule := range style.Rules {
+			if rule.Files, rule.Exclude = s.filesOf(rule.Vale); len(rule.Files) > 0 {
+				s.configure(&rule)
+				used = append(used, rule)
+			}
 		}
-		for i := range style.Rules {
-			s.settle(&style.Rules[i])
+		if style.Rules = used; used != nil {
+			s.Styles = append(s.Styles, style)
 		}
 	}
 	return s, nil
@@ -97,7 +103,7 @@ func (s *Setup) readVocabularies() error {
 			return fmt.Errorf("there is no vocabulary %s; correct Vocab or StylesPath, or run `vale sync` first", name)
 		}
 		for file, terms := range map[string]*[]string{"accept.txt": &s.accepted, "reject.txt": &s.rejected} {
-			text, err := readText(filepath.Join(folder, file))
+			text, err := config.ReadText(filepath.Join(folder, file))
 			if err != nil && !errors.Is(err, os.ErrNotExist) {
 				return fmt.Errorf("%s: %w", filepath.Join(folder, file), err)
 			}
@@ -111,7 +117,7 @@ func (s *Setup) readVocabularies() error {
 	return nil
 }
 
-// styleNames lists those that a section is based on, or switches on a rule of. It notes each key that it cannot use.
+// styleNames lists the styles that a section is based on, or switches on a rule of. It notes each key that it cannot use.
 func (s *Setup) styleNames() (names []string) {
 	for _, section := range s.sections {
 		names = append(names, listOf(section, "BasedOnStyles")...)
@@ -121,7 +127,8 @@ func (s *Setup) styleNames() (names []string) {
 			case isRule && isOn(value):
 				names = append(names, style)
 			case isRule && !strings.EqualFold(value, "NO"):
-				s.Notes = append(s.Notes, fmt.Sprintf("%s = %s is left out, since Vale takes it for NO; it knows only YES, suggestion, warning and error", key.Name(), value))
+				s.Notes = append(s.Notes, fmt.Sprintf("%s = %s is left out, since Vale takes it for NO; "+
+					"it knows only YES, suggestion, warning and error", key.Name(), value))
 			case !isRule && !slices.Contains([]string{"BasedOnStyles", "TokenIgnores", "BlockIgnores"}, key.Name()):
 				s.Notes = append(s.Notes, fmt.Sprintf("the key %s of [%s] is left out", key.Name(), section.Name()))
 			}
@@ -148,7 +155,8 @@ func (s *Setup) style(name string) (*Style, error) {
 
 // builtIn returns the style that Vale itself has.
 func (s *Setup) builtIn() *Style {
-	style := &Style{Name: "Vale", Rules: []Rule{{File: "Spelling", Spec: rules.Spec{Name: "Spelling", Vale: "Vale.Spelling"}, Err: unknownKind("spelling")}}}
+	spelling := Rule{File: "Spelling", Spec: rules.Spec{Name: "Spelling", Vale: "Vale.Spelling"}, Err: unknownKind("spelling")}
+	style := &Style{Name: "Vale", Rules: []Rule{spelling}}
 	add := func(name string, with conversion, d definition) {
 		rule := Rule{File: name, Spec: rules.Spec{Name: name, Vale: "Vale." + name}}
 		if d.Level = "error"; len(d.Tokens) > 0 {
@@ -156,13 +164,16 @@ func (s *Setup) builtIn() *Style {
 			style.Rules = append(style.Rules, rule)
 		}
 	}
-	add("Repetition", repetition, definition{Message: "'%s' is repeated!", Tokens: texts{`[^\s.!?,]+`}, Alpha: true, Ignorecase: true, Exceptions: s.accepted})
+	add("Repetition", repetition, definition{
+		Message: "'%s' is repeated!", Tokens: texts{`[^\s.!?,]+`}, Alpha: true, Ignorecase: true, Exceptions: s.accepted,
+	})
 	add("Avoid", existence, definition{Message: "Avoid using '%s'.", Tokens: s.rejected})
 	add("Terms", terms, definition{Tokens: s.accepted})
 	return style
 }
 
-// terms holds each accepted term to the letter case in which the vocabulary has it. A term such as Go is also a word, so no replacement is safe.
+// terms holds each accepted term to the letter case in which the vocabulary has it.
+// A term such as Go is also a word, so no replacement is safe.
 func terms(r *Rule, d *definition, within string) error {
 	var entries []string
 	for _, term := range d.Tokens {
@@ -170,57 +181,54 @@ func terms(r *Rule, d *definition, within string) error {
 		entries = append(entries, quote(term)+": "+choices([]string{term}, !isPlain))
 	}
 	d.Exceptions, d.Ignorecase = d.Tokens, true
-	r.Expr, r.Message = call("prefer", table(entries), within, append(d.matching(true), "exact: true", "unsafe: true")), "Use '{expected}' instead of '{actual}'."
+	r.Expr = call("prefer", table(entries), within, append(d.matching(true), "exact: true", "unsafe: true"))
+	r.Message = "Use '{expected}' instead of '{actual}'."
 	return nil
 }
 
-// filesOf sets the globs that a rule reads and leaves out, and returns the former. Of the sections that match a file, the later counts.
-func (s *Setup) filesOf(r *Rule) []string {
-	style, _, _ := strings.Cut(r.Vale, ".")
-	r.Files, r.Exclude = nil, nil
+// filesOf returns the globs that a rule, named STYLE.RULE, reads and leaves out. Of the sections that match a file, the later counts.
+func (s *Setup) filesOf(rule string) (files, exclude []string) {
+	style, _, _ := strings.Cut(rule, ".")
 	isNamed := false
 	for _, section := range s.sections {
 		on := slices.Contains(listOf(section, "BasedOnStyles"), style)
-		if section.HasKey(r.Vale) {
-			on, isNamed = isOn(section.Key(r.Vale).Value()), true
+		if section.HasKey(rule) {
+			on, isNamed = isOn(section.Key(rule).Value()), true
 		} else if !section.HasKey("BasedOnStyles") || isNamed { // A rule's own key outlasts a later list of styles.
 			continue
 		}
 		if globs := s.globs(section.Name()); on {
-			r.Files = append(r.Files, globs...)
-		} else if r.Files != nil {
-			r.Exclude = append(r.Exclude, globs...)
-			r.Files = slices.DeleteFunc(r.Files, func(glob string) bool { return slices.Contains(globs, glob) })
+			files = append(files, globs...)
+		} else if files != nil {
+			exclude = append(exclude, globs...)
+			files = slices.DeleteFunc(files, func(glob string) bool { return slices.Contains(globs, glob) })
 		}
 	}
-	if len(r.Files) == 0 {
-		return nil
-	}
-	return r.Files
+	return files, exclude
 }
 
-var lastStar = regexp.MustCompile(`(^|/)\*([^*/][^/]*)?$`)
+var lastStar = wording.Pattern(`(^|/)\*([^*/][^/]*)?$`)
 
-// globs returns Sluice's for a section's, in which a star crosses folders. With no extension, it stands for Markdown.
+// globs converts a section's glob, in which a star crosses folders. A glob with no extension stands for Markdown.
 func (s *Setup) globs(glob string) []string {
 	if glob = strings.TrimPrefix(glob, "./"); strings.HasSuffix(glob, "*") {
 		glob = strings.TrimRight(glob, "*") + "*.{md,mdx}"
 	}
-	glob = strings.ReplaceAll(lastStar.ReplaceAllString(strings.ReplaceAll(glob, "**.", "*."), "$1**/*$2"), "**/**/", "**/")
+	glob = strings.ReplaceAll(lastStar().ReplaceAllString(strings.ReplaceAll(glob, "**.", "*."), "$1**/*$2"), "**/**/", "**/")
 	globs := []string{glob}
+	_, braced, _ := strings.Cut(glob, ".{")
 	for _, extension := range slices.Sorted(maps.Keys(s.formats)) {
 		if stem, ok := strings.CutSuffix(glob, "."+s.formats[extension]); ok {
 			globs = append(globs, stem+"."+extension)
-		} else if stem, list, ok := strings.Cut(glob, ".{"); ok && slices.Contains(strings.Split(strings.TrimSuffix(list, "}"), ","), s.formats[extension]) {
-			globs = append(globs, stem+"."+extension)
+		} else if braced != "" && slices.Contains(strings.Split(strings.TrimSuffix(braced, "}"), ","), s.formats[extension]) {
+			globs = append(globs, strings.TrimSuffix(glob, "{"+braced)+extension)
 		}
 	}
 	return globs
 }
 
-// settle gives a rule its files, its level and the text that it ignores. One below MinAlertLevel is there, and is off.
-func (s *Setup) settle(r *Rule) {
-	s.filesOf(r)
+// configure gives a rule its level and the text that it ignores. A rule below MinAlertLevel is kept, and is off.
+func (s *Setup) configure(r *Rule) {
 	r.Severity = s.levelOf(r)
 	if styles := path.Clean(s.top.Key("StylesPath").String()); styles[0] != '.' && !path.IsAbs(styles) {
 		r.Exclude = append(r.Exclude, styles)
@@ -236,7 +244,8 @@ func (s *Setup) settle(r *Rule) {
 	if r.Severity.IsBelow(severities[s.top.Key("MinAlertLevel").String()]) {
 		r.Severity = rules.Off
 	} else if found, _ := s.tree.Glob(r.Files...); found == nil && !strings.Contains(strings.Join(r.Files, " "), "md") {
-		r.Severity, r.Lost = rules.Off, append(r.Lost, "its level: it is off, since it would fail while no file matches "+strings.Join(r.Files, ", "))
+		r.Severity = rules.Off
+		r.Lost = append(r.Lost, "its level: it is off, since it would fail while no file matches "+strings.Join(r.Files, ", "))
 	}
 }
 

@@ -15,11 +15,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/facts"
 )
 
-// A Style is a folder of Vale's rules, as Sluice's.
+// A Style is a folder of Vale's rules, converted to Sluice's.
 type Style struct {
 	Name  string
 	Rules []Rule
@@ -29,7 +29,7 @@ type Style struct {
 type Rule struct {
 	rules.Spec
 	File string
-	// Err says why it could not be carried over, and Lost what a rule that was has left behind.
+	// Err says why it could not be carried over. Lost lists what was left out of a rule that was.
 	Err  error
 	Lost []string
 }
@@ -75,8 +75,8 @@ func (t *texts) UnmarshalYAML(node *yaml.Node) error {
 
 func resolved(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
 
-// Import reads each .yml or .yaml file of a style's folder, beside which lie the styles that it extends. Its rules leave alone the accepted terms.
-// A rule that cannot be carried over is no error: it has its Err.
+// Import reads each .yml or .yaml file of a style's folder, beside which lie the styles that it extends.
+// Its rules leave alone the accepted terms. A rule that cannot be carried over is no error: it has its Err.
 func Import(dir string, accepted []string) (*Style, error) {
 	style := &Style{Name: filepath.Base(dir)}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
@@ -107,19 +107,12 @@ func Import(dir string, accepted []string) (*Style, error) {
 	return style, err
 }
 
-func readText(file string) (string, error) {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return "", errors.Unwrap(err)
-	}
-	return facts.Decode(data)
-}
-
-// readRule returns a rule's keys, laid over those of any rule that it extends. A key such as tokens+ adds to a list, and tokens- takes from it.
+// readRule returns a rule's keys, merged over the keys of any rule that it extends.
+// A key such as tokens+ adds to a list, and tokens- takes from it.
 func readRule(styles, file string, depth int) (map[string]*yaml.Node, error) {
 	const deepest = 10
 	var root yaml.Node
-	text, err := readText(filepath.Join(styles, file))
+	text, err := config.ReadText(filepath.Join(styles, file))
 	if err = cmp.Or(err, yaml.Unmarshal([]byte(text), &root)); err != nil {
 		return nil, err
 	}
@@ -142,7 +135,10 @@ func readRule(styles, file string, depth int) (map[string]*yaml.Node, error) {
 		name := strings.TrimRight(key, "+-")
 		switch inherited, value := keys[name], own[key]; {
 		case strings.HasSuffix(key, "-") && inherited != nil:
-			width := map[bool]int{true: 2, false: 1}[inherited.Kind == yaml.MappingNode]
+			width := 1
+			if inherited.Kind == yaml.MappingNode {
+				width = 2
+			}
 			var kept []*yaml.Node
 			for entry := range slices.Chunk(inherited.Content, width) {
 				if !slices.ContainsFunc(value.Content, func(gone *yaml.Node) bool { return gone.Value == entry[0].Value }) {

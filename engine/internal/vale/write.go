@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/BurntSushi/toml"
+
+	"sluice.example/sluice/engine/internal/config"
 )
 
 const lineWidth = 110
@@ -62,7 +64,8 @@ func call(function, first, within string, options []string) string {
 
 // TOML returns the pack, under a name. What was not carried over is in its comments.
 func (s *Style) TOML(name string) []byte {
-	out := fmt.Appendf(nil, "# Made from a Vale style by `sluice import vale`. That style's licence covers these rules.\nname = %s\n", tomlText(name))
+	out := []byte("# Made from a Vale style by `sluice import vale`. That style's licence covers these rules.\n")
+	out = fmt.Appendf(out, "name = %s\n", tomlText(name))
 	for _, r := range s.Rules {
 		out = append(out, '\n')
 		if note := r.note(); note != "" {
@@ -72,7 +75,10 @@ func (s *Style) TOML(name string) []byte {
 			continue
 		}
 		out = fmt.Appendf(out, "[%s]\n", toml.Key{"rules", r.Name})
-		for _, pair := range [][2]string{{"description", r.Description}, {"severity", string(r.Severity)}, {"message", r.Message}, {"url", r.URL}, {"vale", r.Vale}, {"expr", r.Expr}} {
+		for _, pair := range [][2]string{
+			{"description", r.Description}, {"severity", string(r.Severity)}, {"message", r.Message},
+			{"url", r.URL}, {"vale", r.Vale}, {"expr", r.Expr},
+		} {
 			if pair[1] != "" {
 				out = fmt.Appendf(out, "%s = %s\n", pair[0], tomlText(pair[1]))
 			}
@@ -99,10 +105,10 @@ func withoutControl(r rune) rune {
 
 // tomlText writes a string with no escapes where TOML has a way to.
 func tomlText(text string) string {
+	needsEscapes := strings.Contains(text, "'''") || strings.HasPrefix(text, "\n") || strings.Map(withoutControl, text) != text
 	switch {
-	case !strings.ContainsAny(text, "\\\"\n"), strings.Contains(text, "'''"), strings.HasPrefix(text, "\n"), strings.Map(withoutControl, text) != text:
-		pair, _ := toml.Marshal(map[string]string{"k": text}) // It holds only text.
-		return strings.TrimSpace(strings.TrimPrefix(string(pair), "k ="))
+	case needsEscapes, !strings.ContainsAny(text, "\\\"\n"):
+		return config.Quote(text)
 	case strings.ContainsAny(text, "'\n"):
 		return "'''" + text + "'''"
 	}

@@ -12,7 +12,7 @@ import (
 	"slices"
 )
 
-// A bundle is a gzipped tar of an index, and then each module as sha256/DIGEST.wasm and each pack as sha256/DIGEST.toml.
+// An archive is a gzipped tar of an index, and then each module as sha256/DIGEST.wasm and each pack as sha256/DIGEST.toml.
 const (
 	indexName    = "index.json"
 	largestIndex = 1 << 20
@@ -25,8 +25,8 @@ func memberName(name string, pin Pin) string {
 	return "sha256/" + pin.SHA256 + ".wasm"
 }
 
-// Bundle returns one archive of the locked modules, which must all be here.
-func (s Store) Bundle(lock Lock) ([]byte, error) {
+// Archive returns one archive of the locked modules, which must all be here.
+func (s Store) Archive(lock Lock) ([]byte, error) {
 	index, err := json.Marshal(lock.file())
 	if err != nil {
 		return nil, err
@@ -50,12 +50,12 @@ func (s Store) Bundle(lock Lock) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// Unbundle puts an archive's modules in the cache, and returns its index. No
+// Unarchive puts an archive's modules in the cache, and returns its index. No
 // name in the archive becomes a path: each module is kept under its own digest.
-func (s Store) Unbundle(r io.Reader) (Lock, error) {
+func (s Store) Unarchive(r io.Reader) (Lock, error) {
 	unzipped, err := gzip.NewReader(r)
 	if err != nil {
-		return nil, errNoBundle
+		return nil, errNoArchive
 	}
 	archive := tar.NewReader(unzipped)
 	lock, err := readIndex(archive)
@@ -75,7 +75,8 @@ func (s Store) Unbundle(r io.Reader) (Lock, error) {
 		}
 		pin, listed := awaited[header.Name]
 		if !listed || header.Typeflag != tar.TypeReg {
-			return nil, fmt.Errorf("the archive holds %.100q, which is not a module of its index; make it again with `sluice mod save`", header.Name)
+			return nil, fmt.Errorf("the archive holds %.100q, which is not a module of its index; make it again with `sluice mod save`",
+				header.Name)
 		}
 		delete(awaited, header.Name)
 		wasm, err := s.readAll(archive, header.Size)
@@ -94,8 +95,8 @@ func (s Store) Unbundle(r io.Reader) (Lock, error) {
 	}
 }
 
-// IsBundle reports whether a reader has an archive that [Store.Bundle] wrote.
-func IsBundle(r io.Reader) bool {
+// IsArchive reports whether a reader has an archive that [Store.Archive] wrote.
+func IsArchive(r io.Reader) bool {
 	unzipped, err := gzip.NewReader(r)
 	if err == nil {
 		_, err = readIndex(tar.NewReader(unzipped))
@@ -104,15 +105,15 @@ func IsBundle(r io.Reader) bool {
 }
 
 var (
-	errNoBundle = errors.New("it is not an archive that `sluice mod save` wrote")
-	errDamaged  = errors.New("the archive is cut short or damaged; copy it again")
+	errNoArchive = errors.New("it is not an archive that `sluice mod save` wrote")
+	errDamaged   = errors.New("the archive is cut short or damaged; copy it again")
 )
 
 func readIndex(archive *tar.Reader) (Lock, error) {
 	var index lockFile
 	header, err := archive.Next()
 	if err != nil || header.Name != indexName || header.Size > largestIndex {
-		return nil, errNoBundle
+		return nil, errNoArchive
 	}
 	if err := json.NewDecoder(archive).Decode(&index); index.Version > latestVersion {
 		return nil, fmt.Errorf("the archive has format version %d, and this program reads %d; upgrade Sluice", index.Version, latestVersion)
