@@ -47,7 +47,7 @@ func (r *linkResolver) findAnchor(file, fragment string) anchorSearch {
 	return anchorMissing
 }
 
-// addedAnchors are those that a site's generator adds to a page, in lower case. The other fields are as in package site.
+// addedAnchors are the anchors that a site's generator adds to a page, in lower case. The other fields are as in package site.
 type addedAnchors struct {
 	anchors           map[string]bool
 	starts            []string

@@ -122,7 +122,8 @@ func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 		key string
 		do  func(*Rule) error
 	}{
-		{"use", inherit}, {"timeout", settleTimeout}, {"severity", settleSeverity}, {"scope", checkScope}, {"url", checkURL}, {"", c.compileChecker}, {"needs", c.compileNeeds}, {"context", takePacked},
+		{"use", inherit}, {"timeout", settleTimeout}, {"severity", settleSeverity}, {"scope", checkScope}, {"url", checkURL},
+		{"", c.compileChecker}, {"needs", c.compileNeeds}, {"context", takePacked},
 		{"files", func(r *Rule) error { return validGlobs(r.Files) }},
 		{"exclude", func(r *Rule) error { return validGlobs(r.Exclude) }},
 		{"context", func(r *Rule) error { return validGlobs(r.Context) }},

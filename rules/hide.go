@@ -68,8 +68,8 @@ func hashBeside(source string, at, direction int) uint16 {
 	return uint16(crc32.ChecksumIEEE(near))
 }
 
-// fingerprints returns those that the option Hide is to be given. The findings in a private file are known without its text.
-func (c *check) fingerprints(result Result, ranges *ranger, private bool) []Fingerprint {
+// fingerprints returns one for each finding, if the option Hide is set. The findings in a private file are known without its text.
+func (c *check) fingerprints(result Result, ranges *locator, private bool) []Fingerprint {
 	if c.Hide == nil {
 		return nil
 	}

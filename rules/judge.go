@@ -71,7 +71,7 @@ func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []s
 		return judgements, nil
 	}
 	reported := doc.Syntax == nil || len(j.rules[0].needs) > 0 // An earlier wave saw it.
-	private, ranges := c.tree.isPrivate(j.path), &ranger{doc: doc}
+	private, ranges := c.tree.isPrivate(j.path), &locator{doc: doc}
 	finish := func(result Result, opened string) *judgement {
 		ranges.settleAll(result.Findings)
 		if private {
@@ -119,7 +119,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
 		Today: c.today, Timeout: r.Timeout, Workspace: workspace, Task: c.Task, Skills: c.Skills, Unabridged: c.Unabridged,
 	}
-	if result := c.passOver(ctx, r.Rule, pass, waivers); result != nil {
+	if result := c.skipped(ctx, r.Rule, pass, waivers); result != nil {
 		return *result, nil
 	}
 	findings, err := c.runChecker(ctx, r, pass)
@@ -144,8 +144,8 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 	return result, idle
 }
 
-// passOver returns the result of a rule that is not to run on a document, or else nil.
-func (c *check) passOver(ctx context.Context, r *Rule, pass *api.Pass, waivers []api.Waiver) *Result {
+// skipped returns the result of a rule that is not to run on a document, or else nil.
+func (c *check) skipped(ctx context.Context, r *Rule, pass *api.Pass, waivers []api.Waiver) *Result {
 	doc := pass.Documents[0]
 	if reason, onlyWarned := c.unmetNeed(r, doc.Path); reason != "" && (!c.Gating || !onlyWarned || r.Severity != Error) {
 		return new(r.unjudged(doc.Path, Skipped, reason))

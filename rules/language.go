@@ -28,7 +28,7 @@ func languageCode(tag string) string {
 	return ""
 }
 
-// codeOf returns a language's code of two letters, or else that of three.
+// codeOf returns a language's code of two letters, or else its code of three.
 func codeOf(language whatlanggo.Lang) string {
 	if language == whatlanggo.Pes { // The library knows only the code of Iran's Persian.
 		return "fa"

@@ -32,7 +32,7 @@ type Links struct {
 type linkResolver struct {
 	Links
 	tree     *Tree
-	prefixes []string // The prefixes are those of Routes, longest first.
+	prefixes []string // The prefixes are the keys of Routes, longest first.
 	// isRouted says that the user has said where pages are, so that what those settings find holds on a known site too.
 	isRouted bool
 

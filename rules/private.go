@@ -11,7 +11,7 @@ import (
 )
 
 // ErrPrivate is the error for reading a file that the tree withholds.
-var ErrPrivate = errors.New("it is private, so its text is not sent or shown; to use it, set private under [workspace] to a list that leaves it out")
+var ErrPrivate = errors.New("it is private, so its text is not sent or shown; to use it, add its path with a ! before it to workspace.private")
 
 func (t *Tree) isPrivate(name string) bool {
 	return t.options.Private != nil && t.privacy.get(name, func(string) bool { return t.options.Private(name, !t.isUnlinked(name)) })
@@ -84,7 +84,7 @@ func redact(result *Result, private string) {
 	for i, f := range result.Findings {
 		result.Findings[i] = api.Finding{
 			Path: f.Path, Line: f.Line, Column: f.Column, EndLine: f.EndLine, EndColumn: f.EndColumn, Unplaced: f.Unplaced,
-			Message: "the rule fails here; " + why, Suggestion: "To see them, set private under [workspace] to a list that leaves it out",
+			Message: "the rule fails here; " + why, Suggestion: "To see them, add \"!" + private + "\" to workspace.private",
 		}
 	}
 	if result.Status == Incomplete {

@@ -10,8 +10,8 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// A ranger gives the findings in one document their ends. It reads the document only once a finding needs that.
-type ranger struct {
+// A locator gives the findings in one document their ends. It reads the document only once a finding needs that.
+type locator struct {
 	doc    *api.Document
 	cursor *facts.Cursor
 	links  map[api.Position]*api.Link
@@ -25,7 +25,7 @@ type ranger struct {
 
 // settle keeps an end that the checker gave, if it is a possible one. Otherwise the finding
 // ends with its Actual text, or else with the element that it is about, or else with its line.
-func (r *ranger) settle(f *api.Finding) {
+func (r *locator) settle(f *api.Finding) {
 	given := f.EndColumn > 0 && (f.EndLine > f.Line || f.EndLine == f.Line && f.EndColumn >= f.Column)
 	if !given || f.Unplaced {
 		f.EndLine, f.EndColumn = 0, 0
@@ -80,7 +80,7 @@ func endOf(element any) api.Position {
 	return api.Position{}
 }
 
-func (r *ranger) index() {
+func (r *locator) index() {
 	r.cursor, r.links, r.lineEnds = facts.NewCursor(r.doc.Raw), make(map[api.Position]*api.Link, len(r.doc.Links)), map[int]int{}
 	for i := range r.doc.Links {
 		link := &r.doc.Links[i]
@@ -88,7 +88,7 @@ func (r *ranger) index() {
 	}
 }
 
-func (r *ranger) lineEnd(line int) int {
+func (r *locator) lineEnd(line int) int {
 	if r.lineEnds[line] == 0 {
 		_, r.lineEnds[line] = r.cursor.Position(r.cursor.Offset(line, math.MaxInt))
 	}
@@ -96,7 +96,7 @@ func (r *ranger) lineEnd(line int) int {
 }
 
 // settleAll settles each finding, and gives each of its parts all that the part does not set.
-func (r *ranger) settleAll(findings []api.Finding) {
+func (r *locator) settleAll(findings []api.Finding) {
 	for i := range findings {
 		whole := &findings[i]
 		r.settle(whole)
@@ -132,6 +132,6 @@ func divide(findings []api.Finding) []api.Finding {
 
 // Divide returns the findings in a document as a check reports them, each with its range and with its parts in its stead.
 func Divide(doc *api.Document, findings []api.Finding) []api.Finding {
-	(&ranger{doc: doc}).settleAll(findings)
+	(&locator{doc: doc}).settleAll(findings)
 	return divide(findings)
 }

@@ -135,8 +135,8 @@ func (r *Rule) readsLinks() bool {
 }
 
 // ruleKey stands for a rule, its context and the check's options. It is empty if the rule's results are not to be stored:
-// those of a program, a model, the time of day or the whole project, and those that depend on where a context's links lead.
-// Digest returns that of a file of the context.
+// they depend on a program, a model, the time of day, the whole project, or where a context's links lead.
+// The function digest gives a context file's digest.
 func (c *check) ruleKey(r *Rule, digest func(name string) string) string {
 	sources := r.Expr + r.When + r.Message + r.Suggestion
 	if c.tree.options.Store == nil || len(r.Command) > 0 || r.Ask != "" || r.Scope == ProjectScope || strings.Contains(sources, "now") && usesClock().MatchString(sources) || c.Shared != nil || c.Redact != nil {

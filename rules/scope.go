@@ -109,7 +109,7 @@ func (c *check) confine(files []string) (kept []string) {
 	return kept
 }
 
-// contextFiles lists those of a rule's context that are in the workspace, in the order of its globs.
+// contextFiles lists the files of a rule's context that are in the workspace, in the order of its globs.
 func (c *check) contextFiles(r *Rule) ([]string, error) {
 	if len(r.Context) == 0 && r.packed == nil {
 		return c.Context, nil
@@ -142,7 +142,7 @@ func unmatchedContext(r *Rule, globs string) error {
 	return fmt.Errorf("no file matches its context, %s", globs)
 }
 
-// contextOf returns the files of a rule's pack, and then those of the workspace.
+// contextOf returns the files of a rule's pack, and then its context in the workspace.
 func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
 	var packed []*api.Document
 	names, err := c.contextFiles(r)

@@ -25,7 +25,7 @@ const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
 	Info    Severity = "info"
-	// Off is that of a rule which is not to run.
+	// Off keeps a rule from running.
 	Off Severity = "off"
 )
 

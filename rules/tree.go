@@ -95,7 +95,7 @@ func (o TreeOptions) With(name string, data []byte) TreeOptions {
 	return o
 }
 
-// Options returns those that the tree was made with.
+// Options returns the options that the tree was made with.
 func (t *Tree) Options() TreeOptions { return t.options }
 
 // Decode returns the text of a file's bytes.

@@ -19,7 +19,7 @@ func waives(w api.Waiver, name, inVale string) bool {
 	return w.Rule == name || strings.HasSuffix(w.Rule, "/*") && strings.HasPrefix(name, strings.TrimSuffix(w.Rule, "*"))
 }
 
-// waiversOf returns those of a document that switch a rule off.
+// waiversOf returns the comments in a document that switch a rule off.
 func (c *check) waiversOf(r *Rule, doc *api.Document) []api.Waiver {
 	if len(doc.Waivers) == 0 || Covers(c.Untrusted, doc.Path) {
 		return nil

@@ -95,8 +95,8 @@ func (t *Tree) FileDigest(name string) string {
 	return digest
 }
 
-// Moved lists, sorted, the paths and globs that have changed since another tree recorded seen.
-func (t *Tree) Moved(seen Seen) (names []string) {
+// ChangedSince lists, sorted, the paths and globs that have changed since another tree recorded seen.
+func (t *Tree) ChangedSince(seen Seen) (names []string) {
 	for question, before := range seen {
 		kind, name, _ := strings.Cut(question, " ")
 		now := ""

@@ -26,7 +26,7 @@ func TestInstall(t *testing.T) {
 	runScripts(t, "testdata/install", append(ownSettings(), "GOARCH="+runtime.GOARCH)...)
 }
 
-// ownSettings are those that a compiler or a browser needs, wherever this machine keeps them.
+// ownSettings returns the variables that a compiler or a browser needs, wherever this machine keeps them.
 func ownSettings() (variables []string) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); !strings.HasPrefix(name, "XDG_") && name != "PATH" && name != "PWD" && name != "OLLAMA_HOST" {

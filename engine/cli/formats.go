@@ -14,7 +14,7 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// sharedFormats are those that `check` and `report` write alike.
+// sharedFormats are the formats that `check` and `report` write alike.
 var sharedFormats = []string{"markdown", "html", "sarif", "junit", "github"}
 
 func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree *rules.Tree) (err error) {

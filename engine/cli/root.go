@@ -36,7 +36,7 @@ func newRootCommand() *cobra.Command {
 	g := &globals{}
 	root := &cobra.Command{
 		Use:           "sluice",
-		Short:         "Have a local model write documents that meet their rules, or check documents with one-line rules",
+		Short:         "Hold a local model to your rules, or check documents against them",
 		Example:       "  sluice write \"Summarise it\" a.pdf  # one job, with no configuration\n  sluice init && sluice check      # rules for the Markdown here\n  sluice init docs && sluice run   # a model writes a guide from notes\n  sluice doctor                    # is everything in place?",
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
@@ -48,8 +48,11 @@ func newRootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&g.verbose, "verbose", false, "show what modules write to their standard error")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
-		newInitCommand(g), newDoctorCommand(g), newMCPCommand(g), newWriteCommand(g), newRunCommand(g), newCheckCommand(g), newFixCommand(g), newBaselineCommand(g), newLSPCommand(g), newFactsCommand(g), newRulesCommand(g), newImportCommand(g), newTestCommand(g), newModCommand(g),
-		newStatusCommand(g), newReportCommand(g), newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newValidateCommand(g), newConfigCommand(g),
+		newWriteCommand(g), newRunCommand(g), newStatusCommand(g), newReportCommand(g),
+		newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newMCPCommand(g),
+		newCheckCommand(g), newFixCommand(g), newBaselineCommand(g), newLSPCommand(g),
+		newRulesCommand(g), newFactsCommand(g), newTestCommand(g), newImportCommand(g), newModCommand(g),
+		newInitCommand(g), newDoctorCommand(g), newValidateCommand(g), newConfigCommand(g),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())
 		}},

@@ -18,7 +18,7 @@ type BaselineCount struct {
 	// Hidden counts the findings that it hid, and Mended its entries that no longer have a finding.
 	Hidden int `json:"hidden"`
 	Mended int `json:"mended"`
-	// Entries counts all its others, with those of files that were not checked.
+	// Entries counts all its others, even for files that were not checked.
 	Entries int `json:"entries"`
 }
 

@@ -230,7 +230,7 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 	return known, err
 }
 
-// revisionRules returns the revision's setup, and those of its rules that can be run as they were. Scripts and modules are read from disk, so none is if one has changed.
+// revisionRules returns the revision's setup, and the rules that can be run as they were. Scripts and modules are read from disk, so none is if one has changed.
 func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) (s *setup, list []*rules.Rule, err error) {
 	s, sources.Overlay = m.setup, map[string][]byte{}
 	hasNewCode, protected := m.Has(filepath.Base(m.modules.LockFile())), m.policy().Protected

@@ -72,7 +72,7 @@ func (p *Project) Describe(rule string) string {
 
 // Changed reports whether the last check that was asked to watch could now give other results.
 func (p *Project) Changed() bool {
-	return !p.IsCurrent() || p.watched == nil || len(p.Tree(p.watchedPaths...).Moved(p.watched.Seen())) > 0
+	return !p.IsCurrent() || p.watched == nil || len(p.Tree(p.watchedPaths...).ChangedSince(p.watched.Seen())) > 0
 }
 
 // Try runs the examples of a rule, which is given by its name or as an expression.

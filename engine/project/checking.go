@@ -119,7 +119,7 @@ func (c *checking) run(ctx context.Context) ([]rules.Result, error) {
 	return slices.Insert(results, 0, c.emptyFolders(options.Paths, results)...), nil
 }
 
-// notePassedOver tells of the linked folders that were not entered, and of the configurations below the workspace's own, whose rules did not run.
+// notePassedOver tells of the linked folders that were not entered, and of the rules that did not run.
 func (c *checking) notePassedOver(results []rules.Result) {
 	note := func(names []string, text string) {
 		const most = 3
@@ -141,7 +141,20 @@ func (c *checking) notePassedOver(results []rules.Result) {
 			}
 		}
 	}
+	note(c.neverRun(results), "a rule ran on no file, since its when is false of each (%s); correct that, if it was meant to run")
 	note(nested, "the rules of another configuration do not run (%s); check its folder with -C, or add that to exclude")
+}
+
+// neverRun names the rules with a condition that a check of the whole project has skipped on every file.
+func (c *checking) neverRun(results []rules.Result) (names []string) {
+	for _, rule := range c.rules {
+		hasRun := func(r rules.Result) bool { return r.Rule == rule.Name && r.Status != rules.Skipped }
+		isOnlyCause := rule.When != "" && rule.Needs == nil && rule.Language == nil
+		if isOnlyCause && c.Since == "" && rules.Covers(c.ruleOptions.Paths, ".") && !slices.ContainsFunc(results, hasRun) {
+			names = append(names, rule.Name)
+		}
+	}
+	return names
 }
 
 // emptyFolders fails each folder that was named and has nothing to check, which is most likely a mistake.

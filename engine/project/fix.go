@@ -73,8 +73,8 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 		repair.Found = found[name]
 		repairs[name] = repair
 	}
-	if f.fixer.Unasked != nil {
-		s.options.Progress.Note("findings that need a model are left: " + f.fixer.Unasked.Error())
+	if f.fixer.ModelErr != nil {
+		s.options.Progress.Note("findings that need a model are left: " + f.fixer.ModelErr.Error())
 	}
 	return repairs, nil
 }

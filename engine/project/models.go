@@ -146,7 +146,7 @@ func (m *models) open(name string) (chat.Model, error) {
 	return model, err
 }
 
-// writers lists the models that write a stage, or with no stage those of the project. It is empty until one is named or chosen.
+// writers lists the models that write a stage, or with no stage the project's models. It is empty until one is named or chosen.
 func (m *models) writers(stage *workflow.Stage) []string {
 	if stage != nil && len(stage.Models) > 0 {
 		return stage.Models

@@ -122,7 +122,7 @@ type Image struct {
 	End Position `json:"-" expr:"-"`
 }
 
-// A CodeBlock is fenced or indented code. Line is that of its opening fence.
+// A CodeBlock is fenced or indented code. Line is its opening fence's.
 type CodeBlock struct {
 	Lang   string `json:"lang" expr:"lang"`
 	Text   string `json:"text" expr:"text"`

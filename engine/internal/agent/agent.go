@@ -42,11 +42,23 @@ func (a *Agent) Run(ctx context.Context, run *session.Session, jobs int) {
 			stage.Listen(a.progressOf(stage))
 			a.progressOf(stage).StageStarted(stage.Stage)
 		},
-		Ended: func(stage *session.Stage, end journal.End) { a.progressOf(stage).StageEnded(end) },
-		ItemEnded: func(item workflow.Item, end journal.End, reused bool, total int) {
-			a.Progress.ItemEnded(ItemNews{item.Value, end, reused, total})
+		Ended: func(stage *session.Stage, end journal.End) {
+			noteReplaced(a.progressOf(stage), stage)
+			a.progressOf(stage).StageEnded(end)
+		},
+		ItemEnded: func(item workflow.Item, stage *session.Stage, end journal.End, total int) {
+			if stage != nil {
+				noteReplaced(a.Progress, stage)
+			}
+			a.Progress.ItemEnded(ItemNews{item.Value, end, stage != nil && stage.Reused(), total})
 		},
 	}.Run(ctx, run)
+}
+
+func noteReplaced(progress Progress, stage *session.Stage) {
+	for _, name := range stage.Replaced() {
+		progress.Note("your version of " + name + " is replaced; `sluice restore " + name + "` puts it back")
+	}
 }
 
 // progressOf is silent for an item of a batch, and for a batch that is only checked again, since few of its items are.

@@ -66,7 +66,7 @@ func (w *work) noteStall(model int) {
 	w.progress.Note(w.models[model] + " has stalled, so " + w.models[model+1] + " takes over")
 }
 
-// writer returns the writer of the stage's one output. Abilities are those of its first model.
+// writer returns the writer of the stage's one output. The abilities are its first model's.
 func (w *work) writer(abilities chat.Abilities) *draft.Writer {
 	writer := &draft.Writer{Stage: w.stage, System: w.system(), Window: abilities.Window, OnStall: w.noteStall}
 	for i, name := range w.models {

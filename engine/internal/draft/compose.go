@@ -30,21 +30,21 @@ func (w *Writer) FirstRequest() (chat.Request, error) {
 	switch {
 	case err != nil:
 		return chat.Request{}, err
-	case !w.fits() && w.room() > leastRoom:
-		return w.readRequest(partsOf(w.sources.Passages, min(longestPart, w.room()))[0], w.titles(), 2), nil
+	case !w.fits() && w.roomForNotes() > leastRoom:
+		return w.readRequest(partsOf(w.sources.Passages, min(longestPart, w.roomForNotes()))[0], w.titles(), 2), nil
 	case w.Mode == workflow.Sections && len(w.outline.Headings) == 0:
 		return w.outlineRequest(), nil
 	case w.isOneCall():
-		return chat.Request{Messages: w.whole(nil)}, nil
+		return chat.Request{Messages: w.documentPrompt(nil)}, nil
 	}
-	return chat.Request{Messages: w.sectionTurn(nil, w.written()[0], nil)}, nil
+	return chat.Request{Messages: w.sectionTurn(nil, w.bodyHeadings()[0], nil)}, nil
 }
 
-// aim is the length to ask for, or 0 to leave it to the task. It is low in the range, and lower with few notes, since a model that is asked for more invents it.
-func (w *Writer) aim() int {
+// targetWords is the length to ask for, or 0 to leave it to the task. It is low in the range, and lower with few notes, since a model that is asked for more invents it.
+func (w *Writer) targetWords() int {
 	const leastAbove, mostAbove = 20, 80 // These count words.
-	if w.aimed > 0 {
-		return w.aimed
+	if w.target > 0 {
+		return w.target
 	}
 	least, most, material := w.Demands.MinWords, w.Demands.MaxWords, 0
 	for _, note := range w.Brief.References {
@@ -63,15 +63,15 @@ func (w *Writer) aim() int {
 	return aim
 }
 
-// correctAim asks for less after a draft that was too long, and for more after one that was too short, by up to a half.
-func (w *Writer) correctAim(draft string) {
-	words, aim := api.CountWords(draft), w.aim()
+// adjustTarget asks for less after a draft that was too long, and for more after one that was too short, by up to a half.
+func (w *Writer) adjustTarget(draft string) {
+	words, aim := api.CountWords(draft), w.targetWords()
 	if most := w.Demands.MaxWords; words > 0 && (words < w.Demands.MinWords || most > 0 && words > most) {
 		wanted := w.Demands.MinWords * 6 / 5
 		if most > 0 {
 			wanted = (max(w.Demands.MinWords, most/2) + most) / 2
 		}
-		w.aimed = min(max(aim*wanted/words, aim/2), aim*3/2)
+		w.target = min(max(aim*wanted/words, aim/2), aim*3/2)
 	}
 }
 
@@ -84,7 +84,7 @@ func (w *Writer) isShort(words int) bool {
 }
 
 func (w *Writer) isOneCall() bool {
-	return w.Mode != workflow.Sections || !w.bySections && w.isShort(w.aim())
+	return w.Mode != workflow.Sections || !w.bySections && w.isShort(w.targetWords())
 }
 
 // compose drafts the document afresh. Results are the gate's on the last draft, if there was one.
@@ -93,7 +93,7 @@ func (w *Writer) compose(ctx context.Context, results []rules.Result) (d documen
 		return d, err
 	}
 	if w.isOneCall() {
-		d, err = w.draw(ctx, "write "+w.path(), w.whole(results))
+		d, err = w.askForDocument(ctx, "write "+w.path(), w.documentPrompt(results))
 		if w.Mode != workflow.Sections || err != nil && !errors.Is(err, chat.ErrTooLong) {
 			return d, err
 		}
@@ -105,7 +105,7 @@ func (w *Writer) compose(ctx context.Context, results []rules.Result) (d documen
 			d.changes = []journal.Repair{{Kind: journal.Redrafted, Rule: gate.OutlineRule}}
 		}
 	}
-	d.text, err = w.composeSections(ctx, w.broken(results))
+	d.text, err = w.composeSections(ctx, w.brokenRules(results))
 	if d.cut = false; d.changes == nil {
 		d.first = d.text
 	}
@@ -114,20 +114,20 @@ func (w *Writer) compose(ctx context.Context, results []rules.Result) (d documen
 
 // correct shows the model its last draft with what is wrong with it, if that fits.
 func (w *Writer) correct(ctx context.Context, last string, results []rules.Result) (document, error) {
-	turns := w.after(last, w.instruction("correct", question{Broken: w.broken(results)}))
+	turns := w.followUp(last, w.instruction("correct", question{Broken: w.brokenRules(results)}))
 	if prompt.Estimate(chat.Request{Messages: turns})+prompt.Tokens(last) > w.Window {
 		return w.compose(ctx, results)
 	}
-	return w.draw(ctx, "revise "+w.path(), turns)
+	return w.askForDocument(ctx, "revise "+w.path(), turns)
 }
 
-// after returns a conversation in which the model has written a text, and is then given an instruction.
-func (w *Writer) after(text, instruction string) []chat.Message {
-	return append(w.whole(nil), chat.Message{Role: "assistant", Content: prompt.Inert(text)}, chat.Message{Role: "user", Content: instruction})
+// followUp returns a conversation in which the model has written a text, and is then given an instruction.
+func (w *Writer) followUp(text, instruction string) []chat.Message {
+	return append(w.documentPrompt(nil), chat.Message{Role: "assistant", Content: prompt.Inert(text)}, chat.Message{Role: "user", Content: instruction})
 }
 
-// draw asks for the whole file in one call.
-func (w *Writer) draw(ctx context.Context, purpose string, messages []chat.Message) (document, error) {
+// askForDocument asks for the whole file in one call.
+func (w *Writer) askForDocument(ctx context.Context, purpose string, messages []chat.Message) (document, error) {
 	request := chat.Request{Messages: messages, Variation: w.round, Stop: prompt.Loops}
 	room := w.Window - prompt.Estimate(request)
 	request.MaxTokens = max(room, w.Window/8)
@@ -160,7 +160,7 @@ func (w *Writer) askInFormat(ctx context.Context, purpose string, request chat.R
 	return w.Models[w.model].Ask(ctx, purpose, request)
 }
 
-// missing returns the findings on those of some headings that a text lacks.
+// missing returns a finding for each of the headings that a text lacks.
 func (w *Writer) missing(text string, headings []workflow.Heading) []api.Finding {
 	doc, err := facts.Parse(w.path(), []byte(text), nil)
 	if err != nil {
@@ -171,8 +171,8 @@ func (w *Writer) missing(text string, headings []workflow.Heading) []api.Finding
 
 // followsOutline reports whether a draft has at least half of the outline's sections, if only as lines in bold. The repair loop can add the rest.
 func (w *Writer) followsOutline(text string) bool {
-	absent := slices.DeleteFunc(w.missing(text, w.written()), func(f api.Finding) bool { return f.Replacement != nil })
-	return 2*len(absent) <= max(len(w.written()), 2)
+	absent := slices.DeleteFunc(w.missing(text, w.bodyHeadings()), func(f api.Finding) bool { return f.Replacement != nil })
+	return 2*len(absent) <= max(len(w.bodyHeadings()), 2)
 }
 
 // addOpening puts the template's front matter and title before a draft that lacks them.

@@ -9,7 +9,7 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// linked returns the passages that a template's heading links to: those of a section, or of a whole file or folder.
+// linked returns the passages that a template's heading links to, in a section, a file or a folder.
 func (w *Writer) linked(h workflow.Heading) []*grounding.Passage {
 	passages, ok := w.links[h.Title]
 	if ok || len(h.Sources) == 0 {
@@ -41,7 +41,7 @@ func (w *Writer) linked(h workflow.Heading) []*grounding.Passage {
 	return w.links[h.Title]
 }
 
-// linesOf returns the first and last line of each section of a file that has an anchor, or with no anchor those of the file.
+// linesOf returns the first and last line of each section of a file that has an anchor, or with no anchor of the whole file.
 func linesOf(file workflow.File, anchor string) (lines [][2]int) {
 	doc, err := facts.Parse(file.Path, []byte(file.Text), []string{"sections"})
 	if anchor == "" || err != nil {

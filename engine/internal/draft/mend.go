@@ -23,9 +23,9 @@ func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 	if !facts.IsProse(path) && facts.Format(path) != "json" {
 		loop.Models = nil
 	}
-	loop.Prompt = w.whole(nil)
+	loop.Prompt = w.documentPrompt(nil)
 	if !w.fits() {
-		loop.Prompt = w.bare().With(w.instruction("whole", question{}))
+		loop.Prompt = w.withoutNotes().With(w.instruction("whole", question{}))
 	}
 	for _, note := range w.Brief.References {
 		if w.IsGrounded() {
@@ -39,7 +39,7 @@ func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 		result, err := loop.Run(ctx, d.text)
 		if errors.Is(err, repair.ErrUnjudged) {
 			return nil // The gate says why.
-		} else if err = errors.Join(err, result.Unasked); err != nil {
+		} else if err = errors.Join(err, result.ModelErr); err != nil {
 			return err
 		}
 		d.text, d.changes = result.Text, append(d.changes, repairsOf(result.Changes)...)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/gate"
@@ -51,19 +49,19 @@ func (w *Writer) instruction(name string, q question) string {
 	for _, rule := range w.Checks {
 		isBare := rule.Expr != "" && !rule.BuiltIn() && rule.Description+rule.Message == ""
 		if !rule.Demands.Complete && (rule != w.Schema || w.Brief.Schema == nil) && (!isBare || q.Data != "") {
-			q.Rules = append(q.Rules, State(rule, w.opening.Chinese))
+			q.Rules = append(q.Rules, DescribeRule(rule, w.opening.Chinese))
 		}
 	}
 	return prompts.In(w.opening.Chinese).Render(name, q)
 }
 
-// whole returns the prompt for the whole document. It ends with what an earlier draft got wrong, if there are results.
-func (w *Writer) whole(results []rules.Result) []chat.Message {
-	return w.opening.With(w.instruction("whole", question{Broken: w.broken(results), Aim: w.aim(), Headings: w.outline.Headings}))
+// documentPrompt returns the prompt for the whole document. It ends with what an earlier draft got wrong, if there are results.
+func (w *Writer) documentPrompt(results []rules.Result) []chat.Message {
+	return w.opening.With(w.instruction("whole", question{Broken: w.brokenRules(results), Aim: w.targetWords(), Headings: w.outline.Headings}))
 }
 
-// broken says what the failed rules want: in their author's words if there are any, and else by their findings.
-func (w *Writer) broken(results []rules.Result) (broken []string) {
+// brokenRules says what the failed rules want: in their author's words if there are any, and else by their findings.
+func (w *Writer) brokenRules(results []rules.Result) (broken []string) {
 	for _, r := range results {
 		i := slices.IndexFunc(w.Checks, func(rule *rules.Rule) bool { return rule.Name == r.Rule })
 		switch {
@@ -71,7 +69,7 @@ func (w *Writer) broken(results []rules.Result) (broken []string) {
 		case r.Findings[0].Message == cutOff.Message:
 			broken = append(broken, prompts.In(w.opening.Chinese).Render("unfinished", nil))
 		case r.Rule == gate.OutputRule && facts.IsProse(w.path()): // It was empty.
-		case i >= 0 && isSpoken(w.Checks[i]) && w.Checks[i].Message == "" && w.Checks[i].Suggestion == "":
+		case i >= 0 && isDescribed(w.Checks[i]) && w.Checks[i].Message == "" && w.Checks[i].Suggestion == "":
 			broken = append(broken, w.Checks[i].Description)
 		case r.Findings[0].Unit != "" && facts.IsProse(w.path()):
 			broken = append(broken, prompts.In(w.opening.Chinese).Render("length", r.Findings[0]))
@@ -82,10 +80,10 @@ func (w *Writer) broken(results []rules.Result) (broken []string) {
 	return broken
 }
 
-var threshold = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[<>=] ?|in |\.\.)([2-9]|\d\d+)`) })
+var threshold = wording.Pattern(`(?:[<>=] ?|in |\.\.)([2-9]|\d\d+)`)
 
-// isSpoken reports a rule whose author has put it into words, with its numbers. A small model shown the expression too says it back.
-func isSpoken(rule *rules.Rule) bool {
+// isDescribed reports a rule whose author has put it into words, with its numbers. A small model shown the expression too says it back.
+func isDescribed(rule *rules.Rule) bool {
 	said := rule.Description
 	for f := range wording.Figures(rule.Description) {
 		said += " " + f.Value
@@ -94,15 +92,15 @@ func isSpoken(rule *rules.Rule) bool {
 	return rule.Expr != "" && rule.Description != "" && !rule.BuiltIn() && !slices.ContainsFunc(threshold().FindAllStringSubmatch(rule.Expr, -1), isUnsaid)
 }
 
-// State puts a rule to a model, with its real thresholds.
-func State(rule *rules.Rule, chinese bool) string {
+// DescribeRule puts a rule to a model, with its real thresholds.
+func DescribeRule(rule *rules.Rule, chinese bool) string {
 	words := prompts.In(chinese)
 	if own := cmp.Or(rule.Wasm, rule.Use, rule.Name); (rule.BuiltIn() || rule.Wasm != "") && words.Has(own) && !wording.IsChinese(rule.Description) {
 		return words.Render(own, nil)
 	}
 	var parts []string
 	switch d := rule.Demands; {
-	case isSpoken(rule) && len(d.Sections) == 0:
+	case isDescribed(rule) && len(d.Sections) == 0:
 	case d.MinWords > 0 && d.MaxWords > 0:
 		parts = append(parts, fmt.Sprintf("It has %d to %d words", d.MinWords, d.MaxWords))
 	case d.MinWords > 0:
@@ -116,7 +114,7 @@ func State(rule *rules.Rule, chinese bool) string {
 	if rule.Purpose() != "" {
 		parts = append(parts, strings.TrimRight(rule.Purpose(), ".。"))
 	}
-	if rule.Demands.Complete || isSpoken(rule) {
+	if rule.Demands.Complete || isDescribed(rule) {
 		return strings.Join(parts, ". ")
 	}
 	if rule.Message != "" && !strings.Contains(rule.Message, "{") && !rule.BuiltIn() {

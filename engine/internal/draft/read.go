@@ -20,43 +20,43 @@ import (
 const (
 	// longestPart is as much as a small model reads with care.
 	longestPart = 1200
-	// usualQuotation is the size of a sentence, and leastRoom that of the fewest notes that are worth writing from.
+	// usualQuotation is the size of a sentence, and leastRoom is the least that is worth writing from.
 	usualQuotation, leastRoom = 35, 150
 )
 
-// bare returns the opening without its notes.
-func (w *Writer) bare() prompt.Opening {
+// withoutNotes returns the opening without its notes.
+func (w *Writer) withoutNotes() prompt.Opening {
 	return prompt.Opening{System: w.System, Chinese: w.opening.Chinese}
 }
 
-// room returns how many tokens of notes leave the window enough for the task and the document.
-func (w *Writer) room() int {
-	return w.Window - w.bare().Tokens() - prompt.Tokens(w.Brief.Within+w.Brief.Task) - min(tokensFor(max(w.aim(), usualSection)), w.Window/2)
+// roomForNotes returns how many tokens of notes leave the window enough for the task and the document.
+func (w *Writer) roomForNotes() int {
+	return w.Window - w.withoutNotes().Tokens() - prompt.Tokens(w.Brief.Within+w.Brief.Task) - min(tokensFor(max(w.targetWords(), usualSection)), w.Window/2)
 }
 
 // fits reports whether the notes in hand leave that room.
 func (w *Writer) fits() bool {
-	return len(w.opening.Notes) == 0 || w.opening.Tokens()-w.bare().Tokens() <= w.room()
+	return len(w.opening.Notes) == 0 || w.opening.Tokens()-w.withoutNotes().Tokens() <= w.roomForNotes()
 }
 
-// read makes the references fit, by having the model read them a part at a time and quote what the task needs.
+// fitNotes makes the references fit, by having the model read them a part at a time and quote what the task needs.
 // A section that links to its sources gets those, and they are read in the same way if they are too long.
-func (w *Writer) read(ctx context.Context) (err error) {
+func (w *Writer) fitNotes(ctx context.Context) (err error) {
 	if w.fits() {
 		return nil
 	}
-	sections, isAllLinked := map[string][]prompt.Source{}, len(w.written()) > 0
-	for _, h := range w.written() {
+	sections, isAllLinked := map[string][]prompt.Source{}, len(w.bodyHeadings()) > 0
+	for _, h := range w.bodyHeadings() {
 		passages := w.linked(h)
 		if isAllLinked = isAllLinked && passages != nil; passages != nil {
-			if sections[h.Title], err = w.gather(ctx, passages, []string{h.Title}); err != nil {
+			if sections[h.Title], err = w.selectNotes(ctx, passages, []string{h.Title}); err != nil {
 				return err
 			}
 		}
 	}
 	var notes []prompt.Source
 	if !isAllLinked {
-		notes, err = w.gather(ctx, w.sources.Passages, w.titles())
+		notes, err = w.selectNotes(ctx, w.sources.Passages, w.titles())
 	}
 	w.opening.Notes, w.sectionNotes, w.bySections = notes, sections, w.bySections || len(sections) > 0
 	return err
@@ -69,9 +69,9 @@ func tokensOf(passages []*grounding.Passage) (tokens int) {
 	return tokens
 }
 
-// gather returns as notes those of some passages that the model picks for some sections. Each round keeps at most half, until they fit.
-func (w *Writer) gather(ctx context.Context, passages []*grounding.Passage, titles []string) ([]prompt.Source, error) {
-	room, seen := w.room()*4/5, map[string]bool{} // The rest is for the rules, and for the headings above the quotations.
+// selectNotes returns, as notes, the passages that the model picks for some sections. Each round keeps at most half, until they fit.
+func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage, titles []string) ([]prompt.Source, error) {
+	room, seen := w.roomForNotes()*4/5, map[string]bool{} // The rest is for the rules, and for the headings above the quotations.
 	if room < leastRoom {
 		return nil, TooLong(w.Stage, w.opening.Tokens()+prompt.Tokens(w.Brief.Task), w.Window)
 	}
@@ -88,7 +88,7 @@ func (w *Writer) gather(ctx context.Context, passages []*grounding.Passage, titl
 			if round > 1 {
 				purpose = fmt.Sprintf("choose among the quotations, part %d of %d", i+1, len(parts))
 			}
-			picked, err := w.pick(ctx, purpose, part, titles, room/len(parts))
+			picked, err := w.quotePart(ctx, purpose, part, titles, room/len(parts))
 			if err != nil && round == 1 {
 				return nil, fmt.Errorf("%d of the references' %d parts were read (%d%%), and the rest are unread: %w", i, len(parts), 100*i/len(parts), err)
 			} else if err != nil {
@@ -108,7 +108,7 @@ func (w *Writer) gather(ctx context.Context, passages []*grounding.Passage, titl
 	if silent > 0 {
 		w.notes = append(w.notes, fmt.Sprintf("it quoted nothing from %d of those parts", silent))
 	}
-	return claim.Excerpt(withHeadings(passages, w.room()/10)), nil
+	return claim.Excerpt(withHeadings(passages, w.roomForNotes()/10)), nil
 }
 
 // partsOf divides passages into parts of about equal size and of at most so many tokens.
@@ -142,9 +142,9 @@ func (w *Writer) readRequest(part []*grounding.Passage, titles []string, most in
 	return chat.Request{Messages: opening.With(w.instruction("quote", question{Titles: titles, Aim: most})), MaxTokens: 2 * most * usualQuotation, Exact: true, Stop: prompt.Loops}
 }
 
-// pick returns the passages of a part that the model quotes, up to about so many tokens and never more than half of it.
+// quotePart returns the passages of a part that the model quotes, up to about so many tokens and never more than half of it.
 // The choice is kept, so that a later run does not read the part again.
-func (w *Writer) pick(ctx context.Context, purpose string, part []*grounding.Passage, titles []string, tokens int) (picked []*grounding.Passage, _ error) {
+func (w *Writer) quotePart(ctx context.Context, purpose string, part []*grounding.Passage, titles []string, tokens int) (picked []*grounding.Passage, _ error) {
 	const least, most, tries = 2, 6, 2
 	request := w.readRequest(part, titles, min(max(tokens/usualQuotation, least), most))
 	key := rules.Digest([]byte(prompt.JSON(request.Messages)))

@@ -19,9 +19,9 @@ func (w *Writer) revise(ctx context.Context, results []rules.Result) (d document
 	w.forgetRemoved()
 	for _, part := range slices.Backward(w.partsToRevise()) {
 		old := strings.TrimSpace(w.Draft[part.start:part.end])
-		q := question{Broken: w.broken(results), Heading: part.heading}
+		q := question{Broken: w.brokenRules(results), Heading: part.heading}
 		q.Kept = slices.DeleteFunc(slices.Clone(w.Edits.Wrote), func(sentence string) bool { return !strings.Contains(old, sentence) })
-		revised, err := w.draw(ctx, "revise "+w.path(), w.after(old, w.instruction("revise", q)))
+		revised, err := w.askForDocument(ctx, "revise "+w.path(), w.followUp(old, w.instruction("revise", q)))
 		if err != nil {
 			return d, err
 		}

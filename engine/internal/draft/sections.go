@@ -14,13 +14,13 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// written lists the outline's headings that get text.
-func (w *Writer) written() []workflow.Heading {
+// bodyHeadings lists the outline's headings that get text.
+func (w *Writer) bodyHeadings() []workflow.Heading {
 	return slices.DeleteFunc(slices.Clone(w.outline.Headings), func(h workflow.Heading) bool { return h.Bare })
 }
 
 func (w *Writer) titles() (titles []string) {
-	for _, h := range w.written() {
+	for _, h := range w.bodyHeadings() {
 		titles = append(titles, h.Title)
 	}
 	return titles
@@ -120,8 +120,8 @@ func (w *Writer) shareOf(h workflow.Heading) int {
 		return min(max(words, usualSection), 3*usualSection)
 	}
 	total := 0
-	for _, other := range w.written() {
+	for _, other := range w.bodyHeadings() {
 		total += size(other)
 	}
-	return (w.aim()*size(h)/total + 9) / 10 * 10
+	return (w.targetWords()*size(h)/total + 9) / 10 * 10
 }

@@ -52,8 +52,8 @@ type Writer struct {
 	model, round int
 	// bySections says that the model did not follow the outline in one call, or that each section has its own notes.
 	bySections bool
-	// aimed is the length to ask for, once a draft has shown how far the model strays from it.
-	aimed int
+	// target is the length to ask for, once a draft has shown how far the model strays from it.
+	target int
 	// isFormatRefused says that the server cannot hold a reply to the stage's schema.
 	isFormatRefused bool
 }
@@ -105,7 +105,7 @@ func (w *Writer) Write(ctx context.Context) error {
 		}
 		if !isOld || d.text != last {
 			last = d.text
-			w.correctAim(d.first)
+			w.adjustTarget(d.first)
 			if results, err = w.submit(ctx, d); err != nil {
 				return err
 			}
@@ -125,21 +125,21 @@ func (w *Writer) Write(ctx context.Context) error {
 func (w *Writer) readAndDraft(ctx context.Context, last string, results []rules.Result) (d document, err error) {
 	const tries = 3
 	for try := 1; ; try++ {
-		if err = w.read(ctx); err != nil {
+		if err = w.fitNotes(ctx); err != nil {
 			return d, err
 		}
-		d, err = w.next(ctx, last, results)
+		d, err = w.nextDraft(ctx, last, results)
 		notes := w.opening.Tokens()
 		if !errors.Is(err, chat.ErrTooLong) || try == tries || notes < w.Window/4 {
 			return d, err
 		}
-		w.Window, w.notes = w.Window-w.room()+notes*2/3, nil
+		w.Window, w.notes = w.Window-w.roomForNotes()+notes*2/3, nil
 	}
 }
 
-// next returns a new draft. A person's request revises the document that they read, and data is mended and not replaced.
+// nextDraft returns a new draft. A person's request revises the document that they read, and data is mended and not replaced.
 // Other prose is written afresh, since a small model that is shown its old draft sends it back.
-func (w *Writer) next(ctx context.Context, last string, results []rules.Result) (d document, err error) {
+func (w *Writer) nextDraft(ctx context.Context, last string, results []rules.Result) (d document, err error) {
 	switch {
 	case w.Rejected() && w.Draft != "":
 		return w.revise(ctx, results)

@@ -31,7 +31,8 @@ type Driver struct {
 	// Jobs is how many items of a batch are worked on at once. With more than one, the functions above must be safe for concurrent use.
 	Jobs int
 	// ItemEnded is told of each item, on one goroutine at a time. It is not told of one that is only being checked again.
-	ItemEnded func(item workflow.Item, end journal.End, reused bool, total int)
+	// The stage is nil if the item could not be planned.
+	ItemEnded func(item workflow.Item, stage *session.Stage, end journal.End, total int)
 }
 
 // Run works the stages until all have passed or one has not.
@@ -125,7 +126,7 @@ func (d Driver) takeItems(ctx context.Context, batch *session.Stage, items []wor
 			q.mu.Lock()
 			q.done(err)
 			if d.ItemEnded != nil && !batch.Final() {
-				d.ItemEnded(item, end, stage != nil && stage.Reused(), len(items))
+				d.ItemEnded(item, stage, end, len(items))
 			}
 			q.mu.Unlock()
 		}

@@ -29,8 +29,8 @@ type Fixer struct {
 	Unsafe bool
 	// Only, if it is not nil, chooses the findings to mend.
 	Only func(rule string, f api.Finding) bool
-	// Unasked holds the first error from a model. Once it is set, the Fixer makes no more calls.
-	Unasked error
+	// ModelErr holds the first error from a model. Once it is set, the Fixer makes no more calls.
+	ModelErr error
 
 	repaired map[string][]byte // The checks of later files see these repairs, whether they are written or not.
 	// linkers has, for each page, the files that link to an anchor of it. It is nil until an edit changes an anchor.
@@ -83,15 +83,15 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	} else if plain, err := facts.Decode(f.original); err == nil && plain != text && utf8.RuneCountInString(plain) < len(plain) {
 		return Repair{}, errors.New("it is valid UTF-8, and the setting encoding says otherwise; correct that setting")
 	}
-	loop := repair.Loop{Path: name, Check: f.check, Breaks: f.breaksLinks, Tries: x.Tries, Unsafe: x.Unsafe, Leaves: f.leaves, Parse: func(text string) (*api.Document, error) {
+	loop := repair.Loop{Path: name, Check: f.check, BrokenLinks: f.breaksLinks, Tries: x.Tries, Unsafe: x.Unsafe, Skips: f.skips, Parse: func(text string) (*api.Document, error) {
 		return f.treeWithText(text).Load(name, facts.ShapeFacts())
 	}}
-	if x.Unasked == nil && facts.IsProse(name) {
+	if x.ModelErr == nil && facts.IsProse(name) {
 		loop.Models = x.Models
 	}
 	result, err := loop.Run(ctx, text)
-	if result.Unasked != nil {
-		x.Unasked = result.Unasked
+	if result.ModelErr != nil {
+		x.ModelErr = result.ModelErr
 	}
 	if err != nil {
 		return Repair{}, err
@@ -99,8 +99,8 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	return f.finish(result)
 }
 
-// leaves keeps a model too from an unsafe finding, which may be a false alarm that only a person can tell.
-func (f *file) leaves(finding repair.Finding) bool {
+// skips keeps a model too from an unsafe finding, which may be a false alarm that only a person can tell.
+func (f *file) skips(finding repair.Finding) bool {
 	return finding.Unsafe && !f.Unsafe || f.Only != nil && !f.Only(finding.Rule, finding.Finding) ||
 		slices.ContainsFunc(f.rules, func(r *rules.Rule) bool { return r.Fix == rules.FixOff && r.Name == finding.Rule })
 }

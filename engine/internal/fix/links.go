@@ -11,7 +11,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// breaksLinks is [repair.Loop.Breaks].
+// breaksLinks is [repair.Loop.BrokenLinks].
 func (f *file) breaksLinks(oldText, newText string) (lines []int, _ error) {
 	before, after := f.treeWithText(oldText), f.treeWithText(newText)
 	was, err := before.Load(f.name, nil)
@@ -66,7 +66,7 @@ func linksOf(tree *rules.Tree, name string) []api.Link {
 	return doc.Links
 }
 
-// linkedAnchors returns those of a page that a file's links lead to.
+// linkedAnchors returns the anchors of a page that a file's links lead to.
 func linkedAnchors(tree *rules.Tree, name, page string) map[string]bool {
 	anchors := map[string]bool{}
 	for _, link := range linksOf(tree, name) {

@@ -63,7 +63,7 @@ func readAside(w *workspace.Workspace) (writes []Written) {
 	return writes
 }
 
-// WritesTo lists the writes to a file, oldest first. It includes those of journals that have been set aside.
+// WritesTo lists the writes to a file, oldest first. It also reads the journals that have been set aside.
 func (j *Journal) WritesTo(name string) []Written {
 	j.indexing.Do(func() {
 		for _, w := range readAside(j.workspace) {

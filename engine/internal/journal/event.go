@@ -17,7 +17,7 @@ import (
 type Event struct {
 	Time  time.Time `json:"time"`
 	Stage string    `json:"stage,omitempty"`
-	// Item is set if the stage is that of one item of a batch.
+	// Item is set if the stage belongs to one item of a batch.
 	Item string `json:"item,omitempty"`
 
 	Run      *Run      `json:"run,omitempty"`
@@ -213,7 +213,7 @@ type Origin struct {
 	Source string `json:"source"`
 	From   int    `json:"from"`
 	To     int    `json:"to"`
-	// Where is the page, time or heading in a source that was converted, whose lines are those of its converted text.
+	// Where is the page, time or heading in a source that was converted, since its line numbers count in the converted text.
 	Where  string `json:"where,omitempty"`
 	Reason string `json:"reason,omitempty"`
 	// Withheld says that the sentence was left out on purpose: the task forbids it, or it marks itself as private.

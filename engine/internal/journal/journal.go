@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -81,11 +82,11 @@ func (j *Journal) open() (err error) {
 	if err := root.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if err := j.lock(dir, (*flock.Flock).TryLock); err != nil {
+	if err := j.lock(dir, (*flock.Flock).TryLockContext); err != nil {
 		return err
 	}
 	if dir != workspace.StateDir {
-		if err := j.lock(workspace.StateDir, (*flock.Flock).TryRLock); err != nil {
+		if err := j.lock(workspace.StateDir, (*flock.Flock).TryRLockContext); err != nil {
 			return err
 		}
 	}
@@ -104,7 +105,7 @@ func (j *Journal) open() (err error) {
 		return err
 	}
 	var sizes map[string]int64
-	j.State, sizes, err = fold(j.workspace.FS())
+	j.State, sizes, err = replayAll(j.workspace.FS())
 	if err != nil {
 		return err
 	}
@@ -115,14 +116,17 @@ func (j *Journal) open() (err error) {
 	return j.write(header{version})
 }
 
-func (j *Journal) lock(dir string, try func(*flock.Flock) (bool, error)) error {
+// lock waits a moment, since a program that a killed run was just starting holds its lock until it has started.
+func (j *Journal) lock(dir string, try func(*flock.Flock, context.Context, time.Duration) (bool, error)) error {
+	const patience, interval = 500 * time.Millisecond, 10 * time.Millisecond
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
 	lock := flock.New(filepath.Join(j.workspace.Root().Name(), dir, lockName))
-	held, err := try(lock)
 	j.locks = append(j.locks, lock)
-	if err == nil && !held {
-		return ErrHeld
+	if _, err := try(lock, ctx, interval); !errors.Is(err, context.DeadlineExceeded) {
+		return err
 	}
-	return err
+	return ErrHeld
 }
 
 // Close frees the journal.
@@ -183,6 +187,6 @@ func unwritable(err error) error {
 
 // Read replays a workspace's journals without taking a lock. With no journal, the state is empty.
 func Read(w *workspace.Workspace) (*State, error) {
-	state, _, err := fold(w.FS())
+	state, _, err := replayAll(w.FS())
 	return state, err
 }

@@ -65,7 +65,7 @@ func (j *Journal) WriteFile(stage, call, name string, data []byte) error {
 	return j.workspace.WriteFile(name, data)
 }
 
-// permissions returns those of a file, or those of a new one if it is not there.
+// permissions returns a file's permissions, or the default ones if it is not there.
 func (j *Journal) permissions(name string) fs.FileMode {
 	info, err := j.workspace.Root().Stat(name)
 	if err != nil {
@@ -82,7 +82,7 @@ type Version struct {
 	Drafted bool
 }
 
-// Versions lists the contents that have been replaced, oldest first. It includes those of journals that have been set aside.
+// Versions lists the contents that have been replaced, oldest first. It also reads the journals that have been set aside.
 func (j *Journal) Versions() (versions []Version) {
 	drafts := map[string]bool{}
 	for _, w := range append(readAside(j.workspace), j.Writes...) {

@@ -82,7 +82,7 @@ func (s *Server) serve(ctx context.Context, transport sdk.Transport) error {
 
 func (s *Server) offerTools(ctx context.Context) {
 	brief := chat.Tool{Name: briefTool, Description: "Get the task, material and rules of the stage to work on, or the outcome if none is left"}
-	for _, tool := range append(session.Equipment(s.Job.Plan), brief) {
+	for _, tool := range append(session.ClientTools(s.Job.Plan), brief) {
 		// A call runs to its end even if the client cancels it, so that the journal and the files agree.
 		s.server.AddTool(describe(tool), func(waiting context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			defer sendProgress(waiting, call)()
@@ -203,8 +203,8 @@ func (s *Server) refresh(ctx context.Context) (left string, err error) {
 		left = s.run.stage.Name
 	}
 	s.release()
-	for _, tool := range session.Equipment(s.Job.Plan) {
-		if !slices.ContainsFunc(session.Equipment(now.Plan), func(kept chat.Tool) bool { return kept.Name == tool.Name }) {
+	for _, tool := range session.ClientTools(s.Job.Plan) {
+		if !slices.ContainsFunc(session.ClientTools(now.Plan), func(kept chat.Tool) bool { return kept.Name == tool.Name }) {
 			s.server.RemoveTools(tool.Name)
 		}
 	}

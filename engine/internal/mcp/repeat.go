@@ -18,7 +18,7 @@ type verdict struct {
 	closed bool
 	// unheard says that the client cancelled the call, and doubtful that it was slow enough to time out.
 	unheard, doubtful bool
-	// files are those of the stage that was open afterwards.
+	// files has the digests of the files of the stage that was open afterwards.
 	files map[string]string
 }
 

@@ -30,7 +30,7 @@ func startRun(ctx context.Context, p session.Job, j *journal.Journal) *run {
 	r.next, r.stop = iter.Pull(func(yield func(*session.Stage) bool) {
 		drive.Driver{
 			Work: func(_ context.Context, stage *session.Stage) error {
-				stage.Equip()
+				stage.OpenToClient()
 				goesOn := yield(stage)
 				if !goesOn {
 					return drive.ErrAbandoned

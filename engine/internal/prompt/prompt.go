@@ -4,14 +4,13 @@ package prompt
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Source is a file that a model writes from or judges by.
@@ -53,18 +52,14 @@ func Messages(user string, system ...string) []chat.Message {
 	return []chat.Message{{Role: "system", Content: strings.Join(system, "\n\n")}, {Role: "user", Content: user}}
 }
 
-var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<(\||｜|/?(?:reference|notes|template|content|skill|part|sources|tool_call|tool_response|start_of_turn|end_of_turn)\b[^<>\n]{0,200}>)`)
-})
+var markup = wording.Pattern(`(?i)<(\||｜|/?(?:reference|notes|template|content|skill|part|sources|tool_call|tool_response|start_of_turn|end_of_turn)\b[^<>\n]{0,200}>)`)
 
 // Inert keeps quoted text from closing its own tag, or from being read as a model's control token.
 func Inert(text string) string {
 	return markup().ReplaceAllString(strings.TrimSpace(text), "<\u200b$1")
 }
 
-var wrapper = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`</?content>\n?|<reference path="[^"\n]*">\n?|</reference>`)
-})
+var wrapper = wording.Pattern(`</?content>\n?|<reference path="[^"\n]*">\n?|</reference>`)
 
 // Unmark takes off what a model has copied of the prompt's own markup.
 func Unmark(text string) string {

@@ -35,20 +35,20 @@ func (r *run) add(ctx context.Context, v *version, f Finding, yield func(*versio
 		return true
 	}
 	a := &addition{run: r, version: v, finding: f, lead: r.spelled(f.Wanted)}
-	if !a.elaborate(ctx, yield) {
+	if !a.expandThinText(ctx, yield) {
 		return false
 	}
 	a.chooseBlockSlot(ctx)
-	ways := []func(context.Context, int) (*version, bool){a.askFor, a.goOn, a.goOn, a.askFor}
+	ways := []func(context.Context, int) (*version, bool){a.askFor, a.continueDraft, a.continueDraft, a.askFor}
 	switch {
 	case a.plain: // Past its own stop, a model may only comment on its work, so it is asked first.
 	case isHeading(a.lead), f.Where == api.AtStart:
-		ways = []func(context.Context, int) (*version, bool){a.goOn, a.askFor, a.goOn, a.askFor}
+		ways = []func(context.Context, int) (*version, bool){a.continueDraft, a.askFor, a.continueDraft, a.askFor}
 	case a.lead == "":
 		ways = ways[:1]
 	}
 	for try, way := range ways {
-		if next, tried := way(ctx, try); r.unasked != nil || tried && !yield(next) {
+		if next, tried := way(ctx, try); r.modelErr != nil || tried && !yield(next) {
 			return false
 		}
 	}
@@ -64,8 +64,8 @@ func (a *addition) probe(ctx context.Context, s slot) (helps bool, others int) {
 	return next.weight(a.finding) < a.version.weight(a.finding), next.totalWeight() - next.weight(a.finding)
 }
 
-// elaborate mends a text that is merely too short, by having the model say more where a paragraph or a step is thin.
-func (a *addition) elaborate(ctx context.Context, yield func(*version) bool) bool {
+// expandThinText mends a text that is merely too short, by having the model say more where a paragraph or a step is thin.
+func (a *addition) expandThinText(ctx context.Context, yield func(*version) bool) bool {
 	const mostSlots, mostProbes = 3, 8
 	if a.finding.Shortfall == 0 || a.lead != "" {
 		return true
@@ -77,7 +77,7 @@ func (a *addition) elaborate(ctx context.Context, yield func(*version) bool) boo
 			continue
 		}
 		a.plain = true
-		next, tried := a.goOn(ctx, 0)
+		next, tried := a.continueDraft(ctx, 0)
 		if tried && !yield(next) {
 			return false
 		}
@@ -107,8 +107,8 @@ func (a *addition) maxTokens() int {
 	return usual
 }
 
-// goOn has the model continue the draft from the slot, with the literal as its first words. It reports false if the model cannot continue.
-func (a *addition) goOn(ctx context.Context, try int) (*version, bool) {
+// continueDraft has the model continue the draft from the slot, with the literal as its first words. It reports false if the model cannot continue.
+func (a *addition) continueDraft(ctx context.Context, try int) (*version, bool) {
 	if !a.continues(ctx, a.Prompt) {
 		return nil, false
 	}
@@ -123,7 +123,7 @@ func (a *addition) goOn(ctx context.Context, try int) (*version, bool) {
 			lead = tokens[try/2]
 		}
 	}
-	request := chat.Request{Messages: begun(a.Prompt, sofar+lead), MaxTokens: a.maxTokens(), Variation: try}
+	request := chat.Request{Messages: withReplyStart(a.Prompt, sofar+lead), MaxTokens: a.maxTokens(), Variation: try}
 	if a.isInline() {
 		request.StopAt = "\n"
 	}
@@ -202,7 +202,7 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 	pieces := piecesOf(a.Path, "\n"+text)
 	for i, p := range pieces {
 		terms, end := wording.Terms(p.Text), p.End-1
-		if !a.isNew(p, said, task) || a.isAstray(p, i, text[:end]) || cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) {
+		if !a.isNew(p, said, task) || a.isOutOfPlace(p, i, text[:end]) || cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) {
 			break
 		}
 		if strings.Count(text[:end], `"`) == 1 && strings.HasSuffix(text[:end], `"`) && a.lead == "" { // It closes a mark that opened the draft.
@@ -228,7 +228,7 @@ func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]
 	return !isRepeat && !isEcho && !isPadding && (a.Sources == "" || hasDetails(a.known()+a.version.text, p.Text))
 }
 
-// isAstray reports whether the piece at an index of a reply, which it ends so far, is of a kind that does not belong in the slot.
-func (a *addition) isAstray(p facts.Piece, i int, sofar string) bool {
+// isOutOfPlace reports whether the piece at an index of a reply, which it ends so far, is of a kind that does not belong in the slot.
+func (a *addition) isOutOfPlace(p facts.Piece, i int, sofar string) bool {
 	return p.Kind == facts.Heading && (i > 0 || a.plain) || a.isInline() && strings.Contains(sofar, "\n") || a.plain && (p.Item >= 0 || len(wording.Terms(p.Text)) == 0)
 }

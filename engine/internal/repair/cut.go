@@ -14,8 +14,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// divide mends a paragraph or a line that is too long by breaking it, which changes no word.
-func (r *run) divide(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+// split mends a paragraph or a line that is too long by breaking it, which changes no word.
+func (r *run) split(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	unit, at := v.unit(f), v.rangeOf(f)
 	if f.Excess == 0 || f.Where != "" || unit == nil || unit[0].Kind != facts.Sentence {
 		return true
@@ -62,17 +62,17 @@ func wrap(line string, width int) string {
 	return out.String() + current
 }
 
-// isBlank reports a text in square brackets, which stands for something that its writer did not know.
-func isBlank(text string) bool {
+// isPlaceholder reports a text in square brackets, which stands for something that its writer did not know.
+func isPlaceholder(text string) bool {
 	return strings.HasPrefix(text, "[") && strings.Index(text, "]") == len(text)-1
 }
 
-// strike takes out of a draft a blank that has a line to itself, such as [Your Name]. The model could only make up what belongs there.
-func (r *run) strike(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+// deletePlaceholder takes out of a draft a blank that has a line to itself, such as [Your Name]. The model could only make up what belongs there.
+func (r *run) deletePlaceholder(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	at := v.rangeOf(f)
 	line := span{strings.LastIndexByte(v.text[:at.start], '\n') + 1, at.end + strings.IndexByte(v.text[at.end:]+"\n", '\n')}
 	blank := v.source(at)
-	if f.Unplaced || !isBlank(blank) || strings.Trim(v.source(line), " *_") != blank {
+	if f.Unplaced || !isPlaceholder(blank) || strings.Trim(v.source(line), " *_") != blank {
 		return true
 	} else if r.Prompt != nil && !slices.ContainsFunc(r.Kept, func(own string) bool { return strings.Contains(own, blank) }) {
 		r.offer(ctx, v, yield, edit{span: v.withGap(line), targets: []Finding{f}})
@@ -88,10 +88,10 @@ func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*versio
 	least, count := api.CountWords(v.text)/2, v.counts[identity(f)]
 	for next := v; ; {
 		earlier := next
-		for _, s := range r.spare(earlier, f) {
+		for _, s := range r.cutCandidates(earlier, f) {
 			next = r.judge(ctx, earlier, edit{span: s, targets: []Finding{f}})
 			if next != nil && next.weight(f) < earlier.weight(f) && api.CountWords(next.text) >= least {
-				if _, brought := next.surplus(earlier.counts, earlier.Waiting); !brought {
+				if _, brought := next.newFinding(earlier.counts, earlier.Waiting); !brought {
 					break
 				}
 			}
@@ -107,8 +107,8 @@ func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*versio
 	}
 }
 
-// spare lists the sentences that can go, by how much of the sources the document would lose for each word saved.
-func (r *run) spare(v *version, target Finding) (spans []span) {
+// cutCandidates lists the sentences that can go, by how much of the sources the document would lose for each word saved.
+func (r *run) cutCandidates(v *version, target Finding) (spans []span) {
 	const figureWorth = 3
 	pieces, needed := v.pieces(), wording.Terms(r.known())
 	uses, figures := map[string]int{}, map[string]int{}

@@ -1,13 +1,13 @@
 package repair
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A page is a version, with what the parser says of each part of it.
@@ -51,7 +51,7 @@ func (p page) setCodeApart() {
 	done := 0
 	for _, tag := range p.doc.HTML {
 		start := p.cursor.Offset(tag.End.Line, tag.End.Column)
-		if start >= done && codeComponent.MatchString(tag.Name) && !strings.HasSuffix(tag.Text, "/>") {
+		if start >= done && codeComponent().MatchString(tag.Name) && !strings.HasSuffix(tag.Text, "/>") {
 			inside, _, _ := strings.Cut(p.text[start:], "</"+tag.Name)
 			done = start + len(inside)
 			clear(p.isProse[start:done])
@@ -128,11 +128,11 @@ func (p page) isInName(start, end int) bool {
 	const near = 3
 	before, text, after := p.text[max(0, start-near):start], p.text[start:end], p.text[end:min(len(p.text), end+near)]
 	isWord := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
-	isCompound := text == strings.ToLower(text) && (strings.HasSuffix(before, "-") || hyphenAfter.MatchString(after))
-	if !facts.IsMarkdown(p.path) && isWord(text[0]) && address.MatchString(p.wordAround(start, end)) { // In Markdown, the parser has set those apart.
+	isCompound := text == strings.ToLower(text) && (strings.HasSuffix(before, "-") || hyphenAfter().MatchString(after))
+	if !facts.IsMarkdown(p.path) && isWord(text[0]) && address().MatchString(p.wordAround(start, end)) { // In Markdown, the parser has set those apart.
 		return true
 	}
-	return isWord(text[0]) && markBefore.MatchString(before) || isWord(text[len(text)-1]) && markAfter.MatchString(after) || isCompound && isWord(text[0])
+	return isWord(text[0]) && markBefore().MatchString(before) || isWord(text[len(text)-1]) && markAfter().MatchString(after) || isCompound && isWord(text[0])
 }
 
 // wordAround widens a span to the spaces on each side.
@@ -143,11 +143,11 @@ func (p page) wordAround(start, end int) string {
 }
 
 var (
-	codeComponent = regexp.MustCompile(`^(?:[A-Z]\w*)?(?:Code|Highlight)|^Pre$`)
-	address       = regexp.MustCompile(`\w[/@_=]\w|://`)
-	markBefore    = regexp.MustCompile("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
-	markAfter     = regexp.MustCompile("^(?:[/=$@#(`]|::|\\)=|\\.\\w|\\\\(?:[^\r\n]|$))")
-	hyphenAfter   = regexp.MustCompile(`^-\w`)
+	codeComponent = wording.Pattern(`^(?:[A-Z]\w*)?(?:Code|Highlight)|^Pre$`)
+	address       = wording.Pattern(`\w[/@_=]\w|://`)
+	markBefore    = wording.Pattern("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
+	markAfter     = wording.Pattern("^(?:[/=$@#(`]|::|\\)=|\\.\\w|\\\\(?:[^\r\n]|$))")
+	hyphenAfter   = wording.Pattern(`^-\w`)
 )
 
 // isInBackquotes reports whether prose follows an open backquote on its line. Inside HTML that is no code here, but some generators read it as code.

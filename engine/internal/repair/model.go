@@ -33,12 +33,12 @@ type Model struct {
 
 // ask returns an empty reply if the request does not fit, or once a call has failed.
 func (r *run) ask(ctx context.Context, purpose string, request chat.Request) chat.Reply {
-	if r.err != nil || r.unasked != nil {
+	if r.err != nil || r.modelErr != nil {
 		return chat.Reply{}
 	}
 	reply, err := r.model.Ask(ctx, purpose, request)
 	if err != nil && !errors.Is(err, chat.ErrTooLong) {
-		r.unasked, r.err = err, ctx.Err()
+		r.modelErr, r.err = err, ctx.Err()
 	}
 	return reply
 }
@@ -47,14 +47,14 @@ func (r *run) ask(ctx context.Context, purpose string, request chat.Request) cha
 // The trial follows the messages in hand, so that the server keeps them in its cache.
 func (r *run) continues(ctx context.Context, messages []chat.Message) bool {
 	if m := r.model; !m.Probed {
-		reply := r.ask(ctx, "see whether the model can continue a text", chat.Request{Messages: begun(messages, "The quick brown fox jumps over the"), MaxTokens: 2, Exact: true})
+		reply := r.ask(ctx, "see whether the model can continue a text", chat.Request{Messages: withReplyStart(messages, "The quick brown fox jumps over the"), MaxTokens: 2, Exact: true})
 		m.Probed, m.Continues = true, strings.HasPrefix(reply.Text, " la")
 	}
 	return r.model.Continues
 }
 
-// begun returns messages whose reply has been started.
-func begun(messages []chat.Message, start string) []chat.Message {
+// withReplyStart returns messages whose reply has been started.
+func withReplyStart(messages []chat.Message, start string) []chat.Message {
 	if start == "" {
 		return messages
 	}
@@ -65,7 +65,7 @@ func begun(messages []chat.Message, start string) []chat.Message {
 // alternatives lists the tokens with which the model might go on from a start, the likeliest first. It leaves out the end of the
 // reply, parts of characters, those whose log-probability is under least, and any that is or looks like the start of what is to be avoided.
 func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.Message, start, avoided string, least float64) []string {
-	reply := r.ask(ctx, purpose, chat.Request{Messages: begun(messages, start), MaxTokens: 1, Exact: true, Alternatives: true})
+	reply := r.ask(ctx, purpose, chat.Request{Messages: withReplyStart(messages, start), MaxTokens: 1, Exact: true, Alternatives: true})
 	tokens := slices.SortedFunc(maps.Keys(reply.Logprobs), func(a, b string) int {
 		return cmp.Or(cmp.Compare(reply.Logprobs[b], reply.Logprobs[a]), strings.Compare(a, b))
 	})

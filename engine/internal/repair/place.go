@@ -40,8 +40,8 @@ func (r *run) place(ctx context.Context, v *version, f Finding, yield func(*vers
 	return true
 }
 
-// separate puts a line such as *** between two paragraphs, where it is farthest from any other.
-func (r *run) separate(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+// insertBreak puts a line such as *** between two paragraphs, where it is farthest from any other.
+func (r *run) insertBreak(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	if r.Prompt == nil || f.Shortfall == 0 || !slices.Equal(skeleton("\n"+f.Wanted), []facts.BlockKind{facts.BreakBlock}) {
 		return true
 	}
@@ -142,9 +142,9 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 
 // isSignature reports whether a model's last line stands in the place of a short literal: it has the same words, or is a placeholder in brackets.
 func (r *run) isSignature(line, literal string) bool {
-	isPlaceholder := isBlank(line) && !wording.IsEnded(literal)
+	standsIn := isPlaceholder(line) && !wording.IsEnded(literal)
 	isKept := slices.ContainsFunc(r.Kept, func(own string) bool { return strings.Contains(own, line) })
-	return !isKept && (isPlaceholder || len(wording.Terms(line)) > 0 && maps.Equal(wording.Terms(line), wording.Terms(literal)))
+	return !isKept && (standsIn || len(wording.Terms(line)) > 0 && maps.Equal(wording.Terms(line), wording.Terms(literal)))
 }
 
 // isAttempt reports whether a sentence of the model's says what a literal does, and little else.

@@ -2,20 +2,20 @@
 // only what a finding says, and has the rules judge each edit.
 //
 // An edit stays only if a finding goes, none comes, and the document keeps its substance. New prose is always a model's.
+//
+// To add a kind of repair, write a move and list it in moves.go.
 package repair
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"maps"
 	"slices"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
 )
 
 // A Finding is one that a rule made.
@@ -70,11 +70,11 @@ type Loop struct {
 	Check func(ctx context.Context, text string) (Verdict, error)
 	// Parse reads a version as its site does, with the [facts.ShapeFacts].
 	Parse func(text string) (*api.Document, error)
-	// Breaks returns the lines of the headings whose change would break a link to them. It gives 0 for an anchor that is no heading's.
-	Breaks func(before, after string) ([]int, error)
-	// Unsafe applies the replacements that may change the meaning. Leaves, if it is not nil, names the findings that are not to be mended at all.
+	// BrokenLinks returns the lines of the headings whose change would break a link to them. It gives 0 for an anchor that is no heading's.
+	BrokenLinks func(before, after string) ([]int, error)
+	// Unsafe applies the replacements that may change the meaning. Skips, if it is not nil, names the findings that are not to be mended at all.
 	Unsafe bool
-	Leaves func(Finding) bool
+	Skips  func(Finding) bool
 
 	// Models are asked in turn, each for what the one before could not mend. With none, only replacements are applied.
 	Models []*Model
@@ -88,7 +88,7 @@ type Loop struct {
 	Kept []string
 }
 
-func (l *Loop) leaves(f Finding) bool { return l.Leaves != nil && l.Leaves(f) }
+func (l *Loop) skips(f Finding) bool { return l.Skips != nil && l.Skips(f) }
 
 func (l *Loop) known() string { return l.Task + "\n" + l.Sources + "\n" }
 
@@ -98,20 +98,20 @@ type Result struct {
 	Changes []Change
 	// Left has the findings that were not mended.
 	Left []Finding
-	// Refused has those of them whose replacement could not be applied.
+	// Refused has the findings whose replacement could not be applied.
 	Refused []Refusal
-	// Unasked is the failure after which no model was asked.
-	Unasked error
+	// ModelErr is the failure after which no model was asked.
+	ModelErr error
 }
 
 // A run is a loop at work. Its first error sticks, and makes every later step fail.
 type run struct {
 	*Loop
-	err, unasked error
-	model        *Model
+	err, modelErr error
+	model         *Model
 	// tries counts down the replies that may still be refused for the finding in hand.
 	tries int
-	// refused and checks are those of the round of replacements in hand.
+	// refused has the refusals of this round of replacements, and checks counts down the checks that it may still run.
 	refused []Refusal
 	checks  int
 }
@@ -143,7 +143,7 @@ func (l *Loop) Run(ctx context.Context, text string) (Result, error) {
 			tried[v.key(f)] = true
 		}
 	}
-	return Result{v.saved, v.changes, v.Findings, refused, r.unasked}, r.err
+	return Result{v.saved, v.changes, v.Findings, refused, r.modelErr}, r.err
 }
 
 // next returns the finding to mend first. Cuts come before rewrites, which they may spare, and additions come last.
@@ -162,7 +162,7 @@ func (r *run) next(v *version, tried map[string]bool) (first Finding, ok bool) {
 		}
 		return 4
 	}
-	open := slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Path != v.path || tried[v.key(f)] || r.leaves(f) })
+	open := slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Path != v.path || tried[v.key(f)] || r.skips(f) })
 	if len(open) == 0 {
 		return first, false
 	}
@@ -177,24 +177,24 @@ func (r *run) mend(ctx context.Context, v *version, f Finding) *version {
 		if r.tries = r.Tries; f.Unit != "" && f.Unplaced { // A length takes several steps.
 			r.tries *= 2
 		}
-		if mended := r.pursue(ctx, v, f, allowed, mostSteps); mended != nil {
+		if mended := r.search(ctx, v, f, allowed, mostSteps); mended != nil {
 			return mended
 		}
 	}
 	return nil
 }
 
-// pursue makes a move against a finding, and then further moves against what is left of it or has come with the edit.
+// search makes a move against a finding, and then further moves against what is left of it or has come with the edit.
 // It returns the first version that has no more findings of each identity than are allowed.
-func (r *run) pursue(ctx context.Context, v *version, f Finding, allowed map[string]int, steps int) *version {
+func (r *run) search(ctx context.Context, v *version, f Finding, allowed map[string]int, steps int) *version {
 	for next := range r.moves(ctx, v, f) {
 		if next != nil && next.weight(f) < v.weight(f) {
-			surplus, found := next.surplus(allowed, v.Waiting)
+			surplus, found := next.newFinding(allowed, v.Waiting)
 			if !found {
 				return next
 			}
 			if steps > 1 {
-				if mended := r.pursue(ctx, next, surplus, allowed, steps-1); mended != nil {
+				if mended := r.search(ctx, next, surplus, allowed, steps-1); mended != nil {
 					return mended
 				}
 			}
@@ -207,55 +207,4 @@ func (r *run) pursue(ctx context.Context, v *version, f Finding, allowed map[str
 		}
 	}
 	return nil
-}
-
-// A move yields versions that may mend a finding, and nil for each reply of the model that was refused.
-type move func(ctx context.Context, v *version, f Finding, yield func(*version) bool) (goOn bool)
-
-// moves tries those that suit a finding, the cheapest first.
-func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*version] {
-	return func(yield func(*version) bool) {
-		moves := []move{r.replace, r.place, r.separate, r.divide, r.nameLanguage, r.strike, r.rewrite, r.cut, r.condense, r.add}
-		if facts.Format(r.Path) == "json" {
-			moves = []move{r.replace, r.refill}
-		}
-		for _, try := range moves {
-			if r.err != nil || r.tries <= 0 || !try(ctx, v, f, yield) {
-				return
-			}
-		}
-	}
-}
-
-// judge returns the version that some edits make, or nil if it cannot be judged or would harm another file. The edits are in order and do not overlap.
-func (r *run) judge(ctx context.Context, v *version, edits ...edit) *version {
-	next, _ := r.try(ctx, v, edits)
-	return next
-}
-
-// try is like [run.judge], and also returns what [Loop.Breaks] has said.
-func (r *run) try(ctx context.Context, v *version, edits []edit) (_ *version, linked []int) {
-	saved := v.apply(edits)
-	if r.err != nil || saved == v.saved || !keepsWaivers(v.saved, saved) {
-		return nil, nil
-	}
-	verdict, err := r.Check(ctx, saved)
-	if err == nil && r.Breaks != nil {
-		linked, err = r.Breaks(v.saved, saved)
-	}
-	if err != nil || linked != nil {
-		if !errors.Is(err, ErrUnjudged) {
-			r.err = err
-		}
-		return nil, linked
-	}
-	next := r.newVersion(saved, verdict)
-	next.follow(v, edits)
-	return next, nil
-}
-
-// offer yields the version that an edit of the loop's own makes, unless that is refused.
-func (r *run) offer(ctx context.Context, v *version, yield func(*version) bool, edits ...edit) bool {
-	next := r.judge(ctx, v, edits...)
-	return next == nil || yield(next)
 }

@@ -145,7 +145,7 @@ func TestNoRepairDoesHarm(t *testing.T) {
 		result, err := loop.Run(t.Context(), text)
 		after, _ := loop.Check(t.Context(), result.Text)
 		was, now := loop.newVersion(text, before), loop.newVersion(result.Text, after)
-		if f, brought := now.surplus(was.counts, nil); brought || err != nil {
+		if f, brought := now.newFinding(was.counts, nil); brought || err != nil {
 			t.Fatalf("%q became %q, with the new finding %q, %v", text, result.Text, f.Message, err)
 		}
 		if changed := result.Text != text; changed != (len(after.Findings) < len(before.Findings)) || changed != (len(result.Changes) > 0) {

@@ -51,7 +51,7 @@ func (r *run) replace(ctx context.Context, v *version, f Finding, yield func(*ve
 // replacements returns, in order, the edits of those findings whose replacement the guard admits. They do not overlap.
 func (r *run) replacements(v *version, findings []Finding) (edits []edit) {
 	findings = slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
-		return f.Replacement == nil || f.Path != r.Path || f.Unplaced || f.Unsafe && !r.Unsafe || r.leaves(f)
+		return f.Replacement == nil || f.Path != r.Path || f.Unplaced || f.Unsafe && !r.Unsafe || r.skips(f)
 	})
 	if len(findings) == 0 {
 		return nil
@@ -83,7 +83,7 @@ func (r *run) replacements(v *version, findings []Finding) (edits []edit) {
 			edits, last = append(edits, e), plain
 		}
 	}
-	return r.keepShape(page, edits)
+	return r.dropReshaping(page, edits)
 }
 
 // withGap widens a span that is to be deleted by the space or the blank lines that would be left astray.
@@ -141,7 +141,7 @@ func (r *run) replaceSome(ctx context.Context, v *version, edits []edit) *versio
 
 // improves reports whether some edits have mended one of their findings, and brought none.
 func (v *version) improves(earlier *version, edits []edit) bool {
-	_, brought := v.surplus(earlier.counts, earlier.Waiting)
+	_, brought := v.newFinding(earlier.counts, earlier.Waiting)
 	return !brought && slices.ContainsFunc(edits, func(e edit) bool {
 		id := identity(e.targets[0])
 		return v.counts[id] < earlier.counts[id]

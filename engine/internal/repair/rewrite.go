@@ -3,10 +3,8 @@ package repair
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -43,7 +41,7 @@ func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*ve
 	page := r.newPage(v)
 	targets := slices.DeleteFunc(slices.Clone(v.Findings), func(other Finding) bool {
 		return other.Unplaced || other.Path != r.Path || !v.rangeOf(other).overlaps(spanOf(unit...)) || other.isLength() != f.isLength() ||
-			!v.isRewritable(other) || r.leaves(other) || page.isBrokenLink(other.Finding)
+			!v.isRewritable(other) || r.skips(other) || page.isBrokenLink(other.Finding)
 	})
 	switch w := r.newRewriting(v, unit, targets); {
 	case page.isBrokenLink(f.Finding), api.CountWords(w.shown) > longestUnit:
@@ -77,7 +75,7 @@ func (w *rewriting) try(ctx context.Context, lesson string, f Finding, yield fun
 	}
 	w.messages = words.Lesson(lesson, words.Render("faulty", map[string]any{"Text": w.shown, "Faults": faults}))
 	request := chat.Request{Messages: w.messages, MaxTokens: 2*prompt.Tokens(w.shown) + 30, Exact: true}
-	for previous := ""; request.Variation < w.Tries && w.unasked == nil; request.Variation++ {
+	for previous := ""; request.Variation < w.Tries && w.modelErr == nil; request.Variation++ {
 		text := w.read("", w.ask(ctx, w.purpose, request))
 		if text == previous && text != "" {
 			break
@@ -86,7 +84,7 @@ func (w *rewriting) try(ctx context.Context, lesson string, f Finding, yield fun
 			return false
 		}
 		isPart := w.start <= at.start && at.end <= w.end && at != w.span
-		if request.Variation == 0 && isPart && !f.isLength() && !w.steer(ctx, request, at, yield) {
+		if request.Variation == 0 && isPart && !f.isLength() && !w.retryFromToken(ctx, request, at, yield) {
 			return false
 		}
 		if f.Where == api.Anywhere || f.isLength() && request.Variation > 0 || f.Unplaced {
@@ -155,8 +153,8 @@ func faultsOf(words prompt.Words, findings []Finding) (faults []string) {
 	return faults
 }
 
-// steer keeps the text up to the faulty words, puts the model's next best token in their place, and lets it finish.
-func (w *rewriting) steer(ctx context.Context, request chat.Request, at span, yield func(*version) bool) bool {
+// retryFromToken keeps the text up to the faulty words, puts the model's next best token in their place, and lets it finish.
+func (w *rewriting) retryFromToken(ctx context.Context, request chat.Request, at span, yield func(*version) bool) bool {
 	const most, possible = 2, -12 // The model is copying, so any other word is unlikely.
 	head, tail := w.version.text[w.start:at.start], w.version.text[at.end:w.end]
 	if first, _ := utf8.DecodeRuneInString(w.version.source(at)); isAlphabetic(first) { // Another token inside a word would misspell it.
@@ -172,7 +170,7 @@ func (w *rewriting) steer(ctx context.Context, request chat.Request, at span, yi
 		tokens = slices.DeleteFunc(tokens, wording.IsEnded)
 	}
 	for _, token := range tokens[:min(len(tokens), most)] {
-		request.Messages = begun(w.messages, head+token)
+		request.Messages = withReplyStart(w.messages, head+token)
 		if !yield(w.judge(ctx, w.read(head+token, w.ask(ctx, w.purpose, request)))) {
 			return false
 		}
@@ -222,7 +220,7 @@ func (w *rewriting) judge(ctx context.Context, text string) *version {
 }
 
 // gap matches what parts two words of a paragraph, with the margin of a list or a quotation.
-var gap = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[ \t]*\n[ \t>]*|[ \t]+`) })
+var gap = wording.Pattern(`[ \t]*\n[ \t>]*|[ \t]+`)
 
 func unwrapped(text string) string { return gap().ReplaceAllString(text, " ") }
 
@@ -240,8 +238,8 @@ func narrow(old, text string, from int) (span, string) {
 	return s, strings.Join(now[head:len(now)-tail], " ")
 }
 
-// nameLanguage asks only for a code block's language, if that is all that the block lacks, so that the model is not made to copy code.
-func (r *run) nameLanguage(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+// addFenceLanguage asks only for a code block's language, if that is all that the block lacks, so that the model is not made to copy code.
+func (r *run) addFenceLanguage(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	unit := v.unit(f)
 	if unit == nil || unit[0].Kind != facts.Code {
 		return true
@@ -256,7 +254,7 @@ func (r *run) nameLanguage(ctx context.Context, v *version, f Finding, yield fun
 		return true
 	}
 	request := chat.Request{Messages: prompts.In(false).Lesson("language", prompt.Inert(fmt.Sprintf("%.400s", block))), MaxTokens: 12, Exact: true}
-	for ; r.unasked == nil; request.Variation++ {
+	for ; r.modelErr == nil; request.Variation++ {
 		line, _, _ := strings.Cut(strings.TrimSpace(r.ask(ctx, fmt.Sprintf("mend %s:%d", r.Path, f.Line), request).Text), "\n")
 		var next *version
 		if e.text = strings.ToLower(strings.Trim(line, "`~. ")); api.CountWords(e.text) == 1 && !strings.ContainsAny(e.text, " <{") {

@@ -1,30 +1,36 @@
 package repair
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 var (
 	// meantMarkup matches the code, emphasis, links and tags that a rule's author has written into a replacement.
-	meantMarkup = regexp.MustCompile("`[^`\n]+`|\\*\\*[^*\n]+\\*\\*|\\*[^*\\s][^*\n]*\\*|\\[[^\\]\n]+\\]\\([^)\\s]+\\)|<(?:kbd|code|abbr|sup|sub)>[^<\n]*</\\w+>")
+	meantMarkup = wording.Pattern("`[^`\n]+`|\\*\\*[^*\n]+\\*\\*|\\*[^*\\s][^*\n]*\\*|\\[[^\\]\n]+\\]\\([^)\\s]+\\)|<(?:kbd|code|abbr|sup|sub)>[^<\n]*</\\w+>")
 	// special matches an escape, or a character that needs one.
-	special = regexp.MustCompile("\\\\.|[`*_\\[\\]<>|#~{}$]|^[-+=]")
+	special = wording.Pattern("\\\\.|[`*_\\[\\]<>|#~{}$]|^[-+=]")
 	// waiver matches a comment that switches rules off or on.
-	waiver = regexp.MustCompile(`(?:<!--|\{/\*)\s*(?:sluice-|vale )[^>}]*`)
+	waiver = wording.Pattern(`(?:<!--|\{/\*)\s*(?:sluice-|vale )[^>}]*`)
 )
 
 func escaped(text string) string {
-	return special.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat(`\`, 2-min(len(s), 2)) + s })
+	return special().ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat(`\`, 2-min(len(s), 2)) + s })
 }
 
 // keepsWaivers reports whether an edit leaves as they are the comments that switch rules off. It may delete them with the text around.
 func keepsWaivers(before, after string) bool {
-	was, now := waiver.FindAllString(before, -1), waiver.FindAllString(after, -1)
-	return len(now) <= len(was) && !slices.ContainsFunc(now, func(comment string) bool { return !slices.Contains(was, comment) })
+	left := map[string]int{}
+	for _, comment := range waiver().FindAllString(before, -1) {
+		left[comment]++
+	}
+	return !slices.ContainsFunc(waiver().FindAllString(after, -1), func(comment string) bool {
+		left[comment]--
+		return left[comment] < 0
+	})
 }
 
 // keepsShape reports whether a span of the page has the same shape after some edits within it, but for the markup that they are meant to bring.
@@ -33,7 +39,7 @@ func (p page) keepsShape(window span, edits ...edit) bool {
 	done := window.start
 	for _, e := range edits {
 		if !e.reshapes {
-			after.WriteString(p.text[done:e.start] + meantMarkup.ReplaceAllStringFunc(e.text, func(markup string) string { return "x" + strings.Repeat("|x", strings.Count(markup, "|")) }))
+			after.WriteString(p.text[done:e.start] + meantMarkup().ReplaceAllStringFunc(e.text, func(markup string) string { return "x" + strings.Repeat("|x", strings.Count(markup, "|")) }))
 			done = e.end
 		}
 	}
@@ -43,6 +49,9 @@ func (p page) keepsShape(window span, edits ...edit) bool {
 	first := p.text[window.start:]
 	indent := "\n" + first[:len(first)-len(strings.TrimLeft(first, " \t"))]
 	shape := func(text string) string {
+		if text == p.text && len(p.doc.Prose) > 0 {
+			return facts.Shape(p.doc)
+		}
 		if window.start > 0 { // Alone, an item's indented lines would be code.
 			text = strings.ReplaceAll("\n"+text, indent, "\n")
 		}
@@ -69,9 +78,9 @@ func (p page) around(s span) span {
 	return span{s.start - len(before) + from, s.end + to}
 }
 
-// keepShape returns those of some edits after which the page has the same shape, each escaped if it must be.
+// dropReshaping returns the edits after which the page has the same shape, each escaped if it must be.
 // It parses the whole page a bounded number of times, however many it refuses.
-func (r *run) keepShape(p page, edits []edit) []edit {
+func (r *run) dropReshaping(p page, edits []edit) []edit {
 	whole := span{0, len(p.text)}
 	if p.keepsShape(whole, edits...) {
 		return edits

@@ -21,7 +21,7 @@ func (s slot) fill(text string) edit {
 	return edit{span: span{s.at, s.at}, text: s.before + text + s.after}
 }
 
-// scope returns the pieces among which a finding wants more text: those of its section or paragraph, or else all.
+// scope returns the pieces among which a finding wants more text: its section or paragraph, or else the whole document.
 func (v *version) scope(f Finding) []facts.Piece {
 	pieces, unit := v.pieces(), v.unit(f)
 	switch {

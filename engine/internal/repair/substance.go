@@ -25,7 +25,7 @@ func (w *rewriting) keepsSubstance(text string) bool {
 		said += " " + f.Suggestion + " " + f.Expected + " " + f.Wanted
 		if faulty := w.version.source(w.version.rangeOf(f)); faulty != "" && len(faulty) < len(w.shown) {
 			rest = strings.ReplaceAll(rest, faulty, " ")
-			if isDisguised(faulty, w.shown, text) || isBlank(faulty) && strings.Count(text, "[") >= strings.Count(w.shown, "[") {
+			if isDisguised(faulty, w.shown, text) || isPlaceholder(faulty) && strings.Count(text, "[") >= strings.Count(w.shown, "[") {
 				return false
 			}
 		} else if f.Excess == 0 {

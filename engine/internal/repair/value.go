@@ -30,9 +30,9 @@ func (v *version) valueOf(f Finding) (path string, value *dataformat.Place) {
 	return path, value
 }
 
-// refill has the model give one value of a JSON document again. No other byte changes.
+// rewriteValue has the model give one value of a JSON document again. No other byte changes.
 // The model is not shown the finding's advice, which may quote a source, and which it would then copy.
-func (r *run) refill(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+func (r *run) rewriteValue(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	const format = `{"type":"object","properties":{"value":{"type":[%q,"null"]}},"required":["value"]}`
 	path, value := v.valueOf(f)
 	if value == nil || r.Prompt == nil {

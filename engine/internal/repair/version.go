@@ -125,9 +125,9 @@ func (v *version) totalWeight() (weight int) {
 	return weight
 }
 
-// surplus returns a finding of an identity that has more than are allowed, the one at the last edit if there is one.
+// newFinding returns a finding of an identity that has more than are allowed, the one at the last edit if there is one.
 // It passes over the rules that were waiting, since their findings were there already.
-func (v *version) surplus(allowed map[string]int, waiting []string) (surplus Finding, found bool) {
+func (v *version) newFinding(allowed map[string]int, waiting []string) (surplus Finding, found bool) {
 	for _, f := range v.Findings {
 		if id := identity(f); v.counts[id] <= allowed[id] || slices.Contains(waiting, f.Rule) {
 			continue

@@ -106,7 +106,7 @@ func (s *scope) write(call, given string, data []byte) error {
 		return err
 	}
 	if isPersons {
-		s.listener.Note("your version of " + name + " is replaced; `sluice restore " + name + "` puts it back")
+		s.replaced = append(s.replaced, name)
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-// Items lists those of a stage with for_each. A driver works on each through
+// Items lists the items of a stage with for_each. A driver works on each through
 // [Stage.ItemStage], several at once if it likes, and then calls [Stage.EndBatch].
 func (s *Stage) Items() ([]workflow.Item, error) { return s.scope.items(s.Stage) }
 

@@ -17,7 +17,7 @@ import (
 
 // A Brief is the material for a stage, with its variables and shared values replaced.
 type Brief struct {
-	// Task is the stage's own, and Within those of the stages around it.
+	// Task is the stage's own, and Within has the tasks of the stages around it.
 	Task, Within string
 	// References are less what is withheld. They are set only for a stage that has started.
 	References []workflow.File

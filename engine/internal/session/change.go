@@ -53,8 +53,8 @@ func (v view) briefChange(stage *workflow.Stage, brief Brief, tree *rules.Tree) 
 // gateChange says why a stage that has ended must be checked again, or returns "".
 func (v view) gateChange(stage *workflow.Stage, tree *rules.Tree) string {
 	last := v.state.Stage(stage.Name).End.Gate
-	if moved := tree.Moved(last.Seen); len(moved) > 0 {
-		return changes(moved)
+	if changed := tree.ChangedSince(last.Seen); len(changed) > 0 {
+		return changes(changed)
 	} else if !slices.Equal(last.Rules, rulesOf(stage)) {
 		return "its rules changed"
 	} else if last.Basis != v.gateBasis(stage) {

@@ -72,7 +72,7 @@ func (t fileTools) readFile(tree *rules.Tree, call *journal.Tool, given string, 
 	return cmp.Or(pages[page-1], "The file is empty."), nil
 }
 
-// visible lists the files at or below a path, or those of a glob, that the model may read.
+// visible lists the files at or below a path, or matching a glob, that the model may read.
 func (t fileTools) visible(tree *rules.Tree, given string) ([]string, error) {
 	glob, err := t.readable(tree, given)
 	if err != nil && workflow.IsGlob(given) {

@@ -80,7 +80,7 @@ func (s *scope) runGate(ctx context.Context, faults []api.Finding) (journal.Gate
 	return verdict, nil
 }
 
-// observe runs the observe rules, adds their results to those of the gate, and returns the ones that it added.
+// observe runs the observe rules, adds their results to the gate's, and returns the ones that it added.
 // If a file has changed since the gate read it, the gate's digest is the one that is kept.
 func (s *scope) observe(ctx context.Context, verdict *journal.Gate) ([]rules.Result, error) {
 	tree, began := s.gateTree(), time.Now()

@@ -72,7 +72,7 @@ func (v view) entryOf(batch *workflow.Batch, item workflow.Item) entry {
 	}
 	if record.End == nil || status == journal.Stale {
 		return e
-	} else if status != journal.Passed { // A failure may be that of an earlier row of this name.
+	} else if status != journal.Passed { // A failure may belong to an earlier row of this name.
 		if brief, _ := v.readBrief(stage); v.briefChange(stage, brief, tree) != "" {
 			return e
 		}

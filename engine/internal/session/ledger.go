@@ -17,7 +17,7 @@ type ledger struct {
 	journal *journal.Journal
 	// committed holds the files that were as git has them when the session began. It is nil outside a repository.
 	committed map[string]bool
-	// rewritten holds those of them that a stage has written since.
+	// rewritten holds the committed files that a stage has written since.
 	rewritten sync.Map
 }
 
@@ -42,6 +42,8 @@ type scope struct {
 	edits    *Edits
 	ask      rules.Asker
 	listener Listener
+	// replaced has the files that the stage has replaced, and whose text no model wrote.
+	replaced []string
 }
 
 func (s *scope) log(e journal.Event) error {

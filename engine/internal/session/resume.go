@@ -190,7 +190,7 @@ func (r *resumer) begin(from *attempt) (err error) {
 	return r.resume()
 }
 
-// writtenBefore returns the digests that the outputs have now, of those which the stage has written in an earlier run.
+// writtenBefore returns the present digest of each output that the stage wrote in an earlier run.
 func (r *resumer) writtenBefore() map[string]string {
 	tree, digests := r.gateTree(), map[string]string{}
 	names, _ := tree.Glob(r.Outputs...) // The gate reports a folder that cannot be listed.

@@ -138,7 +138,7 @@ func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, jud
 		if !isKnown {
 			continue
 		}
-		if review.Path = file.Path; s.equipped && s.Judged != nil {
+		if review.Path = file.Path; s.hasClient && s.Judged != nil {
 			review.AddNote("no judge read its sentences, since an outside client wrote it")
 		}
 		trace, reviewErr := s.describe(&review, facts.UnixLines(file.Text), edits, verdicts)

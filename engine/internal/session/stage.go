@@ -32,9 +32,9 @@ type Stage struct {
 	attempts attempts
 	opening  opening
 	final    bool
-	// equipped says that the driver has only tools, and so no judge.
-	equipped bool
-	// index is that of the files in indexed.
+	// hasClient says that the driver has only tools, and so no judge.
+	hasClient bool
+	// index was made from the files in indexed.
 	index   *grounding.Sources
 	indexed []grounding.File
 }
@@ -93,6 +93,9 @@ func (s *Stage) Err() error { return s.scope.journal.Err() }
 // Reused reports whether [Stage.Start] found nothing to do.
 func (s *Stage) Reused() bool { return s.opening.reused }
 
+// Replaced lists the files that the stage has replaced, and whose text no model wrote. The journal has a copy of each.
+func (s *Stage) Replaced() []string { return s.scope.replaced }
+
 // Final reports whether the stage has already ended in this run, and is only being checked again.
 func (s *Stage) Final() bool { return s.final }
 
@@ -138,9 +141,9 @@ func (s *Stage) Digests() map[string]string {
 	return digests
 }
 
-// Equip readies a started stage for a driver that has only tools. Such a driver does not replay its calls, so the attempts that it has used stay used.
-func (s *Stage) Equip() {
-	s.Brief.Tools, s.equipped = toolsOf(s.scope.Plan, outsideTools(s.Stage)), true
+// OpenToClient readies a started stage for a driver that has only tools. Such a driver does not replay its calls, so the attempts that it has used stay used.
+func (s *Stage) OpenToClient() {
+	s.Brief.Tools, s.hasClient = toolsOf(s.scope.Plan, clientToolNames(s.Stage)), true
 	if s.Open() {
 		s.attempts.used = min(s.scope.record.Attempts, s.Attempts-1)
 	}
@@ -215,7 +218,7 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 		end.Gate = best.gate
 	}
 	if best != nil && !best.blank && s.Mode != "" {
-		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil && !s.equipped))
+		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil && !s.hasClient))
 	}
 	for _, w := range end.Withheld {
 		o := journal.Origin{Source: w.Source, From: w.Line, To: w.Line, Where: w.Where, Reason: fmt.Sprintf("“%.200s”", w.Text), Withheld: true}

@@ -44,9 +44,9 @@ func (v view) standing(stage *workflow.Stage, tree *rules.Tree) journal.Standing
 	}
 	s.Status, s.Reason = record.End.Status, record.End.Reason
 	if !record.End.PassedGate() {
-		if moved := tree.Moved(record.End.Gate.Seen); len(moved) > 0 {
+		if changed := tree.ChangedSince(record.End.Gate.Seen); len(changed) > 0 {
 			s.Outdated = true
-			s.Reason = strings.TrimPrefix(s.Reason+"; "+changes(moved)+" since, so the results describe the older version", "; ")
+			s.Reason = strings.TrimPrefix(s.Reason+"; "+changes(changed)+" since, so the results describe the older version", "; ")
 		}
 		return s
 	}
@@ -59,7 +59,7 @@ func (v view) standing(stage *workflow.Stage, tree *rules.Tree) journal.Standing
 	return s
 }
 
-// batchStandings returns the standing of each item of a batch, and then that of the batch itself.
+// batchStandings returns the standing of each item of a batch, and then the batch's own.
 func (v view) batchStandings(stage *workflow.Stage) (standings []journal.Standing) {
 	own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Pending}
 	items, err := v.items(stage)

@@ -27,7 +27,7 @@ type toolbox struct {
 func (t toolbox) run(ctx context.Context, call *journal.Tool) (string, error) {
 	i := slices.IndexFunc(t.brief.Tools, func(tool chat.Tool) bool { return tool.Name == call.Name })
 	if i < 0 {
-		return "", refuse("there is no tool %.60q; the tools are %s", call.Name, strings.Join(outsideTools(t.Stage), ", "))
+		return "", refuse("there is no tool %.60q; the tools are %s", call.Name, strings.Join(clientToolNames(t.Stage), ", "))
 	}
 	tool := t.brief.Tools[i]
 	for _, p := range tool.Params {

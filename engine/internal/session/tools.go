@@ -46,20 +46,20 @@ func toolsOf(plan *workflow.Plan, names []string) (tools []chat.Tool) {
 	return tools
 }
 
-// outsideTools are those of a driver that has no other way to write, whatever the stage's mode.
-func outsideTools(stage *workflow.Stage) []string {
+// clientToolNames lists the tools for a driver that has no other way to write, whatever the stage's mode.
+func clientToolNames(stage *workflow.Stage) []string {
 	if stage.Mode == workflow.Write || stage.Mode == workflow.Sections {
 		return workflow.BuiltInTools()
 	}
 	return stage.Tools
 }
 
-// Equipment lists each tool that [Stage.Equip] gives any stage of a plan.
-func Equipment(plan *workflow.Plan) []chat.Tool {
+// ClientTools lists each tool that [Stage.OpenToClient] gives any stage of a plan.
+func ClientTools(plan *workflow.Plan) []chat.Tool {
 	var names []string
 	for _, stage := range plan.Stages {
 		if !stage.Skip {
-			names = append(names, outsideTools(stage)...)
+			names = append(names, clientToolNames(stage)...)
 		}
 	}
 	slices.Sort(names)

@@ -21,7 +21,7 @@ const mostChoices = 100
 
 // A guide is what the engine can tell of the steps that are left. A small model loses count of them.
 type guide struct {
-	// files are those that the model may read, and unread those of them whose text it does not have before it.
+	// files lists what the model may read, and unread the files whose text is not in its context.
 	files, unread []string
 	// toRead are the files that the task names and the model has never read; toWrite the outputs that are not there.
 	toRead, toWrite []string

@@ -19,7 +19,7 @@ var promptFiles embed.FS
 
 var prompts = sync.OnceValue(func() *template.Template {
 	functions := template.FuncMap{
-		"inert": prompt.Inert, "state": func(rule *rules.Rule) string { return draft.State(rule, false) },
+		"inert": prompt.Inert, "state": func(rule *rules.Rule) string { return draft.DescribeRule(rule, false) },
 		"explain": gate.Explain, "join": strings.Join, "dir": path.Dir,
 	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(promptFiles, "prompts/*.tmpl"))

@@ -66,7 +66,7 @@ type toolUser struct {
 	heldBack map[string]bool
 }
 
-// Run takes turns until the stage is no longer open. Abilities are those of its first model.
+// Run takes turns until the stage is no longer open. The abilities are its first model's.
 func (l Loop) Run(ctx context.Context, abilities chat.Abilities) error {
 	stage := l.Stage
 	stage.PageSize = abilities.Window * 2 / 3 // This counts bytes, so a page is under a quarter of the window in any script.
@@ -151,7 +151,7 @@ func (u *toolUser) answer(ctx context.Context, reply chat.Reply) error {
 	case reply.Cut && len(reply.Calls) > 0, reply.Cut && len(calls) == 0:
 		return u.nudge(ctx, "", "Your reply was cut off, and nothing was run. Send less at a time.")
 	case len(calls) == 1 && !u.native && pathOnly(calls[0], u.stage) != "":
-		return u.dictate(ctx, pathOnly(calls[0], u.stage), "")
+		return u.askForFile(ctx, pathOnly(calls[0], u.stage), "")
 	case len(calls) > 0:
 		return u.run(ctx, text, calls, note)
 	case text == "" || !u.native || triesToCall(text):
@@ -291,7 +291,7 @@ func (u *toolUser) recoverGarbled(ctx context.Context) error {
 		return nil
 	}
 	u.garbled = 0
-	return u.dictate(ctx, stage.Outputs[i], "the reply taken as the file")
+	return u.askForFile(ctx, stage.Outputs[i], "the reply taken as the file")
 }
 
 // pathOnly returns the path of a write that has no content yet.
@@ -303,9 +303,9 @@ func pathOnly(call chat.Call, stage *session.Stage) string {
 	return ""
 }
 
-// dictate asks for a file as a plain reply, from what the tools have returned.
+// askForFile asks for a file as a plain reply, from what the tools have returned.
 // Amid tool calls a small model breaks its escapes, or writes more JSON.
-func (u *toolUser) dictate(ctx context.Context, path, note string) error {
+func (u *toolUser) askForFile(ctx context.Context, path, note string) error {
 	opening := prompt.Opening{System: u.System, Notes: u.results(path)}
 
 	// The last answer is said again at the end, or a small model works the value out for itself.

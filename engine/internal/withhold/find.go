@@ -7,11 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/claim"
@@ -174,7 +172,7 @@ func divideOdds(odds []float64) (line float64, ok bool) {
 	return 0, yes > 0 && yes <= max(1, len(odds)/3)
 }
 
-var clauseEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[,;]\s+|[，；]`) })
+var clauseEnd = wording.Pattern(`[,;]\s+|[，；]`)
 
 // clausesOn returns the clauses of a sentence that are about a subject, so that the reader does not lose a fact that stands beside a secret.
 // It returns the whole sentence unless the rest of it, read together, is clearly about something else.

@@ -150,7 +150,7 @@ func Text(data []byte) (string, error) {
 // A File is a text with its variables replaced.
 type File struct {
 	Path, Text string
-	// Values are those that were put in.
+	// Values has the variables' values that were put in.
 	Values []string
 }
 

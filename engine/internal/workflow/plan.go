@@ -228,7 +228,7 @@ func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 	return err
 }
 
-// adopt gives a parent that names no outputs those of its children. Its task is then theirs to do, and it only checks.
+// adopt gives a parent that names no outputs its children's. Its task is then theirs to do, and it only checks.
 func adopt(parent *Stage, children []*Stage) {
 	if len(children) == 0 {
 		return

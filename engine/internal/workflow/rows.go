@@ -32,7 +32,7 @@ type Row struct {
 	Value any
 }
 
-// text returns those of some columns that are not empty, each after its name.
+// text returns the cells of some columns, each after its column's name. It leaves out empty ones.
 func (r *Row) text(columns []string) string {
 	var lines []string
 	for _, column := range columns {
@@ -54,7 +54,7 @@ func (v Vars) lookUp(name string) (value string, ok bool) {
 	return value, ok
 }
 
-// columns lists those of the row that the variables have, if any.
+// columns lists the columns of the row among the variables, if there is one.
 func (v Vars) columns() (columns []string) {
 	for _, name := range slices.Sorted(maps.Keys(v)) {
 		if column, ok := strings.CutPrefix(name, fieldPrefix); ok {

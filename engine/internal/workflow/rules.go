@@ -61,7 +61,7 @@ func (b *Rulebook) Lines(line string) ([]*rules.Rule, error) {
 	return all, err
 }
 
-// compile compiles those of some named rules that are on and have a prefix, each once.
+// compile compiles the rules that are on and have a prefix, each once.
 func (b *Rulebook) compile(specs []rules.Spec, prefix string) ([]*rules.Rule, error) {
 	var all []*rules.Rule
 	for _, spec := range specs {

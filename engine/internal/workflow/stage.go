@@ -140,7 +140,7 @@ type Stage struct {
 	QuotedRow string
 
 	Checks, Observe []*rules.Rule
-	// DraftRules are those of the [DraftPack] that are on, if a model works on the stage.
+	// DraftRules are the rules of the [DraftPack] that are on, if a model works on the stage.
 	DraftRules []*rules.Rule
 	// Judged is the rule by which the judge reads each claim under [Close] grounding, and is else nil. Its findings are flags, and fail nothing.
 	Judged *rules.Rule

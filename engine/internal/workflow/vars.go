@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/wording"
@@ -18,9 +16,7 @@ type Vars map[string]string
 
 const longestValue = 1 << 20
 
-var variable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{[A-Z][A-Z0-9_]*\}\}|\$?\{(?:[A-Z][A-Z0-9_]*|item\.[^{}\n]+)\}`)
-})
+var variable = wording.Pattern(`\{\{[A-Z][A-Z0-9_]*\}\}|\$?\{(?:[A-Z][A-Z0-9_]*|item\.[^{}\n]+)\}`)
 
 // replace calls value for each variable. {{NAME}} and an undefined ${NAME} are not variables.
 func (v Vars) replace(text string, unescape bool, value func(name, written string) string) string {
@@ -44,9 +40,11 @@ func (v Vars) replace(text string, unescape bool, value func(name, written strin
 	})
 }
 
+var plainVariable = wording.Pattern(`\{[A-Z][A-Z0-9_]*\}`)
+
 // Literal returns a text that stays as it is when its variables are replaced.
 func Literal(text string) string {
-	return regexp.MustCompile(`\{[A-Z][A-Z0-9_]*\}`).ReplaceAllString(withoutShared(text), "{$0}")
+	return plainVariable().ReplaceAllString(withoutShared(text), "{$0}")
 }
 
 // withoutShared breaks each {shared.key} in a text that is no template, with a character that no reader sees.
@@ -168,7 +166,7 @@ func (v Vars) Resolve() (Vars, error) {
 	return resolved, err
 }
 
-var sharedValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{shared\.[^{}\s]+\}`) })
+var sharedValue = wording.Pattern(`\{shared\.[^{}\s]+\}`)
 
 // FillShared replaces each {shared.key} in a task. What it puts in is not searched again.
 func FillShared(task string, shared map[string]any) (filled string, err error) {

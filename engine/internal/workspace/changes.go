@@ -34,7 +34,7 @@ func (w *Workspace) Changes(ctx context.Context, since string) (Changes, error) 
 	return c, w.addChanges(ctx, c, ".", strings.TrimSpace(base))
 }
 
-// addChanges adds those of the repository at a folder. If it does not have the base commit, all its files are new.
+// addChanges adds the changes in the repository at a folder. If it does not have the base commit, all its files are new.
 func (w *Workspace) addChanges(ctx context.Context, c Changes, folder, base string) error {
 	const submodule = "160000"
 	dir := filepath.Join(w.root.Name(), folder)

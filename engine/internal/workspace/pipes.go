@@ -11,7 +11,7 @@ const (
 	Stdout = "(stdout)"
 )
 
-// IsPipe reports whether a name is that of [Stdin] or [Stdout], whichever is given.
+// IsPipe reports whether a file stands for a pipe, which is [Stdin] or [Stdout].
 func IsPipe(name, pipe string) bool { return strings.TrimSuffix(name, path.Ext(name)) == pipe }
 
 // onDisk keeps standard output with the journal, so that its stage is resumed and reported as any other is.

@@ -17,19 +17,21 @@ const StateDir = ".sluice"
 // A Policy is what a model may never touch, whatever its stage allows. Letter
 // case is ignored, since some file systems ignore it.
 type Policy struct {
-	// Private are globs that it may not read. One without a slash matches a name at any depth.
+	// Private are globs that it may not read, beside the usual secrets. One without a slash matches a name at any depth.
+	// One that starts with ! names files that it may read after all.
 	Private []string
 	// Protected are files and folders that it may not write.
 	Protected []string
 }
 
-// DefaultPrivate lists the files that usually hold secrets.
-func DefaultPrivate() []string {
-	return []string{
-		".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*", "*.tfstate", "*.tfvars",
-		".ssh", ".aws", ".gnupg", ".kube", ".docker", ".netrc", ".npmrc", ".pypirc", ".git-credentials",
-		"credentials", "credentials.{json,toml,yaml,yml}", "secrets", "secrets.{json,toml,yaml,yml}",
-	}
+// DefaultPrivate is the default of a policy's Private.
+func DefaultPrivate() []string { return nil }
+
+// usualSecrets are private whatever else a project lists.
+var usualSecrets = []string{
+	".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*",
+	"*.tfstate", "*.tfvars", ".ssh", ".aws", ".gnupg", ".kube", ".docker", ".netrc", ".npmrc", ".pypirc", ".git-credentials",
+	"credentials", "credentials.{json,toml,yaml,yml}", "secrets", "secrets.{json,toml,yaml,yml}",
 }
 
 func matchesAny(globs []string, name string) bool {
@@ -54,7 +56,11 @@ func matchesAny(globs []string, name string) bool {
 
 // IsPrivate reports whether a clean path may not be read.
 func (p Policy) IsPrivate(name string) bool {
-	return matchesAny(p.Private, name) || matchesAny([]string{StateDir, ".git"}, name)
+	if matchesAny([]string{StateDir, ".git"}, name) {
+		return true
+	}
+	isLifted := func(glob string) bool { return strings.HasPrefix(glob, "!") && matchesAny([]string{glob[1:]}, name) }
+	return (matchesAny(usualSecrets, name) || matchesAny(p.Private, name)) && !slices.ContainsFunc(p.Private, isLifted)
 }
 
 // IsProtected reports whether a clean path may not be written.
@@ -81,7 +87,7 @@ func (w *Workspace) Resolve(given string) (string, error) {
 	return name, nil
 }
 
-// IsPrivate reports whether the policy withholds a clean path, under its own name or that of the file to which its symbolic links lead.
+// IsPrivate reports whether the policy withholds a clean path, or the file to which its symbolic links lead.
 func (w *Workspace) IsPrivate(p Policy, name string) bool {
 	if p.IsPrivate(name) {
 		return true

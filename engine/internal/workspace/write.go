@@ -14,7 +14,7 @@ import (
 // TemporaryPrefix starts the name of a file that is being written.
 const TemporaryPrefix = ".sluice-tmp-"
 
-// abandonedAfter is the age at which a temporary file is taken to be that of a killed process.
+// abandonedAfter is the age at which a temporary file is taken to belong to a killed process.
 const abandonedAfter = time.Minute
 
 // WriteFile replaces a file whole or not at all. It makes the file's folders, and keeps the permissions of an existing file, and its owner if it may.

@@ -3,7 +3,6 @@ package journal
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +18,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"sluice.example/sluice/engine/internal/workspace"
+	"sluice.example/sluice/rules/facts"
 )
 
 // batchBytes of lines are decoded at a time, on every core.
@@ -34,8 +34,8 @@ type line struct {
 	err   error
 }
 
-// fold returns the state of a workspace's journal and of its shards', and the size of each one's whole lines.
-func fold(fsys fs.FS) (*State, map[string]int64, error) {
+// replayAll returns the state of a workspace's journal and of its shards', and the size of each one's whole lines.
+func replayAll(fsys fs.FS) (*State, map[string]int64, error) {
 	state := NewState()
 	sizes, err := merge(fsys, false, state.apply)
 	return state, sizes, err
@@ -153,7 +153,7 @@ func (l *line) decode(whole bool) {
 
 func checkHeader(line []byte) error {
 	var h header
-	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &h); err != nil || h.Version < 1 {
+	if err := onepass.Unmarshal(bytes.TrimPrefix(line, []byte(facts.ByteOrderMark)), &h); err != nil || h.Version < 1 {
 		return errors.New("this is not a journal's first line")
 	} else if h.Version > version {
 		return fmt.Errorf("it has format version %d, and this program reads %d, so upgrade Sluice", h.Version, version)
