@@ -31,7 +31,8 @@ func TestFindingsSayWhatToDo(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		results, _ := rules.Check(t.Context(), rules.NewTree(fstest.MapFS{"a.md": {Data: []byte(c.text)}}, rules.Links{}), []*rules.Rule{rule}, rules.Options{})
+		results, _ := rules.Check(t.Context(), rules.NewTree(fstest.MapFS{"a.md": {Data: []byte(c.text)}}, rules.Links{}),
+			[]*rules.Rule{rule}, rules.Options{})
 		var all []string
 		for _, f := range results[0].Findings {
 			said := ""

@@ -13,7 +13,8 @@ type linkers struct {
 	err    error
 }
 
-// Backlinks lists the links to a file from the other pages, less private ones. The first call reads every page, and fails if one cannot be read.
+// Backlinks lists the links to a file from the other pages, less private ones.
+// The first call reads every page, and fails if one cannot be read.
 func (t *Tree) Backlinks(name string) ([]api.Backlink, error) {
 	if t.options.Base != nil && !t.options.Watch {
 		return t.options.Base.Backlinks(name)
@@ -35,7 +36,9 @@ func (t *Tree) findLinkers() linkers {
 		}
 		for _, link := range doc.Links {
 			if link.Page != "" && link.Page != name {
-				all.byPage[link.Page] = append(all.byPage[link.Page], api.Backlink{Path: name, Text: link.Text, URL: strings.Clone(link.URL), Line: link.Line})
+				all.byPage[link.Page] = append(all.byPage[link.Page], api.Backlink{
+					Path: name, Text: link.Text, URL: strings.Clone(link.URL), Line: link.Line,
+				})
 			}
 		}
 	}

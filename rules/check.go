@@ -25,7 +25,8 @@ type Options struct {
 	Redact func(path, text string) string
 	// Only, if it is not nil, says which of its files a rule is to read.
 	Only func(r *Rule, path string) bool
-	// Hide, if it is not nil, is given each result that passed or failed, with the fingerprint of each finding, and may take findings out of it.
+	// Hide, if it is not nil, is given each result that passed or failed, with the fingerprint of each finding, and may
+	// take findings out of it.
 	// A rule with none left has passed, for those that need it too. Hide may be called from several goroutines at once.
 	Hide func(result *Result, prints []Fingerprint)
 	// Untrusted are globs of the files whose comments may not switch a rule off.

@@ -63,7 +63,8 @@ func (c *Compiler) Line(line string) (*Rule, error) {
 	}
 	rule, err := c.Compile(Spec{Name: line, Expr: line})
 	pack, _, _ := strings.Cut(line, "/")
-	if err != nil && isSlashedName(line) && !IsScript(line) && slices.ContainsFunc(c.Named, func(s Spec) bool { return strings.HasPrefix(s.Name, pack+"/") }) {
+	isOfPack := func(s Spec) bool { return strings.HasPrefix(s.Name, pack+"/") }
+	if err != nil && isSlashedName(line) && !IsScript(line) && slices.ContainsFunc(c.Named, isOfPack) {
 		return c.Rule(line)
 	}
 	if err != nil && ruleName().MatchString(line) && !slices.Contains(api.FactNames(), line) {
@@ -177,7 +178,8 @@ func inherit(r *Rule) error {
 	if r.Expr, r.Ask, r.Args = base.Expr, base.Ask, args; r.Language == nil {
 		r.Language = base.Language
 	}
-	r.Description, r.Message, r.Suggestion = cmp.Or(r.Description, base.Description), cmp.Or(r.Message, base.Message), cmp.Or(r.Suggestion, base.Suggestion)
+	r.Description = cmp.Or(r.Description, base.Description)
+	r.Message, r.Suggestion = cmp.Or(r.Message, base.Message), cmp.Or(r.Suggestion, base.Suggestion)
 	return nil
 }
 
@@ -201,13 +203,15 @@ func settleSeverity(r *Rule) error {
 
 func checkScope(r *Rule) error {
 	if r.Scope == ProjectScope && !r.IsSandboxed() {
-		return errors.New(`only a script or a wasm rule can have scope = "project"; an expression reads other files with doc(), glob() and backlinks`)
+		return errors.New(`only a script or a wasm rule can have scope = "project"; ` +
+			`an expression reads other files with doc(), glob() and backlinks`)
 	}
 	return nil
 }
 
 func checkURL(r *Rule) error {
-	if address, err := url.Parse(r.URL); r.URL != "" && (err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http") {
+	address, err := url.Parse(r.URL)
+	if r.URL != "" && (err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http") {
 		return fmt.Errorf("%q is not a web address; write one that starts with https://", r.URL)
 	}
 	return nil

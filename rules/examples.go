@@ -74,10 +74,12 @@ func (f Failure) lacking(findings []api.Finding) string {
 		return strings.Join(parts, ", ")
 	}
 	want := describe(f.Line, f.Column, f.Replacement)
-	if len(findings) == 0 || slices.ContainsFunc(findings, func(got api.Finding) bool { return describe(got.Line, got.Column, got.Replacement) == want }) {
+	isWanted := func(got api.Finding) bool { return describe(got.Line, got.Column, got.Replacement) == want }
+	if len(findings) == 0 || slices.ContainsFunc(findings, isWanted) {
 		return ""
 	}
-	return fmt.Sprintf("should have a finding with %s, but its first has %s", want, describe(findings[0].Line, findings[0].Column, findings[0].Replacement))
+	return fmt.Sprintf("should have a finding with %s, but its first has %s",
+		want, describe(findings[0].Line, findings[0].Column, findings[0].Replacement))
 }
 
 // A Trial is a rule's result on one of its examples.

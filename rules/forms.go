@@ -10,7 +10,8 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// forms finds a name from another form of it. It is keyed by the set of a name's letters and digits, so that no search compares all the names.
+// forms finds a name from another form of it.
+// It is keyed by the set of a name's letters and digits, so that no search compares all the names.
 type forms map[string][]form
 
 // A form is one way to write a name.
@@ -19,7 +20,8 @@ type form struct {
 	name    string
 }
 
-// lettersOf leaves out letter case, accents and punctuation, in which generators' slugs differ. A mark between digits stays, since 1.12 is not 11.2.
+// lettersOf leaves out letter case, accents and punctuation, in which generators' slugs differ.
+// A mark between digits stays, since 1.12 is not 11.2.
 func lettersOf(text string) (letters []rune, key string) {
 	gap := false
 	for _, r := range norm.NFKD.String(strings.ToLower(text)) {

@@ -10,7 +10,8 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// Identity returns a short text by which a finding is known again after its lines have moved. That is the source that it covers, if that is given.
+// Identity returns a short text by which a finding is known again after its lines have moved.
+// That is the source that it covers, if that is given.
 // Otherwise it is what the rule expects of the whole document, or else the message without its numbers, which may be lines or counts.
 func Identity(f api.Finding, source string) string {
 	const longest = 100

@@ -62,7 +62,8 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 }
 
 // judgeFile reads the wanted facts of a file, and makes the judgements that are missing. It also returns the file's waivers.
-func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []string, judgements []*judgement) ([]*judgement, []api.Waiver) {
+func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []string,
+	judgements []*judgement) ([]*judgement, []api.Waiver) {
 	doc, err := c.tree.load(j.path, wanted)
 	if err != nil {
 		for i, r := range j.rules {
@@ -164,7 +165,8 @@ func (c *check) skipped(ctx context.Context, r *Rule, pass *api.Pass, waivers []
 		return nil
 	}
 	kind := cmp.Or(path.Ext(doc.Path), "plain text")
-	result := r.unjudged(doc.Path, Skipped, fmt.Sprintf("it reads %s, which Sluice does not find in a %s file; give the rule files or a when", fact, kind))
+	result := r.unjudged(doc.Path, Skipped,
+		fmt.Sprintf("it reads %s, which Sluice does not find in a %s file; give the rule files or a when", fact, kind))
 	if result.Unread = true; c.Gating && r.Severity == Error {
 		result.Status = Incomplete
 	}
@@ -172,7 +174,8 @@ func (c *check) skipped(ctx context.Context, r *Rule, pass *api.Pass, waivers []
 }
 
 // lackedBy returns a fact that a rule cannot do without, and that a file's format does not have, or "".
-// An expression needs every fact that it names, except that meta and data may stand for each other. Any other checker may ask for more than it needs.
+// An expression needs every fact that it names, except that meta and data may stand for each other.
+// Any other checker may ask for more than it needs.
 func (r *Rule) lackedBy(name string) string {
 	wanted := r.checker.Facts
 	lacked := slices.DeleteFunc(slices.Clone(wanted), func(fact string) bool { return facts.Has(name, fact) })
@@ -199,7 +202,8 @@ func (r *Rule) withoutIgnored(ctx context.Context, pass *api.Pass, findings []ap
 	}), err
 }
 
-// classify settles whether a finding's replacement is safe. A pack's replacement in a user's text file is not, since the file may be one such as requirements.txt.
+// classify settles whether a finding's replacement is safe.
+// A pack's replacement in a user's text file is not, since the file may be one such as requirements.txt.
 func (c *check) classify(r *Rule, f *api.Finding) {
 	switch {
 	case r.Fix == FixOff:

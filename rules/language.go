@@ -50,7 +50,8 @@ func (r *Rule) suits(language string) bool {
 	return language == "" || slices.ContainsFunc(r.Language, func(tag string) bool { return languageCode(tag) == language })
 }
 
-// languageOf returns a page's language, or "". Its text counts for more than its path, since a site's folder may hold pages that are not yet translated.
+// languageOf returns a page's language, or "".
+// Its text counts for more than its path, since a site's folder may hold pages that are not yet translated.
 func languageOf(doc *api.Document) string {
 	for _, key := range []string{"lang", "locale"} {
 		if tag, _ := doc.Meta[key].(string); languageCode(tag) != "" {
@@ -58,7 +59,8 @@ func languageOf(doc *api.Document) string {
 		}
 	}
 	folder := ""
-	for part := range strings.FieldsFuncSeq(strings.TrimSuffix(doc.Path, path.Ext(doc.Path)), func(r rune) bool { return r == '/' || r == '.' }) {
+	isSeparator := func(r rune) bool { return r == '/' || r == '.' }
+	for part := range strings.FieldsFuncSeq(strings.TrimSuffix(doc.Path, path.Ext(doc.Path)), isSeparator) {
 		if code := languageCode(part); code != "" {
 			folder = code
 		}

@@ -11,21 +11,25 @@ import (
 
 func TestLinks(t *testing.T) {
 	site := fstest.MapFS{}
-	for _, name := range strings.Fields(`README.md docs/index.md docs/guide/README.md docs/guide/setup.mdx docs/guide/v2.4.md docs/api.md docs/api/a.md
+	for _, name := range strings.Fields(`README.md docs/index.md docs/guide/README.md docs/guide/setup.mdx docs/guide/v2.4.md 
+docs/api.md docs/api/a.md
 		docs/春天.md docs/zh/index.md docs/code/main.go content/first.md public/logo.svg`) {
 		site[name] = &fstest.MapFile{Data: []byte("# Top One\n\n<a id=\"Own\"></a>\n")}
 	}
 	site["docs/cafe\u0301.md"] = site["README.md"]
 	configured := rules.Links{
-		Root: "docs", Routes: map[string]string{"/posts/": "content/"}, Assets: []string{"public"}, Locales: []string{"zh"}, Ignore: []string{"/demo/*", "*#fig-*"},
+		Root: "docs", Routes: map[string]string{"/posts/": "content/"}, Assets: []string{"public"},
+		Locales: []string{"zh"}, Ignore: []string{"/demo/*", "*#fig-*"},
 	}
 	for _, c := range []struct {
 		links        rules.Links
 		sound, wrong string
 	}{
 		{
-			sound: `setup.mdx ./setup setup.html setup/ setup?tab=1#top-one v2.4 . ./ index.html ../ ../api#own ../api/ ../setup/ ../code/ ../code/main.go#L3
-				/README.md /docs/guide#top-one ../%E6%98%A5%E5%A4%A9.md ../café.md # #top ../../../outside.md {{site}}/a https://a.example/x //a.example`,
+			sound: `setup.mdx ./setup setup.html setup/ setup?tab=1#top-one v2.4 . ./ index.html ../ ../api#own ../api/
+				../setup/ ../code/ ../code/main.go#L3
+				/README.md /docs/guide#top-one ../%E6%98%A5%E5%A4%A9.md ../café.md # #top
+				../../../outside.md {{site}}/a https://a.example/x //a.example`,
 			wrong: `setup.md Setup.mdx setup#two v9.9 ../setup.mdx /guide/setup ../api.md/x #nowhere .#two`,
 		},
 		{

@@ -63,7 +63,8 @@ func (r *linkResolver) advise(from, written string, end linkEnd, earlier int) (a
 func (r *linkResolver) meant(from string, link parsedURL, end linkEnd) string {
 	address, fragment, hasFragment := strings.Cut(link.written, "#")
 	if end.page != "" {
-		fragment = r.formsOf(end.page).only(link.fragment) + fragment[strings.IndexAny(fragment+" ", "\"'` "):] // In a template tag, a quote and braces follow.
+		// In a template tag, a quote and braces follow.
+		fragment = r.formsOf(end.page).only(link.fragment) + fragment[strings.IndexAny(fragment+" ", "\"'` "):]
 	} else {
 		address = r.meantAddress(from, address, end.missing)
 	}
@@ -140,7 +141,8 @@ func (r *linkResolver) meantAddress(from, address, missing string) string {
 	return path.Join(folder, path.Base(address))
 }
 
-// movedPage returns the workspace's one page with a name, if that is another page of the same site, language and version. Otherwise it returns "".
+// movedPage returns the workspace's one page with a name, if that is another page of the same site, language and version.
+// Otherwise it returns "".
 func (r *linkResolver) movedPage(from, stem string) string {
 	listed := r.tree.listed()
 	namesakes := listed.links.pagesByStem.get(".", func(string) map[string][]string {

@@ -19,7 +19,8 @@ var scriptPath = wording.Pattern(`(?i)^[^\s()"'=<>!]+\.m?js$`)
 // IsScript reports whether a rule's line is the path of a script. An expression such as meta.js is not.
 func IsScript(line string) bool {
 	table, _, _ := strings.Cut(line, ".")
-	return strings.HasSuffix(strings.ToLower(line), "js") && scriptPath().MatchString(line) && !slices.Contains([]string{"meta", "data", "args", "vars", "shared"}, table)
+	return strings.HasSuffix(strings.ToLower(line), "js") && scriptPath().MatchString(line) &&
+		!slices.Contains([]string{"meta", "data", "args", "vars", "shared"}, table)
 }
 
 // takePacked moves the files of a pack out of a rule's context, which then has only globs. They are parsed when first needed.

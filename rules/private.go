@@ -11,7 +11,8 @@ import (
 )
 
 // ErrPrivate is the error for reading a file that the tree withholds.
-var ErrPrivate = errors.New("it is private, so its text is not sent or shown; to use it, add its path with a ! before it to workspace.private")
+var ErrPrivate = errors.New("it is private, so its text is not sent or shown; " +
+	"to use it, add its path with a ! before it to workspace.private")
 
 func (t *Tree) isPrivate(name string) bool {
 	return t.options.Private != nil && t.privacy.get(name, func(string) bool { return t.options.Private(name, !t.isUnlinked(name)) })

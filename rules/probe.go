@@ -33,7 +33,8 @@ func (t *Tree) probe(name string) entryKind {
 func (t *Tree) isMisspelt(name string) bool {
 	dir, base := path.Dir(name), path.Base(name)
 	other := strings.Map(unicode.SimpleFold, base)
-	if _, err := fs.Stat(t.options.FS, path.Join(dir, other)); err != nil || other == base || t.options.Base.folder(dir).entries[base] != absent {
+	_, err := fs.Stat(t.options.FS, path.Join(dir, other))
+	if err != nil || other == base || t.options.Base.folder(dir).entries[base] != absent {
 		return false
 	}
 	return t.options.Base.foldedNames.get(dir, func(string) map[string]bool {

@@ -107,7 +107,8 @@ func (r *locator) settleAll(findings []api.Finding) {
 			f.Actual, f.Expected, f.Excess = cmp.Or(part.Actual, f.Actual), cmp.Or(part.Expected, f.Expected), cmp.Or(part.Excess, f.Excess)
 			f.Wanted, f.Where = cmp.Or(part.Wanted, f.Wanted), cmp.Or(part.Where, f.Where)
 			if part.Line > 0 {
-				f.Line, f.Column, f.EndLine, f.EndColumn, f.Unplaced, f.Target = part.Line, part.Column, part.EndLine, part.EndColumn, false, api.Position{}
+				f.Line, f.Column, f.EndLine, f.EndColumn = part.Line, part.Column, part.EndLine, part.EndColumn
+				f.Unplaced, f.Target = false, api.Position{}
 				r.settle(&f)
 			}
 			whole.Parts[n] = f

@@ -9,9 +9,11 @@ import (
 	"sluice.example/sluice/rules/internal/site"
 )
 
-// followPlain follows a link on a page that belongs to no known site. It accepts what GitHub or any generator might serve, as the [Links] direct.
+// followPlain follows a link on a page that belongs to no known site.
+// It accepts what GitHub or any generator might serve, as the [Links] direct.
 func (r *linkResolver) followPlain(from, address string) site.Target {
-	isComputed := strings.Contains(address, "{") || strings.Contains(address, "<%") || strings.HasPrefix(address, "~/") || strings.HasPrefix(address, "@")
+	isComputed := strings.Contains(address, "{") || strings.Contains(address, "<%") ||
+		strings.HasPrefix(address, "~/") || strings.HasPrefix(address, "@")
 	if isComputed && r.route(address) == "" {
 		return site.Target{Unknown: true}
 	}
@@ -75,7 +77,8 @@ func (r *linkResolver) siteTargets(address string) []string {
 // route maps an address by its longest prefix, or returns "".
 func (r *linkResolver) route(address string) string {
 	for _, prefix := range r.prefixes {
-		if rest, ok := strings.CutPrefix(address, strings.TrimSuffix(prefix, "/")); ok && (rest == "" || rest[0] == '/') && !strings.Contains(rest, "{") {
+		rest, ok := strings.CutPrefix(address, strings.TrimSuffix(prefix, "/"))
+		if ok && (rest == "" || rest[0] == '/') && !strings.Contains(rest, "{") {
 			return path.Join(cleanGlob(r.Routes[prefix]), rest)
 		}
 	}

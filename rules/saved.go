@@ -16,7 +16,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// A Store keeps bytes between checks, by path. It must be safe for concurrent use, and hold nothing from another build of this program or another encoding.
+// A Store keeps bytes between checks, by path.
+// It must be safe for concurrent use, and hold nothing from another build of this program or another encoding.
 type Store interface {
 	Get(key string) []byte
 	Put(key string, value []byte)
@@ -139,7 +140,8 @@ func (r *Rule) readsLinks() bool {
 // The function digest gives a context file's digest.
 func (c *check) ruleKey(r *Rule, digest func(name string) string) string {
 	sources := r.Expr + r.When + r.Message + r.Suggestion
-	if c.tree.options.Store == nil || len(r.Command) > 0 || r.Ask != "" || r.Scope == ProjectScope || strings.Contains(sources, "now") && usesClock().MatchString(sources) || c.Shared != nil || c.Redact != nil {
+	if c.tree.options.Store == nil || len(r.Command) > 0 || r.Ask != "" || r.Scope == ProjectScope ||
+		strings.Contains(sources, "now") && usesClock().MatchString(sources) || c.Shared != nil || c.Redact != nil {
 		return ""
 	}
 	parts := []any{r.Digest(), r.Timeout, c.Untrusted, c.Unabridged, c.Hide != nil}
@@ -202,7 +204,10 @@ func (c *check) store(j *job, saved *record, doc *api.Document, made []*judgemen
 	if c.tree.options.Store == nil || doc.Syntax != nil || c.tree.isPrivate(j.path) {
 		return
 	}
-	next := record{Version: c.tree.versionOf(j.path, doc.SHA256), Anchors: sortedAnchors(doc), Waivers: doc.Waivers, Results: make(map[string][]byte, len(made))}
+	next := record{
+		Version: c.tree.versionOf(j.path, doc.SHA256), Anchors: sortedAnchors(doc),
+		Waivers: doc.Waivers, Results: make(map[string][]byte, len(made)),
+	}
 	if saved != nil && saved.Version == next.Version && len(saved.Results) < mostResults {
 		next, next.Results = *saved, maps.Clone(saved.Results)
 	}

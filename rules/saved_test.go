@@ -45,16 +45,23 @@ func fakeModule(version string, calls *atomic.Int64) func(Spec) (api.Checker, er
 var (
 	savedPaths = []string{"a.md", "b.md", "docs/c.md", "docs/index.md", "words.txt", "x.png", "mkdocs.yml", "secret.md"}
 	savedParts = []string{
-		"# Tea\n", "# Tea\n\n# Tea\n", "### Café au lait\n", "[b](b.md)", "[t](b.md#tea)", "[t](#tea_1)", "[c](c.md#cafe-au-lait)", "[s](secret.md#tea)", "![](x.png)",
+		"# Tea\n", "# Tea\n\n# Tea\n", "### Café au lait\n", "[b](b.md)", "[t](b.md#tea)", "[t](#tea_1)",
+		"[c](c.md#cafe-au-lait)", "[s](secret.md#tea)", "![](x.png)",
 		"It is very very hot!", "We utilise it.", "<!-- sluice-disable r0 -->\n", "---\na: [\n---\n", "site_name: x\n", "\n\n",
 	}
 	savedSpecs = []Spec{
-		{Use: "no-broken-links"}, {Use: "no-duplicate-headings"}, {Expr: "none(images, .broken)"}, {Expr: `prefer({"utilise": "use", "very ": ""})`},
-		{Expr: `count_matches(text, "very") <= 1`}, {Expr: "words <= args.most", Args: map[string]any{"most": 3}}, {Expr: "words <= args.most", Args: map[string]any{"most": 9}},
-		{Expr: `doc("b.md").words > 3`}, {Expr: `exists("x.png")`}, {Expr: "len(backlinks) > 0"}, {Expr: `today < "2027-01-02"`}, {Expr: `vars.A == "1"`},
-		{Expr: "words > 4", Message: "on {today}", Severity: Warning}, {Expr: "words < 2", Needs: []string{"heading-increment"}}, {Expr: "words < 2", Needs: []string{"no-broken-links"}},
-		{Wasm: "m/x"}, {Wasm: "m/x", Context: []string{"words.txt"}}, {Wasm: "m/x", Context: []string{"*.md"}}, {Wasm: "m/x", When: `exists("x.png")`}, {Wasm: "m/x", Scope: ProjectScope},
-		{Wasm: "m/x", Context: []string{"pack:w"}, Packed: map[string][]byte{"pack:w": []byte("1")}}, {Wasm: "m/x", Context: []string{"pack:w"}, Packed: map[string][]byte{"pack:w": []byte("2")}},
+		{Use: "no-broken-links"}, {Use: "no-duplicate-headings"}, {Expr: "none(images, .broken)"},
+		{Expr: `prefer({"utilise": "use", "very ": ""})`},
+		{Expr: `count_matches(text, "very") <= 1`}, {Expr: "words <= args.most", Args: map[string]any{"most": 3}},
+		{Expr: "words <= args.most", Args: map[string]any{"most": 9}},
+		{Expr: `doc("b.md").words > 3`}, {Expr: `exists("x.png")`}, {Expr: "len(backlinks) > 0"},
+		{Expr: `today < "2027-01-02"`}, {Expr: `vars.A == "1"`},
+		{Expr: "words > 4", Message: "on {today}", Severity: Warning}, {Expr: "words < 2", Needs: []string{"heading-increment"}},
+		{Expr: "words < 2", Needs: []string{"no-broken-links"}},
+		{Wasm: "m/x"}, {Wasm: "m/x", Context: []string{"words.txt"}}, {Wasm: "m/x", Context: []string{"*.md"}},
+		{Wasm: "m/x", When: `exists("x.png")`}, {Wasm: "m/x", Scope: ProjectScope},
+		{Wasm: "m/x", Context: []string{"pack:w"}, Packed: map[string][]byte{"pack:w": []byte("1")}},
+		{Wasm: "m/x", Context: []string{"pack:w"}, Packed: map[string][]byte{"pack:w": []byte("2")}},
 	}
 )
 

@@ -63,10 +63,13 @@ func (c *check) filesOf(r *Rule) ([]string, error) {
 		slices.Sort(everywhere)
 		files = c.confine(slices.Compact(everywhere))
 	}
-	return slices.DeleteFunc(slices.Clone(files), func(name string) bool { return Covers(r.Exclude, name) || c.Only != nil && !c.Only(r, name) }), nil
+	return slices.DeleteFunc(slices.Clone(files), func(name string) bool {
+		return Covers(r.Exclude, name) || c.Only != nil && !c.Only(r, name)
+	}), nil
 }
 
-// filesElsewhere returns all the files of a rule that has none within the paths, and its result if it is not run on them. That is never a pass.
+// filesElsewhere returns all the files of a rule that has none within the paths, and its result if it is not run on them.
+// That is never a pass.
 func (c *check) filesElsewhere(r *Rule) (files []string, result Result, err error) {
 	wanted := "Markdown or MDX"
 	if len(r.Files) > 0 {

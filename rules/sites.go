@@ -26,7 +26,8 @@ func (r *linkResolver) siteOf(name string) *site.Site {
 	if r.Site == "github" {
 		return nil
 	}
-	if r.tree.options.Base != nil && !r.tree.options.Watch { // Its user adds no page and changes no address, so the map need not be made again.
+	if r.tree.options.Base != nil && !r.tree.options.Watch {
+		// Its user adds no page and changes no address, so the map need not be made again.
 		return r.tree.options.Base.links.siteOf(name)
 	}
 	return r.siteByFolder.get(path.Dir(name), func(folder string) *site.Site {

@@ -108,7 +108,8 @@ func (s Spec) IsSandboxed() bool { return s.Script != "" || s.Wasm != "" }
 
 // kinds lists the keys that say what the rule's test is.
 func (s Spec) kinds() (keys []string) {
-	for key, test := range map[string]string{"expr": s.Expr, "script": s.Script, "wasm": s.Wasm, "command": strings.Join(s.Command, " "), "ask": s.Ask} {
+	tests := map[string]string{"expr": s.Expr, "script": s.Script, "wasm": s.Wasm, "command": strings.Join(s.Command, " "), "ask": s.Ask}
+	for key, test := range tests {
 		if test != "" {
 			keys = append(keys, key)
 		}

@@ -27,7 +27,8 @@ func (c *check) waiversOf(r *Rule, doc *api.Document) []api.Waiver {
 	return slices.DeleteFunc(slices.Clone(doc.Waivers), func(w api.Waiver) bool { return !waives(w, r.Name, r.Vale) })
 }
 
-// waive takes out of a result the findings that some comments cover. It returns the lines of the comments that name its rule and cover none.
+// waive takes out of a result the findings that some comments cover.
+// It returns the lines of the comments that name its rule and cover none.
 func waive(result *Result, waivers []api.Waiver) (idle []int) {
 	byLine, used := map[int][]*api.Waiver{}, map[int]bool{}
 	for i, w := range waivers {

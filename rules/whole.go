@@ -44,7 +44,8 @@ func byPath(findings []api.Finding, documents []*api.Document, fallback string) 
 	groups := map[string][]api.Finding{}
 	for _, f := range findings {
 		path := f.Path
-		if _, found := slices.BinarySearchFunc(documents, path, func(d *api.Document, path string) int { return cmp.Compare(d.Path, path) }); !found {
+		byName := func(d *api.Document, path string) int { return cmp.Compare(d.Path, path) }
+		if _, found := slices.BinarySearchFunc(documents, path, byName); !found {
 			path = fallback
 		}
 		groups[path] = append(groups[path], f)

@@ -53,7 +53,8 @@ func steadyReply(body []byte) string {
 	case strings.HasPrefix(system, "You work"):
 		return []string{
 			`{"name":"write_file","arguments":{"path":"c.md","content":"start"}}`, `{"name":"set_shared","arguments":{"key":"word","value":"more"}}`,
-			`{"name":"complete_stage"}`, `{"name":"edit_file","arguments":{"path":"c.md","old":"start","new":"start more"}}`, `{"name":"complete_stage"}`,
+			`{"name":"complete_stage"}`, `{"name":"edit_file","arguments":{"path":"c.md","old":"start","new":"start more"}}`,
+			`{"name":"complete_stage"}`,
 		}[min(turn, 4)]
 	case strings.HasPrefix(system, "Say the sentence"):
 		return "That is not what it says."
@@ -70,7 +71,9 @@ func TestAKillLosesAtMostTheCallInFlight(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, err := io.ReadAll(r.Body); r.URL.Path == "/api/chat" && err == nil {
 			calls.Add(1)
-			_ = json.NewEncoder(w).Encode(map[string]any{"done": true, "done_reason": "stop", "message": map[string]string{"content": steadyReply(body)}})
+			_ = json.NewEncoder(w).Encode(map[string]any{
+				"done": true, "done_reason": "stop", "message": map[string]string{"content": steadyReply(body)},
+			})
 		} else {
 			fmt.Fprint(w, "{}")
 		}
@@ -87,7 +90,8 @@ func TestAKillLosesAtMostTheCallInFlight(t *testing.T) {
 	project := func() string {
 		dir := t.TempDir()
 		_ = os.WriteFile(filepath.Join(dir, "sluice.toml"), []byte(killedProject), 0o666)
-		_ = os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("One pot is on the stove.\n\nTwo cups are on the table.\n\nThree spoons are in the drawer.\n"), 0o666)
+		_ = os.WriteFile(filepath.Join(dir, "notes.txt"),
+			[]byte("One pot is on the stove.\n\nTwo cups are on the table.\n\nThree spoons are in the drawer.\n"), 0o666)
 		calls.Store(0)
 		return dir
 	}
@@ -116,7 +120,8 @@ func TestAKillLosesAtMostTheCallInFlight(t *testing.T) {
 		kills++
 		if err := start(dir).Wait(); err != nil || outputs(dir) != want || calls.Load() > needed+1 {
 			journal, _ := os.ReadFile(filepath.Join(dir, ".sluice/journal.jsonl"))
-			t.Fatalf("after kill %d: %v; %d calls where a whole run makes %d; outputs:\n%s\njournal:\n%s", kills, err, calls.Load(), needed, outputs(dir), journal)
+			t.Fatalf("after kill %d: %v; %d calls where a whole run makes %d; outputs:\n%s\njournal:\n%s",
+				kills, err, calls.Load(), needed, outputs(dir), journal)
 		}
 	}
 }
@@ -178,7 +183,8 @@ func TestAKilledBatchLosesNoRowAndRepeatsNone(t *testing.T) {
 	for i := range rows {
 		fmt.Fprintf(&want, `{"item":"%d","verdict":"passed","problems":[],"input":{"code":"K%d"},"result":"K%[2]d"}`+"\n", i+1, i)
 	}
-	if got, _ := os.ReadFile(filepath.Join(dir, "results.jsonl")); string(got) != want.String() || kills == 0 || int(calls.Load()) != rows+kills {
+	if got, _ := os.ReadFile(filepath.Join(dir, "results.jsonl")); string(got) != want.String() ||
+		kills == 0 || int(calls.Load()) != rows+kills {
 		t.Errorf("%d calls and %d kills gave\n%.600s", calls.Load(), kills, got)
 	}
 }

@@ -59,7 +59,8 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 }
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
-	"exits": exits, "ollama": startOllama, "copydir": copyDir, "resave": resave, "await": await, "repeat": repeat, "capture": capture, "https": serveFiles,
+	"exits": exits, "ollama": startOllama, "copydir": copyDir, "resave": resave, "await": await,
+	"repeat": repeat, "capture": capture, "https": serveFiles,
 	"keygen": keygen, "replace": replace,
 }
 

@@ -37,7 +37,8 @@ import (
 // In a reply, {prose N} and {中文 N} stand for so many words never said before.
 // A request for log-probabilities is answered only out of turn, and by default with "odds 8": a Yes or No with those log-odds.
 // Two kinds of call are not counted, and are saved under their kind's name. "subjects" asks what a task leaves out, and gets nothing
-// unless a reply is marked "=== subjects". "probe" sees whether the model can continue, which it can only if a reply is marked "=== continues".
+// unless a reply is marked "=== subjects".
+// "probe" sees whether the model can continue, which it can only if a reply is marked "=== continues".
 // A request for the alternatives to a token is answered by a reply such as "tokens A|B", the likeliest first.
 // Call N's prompt is saved as calls/N, and its whole request as calls/N.json.
 type scriptedOllama struct {
@@ -67,7 +68,8 @@ func startOllama(ts *testscript.TestScript, _ bool, args []string) {
 func (s *scriptedOllama) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /api/tags", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"models":[{"name":"embedder:latest","size":9},{"name":"tiny:latest"},{"name":"alias:latest","remote_host":"https://cloud.invalid"}]}`)
+		fmt.Fprint(w, `{"models":[{"name":"embedder:latest","size":9},{"name":"tiny:latest"},`+
+			`{"name":"alias:latest","remote_host":"https://cloud.invalid"}]}`)
 	})
 	mux.HandleFunc("GET /api/version", func(w http.ResponseWriter, _ *http.Request) {
 		version, _ := os.ReadFile(filepath.Join(s.dir, "..", "version"))
@@ -92,7 +94,8 @@ func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if request.Model == "pensive" {
-		fmt.Fprint(w, `{"capabilities":["completion","thinking"],"thinking":{"values":["low","high"],"default":"high"},"parameters":"temperature 0.7"}`)
+		fmt.Fprint(w, `{"capabilities":["completion","thinking"],`+
+			`"thinking":{"values":["low","high"],"default":"high"},"parameters":"temperature 0.7"}`)
 		return
 	}
 	if request.Model == "embedder" {
@@ -103,7 +106,8 @@ func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf(`{"error":"model '%s' not found"}`, request.Model), http.StatusNotFound)
 		return
 	}
-	fmt.Fprint(w, `{"capabilities":["completion"],"system":"In the voice of the Harbour Trust.","model_info":{"general.architecture":"llama","llama.context_length":4096}}`)
+	fmt.Fprint(w, `{"capabilities":["completion"],"system":"In the voice of the Harbour Trust.",`+
+		`"model_info":{"general.architecture":"llama","llama.context_length":4096}}`)
 }
 
 var filler = regexp.MustCompile(`\{(prose|中文) (\d+)\}`)
@@ -201,13 +205,15 @@ func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
 	if how == "calls" {
 		for i, line := range strings.Split(strings.TrimSpace(text), "\n") {
 			name, args, _ := strings.Cut(line, " ")
-			fmt.Fprintf(w, `{"message":{"role":"assistant","tool_calls":[{"id":"c%d","function":{"name":%q,"arguments":%s}}]}}`+"\n", i, name, cmp.Or(args, "{}"))
+			fmt.Fprintf(w, `{"message":{"role":"assistant","tool_calls":[{"id":"c%d","function":{"name":%q,"arguments":%s}}]}}`+"\n",
+				i, name, cmp.Or(args, "{}"))
 		}
 		pieces = []string{""}
 	}
 	if odds := 0.0; strings.HasPrefix(text, "odds ") {
 		_, _ = fmt.Sscan(text[len("odds "):], &odds)
-		yes, no := map[string]any{"token": "Yes", "logprob": -math.Log1p(math.Exp(-odds))}, map[string]any{"token": "No", "logprob": -math.Log1p(math.Exp(odds))}
+		yes, no := map[string]any{"token": "Yes", "logprob": -math.Log1p(math.Exp(-odds))}, map[string]any{"token": "No",
+			"logprob": -math.Log1p(math.Exp(odds))}
 		chosen := maps.Clone(map[bool]map[string]any{true: yes, false: no}[odds > 0])
 		chosen["top_logprobs"] = []any{yes, no}
 		_ = out.Encode(map[string]any{"message": map[string]any{"role": "assistant", "content": chosen["token"]}, "logprobs": []any{chosen}})
@@ -237,5 +243,7 @@ func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
 	case "cut":
 		reason = "length"
 	}
-	_ = out.Encode(map[string]any{"done": true, "done_reason": reason, "prompt_eval_count": 100, "eval_count": len(pieces), "eval_duration": 1e9})
+	_ = out.Encode(map[string]any{
+		"done": true, "done_reason": reason, "prompt_eval_count": 100, "eval_count": len(pieces), "eval_duration": 1e9,
+	})
 }

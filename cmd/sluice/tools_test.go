@@ -29,7 +29,8 @@ func TestInstall(t *testing.T) {
 // ownSettings returns the variables that a compiler or a browser needs, wherever this machine keeps them.
 func ownSettings() (variables []string) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); !strings.HasPrefix(name, "XDG_") && name != "PATH" && name != "PWD" && name != "OLLAMA_HOST" {
+		if name, _, _ := strings.Cut(variable, "="); !strings.HasPrefix(name, "XDG_") &&
+			name != "PATH" && name != "PWD" && name != "OLLAMA_HOST" {
 			variables = append(variables, variable)
 		}
 	}

@@ -15,7 +15,8 @@ func newBaselineCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "baseline [PATH...]",
 		Short: "Accept today's findings, so that check reports only new ones",
-		Long: "Record each finding in sluice.baseline, by its file, rule and text. `check`, `fix` and the editor then pass over those. No gate of a stage does.\n" +
+		Long: "Record each finding in sluice.baseline, by its file, rule and text. " +
+			"`check`, `fix` and the editor then pass over those. No gate of a stage does.\n" +
 			"With paths or -e, the entries for other files and rules are kept.",
 		Example: "  sluice baseline\n  sluice baseline --prune",
 	}

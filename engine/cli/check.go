@@ -33,7 +33,8 @@ func newCheckCommand(g *globals) *cobra.Command {
 		Short: "Run rules over files and folders",
 		Long: "Run the [rules] of sluice.toml over files and folders; - is standard input.\n" +
 			"With no configuration and no -e, run the built-in rules that need no arguments.",
-		Example: "  sluice check docs\n  sluice check -e 'words in 500..2000' -e 'has_sections(\"Usage\")' README.md\n  sluice check -e no-broken-links --watch\n  sluice check --changed=origin/main --format github",
+		Example: "  sluice check docs\n  sluice check -e 'words in 500..2000' -e 'has_sections(\"Usage\")' README.md\n" +
+			"  sluice check -e no-broken-links --watch\n  sluice check --changed=origin/main --format github",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.watching {
 				return o.watch(cmd, g, args)
@@ -49,9 +50,11 @@ func newCheckCommand(g *globals) *cobra.Command {
 
 func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
 	o.format = addFormatFlag(cmd, append([]string{"text", "json"}, sharedFormats...)...)
-	cmd.Flags().StringVar(&o.since, "changed", "", "only the findings in files that have changed, and any other that is new; with --changed=`REVISION`, since that")
+	cmd.Flags().StringVar(&o.since, "changed", "",
+		"only the findings in files that have changed, and any other that is new; with --changed=`REVISION`, since that")
 	cmd.Flags().Lookup("changed").NoOptDefVal = "HEAD"
-	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
+	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil,
+		"run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
 	cmd.Flags().BoolVar(&o.changedLines, "changed-lines", false, "like --changed, by lines")
 	cmd.Flags().StringVar(&o.minSeverity, "min-severity", "", "leave out the findings below `LEVEL`: info, warning or error")
 	cmd.Flags().BoolVar(&o.noBaseline, "no-baseline", false, "report the findings that sluice.baseline hides too")
@@ -63,7 +66,8 @@ func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
 
 // inEachProject runs a check or a fix in each project that the arguments lie in, and returns the worst outcome.
 func (o *checkOptions) inEachProject(cmd *cobra.Command, g *globals, args []string, run func(*cobra.Command, *input) error) error {
-	if o.minSeverity = strings.ToLower(o.minSeverity); !slices.Contains([]rules.Severity{"", rules.Info, rules.Warning, rules.Error}, rules.Severity(o.minSeverity)) {
+	o.minSeverity = strings.ToLower(o.minSeverity)
+	if !slices.Contains([]rules.Severity{"", rules.Info, rules.Warning, rules.Error}, rules.Severity(o.minSeverity)) {
 		return fmt.Errorf("--min-severity cannot be %q; write info, warning or error", o.minSeverity)
 	}
 	groups := g.byProject(args)
@@ -142,7 +146,8 @@ func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {
 		return err
 	}
 	if tooMany {
-		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: the check fails with %s, since --max-warnings is %d\n", terminal.Count(warnings, "warning"), o.maxWarnings)
+		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: the check fails with %s, since --max-warnings is %d\n",
+			terminal.Count(warnings, "warning"), o.maxWarnings)
 	}
 	return exitFor(found.Verdict)
 }

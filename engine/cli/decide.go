@@ -36,7 +36,8 @@ func newDecisionCommand(g *globals, approved bool, cmd *cobra.Command) *cobra.Co
 		if err := p.Decide(cmd.Context(), args[0], approved, *message); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Stage %s is %s. `sluice run` goes on from here.\n", terminal.Line(args[0]), map[bool]string{true: "approved", false: "rejected"}[approved])
+		fmt.Fprintf(cmd.OutOrStdout(), "Stage %s is %s. `sluice run` goes on from here.\n",
+			terminal.Line(args[0]), map[bool]string{true: "approved", false: "rejected"}[approved])
 		return nil
 	})
 	return cmd

@@ -53,7 +53,10 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 	var previews []preview
 	for i, standing := range slices.DeleteFunc(session.Standings(job, state), func(s journal.Standing) bool { return s.Item != "" }) {
 		stage := job.Plan.Stages[i]
-		v := preview{Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks), Flags: stage.Flagging(), Observe: namesOf(stage.Observe), Human: stage.Human}
+		v := preview{
+			Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks),
+			Flags: stage.Flagging(), Observe: namesOf(stage.Observe), Human: stage.Human,
+		}
 		if stage.Mode != "" && !stage.Skip {
 			v.Model = strings.Join(workflow.ModelsOf(stage, settings.Model.Names), ", ")
 			briefed, lacks := session.Preview(job, state, stage)
@@ -74,10 +77,12 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 	}
 	var out strings.Builder
 	for i, v := range previews {
-		fmt.Fprintf(&out, "Stage %d/%d: %s (%s; %s)\n", i+1, len(previews), terminal.Line(v.Name), cmp.Or(string(v.Mode), "checks only"), terminal.Line(strings.TrimSuffix(string(v.Status)+": "+v.Reason, ": ")))
+		fmt.Fprintf(&out, "Stage %d/%d: %s (%s; %s)\n", i+1, len(previews), terminal.Line(v.Name),
+			cmp.Or(string(v.Mode), "checks only"), terminal.Line(strings.TrimSuffix(string(v.Status)+": "+v.Reason, ": ")))
 		for _, field := range [][2]string{
 			{"part of", v.Parent}, {"model", v.Model}, {"writes", strings.Join(v.Writes, ", ")}, {"tools", strings.Join(v.Tools, ", ")},
-			{"checks", strings.Join(v.Checks, ", ")}, {"flags", strings.Join(v.Flags, ", ")}, {"observe", strings.Join(v.Observe, ", ")}, {"not there yet", v.Lacks},
+			{"checks", strings.Join(v.Checks, ", ")}, {"flags", strings.Join(v.Flags, ", ")},
+			{"observe", strings.Join(v.Observe, ", ")}, {"not there yet", v.Lacks},
 			{"then", map[bool]string{true: "waits for a person"}[v.Human]},
 		} {
 			if field[1] != "" {
@@ -85,7 +90,8 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 			}
 		}
 		if v.Prompt != "" {
-			fmt.Fprintf(&out, "  first prompt, about %d tokens of %d:%s\n", v.Tokens, settings.Model.Context, terminal.Lines("\n"+strings.TrimSpace(v.Prompt)))
+			fmt.Fprintf(&out, "  first prompt, about %d tokens of %d:%s\n",
+				v.Tokens, settings.Model.Context, terminal.Lines("\n"+strings.TrimSpace(v.Prompt)))
 		}
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), out.String())

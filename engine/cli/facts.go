@@ -65,7 +65,8 @@ func printFacts(cmd *cobra.Command, in *input) error {
 			continue
 		}
 		if f := doc.Syntax; f != nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Line(fmt.Sprintf("%s:%d:%d: %s. %s", name, f.Line, f.Column, f.Message, f.Suggestion)))
+			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:",
+				terminal.Line(fmt.Sprintf("%s:%d:%d: %s. %s", name, f.Line, f.Column, f.Message, f.Suggestion)))
 			worst = cmp.Or[error](worst, exitFailed)
 		}
 		if err := writeJSON(cmd.OutOrStdout(), doc); err != nil {

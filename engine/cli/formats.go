@@ -30,8 +30,11 @@ func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree 
 	case "github":
 		err = r.GitHub(out, repositoryPrefix(p.Config().Dir))
 	case "html":
-		material := report.Material{Encoding: p.Config().Encoding, Read: func(name string) (string, error) { return workflow.ReadText(tree, name) }}
-		material.ReadSource = func(name string) (string, error) { return workflow.ReadSource(tree, name) }
+		material := report.Material{
+			Encoding:   p.Config().Encoding,
+			Read:       func(name string) (string, error) { return workflow.ReadText(tree, name) },
+			ReadSource: func(name string) (string, error) { return workflow.ReadSource(tree, name) },
+		}
 		if !r.Began.IsZero() {
 			material.History, err = p.History(r.Detailed())
 			if err != nil {

@@ -28,16 +28,20 @@ type globals struct {
 }
 
 func (g *globals) addPermissionFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&g.allowRemote, "allow-remote", false, "let text leave this machine, for a cloud model or a host that the project names")
+	cmd.Flags().BoolVar(&g.allowRemote, "allow-remote", false,
+		"let text leave this machine, for a cloud model or a host that the project names")
 	cmd.Flags().BoolVar(&g.allowCommands, "allow-commands", false, "let the project's rules and tools run programs, with no sandbox")
 }
 
 func newRootCommand() *cobra.Command {
 	g := &globals{}
 	root := &cobra.Command{
-		Use:           "sluice",
-		Short:         "Hold a local model to your rules, or check documents against them",
-		Example:       "  sluice write \"Summarise it\" a.pdf  # one job, with no configuration\n  sluice init && sluice check      # rules for the Markdown here\n  sluice init docs && sluice run   # a model writes a guide from notes\n  sluice doctor                    # is everything in place?",
+		Use:   "sluice",
+		Short: "Hold a local model to your rules, or check documents against them",
+		Example: "  sluice write \"Summarise it\" a.pdf  # one job, with no configuration\n" +
+			"  sluice init && sluice check      # rules for the Markdown here\n" +
+			"  sluice init docs && sluice run   # a model writes a guide from notes\n" +
+			"  sluice doctor                    # is everything in place?",
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return g.settleDir() },
@@ -114,7 +118,8 @@ func addFormatFlag(cmd *cobra.Command, choices ...string) *format {
 	}
 	flag := formatFlag{new(format(choices[0])), choices}
 	cmd.Flags().Var(flag, "format", "one of "+strings.Join(choices, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // It fails only if the flag is missing.
+	// It fails only if the flag is missing.
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	return flag.value
 }
 

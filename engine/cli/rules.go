@@ -102,7 +102,8 @@ func (c catalogue) list(out io.Writer) error {
 	}
 	fmt.Fprintf(w, "\nFrom expr (https://expr-lang.org)\n  %s\n", strings.Join(c.Builtins, " "))
 	fmt.Fprintln(w, "  Operators: == != < <= > >= and or not in .. contains startsWith endsWith matches ?? ?.")
-	fmt.Fprintln(w, "\nExamples\n  words in 500..2000\n  none(links, .broken)\n  prefer({\"utili[sz]e\": \"use\"})\n  all(sentences, count_words(.text) <= 40)\n  meta.updated >= today - 365")
+	fmt.Fprintln(w, "\nExamples\n  words in 500..2000\n  none(links, .broken)\n  prefer({\"utili[sz]e\": \"use\"})\n"+
+		"  all(sentences, count_words(.text) <= 40)\n  meta.updated >= today - 365")
 	return unwritten(w.Flush())
 }
 

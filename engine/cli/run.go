@@ -31,11 +31,13 @@ type runOptions struct {
 func newRunCommand(g *globals) *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
-		Use:     "run [FILE]",
-		Short:   "Drive the model through the stages of sluice.toml",
-		Long:    "Drive the model through the stages of sluice.toml. A run resumes the last: it does only what a change or an interruption has left to do.",
-		Example: "  sluice run\n  sluice run --dry-run\n  sluice -C examples/calculator run --fresh --set model.name=granite3.3:2b --set model.seed=3",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "run [FILE]",
+		Short: "Drive the model through the stages of sluice.toml",
+		Long: "Drive the model through the stages of sluice.toml.\n" +
+			"A run resumes the last: it does only what a change or an interruption has left to do.",
+		Example: "  sluice run\n  sluice run --dry-run\n" +
+			"  sluice -C examples/calculator run --fresh --set model.name=granite3.3:2b --set model.seed=3",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				g.file = args[0]

@@ -7,7 +7,10 @@ import (
 )
 
 func newStatusCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show where each stage stands, and why one is stale", Example: "  sluice status\n  sluice status --format json", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "status", Short: "Show where each stage stands, and why one is stale",
+		Example: "  sluice status\n  sluice status --format json", Args: cobra.NoArgs,
+	}
 	format := addFormatFlag(cmd)
 	cmd.RunE = g.withProject(func(cmd *cobra.Command, p *project.Project, _ []string) error {
 		r, err := p.Status(cmd.Context())

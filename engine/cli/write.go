@@ -172,7 +172,8 @@ func (o *writeOptions) saveJob(cmd *cobra.Command, p *project.Project, job proje
 	return nil
 }
 
-// deliver saves a document that has passed, if a file is named. Any other goes to standard output, so that it is neither lost nor taken for good.
+// deliver saves a document that has passed, if a file is named.
+// Any other goes to standard output, so that it is neither lost nor taken for good.
 func (o *writeOptions) deliver(cmd *cobra.Command, document []byte, file string, passed bool) (unsaved error) {
 	if file != "" && passed {
 		if unsaved = os.MkdirAll(filepath.Dir(file), 0o777); unsaved == nil {

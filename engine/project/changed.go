@@ -116,7 +116,8 @@ func isOnOldLines(f api.Finding, oldLines []int) bool {
 	return !f.Unplaced && last < len(oldLines) && !slices.Contains(oldLines[f.Line:last+1], 0)
 }
 
-// oldFirst moves the findings on old lines to the front, so that no entry of a baseline goes to a new one that is alike. It returns their fingerprints in that order.
+// oldFirst moves the findings on old lines to the front, so that no entry of a baseline goes to a new one that is alike.
+// It returns their fingerprints in that order.
 func oldFirst(findings []api.Finding, prints []rules.Fingerprint, oldLines []int) (ordered []rules.Fingerprint) {
 	given := slices.Clone(findings)
 	for _, isOld := range []bool{true, false} {
@@ -216,9 +217,11 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 			known[oldFinding{rule: result.Rule, path: result.Path}]++
 		}
 	}
-	options := rules.Options{Paths: slices.DeleteFunc(slices.Clone(m.ruleOptions.Paths), func(name string) bool { return !tree.Exists(name) }), Untrusted: m.ruleOptions.Untrusted, Unabridged: true}
+	paths := slices.DeleteFunc(slices.Clone(m.ruleOptions.Paths), func(name string) bool { return !tree.Exists(name) })
+	options := rules.Options{Paths: paths, Untrusted: m.ruleOptions.Untrusted, Unabridged: true}
 	options.Hide = func(result *rules.Result, prints []rules.Fingerprint) {
-		if matcher.Hide(result, prints); result.Severity == rules.Error { // It will be hidden in the workspace, so the rules that need it run there.
+		if matcher.Hide(result, prints); result.Severity == rules.Error {
+			// It will be hidden in the workspace, so the rules that need it run there.
 			note(*result)
 			result.Findings = nil
 		}
@@ -230,7 +233,8 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 	return known, err
 }
 
-// revisionRules returns the revision's setup, and the rules that can be run as they were. Scripts and modules are read from disk, so none is if one has changed.
+// revisionRules returns the revision's setup, and the rules that can be run as they were.
+// Scripts and modules are read from disk, so none is if one has changed.
 func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) (s *setup, list []*rules.Rule, err error) {
 	s, sources.Overlay = m.setup, map[string][]byte{}
 	hasNewCode, protected := m.Has(filepath.Base(m.modules.LockFile())), m.policy().Protected

@@ -13,7 +13,8 @@ import (
 type CheckOptions struct {
 	// Paths confine the check to some files and folders. They are relative to the workspace, with forward slashes.
 	Paths []string
-	// Rules are names or expressions to run in place of the project's. With no configuration, the default is the built-in rules that need no arguments.
+	// Rules are names or expressions to run in place of the project's.
+	// With no configuration, the default is the built-in rules that need no arguments.
 	Rules []string
 	// MinSeverity leaves out the lesser findings.
 	MinSeverity rules.Severity
@@ -21,7 +22,8 @@ type CheckOptions struct {
 	Since string
 	// ChangedLines does the same by lines. The default for Since is then HEAD.
 	ChangedLines bool
-	// NoBaseline reports the findings that sluice.baseline would hide. OnBaseline, if it is not nil, is told how a baseline that was used stands.
+	// NoBaseline reports the findings that sluice.baseline would hide.
+	// OnBaseline, if it is not nil, is told how a baseline that was used stands.
 	NoBaseline bool
 	OnBaseline func(BaselineCount)
 	// Editing is for a check of one file at each keystroke. It runs no rule that asks a model, runs a program, or needs one that does.

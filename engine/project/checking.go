@@ -44,7 +44,9 @@ func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error
 		return nil, s.Locate(err)
 	}
 	// The comments in a file that a model may write are not trusted.
-	c.ruleOptions = rules.Options{Paths: o.Paths, Untrusted: workflow.Written(s.Stages, s.Vars), Ask: s.models.asker(c.saved), Known: []string{}}
+	c.ruleOptions = rules.Options{
+		Paths: o.Paths, Untrusted: workflow.Written(s.Stages, s.Vars), Ask: s.models.asker(c.saved), Known: []string{},
+	}
 	if len(o.Paths) == 0 {
 		c.ruleOptions.Paths = []string{"."}
 	}
@@ -131,7 +133,8 @@ func (c *checking) notePassedOver(results []rules.Result) {
 			c.options.Progress.Note(fmt.Sprintf(text, strings.Join(names, ", ")))
 		}
 	}
-	note(slices.DeleteFunc(c.tree.Unfollowed(), func(name string) bool { return !rules.Covers(c.ruleOptions.Paths, name) }), "a linked folder is not checked (%s); name it, or add it to exclude")
+	isOutside := func(name string) bool { return !rules.Covers(c.ruleOptions.Paths, name) }
+	note(slices.DeleteFunc(c.tree.Unfollowed(), isOutside), "a linked folder is not checked (%s); name it, or add it to exclude")
 	var nested []string
 	seen := map[string]bool{".": true}
 	for _, r := range results {
@@ -165,7 +168,8 @@ func (c *checking) emptyFolders(paths []string, results []rules.Result) (failure
 			continue
 		} else if documents, _ := c.tree.Find(name); len(documents) == 0 {
 			failures = append(failures, rules.Judged("files", "", api.Finding{
-				Message: "the folder " + name + " has no Markdown that is not ignored or excluded", Suggestion: "Name another folder, or name its files one by one",
+				Message:    "the folder " + name + " has no Markdown that is not ignored or excluded",
+				Suggestion: "Name another folder, or name its files one by one",
 			}))
 		}
 	}

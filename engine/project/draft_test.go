@@ -20,8 +20,10 @@ import (
 func TestADraftThatPassesItsGateIsSavedUnchanged(t *testing.T) {
 	_ = flag.Set("rapid.seed", "1")
 	blocks := []string{
-		"# Title", "## Usage\n\nRun it daily.", "### More\n\nOf course, guests are welcome!", "**Can I come?**", "The total is $540.", "The total is $540.", "当然可以，会员可以带客人。",
-		"1. Open it.\n2. Shut it.", "| a | b |\n|---|---|\n| 1 | 2 |", "```sh\nls --all\n```", "Yours,\n[Your Name]", "Here are the steps:", "---", "Ring Gordon on Brookside Road.",
+		"# Title", "## Usage\n\nRun it daily.", "### More\n\nOf course, guests are welcome!", "**Can I come?**",
+		"The total is $540.", "The total is $540.", "当然可以，会员可以带客人。",
+		"1. Open it.\n2. Shut it.", "| a | b |\n|---|---|\n| 1 | 2 |", "```sh\nls --all\n```", "Yours,\n[Your Name]",
+		"Here are the steps:", "---", "Ring Gordon on Brookside Road.",
 	}
 	tasks := []string{"Write a notice.", "Keep dogs out. Give a numbered list, say thanks and sign it.", "不要提费用，用列表。"}
 	checks := []string{"words >= 3", "words <= 40", `has_sections("Usage")`, `avoid("never")`, "closed-fences"}
@@ -32,7 +34,8 @@ func TestADraftThatPassesItsGateIsSavedUnchanged(t *testing.T) {
 		dir, _ := os.MkdirTemp(root, "")
 		save(t, dir, map[string]string{
 			"notes.md": "Train: $128.\n\nHotel: $412.\n\nThe salary is £41,000.\n", "draft.md": draft,
-			"sluice.toml": fmt.Sprintf("[[stages]]\nname = 's'\ntask = %q\nreferences = ['notes.md']\noutputs = ['out.md']\nchecks = [%q]\nattempts = 1\n", rapid.SampledFrom(tasks).Draw(t, "task"), check),
+			"sluice.toml": fmt.Sprintf("[[stages]]\nname = 's'\ntask = %q\nreferences = ['notes.md']\noutputs = ['out.md']\n"+
+				"checks = [%q]\nattempts = 1\n", rapid.SampledFrom(tasks).Draw(t, "task"), check),
 		})
 		model := scripted(func(chat.Request) chat.Reply { return chat.Reply{Text: draft} })
 		p, err := project.Open(t.Context(), dir, project.Options{Model: model.open, CacheDir: cache})

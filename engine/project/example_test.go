@@ -29,7 +29,8 @@ func write(ctx context.Context, dir string) error {
 // The README shows the function write. Here it runs against a stand-in for Ollama.
 func Example() {
 	ollama := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintln(w, `{"capabilities":["completion"],"message":{"content":"Brew green tea for two minutes."},"done":true,"done_reason":"stop"}`)
+		fmt.Fprintln(w, `{"capabilities":["completion"],"message":{"content":"Brew green tea for two minutes."},`+
+			`"done":true,"done_reason":"stop"}`)
 	}))
 	defer ollama.Close()
 	dir, err := os.MkdirTemp("", "example")

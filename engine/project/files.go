@@ -67,7 +67,8 @@ func (f *files) readStdin() error {
 	if err != nil {
 		return fmt.Errorf("standard input cannot be read: %w", err)
 	} else if len(bytes.TrimSpace(data)) == 0 {
-		return errors.New("standard input is empty, so there is nothing to write from; check the command before the pipe, or for a task with no source add </dev/null")
+		return errors.New("standard input is empty, so there is nothing to write from; " +
+			"check the command before the pipe, or for a task with no source add </dev/null")
 	}
 	f.stdinName = workspace.Stdin + extension
 	f.given[f.stdinName] = data

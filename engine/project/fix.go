@@ -62,7 +62,8 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		var repair fix.Repair
 		// A rule that another needs may have been run outside the paths.
-		if name != "" && rules.Covers(c.ruleOptions.Paths, name) && slices.ContainsFunc(found[name], func(r rules.Result) bool { return len(r.Findings) > 0 }) {
+		hasFindings := func(r rules.Result) bool { return len(r.Findings) > 0 }
+		if name != "" && rules.Covers(c.ruleOptions.Paths, name) && slices.ContainsFunc(found[name], hasFindings) {
 			repair, err = f.file(ctx, name)
 			if ctx.Err() != nil || errors.Is(err, journal.ErrHeld) || errors.Is(err, ErrIncomplete) {
 				return repairs, cmp.Or(err, ctx.Err())

@@ -22,9 +22,13 @@ import (
 // Whatever a model writes, its gate passes exactly when the same rules pass on the same bytes in a fresh project that hides nothing.
 func TestAPassedGateEqualsAFreshCheck(t *testing.T) {
 	_ = flag.Set("rapid.seed", "1")
-	names := []string{"docs/a.md", "docs/B.MD", "docs/build/c.md", "docs/.hidden/d.md", "docs/[lang]/e.md", "docs/.gitignore", "docs/sub/.gitignore", "docs/sub/f.md", "sluice.toml"}
+	names := []string{
+		"docs/a.md", "docs/B.MD", "docs/build/c.md", "docs/.hidden/d.md", "docs/[lang]/e.md", "docs/.gitignore",
+		"docs/sub/.gitignore", "docs/sub/f.md", "sluice.toml",
+	}
 	blocks := []string{
-		"# Title", "Some plain words are here.", "More plain words stand there.", "TODO", "<p>TODO</p>", "<div hidden>one two three four</div>", "TO\u200bDO",
+		"# Title", "Some plain words are here.", "More plain words stand there.", "TODO", "<p>TODO</p>",
+		"<div hidden>one two three four</div>", "TO\u200bDO",
 		"<!-- sluice-disable todo -->", "<!-- sluice-disable long -->", "<!-- sluice-disable links -->", "[a](a.md)", "[gone](gone.md)", "*",
 	}
 	root, cache, passed := t.TempDir(), t.TempDir(), 0
@@ -32,12 +36,17 @@ func TestAPassedGateEqualsAFreshCheck(t *testing.T) {
 		files := rapid.SampledFrom([]string{"", `, files = ["**/*.md"]`, `, files = ["docs"]`}).Draw(t, "files")
 		needs := rapid.SampledFrom([]string{"", `, needs = ["title"]`}).Draw(t, "needs")
 		ruleTable := func(files, needs string) string {
-			return fmt.Sprintf("[rules]\ntodo = { use = 'no-placeholders'%s%s }\nlong = { expr = 'words >= 3'%[1]s }\nlinks = { use = 'no-broken-links'%[1]s }\n", files, needs)
+			return fmt.Sprintf("[rules]\ntodo = { use = 'no-placeholders'%s%s }\nlong = { expr = 'words >= 3'%[1]s }\n"+
+				"links = { use = 'no-broken-links'%[1]s }\n", files, needs)
 		}
 		var calls []chat.Call
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 3).Draw(t, "names") {
 			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(blocks), 1, 3).Draw(t, "blocks"), "\n\n")
-			calls = append(calls, chat.Call{Name: "write_file", Args: map[string]any{"path": name, "content": rapid.SampledFrom([]string{"", blocks[1] + "\n\n"}).Draw(t, "lead") + text}})
+			calls = append(calls, chat.Call{
+				Name: "write_file", Args: map[string]any{
+					"path": name, "content": rapid.SampledFrom([]string{"", blocks[1] + "\n\n"}).Draw(t, "lead") + text,
+				},
+			})
 		}
 		model := scripted(func(chat.Request) (reply chat.Reply) {
 			reply.Calls, calls = slices.Concat(calls, []chat.Call{{Name: "complete_stage"}}), nil
@@ -53,10 +62,12 @@ func TestAPassedGateEqualsAFreshCheck(t *testing.T) {
 			t.Cleanup(func() { _ = p.Close() })
 			return p, dir
 		}
-		stage := `stages = [{ name = "s", task = "Write.", outputs = ["docs/**/*.md"], writes = ["docs"], checks = ["todo", "long", "links"], attempts = 1 }]` + "\n"
+		stage := `stages = [{ name = "s", task = "Write.", outputs = ["docs/**/*.md"], writes = ["docs"], ` +
+			`checks = ["todo", "long", "links"], attempts = 1 }]` + "\n"
 		p, dir := start(map[string]string{
-			".gitignore":  rapid.SampledFrom([]string{"", "build/", "docs/", "*.md"}).Draw(t, "ignored"),
-			"sluice.toml": stage + ruleTable(files, needs) + "title = { expr = 'len(headings) > 0', severity = 'warning', files = ['docs/**/*.md'] }",
+			".gitignore": rapid.SampledFrom([]string{"", "build/", "docs/", "*.md"}).Draw(t, "ignored"),
+			"sluice.toml": stage + ruleTable(files,
+				needs) + "title = { expr = 'len(headings) > 0', severity = 'warning', files = ['docs/**/*.md'] }",
 		})
 		r, err := p.Run(t.Context(), project.RunOptions{})
 		if err != nil {

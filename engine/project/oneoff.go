@@ -44,7 +44,8 @@ func OpenOneOff(ctx context.Context, dir string, o Options, job OneOff) (*Projec
 		root = filepath.Dir(file)
 	}
 	if facts.IsPacked(job.Output) {
-		return nil, fmt.Errorf("a model writes text, which %s is not; write Markdown, and convert that, as with pandoc", filepath.Base(job.Output))
+		return nil, fmt.Errorf("a model writes text, which %s is not; write Markdown, and convert that, as with pandoc",
+			filepath.Base(job.Output))
 	}
 	output := workflow.Pipe
 	if extension := filepath.Ext(job.Output); extension != "" {
@@ -112,7 +113,8 @@ func (job OneOff) configuration(root, output string, outside func(file string) (
 		s.References = append(s.References, nameOf(source))
 	}
 	for _, rule := range job.Rules {
-		if pack, _, ok := strings.Cut(rule, "/"); ok && pack != workflow.DraftPack && slices.Contains(config.BuiltInPacks(), pack) && !slices.Contains(file.Extends, pack) {
+		pack, _, ok := strings.Cut(rule, "/")
+		if ok && pack != workflow.DraftPack && slices.Contains(config.BuiltInPacks(), pack) && !slices.Contains(file.Extends, pack) {
 			file.Extends = append(file.Extends, pack)
 		} else if name, isInside := within(root, rule); rules.IsScript(rule) && isInside {
 			rule = name
@@ -122,7 +124,8 @@ func (job OneOff) configuration(root, output string, outside func(file string) (
 	if format := facts.Format(job.Output); job.Schema != "" && job.Output != "" && format != "json" && format != "yaml" && format != "toml" {
 		err = fmt.Errorf("%s cannot hold data that fits a schema; end its name with .json", job.Output)
 	} else if job.Schema != "" {
-		s.Checks, s.Grounding = append(s.Checks, map[string]any{"wasm": workflow.SchemaRule, "context": []string{nameOf(job.Schema)}}), workflow.Loose
+		s.Checks = append(s.Checks, map[string]any{"wasm": workflow.SchemaRule, "context": []string{nameOf(job.Schema)}})
+		s.Grounding = workflow.Loose
 	}
 	var text strings.Builder
 	encoder := toml.NewEncoder(&text)
@@ -133,7 +136,8 @@ func (job OneOff) configuration(root, output string, outside func(file string) (
 	return text.String(), err
 }
 
-// readOutside adds a file to those from outside the workspace, and returns its name there. It may be a pipe, as a shell makes for <(command).
+// readOutside adds a file to those from outside the workspace, and returns its name there.
+// It may be a pipe, as a shell makes for <(command).
 func readOutside(file string, into map[string][]byte) (name string, _ error) {
 	in, err := os.Open(file)
 	if err != nil {

@@ -48,7 +48,8 @@ type Options struct {
 	Std []byte
 	// Progress is told what happens, and nil is silent. If it also has a method RunStarted([]*workflow.Stage), a run first gives it the plan.
 	Progress agent.Progress
-	// GuestLog, if it is not nil, is given what a module writes to its standard error in each call. It may be called from several goroutines at once.
+	// GuestLog, if it is not nil, is given what a module writes to its standard error in each call.
+	// It may be called from several goroutines at once.
 	GuestLog func(module, text string)
 	// Stdin is what a reference of - stands for. It is read only if a stage that is run has one.
 	Stdin io.Reader
@@ -126,7 +127,9 @@ func open(ctx context.Context, dir string, o Options, job string, outside map[st
 }
 
 func (o Options) sources(dir string) (s config.Sources, err error) {
-	s = config.Sources{NoProject: o.NoProject, UserFile: o.UserFile, Host: o.Host, Sets: slices.Clone(o.Sets), ReadPack: modules.PackReader(o.CacheDir)}
+	s = config.Sources{
+		NoProject: o.NoProject, UserFile: o.UserFile, Host: o.Host, Sets: slices.Clone(o.Sets), ReadPack: modules.PackReader(o.CacheDir),
+	}
 	if o.AllowRemote {
 		s.Sets = append(s.Sets, "allow_remote=true")
 	}
@@ -164,7 +167,8 @@ func (p *Project) load(ctx context.Context) (*setup, error) {
 	case p.current.isCurrent(settings):
 		return p.current, nil
 	case settings.Dir != p.current.Dir:
-		return nil, fmt.Errorf("the workspace has moved from %s to %s, since a %s has come or gone; start again", p.current.Dir, settings.Dir, config.FileName)
+		return nil, fmt.Errorf("the workspace has moved from %s to %s, since a %s has come or gone; start again",
+			p.current.Dir, settings.Dir, config.FileName)
 	}
 	next, err := newSetup(ctx, p.options, settings, p.workspace, p.files)
 	if err != nil {

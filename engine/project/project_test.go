@@ -76,7 +76,8 @@ func TestEachCallSeesTheConfigurationAsItIs(t *testing.T) {
 	if again, err := p.Plan(t.Context()); err != nil || again.Plan != first.Plan {
 		t.Errorf("the plan changed with nothing else: %v", err)
 	}
-	if results, err := p.Check(t.Context(), project.CheckOptions{Watch: true}); err != nil || rules.Verdict(results) != rules.Pass || p.Changed() {
+	if results, err := p.Check(t.Context(), project.CheckOptions{Watch: true}); err != nil ||
+		rules.Verdict(results) != rules.Pass || p.Changed() {
 		t.Errorf("got %v, %v", results, err)
 	}
 	save(t, dir, map[string]string{"sluice.toml": "rules.r = 'words > 1'\n" + oneStage})
@@ -111,7 +112,9 @@ func TestAPersonDecidesDuringARunOrAfterIt(t *testing.T) {
 		calls++
 		return chat.Reply{Text: fmt.Sprint("This is draft ", calls, ".")}
 	})
-	p, _ := open(t, project.Options{Model: model.open}, map[string]string{"sluice.toml": strings.Replace(oneStage, "name =", "human = true, name =", 1)})
+	p, _ := open(t, project.Options{Model: model.open}, map[string]string{
+		"sluice.toml": strings.Replace(oneStage, "name =", "human = true, name =", 1),
+	})
 	messages := []string{"Make it warmer.", ""}
 	r, err := p.Run(t.Context(), project.RunOptions{Ask: func(_ context.Context, _ string, files []string) (_ bool, message string) {
 		if !slices.Equal(files, []string{"g.md"}) {
@@ -136,7 +139,8 @@ func TestADamagedJournalIsNotTheCallersMistake(t *testing.T) {
 	if _, err := p.Status(t.Context()); !errors.Is(err, project.ErrIncomplete) {
 		t.Errorf("got %v", err)
 	}
-	if _, err := p.Check(t.Context(), project.CheckOptions{Rules: []string{"wrods > 1"}}); err == nil || errors.Is(err, project.ErrIncomplete) {
+	if _, err := p.Check(t.Context(), project.CheckOptions{Rules: []string{"wrods > 1"}}); err == nil ||
+		errors.Is(err, project.ErrIncomplete) {
 		t.Errorf("got %v", err)
 	}
 }

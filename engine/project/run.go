@@ -83,7 +83,8 @@ func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Job, error) 
 		return job, err
 	}
 	job.Shard = o.Shard
-	if o.Shard.Count > 0 && !slices.ContainsFunc(job.Plan.Stages, func(stage *workflow.Stage) bool { return stage.Batch != nil && !stage.Skip }) {
+	isBatch := func(stage *workflow.Stage) bool { return stage.Batch != nil && !stage.Skip }
+	if o.Shard.Count > 0 && !slices.ContainsFunc(job.Plan.Stages, isBatch) {
 		return job, errors.New("--shard splits the items of a for_each, and no stage has one")
 	}
 	if err := s.permitPlan(job.Plan, true); err != nil {
@@ -133,7 +134,8 @@ func (s *setup) askPerson(ctx context.Context, job session.Job, j *journal.Journ
 	if !approved && strings.TrimSpace(message) == "" {
 		return false
 	}
-	if err := session.Decide(job, j, name, approved, message); err != nil { // The files were edited meanwhile, so the stage is checked and asked about again.
+	if err := session.Decide(job, j, name, approved, message); err != nil {
+		// The files were edited meanwhile, so the stage is checked and asked about again.
 		s.options.Progress.Note(err.Error())
 	}
 	return true

@@ -54,7 +54,10 @@ type setup struct {
 }
 
 func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace, f *files) (*setup, error) {
-	s := &setup{Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]session.Job{}, noted: map[string]bool{}}
+	s := &setup{
+		Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std),
+		plans: map[string]session.Job{}, noted: map[string]bool{},
+	}
 	s.modules.Host.Log = o.GuestLog
 	s.baseline, s.ignored = sync.OnceValues(s.readBaseline), func() map[string]bool { return w.Ignored(context.WithoutCancel(ctx)) }
 	s.models, s.listed = newModels(settings, o), s.treeOptions(nil, nil).NewTree()
@@ -64,7 +67,9 @@ func newSetup(ctx context.Context, o Options, settings *config.Config, w *worksp
 		s.dependOn(source)
 	}
 	var err error
-	s.rulebook, err = workflow.NewRulebook(s.Vars, s.RuleSpecs(), s.Draft, func(spec rules.Spec) (api.Checker, error) { return s.checker(ctx, spec) })
+	s.rulebook, err = workflow.NewRulebook(s.Vars, s.RuleSpecs(), s.Draft, func(spec rules.Spec) (api.Checker, error) {
+		return s.checker(ctx, spec)
+	})
 	err = s.Locate(err)
 	if err == nil {
 		err = cmp.Or(s.checkLinkFolders(), s.checkShadows(ctx))
@@ -123,7 +128,8 @@ func (s *setup) policy() workspace.Policy {
 	}
 	for _, name := range slices.DeleteFunc(outside, func(name string) bool { return name == "" }) {
 		if filepath.IsAbs(name) {
-			name, _ = filepath.Rel(realPath(s.Dir), filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))) // A file on another drive needs no protection.
+			// A file on another drive needs no protection.
+			name, _ = filepath.Rel(realPath(s.Dir), filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name)))
 		}
 		if name != "" {
 			policy.Protected = append(policy.Protected, filepath.ToSlash(name))
@@ -183,7 +189,8 @@ func (s *setup) checkShadows(ctx context.Context) error {
 		}
 		for _, checker := range module.Checkers {
 			if name := pack.Name + "/" + checker.Name; pack.Rules[checker.Name].Test() != "" && pack.Rules[checker.Name].Test() != name {
-				return blame(s.Config, fmt.Errorf("%s is both a rule of %s and a checker of this module; give the module another name", name, pack.Source), "modules", pack.Name)
+				return blame(s.Config, fmt.Errorf("%s is both a rule of %s and a checker of this module; give the module another name",
+					name, pack.Source), "modules", pack.Name)
 			}
 		}
 	}

@@ -36,7 +36,7 @@ type Document struct {
 	CodeSpans    []Span `json:"code_spans" expr:"code_spans" doc:"Inline code"`
 	Prose        []Span `json:"prose" expr:"prose" doc:"Each unbroken run of prose, exactly as the source has it"`
 
-	UndefinedReferences []Span `json:"undefined_references" expr:"undefined_references" doc:"Each [text][label] and [^note] that nothing defines; the text is its label"`
+	UndefinedReferences []Span `json:"undefined_references" expr:"undefined_references" doc:"Each [text][label] and [^note] that nothing defines; the text is its label"` //nolint:lll // A tag cannot be split.
 
 	Anchors []string `json:"anchors" expr:"anchors" doc:"What a link's #fragment can name: slugs and HTML ids"`
 
@@ -44,7 +44,8 @@ type Document struct {
 	Blank bool `json:"-" expr:"-"`
 	// Syntax is set when the front matter, or a data file, does not parse.
 	Syntax *Finding `json:"-" expr:"-"`
-	// Markup has what stands among the prose and is none: template tags, attribute lists, labels, paths and the like. It is computed with the prose.
+	// Markup has what stands among the prose and is none: template tags, attribute lists, labels, paths and the like.
+	// It is computed with the prose.
 	Markup []Span `json:"-" expr:"-"`
 	// Searchable is the prose in the form that avoid and prefer search. It is computed with the prose, and only Sluice reads it.
 	Searchable any `json:"-" expr:"-"`

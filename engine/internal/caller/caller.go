@@ -31,9 +31,11 @@ func NewBudget(limits journal.Limits) *Budget {
 }
 
 // A HaltError reports a failure that every further call would meet too, such as a missing model or a spent budget.
-type HaltError struct{ error }
+type HaltError struct{ Err error }
 
-func (e HaltError) Unwrap() error { return e.error }
+func (e HaltError) Error() string { return e.Err.Error() }
+
+func (e HaltError) Unwrap() error { return e.Err }
 
 // Progress is told of each try of a call.
 type Progress interface {
@@ -194,7 +196,9 @@ func (c Call) record(took time.Duration, reply chat.Reply, fault error) (err err
 	if c.Record == nil {
 		return nil
 	}
-	call := journal.Call{Model: c.Model, Purpose: c.Purpose, Key: c.Key, Took: took, PromptTokens: reply.PromptTokens, OutputTokens: reply.OutputTokens}
+	call := journal.Call{
+		Model: c.Model, Purpose: c.Purpose, Key: c.Key, Took: took, PromptTokens: reply.PromptTokens, OutputTokens: reply.OutputTokens,
+	}
 	if fault != nil {
 		call.Error = fault.Error()
 	} else {

@@ -69,7 +69,8 @@ func (d *doctor) examineModules(ctx context.Context, cacheDir string) {
 		d.note("module", cmp.Or(err, module.Err), "%s loads", name)
 	}
 	if !wasmhost.Compiles() {
-		d.warn("module", "modules are interpreted here, and so are slow: the processor is neither amd64 nor arm64, or the system denies executable memory")
+		d.warn("module", "modules are interpreted here, and so are slow: "+
+			"the processor is neither amd64 nor arm64, or the system denies executable memory")
 	}
 }
 

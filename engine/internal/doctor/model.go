@@ -113,7 +113,8 @@ func (d *doctor) examineModel(ctx context.Context, options backend.Options) {
 		return
 	}
 	if p.Context == p.Trained && p.Trained < options.Context {
-		d.warn("context", "%s has room for only %d tokens, so that is its window and not %d; set model.context to it, or choose another model", options.Name, p.Trained, options.Context)
+		d.warn("context", "%s has room for only %d tokens, so that is its window and not %d; "+
+			"set model.context to it, or choose another model", options.Name, p.Trained, options.Context)
 	} else {
 		d.note("context", nil, "%s gets a window of %d tokens", options.Name, p.Window)
 	}
@@ -126,7 +127,8 @@ func (d *doctor) examineModel(ctx context.Context, options backend.Options) {
 	for _, first := range prompts {
 		usesTools = usesTools || first.stage.Mode == workflow.Tools
 		if first.tokens > p.Window {
-			d.note("context", fmt.Errorf("the first prompt of stage %s is about %d tokens, and the window is %d; raise model.context, or give the stage an outline so that it is written in sections",
+			d.note("context", fmt.Errorf("the first prompt of stage %s is about %d tokens, and the window is %d; "+
+				"raise model.context, or give the stage an outline so that it is written in sections",
 				first.stage.Name, first.tokens, p.Window), "")
 		}
 	}
@@ -178,6 +180,7 @@ func (d *doctor) tryModel(ctx context.Context, t *trial, native bool, prompts []
 		if first.stage.Batch != nil {
 			each = " an item"
 		}
-		d.note("time", nil, "stage %s should take about %s%s, if its first attempt passes", first.stage.Name, terminal.Roughly(t.Pace.Expect(first.stage, first.tokens)), each)
+		d.note("time", nil, "stage %s should take about %s%s, if its first attempt passes",
+			first.stage.Name, terminal.Roughly(t.Pace.Expect(first.stage, first.tokens)), each)
 	}
 }

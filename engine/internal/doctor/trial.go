@@ -43,7 +43,9 @@ func (t *trial) notes() prompt.Opening {
 
 // Write asks for a short notice.
 func (t *trial) Write(ctx context.Context) (string, error) {
-	reply, err := t.Model.Chat(ctx, chat.Request{Messages: t.notes().With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Exact: true})
+	reply, err := t.Model.Chat(ctx, chat.Request{
+		Messages: t.notes().With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Exact: true,
+	})
 	if err != nil {
 		return "", err
 	}

@@ -40,7 +40,8 @@ func (w *Writer) FirstRequest() (chat.Request, error) {
 	return chat.Request{Messages: w.sectionTurn(nil, w.bodyHeadings()[0], nil)}, nil
 }
 
-// targetWords is the length to ask for, or 0 to leave it to the task. It is low in the range, and lower with few notes, since a model that is asked for more invents it.
+// targetWords is the length to ask for, or 0 to leave it to the task.
+// It is low in the range, and lower with few notes, since a model that is asked for more invents it.
 func (w *Writer) targetWords() int {
 	const leastAbove, mostAbove = 20, 80 // These count words.
 	if w.target > 0 {
@@ -123,7 +124,8 @@ func (w *Writer) correct(ctx context.Context, last string, results []rules.Resul
 
 // followUp returns a conversation in which the model has written a text, and is then given an instruction.
 func (w *Writer) followUp(text, instruction string) []chat.Message {
-	return append(w.documentPrompt(nil), chat.Message{Role: "assistant", Content: prompt.Inert(text)}, chat.Message{Role: "user", Content: instruction})
+	return append(w.documentPrompt(nil), chat.Message{Role: "assistant", Content: prompt.Inert(text)},
+		chat.Message{Role: "user", Content: instruction})
 }
 
 // askForDocument asks for the whole file in one call.
@@ -169,7 +171,8 @@ func (w *Writer) missing(text string, headings []workflow.Heading) []api.Finding
 	return rules.Divide(doc, rules.MissingSections(doc, workflow.HeadingsOf(headings)))
 }
 
-// followsOutline reports whether a draft has at least half of the outline's sections, if only as lines in bold. The repair loop can add the rest.
+// followsOutline reports whether a draft has at least half of the outline's sections, if only as lines in bold.
+// The repair loop can add the rest.
 func (w *Writer) followsOutline(text string) bool {
 	absent := slices.DeleteFunc(w.missing(text, w.bodyHeadings()), func(f api.Finding) bool { return f.Replacement != nil })
 	return 2*len(absent) <= max(len(w.bodyHeadings()), 2)
@@ -182,7 +185,8 @@ func (w *Writer) addOpening(d *document) {
 	if frontMatter == "" && w.outline.FrontMatter != "" {
 		added = append(added, strings.TrimSpace(w.outline.FrontMatter))
 	}
-	if title := w.outline.Headings[:1]; title[0].Bare && slices.ContainsFunc(w.missing(d.text, title), func(f api.Finding) bool { return f.Replacement == nil }) {
+	isAbsent := func(f api.Finding) bool { return f.Replacement == nil }
+	if title := w.outline.Headings[:1]; title[0].Bare && slices.ContainsFunc(w.missing(d.text, title), isAbsent) {
 		added = append(added, title[0].Markdown)
 	}
 	if added != nil {

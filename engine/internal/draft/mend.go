@@ -14,7 +14,8 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// repair mends the findings of the rules that cost nothing to run. If that leaves none, it goes on to those that need a judge, and to the departures from the references.
+// repair mends the findings of the rules that cost nothing to run.
+// If that leaves none, it goes on to those that need a judge, and to the departures from the references.
 func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 	if strings.TrimSpace(d.text) == "" {
 		return nil

@@ -12,7 +12,8 @@ import (
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-const outlineFormat = `{"type":"object","properties":{"sections":{"type":"array","items":{"type":"string","maxLength":60},"minItems":2,"maxItems":6}},"required":["sections"]}`
+const outlineFormat = `{"type":"object","properties":{"sections":` +
+	`{"type":"array","items":{"type":"string","maxLength":60},"minItems":2,"maxItems":6}},"required":["sections"]}`
 
 // settleOutline has the model propose an outline for a stage in sections mode that has none.
 func (w *Writer) settleOutline(ctx context.Context) error {
@@ -43,12 +44,15 @@ func titlesIn(reply string) (titles []string) {
 	const most, longest = 8, 80
 	var proposal struct{ Sections []string }
 	if json.Unmarshal([]byte(reply), &proposal) != nil && json.Unmarshal([]byte(reply), &proposal.Sections) != nil {
-		proposal.Sections = slices.DeleteFunc(strings.Split(reply, "\n"), func(line string) bool { return strings.HasSuffix(line, ":") || strings.ContainsAny(line, "{}") })
+		proposal.Sections = slices.DeleteFunc(strings.Split(reply, "\n"), func(line string) bool {
+			return strings.HasSuffix(line, ":") || strings.ContainsAny(line, "{}")
+		})
 	}
 	for _, title := range proposal.Sections {
 		title = strings.Join(strings.FieldsFunc(title, func(r rune) bool { return r <= ' ' || strings.ContainsRune("#*`<>[]{}|\\", r) }), " ")
 		title = strings.TrimRight(strings.TrimLeft(title, "0123456789.)- "), ".: ")
-		if title != "" && len(title) <= longest && len(titles) < most && !slices.ContainsFunc(titles, func(t string) bool { return strings.EqualFold(t, title) }) {
+		isSame := func(t string) bool { return strings.EqualFold(t, title) }
+		if title != "" && len(title) <= longest && len(titles) < most && !slices.ContainsFunc(titles, isSame) {
 			titles = append(titles, title)
 		}
 	}

@@ -45,7 +45,8 @@ func (w *Writer) instruction(name string, q question) string {
 	if !facts.IsProse(w.path()) {
 		q.Data, q.Format = w.path(), strings.ToUpper(facts.Format(w.path()))
 	}
-	// The prompts give the length and the headings themselves. A small model that is shown a bare expression writes about it, so in prose that waits for its findings.
+	// The prompts give the length and the headings themselves.
+	// A small model that is shown a bare expression writes about it, so in prose that waits for its findings.
 	for _, rule := range w.Checks {
 		isBare := rule.Expr != "" && !rule.BuiltIn() && rule.Description+rule.Message == ""
 		if !rule.Demands.Complete && (rule != w.Schema || w.Brief.Schema == nil) && (!isBare || q.Data != "") {
@@ -89,13 +90,15 @@ func isDescribed(rule *rules.Rule) bool {
 		said += " " + f.Value
 	}
 	isUnsaid := func(match []string) bool { return !strings.Contains(said, match[1]) }
-	return rule.Expr != "" && rule.Description != "" && !rule.BuiltIn() && !slices.ContainsFunc(threshold().FindAllStringSubmatch(rule.Expr, -1), isUnsaid)
+	return rule.Expr != "" && rule.Description != "" && !rule.BuiltIn() &&
+		!slices.ContainsFunc(threshold().FindAllStringSubmatch(rule.Expr, -1), isUnsaid)
 }
 
 // DescribeRule puts a rule to a model, with its real thresholds.
 func DescribeRule(rule *rules.Rule, chinese bool) string {
 	words := prompts.In(chinese)
-	if own := cmp.Or(rule.Wasm, rule.Use, rule.Name); (rule.BuiltIn() || rule.Wasm != "") && words.Has(own) && !wording.IsChinese(rule.Description) {
+	own := cmp.Or(rule.Wasm, rule.Use, rule.Name)
+	if (rule.BuiltIn() || rule.Wasm != "") && words.Has(own) && !wording.IsChinese(rule.Description) {
 		return words.Render(own, nil)
 	}
 	var parts []string
@@ -144,5 +147,6 @@ func TooLong(stage *session.Stage, tokens, window int) error {
 			cure = "take that file out of references, so that the model reads it a page at a time"
 		}
 	}
-	return fmt.Errorf("%w: the task and references are about %d tokens%s, and the window is %d; raise model.context, or %s", chat.ErrTooLong, tokens, largest, window, cure)
+	return fmt.Errorf("%w: the task and references are about %d tokens%s, and the window is %d; raise model.context, or %s",
+		chat.ErrTooLong, tokens, largest, window, cure)
 }

@@ -31,7 +31,8 @@ func (w *Writer) withoutNotes() prompt.Opening {
 
 // roomForNotes returns how many tokens of notes leave the window enough for the task and the document.
 func (w *Writer) roomForNotes() int {
-	return w.Window - w.withoutNotes().Tokens() - prompt.Tokens(w.Brief.Within+w.Brief.Task) - min(tokensFor(max(w.targetWords(), usualSection)), w.Window/2)
+	document := min(tokensFor(max(w.targetWords(), usualSection)), w.Window/2)
+	return w.Window - w.withoutNotes().Tokens() - prompt.Tokens(w.Brief.Within+w.Brief.Task) - document
 }
 
 // fits reports whether the notes in hand leave that room.
@@ -90,7 +91,8 @@ func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage,
 			}
 			picked, err := w.quotePart(ctx, purpose, part, titles, room/len(parts))
 			if err != nil && round == 1 {
-				return nil, fmt.Errorf("%d of the references' %d parts were read (%d%%), and the rest are unread: %w", i, len(parts), 100*i/len(parts), err)
+				return nil, fmt.Errorf("%d of the references' %d parts were read (%d%%), and the rest are unread: %w",
+					i, len(parts), 100*i/len(parts), err)
 			} else if err != nil {
 				return nil, err
 			}
@@ -101,9 +103,11 @@ func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage,
 		count = max(count, len(parts))
 	}
 	if count > 0 && passages == nil {
-		return nil, errors.New("the references do not fit the model's context, and it quoted nothing from any part of them; raise model.context, or use another model")
+		return nil, errors.New("the references do not fit the model's context, and it quoted nothing from any part of them; " +
+			"raise model.context, or use another model")
 	} else if count > 0 {
-		w.notes = append(w.notes, fmt.Sprintf("the references do not fit the model's context, so it read them in %d parts, and wrote from %d of their %d sentences", count, len(passages), all))
+		w.notes = append(w.notes, fmt.Sprintf("the references do not fit the model's context, "+
+			"so it read them in %d parts, and wrote from %d of their %d sentences", count, len(passages), all))
 	}
 	if silent > 0 {
 		w.notes = append(w.notes, fmt.Sprintf("it quoted nothing from %d of those parts", silent))
@@ -139,12 +143,14 @@ func withHeadings(passages []*grounding.Passage, tokens int) []*grounding.Passag
 func (w *Writer) readRequest(part []*grounding.Passage, titles []string, most int) chat.Request {
 	opening := w.opening
 	opening.Notes = claim.Excerpt(append(withHeadings(slices.Clip(part[:1]), 1), part...))
-	return chat.Request{Messages: opening.With(w.instruction("quote", question{Titles: titles, Aim: most})), MaxTokens: 2 * most * usualQuotation, Exact: true, Stop: prompt.Loops}
+	messages := opening.With(w.instruction("quote", question{Titles: titles, Aim: most}))
+	return chat.Request{Messages: messages, MaxTokens: 2 * most * usualQuotation, Exact: true, Stop: prompt.Loops}
 }
 
 // quotePart returns the passages of a part that the model quotes, up to about so many tokens and never more than half of it.
 // The choice is kept, so that a later run does not read the part again.
-func (w *Writer) quotePart(ctx context.Context, purpose string, part []*grounding.Passage, titles []string, tokens int) (picked []*grounding.Passage, _ error) {
+func (w *Writer) quotePart(ctx context.Context, purpose string, part []*grounding.Passage,
+	titles []string, tokens int) (picked []*grounding.Passage, _ error) {
 	const least, most, tries = 2, 6, 2
 	request := w.readRequest(part, titles, min(max(tokens/usualQuotation, least), most))
 	key := rules.Digest([]byte(prompt.JSON(request.Messages)))
@@ -171,7 +177,8 @@ func (w *Writer) quotePart(ctx context.Context, purpose string, part []*groundin
 	return picked, nil
 }
 
-// quotedIn returns the index of each passage that a reply quotes. A sentence counts if most of its words are in one passage, whose own text then stands for it.
+// quotedIn returns the index of each passage that a reply quotes.
+// A sentence counts if most of its words are in one passage, whose own text then stands for it.
 func quotedIn(reply string, part []*grounding.Passage) (indexes []int) {
 	const least = 0.7
 	quotations, _ := facts.Passages("reply.log", reply) // A reply is far within the parser's limits.

@@ -40,7 +40,8 @@ func (w *Writer) revise(ctx context.Context, results []rules.Result) (d document
 	return d, nil
 }
 
-// forgetRemoved takes out of the notes the source of each sentence that a person has deleted or changed, so that the model does not bring the fact back.
+// forgetRemoved takes out of the notes the source of each sentence that a person has deleted or changed, so that the
+// model does not bring the fact back.
 func (w *Writer) forgetRemoved() {
 	for _, sentence := range w.Edits.Removed {
 		for _, p := range w.sources.Nearest(sentence, 1) {
@@ -57,7 +58,8 @@ type part struct {
 	heading    workflow.Heading
 }
 
-// partsToRevise returns the sections that the request names. If it names none, a document that one call can write is revised whole, and a longer one a section at a time.
+// partsToRevise returns the sections that the request names.
+// If it names none, a document that one call can write is revised whole, and a longer one a section at a time.
 func (w *Writer) partsToRevise() []part {
 	frontMatter, _ := facts.CutFrontMatter(w.Draft)
 	doc, err := facts.Parse(w.path(), []byte(w.Draft), []string{"sections", "words"})
@@ -98,7 +100,9 @@ func (w *Writer) piecesOf(text string) []facts.Piece {
 // model's rewording of it, or else after what is most like the piece that came before it.
 func (w *Writer) restoreEdits(d *document) {
 	change := func(start, end int, text string) {
-		d.changes = append(d.changes, journal.Repair{Kind: journal.Restored, Rule: session.HumanRule, Before: d.text[start:end], After: strings.TrimSpace(text)})
+		d.changes = append(d.changes, journal.Repair{
+			Kind: journal.Restored, Rule: session.HumanRule, Before: d.text[start:end], After: strings.TrimSpace(text),
+		})
 		d.text = d.text[:start] + text + d.text[end:]
 	}
 	old := w.piecesOf(w.Draft)
@@ -115,7 +119,8 @@ func (w *Writer) restoreEdits(d *document) {
 		change(at, at, text)
 	}
 	for _, p := range slices.Backward(w.piecesOf(d.text)) {
-		if (p.Kind == facts.Sentence || p.Kind == facts.Heading) && w.isRemoved(p, old) && !slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
+		if (p.Kind == facts.Sentence || p.Kind == facts.Heading) && w.isRemoved(p, old) &&
+			!slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
 			start := p.Start
 			if p.Item >= 0 && p.Start == p.Block && strings.HasPrefix(d.text[p.End:], "\n") {
 				start = p.Item
@@ -171,10 +176,13 @@ func (w *Writer) isRemoved(p facts.Piece, kept []facts.Piece) bool {
 	for _, sentence := range w.Edits.Removed {
 		most = max(most, likeness(p.Text, sentence))
 	}
-	return slices.Contains(w.Edits.Removed, p.Text) || most >= alike && !slices.ContainsFunc(kept, func(other facts.Piece) bool { return likeness(p.Text, other.Text) >= most })
+	return slices.Contains(w.Edits.Removed, p.Text) || most >= alike && !slices.ContainsFunc(kept, func(other facts.Piece) bool {
+		return likeness(p.Text, other.Text) >= most
+	})
 }
 
-// counterpart returns what a revision has made of a piece of the old document. A heading is known by its place, if there are as many as before.
+// counterpart returns what a revision has made of a piece of the old document.
+// A heading is known by its place, if there are as many as before.
 func (w *Writer) counterpart(old []facts.Piece, i int, revision string) (facts.Piece, bool) {
 	headingsOf := func(pieces []facts.Piece) []facts.Piece {
 		return slices.DeleteFunc(slices.Clone(pieces), func(p facts.Piece) bool { return p.Kind != facts.Heading })

@@ -44,8 +44,11 @@ func (w *Writer) composeSections(ctx context.Context, broken []string) (string, 
 }
 
 // composeSection also returns the conversation with its turn added. One that no longer fits starts again.
-func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns []chat.Message, broken []string) (string, []chat.Message, error) {
-	request := chat.Request{Messages: w.sectionTurn(turns, h, broken), MaxTokens: tokensFor(2 * max(w.shareOf(h), usualSection)), Variation: w.round}
+func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns []chat.Message,
+	broken []string) (string, []chat.Message, error) {
+	request := chat.Request{
+		Messages: w.sectionTurn(turns, h, broken), MaxTokens: tokensFor(2 * max(w.shareOf(h), usualSection)), Variation: w.round,
+	}
 	request.Stop = func(text string) bool {
 		const longestToken = 16
 		lines := text[:strings.LastIndexByte(text, '\n')+1]
@@ -60,7 +63,8 @@ func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns [
 	case tooLong && turns != nil:
 		return w.composeSection(ctx, h, nil, broken)
 	case tooLong:
-		return "", nil, fmt.Errorf("%w: a call for section %q needs about %d tokens; raise model.context, or shorten the task", err, h.Title, prompt.Estimate(request))
+		return "", nil, fmt.Errorf("%w: a call for section %q needs about %d tokens; raise model.context, or shorten the task",
+			err, h.Title, prompt.Estimate(request))
 	}
 	body, strayed := w.sectionIn(prompt.Unwrap(reply.Text, "markdown"), h)
 	if reply.Cut && !strayed {

@@ -121,7 +121,8 @@ func (w *Writer) Write(ctx context.Context) error {
 	return nil
 }
 
-// readAndDraft returns a new draft from notes that fit. If the server finds that they do not after all, it reads the references again for fewer.
+// readAndDraft returns a new draft from notes that fit.
+// If the server finds that they do not after all, it reads the references again for fewer.
 func (w *Writer) readAndDraft(ctx context.Context, last string, results []rules.Result) (d document, err error) {
 	const tries = 3
 	for try := 1; ; try++ {

@@ -43,7 +43,8 @@ type Repair struct {
 	Mended        []Mended
 	// Refused has the findings whose replacement could not be applied.
 	Refused []repair.Refusal
-	// Found has the results that did not pass before the repair, and Err says why the file was left alone. Package project sets both, and a [Fixer] neither.
+	// Found has the results that did not pass before the repair, and Err says why the file was left alone.
+	// Package project sets both, and a [Fixer] neither.
 	Found []rules.Result
 	Err   error
 }
@@ -83,9 +84,10 @@ func (x *Fixer) File(ctx context.Context, name string) (Repair, error) {
 	} else if plain, err := facts.Decode(f.original); err == nil && plain != text && utf8.RuneCountInString(plain) < len(plain) {
 		return Repair{}, errors.New("it is valid UTF-8, and the setting encoding says otherwise; correct that setting")
 	}
-	loop := repair.Loop{Path: name, Check: f.check, BrokenLinks: f.breaksLinks, Tries: x.Tries, Unsafe: x.Unsafe, Skips: f.skips, Parse: func(text string) (*api.Document, error) {
-		return f.treeWithText(text).Load(name, facts.ShapeFacts())
-	}}
+	loop := repair.Loop{
+		Path: name, Check: f.check, BrokenLinks: f.brokenLinks, Tries: x.Tries, Unsafe: x.Unsafe, Skips: f.skips,
+		Parse: func(text string) (*api.Document, error) { return f.treeWithText(text).Load(name, facts.ShapeFacts()) },
+	}
 	if x.ModelErr == nil && facts.IsProse(name) {
 		loop.Models = x.Models
 	}

@@ -11,8 +11,8 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// breaksLinks is [repair.Loop.BrokenLinks].
-func (f *file) breaksLinks(oldText, newText string) (lines []int, _ error) {
+// brokenLinks is [repair.Loop.BrokenLinks].
+func (f *file) brokenLinks(oldText, newText string) (lines []int, _ error) {
 	before, after := f.treeWithText(oldText), f.treeWithText(newText)
 	was, err := before.Load(f.name, nil)
 	now, otherErr := after.Load(f.name, nil)

@@ -21,7 +21,8 @@ func (g Gate) checkAgainstOriginals(ctx context.Context, results []rules.Result)
 	files := g.Files
 	files.Overlay = originals
 	again, err := g.Check(ctx, files.NewTree(), list)
-	cure := "This stage has changed " + strings.Join(slices.Sorted(maps.Keys(originals)), ", ") + ", and its text must also agree with the earlier version"
+	changed := strings.Join(slices.Sorted(maps.Keys(originals)), ", ")
+	cure := "This stage has changed " + changed + ", and its text must also agree with the earlier version"
 	for _, r := range again {
 		_, isSource := originals[r.Path]
 		i := IndexOf(results, r)

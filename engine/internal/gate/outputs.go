@@ -49,7 +49,9 @@ func (g Gate) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []ru
 				findings = append(findings, EmptyOutput)
 			}
 			if wroteNone && g.IsLeftOver(tree, name) {
-				findings = append(findings, api.Finding{Message: "the output was written for an older task or older references", Suggestion: "Write it again"})
+				findings = append(findings, api.Finding{
+					Message: "the output was written for an older task or older references", Suggestion: "Write it again",
+				})
 			}
 			results = append(results, rules.Judged(OutputRule, name, findings...))
 		}
@@ -66,7 +68,8 @@ func unreadable(rule, name string, err error) rules.Result {
 	return result
 }
 
-// checkOutline fails each section of the outline that is empty, or that the template has and the output lacks. The gate's own rules report any other that is missing.
+// checkOutline fails each section of the outline that is empty, or that the template has and the output lacks.
+// The gate's own rules report any other that is missing.
 func (g Gate) checkOutline(tree *rules.Tree) rules.Result {
 	output, headings := g.Stage.Outputs[0], g.Outline
 	doc, err := tree.Load(output, []string{"sections"})
@@ -80,7 +83,9 @@ func (g Gate) checkOutline(tree *rules.Tree) rules.Result {
 	for _, section := range doc.Sections {
 		found = append(found, section.Title)
 	}
-	findings := slices.DeleteFunc(rules.MissingSections(doc, workflow.HeadingsOf(headings)), func(f api.Finding) bool { return slices.Contains(g.Stage.Demands.Sections, f.Expected) })
+	findings := slices.DeleteFunc(rules.MissingSections(doc, workflow.HeadingsOf(headings)), func(f api.Finding) bool {
+		return slices.Contains(g.Stage.Demands.Sections, f.Expected)
+	})
 	for i, at := range rules.MatchSections(wanted, found) {
 		if at >= 0 && doc.Sections[at].Empty && !headings[i].Bare {
 			findings = append(findings, api.Finding{

@@ -53,7 +53,9 @@ func ReadHistory(w *workspace.Workspace, stages []string) (map[string]*History, 
 			h.Usage, spent[e.Stage] = h.Usage.plus(e.Call.usage()), spent[e.Stage].plus(e.Call.usage())
 			h.Calls = append(h.Calls, Span{e.Call.Purpose, e.Time.Add(-e.Call.Took), e.Call.Took})
 		} else if e.Gate != nil {
-			h.Attempts = append(h.Attempts, Attempt{Number: e.Gate.Attempt, Time: e.Time, Results: e.Gate.Results, Usage: spent[e.Stage], digests: e.Gate.Files})
+			h.Attempts = append(h.Attempts, Attempt{
+				Number: e.Gate.Attempt, Time: e.Time, Results: e.Gate.Results, Usage: spent[e.Stage], digests: e.Gate.Files,
+			})
 			spent[e.Stage] = Usage{}
 		}
 	})

@@ -74,7 +74,8 @@ func Open(w *workspace.Workspace, options Options) (*Journal, error) {
 func (j *Journal) open() (err error) {
 	root, dir := j.workspace.Root(), j.Shard.Dir()
 	name, ignore := path.Join(dir, fileName), workspace.StateDir+"/.gitignore"
-	for _, name := range []string{name, ignore, path.Join(dir, lockName), path.Join(workspace.StateDir, lockName)} { // A cloned project could have put links here.
+	for _, name := range []string{name, ignore, path.Join(dir, lockName), path.Join(workspace.StateDir, lockName)} {
+		// A cloned project could have put links here.
 		if _, err := j.workspace.Resolve(name); err != nil {
 			return err
 		}
@@ -182,7 +183,8 @@ func unwritable(err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return fmt.Errorf("cannot write the journal in %s: %w; check the folder's permissions and free space, and run again; earlier results are kept", workspace.StateDir, err)
+	return fmt.Errorf("cannot write the journal in %s: %w; check the folder's permissions and free space, and run again; "+
+		"earlier results are kept", workspace.StateDir, err)
 }
 
 // Read replays a workspace's journals without taking a lock. With no journal, the state is empty.

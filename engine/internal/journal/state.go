@@ -38,7 +38,9 @@ type Usage struct {
 }
 
 func (u Usage) plus(v Usage) Usage {
-	return Usage{u.ModelCalls + v.ModelCalls, u.PromptTokens + v.PromptTokens, u.OutputTokens + v.OutputTokens, u.ModelSeconds + v.ModelSeconds}
+	return Usage{
+		u.ModelCalls + v.ModelCalls, u.PromptTokens + v.PromptTokens, u.OutputTokens + v.OutputTokens, u.ModelSeconds + v.ModelSeconds,
+	}
 }
 
 func (c *Call) usage() Usage { return Usage{1, c.PromptTokens, c.OutputTokens, c.Took.Seconds()} }
@@ -68,7 +70,8 @@ type Record struct {
 	Replies map[string]json.RawMessage
 	Tools   map[string]*Tool
 
-	// These outlive a start: a person's last decision, the keys of the flagged sentences that they have accepted, and how often the attempts have run out.
+	// These outlive a start: a person's last decision, the keys of the flagged sentences that they have accepted, and how
+	// often the attempts have run out.
 	Decision   *Decision
 	Accepted   map[string]bool
 	FailedRuns int
@@ -149,8 +152,10 @@ func (s *State) apply(e Event) {
 		}
 	case e.Start != nil:
 		*r = Record{
-			Start: e.Start, Started: e.Time, Opened: slices.Clone(e.Start.Opened), Wrote: slices.Clone(e.Start.Wrote), Shared: maps.Clone(e.Start.Shared),
-			Decision: r.Decision, Accepted: r.Accepted, FailedRuns: r.FailedRuns, Revised: r.Revised, requests: r.requests, Touched: true, item: r.item,
+			Start: e.Start, Started: e.Time, Opened: slices.Clone(e.Start.Opened),
+			Wrote: slices.Clone(e.Start.Wrote), Shared: maps.Clone(e.Start.Shared),
+			Decision: r.Decision, Accepted: r.Accepted, FailedRuns: r.FailedRuns, Revised: r.Revised,
+			requests: r.requests, Touched: true, item: r.item,
 		}
 	case e.Call != nil:
 		s.applyCall(r, e.Call)

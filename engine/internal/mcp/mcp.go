@@ -81,7 +81,9 @@ func (s *Server) serve(ctx context.Context, transport sdk.Transport) error {
 }
 
 func (s *Server) offerTools(ctx context.Context) {
-	brief := chat.Tool{Name: briefTool, Description: "Get the task, material and rules of the stage to work on, or the outcome if none is left"}
+	brief := chat.Tool{
+		Name: briefTool, Description: "Get the task, material and rules of the stage to work on, or the outcome if none is left",
+	}
 	for _, tool := range append(session.ClientTools(s.Job.Plan), brief) {
 		// A call runs to its end even if the client cancels it, so that the journal and the files agree.
 		s.server.AddTool(describe(tool), func(waiting context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
@@ -114,7 +116,8 @@ func sendProgress(ctx context.Context, call *sdk.CallToolRequest) (stop func()) 
 			case <-ticks:
 				seconds := time.Since(began).Seconds()
 				message := fmt.Sprintf("%s has been running for %.0f s", call.Params.Name, seconds)
-				_ = call.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: seconds, Message: message}) // The call goes on either way.
+				// The call goes on either way.
+				_ = call.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: seconds, Message: message})
 			}
 		}
 	})
@@ -164,7 +167,8 @@ func (s *Server) answer(ctx context.Context, c request) answer {
 		return answer{briefOf(stage), false}
 	case left != "" && left != stage.Name:
 		return answer{"The configuration has changed, and another stage is now open, so this call was not run.\n\n" + briefOf(stage), true}
-	case c.name == workflow.CompleteStage && isFirst && s.run.resumed && len(stage.Digests()) == 0: // The client has restarted the server to send its call again.
+	case c.name == workflow.CompleteStage && isFirst && s.run.resumed && len(stage.Digests()) == 0:
+		// The client has restarted the server to send its call again.
 		return answer{"The stages before this one have passed. This one has no files yet, so it was not judged.\n\n" + briefOf(stage), false}
 	}
 	var a answer
@@ -247,5 +251,6 @@ func (s *Server) release() {
 }
 
 func briefOf(stage *session.Stage) string {
-	return fmt.Sprintf("Stage %s, attempt %d of %d.\n\n%s\n\nCall %s when the files are written.", stage.Name, stage.Attempt(), stage.Attempts, toolloop.Brief(stage), workflow.CompleteStage)
+	return fmt.Sprintf("Stage %s, attempt %d of %d.\n\n%s\n\nCall %s when the files are written.",
+		stage.Name, stage.Attempt(), stage.Attempts, toolloop.Brief(stage), workflow.CompleteStage)
 }

@@ -54,7 +54,9 @@ func (c *client) configure(settings string) {
 func connect(t *testing.T, dir, settings string) *client {
 	c := &client{t: t, dir: dir, progress: make(chan struct{}, 1000)}
 	c.configure(settings)
-	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir(), Model: func(string) (chat.Model, error) { return slowModel{}, nil }})
+	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir(), Model: func(string) (chat.Model, error) {
+		return slowModel{}, nil
+	}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +73,9 @@ func connect(t *testing.T, dir, settings string) *client {
 	ours, theirs := sdk.NewInMemoryTransports()
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = s.serve(t.Context(), ours) })
-	options := &sdk.ClientOptions{ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { c.progress <- struct{}{} }}
+	options := &sdk.ClientOptions{ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) {
+		c.progress <- struct{}{}
+	}}
 	c.session, err = sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), theirs, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -45,12 +45,15 @@ func (s *Server) repeat(c request) (a answer, ok bool) {
 	switch {
 	case unheard && v.closed && (isRetry || c.name == briefTool):
 	case unheard && v.closed:
-		a = answer{"This call was not run, since your " + workflow.CompleteStage + " had already ended its stage. That was answered:\n\n" + a.text, true}
+		a = answer{
+			"This call was not run, since your " + workflow.CompleteStage + " had already ended its stage. That was answered:\n\n" + a.text, true,
+		}
 	case !isRetry, !unheard && !v.doubtful, !maps.Equal(v.files, s.files()):
 		s.last = nil
 		return a, false
 	case !unheard:
-		a.text += "\n\nThis repeats the answer to your last " + workflow.CompleteStage + ", since no file has changed. To have the files judged as they are, call it again."
+		a.text += "\n\nThis repeats the answer to your last " + workflow.CompleteStage +
+			", since no file has changed. To have the files judged as they are, call it again."
 	}
 	v.unheard, v.doubtful = c.cancelled(), false
 	return a, true

@@ -107,7 +107,8 @@ func (a *addition) maxTokens() int {
 	return usual
 }
 
-// continueDraft has the model continue the draft from the slot, with the literal as its first words. It reports false if the model cannot continue.
+// continueDraft has the model continue the draft from the slot, with the literal as its first words.
+// It reports false if the model cannot continue.
 func (a *addition) continueDraft(ctx context.Context, try int) (*version, bool) {
 	if !a.continues(ctx, a.Prompt) {
 		return nil, false
@@ -118,7 +119,9 @@ func (a *addition) continueDraft(ctx context.Context, try int) (*version, bool) 
 		lead += "\n\n"
 	} else if lead == "" { // The model would rather stop here, or say what follows already, so its first word is chosen for it.
 		sofar = strings.TrimRight(sofar, " ")
-		tokens := slices.DeleteFunc(a.alternatives(ctx, purpose, a.Prompt, sofar, a.version.text[a.at:], likely), func(token string) bool { return !opensSentence(token) })
+		tokens := slices.DeleteFunc(a.alternatives(ctx, purpose, a.Prompt, sofar, a.version.text[a.at:], likely), func(token string) bool {
+			return !opensSentence(token)
+		})
 		if len(tokens) > try/2 {
 			lead = tokens[try/2]
 		}
@@ -184,7 +187,8 @@ func (a *addition) judge(ctx context.Context, text string, cut bool) (next *vers
 // isTitle reports whether a text is a short line and no sentence. Such a line belongs at the top.
 func isTitle(text string) bool {
 	const longest = 12
-	return !strings.Contains(text, "\n") && !wording.IsEnded(text) && api.CountWords(text) <= longest && isBalanced(text) && !strings.HasPrefix(text, "* ")
+	return !strings.Contains(text, "\n") && !wording.IsEnded(text) && api.CountWords(text) <= longest &&
+		isBalanced(text) && !strings.HasPrefix(text, "* ")
 }
 
 // usableEnds returns the offsets at which a reply may be ended. It stops at a sentence that repeats the document or the task,
@@ -196,7 +200,8 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 	for _, p := range a.version.pieces() {
 		said = append(said, wording.Terms(p.Text))
 	}
-	if blocks := skeleton("\n" + text + "\n\n# next"); strings.Contains(text, "<!--") || len(blocks) == 0 || blocks[len(blocks)-1] != facts.HeadingBlock {
+	blocks := skeleton("\n" + text + "\n\n# next")
+	if strings.Contains(text, "<!--") || len(blocks) == 0 || blocks[len(blocks)-1] != facts.HeadingBlock {
 		return nil
 	}
 	pieces := piecesOf(a.Path, "\n"+text)
@@ -222,7 +227,9 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]bool) bool {
 	const repeated, echoed, longer = 0.7, 0.5, 6
 	terms := wording.Terms(p.Text)
-	isRepeat := p.Kind == facts.Sentence && len(terms) > 1 && slices.ContainsFunc(said, func(other map[string]bool) bool { return wording.Shared(terms, other) >= repeated })
+	isRepeat := p.Kind == facts.Sentence && len(terms) > 1 && slices.ContainsFunc(said, func(other map[string]bool) bool {
+		return wording.Shared(terms, other) >= repeated
+	})
 	isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed || a.echoes(a.version, p.Text, a.finding)
 	isPadding := a.plain && !grounding.IsClaim(p) && !wording.IsQuestion(p.Text)
 	return !isRepeat && !isEcho && !isPadding && (a.Sources == "" || hasDetails(a.known()+a.version.text, p.Text))
@@ -230,5 +237,6 @@ func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]
 
 // isOutOfPlace reports whether the piece at an index of a reply, which it ends so far, is of a kind that does not belong in the slot.
 func (a *addition) isOutOfPlace(p facts.Piece, i int, sofar string) bool {
-	return p.Kind == facts.Heading && (i > 0 || a.plain) || a.isInline() && strings.Contains(sofar, "\n") || a.plain && (p.Item >= 0 || len(wording.Terms(p.Text)) == 0)
+	return p.Kind == facts.Heading && (i > 0 || a.plain) || a.isInline() && strings.Contains(sofar, "\n") ||
+		a.plain && (p.Item >= 0 || len(wording.Terms(p.Text)) == 0)
 }

@@ -52,7 +52,8 @@ func wrap(line string, width int) string {
 	current, open := "", false
 	for _, word := range words {
 		first, _ := utf8.DecodeRuneInString(word)
-		if !open && unicode.IsLetter(first) && len(current) > len(indent) && utf8.RuneCountInString(current+strings.TrimRight(word, " ")) > width {
+		if !open && unicode.IsLetter(first) && len(current) > len(indent) &&
+			utf8.RuneCountInString(current+strings.TrimRight(word, " ")) > width {
 			out.WriteString(strings.TrimRight(current, " ") + "\n")
 			current = indent
 		}
@@ -67,7 +68,8 @@ func isPlaceholder(text string) bool {
 	return strings.HasPrefix(text, "[") && strings.Index(text, "]") == len(text)-1
 }
 
-// deletePlaceholder takes out of a draft a blank that has a line to itself, such as [Your Name]. The model could only make up what belongs there.
+// deletePlaceholder takes out of a draft a blank that has a line to itself, such as [Your Name].
+// The model could only make up what belongs there.
 func (r *run) deletePlaceholder(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	at := v.rangeOf(f)
 	line := span{strings.LastIndexByte(v.text[:at.start], '\n') + 1, at.end + strings.IndexByte(v.text[at.end:]+"\n", '\n')}
@@ -153,7 +155,8 @@ func (v *version) removable(i int, byCount bool) (span, bool) {
 		next = pieces[i+1]
 	}
 	source := v.source(spanOf(p))
-	if i == 0 || p.Kind != facts.Sentence || next.Block == p.Block || !isBalanced(source) || wording.IsLeadIn(p.Text) || wording.IsQuestion(p.Text) && i+1 < len(pieces) {
+	if i == 0 || p.Kind != facts.Sentence || next.Block == p.Block || !isBalanced(source) ||
+		wording.IsLeadIn(p.Text) || wording.IsQuestion(p.Text) && i+1 < len(pieces) {
 		return span{}, false
 	}
 	previous := pieces[i-1]
@@ -172,5 +175,6 @@ func (v *version) removable(i int, byCount bool) (span, bool) {
 }
 
 func isBalanced(markdown string) bool {
-	return strings.Count(markdown, "**")%2 == 0 && strings.Count(markdown, "`")%2 == 0 && strings.Count(markdown, "[") == strings.Count(markdown, "]")
+	return strings.Count(markdown, "**")%2 == 0 && strings.Count(markdown, "`")%2 == 0 &&
+		strings.Count(markdown, "[") == strings.Count(markdown, "]")
 }

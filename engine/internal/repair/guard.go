@@ -46,7 +46,8 @@ func (r *run) newPage(v *version) page {
 	return p
 }
 
-// setCodeApart takes out of the prose what a component such as <CodeBlock> holds. The parser reads it as Markdown, and a site shows it as code.
+// setCodeApart takes out of the prose what a component such as <CodeBlock> holds.
+// The parser reads it as Markdown, and a site shows it as code.
 func (p page) setCodeApart() {
 	done := 0
 	for _, tag := range p.doc.HTML {
@@ -120,19 +121,23 @@ func (p page) isAllProse(s span) bool {
 func (p page) isLineMark(s span) bool {
 	before := strings.TrimRight(p.text[:s.start], " \t>")
 	rest, _, _ := strings.Cut(p.text[s.start:], "\n")
-	return (before == "" || before[len(before)-1] == '\n') && !strings.ContainsFunc(p.source(s), unicode.IsLetter) && p.isInProsePieces(span{s.start, s.start + len(rest)})
+	return (before == "" || before[len(before)-1] == '\n') && !strings.ContainsFunc(p.source(s), unicode.IsLetter) &&
+		p.isInProsePieces(span{s.start, s.start + len(rest)})
 }
 
-// isInName reports whether Latin text is joined to a mark, as in owner/github, --config, .html or open(config). It may be a path, a flag or an identifier.
+// isInName reports whether Latin text is joined to a mark, as in owner/github, --config, .html or open(config).
+// It may be a path, a flag or an identifier.
 func (p page) isInName(start, end int) bool {
 	const near = 3
 	before, text, after := p.text[max(0, start-near):start], p.text[start:end], p.text[end:min(len(p.text), end+near)]
 	isWord := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
 	isCompound := text == strings.ToLower(text) && (strings.HasSuffix(before, "-") || hyphenAfter().MatchString(after))
-	if !facts.IsMarkdown(p.path) && isWord(text[0]) && address().MatchString(p.wordAround(start, end)) { // In Markdown, the parser has set those apart.
+	if !facts.IsMarkdown(p.path) && isWord(text[0]) && address().MatchString(p.wordAround(start, end)) {
+		// In Markdown, the parser has set those apart.
 		return true
 	}
-	return isWord(text[0]) && markBefore().MatchString(before) || isWord(text[len(text)-1]) && markAfter().MatchString(after) || isCompound && isWord(text[0])
+	return isWord(text[0]) && markBefore().MatchString(before) || isWord(text[len(text)-1]) && markAfter().MatchString(after) ||
+		isCompound && isWord(text[0])
 }
 
 // wordAround widens a span to the spaces on each side.
@@ -150,7 +155,8 @@ var (
 	hyphenAfter   = wording.Pattern(`^-\w`)
 )
 
-// isInBackquotes reports whether prose follows an open backquote on its line. Inside HTML that is no code here, but some generators read it as code.
+// isInBackquotes reports whether prose follows an open backquote on its line.
+// Inside HTML that is no code here, but some generators read it as code.
 func (p page) isInBackquotes(start int) (open bool) {
 	const longestSpan = 200
 	for at := start - 1; at >= max(0, start-longestSpan) && p.text[at] != '\n'; at-- {
@@ -164,7 +170,8 @@ func (p page) isInBrackets(start, end int) bool {
 	const longestLabel = 80
 	before, after := p.text[max(0, start-longestLabel):start], p.text[end:min(len(p.text), end+longestLabel)]
 	open, closing := strings.LastIndexAny(before, "[]\n"), strings.IndexAny(after, "[]\n")
-	return open >= 0 && closing >= 0 && before[open] == '[' && after[closing] == ']' && p.isProse[end+closing] && !strings.HasPrefix(after[closing:], "]]")
+	return open >= 0 && closing >= 0 && before[open] == '[' && after[closing] == ']' &&
+		p.isProse[end+closing] && !strings.HasPrefix(after[closing:], "]]")
 }
 
 // isBrokenLink reports whether a finding is about a link or an image that leads nowhere. A model could only guess at its target.

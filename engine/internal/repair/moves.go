@@ -39,7 +39,8 @@ func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*versio
 	}
 }
 
-// judge returns the version that some edits make, or nil if it cannot be judged or would harm another file. The edits are in order and do not overlap.
+// judge returns the version that some edits make, or nil if it cannot be judged or would harm another file.
+// The edits are in order and do not overlap.
 func (r *run) judge(ctx context.Context, v *version, edits ...edit) *version {
 	next, _ := r.try(ctx, v, edits)
 	return next

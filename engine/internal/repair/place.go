@@ -65,7 +65,8 @@ func isHeading(text string) bool {
 
 // spelled returns a literal as the task has it, since a rule that ignores case may have it in another.
 func (r *run) spelled(literal string) string {
-	if own := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(strings.ToValidUTF8(literal, ""))).FindString(r.known()); own != "" && literal == strings.ToLower(literal) {
+	own := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(strings.ToValidUTF8(literal, ""))).FindString(r.known())
+	if own != "" && literal == strings.ToLower(literal) {
 		return own
 	}
 	return literal
@@ -89,7 +90,8 @@ func (v *version) headingEdits(f Finding, heading string) [][]edit {
 	return [][]edit{{{span: span{at, at}, text: heading + "\n\n"}}}
 }
 
-// openingEdits puts a literal in place of an attempt at it, or else before the text. Words that a sentence must go on from are left to the model.
+// openingEdits puts a literal in place of an attempt at it, or else before the text.
+// Words that a sentence must go on from are left to the model.
 func (r *run) openingEdits(v *version, f Finding, literal string, first facts.Piece) (choices [][]edit) {
 	whole := v.trimmed(v.rangeOf(f))
 	at := span{whole.start, whole.start}
@@ -111,7 +113,8 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 	if api.CountWords(literal) == 0 {
 		return [][]edit{{{span: at, text: literal}}}
 	}
-	if last := (span{whole.start + strings.LastIndexByte(v.source(whole), '\n') + 1, whole.end}); last.start > whole.start && r.isSignature(v.source(last), literal) {
+	last := span{whole.start + strings.LastIndexByte(v.source(whole), '\n') + 1, whole.end}
+	if last.start > whole.start && r.isSignature(v.source(last), literal) {
 		choices = append(choices, []edit{{span: last, text: literal}})
 	}
 	var before []edit
@@ -140,7 +143,8 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 	return choices
 }
 
-// isSignature reports whether a model's last line stands in the place of a short literal: it has the same words, or is a placeholder in brackets.
+// isSignature reports whether a model's last line stands in the place of a short literal:
+// it has the same words, or is a placeholder in brackets.
 func (r *run) isSignature(line, literal string) bool {
 	standsIn := isPlaceholder(line) && !wording.IsEnded(literal)
 	isKept := slices.ContainsFunc(r.Kept, func(own string) bool { return strings.Contains(own, line) })
@@ -151,7 +155,8 @@ func (r *run) isSignature(line, literal string) bool {
 func (r *run) isAttempt(v *version, p facts.Piece, literal string) bool {
 	const most = 0.6
 	own, wanted := wording.Terms(p.Text), wording.Terms(literal)
-	return p.Kind == facts.Sentence && !slices.Contains(r.Kept, v.source(spanOf(p))) && wording.Shared(own, wanted) >= most && wording.Shared(wanted, own) >= most
+	return p.Kind == facts.Sentence && !slices.Contains(r.Kept, v.source(spanOf(p))) &&
+		wording.Shared(own, wanted) >= most && wording.Shared(wanted, own) >= most
 }
 
 func (v *version) trimmed(s span) span {

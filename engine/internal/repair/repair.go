@@ -72,7 +72,8 @@ type Loop struct {
 	Parse func(text string) (*api.Document, error)
 	// BrokenLinks returns the lines of the headings whose change would break a link to them. It gives 0 for an anchor that is no heading's.
 	BrokenLinks func(before, after string) ([]int, error)
-	// Unsafe applies the replacements that may change the meaning. Skips, if it is not nil, names the findings that are not to be mended at all.
+	// Unsafe applies the replacements that may change the meaning.
+	// Skips, if it is not nil, names the findings that are not to be mended at all.
 	Unsafe bool
 	Skips  func(Finding) bool
 
@@ -82,7 +83,8 @@ type Loop struct {
 	Tries int
 	// Prompt is what the document was written from. Without it nothing is added or cut.
 	Prompt []chat.Message
-	// Task is what the document is for, and Sources the text of its references. If there are any, added text may have no figure or code that both lack.
+	// Task is what the document is for, and Sources the text of its references.
+	// If there are any, added text may have no figure or code that both lack.
 	Task, Sources string
 	// Kept has the sentences that a person wrote. Only a finding in one changes it.
 	Kept []string

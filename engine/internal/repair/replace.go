@@ -169,14 +169,16 @@ func blame(edits []edit, before, after *version) map[int]bool {
 	}
 	harmful := map[int]bool{}
 	mark := func(s span) (found bool) {
-		for i := sort.Search(len(written), func(i int) bool { return written[i].end >= s.start }); i < len(written) && written[i].start <= s.end; i++ {
+		first := sort.Search(len(written), func(i int) bool { return written[i].end >= s.start })
+		for i := first; i < len(written) && written[i].start <= s.end; i++ {
 			harmful[i], found = true, true
 		}
 		return found
 	}
 	for _, f := range after.Findings {
 		id := identity(f)
-		if had[place{f.Line, id}]--; had[place{f.Line, id}] < 0 && after.counts[id] > before.counts[id] && !f.Unplaced && !mark(after.rangeOf(f)) {
+		had[place{f.Line, id}]--
+		if had[place{f.Line, id}] < 0 && after.counts[id] > before.counts[id] && !f.Unplaced && !mark(after.rangeOf(f)) {
 			mark(span{after.cursor.Offset(f.Line, 1), after.cursor.Offset(max(f.Line, f.EndLine), math.MaxInt)})
 		}
 	}

@@ -31,7 +31,8 @@ type rewriting struct {
 	messages []chat.Message
 }
 
-// rewrite shows the model only the text at fault, and asks for it again. If the faulty words come back, it has the model take another word there.
+// rewrite shows the model only the text at fault, and asks for it again.
+// If the faulty words come back, it has the model take another word there.
 // A sentence of too many words is split if it can be, since that loses none of them.
 func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	unit := v.unit(f)
@@ -58,7 +59,9 @@ func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*ve
 }
 
 func (r *run) newRewriting(v *version, unit []facts.Piece, targets []Finding) *rewriting {
-	w := &rewriting{run: r, version: v, span: spanOf(unit...), kind: unit[0].Kind, targets: targets, purpose: fmt.Sprintf("mend %s:%d", r.Path, unit[0].Line)}
+	w := &rewriting{
+		run: r, version: v, span: spanOf(unit...), kind: unit[0].Kind, targets: targets, purpose: fmt.Sprintf("mend %s:%d", r.Path, unit[0].Line),
+	}
 	if w.shown = v.source(w.span); w.kind == facts.Sentence {
 		w.start = w.end - len(strings.TrimLeftFunc(w.shown, unicode.IsSpace)) // A Chinese paragraph may open with wide spaces.
 		w.shown = unwrapped(v.source(w.span))
@@ -121,7 +124,8 @@ func (v *version) isSlight(f Finding) bool {
 	return f.Excess > 0 && (f.Unit == "words" && f.Excess <= most || f.Unit == "characters" && f.Excess <= most*wordLength)
 }
 
-// isRewritable reports whether a finding is about the words at its place. One that counts whole sentences or items is not, and nor is a section's length.
+// isRewritable reports whether a finding is about the words at its place.
+// One that counts whole sentences or items is not, and nor is a section's length.
 func (v *version) isRewritable(f Finding) bool {
 	unit, at := v.unit(f), v.rangeOf(f)
 	switch {
@@ -133,7 +137,8 @@ func (v *version) isRewritable(f Finding) bool {
 	return unit[0].Kind != facts.Heading || f.Shortfall == 0 && f.Wanted == "" && f.Excess < len(unit[0].Text)
 }
 
-// faultsOf puts findings into words, each once. A length or a shortfall is said plainly, since a small model answers an expression with talk of it.
+// faultsOf puts findings into words, each once.
+// A length or a shortfall is said plainly, since a small model answers an expression with talk of it.
 func faultsOf(words prompt.Words, findings []Finding) (faults []string) {
 	const most = 10
 	for _, f := range findings {
@@ -178,7 +183,8 @@ func (w *rewriting) retryFromToken(ctx context.Context, request chat.Request, at
 	return true
 }
 
-// read returns the new text in a reply, or "". Of prose that is the first paragraph, after any copy of the old text and any line that announces the new.
+// read returns the new text in a reply, or "".
+// Of prose that is the first paragraph, after any copy of the old text and any line that announces the new.
 func (w *rewriting) read(start string, reply chat.Reply) string {
 	if w.kind == facts.Code {
 		if reply.Cut {
@@ -224,7 +230,8 @@ var gap = wording.Pattern(`[ \t]*\n[ \t>]*|[ \t]+`)
 
 func unwrapped(text string) string { return gap().ReplaceAllString(text, " ") }
 
-// narrow returns the part of old that differs from a text, and what is to stand there, so that the lines around it stay wrapped as they were.
+// narrow returns the part of old that differs from a text, and what is to stand there, so that the lines around it
+// stay wrapped as they were.
 // Old starts at the offset from.
 func narrow(old, text string, from int) (span, string) {
 	gaps, was, now := gap().FindAllStringIndex(old, -1), gap().Split(old, -1), strings.Split(text, " ")
@@ -253,7 +260,9 @@ func (r *run) addFenceLanguage(ctx context.Context, v *version, f Finding, yield
 	} else if named := r.judge(ctx, v, e); named == nil || named.weight(f) >= v.weight(f) {
 		return true
 	}
-	request := chat.Request{Messages: prompts.In(false).Lesson("language", prompt.Inert(fmt.Sprintf("%.400s", block))), MaxTokens: 12, Exact: true}
+	request := chat.Request{
+		Messages: prompts.In(false).Lesson("language", prompt.Inert(fmt.Sprintf("%.400s", block))), MaxTokens: 12, Exact: true,
+	}
 	for ; r.modelErr == nil; request.Variation++ {
 		line, _, _ := strings.Cut(strings.TrimSpace(r.ask(ctx, fmt.Sprintf("mend %s:%d", r.Path, f.Line), request).Text), "\n")
 		var next *version

@@ -10,7 +10,8 @@ import (
 
 var (
 	// meantMarkup matches the code, emphasis, links and tags that a rule's author has written into a replacement.
-	meantMarkup = wording.Pattern("`[^`\n]+`|\\*\\*[^*\n]+\\*\\*|\\*[^*\\s][^*\n]*\\*|\\[[^\\]\n]+\\]\\([^)\\s]+\\)|<(?:kbd|code|abbr|sup|sub)>[^<\n]*</\\w+>")
+	meantMarkup = wording.Pattern("`[^`\n]+`|\\*\\*[^*\n]+\\*\\*|\\*[^*\\s][^*\n]*\\*|" +
+		"\\[[^\\]\n]+\\]\\([^)\\s]+\\)|<(?:kbd|code|abbr|sup|sub)>[^<\n]*</\\w+>")
 	// special matches an escape, or a character that needs one.
 	special = wording.Pattern("\\\\.|[`*_\\[\\]<>|#~{}$]|^[-+=]")
 	// waiver matches a comment that switches rules off or on.
@@ -33,13 +34,16 @@ func keepsWaivers(before, after string) bool {
 	})
 }
 
-// keepsShape reports whether a span of the page has the same shape after some edits within it, but for the markup that they are meant to bring.
+// keepsShape reports whether a span of the page has the same shape after some edits within it, but for the markup that
+// they are meant to bring.
 func (p page) keepsShape(window span, edits ...edit) bool {
 	var after strings.Builder
 	done := window.start
 	for _, e := range edits {
 		if !e.reshapes {
-			after.WriteString(p.text[done:e.start] + meantMarkup().ReplaceAllStringFunc(e.text, func(markup string) string { return "x" + strings.Repeat("|x", strings.Count(markup, "|")) }))
+			after.WriteString(p.text[done:e.start] + meantMarkup().ReplaceAllStringFunc(e.text, func(markup string) string {
+				return "x" + strings.Repeat("|x", strings.Count(markup, "|"))
+			}))
 			done = e.end
 		}
 	}

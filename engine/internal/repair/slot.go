@@ -63,7 +63,8 @@ func (v *version) blockSlots(f Finding) []slot {
 	return append(slots, slot{last.End, spaceAfter(last), ""})
 }
 
-// sentenceSlots lists the ends of sentences, after which the model could say more. The ends of paragraphs come first, and of those the thinnest.
+// sentenceSlots lists the ends of sentences, after which the model could say more.
+// The ends of paragraphs come first, and of those the thinnest.
 func (v *version) sentenceSlots(f Finding) (slots []slot) {
 	pieces := v.scope(f)
 	words, rank := map[int]int{}, map[int]int{}

@@ -10,7 +10,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// keepsSubstance refuses a new text that would mend a finding by losing what the old one said, by making something up, or by hiding the fault.
+// keepsSubstance refuses a new text that would mend a finding by losing what the old one said, by making something up,
+// or by hiding the fault.
 func (w *rewriting) keepsSubstance(text string) bool {
 	const leastKept = 0.5
 	if w.kind == facts.Code {
@@ -38,7 +39,8 @@ func (w *rewriting) keepsSubstance(text string) bool {
 		return false
 	case (len(terms) > 1 || len(terms) == 1 && rest == w.shown) && wording.Shared(terms, wording.Terms(text)) < leastKept && isProse:
 		return false
-	case api.CountWords(text) > api.CountWords(w.shown)*3/2+8 || isProse && wording.IsEnded(w.shown) && !wording.IsEnded(text) && !w.isAboutEnd():
+	case api.CountWords(text) > api.CountWords(w.shown)*3/2+8 ||
+		isProse && wording.IsEnded(w.shown) && !wording.IsEnded(text) && !w.isAboutEnd():
 		return false
 	}
 	return !isProse || hasDetails(w.known()+said, text) && hasDetails(excused, rest)
@@ -82,11 +84,13 @@ func isDisguised(faulty, old, text string) bool {
 	return lookAlikes(text) > lookAlikes(old)
 }
 
-// bringsScript reports whether a text has a letter of a script that the old one lacks, such as a Cyrillic letter that passes for a Latin one.
+// bringsScript reports whether a text has a letter of a script that the old one lacks, such as a Cyrillic letter that
+// passes for a Latin one.
 func bringsScript(text, old string) bool {
 	for _, script := range unicode.Scripts {
 		isLetter := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) && unicode.Is(script, r) }
-		if strings.ContainsFunc(text, isLetter) && !strings.ContainsFunc(old, func(r rune) bool { return unicode.IsLetter(r) && unicode.Is(script, r) }) {
+		isAnyLetter := func(r rune) bool { return unicode.IsLetter(r) && unicode.Is(script, r) }
+		if strings.ContainsFunc(text, isLetter) && !strings.ContainsFunc(old, isAnyLetter) {
 			return true
 		}
 	}
@@ -114,7 +118,8 @@ func keepsMarkup(text, old string, findings []Finding) bool {
 	}
 	// A finding about a bare URL or an image is mended with brackets.
 	addsHider := func(hider string) bool {
-		return strings.Count(text, hider) > strings.Count(old, hider) && (subjects == 0 || hider != "[" && hider != "<" || strings.Contains(text, "<!"))
+		return strings.Count(text, hider) > strings.Count(old, hider) &&
+			(subjects == 0 || hider != "[" && hider != "<" || strings.Contains(text, "<!"))
 	}
 	// Text that is still there, though its finding has gone, has only been put out of the rule's sight.
 	isHidden := func(f Finding) bool {

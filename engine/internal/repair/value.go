@@ -45,14 +45,19 @@ func (r *run) rewriteValue(ctx context.Context, v *version, f Finding, yield fun
 		kind = "boolean"
 	}
 	question := prompts.In(wording.IsChinese(r.Task)).Render("value", map[string]string{"Path": path, "Fault": f.Message})
-	messages := append(slices.Clip(r.Prompt), chat.Message{Role: "assistant", Content: prompt.Inert(v.text)}, chat.Message{Role: "user", Content: question})
+	messages := append(slices.Clip(r.Prompt), chat.Message{Role: "assistant", Content: prompt.Inert(v.text)},
+		chat.Message{Role: "user", Content: question})
 	for variation := range min(r.tries, 2) { // A model that has twice given no better value has none.
-		request := chat.Request{Messages: messages, Format: fmt.Appendf(nil, format, kind), MaxTokens: 2*prompt.Tokens(old) + 60, Exact: true, Variation: variation}
+		request := chat.Request{
+			Messages: messages, Format: fmt.Appendf(nil, format, kind), MaxTokens: 2*prompt.Tokens(old) + 60, Exact: true, Variation: variation,
+		}
 		var answer struct{ Value json.RawMessage }
 		var next *version
 		if prompt.DecodeJSON(r.ask(ctx, "mend "+path, request).Text, &answer) == nil && answer.Value != nil {
 			own := span{value.From, value.To}
-			next = r.judge(ctx, v, edit{span: own, text: string(answer.Value), targets: []Finding{f}, byModel: true, around: span{value.Start, value.To}})
+			next = r.judge(ctx, v, edit{
+				span: own, text: string(answer.Value), targets: []Finding{f}, byModel: true, around: span{value.Start, value.To},
+			})
 		}
 		if !yield(next) {
 			return false

@@ -208,7 +208,9 @@ func (v *version) follow(earlier *version, edits []edit) {
 	left, shift := maps.Clone(earlier.counts), 0
 	for _, e := range edits {
 		shown := cmp.Or(e.around, e.span)
-		c := Change{Before: earlier.source(shown), After: earlier.text[shown.start:e.start] + e.text + earlier.text[e.end:shown.end], ByModel: e.byModel}
+		c := Change{
+			Before: earlier.source(shown), After: earlier.text[shown.start:e.start] + e.text + earlier.text[e.end:shown.end], ByModel: e.byModel,
+		}
 		c.Before, c.After = strings.TrimSpace(c.Before), strings.TrimSpace(c.After)
 		for i, f := range e.targets {
 			if id := identity(f); left[id] > v.counts[id] || i == len(e.targets)-1 && c.Findings == nil {
@@ -216,9 +218,12 @@ func (v *version) follow(earlier *version, edits []edit) {
 				left[id]--
 			}
 		}
-		if n := len(v.changes); n > 0 && len(edits) == 1 && c.Before != "" && e.overlaps(earlier.edited) && strings.Contains(v.changes[n-1].After, c.Before) {
+		if n := len(v.changes); n > 0 && len(edits) == 1 && c.Before != "" && e.overlaps(earlier.edited) &&
+			strings.Contains(v.changes[n-1].After, c.Before) {
 			last := v.changes[n-1]
-			v.changes[n-1] = Change{slices.Concat(last.Findings, c.Findings), last.Before, strings.Replace(last.After, c.Before, c.After, 1), last.ByModel || c.ByModel}
+			v.changes[n-1] = Change{
+				slices.Concat(last.Findings, c.Findings), last.Before, strings.Replace(last.After, c.Before, c.After, 1), last.ByModel || c.ByModel,
+			}
 		} else {
 			v.changes = append(v.changes, c)
 		}

@@ -87,7 +87,8 @@ func (s *scope) encode(name, text string) []byte {
 	return data
 }
 
-// write is the only way by which a model's text reaches the disk. It replaces a file if the stage may write it. Call is the key of the tool call that asks for it, if any.
+// write is the only way by which a model's text reaches the disk.
+// It replaces a file if the stage may write it. Call is the key of the tool call that asks for it, if any.
 func (s *scope) write(call, given string, data []byte) error {
 	name, err := s.writablePath(given)
 	if err != nil {

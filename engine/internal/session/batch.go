@@ -17,7 +17,10 @@ func (s *Stage) ItemStage(item workflow.Item) (*Stage, error) {
 	planned, err := s.Batch.Stage(item)
 	switch {
 	case err != nil:
-		_ = s.scope.journal.Append(journal.Event{Stage: name, Item: item.Value, End: &journal.End{Status: journal.Incomplete, Reason: err.Error()}}) // The journal keeps its error.
+		// The journal keeps its error.
+		_ = s.scope.journal.Append(journal.Event{
+			Stage: name, Item: item.Value, End: &journal.End{Status: journal.Incomplete, Reason: err.Error()},
+		})
 		return nil, err
 	case s.final && !s.scope.needsRecheck(planned, s.scope.gateTree()):
 		return nil, nil
@@ -25,7 +28,8 @@ func (s *Stage) ItemStage(item workflow.Item) (*Stage, error) {
 	return newStage(s.scope.ledger, planned, s.final), nil
 }
 
-// EndBatch records the batch's status, which is the worst of its items', and gathers their results. Cause is the error that [Stage.Items] returned, if any.
+// EndBatch records the batch's status, which is the worst of its items', and gathers their results.
+// Cause is the error that [Stage.Items] returned, if any.
 func (s *Stage) EndBatch(ctx context.Context, items []workflow.Item, cause error) journal.End {
 	var statuses []journal.Status
 	for _, item := range items {

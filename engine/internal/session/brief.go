@@ -45,7 +45,9 @@ func (b Brief) Notes() []workflow.File {
 
 // readBrief returns as much of a brief as can be read, and an error for each part that cannot.
 func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
-	b := Brief{Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage.Tools), digests: map[journal.Role]map[string]string{}}
+	b := Brief{
+		Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage.Tools), digests: map[journal.Role]map[string]string{},
+	}
 	b.withholding.Patterns, b.quotedRow, b.Schema = stage.Withhold, stage.QuotedRow, v.schemaOf(stage)
 	var problems []error
 	note := func(err error) { problems = append(problems, err) }

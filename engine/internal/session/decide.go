@@ -11,7 +11,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// Decide records a person's decision on a stage that waits for one, or on a document that a model has finished. An approval accepts the flagged sentences.
+// Decide records a person's decision on a stage that waits for one, or on a document that a model has finished.
+// An approval accepts the flagged sentences.
 // On a batch it is one on each item that waits, or with none on each that is finished. A session offers a model no way to get here.
 func Decide(job Job, j *journal.Journal, name string, approved bool, message string) error {
 	if !approved && strings.TrimSpace(message) == "" {
@@ -46,7 +47,8 @@ func Decide(job Job, j *journal.Journal, name string, approved bool, message str
 	case own.Status == journal.Stale:
 		return fmt.Errorf("stage %s is stale: %s; `sluice run` checks it again, and then you can decide", name, own.Reason)
 	case approved:
-		return fmt.Errorf("stage %s is %s, and has nothing to approve: it is not waiting for a person, and has no flag to accept; see `sluice status`", name, own.Status)
+		return fmt.Errorf("stage %s is %s, and has nothing to approve: it is not waiting for a person, and has no flag to accept; "+
+			"see `sluice status`", name, own.Status)
 	default:
 		return fmt.Errorf("stage %s is %s, and has no finished document of a model's to revise; see `sluice status`", name, own.Status)
 	}
@@ -65,7 +67,8 @@ func Decide(job Job, j *journal.Journal, name string, approved bool, message str
 	return j.Err()
 }
 
-// canRevise reports whether a stage's model has finished a document that the next run would not simply write again. A person may have edited it since.
+// canRevise reports whether a stage's model has finished a document that the next run would not simply write again.
+// A person may have edited it since.
 func (v view) canRevise(s journal.Standing) bool {
 	stage, record := v.Plan.Stages[v.position(s.Name)], v.state.Stage(s.Name)
 	if stage.Mode == "" || record.End == nil || !record.Concluded || len(record.End.Gate.Files) == 0 {

@@ -62,5 +62,7 @@ func (s *scope) carryReview(output, text, digest string) (_ *journal.Review, edi
 
 // isEdited reports whether a review has a change that a person made.
 func isEdited(review *journal.Review) bool {
-	return review != nil && (len(review.Removed) > 0 || slices.ContainsFunc(review.Sentences, func(s journal.Sentence) bool { return s.Kind == journal.Edited }))
+	return review != nil && (len(review.Removed) > 0 || slices.ContainsFunc(review.Sentences, func(s journal.Sentence) bool {
+		return s.Kind == journal.Edited
+	}))
 }

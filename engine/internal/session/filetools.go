@@ -147,7 +147,8 @@ func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (s
 		return "", err
 	}
 	// A run may have died between this very edit and its record.
-	if last, _ := t.state.LastWrite(name); last.Call != "" && last.Call == t.key && slices.Contains(t.record.Wrote, name) && last.After == tree.FileDigest(name) {
+	last, _ := t.state.LastWrite(name)
+	if last.Call != "" && last.Call == t.key && slices.Contains(t.record.Wrote, name) && last.After == tree.FileDigest(name) {
 		return "Edited " + name + ".", nil
 	}
 	data, err := tree.ReadFile(name)

@@ -40,7 +40,8 @@ func (s *scope) gate() gate.Gate {
 	return g
 }
 
-// isLeftOver reports whether a stage that is being done again still has a file as its earlier run wrote it, or as a person had edited that by the start.
+// isLeftOver reports whether a stage that is being done again still has a file as its earlier run wrote it, or as a
+// person had edited that by the start.
 func (s *scope) isLeftOver(tree *rules.Tree, name string) bool {
 	if s.Delegated || s.record.Start == nil || s.record.Start.Failures != nil {
 		return false
@@ -70,7 +71,8 @@ func (s *scope) runGate(ctx context.Context, faults []api.Finding) (journal.Gate
 		return journal.Gate{}, err
 	}
 	verdict := journal.Gate{Results: results, Rules: rulesOf(s.Stage), Basis: s.gateBasis(s.Stage), Files: s.judgedFiles(tree)}
-	if d := s.record.Decision; d != nil && !d.Approved && (maps.Equal(d.Files, verdict.Files) || !s.Human && !s.record.Revised && s.Mode != "") {
+	d := s.record.Decision
+	if d != nil && !d.Approved && (maps.Equal(d.Files, verdict.Files) || !s.Human && !s.record.Revised && s.Mode != "") {
 		path := append(slices.Sorted(maps.Keys(d.Files)), "")[0]
 		rejection := api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}
 		verdict.Results = append(verdict.Results, rules.Judged(HumanRule, path, rejection))
@@ -89,11 +91,13 @@ func (s *scope) observe(ctx context.Context, verdict *journal.Gate) ([]rules.Res
 	results = slices.DeleteFunc(results, func(r rules.Result) bool { return gate.IndexOf(verdict.Results, r) >= 0 })
 	seen := tree.Seen()
 	maps.Copy(seen, verdict.Seen)
-	verdict.Results, verdict.Seen, verdict.Inputs = slices.Concat(verdict.Results, results), seen, s.inputs(journal.Checked, began, seen.Files())
+	verdict.Results = slices.Concat(verdict.Results, results)
+	verdict.Seen, verdict.Inputs = seen, s.inputs(journal.Checked, began, seen.Files())
 	return results, err
 }
 
-// judgedFiles returns the digests of the files that a verdict, and a person's approval, are about: the stage's outputs and all else that it wrote.
+// judgedFiles returns the digests of the files that a verdict, and a person's approval, are about:
+// the stage's outputs and all else that it wrote.
 // For a stage with neither, they are the files that it read, and if it waits for a person, the outputs of the stages before it.
 func (s *scope) judgedFiles(tree *rules.Tree) map[string]string {
 	globs := slices.Concat(s.Outputs, s.record.Wrote)

@@ -41,7 +41,8 @@ func (r *resumer) start(ctx context.Context) error {
 	r.why = r.briefChange(r.Stage, *r.brief, tree)
 	// A gate that ended in a checker's fault has judged the model's finished work, which a mended rule may pass.
 	end := r.record.End
-	ended := end != nil && (r.record.Concluded || r.Mode == "" || rules.Verdict(end.Gate.Results) == rules.Incomplete && r.gateChange(r.Stage, tree) != "")
+	ended := end != nil && (r.record.Concluded || r.Mode == "" ||
+		rules.Verdict(end.Gate.Results) == rules.Incomplete && r.gateChange(r.Stage, tree) != "")
 	switch {
 	case r.final && r.Mode != "":
 		r.why = r.gateChange(r.Stage, tree)
@@ -107,7 +108,8 @@ func (r *resumer) reuse(ctx context.Context, tree *rules.Tree) (why string, ok b
 	return "", true
 }
 
-// stillPasses runs again the rules that need no model. A program may read what no record shows, and a journal may have come with the project.
+// stillPasses runs again the rules that need no model.
+// A program may read what no record shows, and a journal may have come with the project.
 func (r *resumer) stillPasses(ctx context.Context) bool {
 	list := slices.DeleteFunc(slices.Clone(r.Checks), func(rule *rules.Rule) bool { return rules.Asks(rule) })
 	results, err := r.gate().Check(ctx, r.gateTree(), list)
@@ -119,7 +121,8 @@ func (r *resumer) gaveUp(tree *rules.Tree) bool {
 	end := r.record.End
 	// A draft that was cut off looks whole to the rules.
 	unfinished := slices.ContainsFunc(end.Gate.Results, func(result rules.Result) bool {
-		return result.Rule == gate.OutputRule && result.Blocks() && end.Gate.Files[result.Path] != "" && tree.FileDigest(result.Path) == end.Gate.Files[result.Path]
+		return result.Rule == gate.OutputRule && result.Blocks() && end.Gate.Files[result.Path] != "" &&
+			tree.FileDigest(result.Path) == end.Gate.Files[result.Path]
 	})
 	wroteNothing := end.Gate.Basis == ""
 	return unfinished || end.Status == journal.Failed && r.brief.Rejection == "" && (r.why == "" || wroteNothing)
@@ -232,7 +235,8 @@ func (r *resumer) restoreReferences() error {
 		if i < 0 {
 			continue
 		}
-		if then := r.record.Start.Inputs[i].SHA256; then != r.brief.digests[journal.Reference][file.Path] && slices.Contains(r.record.Wrote, file.Path) {
+		then := r.record.Start.Inputs[i].SHA256
+		if then != r.brief.digests[journal.Reference][file.Path] && slices.Contains(r.record.Wrote, file.Path) {
 			data, err := r.journal.Kept(then)
 			if err == nil {
 				file.Text, err = r.text(file.Path, data)

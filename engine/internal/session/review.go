@@ -80,7 +80,8 @@ func (s *Stage) Given() string {
 func (s *Stage) IsGrounded() bool { return len(s.Brief.References) > 0 && s.Grounding != workflow.Off }
 
 // Departures returns the findings that the stage's grounding wants mended in a version of a document: the figures, code and names
-// that no source has. Any other flag may be wrong, and a model would then make a true sentence false. It leaves out what a person wrote or accepted.
+// that no source has. Any other flag may be wrong, and a model would then make a true sentence false.
+// It leaves out what a person wrote or accepted.
 func (s *Stage) Departures(path, text string) ([]api.Finding, error) {
 	if !s.IsGrounded() || s.Grounding == "" {
 		return nil, nil
@@ -112,14 +113,16 @@ func (s *Stage) Written() (files []workflow.File) {
 		names = s.Outputs[:1]
 	}
 	for _, name := range names {
-		if text, err := workflow.ReadText(tree, name); err == nil && (facts.IsProse(name) || facts.Format(name) != "text" || s.Mode != workflow.Tools) {
+		text, err := workflow.ReadText(tree, name)
+		if err == nil && (facts.IsProse(name) || facts.Format(name) != "text" || s.Mode != workflow.Tools) {
 			files = append(files, workflow.File{Path: name, Text: text})
 		}
 	}
 	return files
 }
 
-// review says what is known of each sentence of the documents that the best attempt has left on disk. It asks the judge only if judged is set.
+// review says what is known of each sentence of the documents that the best attempt has left on disk.
+// It asks the judge only if judged is set.
 func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, judged bool) (err error) {
 	var verdicts []rules.Result
 	written := s.Written()
@@ -176,7 +179,9 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 	var statements []grounding.Statement
 	if s.IsGrounded() && (facts.IsProse(review.Path) || facts.Format(review.Path) != "text" || facts.Separator(review.Path) != 0) {
 		statements, err = s.compare(review.Path, text)
-		review.Notes = slices.DeleteFunc(slices.Clone(review.Notes), func(note string) bool { return note == foreignNote || strings.HasSuffix(note, ownWordsNote) })
+		review.Notes = slices.DeleteFunc(slices.Clone(review.Notes), func(note string) bool {
+			return note == foreignNote || strings.HasSuffix(note, ownWordsNote)
+		})
 		for i, statement := range statements { // A person's sentences must not use up the flags' share.
 			if slices.Contains(edits.Wrote, text[statement.Start:statement.End]) {
 				statements[i].Flags = nil
@@ -273,7 +278,9 @@ func sentenceOf(statement grounding.Statement, source string) journal.Sentence {
 		s.Nearest, s.Basis = fmt.Sprintf("%.400s", basis[0]), journal.Key(basis)[:16]
 	}
 	for _, m := range statement.Marks {
-		s.Marks = append(s.Marks, journal.Mark{Text: s.Text[m.Start:m.End], Offset: utf8.RuneCountInString(s.Text[:m.Start]), Instead: m.Instead, Flagged: m.IsFlagged})
+		s.Marks = append(s.Marks, journal.Mark{
+			Text: s.Text[m.Start:m.End], Offset: utf8.RuneCountInString(s.Text[:m.Start]), Instead: m.Instead, Flagged: m.IsFlagged,
+		})
 	}
 	return s
 }

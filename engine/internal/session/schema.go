@@ -7,7 +7,8 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// schemaOf returns a stage's schema on one line. One from a JSON file keeps the order of its keys, in which a server has the model write them.
+// schemaOf returns a stage's schema on one line.
+// One from a JSON file keeps the order of its keys, in which a server has the model write them.
 // It returns nil if the schema cannot be read, which the gate reports.
 func (v view) schemaOf(stage *workflow.Stage) json.RawMessage {
 	rule := stage.Schema

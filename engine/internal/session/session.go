@@ -53,7 +53,8 @@ func Begin(ctx context.Context, job Job, j *journal.Journal, limits journal.Limi
 func (s *Session) Rewind() { s.next = 0 }
 
 func goalOf(stage *workflow.Stage) string {
-	return strings.Join(slices.DeleteFunc([]string{stage.Within, stage.Description, stage.Task}, func(part string) bool { return part == "" }), "\n")
+	parts := []string{stage.Within, stage.Description, stage.Task}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 }
 
 // Next returns the stage to work on, or nil when all have passed or one has not.

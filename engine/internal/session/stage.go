@@ -141,7 +141,8 @@ func (s *Stage) Digests() map[string]string {
 	return digests
 }
 
-// OpenToClient readies a started stage for a driver that has only tools. Such a driver does not replay its calls, so the attempts that it has used stay used.
+// OpenToClient readies a started stage for a driver that has only tools.
+// Such a driver does not replay its calls, so the attempts that it has used stay used.
 func (s *Stage) OpenToClient() {
 	s.Brief.Tools, s.hasClient = toolsOf(s.scope.Plan, clientToolNames(s.Stage)), true
 	if s.Open() {
@@ -169,7 +170,8 @@ func (s *Stage) Passed() bool {
 	return s.attempts.last != nil && s.attempts.last.verdict() == rules.Pass
 }
 
-// Amend replaces a document of a stage that has [Stage.Passed] in tools mode with a repaired version. If the gate fails that, [Stage.End] puts the other back.
+// Amend replaces a document of a stage that has [Stage.Passed] in tools mode with a repaired version.
+// If the gate fails that, [Stage.End] puts the other back.
 func (s *Stage) Amend(ctx context.Context, path string, d Draft) error {
 	return s.attempts.amend(ctx, path, d)
 }

@@ -20,7 +20,9 @@ func begin(t *testing.T, dir string, spec workflow.Spec) (*session.Stage, func()
 		t.Fatal(err)
 	}
 	book, _ := workflow.NewRulebook(nil, nil, nil, nil)
-	planner := workflow.Planner{Rules: book, Tree: rules.NewTree(w.FS(), rules.Links{}), Attempts: 3, Policy: workspace.Policy{Private: workspace.DefaultPrivate()}}
+	planner := workflow.Planner{
+		Rules: book, Tree: rules.NewTree(w.FS(), rules.Links{}), Attempts: 3, Policy: workspace.Policy{Private: workspace.DefaultPrivate()},
+	}
 	spec.Name, spec.Task = "s", []string{"Write."}
 	plan, err := planner.Plan([]workflow.Spec{spec})
 	if err != nil {
@@ -60,7 +62,8 @@ func TestTheBestDraftIsLeftWhenAttemptsRunOut(t *testing.T) {
 		}
 	}
 	end := stage.End(t.Context(), nil)
-	if data, _ := os.ReadFile(filepath.Join(dir, "a.md")); stage.Open() || end.Status != journal.Failed || string(data) != "One two three four." {
+	if data, _ := os.ReadFile(filepath.Join(dir, "a.md")); stage.Open() || end.Status != journal.Failed ||
+		string(data) != "One two three four." {
 		t.Errorf("it is %s, with %q", end.Status, data)
 	}
 }

@@ -18,8 +18,9 @@ func Standings(job Job, state *journal.State) (standings []journal.Standing) {
 	tree := v.gateTree()
 	for i, stage := range job.Plan.Stages {
 		own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Skipped}
+		wasSkipped := func(p journal.Planned) bool { return p.Name == stage.Name && p.Skip }
 		switch {
-		case stage.Skip || state.Run != nil && slices.ContainsFunc(state.Run.Stages, func(p journal.Planned) bool { return p.Name == stage.Name && p.Skip }):
+		case stage.Skip || state.Run != nil && slices.ContainsFunc(state.Run.Stages, wasSkipped):
 		case v.isBeyondShard(i):
 			own.Reason = "it waits for every shard, and then for a run with no --shard"
 		case stage.Batch != nil:
@@ -93,7 +94,8 @@ func sumUp(statuses []journal.Status) (worst journal.Status, reason string) {
 	}
 	var parts []string
 	worst = journal.Passed
-	for _, status := range []journal.Status{journal.Passed, journal.Waiting, journal.Failed, journal.Stale, journal.Pending, journal.Incomplete} {
+	bestFirst := []journal.Status{journal.Passed, journal.Waiting, journal.Failed, journal.Stale, journal.Pending, journal.Incomplete}
+	for _, status := range bestFirst {
 		if counts[status] > 0 {
 			worst, parts = status, append(parts, fmt.Sprint(counts[status], " ", status))
 		}

@@ -100,7 +100,10 @@ func (t toolbox) customTool(ctx context.Context, tree *rules.Tree, tool chat.Too
 		}
 	}
 	call.Inputs = t.inputs(journal.Opened, time.Now(), read)
-	pass := &api.Pass{Args: args, Vars: t.Vars, Shared: t.sharedAt(t.Stage), Today: t.state.Began.Local().Format(time.DateOnly), Workspace: confined{t.scope, tree}}
+	pass := &api.Pass{
+		Args: args, Vars: t.Vars, Shared: t.sharedAt(t.Stage), Today: t.state.Began.Local().Format(time.DateOnly),
+		Workspace: confined{t.scope, tree},
+	}
 	result, err := t.Plan.Tools[tool.Name].Run(ctx, pass)
 	if err != nil {
 		return "", refuse("%s", t.firstPage(err.Error()))

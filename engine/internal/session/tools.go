@@ -23,12 +23,16 @@ func optional(p chat.Param) chat.Param {
 func builtInTools() []chat.Tool {
 	path := textParam("path")
 	return []chat.Tool{
-		{Name: workflow.ReadFile, Description: "Read a file", Params: []chat.Param{path, {Name: "page", Schema: map[string]any{"type": "integer"}}}},
+		{Name: workflow.ReadFile, Description: "Read a file", Params: []chat.Param{
+			path, {Name: "page", Schema: map[string]any{"type": "integer"}},
+		}},
 		{Name: workflow.ListFiles, Description: "List the files in a folder", Params: []chat.Param{optional(path)}},
 		{Name: workflow.SearchText, Description: "Find lines that match a pattern", Params: []chat.Param{textParam("pattern"), optional(path)}},
 		{Name: workflow.WriteFile, Description: "Write a whole file", Params: []chat.Param{path, textParam("content")}, Acts: true},
-		{Name: workflow.EditFile, Description: "Replace one piece of text in a file", Params: []chat.Param{path, textParam("old"), textParam("new")}, Acts: true},
-		{Name: workflow.SetShared, Description: "Save a value for later stages", Params: []chat.Param{textParam("key"), textParam("value")}, Acts: true},
+		{Name: workflow.EditFile, Description: "Replace one piece of text in a file",
+			Params: []chat.Param{path, textParam("old"), textParam("new")}, Acts: true},
+		{Name: workflow.SetShared, Description: "Save a value for later stages",
+			Params: []chat.Param{textParam("key"), textParam("value")}, Acts: true},
 		{Name: workflow.CheckStage, Description: "See which rules the files break"},
 		{Name: workflow.CompleteStage, Description: "Finish, once the files are written", Acts: true},
 	}

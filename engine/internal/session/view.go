@@ -79,7 +79,8 @@ func (v view) gateFiles() rules.TreeOptions {
 
 func (v view) gateTree() *rules.Tree { return v.gateFiles().NewTree() }
 
-// isPrivate reports whether a file's text is withheld. An output with a private name, such as .env.example, is not while it is just as a model wrote it.
+// isPrivate reports whether a file's text is withheld.
+// An output with a private name, such as .env.example, is not while it is just as a model wrote it.
 func (v view) isPrivate(name string) bool {
 	if !v.Workspace.IsPrivate(v.Plan.Policy, name) {
 		return false
@@ -92,7 +93,8 @@ func (v view) isPrivate(name string) bool {
 	return err != nil || rules.Digest(data) != write.After
 }
 
-// isOffLimits reports whether a glob or a listing leaves a file out for a model: it has a private name, or is reached through a symbolic link.
+// isOffLimits reports whether a glob or a listing leaves a file out for a model:
+// it has a private name, or is reached through a symbolic link.
 func (v view) isOffLimits(name string) bool {
 	_, err := v.Workspace.Resolve(name)
 	return err != nil || v.Plan.Policy.IsPrivate(name)
@@ -144,7 +146,9 @@ func (v view) items(stage *workflow.Stage) ([]workflow.Item, error) {
 
 // isBeyondShard reports whether a shard's run has passed its last batch. A stage after that needs the work of every shard.
 func (v view) isBeyondShard(position int) bool {
-	return v.Shard.Count > 0 && !slices.ContainsFunc(v.Plan.Stages[position:], func(s *workflow.Stage) bool { return s.Batch != nil && !s.Skip })
+	return v.Shard.Count > 0 && !slices.ContainsFunc(v.Plan.Stages[position:], func(s *workflow.Stage) bool {
+		return s.Batch != nil && !s.Skip
+	})
 }
 
 // text decodes a file, and gives it Unix line ends.

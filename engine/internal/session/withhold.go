@@ -17,7 +17,8 @@ func (b *Brief) applyWithholding(stage *workflow.Stage) {
 	b.References = b.withholding.Apply(b.sources, known)
 }
 
-// redactSource returns the text of a file that the model or a rule is to consult, less what is withheld. What the stage writes is no source.
+// redactSource returns the text of a file that the model or a rule is to consult, less what is withheld.
+// What the stage writes is no source.
 func (s *scope) redactSource(name, text string) string {
 	if !s.MayWrite(name) || s.isReference(name) {
 		return s.brief.withholding.Redact(name, text)

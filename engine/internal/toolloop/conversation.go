@@ -50,7 +50,9 @@ func (c *conversation) request() chat.Request {
 		r.Tools = c.stage.Brief.Tools
 	}
 	if c.forgotten > 0 {
-		r.Messages = append(r.Messages, chat.Message{Role: "user", Content: "[Your earlier turns were dropped to make room. The files keep what you wrote.]"})
+		r.Messages = append(r.Messages, chat.Message{
+			Role: "user", Content: "[Your earlier turns were dropped to make room. The files keep what you wrote.]",
+		})
 	}
 	for _, t := range c.turns[c.forgotten:] {
 		r.Messages = append(r.Messages, c.messagesOf(t)...)
@@ -71,9 +73,11 @@ func (c *conversation) messagesOf(t turn) (list []chat.Message) {
 			result += "\n" + prompt.Inert(t.reminder)
 		}
 		if c.native {
-			said.Calls, answers = append(said.Calls, s.call), append(answers, chat.Message{Role: "tool", Content: result, Calls: []chat.Call{s.call}})
+			said.Calls = append(said.Calls, s.call)
+			answers = append(answers, chat.Message{Role: "tool", Content: result, Calls: []chat.Call{s.call}})
 		} else {
-			list = append(list, chat.Message{Role: "assistant", Content: prompt.Inert(actionText(s.call, c.stage.Brief.Tools))}, chat.Message{Role: "user", Content: result})
+			action := prompt.Inert(actionText(s.call, c.stage.Brief.Tools))
+			list = append(list, chat.Message{Role: "assistant", Content: action}, chat.Message{Role: "user", Content: result})
 		}
 	}
 	if said.Content != "" || said.Calls != nil {

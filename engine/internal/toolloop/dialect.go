@@ -11,15 +11,18 @@ import (
 
 var (
 	// callMarker starts a line on which a model begins its calls. What comes before it is only talk.
-	callMarker = wording.Pattern(`(?m)^\s*(?:<tool_call>|<\|tool_call\|>|<\|python_tag\|>|\[TOOL_CALLS\]|<function=|` + "```tool_(?:call|code))")
+	callMarker = wording.Pattern(`(?m)^\s*(?:<tool_call>|<\|tool_call\|>|<\|python_tag\|>|\[TOOL_CALLS\]|<function=|` +
+		"```tool_(?:call|code))")
 	// callWrapper is what may stand before, between and after calls.
-	callWrapper = wording.Pattern(`^(?:\s|,|</?tool_call>|<\|/?tool_call\|>|<\|python_tag\|>|\[TOOL_CALLS\]|</function>|functools|` + "```(?:json|tool_call|tool_code|xml|python)?)*")
+	callWrapper = wording.Pattern(`^(?:\s|,|</?tool_call>|<\|/?tool_call\|>|<\|python_tag\|>|\[TOOL_CALLS\]|</function>|functools|` +
+		"```(?:json|tool_call|tool_code|xml|python)?)*")
 
 	// namedJSON is a tool's name before its arguments as JSON, as Mistral and Llama write it.
 	namedJSON = wording.Pattern(`^(?:<function=([\w.-]+)>|([\w.-]+)\[ARGS\])\s*\{`)
 	// taggedName and taggedArgument are a call in tags, as Qwen's coders and GLM write it.
 	taggedName     = wording.Pattern(`^(?:<function=([\w.-]+)>|([\w.-]+)\s*(<arg_key>|</tool_call>))`)
-	taggedArgument = wording.Pattern(`(?s)^\s*(?:<parameter=([\w.-]+)>\n?(.*?)\n?</parameter>|<arg_key>([\w.-]+)</arg_key>\s*<arg_value>(.*?)</arg_value>)`)
+	taggedArgument = wording.Pattern(`(?s)^\s*(?:<parameter=([\w.-]+)>\n?(.*?)\n?</parameter>|` +
+		`<arg_key>([\w.-]+)</arg_key>\s*<arg_value>(.*?)</arg_value>)`)
 	// pythonName and pythonArgument are a call as Python, as Llama and Gemma write it.
 	pythonName     = wording.Pattern(`^\[?\s*([\w.]+)\(`)
 	pythonArgument = wording.Pattern(`(?s)^\s*(\w+)\s*=\s*(?:"""(.*?)"""|'''(.*?)'''|"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|([\w.+-]+))\s*,?`)
@@ -47,7 +50,8 @@ func callsAfterTalk(text string, tools []chat.Tool) []chat.Call {
 
 // triesToCall reports whether a reply has the markup of a call, whether or not that can be read.
 func triesToCall(text string) bool {
-	return callMarker().MatchString(text) || strings.Contains(text, "tool_call>") || strings.Contains(text, "<function=") || strings.HasPrefix(strings.TrimLeft(text, "[ \n"), `{"`)
+	return callMarker().MatchString(text) || strings.Contains(text, "tool_call>") || strings.Contains(text, "<function=") ||
+		strings.HasPrefix(strings.TrimLeft(text, "[ \n"), `{"`)
 }
 
 // A dialect reads calls from the start of a text, and returns what is left. It returns none if the text starts otherwise.

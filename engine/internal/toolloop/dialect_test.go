@@ -23,14 +23,17 @@ func callsOf(reply string) (calls []string) {
 
 func TestEachDialectGivesTheSameCall(t *testing.T) {
 	const args = `{"path":"a.md","content":"It's \"so\".\nEnd"}`
-	const object, tags = `{"name":"write_file","arguments":` + args + "}", "<function=write_file>\n<parameter=path>\na.md\n</parameter>\n<parameter=content>\nIt's \"so\".\nEnd\n</parameter>\n</function>"
+	const object, tags = `{"name":"write_file","arguments":` + args + "}", "<function=write_file>\n<parameter=path>\na.md\n" +
+		"</parameter>\n<parameter=content>\nIt's \"so\".\nEnd\n</parameter>\n</function>"
 	for _, reply := range []string{
 		object, "[" + object + "]", "´´´json\n" + object + "\n´´´", "I will write it.\n<tool_call>\n" + object + "\n</tool_call>",
 		"<|tool_call|>[" + object + "]", "<|python_tag|>" + object, "functools[" + object + "]",
 		"[TOOL_CALLS][" + object + "]", "[TOOL_CALLS]write_file[ARGS]" + args, "<function=write_file>" + args + "</function>",
 		"<tool_call>\n" + tags + "\n</tool_call>", "I'll write it.\n\n" + tags + "\n</tool_call>",
-		"<tool_call>write_file\n<arg_key>path</arg_key><arg_value>a.md</arg_value>\n<arg_key>content</arg_key>\n<arg_value>It's \"so\".\nEnd</arg_value>\n</tool_call>",
-		`[write_file(path='a.md', content="It's \"so\".\nEnd")]`, "Sure.\n´´´tool_code\nwrite_file(path=\"a.md\", content='''It's \"so\".\nEnd''')\n´´´",
+		"<tool_call>write_file\n<arg_key>path</arg_key><arg_value>a.md</arg_value>\n<arg_key>content</arg_key>\n" +
+			"<arg_value>It's \"so\".\nEnd</arg_value>\n</tool_call>",
+		`[write_file(path='a.md', content="It's \"so\".\nEnd")]`,
+		"Sure.\n´´´tool_code\nwrite_file(path=\"a.md\", content='''It's \"so\".\nEnd''')\n´´´",
 		`{"name":"write_file","arguments":{"path":"a.md","content":"<think>Plan.</think>\n\nIt's \"so\".\nEnd"}}`,
 		`write_file(path="a.md", content='It\'s "so".') write_file(path="a.md", content="End")`,
 	} {

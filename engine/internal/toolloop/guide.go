@@ -55,12 +55,14 @@ func (u *toolUser) guide(underWay ...turn) guide {
 			g.unread = append(g.unread, name)
 		}
 		given := slices.ContainsFunc(u.stage.Brief.References, func(f workflow.File) bool { return f.Path == name })
-		if !seen[name] && !given && mentions(u.stage.Brief.Task, name) && !rules.Covers(u.stage.Writable(), name) && slices.Contains(u.stage.Tools, workflow.ReadFile) {
+		if !seen[name] && !given && mentions(u.stage.Brief.Task, name) && !rules.Covers(u.stage.Writable(), name) &&
+			slices.Contains(u.stage.Tools, workflow.ReadFile) {
 			g.toRead = append(g.toRead, name)
 		}
 	}
 	for _, tool := range u.stage.Tools {
-		if !slices.ContainsFunc(called, func(c chat.Call) bool { return c.Name == tool }) && mentions(g.task, tool) && !slices.Contains(workflow.BuiltInTools(), tool) {
+		if !slices.ContainsFunc(called, func(c chat.Call) bool { return c.Name == tool }) && mentions(g.task, tool) &&
+			!slices.Contains(workflow.BuiltInTools(), tool) {
 			g.toCall = append(g.toCall, tool)
 		}
 	}
@@ -72,7 +74,9 @@ func (u *toolUser) unwritten() []string {
 	if u.stage.Failures != nil || !slices.Contains(u.stage.Tools, workflow.WriteFile) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(u.stage.Outputs), func(output string) bool { return workflow.IsGlob(output) || u.hasWritten(output) })
+	return slices.DeleteFunc(slices.Clone(u.stage.Outputs), func(output string) bool {
+		return workflow.IsGlob(output) || u.hasWritten(output)
+	})
 }
 
 // mentions reports whether a task has a path or a tool as a word of its own.
@@ -138,9 +142,11 @@ func (g guide) schema(stage *session.Stage) json.RawMessage {
 			}
 		}
 		// It is written by hand because the order of its keys matters.
-		arguments := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(keysAndSchemas, ","), prompt.JSON(required))
+		arguments := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`,
+			strings.Join(keysAndSchemas, ","), prompt.JSON(required))
 		if possible {
-			actions = append(actions, fmt.Sprintf(`{"type":"object","properties":{"name":{"enum":[%s]},"arguments":%s},"required":["name","arguments"]}`, prompt.JSON(tool.Name), arguments))
+			const action = `{"type":"object","properties":{"name":{"enum":[%s]},"arguments":%s},"required":["name","arguments"]}`
+			actions = append(actions, fmt.Sprintf(action, prompt.JSON(tool.Name), arguments))
 		}
 	}
 	return json.RawMessage(`{"anyOf":[` + strings.Join(actions, ",") + `]}`)

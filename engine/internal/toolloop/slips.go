@@ -20,7 +20,8 @@ func correct(call chat.Call, tools []chat.Tool) (chat.Call, chat.Tool, string) {
 	}
 	// The name of a tool that the stage has switched off is no misspelling.
 	plain := strings.NewReplacer("-", "_", " ", "_").Replace(call.Name[strings.LastIndexByte(call.Name, '.')+1:])
-	if near, ok := wording.Nearest(plain, slices.Concat(names, workflow.BuiltInTools())); ok && !slices.Contains(names, call.Name) && slices.Contains(names, near) {
+	near, ok := wording.Nearest(plain, slices.Concat(names, workflow.BuiltInTools()))
+	if ok && !slices.Contains(names, call.Name) && slices.Contains(names, near) {
 		notes, call.Name = append(notes, "named "+call.Name), near
 	}
 	i := slices.Index(names, call.Name)
@@ -98,7 +99,8 @@ func correctTurn(calls []chat.Call, tools []chat.Tool) (turn []correctedCall) {
 func (c *correctedCall) join(next correctedCall) bool {
 	sofar, _ := c.Args["content"].(string)
 	more, isText := next.Args["content"].(string)
-	if c.tool.Name != workflow.WriteFile || next.tool.Name != workflow.WriteFile || prompt.JSON(c.Args["path"]) != prompt.JSON(next.Args["path"]) ||
+	if c.tool.Name != workflow.WriteFile || next.tool.Name != workflow.WriteFile ||
+		prompt.JSON(c.Args["path"]) != prompt.JSON(next.Args["path"]) ||
 		!isText || strings.Contains(more, strings.TrimSpace(sofar)) {
 		return false
 	}

@@ -201,13 +201,16 @@ func (u *toolUser) run(ctx context.Context, said string, calls []chat.Call, note
 		if objection == "" {
 			objection = u.outOfOrder(t, call)
 		}
-		record, err := u.call(ctx, journal.Tool{Name: call.Name, Args: call.Args, Note: strings.Trim(note+"; "+mended.note, "; "), Result: objection, Failed: objection != ""}, i)
+		record, err := u.call(ctx, journal.Tool{
+			Name: call.Name, Args: call.Args, Note: strings.Trim(note+"; "+mended.note, "; "), Result: objection, Failed: objection != "",
+		}, i)
 		if err != nil || !u.stage.Open() {
 			return err
 		}
 		isGate := call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
 		s.result, s.failed, s.paged = record.Result, record.Failed, record.Paged
-		if objection != "" && !s.repeat && len(t.steps) > 0 { // A small model copies a call that it has guessed at, so the rest of the turn is forgotten.
+		if objection != "" && !s.repeat && len(t.steps) > 0 {
+			// A small model copies a call that it has guessed at, so the rest of the turn is forgotten.
 			t.remark = fmt.Sprintf("%s and any calls after it: %s", call.Name, objection)
 			break
 		}

@@ -61,7 +61,9 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 		source := text[p.Start:p.End]
 		kept := source
 		note := func(re *regexp.Regexp, text string) {
-			matched = append(matched, journal.Withheld{Source: name, Line: p.Line, Where: p.Where, Text: text, Subject: workflow.PatternOf(re), Pattern: true})
+			matched = append(matched, journal.Withheld{
+				Source: name, Line: p.Line, Where: p.Where, Text: text, Subject: workflow.PatternOf(re), Pattern: true,
+			})
 		}
 		if label := under[n]; label.columns != nil {
 			kept = withoutColumns(source, label.separator, label.columns, func(cell string) { note(label.pattern, cell) })

@@ -27,7 +27,8 @@ var promptFiles embed.FS
 
 var prompts = prompt.NewSet(promptFiles)
 
-const subjectsFormat = `{"type":"object","properties":{"leave_out":{"type":"array","items":{"type":"string","maxLength":80},"maxItems":6}},"required":["leave_out"]}`
+const subjectsFormat = `{"type":"object","properties":{"leave_out":` +
+	`{"type":"array","items":{"type":"string","maxLength":80},"maxItems":6}},"required":["leave_out"]}`
 
 // These are log-odds. A small model often answers No of the right sentences, so they are told by how far they stand above the rest.
 const (
@@ -57,7 +58,8 @@ func Find(ctx context.Context, judge chat.Judge, task string, references []workf
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
-		for _, p := range slices.DeleteFunc(passages, func(p facts.Piece) bool { return p.Kind == facts.Heading || p.Kind == facts.TableHeader }) {
+		isLabel := func(p facts.Piece) bool { return p.Kind == facts.Heading || p.Kind == facts.TableHeader }
+		for _, p := range slices.DeleteFunc(passages, isLabel) {
 			n := note{Withheld: journal.Withheld{Source: file.Path, Line: p.Line, Where: p.Where, Text: file.Text[p.Start:p.End]}}
 			for _, subject := range subjects { // The server keeps the sentence in its cache from one subject to the next.
 				odds, err := mentions(ctx, judge, cmp.Or(p.Text, n.Text), subject)
@@ -81,7 +83,9 @@ func Find(ctx context.Context, judge chat.Judge, task string, references []workf
 
 // subjectsOf keeps the judge's answer, so that the items of a batch and later runs do not ask again.
 func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, error) {
-	request := chat.Request{Messages: prompts.In(false).Lesson("subjects", prompt.Inert(task)), Format: json.RawMessage(subjectsFormat), MaxTokens: 120, Exact: true}
+	request := chat.Request{
+		Messages: prompts.In(false).Lesson("subjects", prompt.Inert(task)), Format: json.RawMessage(subjectsFormat), MaxTokens: 120, Exact: true,
+	}
 	key := rules.Digest([]byte(prompt.JSON([]any{judge.ModelName(), request})))
 	type listing struct {
 		LeaveOut []string `json:"leave_out"`
@@ -110,7 +114,8 @@ func areMadeUp(ctx context.Context, judge chat.Judge, subjects []string, task st
 	if len(subjects) == 0 || slices.ContainsFunc(subjects, isOwn) {
 		return false, nil
 	}
-	answer, err := claim.Weigh(ctx, judge, "find what to leave out", prompt.Messages(prompts.In(false).Render("forbids", task), "Answer Yes or No."))
+	answer, err := claim.Weigh(ctx, judge, "find what to leave out",
+		prompt.Messages(prompts.In(false).Render("forbids", task), "Answer Yes or No."))
 	if errors.Is(err, claim.ErrNoAnswer) {
 		return false, nil
 	}
@@ -119,7 +124,8 @@ func areMadeUp(ctx context.Context, judge chat.Judge, subjects []string, task st
 
 // mentions returns the log-odds that a text is about a subject. A judge with no answer is taken to say No.
 func mentions(ctx context.Context, judge chat.Judge, text, subject string) (float64, error) {
-	question := prompts.In(wording.IsChinese(subject)).Render("mentions", map[string]string{"Text": fmt.Sprintf("%.2000s", text), "Subject": subject})
+	question := prompts.In(wording.IsChinese(subject)).Render("mentions",
+		map[string]string{"Text": fmt.Sprintf("%.2000s", text), "Subject": subject})
 	answer, err := claim.Weigh(ctx, judge, "ask which sentences are about that", prompt.Messages(question, "Answer Yes or No."))
 	if errors.Is(err, claim.ErrNoAnswer) {
 		return sureNo, nil
@@ -174,7 +180,8 @@ func divideOdds(odds []float64) (line float64, ok bool) {
 
 var clauseEnd = wording.Pattern(`[,;]\s+|[，；]`)
 
-// clausesOn returns the clauses of a sentence that are about a subject, so that the reader does not lose a fact that stands beside a secret.
+// clausesOn returns the clauses of a sentence that are about a subject, so that the reader does not lose a fact that
+// stands beside a secret.
 // It returns the whole sentence unless the rest of it, read together, is clearly about something else.
 func clausesOn(ctx context.Context, judge chat.Judge, sentence, subject string, line float64) (secret []string, _ error) {
 	const mostClauses = 8

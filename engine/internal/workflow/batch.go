@@ -107,7 +107,8 @@ func (p *Planner) addBatch(key Key, spec Spec, parent *Stage) error {
 			return err
 		}
 	}
-	s.References, s.Outputs, s.Writes = cleanPaths(e.list(key, spec.References)), cleanPaths(e.list(key, spec.Outputs)), cleanPaths(e.list(key, spec.Writes))
+	s.References = cleanPaths(e.list(key, spec.References))
+	s.Outputs, s.Writes = cleanPaths(e.list(key, spec.Outputs)), cleanPaths(e.list(key, spec.Writes))
 	s.Task, s.Description, s.Batch, s.Gather, b.stage = taskText(spec.Task), spec.Description, b, spec.Gather, s
 	p.namePipes(s)
 	return p.add(s)

@@ -119,7 +119,8 @@ func ReadSource(tree *rules.Tree, name string) (string, error) {
 	return facts.UnixLines(text), nil
 }
 
-// ReadSource is like the function [ReadSource]. A stage that writes the same format, as one that translates subtitles does, gets the file's own markup.
+// ReadSource is like the function [ReadSource].
+// A stage that writes the same format, as one that translates subtitles does, gets the file's own markup.
 func (s *Stage) ReadSource(tree *rules.Tree, name string) (string, error) {
 	isAlike := func(output string) bool { return strings.EqualFold(path.Ext(output), path.Ext(name)) }
 	if facts.IsConverted(name) && (slices.ContainsFunc(s.Outputs, isAlike) || s.MayWrite(name)) && !facts.IsPacked(name) {

@@ -26,7 +26,8 @@ func settleDemands(key Key, s *Stage) error {
 		}
 	}
 	if d := s.Demands; d.MaxWords > 0 && d.MinWords > d.MaxWords {
-		return key.With("checks").errorf("the checks want at least %d and at most %d words, which no document has; correct one of them", d.MinWords, d.MaxWords)
+		return key.With("checks").errorf("the checks want at least %d and at most %d words, which no document has; "+
+			"correct one of them", d.MinWords, d.MaxWords)
 	}
 	return nil
 }
@@ -65,7 +66,8 @@ func (p *Planner) settleMode(key Key, s *Stage) error {
 	case s.Mode == "":
 		s.Mode = Write
 	case s.Mode != Write && s.Mode != Sections:
-		return key.errorf("unknown mode %q; %s", s.Mode, wording.DidYouMean(string(s.Mode), []string{string(Write), string(Sections), string(Tools)}))
+		return key.errorf("unknown mode %q; %s",
+			s.Mode, wording.DidYouMean(string(s.Mode), []string{string(Write), string(Sections), string(Tools)}))
 	case !oneFile || len(s.Tools) > 0:
 		return key.errorf(`%s mode writes exactly one output file, with no tools; use mode = "tools"`, s.Mode)
 	case s.Mode == Sections && !markdown:

@@ -145,7 +145,8 @@ var sourceLine = sync.OnceValue(func() *regexp.Regexp {
 
 // guidance keeps what a writer should read. It has no links, since a small model would copy them.
 func guidance(text string) string {
-	return strings.TrimSpace(strings.NewReplacer(linkStart, "", linkEnd, "", "<!--", "", "-->", "").Replace(sourceLine().ReplaceAllString(text, "")))
+	unmark := strings.NewReplacer(linkStart, "", linkEnd, "", "<!--", "", "-->", "")
+	return strings.TrimSpace(unmark.Replace(sourceLine().ReplaceAllString(text, "")))
 }
 
 // With returns the outline with further sections.

@@ -180,7 +180,8 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 	for i, pattern := range spec.Withhold {
 		re, err := regexp.Compile(anyCase + p.plan.Vars.Fill(pattern))
 		if err != nil {
-			return nil, key.With("withhold").With(i).errorf("%q is no regular expression; put a backslash before each of ( ) [ ] + * ? that stands for itself", pattern)
+			return nil, key.With("withhold").With(i).errorf("%q is no regular expression; "+
+				"put a backslash before each of ( ) [ ] + * ? that stands for itself", pattern)
 		} else if re.MatchString("") {
 			return nil, key.With("withhold").With(i).errorf("%q matches every sentence; write a word that the secret ones have", pattern)
 		}
@@ -214,7 +215,8 @@ func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 		return key.errorf("stage %q has no task and no checks; add one of them", s.Name)
 	}
 	p.unread, p.checksOnly = p.Lenient || s.Skip, s.Task == ""
-	for _, step := range []func(Key, *Stage) error{p.checkWritable, p.checkReferences, settleDemands, p.checkSchema, p.settleMode, p.settleTools} {
+	steps := []func(Key, *Stage) error{p.checkWritable, p.checkReferences, settleDemands, p.checkSchema, p.settleMode, p.settleTools}
+	for _, step := range steps {
 		if err := step(key, s); err != nil {
 			return err
 		}

@@ -119,9 +119,12 @@ func (b *Batch) readRows(tree *rules.Tree) (items []Item, _ error) {
 		}
 		item.Name = fileName(item.Value)
 		if earlier, taken := offsets[item.Name]; taken {
-			return nil, fmt.Errorf("%s:%d: this row is called %s, as that of line %d is; give each row an id of its own, or rename that column", name, lineOf(row.Offset), item.Name, lineOf(earlier))
+			return nil, fmt.Errorf("%s:%d: this row is called %s, as the row on line %d is; "+
+				"give each row an id of its own, or rename that column", name, lineOf(row.Offset), item.Name, lineOf(earlier))
 		}
-		offsets[item.Name], item.Row = row.Offset, &Row{Source: name + "#" + item.Name, Columns: table.Columns, Cells: row.Cells, Value: row.Value}
+		offsets[item.Name], item.Row = row.Offset, &Row{
+			Source: name + "#" + item.Name, Columns: table.Columns, Cells: row.Cells, Value: row.Value,
+		}
 		items = append(items, item)
 	}
 	return items, nil
@@ -141,7 +144,9 @@ func (b *Batch) giveRow(s *Stage, item Item) error {
 	name, columns, isNamed := row.Source, row.Columns, slices.Contains(b.spec.References, "{ITEM}")
 	isQuoted := strings.Contains(task, "{ITEM}") || strings.Contains(task, "{"+fieldPrefix)
 	if isQuoted && !isNamed && !strings.Contains(task, "{ITEM}") {
-		columns = slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return !strings.Contains(task, "{"+fieldPrefix+column+"}") })
+		columns = slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
+			return !strings.Contains(task, "{"+fieldPrefix+column+"}")
+		})
 		name += " (" + fileName(strings.Join(columns, ", ")) + ")"
 	}
 	b.planner.plan.rows.Store(name, []byte(row.text(columns)+"\n"))

@@ -19,7 +19,8 @@ type Rulebook struct {
 	draft func() ([]*rules.Rule, error)
 }
 
-// NewRulebook returns the rulebook of a [rules] table and of the draft pack, with variables that have been resolved. Other makes each checker that is no expression.
+// NewRulebook returns the rulebook of a [rules] table and of the draft pack, with variables that have been resolved.
+// Other makes each checker that is no expression.
 // Nothing is compiled until it is asked for.
 func NewRulebook(vars Vars, named, draft []rules.Spec, other func(rules.Spec) (api.Checker, error)) (*Rulebook, error) {
 	b := &Rulebook{compiler: rules.Compiler{Vars: vars, Other: other}, named: len(named)}

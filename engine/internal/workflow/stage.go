@@ -79,7 +79,8 @@ const (
 	Off = "off"
 )
 
-// DraftPack is the built-in pack whose rules a model's work gets unasked. WithheldRule is the one of them that stands for finding what a task leaves out.
+// DraftPack is the built-in pack whose rules a model's work gets unasked.
+// WithheldRule is the one of them that stands for finding what a task leaves out.
 const (
 	DraftPack    = "draft"
 	WithheldRule = DraftPack + "/withheld"
@@ -142,7 +143,8 @@ type Stage struct {
 	Checks, Observe []*rules.Rule
 	// DraftRules are the rules of the [DraftPack] that are on, if a model works on the stage.
 	DraftRules []*rules.Rule
-	// Judged is the rule by which the judge reads each claim under [Close] grounding, and is else nil. Its findings are flags, and fail nothing.
+	// Judged is the rule by which the judge reads each claim under [Close] grounding, and is else nil.
+	// Its findings are flags, and fail nothing.
 	Judged *rules.Rule
 	// Demands are what the gate is known to require of the output.
 	Demands rules.Demands
@@ -185,10 +187,12 @@ func (s *Stage) Writable() []string {
 	return slices.Concat(s.Outputs, s.Writes)
 }
 
-// MayWrite reports whether a file matches the stage's outputs or writes. A plain path in writes also covers the files below it, and a glob does not.
+// MayWrite reports whether a file matches the stage's outputs or writes.
+// A plain path in writes also covers the files below it, and a glob does not.
 func (s *Stage) MayWrite(name string) bool {
 	return slices.ContainsFunc(s.Writable(), func(glob string) bool {
-		return glob == name || doublestar.MatchUnvalidated(glob, name) || slices.Contains(s.Writes, glob) && (glob == "." || strings.HasPrefix(name, glob+"/"))
+		return glob == name || doublestar.MatchUnvalidated(glob, name) ||
+			slices.Contains(s.Writes, glob) && (glob == "." || strings.HasPrefix(name, glob+"/"))
 	})
 }
 

@@ -185,7 +185,8 @@ func FillShared(task string, shared map[string]any) (filled string, err error) {
 		}
 		data, _ := json.Marshal(value) // It came from JSON.
 		if value == nil {
-			err = fmt.Errorf("the task needs %s, which no earlier stage has set; %s", written, wording.DidYouMean(key, slices.Collect(maps.Keys(shared))))
+			err = fmt.Errorf("the task needs %s, which no earlier stage has set; %s",
+				written, wording.DidYouMean(key, slices.Collect(maps.Keys(shared))))
 			return written
 		}
 		return string(data)

@@ -31,7 +31,8 @@ var task = []string{"Write."}
 func TestAStageGetsItsModeAndChildrenRunFirst(t *testing.T) {
 	p, err := plan(treeOf(nil), workflow.Spec{Name: "all", Stages: []workflow.Spec{
 		{Name: "one", Task: task, Outputs: []string{"{OUT}/a.md"}},
-		{Name: "parts", Task: task, References: []string{"out/a.md"}, Outputs: []string{"b.md"}, Checks: []rules.Spec{{Expr: `has_sections("Use")`}}},
+		{Name: "parts", Task: task, References: []string{"out/a.md"}, Outputs: []string{"b.md"},
+			Checks: []rules.Spec{{Expr: `has_sections("Use")`}}},
 		{Name: "many", Task: task, Outputs: []string{"c/*.md"}},
 	}})
 	if err != nil {
@@ -63,7 +64,8 @@ func TestAMistakeNamesItsKey(t *testing.T) {
 
 func TestWrittenCoversTheOutputOfEveryItem(t *testing.T) {
 	tree := treeOf(map[string]string{"in/a.md": "", "in/d/e/f.md": "", "in/[x]/g.md": ""})
-	for _, items := range []workflow.Items{{Glob: "in/**"}, {Glob: "in"}, {Glob: "**/*.md"}, {Glob: "in/*/*.md"}, {List: []string{"tea"}}, {List: []string{"a/b/c", "in/**"}}} {
+	for _, items := range []workflow.Items{{Glob: "in/**"}, {Glob: "in"}, {Glob: "**/*.md"}, {Glob: "in/*/*.md"},
+		{List: []string{"tea"}}, {List: []string{"a/b/c", "in/**"}}} {
 		for _, output := range []string{"o/{ITEM}", "o/{ITEM}.sum.md", "o/new-{ITEM}.md", "[lang]/{ITEM_NAME}.md"} {
 			spec := workflow.Spec{Name: "s", Task: task, ForEach: &items, Outputs: []string{output}}
 			p, err := plan(tree, spec)
@@ -85,8 +87,10 @@ func TestWrittenCoversTheOutputOfEveryItem(t *testing.T) {
 }
 
 func TestAnOutlineHasTheTemplatesHeadingsGuidanceAndSources(t *testing.T) {
-	template := "Guide for\nnew users\n===\n\n## Use\n\nSay [how](n.md#use 'a (title)') to read `grid[3](4)`.\n\nSources: [a](a.md), [b](b.md)\n\n```\n# no heading\n```\n\nEnd\n---\n"
-	outline, err := workflow.ReadOutline(treeOf(map[string]string{"t.md": template}), &workflow.Stage{Template: "t.md", Outputs: []string{"o.md"}}, nil)
+	template := "Guide for\nnew users\n===\n\n## Use\n\nSay [how](n.md#use 'a (title)') to read `grid[3](4)`.\n\nSources: " +
+		"[a](a.md), [b](b.md)\n\n```\n# no heading\n```\n\nEnd\n---\n"
+	outline, err := workflow.ReadOutline(treeOf(map[string]string{"t.md": template}),
+		&workflow.Stage{Template: "t.md", Outputs: []string{"o.md"}}, nil)
 	var got []string
 	for _, h := range outline.Headings {
 		got = append(got, fmt.Sprint(h.Markdown, "|", strings.Join(strings.Fields(h.Guidance), " "), "|", len(h.Sources), h.Bare))

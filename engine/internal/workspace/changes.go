@@ -29,7 +29,8 @@ func (w *Workspace) Changes(ctx context.Context, since string) (Changes, error) 
 	}
 	base, err := w.git(ctx, "merge-base", "--end-of-options", since, "HEAD")
 	if err != nil && since != "HEAD" {
-		return c, fmt.Errorf("--changed=%s: git finds no commit that it shares with HEAD; check its name, and fetch the history if this clone is shallow", since)
+		return c, fmt.Errorf("--changed=%s: git finds no commit that it shares with HEAD; "+
+			"check its name, and fetch the history if this clone is shallow", since)
 	}
 	return c, w.addChanges(ctx, c, ".", strings.TrimSpace(base))
 }
@@ -38,7 +39,8 @@ func (w *Workspace) Changes(ctx context.Context, since string) (Changes, error) 
 func (w *Workspace) addChanges(ctx context.Context, c Changes, folder, base string) error {
 	const submodule = "160000"
 	dir := filepath.Join(w.root.Name(), folder)
-	raw, err := gitIn(ctx, dir, "", "diff", "--raw", "-z", "--no-abbrev", "--no-ext-diff", "--find-renames", "--ignore-submodules=none", "--relative", base, "--")
+	raw, err := gitIn(ctx, dir, "", "diff", "--raw", "-z", "--no-abbrev", "--no-ext-diff", "--find-renames",
+		"--ignore-submodules=none", "--relative", base, "--")
 	if err != nil {
 		return fs.WalkDir(w.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Name() == ".git" && entry.IsDir() {

@@ -18,7 +18,11 @@ func (w *Workspace) Revision(ctx context.Context) (commit string, committed map[
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	var answers []string
-	for _, question := range []string{"rev-parse --verify HEAD", "ls-tree -r -z --name-only HEAD", "diff --no-ext-diff --no-renames --name-only --relative -z HEAD --"} {
+	for _, question := range []string{
+		"rev-parse --verify HEAD",
+		"ls-tree -r -z --name-only HEAD",
+		"diff --no-ext-diff --no-renames --name-only --relative -z HEAD --",
+	} {
 		out, err := w.git(ctx, strings.Fields(question)...)
 		if err != nil {
 			return "", nil
@@ -71,7 +75,8 @@ func (w *Workspace) NotCheckedOut(ctx context.Context) map[string]bool {
 	return names
 }
 
-// Ignored returns the files and folders that git ignores, which no tracked file is among. It returns nil outside a repository, or without git.
+// Ignored returns the files and folders that git ignores, which no tracked file is among.
+// It returns nil outside a repository, or without git.
 func (w *Workspace) Ignored(ctx context.Context) map[string]bool {
 	for dir := w.real; ; dir = filepath.Dir(dir) { // To look is much quicker than to start git.
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {

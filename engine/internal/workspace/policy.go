@@ -68,7 +68,8 @@ func (p Policy) IsProtected(name string) bool {
 	within := func(kept string) bool {
 		return strings.HasPrefix(strings.ToLower(name+"/"), strings.ToLower(path.Clean(kept)+"/"))
 	}
-	return matchesAny([]string{StateDir, ".git", "sluice.toml", "sluice.lock", "sluice.baseline"}, name) || slices.ContainsFunc(p.Protected, within)
+	own := []string{StateDir, ".git", "sluice.toml", "sluice.lock", "sluice.baseline"}
+	return matchesAny(own, name) || slices.ContainsFunc(p.Protected, within)
 }
 
 // Resolve cleans a path that a model gave. It refuses one that leaves the
@@ -76,7 +77,8 @@ func (p Policy) IsProtected(name string) bool {
 func (w *Workspace) Resolve(given string) (string, error) {
 	slashed := strings.ReplaceAll(strings.TrimSpace(given), `\`, "/")
 	name := path.Clean(slashed)
-	if !filepath.IsLocal(name) || slices.Contains(strings.Split(slashed, "/"), "..") || len(name) > 1 && name[1] == ':' || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
+	if !filepath.IsLocal(name) || slices.Contains(strings.Split(slashed, "/"), "..") || len(name) > 1 && name[1] == ':' ||
+		strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
 		return "", fmt.Errorf("%.200q is not inside the workspace; use a relative path with no .. in it", given)
 	}
 	for above := name; above != "."; above = path.Dir(above) {

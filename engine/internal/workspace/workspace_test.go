@@ -47,9 +47,11 @@ func TestWritersAtOnceLeaveOnlyWholeFiles(t *testing.T) {
 
 func TestAWriteKeepsPermissionsAndSweepsOldTemporaries(t *testing.T) {
 	w, dir := open(t)
-	old, recent, file := filepath.Join(dir, workspace.TemporaryPrefix+"old"), filepath.Join(dir, workspace.TemporaryPrefix+"new"), filepath.Join(dir, "a.md")
+	old, recent, file := filepath.Join(dir, workspace.TemporaryPrefix+"old"), filepath.Join(dir,
+		workspace.TemporaryPrefix+"new"), filepath.Join(dir, "a.md")
 	then := time.Now().Add(-time.Hour)
-	err := errors.Join(os.WriteFile(old, nil, 0o666), os.Chtimes(old, then, then), os.WriteFile(recent, nil, 0o666), os.WriteFile(file, nil, 0o600), w.WriteFile("a.md", []byte("new")))
+	err := errors.Join(os.WriteFile(old, nil, 0o666), os.Chtimes(old, then, then), os.WriteFile(recent, nil, 0o666),
+		os.WriteFile(file, nil, 0o600), w.WriteFile("a.md", []byte("new")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +65,8 @@ func TestAWriteKeepsPermissionsAndSweepsOldTemporaries(t *testing.T) {
 
 func TestPathsThatAreRefusedOrPrivate(t *testing.T) {
 	w, dir := open(t)
-	if err := errors.Join(w.WriteFile("secrets/a.md", nil), os.Symlink("secrets", filepath.Join(dir, "door")), os.Symlink("secrets/a.md", filepath.Join(dir, "alias.md"))); err != nil {
+	if err := errors.Join(w.WriteFile("secrets/a.md", nil), os.Symlink("secrets", filepath.Join(dir, "door")),
+		os.Symlink("secrets/a.md", filepath.Join(dir, "alias.md"))); err != nil {
 		t.Skip(err)
 	}
 	for _, given := range []string{"../a", "a/../b", "/etc/passwd", `C:\a`, "a\x00b", "door/a.md", "alias.md"} {
@@ -72,7 +75,8 @@ func TestPathsThatAreRefusedOrPrivate(t *testing.T) {
 		}
 	}
 	policy := workspace.Policy{Private: workspace.DefaultPrivate(), Protected: []string{"skills"}}
-	for name, want := range map[string]bool{"a/.ENV": true, ".env.": true, "x/secrets/b.md": true, ".git/config": true, "door/a.md": true, "alias.md": true, "secrets.md": false, "env": false} {
+	for name, want := range map[string]bool{"a/.ENV": true, ".env.": true, "x/secrets/b.md": true, ".git/config": true,
+		"door/a.md": true, "alias.md": true, "secrets.md": false, "env": false} {
 		if w.IsPrivate(policy, name) != want {
 			t.Errorf("%s: want private to be %t", name, want)
 		}

@@ -17,7 +17,8 @@ const TemporaryPrefix = ".sluice-tmp-"
 // abandonedAfter is the age at which a temporary file is taken to belong to a killed process.
 const abandonedAfter = time.Minute
 
-// WriteFile replaces a file whole or not at all. It makes the file's folders, and keeps the permissions of an existing file, and its owner if it may.
+// WriteFile replaces a file whole or not at all.
+// It makes the file's folders, and keeps the permissions of an existing file, and its owner if it may.
 func (w *Workspace) WriteFile(name string, data []byte) error {
 	return w.WriteFileMode(name, data, 0o666)
 }
