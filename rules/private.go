@@ -27,6 +27,7 @@ func (t *Tree) admit(name string) error {
 }
 
 // isLocal reports whether a rule may judge a private file: an expression stays in this process, and the user has allowed a command.
+// To skip the file would switch off a rule that the user has written for it.
 func (r *Rule) isLocal() bool { return r.Expr != "" || len(r.Command) > 0 }
 
 // A ruleWorkspace notes what a rule asks of the workspace. It lets a local rule open any file, and notes a private one that it has opened.

@@ -24,6 +24,7 @@ type Store interface {
 }
 
 // A record is what has been worked out from one version of a file.
+// The version is a digest, since a file's time and size can stay the same through an edit.
 type record struct {
 	// Version stands for the file's bytes, and how they were read.
 	Version string

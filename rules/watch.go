@@ -15,6 +15,7 @@ import (
 )
 
 // Seen records what a check depended on: each file, path and glob that a tree was asked about, with a digest of the answer.
+// A digest of whole folders would make a stage stale whenever any file appeared.
 type Seen map[string]string
 
 // A question is one of these, and then a path or a glob.

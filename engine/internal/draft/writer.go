@@ -1,5 +1,7 @@
 // Package draft has a model write a stage's one output. It drafts the document, hands it to the repair loop,
 // and drafts afresh if that is not enough. It holds the text to no demand of its own: those are all rules of the gate.
+//
+// The model drafts the whole document. Rewording the sources a sentence at a time would keep to them, but ignore the task.
 package draft
 
 import (

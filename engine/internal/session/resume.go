@@ -206,7 +206,7 @@ func (r *resumer) writtenBefore() map[string]string {
 }
 
 // resume takes up the work from the stage's start. A driver then retraces its
-// steps, and the journal answers each call that it has seen.
+// steps, and the journal answers each call that it has seen. No mode has to save a state of its own.
 func (r *resumer) resume() error {
 	start := r.record.Start
 	r.failures = start.Failures
