@@ -5,5 +5,5 @@ import "embed"
 
 // Source has the SDKs and their licence, by path in this folder.
 //
-//go:embed LICENSE sdk/sdk.go sdk/json.go sdk/wire.go rust/Cargo.toml rust/src/*.rs assemblyscript/*.ts
+//go:embed LICENSE sdk/sdk.go sdk/json.go rust/Cargo.toml rust/src/*.rs assemblyscript/*.ts
 var Source embed.FS

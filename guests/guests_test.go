@@ -20,7 +20,8 @@ func TestTheEmbeddedSDKIsWhole(t *testing.T) {
 	for dir, files := range map[string]fs.FS{"sdk": sdk, "../rules/api": api.Source} {
 		got, _ := fs.Glob(files, "*.go")
 		want, _ := fs.Glob(os.DirFS(dir), "*.go")
-		if want = slices.DeleteFunc(want, func(name string) bool { return name == "source.go" || strings.HasSuffix(name, "_test.go") }); !slices.Equal(got, want) {
+		want = slices.DeleteFunc(want, func(name string) bool { return name == "source.go" || strings.HasSuffix(name, "_test.go") })
+		if !slices.Equal(got, want) {
 			t.Errorf("%s has %v, and %v are embedded", dir, want, got)
 		}
 	}

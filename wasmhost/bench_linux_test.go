@@ -18,7 +18,8 @@ import (
 // BenchmarkCall times a warm check of 10 KB of prose, beside the same call under wazero's defaults.
 func BenchmarkCall(b *testing.B) {
 	doc := &api.Document{Path: "a.md"}
-	for words := strings.Fields(string(must(os.ReadFile("../examples/calculator/Calculator/README.md")))); len(must(json.Marshal(doc.Lines))) < 10_000; {
+	words := strings.Fields(string(must(os.ReadFile("../examples/calculator/Calculator/README.md"))))
+	for len(must(json.Marshal(doc.Lines))) < 10_000 {
 		n := len(doc.Lines)
 		doc.Lines = append(doc.Lines, api.Span{Text: strings.Join(words[n*20:n*20+60], " "), Line: n + 1, Column: 1})
 	}

@@ -10,7 +10,6 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/wording"
-	"sluice.example/sluice/wasmhost/internal/worker"
 )
 
 // maxFindings keeps a guest from filling the host's memory, one file after another.
@@ -29,18 +28,15 @@ func (m *Module) Checker(name string, args map[string]any) (api.Checker, error) 
 		return api.Checker{}, fmt.Errorf("%w (`sluice mod inspect` shows what it has)", err)
 	}
 	facts := entry.facts()
-	ask := m.scriptRequests(facts)
-	if m.guest.Script == nil {
-		ask = func(pass *api.Pass) (worker.Guest, any, error) { //nolint:unparam // It has the type of the other.
-			return m.guest, request("check", name, pass, facts), nil
-		}
-	}
-	check := func(ctx context.Context, pass *api.Pass) (findings []api.Finding, _ error) {
-		guest, request, err := ask(pass)
-		if err != nil {
+	scriptRequest := m.scriptRequests(facts)
+	check := func(ctx context.Context, pass *api.Pass) (findings []api.Finding, err error) {
+		guest, sent := m.guest, any(nil)
+		if guest.Script == nil {
+			sent = request("check", name, pass, facts)
+		} else if guest, sent, err = scriptRequest(pass); err != nil {
 			return nil, err
 		}
-		err = m.exchange(ctx, guest, request, pass.Timeout, func(data []byte) error {
+		err = m.exchange(ctx, guest, sent, pass.Timeout, func(data []byte) error {
 			var reply struct {
 				Findings *findingList   `json:"findings"`
 				Evidence findingList    `json:"evidence"`
@@ -118,6 +114,8 @@ func (e Entry) facts() []string {
 	return append([]string{"path"}, e.Facts...)
 }
 
+// request returns what a module is sent as JSON. A binary form would save at most a sixth of a call to std/repetition,
+// and would be a second format in three SDKs.
 func request(op, name string, pass *api.Pass, facts []string) map[string]any {
 	return map[string]any{
 		"abi": ABI, "op": op, "name": name, "today": pass.Today,
@@ -173,7 +171,8 @@ func (f *checkedFinding) UnmarshalJSON(data []byte) error {
 	f.EndLine, f.EndColumn = optional[int](wire.EndLine), optional[int](wire.EndColumn)
 	f.Shortfall, f.Excess = max(optional[int](wire.Shortfall), 0), max(optional[int](wire.Excess), 0)
 	f.Unit, f.Wanted, f.Where = optional[string](wire.Unit), optional[string](wire.Wanted), optional[api.Where](wire.Where)
-	if f.Unsafe = optional[bool](wire.Unsafe); f.Message == "" {
+	f.Unsafe = optional[bool](wire.Unsafe)
+	if f.Message == "" {
 		return errors.New("a finding has no message")
 	}
 	return nil

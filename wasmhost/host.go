@@ -14,7 +14,6 @@ import (
 	"io"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -24,8 +23,7 @@ import (
 // Limits bound what a module may use. Sizes are in bytes. A zero takes its
 // value from [DefaultLimits].
 type Limits struct {
-	// CallTime applies to a call that brings no timeout of its own.
-	CallTime, CompileTime time.Duration
+	CompileTime time.Duration
 	// Output counts standard output and standard error together.
 	Memory, Output, ModuleSize int
 	TableEntries               int
@@ -33,11 +31,11 @@ type Limits struct {
 
 // DefaultLimits leave a Go guest room to check a very large document.
 func DefaultLimits() Limits {
-	return Limits{
-		CallTime: 10 * time.Second, CompileTime: time.Minute,
-		Memory: 256 << 20, Output: 4 << 20, ModuleSize: 32 << 20, TableEntries: 1_000_000,
-	}
+	return Limits{CompileTime: time.Minute, Memory: 256 << 20, Output: 4 << 20, ModuleSize: 32 << 20, TableEntries: 1_000_000}
 }
+
+// defaultTimeout applies to a call that brings no timeout of its own.
+const defaultTimeout = 10 * time.Second
 
 // Options configure a [Host].
 type Options struct {
@@ -72,8 +70,8 @@ func New(options Options) *Host {
 		cacheDir: options.CacheDir,
 		slots:    make(chan struct{}, cmp.Or(options.Workers, min(runtime.GOMAXPROCS(0), 4))),
 		limits: Limits{
-			CallTime: cmp.Or(l.CallTime, d.CallTime), CompileTime: cmp.Or(l.CompileTime, d.CompileTime),
-			Memory: min(cmp.Or(l.Memory, d.Memory), 4<<30), Output: cmp.Or(l.Output, d.Output),
+			CompileTime: cmp.Or(l.CompileTime, d.CompileTime),
+			Memory:      min(cmp.Or(l.Memory, d.Memory), 4<<30), Output: cmp.Or(l.Output, d.Output),
 			ModuleSize: cmp.Or(l.ModuleSize, d.ModuleSize), TableEntries: cmp.Or(l.TableEntries, d.TableEntries),
 		},
 	}
@@ -89,39 +87,32 @@ func (h *Host) Close() {
 	h.idle, h.closed = nil, true
 }
 
-// call runs one request. The timeout starts once a worker has the module.
-func (h *Host) call(ctx context.Context, name string, guest worker.Guest, request []byte, timeout time.Duration) (reply []byte, stderr string, err error) {
+// call runs one request, and returns the guest's output. The timeout starts once a worker has the module.
+func (h *Host) call(ctx context.Context, guest worker.Guest, request []byte, timeout time.Duration, stderr io.Writer) ([]byte, error) {
 	select {
 	case h.slots <- struct{}{}:
 		defer func() { <-h.slots }()
 	case <-ctx.Done():
-		return nil, "", ctx.Err()
+		return nil, ctx.Err()
 	}
 	p, err := h.take()
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer h.put(p)
 
-	loading, cancel := context.WithTimeoutCause(ctx, h.limits.CompileTime, fmt.Errorf("compiling the module timed out after %v", h.limits.CompileTime))
+	loading, cancel := withTimeout(ctx, h.limits.CompileTime, "compiling the module")
 	defer cancel()
 	if err := p.Load(loading, guest); err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	timeout = cmp.Or(timeout, h.limits.CallTime)
-	running, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the guest timed out after %v", timeout))
+	running, cancel := withTimeout(ctx, cmp.Or(timeout, defaultTimeout), "the guest")
 	defer cancel()
-	var tail worker.Tail
-	var whole strings.Builder
-	log := io.Writer(&tail)
-	if h.Log != nil {
-		log = io.MultiWriter(&tail, &whole)
-	}
-	reply, err = p.Call(running, guest, request, log)
-	if whole.Len() > 0 {
-		h.Log(name, whole.String())
-	}
-	return reply, tail.String(), err
+	return p.Call(running, guest, request, stderr)
+}
+
+func withTimeout(ctx context.Context, timeout time.Duration, what string) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%s timed out after %v", what, timeout))
 }
 
 func (h *Host) take() (*worker.Process, error) {
@@ -157,6 +148,6 @@ func (h *Host) cachePath(name string) string {
 	return filepath.Join(h.cacheDir, name)
 }
 
-// Compiles reports whether modules run as native code here. If not, they are interpreted, which is many times slower, and nothing is cached.
-// That is so on processors other than amd64 and arm64, and where the system denies executable memory.
+// Compiles reports whether modules run as native code here. If not, they are interpreted, which is many times slower,
+// and nothing is cached. That is so on processors other than amd64 and arm64, and where the system denies executable memory.
 func Compiles() bool { return worker.Compiles() }

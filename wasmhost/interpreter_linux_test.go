@@ -22,7 +22,8 @@ func TestTheInterpreterDoesNotRunTheCachedShell(t *testing.T) {
 	}
 	host := New(Options{CacheDir: cache})
 	defer host.Close()
-	if _, err := host.Load(t.Context(), []byte(emptyGuest), 0); err == nil || err.Error() != "the guest gave no reply" || Compiles() == isChild {
+	_, err := host.Load(t.Context(), []byte(emptyGuest), 0)
+	if err == nil || err.Error() != "the guest gave no reply" || Compiles() == isChild {
 		t.Fatalf("got %v, with Compiles() %t", err, Compiles())
 	}
 	if !isChild {

@@ -3,13 +3,14 @@ package wasmhost
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"sluice.example/sluice/wasmhost/internal/worker"
@@ -27,7 +28,7 @@ type Module struct {
 
 	host  *Host
 	guest worker.Guest
-	// source is a script's.
+	// source is empty unless the module is a script.
 	source string
 }
 
@@ -48,41 +49,43 @@ type Entry struct {
 	Description string `json:"description"`
 	// Params is a JSON Schema for the arguments; absent means anything.
 	Params json.RawMessage `json:"params,omitempty"`
-	// Facts are those to send beside the path; nil means all.
+	// Facts names the facts to send beside the path; nil means all.
 	Facts []string `json:"facts"`
 }
 
 // Load asks a module to describe itself, within timeout if that is not zero.
 // A module that the cache knows is not run, nor compiled, until it is called.
 func (h *Host) Load(ctx context.Context, wasm []byte, timeout time.Duration) (*Module, error) {
-	if len(wasm) > h.limits.ModuleSize {
-		return nil, fmt.Errorf("the module is %s, past the size limit of %s", worker.Size(len(wasm)), worker.Size(h.limits.ModuleSize))
-	}
 	if len(wasm) == 0 {
 		return nil, errors.New("the file is empty, and not a WebAssembly module")
 	}
 	m := h.newModule(wasm)
-	if err := m.introduce(ctx, m.Digest, timeout); err != nil {
+	if err := m.loadDescription(ctx, "module", m.Digest, timeout); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
 func (h *Host) newModule(wasm []byte) *Module {
-	sum := digest(wasm)
+	sum := worker.Digest(wasm)
 	return &Module{Digest: sum, Size: len(wasm), host: h, guest: worker.Guest{Digest: sum, Wasm: wasm}}
 }
 
-// introduce takes the description from the cache under a key, or else asks the guest.
-func (m *Module) introduce(ctx context.Context, key string, timeout time.Duration) error {
-	cached := m.host.cachePath(filepath.Join("described", key))
-	if reply, ok := readChecked(cached); ok && m.describe(reply) == nil {
+// loadDescription takes the description from the cache under a key, or else asks the guest.
+// A cached description starts with its own digest, so that one which is damaged or half written is passed over.
+func (m *Module) loadDescription(ctx context.Context, kind, key string, timeout time.Duration) error {
+	if limit := m.host.limits.ModuleSize; m.Size > limit {
+		return fmt.Errorf("the %s is %s, past the size limit of %s", kind, worker.Size(m.Size), worker.Size(limit))
+	}
+	file := m.host.cachePath(filepath.Join("described", key))
+	cached, _ := os.ReadFile(file)
+	if sum, reply, _ := bytes.Cut(cached, []byte("\n")); string(sum) == worker.Digest(reply) && m.describe(reply) == nil {
 		return nil
 	}
 	return m.exchange(ctx, m.guest, map[string]any{"abi": ABI, "op": "describe"}, timeout, func(reply []byte) error {
 		err := m.describe(reply)
-		if err == nil {
-			writeChecked(cached, reply)
+		if err == nil && file != "" && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
+			_ = os.WriteFile(file, append([]byte(worker.Digest(reply)+"\n"), reply...), 0o600)
 		}
 		return err
 	})
@@ -96,7 +99,7 @@ func (m *Module) describe(reply []byte) error {
 	if m.ABI != ABI {
 		return fmt.Errorf("the guest speaks ABI version %d, and this host speaks %d", m.ABI, ABI)
 	}
-	for _, entry := range append(m.Checkers[:len(m.Checkers):len(m.Checkers)], m.Tools...) {
+	for _, entry := range slices.Concat(m.Checkers, m.Tools) {
 		if entry.Name == "" {
 			return errors.New("the guest describes a checker or tool without a name")
 		}
@@ -109,21 +112,37 @@ func (m *Module) describe(reply []byte) error {
 
 // Call sends a request as it is and returns the guest's output, for trying a guest by hand.
 func (m *Module) Call(ctx context.Context, request []byte, timeout time.Duration) ([]byte, error) {
-	reply, stderr, err := m.host.call(ctx, m.Name, m.guest, request, timeout)
-	return reply, withStderr(err, stderr)
+	return m.host.call(ctx, m.guest, request, timeout, io.Discard)
 }
 
-// exchange sends a request and hands its reply to accept. Any error ends in the guest's last words.
+// exchange sends a request and hands its reply to accept. Any error ends with the last of the guest's standard error.
 func (m *Module) exchange(ctx context.Context, guest worker.Guest, request any, timeout time.Duration, accept func([]byte) error) error {
 	data, err := encode(request)
 	if err != nil {
 		return err
 	}
-	reply, stderr, err := m.host.call(ctx, m.Name, guest, data, timeout)
+	var stderr bytes.Buffer // The limit on output bounds it.
+	reply, err := m.host.call(ctx, guest, data, timeout, &stderr)
+	if m.host.Log != nil && stderr.Len() > 0 {
+		m.host.Log(m.Name, stderr.String())
+	}
 	if err == nil {
 		err = accept(reply)
 	}
-	return withStderr(err, stderr)
+	if text := abridge(stderr.String()); err != nil && text != "" {
+		return fmt.Errorf("%w; its standard error ends:\n%s", err, text)
+	}
+	return err
+}
+
+// abridge keeps the first line and the last bytes of a long log, since a panic's message comes first and any other last.
+func abridge(log string) string {
+	const head, tail = 256, 1024
+	if len(log) > head+tail {
+		first, _, _ := strings.Cut(log[:head], "\n")
+		log = first + "\n…" + log[len(log)-tail:]
+	}
+	return strings.ToValidUTF8(strings.TrimSpace(log), "")
 }
 
 func encode(request any) ([]byte, error) {
@@ -134,13 +153,6 @@ func encode(request any) ([]byte, error) {
 		return nil, fmt.Errorf("cannot send the request: %w", err)
 	}
 	return data.Bytes(), nil
-}
-
-func withStderr(err error, stderr string) error {
-	if err == nil || stderr == "" {
-		return err
-	}
-	return fmt.Errorf("%w; its standard error ends:\n%s", err, stderr)
 }
 
 // decode reads any reply, and makes an error of {"error":"why"}.
@@ -166,23 +178,4 @@ func decode(reply []byte, into any) error {
 		return fmt.Errorf("the guest's reply is not the JSON that the ABI asks for (%w): %.80q", err, reply)
 	}
 	return nil
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
-
-// A cached description starts with its own digest, so a damaged or half-written one is passed over.
-
-func readChecked(path string) ([]byte, bool) {
-	data, err := os.ReadFile(path)
-	sum, content, _ := bytes.Cut(data, []byte("\n"))
-	return content, err == nil && string(sum) == digest(content)
-}
-
-func writeChecked(path string, content []byte) {
-	if path != "" && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = os.WriteFile(path, append([]byte(digest(content)+"\n"), content...), 0o600)
-	}
 }

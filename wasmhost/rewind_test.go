@@ -67,7 +67,8 @@ func TestNoKindOfStateOutlivesACall(t *testing.T) {
 		wasm := strings.Join([]string{
 			"\x00asm\x01\x00\x00\x00",
 			"\x01", sized("\x02", "\x60\x04\x7f\x7f\x7f\x7f\x01\x7f", "\x60\x00\x00"),
-			"\x02", sized("\x02", sized("wasi_snapshot_preview1"), sized("fd_read"), "\x00\x00", sized("wasi_snapshot_preview1"), sized("fd_write"), "\x00\x00"),
+			"\x02", sized("\x02", sized("wasi_snapshot_preview1"), sized("fd_read"), "\x00\x00",
+				sized("wasi_snapshot_preview1"), sized("fd_write"), "\x00\x00"),
 			"\x03", sized("\x01\x01"), "\x04", sized("\x01\x70\x00\x00"), "\x05", sized("\x01\x00\x01"), "\x06", sized("\x01\x7f\x01\x41\x00\x0b"),
 			"\x07", sized("\x02", sized("_start"), "\x00\x02", sized("memory"), "\x02\x00"),
 			"\x0a", sized("\x01", sized("\x00", read, "\x41\x10", c.value, write, c.change, "\x0b")),
@@ -89,8 +90,10 @@ func TestTheOutputIsAPipeAndTailCallsRun(t *testing.T) {
 	wasm := strings.Join([]string{
 		"\x00asm\x01\x00\x00\x00",
 		"\x01", sized("\x03", "\x60\x04\x7f\x7f\x7f\x7f\x01\x7f", "\x60\x05\x7f\x7f\x7f\x7e\x7f\x01\x7f", "\x60\x00\x00"),
-		"\x02", sized("\x02", sized("wasi_snapshot_preview1"), sized("fd_write"), "\x00\x00", sized("wasi_snapshot_preview1"), sized("fd_pwrite"), "\x00\x01"),
-		"\x03", sized("\x02\x02\x02"), "\x05", sized("\x01\x00\x01"), "\x07", sized("\x02", sized("_start"), "\x00\x02", sized("memory"), "\x02\x00"),
+		"\x02", sized("\x02", sized("wasi_snapshot_preview1"), sized("fd_write"), "\x00\x00",
+			sized("wasi_snapshot_preview1"), sized("fd_pwrite"), "\x00\x01"),
+		"\x03", sized("\x02\x02\x02"), "\x05", sized("\x01\x00\x01"),
+		"\x07", sized("\x02", sized("_start"), "\x00\x02", sized("memory"), "\x02\x00"),
 		"\x0a", sized("\x02", sized("\x00", tryOffset, "\x12\x03\x0b"), sized("\x00\x41\x01\x41\x00\x41\x01\x41\x08\x10\x00\x1a\x0b")),
 		"\x0b", sized("\x01\x00\x41\x00\x0b", sized("\x0c\x00\x00\x00\x02\x00\x00\x00....ok")),
 	}, "")

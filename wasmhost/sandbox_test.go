@@ -24,7 +24,8 @@ func TestEachAttackEndsOnlyItsOwnCall(t *testing.T) {
 			if strings.Contains(a.cause, "timed out") {
 				timeout = time.Second
 			}
-			if findings, err := a.run(t.Context(), hostile, timeout); err == nil || !strings.Contains(err.Error(), a.cause) || len(err.Error()) > 2000 {
+			findings, err := a.run(t.Context(), hostile, timeout)
+			if err == nil || !strings.Contains(err.Error(), a.cause) || len(err.Error()) > 2000 {
 				t.Errorf("got %v, %.2100v; want an error with %q", findings, err, a.cause)
 			}
 			if findings, err := check(t.Context(), hostile, "fine", 0); err != nil || len(findings) > 0 {
@@ -56,7 +57,9 @@ func TestNoBytesOutliveACall(t *testing.T) {
 }
 
 func TestLimitsAtLoad(t *testing.T) {
-	for cause, limits := range map[string]Limits{"past the size limit of 1 MiB": {ModuleSize: 1 << 20}, "compiling the module timed out": {CompileTime: time.Nanosecond}} {
+	for cause, limits := range map[string]Limits{
+		"past the size limit of 1 MiB": {ModuleSize: 1 << 20}, "compiling the module timed out": {CompileTime: time.Nanosecond},
+	} {
 		h := New(Options{Limits: limits})
 		if _, err := h.Load(t.Context(), buildGo(t, "./testdata/hostile"), 0); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
@@ -105,7 +108,9 @@ func TestArgsAreCheckedAtLoad(t *testing.T) {
 			t.Errorf("%v: got %v, want %q", args, err, cause)
 		}
 	}
-	for _, params := range []string{`{"$ref":"#"}`, `{"$ref":"#/$defs/a","$defs":{"a":{"not":{"$ref":"#/$defs/a"}}}}`, `{"$ref":"https://schema.invalid/s"}`, `{"type":7}`} {
+	for _, params := range []string{
+		`{"$ref":"#"}`, `{"$ref":"#/$defs/a","$defs":{"a":{"not":{"$ref":"#/$defs/a"}}}}`, `{"$ref":"https://schema.invalid/s"}`, `{"type":7}`,
+	} {
 		if _, err := load(params); err == nil {
 			t.Errorf("%s was accepted", params)
 		}

@@ -21,12 +21,12 @@ const ScriptChecker = "default"
 // LoadScript is like [Host.Load] for a JavaScript module, which errors call by a name.
 // The interpreter is QuickJS as the package quickjs-wasi has it. It is trusted to keep no state outside its memory and globals.
 func (h *Host) LoadScript(ctx context.Context, interpreter []byte, name, source string, timeout time.Duration) (*Module, error) {
-	if len(source) > h.limits.ModuleSize {
-		return nil, fmt.Errorf("the script is %s, past the size limit of %s", worker.Size(len(source)), worker.Size(h.limits.ModuleSize))
+	m := &Module{Digest: worker.Digest([]byte(source)), Size: len(source), host: h, source: source}
+	m.guest = worker.Guest{
+		Digest: worker.Digest([]byte("interpreter " + worker.Digest(interpreter))), Wasm: interpreter,
+		Script: worker.NewScript(name, source, "null"),
 	}
-	m := &Module{Digest: digest([]byte(source)), Size: len(source), host: h, source: source}
-	m.guest = worker.Guest{Digest: digest([]byte("interpreter " + digest(interpreter))), Wasm: interpreter, Script: worker.NewScript(name, source, "null")}
-	if err := m.introduce(ctx, digest([]byte(m.Digest+worker.Prelude)), timeout); err != nil {
+	if err := m.loadDescription(ctx, "script", worker.Digest([]byte(m.Digest+worker.Prelude)), timeout); err != nil {
 		return nil, err
 	}
 	m.Name = name

@@ -77,7 +77,8 @@ func TestAScriptPreparesOnceForEachContext(t *testing.T) {
 	const contexts = 70
 	for i := range contexts * 3 {
 		list := fmt.Sprint("list ", i/3)
-		findings := must(checker.Check(t.Context(), &api.Pass{Documents: []*api.Document{{Path: "a.md"}}, Context: []*api.Document{{Path: "w.txt", Raw: list}}}))
+		pass := &api.Pass{Documents: []*api.Document{{Path: "a.md"}}, Context: []*api.Document{{Path: "w.txt", Raw: list}}}
+		findings := must(checker.Check(t.Context(), pass))
 		if findings[0].Message != list {
 			t.Fatalf("got %q, want %q", findings[0].Message, list)
 		}

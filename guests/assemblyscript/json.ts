@@ -1,3 +1,5 @@
+// The package json-as 1.6 is not used, since it drops an entry file named index.ts and leaves omitted fields uninitialised.
+
 /** A JSON value. Reading what is not there gives null, and null reads as "", 0, false or an empty list. */
 export class Json {
   text: string = "";

@@ -3,16 +3,135 @@ package sdk
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
-// Each call starts from the same state, in which encoding/json would spend longer
-// learning these types than most checkers take. So requests and findings are
-// read and written without reflection. Tests hold this to the library.
+// A request is read by hand, because encoding/json is slow in WebAssembly. Even when it has learnt the types
+// before the first read, std/repetition takes 65% longer with it. Tests hold this reader to that library.
 
 var errBadRequest = errors.New("the request is not the JSON that the ABI gives")
+
+type request struct {
+	ABI  int    `json:"abi"`
+	Op   string `json:"op"`
+	Name string `json:"name"`
+	Pass
+}
+
+var decodeRequest = decoderFor(reflect.TypeFor[request]())
+
+func readRequest(text string) (q request, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errBadRequest
+		}
+	}()
+	r := &reader{text}
+	decodeRequest(r, reflect.ValueOf(&q).Elem())
+	r.expect(r.peek() == 0)
+	return q, nil
+}
+
+// A decoder reads the next value into a variable of one type.
+type decoder func(*reader, reflect.Value)
+
+func decoderFor(t reflect.Type) decoder {
+	if t == reflect.TypeFor[[]Span]() {
+		return func(r *reader, v reflect.Value) { v.Set(reflect.ValueOf(r.spans())) }
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return func(r *reader, v reflect.Value) { v.SetString(r.text()) }
+	case reflect.Int:
+		return func(r *reader, v reflect.Value) { v.SetInt(int64(r.integer())) }
+	case reflect.Pointer:
+		decode := decoderFor(t.Elem())
+		return func(r *reader, v reflect.Value) {
+			v.Set(reflect.New(t.Elem()))
+			decode(r, v.Elem())
+		}
+	case reflect.Slice:
+		decode, empty := decoderFor(t.Elem()), reflect.MakeSlice(t, 0, 0)
+		return func(r *reader, v reflect.Value) {
+			v.Set(empty)
+			r.each("[", "]", func() {
+				n := v.Len()
+				v.Grow(1)
+				v.SetLen(n + 1)
+				decode(r, v.Index(n))
+			})
+		}
+	case reflect.Struct:
+		return structDecoder(t)
+	}
+	return func(r *reader, v reflect.Value) {
+		if texts, ok := v.Addr().Interface().(*map[string]string); ok {
+			*texts = map[string]string{}
+			r.object(func(key string) { (*texts)[key] = r.text() })
+		} else if value := reflect.ValueOf(r.value()); value.IsValid() && value.Type().AssignableTo(t) {
+			v.Set(value)
+		}
+	}
+}
+
+// structDecoder reads fields by their json tags, and passes over any other key.
+func structDecoder(t reflect.Type) decoder {
+	type field struct {
+		key    string
+		index  []int
+		decode decoder
+	}
+	var fields []field
+	for _, f := range reflect.VisibleFields(t) {
+		if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" && key != "-" {
+			fields = append(fields, field{key, f.Index, decoderFor(f.Type)})
+		}
+	}
+	return func(r *reader, v reflect.Value) {
+		r.object(func(key string) {
+			for i := range fields {
+				if f := &fields[i]; f.key == key {
+					f.decode(r, v.FieldByIndex(f.index))
+					return
+				}
+			}
+			r.value()
+		})
+	}
+}
+
+// spans reads the commonest kind of list. With reflection, std/repetition would take 8% longer.
+func (r *reader) spans() []Span {
+	spans := []Span{}
+	r.each("[", "]", func() {
+		var s Span
+		r.expect(r.accept("{"))
+		for first := true; !r.accept("}"); first = false {
+			r.expect(first || r.accept(","))
+			key := r.text()
+			switch r.expect(r.accept(":")); key {
+			case "text":
+				s.Text = r.text()
+			case "line":
+				s.Line = r.integer()
+			case "column":
+				s.Column = r.integer()
+			case "depth":
+				s.Depth = r.integer()
+			case "marker":
+				s.Marker = r.text()
+			case "quoted":
+				s.Quoted, _ = r.value().(bool)
+			default:
+				r.value()
+			}
+		}
+		spans = append(spans, s)
+	})
+	return spans
+}
 
 // A reader of JSON panics with errBadRequest.
 type reader struct{ rest string }
@@ -83,7 +202,7 @@ func (r *reader) text() (text string) {
 	if escaped {
 		var err error
 		text, err = strconv.Unquote(r.rest[:end+1])
-		if err != nil { // JSON has two escapes that Go lacks
+		if err != nil { // JSON has two escapes that Go lacks.
 			r.expect(json.Unmarshal([]byte(r.rest[:end+1]), &text) == nil)
 		}
 	}
@@ -115,8 +234,8 @@ func (r *reader) value() any {
 	return number
 }
 
-// whole reads a number, and spares the short plain ones that lines and columns are the work of parsing a float.
-func (r *reader) whole() (n int) {
+// integer reads a number. It parses no float for a short plain one, such as a line or a column.
+func (r *reader) integer() (n int) {
 	r.peek()
 	end := 0
 	for ; end < min(9, len(r.rest)) && '0' <= r.rest[end] && r.rest[end] <= '9'; end++ {
@@ -128,45 +247,4 @@ func (r *reader) whole() (n int) {
 	}
 	number, _ := r.value().(float64)
 	return int(number)
-}
-
-// record reads an object. Targets holds each of the keys, and after it where its value goes.
-func (r *reader) record(targets ...any) {
-	r.object(func(key string) {
-		var target any
-		for i := 0; i < len(targets); i += 2 {
-			if targets[i] == key {
-				target = targets[i+1]
-				break
-			}
-		}
-		switch into := target.(type) {
-		case *string:
-			*into = r.text()
-		case *int:
-			*into = r.whole()
-		case *bool:
-			*into, _ = r.value().(bool)
-		case *map[string]any:
-			*into, _ = r.value().(map[string]any)
-		case *any:
-			*into = r.value()
-		case func():
-			into()
-		default:
-			r.value()
-		}
-	})
-}
-
-func quote(text string) string {
-	out := append(make([]byte, 0, len(text)+2), '"')
-	for _, r := range text {
-		if r < ' ' || r == '"' || r == '\\' {
-			out = append(out, '\\', 'u', '0', '0', "0123456789abcdef"[r>>4], "0123456789abcdef"[r&0xf])
-		} else {
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	return string(append(out, '"'))
 }

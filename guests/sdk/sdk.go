@@ -58,7 +58,7 @@ type Checker struct {
 	Name, Description string
 	// Params is a JSON Schema for the rule's args; empty allows anything.
 	Params string
-	// Facts are those to receive beside the path; nil asks for all. `sluice mod build` refuses a checker that reads any other.
+	// Facts names the facts to receive beside the path; nil asks for all. `sluice mod build` refuses a checker that reads any other.
 	Facts []string
 	// Check returns findings to fail, none to pass, and an error when it cannot tell.
 	Check func(*Pass) ([]Finding, error)
@@ -89,7 +89,8 @@ func Args[T any](pass *Pass, defaults T) (T, error) {
 func Main(m Module) {
 	// Memory is put back after each call, so to collect garbage early is wasted work.
 	debug.SetGCPercent(400)
-	// All that comes before the first read is done once, and not for each call.
+	// All that comes before the first read is done once, and not for each call. So the encoder learns its types now.
+	_, _ = json.Marshal(checkReply{})
 	request := bytes.NewBuffer(make([]byte, 0, 64<<10))
 	_, err := request.ReadFrom(os.Stdin)
 	if err == nil {
@@ -103,42 +104,49 @@ func Main(m Module) {
 
 // Serve returns the reply to one request.
 func (m Module) Serve(request []byte) []byte {
+	var data []byte
 	reply, err := m.answer(string(request))
-	if err != nil {
-		reply = `{"error":` + quote(err.Error()) + `}`
+	if err == nil {
+		data, err = json.Marshal(reply)
 	}
-	return []byte(reply)
+	if err != nil {
+		data, _ = json.Marshal(map[string]string{"error": err.Error()}) // It holds only text.
+	}
+	return data
 }
 
-func (m Module) answer(text string) (string, error) {
+type checkReply struct {
+	Findings []Finding      `json:"findings"`
+	Evidence []Finding      `json:"evidence,omitempty"`
+	Shared   map[string]any `json:"shared,omitempty"`
+}
+
+func (m Module) answer(text string) (any, error) {
 	r, err := readRequest(text)
 	switch {
 	case err != nil:
-		return "", err
-	case r.abi != ABI:
-		return "", errors.New("this guest speaks ABI version 1")
-	case r.op == "describe":
-		return m.describe()
+		return nil, err
+	case r.ABI != ABI:
+		return nil, errors.New("this guest speaks ABI version 1")
+	case r.Op == "describe":
+		return m.describe(), nil
 	}
 	for _, c := range m.Checkers {
-		if r.op == "check" && c.Name == r.name {
+		if r.Op == "check" && c.Name == r.Name {
 			findings, err := c.Check(&r.Pass)
-			if err != nil {
-				return "", err
-			}
-			return checkReply(findings, &r.Pass)
+			return checkReply{append([]Finding{}, findings...), r.Evidence, r.Sharing}, err // A pass is an empty list, not null.
 		}
 	}
 	for _, t := range m.Tools {
-		if r.op == "tool" && t.Name == r.name {
+		if r.Op == "tool" && t.Name == r.Name {
 			text, err := t.Run(&r.Pass)
-			return `{"text":` + quote(text) + `}`, err
+			return map[string]string{"text": text}, err
 		}
 	}
-	return "", fmt.Errorf("unknown op or name: %s %s", r.op, r.name)
+	return nil, fmt.Errorf("unknown op or name: %s %s", r.Op, r.Name)
 }
 
-func (m Module) describe() (string, error) {
+func (m Module) describe() any {
 	type entry struct {
 		Name        string          `json:"name"`
 		Description string          `json:"description"`
@@ -152,6 +160,5 @@ func (m Module) describe() (string, error) {
 	for _, t := range m.Tools {
 		tools = append(tools, entry{t.Name, t.Description, json.RawMessage(t.Params), t.Facts})
 	}
-	data, err := json.Marshal(map[string]any{"abi": ABI, "name": m.Name, "version": m.Version, "license": m.License, "checkers": checkers, "tools": tools})
-	return string(data), err
+	return map[string]any{"abi": ABI, "name": m.Name, "version": m.Version, "license": m.License, "checkers": checkers, "tools": tools}
 }

@@ -17,7 +17,8 @@ var codeSyntax = sdk.Checker{
 	Description: "Fenced JSON, YAML, TOML and Go parse",
 	Facts:       []string{"code_blocks"},
 	Params: `{"type":"object","additionalProperties":false,"properties":{
-		"languages":{"type":"array","minItems":1,"items":{"enum":["json","yaml","toml","go"]},"description":"The languages to check; the default is all"},
+		"languages":{"type":"array","minItems":1,"items":{"enum":["json","yaml","toml","go"]},
+			"description":"The languages to check; the default is all"},
 		"excerpts":{"type":"boolean","default":true,"description":"Whether a line of only ... or {{...}} may stand for what is left out"}}}`,
 	Check: eachDocument(codeSyntaxArgs{Excerpts: true}, checkCodeSyntax),
 }
@@ -59,8 +60,8 @@ func withoutGaps(language, code string) string {
 	for line := range strings.Lines(code) {
 		if isGap(strings.Trim(line, " \t\n,")) {
 			copy(out[at:], strings.Repeat(" ", len(strings.TrimSuffix(line, "\n"))))
-			before := strings.TrimRight(code[:at], " \t\n")
-			if next := firstRune(strings.TrimLeft(code[at+len(line):], " \t\n")); language == "json" && strings.HasSuffix(before, ",") && (next == '}' || next == ']') {
+			before, next := strings.TrimRight(code[:at], " \t\n"), firstRune(strings.TrimLeft(code[at+len(line):], " \t\n"))
+			if language == "json" && strings.HasSuffix(before, ",") && (next == '}' || next == ']') {
 				out[len(before)-1] = ' '
 			}
 		}
@@ -90,7 +91,8 @@ func mistakeInGo(code string) (furthest *dataformat.Mistake) {
 			return nil
 		}
 		if offset := min(max(list[0].Pos.Offset-len(around[0]), 0), len(code)); furthest == nil || offset >= furthest.Offset {
-			furthest = &dataformat.Mistake{Offset: offset, Message: "invalid Go: " + list[0].Msg, Suggestion: "Correct the Go at or just before this line"}
+			const advice = "Correct the Go at or just before this line"
+			furthest = &dataformat.Mistake{Offset: offset, Message: "invalid Go: " + list[0].Msg, Suggestion: advice}
 		}
 	}
 	return furthest

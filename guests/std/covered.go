@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"sluice.example/sluice/guests/sdk"
 	"sluice.example/sluice/rules/api"
@@ -17,13 +18,12 @@ var covered = sdk.Checker{
 	Description: "The document uses every fact of the sources",
 	Facts:       []string{"sentences", "tables"},
 	Params: `{"type":"object","additionalProperties":false,"properties":{
-		"match":{"type":"string","description":"A pattern for the source sentences that must be used, such as . for all; the default is those with a figure"}}}`,
+		"match":{"type":"string",
+			"description":"A pattern for the source sentences that must be used, such as . for all; the default is those with a figure"}}}`,
 	Check: eachDocument(coveredArgs{}, checkCovered),
 }
 
 const mostEvidence = 100 // This limit is for each document.
-
-var errNoSources = errors.New("there are no sources; name them with the rule's context, or the stage's references")
 
 type coveredArgs struct {
 	Match string `json:"match"`
@@ -40,11 +40,7 @@ func statementsOf(doc *sdk.Document) (all []statement) {
 	spans := slices.Clone(doc.Sentences)
 	for _, table := range doc.Tables {
 		for i, row := range table.Rows {
-			text := ""
-			for _, cell := range row {
-				text += cell + "; "
-			}
-			spans = append(spans, sdk.Span{Text: text, Line: table.Line + 2 + i, Column: 1})
+			spans = append(spans, sdk.Span{Text: strings.Join(row, "; ") + "; ", Line: table.Line + 2 + i, Column: 1})
 		}
 	}
 	for _, span := range spans {
@@ -60,51 +56,56 @@ func statementsOf(doc *sdk.Document) (all []statement) {
 
 func checkCovered(pass *sdk.Pass, doc *sdk.Document, args coveredArgs) (findings []sdk.Finding, _ error) {
 	if len(pass.Context) == 0 {
-		return nil, errNoSources
+		return nil, errors.New("there are no sources; name them with the rule's context, or the stage's references")
 	}
 	chosen, err := regexp.Compile("(?i)" + args.Match)
 	if err != nil {
 		return nil, errors.New("args.match is no regular expression: " + err.Error())
 	}
-	told := newTelling(statementsOf(doc))
+	written := newIndex(statementsOf(doc))
 	for _, source := range pass.Context {
-		// An addition belongs after the place that tells the source's last sentence before it.
+		// An addition belongs after the place that uses the source's last sentence before it.
 		var neighbour sdk.Span
 		for _, s := range statementsOf(source) {
 			place := fmt.Sprint(source.Path, ":", s.Line)
-			where, isUsed := told.find(s)
+			where, isUsed := written.find(s)
 			if isUsed {
 				neighbour = where
 			}
 			switch {
-			case !chosen.MatchString(s.Text), args.Match == "" && !slices.ContainsFunc(s.figures, func(f wording.Figure) bool { return !f.Casual() }):
+			case !chosen.MatchString(s.Text), args.Match == "" && len(s.exactFigures()) == 0:
 			case !isUsed:
 				findings = append(findings, at(neighbour, sdk.Finding{
 					Message: fmt.Sprintf("%s is not used: %s", place, excerpt(s.Text)), Expected: s.Text, Where: api.After,
 					Suggestion: "Say this in your own words: " + s.Text,
 				}))
 			case len(pass.Evidence) < mostEvidence:
-				pass.Evidence = append(pass.Evidence, at(where, sdk.Finding{Path: doc.Path, Message: fmt.Sprintf("%s is used: %s", place, excerpt(s.Text))}))
+				pass.Evidence = append(pass.Evidence, at(where, sdk.Finding{Path: doc.Path, Message: place + " is used: " + excerpt(s.Text)}))
 			}
 		}
 	}
 	return findings, nil
 }
 
-// A telling is a document's statements, by each term and figure that they have.
-type telling struct {
+// An index has a document's statements by each term and figure that they have.
+type index struct {
 	statements []statement
 	with       map[string][]int
 }
 
-func newTelling(statements []statement) telling {
-	t := telling{statements, map[string][]int{}}
+func newIndex(statements []statement) index {
+	ix := index{statements, map[string][]int{}}
 	for i, s := range statements {
 		for _, key := range s.keys() {
-			t.with[key] = append(t.with[key], i)
+			ix.with[key] = append(ix.with[key], i)
 		}
 	}
-	return t
+	return ix
+}
+
+// exactFigures leaves out a figure of speech, such as "one".
+func (s statement) exactFigures() []wording.Figure {
+	return slices.DeleteFunc(slices.Clone(s.figures), wording.Figure.Casual)
 }
 
 func (s statement) keys() []string {
@@ -115,30 +116,30 @@ func (s statement) keys() []string {
 	return keys
 }
 
-// find returns the statement that is most like a source's. The source's is used if that one and those beside it have all of its figures and some of its words,
-// or half of its words if it has no figure.
-func (t telling) find(source statement) (_ sdk.Span, isUsed bool) {
+// find returns the statement that is most like a source's statement. The latter is used if the former and its neighbours
+// have all of its figures and some of its words, or half of its words if it has no figure.
+func (ix index) find(source statement) (_ sdk.Span, isUsed bool) {
 	const commonest, tried = 200, 3 // A key that more statements have is counted in these alone, which bounds the cost.
 	shared := map[int]int{}
 	for _, key := range source.keys() {
-		for _, i := range t.with[key][:min(len(t.with[key]), commonest)] {
+		for _, i := range ix.with[key][:min(len(ix.with[key]), commonest)] {
 			shared[i]++
 		}
 	}
-	best := slices.SortedFunc(maps.Keys(shared), func(a, b int) int { return (shared[b]-shared[a])*len(t.statements) + a - b })
+	best := slices.SortedFunc(maps.Keys(shared), func(a, b int) int { return (shared[b]-shared[a])*len(ix.statements) + a - b })
 	for _, i := range best[:min(len(best), tried)] {
-		terms, lacking, least := map[string]bool{}, slices.DeleteFunc(slices.Clone(source.figures), wording.Figure.Casual), 0.5
+		terms, lacking, least := map[string]bool{}, source.exactFigures(), 0.5
 		if len(lacking) > 0 {
 			least = 0.2
 		}
-		for _, near := range t.statements[max(0, i-1):min(len(t.statements), i+2)] {
+		for _, near := range ix.statements[max(0, i-1):min(len(ix.statements), i+2)] {
 			maps.Copy(terms, near.terms)
 			lacking = slices.DeleteFunc(lacking, func(f wording.Figure) bool {
 				return slices.ContainsFunc(near.figures, func(own wording.Figure) bool { return own.Supports(f) || f.Supports(own) })
 			})
 		}
 		if len(lacking) == 0 && (len(source.terms) == 0 || wording.Shared(source.terms, terms) >= least) {
-			return t.statements[i].Span, true
+			return ix.statements[i].Span, true
 		}
 	}
 	return sdk.Span{}, false

@@ -37,7 +37,8 @@ func checkSchema(pass *sdk.Pass, doc *sdk.Document, args schemaArgs) (findings [
 		root, _ = pass.Context[0].Data.(object)
 	}
 	if root == nil {
-		return nil, errors.New(`there is no schema; set args.schema, or name its one file with context = ["schema.json"], and keep that file out of the rule's files`)
+		return nil, errors.New(`there is no schema; set args.schema, or name its one file with context = ["schema.json"], ` +
+			`and keep that file out of the rule's files`)
 	}
 	value, name := doc.Data, "data"
 	switch doc.Format {
@@ -53,7 +54,8 @@ func checkSchema(pass *sdk.Pass, doc *sdk.Document, args schemaArgs) (findings [
 	if err != nil {
 		return nil, fmt.Errorf("the schema cannot be used: %w", err)
 	} else if len(root) > 0 && len(resolved.Schema().Extra) == len(root) {
-		return nil, errors.New(`the schema has no keyword, so anything would fit it; write it as {"type": "object", "properties": {"total": {"type": "number"}}}`)
+		return nil, errors.New(`the schema has no keyword, so anything would fit it; ` +
+			`write it as {"type": "object", "properties": {"total": {"type": "number"}}}`)
 	}
 	err = resolved.Validate(value)
 	if err == nil {
@@ -95,6 +97,7 @@ type violation struct {
 }
 
 // A narrower explains a failure. The library gives one error, without its place in the value.
+// santhosh-tekuri/jsonschema lists every error, but compiles its meta-schemas at start, which adds 60 ms to any use of std.
 type narrower struct {
 	root  object
 	parts map[string]*jsonschema.Resolved

@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 
 	"sluice.example/sluice/guests/sdk"
 )
@@ -16,8 +17,11 @@ func main() {
 	})
 }
 
+// A check is the Check of an [sdk.Checker].
+type check = func(*sdk.Pass) ([]sdk.Finding, error)
+
 // eachDocument makes a checker of a function that judges one document with typed arguments.
-func eachDocument[A any](defaults A, judge func(*sdk.Pass, *sdk.Document, A) ([]sdk.Finding, error)) func(*sdk.Pass) ([]sdk.Finding, error) {
+func eachDocument[A any](defaults A, judge func(*sdk.Pass, *sdk.Document, A) ([]sdk.Finding, error)) check {
 	return func(pass *sdk.Pass) ([]sdk.Finding, error) {
 		args, err := sdk.Args(pass, defaults)
 		if err != nil {
@@ -40,13 +44,8 @@ func eachDocument[A any](defaults A, judge func(*sdk.Pass, *sdk.Document, A) ([]
 
 // excerpt quotes the start of a text.
 func excerpt(text string) string {
-	const longest = 60
-	count := 0
-	for at := range text {
-		count++
-		if count > longest {
-			return `"` + text[:at] + `…"`
-		}
+	if start := fmt.Sprintf("%.60s", text); len(start) < len(text) {
+		text = start + "…"
 	}
 	return `"` + text + `"`
 }

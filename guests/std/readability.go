@@ -15,10 +15,12 @@ var readability = sdk.Checker{
 	Description: "Sentences and paragraphs are short enough to follow",
 	Facts:       []string{"sentences", "paragraphs"},
 	Params: `{"type":"object","additionalProperties":false,"properties":{
-		"max_sentence_words":{"type":"integer","minimum":1,"default":50,"description":"The longest sentence; two Chinese characters count as one word"},
+		"max_sentence_words":{"type":"integer","minimum":1,"default":50,
+			"description":"The longest sentence; two Chinese characters count as one word"},
 		"max_paragraph_words":{"type":"integer","minimum":1,"default":200,"description":"The longest paragraph, counted likewise"},
 		"max_clause_characters":{"type":"integer","minimum":1,"default":50,"description":"The most Chinese characters without punctuation"},
-		"max_grade":{"type":"number","default":14,"description":"The highest Flesch-Kincaid grade, for English text of 100 words or more"}}}`,
+		"max_grade":{"type":"number","default":14,
+			"description":"The highest Flesch-Kincaid grade, for English text of 100 words or more"}}}`,
 	Check: eachDocument(readabilityArgs{Sentence: 50, Paragraph: 200, Clause: 50, Grade: 14}, checkReadability),
 }
 
@@ -33,9 +35,10 @@ func checkReadability(pass *sdk.Pass, doc *sdk.Document, args readabilityArgs) (
 	findings := slices.Concat(
 		tooLong(doc.Paragraphs, "paragraph", args.Paragraph, "Split it where the subject turns"),
 		tooLong(doc.Sentences, "sentence", args.Sentence, "Split it into shorter sentences"),
-		breathless(doc.Sentences, args.Clause))
+		unpunctuated(doc.Sentences, args.Clause))
 	if grade, hardest, ok := gradeOf(doc.Sentences); ok {
-		f := sdk.Finding{Path: doc.Path, Message: fmt.Sprintf("the reading grade is %.1f", grade), Actual: fmt.Sprintf("%.1f", grade), Expected: fmt.Sprint("at most ", args.Grade)}
+		f := sdk.Finding{Path: doc.Path, Actual: fmt.Sprintf("%.1f", grade), Expected: fmt.Sprint("at most ", args.Grade)}
+		f.Message = "the reading grade is " + f.Actual
 		if grade <= args.Grade {
 			pass.Evidence = append(pass.Evidence, f)
 		} else {
@@ -74,8 +77,8 @@ func tooLong(spans []sdk.Span, noun string, limit int, advice string) (findings 
 	return findings
 }
 
-// breathless finds Chinese that runs on with no punctuation.
-func breathless(sentences []sdk.Span, limit int) (findings []sdk.Finding) {
+// unpunctuated finds Chinese that runs on with no punctuation.
+func unpunctuated(sentences []sdk.Span, limit int) (findings []sdk.Finding) {
 	for _, sentence := range sentences {
 		run, longest := 0, 0
 		for _, r := range sentence.Text {
@@ -98,13 +101,13 @@ func breathless(sentences []sdk.Span, limit int) (findings []sdk.Finding) {
 
 // gradeOf is the Flesch-Kincaid grade of the English sentences, if there are enough to tell.
 func gradeOf(sentences []sdk.Span) (grade float64, hardest sdk.Span, ok bool) {
-	var count, words, syllables, most, others, telltales int
+	var count, words, syllables, most, others, englishWords int
 	for _, sentence := range sentences {
 		w, s, foreign := 0, 0, false
 		for _, word := range api.Words(sentence.Text) {
 			w, s, foreign = w+1, s+syllablesOf(word), foreign || firstRune(word) > unicode.MaxLatin1
 			if slices.Contains([]string{"the", "and", "of", "to", "is", "that", "with", "you", "it"}, word) {
-				telltales++
+				englishWords++
 			}
 		}
 		if foreign || w == 0 {
@@ -116,7 +119,7 @@ func gradeOf(sentences []sdk.Span) (grade float64, hardest sdk.Span, ok bool) {
 			most, hardest = s, sentence
 		}
 	}
-	if words < max(100, others) || telltales < words/20 { // The formula fits no other language.
+	if words < max(100, others) || englishWords < words/20 { // The formula fits no other language.
 		return 0, hardest, false
 	}
 	return 0.39*float64(words)/float64(count) + 11.8*float64(syllables)/float64(words) - 15.59, hardest, true

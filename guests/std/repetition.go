@@ -14,8 +14,10 @@ var repetition = sdk.Checker{
 	Facts:       []string{"paragraphs"},
 	Params: `{"type":"object","additionalProperties":false,"properties":{
 		"min_words":{"type":"integer","minimum":1,"default":15,"description":"The shortest paragraph that may not be said twice"},
-		"max_repeated":{"type":"number","minimum":0,"maximum":1,"default":0.35,"description":"The share of the text that may repeat earlier passages"},
-		"max_copied":{"type":"number","minimum":0,"maximum":1,"default":0.6,"description":"The share of the text that may stand word for word in the context"}}}`,
+		"max_repeated":{"type":"number","minimum":0,"maximum":1,"default":0.35,
+			"description":"The share of the text that may repeat earlier passages"},
+		"max_copied":{"type":"number","minimum":0,"maximum":1,"default":0.6,
+			"description":"The share of the text that may stand word for word in the context"}}}`,
 	Check: eachDocument(repetitionArgs{MinWords: 15, MaxRepeated: 0.35, MaxCopied: 0.6}, checkRepetition),
 }
 
@@ -37,7 +39,7 @@ func checkRepetition(pass *sdk.Pass, doc *sdk.Document, args repetitionArgs) ([]
 		findings = saidTwice(s, args.MinWords)
 	}
 	if len(findings) == 0 {
-		findings = slices.Concat(repeated(s, args.MaxRepeated), narrow(s))
+		findings = slices.Concat(repeated(s, args.MaxRepeated), fewWords(s))
 	}
 	return append(findings, copied(s, pass.Context, args.MaxCopied)...), nil
 }
@@ -60,7 +62,8 @@ func loops(s *stream) (findings []sdk.Finding) {
 			to++
 		}
 		times := (to - from) / period
-		if times >= 3 && (times >= 5 || weigh(s.tokens[from:from+min(period, 16)]) >= 4*wordWeight) && weigh(s.tokens[from:to]) >= leastWords*wordWeight && !isData(s.text(from, from+period)) {
+		isOften := times >= 5 || times >= 3 && weigh(s.tokens[from:from+min(period, 16)]) >= 4*wordWeight
+		if isOften && weigh(s.tokens[from:to]) >= leastWords*wordWeight && !isData(s.text(from, from+period)) {
 			findings = append(findings, at(s.paragraphs[s.tokens[from].paragraph], sdk.Finding{
 				Message: fmt.Sprintf("%s is said %d times in a row", excerpt(s.text(from, from+period)), times),
 				Actual:  fmt.Sprintf("%d times", times), Expected: "once", Suggestion: "Say it once, and go on to something new",
@@ -168,12 +171,12 @@ func overlap(s *stream, limit float64, fault, advice string, known func(window) 
 			Actual:  actual, Expected: fmt.Sprintf("at most %.0f%%", 100*limit), Suggestion: advice,
 		}))
 	}
-	slices.SortStableFunc(findings, func(a, b sdk.Finding) int { return a.Line - b.Line })
+	slices.SortStableFunc(findings, byPlace)
 	return findings
 }
 
-// narrow finds a stretch that shuffles a handful of words.
-func narrow(s *stream) []sdk.Finding {
+// fewWords finds a stretch that shuffles a handful of words.
+func fewWords(s *stream) []sdk.Finding {
 	const stretch, fewest = 100, 10
 	for from := 0; from+stretch <= len(s.tokens); from += stretch / 2 {
 		distinct := make([]uint64, 0, fewest+1)

@@ -36,7 +36,12 @@ func TestRepetition(t *testing.T) {
 		{name: "said twice", text: kettle + "\n\n" + filter + "\n\n" + strings.ToUpper(kettle), want: []string{"5:1 repeats the one at line 1"}},
 		{name: "said twice in Chinese", text: 水壶 + "\n\n别的话。\n\n" + 水壶, want: []string{"5:1 repeats the one at line 1"}},
 		{name: "allowed twice", text: kettle + "\n\n" + filter + "\n\n" + kettle, args: `{"min_words":30}`},
-		{name: "new openings", text: "First, " + kettle + filter + "\n\nSecond, " + kettle + filter, want: []string{"3:1 repeats earlier passages"}},
-		{name: "pasted", text: kettle + " " + filter, source: kettle + "\n\n" + filter, want: []string{"1:1 copied word for word from source.md"}},
+		{
+			name: "new openings", text: "First, " + kettle + filter + "\n\nSecond, " + kettle + filter,
+			want: []string{"3:1 repeats earlier passages"},
+		},
+		{
+			name: "pasted", text: kettle + " " + filter, source: kettle + "\n\n" + filter, want: []string{"1:1 copied word for word from source.md"},
+		},
 	})
 }

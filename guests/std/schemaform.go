@@ -42,7 +42,7 @@ func collectNumbers(value any, into map[float64]bool) {
 // stepKey holds a multipleOf that has been replaced, for the message.
 const stepKey = "$comment"
 
-// withExactMultiples copies a schema, and turns each multipleOf into a ban on those of the numbers that are no multiples.
+// withExactMultiples copies a schema, and turns each multipleOf into a ban on the numbers that are no multiples.
 func withExactMultiples(part any, numbers []float64) any {
 	if list, ok := part.([]any); ok {
 		list = slices.Clone(list)

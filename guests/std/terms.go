@@ -90,7 +90,8 @@ func termFinding(written sdk.Span, better string, replaceable bool) sdk.Finding 
 	if !replaceable {
 		return f
 	}
-	if first, size := utf8.DecodeRuneInString(better); size > 0 && unicode.IsUpper(firstRune(written.Text)) && better == lower(better) && !strings.EqualFold(better, written.Text) {
+	keepsCapital := unicode.IsUpper(firstRune(written.Text)) && better == lower(better) && !strings.EqualFold(better, written.Text)
+	if first, size := utf8.DecodeRuneInString(better); size > 0 && keepsCapital {
 		better = string(unicode.ToUpper(first)) + better[size:]
 		if letters := written.Text; len(letters) > 1 && letters == strings.ToUpper(letters) { // It is a sentence in capitals, or an abbreviation.
 			better, f.Unsafe = strings.ToUpper(better), true

@@ -74,7 +74,7 @@ func New(lang, dir, shown string) (guide string, _ error) {
 			return "", err
 		}
 	}
-	return fmt.Sprintf("The checker is in %s. Next:\n  %s", strings.ReplaceAll(l.source, "MODULE_NAME", name), strings.Join(steps, "\n  ")), nil
+	return "The checker is in " + strings.ReplaceAll(l.source, "MODULE_NAME", name) + ". Next:\n  " + strings.Join(steps, "\n  "), nil
 }
 
 // sdkSources returns the files of the SDKs, by path in the repository.

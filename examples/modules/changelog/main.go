@@ -27,7 +27,9 @@ func releases(pass *sdk.Pass) (findings []sdk.Finding, err error) {
 				continue
 			}
 			report := func(message, suggestion string) {
-				findings = append(findings, sdk.Finding{Path: doc.Path, Line: h.Line, Message: fmt.Sprintf("%q %s", h.Text, message), Suggestion: suggestion})
+				findings = append(findings, sdk.Finding{
+					Path: doc.Path, Line: h.Line, Message: fmt.Sprintf("%q %s", h.Text, message), Suggestion: suggestion,
+				})
 			}
 			name, date, _ := strings.Cut(text, " - ")
 			version := make([]int, 3)

@@ -17,7 +17,9 @@ func main() {
 
 func terms(pass *sdk.Pass) (findings []sdk.Finding, err error) {
 	report := func(doc *sdk.Document, e sdk.Emphasis, message, suggestion string) {
-		findings = append(findings, sdk.Finding{Path: doc.Path, Line: e.Line, Column: e.Column, Message: fmt.Sprintf("%q %s", e.Text, message), Suggestion: suggestion})
+		findings = append(findings, sdk.Finding{
+			Path: doc.Path, Line: e.Line, Column: e.Column, Message: fmt.Sprintf("%q %s", e.Text, message), Suggestion: suggestion,
+		})
 	}
 	definedAt := map[string]string{}
 	for _, doc := range pass.Documents {

@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// These are of WebAssembly's binary format.
+// These constants belong to WebAssembly's binary format.
 const (
 	wasmHeader = "\x00asm\x01\x00\x00\x00"
 
@@ -32,7 +32,7 @@ type section struct {
 	body []byte
 }
 
-// sectionsOf returns those after a module's header, less the custom ones.
+// sectionsOf returns the sections after a module's header, less the custom ones.
 func sectionsOf(wasm []byte) (sections []section, err error) {
 	for r := (&reader{data: wasm[len(wasmHeader):]}); len(r.data) > 0; {
 		s := section{r.byte(), r.sized()}

@@ -20,10 +20,9 @@ const (
 // A cacheEntry is the folder of one module's native code. It is used only if
 // its checksum holds, and appears whole or not at all.
 //
-// Even with its own cache, wazero validates every function again on each load,
-// which is most of the time that a check of one file takes. So the entry holds
-// a shell of the module, with no function bodies, and under the shell's name
-// the code that wazero compiled from the whole, validated module.
+// Even with its own cache, wazero validates every function again on each load. For std that adds 85 ms,
+// which doubles a check of one file. So the entry holds a shell of the module, with no function bodies,
+// and under the shell's name the code that wazero compiled from the whole, validated module.
 type cacheEntry struct {
 	cacheDir, key string
 	isInterpreter bool
@@ -36,7 +35,7 @@ func codeFiles(dir string) []string {
 	return names
 }
 
-// onlyIn returns the code files of one folder that another lacks. Those of the shims are in both.
+// onlyIn returns the code files of one folder that another lacks. The shims' files are in both.
 func onlyIn(dir, other string) []string {
 	shared := codeFiles(other)
 	return slices.DeleteFunc(codeFiles(dir), func(name string) bool { return slices.Contains(shared, name) })
@@ -68,8 +67,8 @@ func (e cacheEntry) load(ctx context.Context, s *server) (*program, error) {
 	return nil, errUncached
 }
 
-// draft returns a new folder to compile into, or "" if there can be none.
-func (e cacheEntry) draft() string {
+// scratchDir returns a new folder to compile into, or "" if there can be none.
+func (e cacheEntry) scratchDir() string {
 	if e.cacheDir == "" || os.MkdirAll(e.cacheDir, 0o700) != nil {
 		return ""
 	}
@@ -79,7 +78,7 @@ func (e cacheEntry) draft() string {
 
 // commit makes the entry from a folder into which wasm has been compiled.
 func (e cacheEntry) commit(ctx context.Context, s *server, compiled string, wasm []byte) error {
-	dir, shell := e.draft(), withoutBodies(wasm)
+	dir, shell := e.scratchDir(), withoutBodies(wasm)
 	if dir == "" {
 		return errUncached
 	}
@@ -92,10 +91,11 @@ func (e cacheEntry) commit(ctx context.Context, s *server, compiled string, wasm
 	if err := g.runtime.Close(ctx); err != nil || len(code) != 1 || len(name) != 1 {
 		return errUncached
 	}
-	if err := errors.Join(os.Rename(filepath.Join(compiled, code[0]), filepath.Join(dir, name[0])), os.WriteFile(filepath.Join(dir, shellFile), shell, 0o600)); err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(dir, sumFile), []byte(checksum(dir)), 0o600); err != nil {
+	if err := errors.Join(
+		os.Rename(filepath.Join(compiled, code[0]), filepath.Join(dir, name[0])),
+		os.WriteFile(filepath.Join(dir, shellFile), shell, 0o600),
+		os.WriteFile(filepath.Join(dir, sumFile), []byte(checksum(dir)), 0o600),
+	); err != nil {
 		return err
 	}
 	return os.Rename(dir, e.dir())

@@ -15,6 +15,7 @@ import (
 
 // A command is a guest that reads its request and exits. To be rewound, it runs as a coroutine:
 // its stack is saved at its first read, and at its exit it waits for the next request and goes back there.
+// Starting a guest takes most of a call, and an entry point for each request would not help modules that are already built.
 type command struct {
 	// yield is nil unless it is to be rewound.
 	yield func(error) bool
@@ -27,7 +28,8 @@ const (
 	commandName = "guest"
 	shimName    = "sluice"
 
-	// readShim stands between a guest and fd_read. Going back to a saved stack uses that up, so the shim then calls fd_read again, which saves another.
+	// readShim stands between a guest and fd_read. Going back to a saved stack uses that up,
+	// so the shim then calls fd_read again, which saves another.
 	//
 	//	(func (export "fd_read") (param i32 i32 i32 i32) (result i32) (local $errno i32)
 	//	  (loop (br_if 0 (i32.eq (local.tee $errno (call $fd_read ...)) (i32.const -1))))
@@ -40,7 +42,8 @@ const (
 	// exitShim makes a guest that returns exit, since a stack can be gone back to only from within its own call.
 	//
 	//	(func (export "_start") (call $guest._start) (call $proc_exit (i32.const 0)))
-	exitShim = wasmHeader + "\x01\x08\x02\x60\x00\x00\x60\x01\x7f\x00" + "\x02\x33\x02\x05" + commandName + "\x06_start\x00\x00\x16" + wasiName + "\x09proc_exit\x00\x01" +
+	exitShim = wasmHeader + "\x01\x08\x02\x60\x00\x00\x60\x01\x7f\x00" +
+		"\x02\x33\x02\x05" + commandName + "\x06_start\x00\x00\x16" + wasiName + "\x09proc_exit\x00\x01" +
 		"\x03\x02\x01\x00" + "\x07\x0a\x01\x06_start\x00\x02" + "\x0a\x0a\x01\x08\x00\x10\x00\x41\x00\x10\x01\x0b"
 )
 

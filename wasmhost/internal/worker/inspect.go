@@ -33,13 +33,15 @@ func inspect(sections []section) (globals []int, isRewindable bool) {
 	return globals, true
 }
 
-// instruction passes over one and returns its opcode. It fails on one that changes a table or drops a segment, and on any that it does not know.
+// instruction passes over one instruction and returns its opcode.
+// It fails on one that changes a table or drops a segment, and on any that it does not know.
 func (r *reader) instruction() byte {
 	op := r.byte()
 	switch {
 	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == 0x1a, op == 0x1b, 0x45 <= op && op <= 0xc4, op == 0xd1:
 		// These are unreachable, nop, else, end, return, drop, select, arithmetic and ref.is_null.
-	case op <= 0x04, op == 0x0c, op == 0x0d, op == 0x10, op == 0x12, 0x20 <= op && op <= 0x25, 0x3f <= op && op <= 0x42, op == 0xd0, op == 0xd2:
+	case op <= 0x04, op == 0x0c, op == 0x0d, op == 0x10, op == 0x12, 0x20 <= op && op <= 0x25,
+		0x3f <= op && op <= 0x42, op == 0xd0, op == 0xd2:
 		r.skipNumbers(1) // These are blocks, branches, calls, variables, table.get, the memory's size, integers and references.
 	case op == 0x11, op == 0x13, 0x28 <= op && op <= 0x3e:
 		r.skipNumbers(2) // These are indirect calls, loads and stores.

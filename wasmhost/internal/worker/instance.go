@@ -15,7 +15,7 @@ import (
 // An instance is a guest that has been started. After each call it goes back to a snapshot, which was taken before it saw any request.
 type instance struct {
 	world
-	// A command uses the one of these, and a script the other.
+	// A module uses command, and a script uses interpreter.
 	command
 	interpreter *quickJS
 
@@ -39,7 +39,8 @@ type snapshot struct {
 
 func (s *server) call(ctx context.Context, g *guest, request []byte) (_ []byte, err error) {
 	i := g.waiting
-	switch g.waiting, s.active = nil, i; {
+	g.waiting, s.active = nil, i
+	switch {
 	case g.failure != nil:
 		return nil, g.failure
 	case i == nil:
@@ -67,7 +68,8 @@ func (i *instance) start(ctx context.Context, g *guest) (err error) {
 	if g.script != nil {
 		name = "" // Many scripts share one runtime.
 	}
-	if i.module, err = g.runtime.InstantiateModule(experimental.WithMemoryAllocator(ctx, &i.memory), g.module, i.config().WithName(name)); err != nil {
+	i.module, err = g.runtime.InstantiateModule(experimental.WithMemoryAllocator(ctx, &i.memory), g.module, i.config().WithName(name))
+	if err != nil {
 		return err
 	} else if g.script != nil {
 		return i.startScript(ctx, g.script)

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -45,7 +48,7 @@ func (s *server) load(ctx context.Context, digest string, wasm []byte, isInterpr
 	if err != nil {
 		return nil, err
 	}
-	dir := entry.draft()
+	dir := entry.scratchDir()
 	defer os.RemoveAll(dir)
 	g, err := s.compile(ctx, wasm, dir, isInterpreter)
 	if err != nil && dir != "" && isFileError(err) { // A full disk must not stop a check.
@@ -84,7 +87,7 @@ func (s *server) compile(ctx context.Context, wasm []byte, cacheDir string, isIn
 	return p, p.linkCommand(ctx)
 }
 
-// heapSize is that of the Go objects, live or not.
+// heapSize returns the size of the Go objects, live or not.
 func heapSize() int {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
@@ -111,3 +114,17 @@ func limitHeap(limit int) (stop func()) {
 	}()
 	return func() { close(done) }
 }
+
+// Compiles reports whether wazero makes native code here.
+// It falls back to its interpreter without a word, so this asks the value that it has compiled.
+var Compiles = sync.OnceValue(func() bool {
+	ctx := context.Background()
+	runtime := wazero.NewRuntime(ctx)
+	defer runtime.Close(ctx)
+	module, err := runtime.CompileModule(ctx, []byte(wasmHeader))
+	if err != nil {
+		return false
+	}
+	engine := reflect.Indirect(reflect.ValueOf(module)).FieldByName("compiledEngine")
+	return engine.IsValid() && !strings.Contains(fmt.Sprint(engine.Elem().Type()), "interpreter")
+})

@@ -9,7 +9,7 @@ import (
 type memory struct {
 	pages
 	limit, size int
-	// isShrinking makes the next request for more bytes give those of the image.
+	// isShrinking makes the next request for more bytes give only the image's size.
 	isShrinking bool
 }
 

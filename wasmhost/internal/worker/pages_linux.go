@@ -52,7 +52,7 @@ func (p *pages) keep(size int) {
 	}
 }
 
-// revert makes the first bytes those of the image, and then zeros.
+// revert copies the image back, and zeroes the bytes after it up to a size.
 func (p *pages) revert(size int) {
 	const worthKeeping = 4 << 20 // To clear a page is quicker than to be given a new one, but keeps it from the system.
 	kept := min(size, len(p.image)+worthKeeping)

@@ -16,7 +16,7 @@ func (p *pages) reserve(size, _ int) bool {
 // keep makes the first bytes the image.
 func (p *pages) keep(size int) { p.image = slices.Clone(p.buffer[:size]) }
 
-// revert makes the first bytes those of the image, and then zeros.
+// revert copies the image back, and zeroes the bytes after it up to a size.
 func (p *pages) revert(size int) { clear(p.buffer[copy(p.buffer, p.image):size]) }
 
 func (p *pages) release() { *p = pages{} }

@@ -59,7 +59,7 @@ func checkImports(section []byte, isRewound bool) ([]byte, error) {
 	return append(out, r.data...), nil
 }
 
-// globalName is that under which the nth of a guest's mutable globals is exported.
+// globalName returns the name under which the nth of a guest's mutable globals is exported.
 func globalName(n int) string { return fmt.Sprint("sluice.global.", n) }
 
 func exportGlobals(section []byte, globals []int) []byte {

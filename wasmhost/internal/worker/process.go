@@ -2,6 +2,7 @@ package worker
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,7 +20,7 @@ type Process struct {
 	in     *bufio.Writer
 	out    *bufio.Reader
 	limit  int
-	crash  Tail // Crash has the end of the worker's own standard error.
+	crash  bytes.Buffer // This is the worker's own standard error, which no guest can write to.
 	loaded map[string]bool
 
 	greeted bool
@@ -122,8 +123,8 @@ func (p *Process) exchange(ctx context.Context, kind byte, digest string, payloa
 	}
 	if err != nil {
 		p.Stop()
-		cause, _, _ := strings.Cut(p.crash.String(), "\n")
-		return nil, fmt.Errorf("the worker process died (%v) %s", p.cmd.ProcessState, cause)
+		cause, _, _ := strings.Cut(strings.TrimSpace(p.crash.String()), "\n")
+		return nil, fmt.Errorf("the worker process died (%v) %.1000s", p.cmd.ProcessState, cause)
 	}
 	if kind == errorFrame {
 		return nil, errors.New(string(answer))
@@ -149,31 +150,4 @@ func (p *Process) roundTrip(kind byte, digest string, payload []byte, stderr io.
 		}
 		_, _ = stderr.Write(answer)
 	}
-}
-
-const tailSize = 1024
-
-// A Tail keeps the first line and the last bytes written to it. A panic's
-// message comes first, and a log's last words last.
-type Tail struct {
-	head, tail []byte
-	cut        bool
-}
-
-func (t *Tail) Write(data []byte) (int, error) {
-	room := min(tailSize/4-len(t.head), len(data))
-	t.head, t.tail = append(t.head, data[:room]...), append(t.tail, data[room:]...)
-	if extra := len(t.tail) - tailSize; extra > 0 {
-		t.tail, t.cut = append(t.tail[:0], t.tail[extra:]...), true
-	}
-	return len(data), nil
-}
-
-func (t *Tail) String() string {
-	text := string(t.head) + string(t.tail)
-	if t.cut {
-		first, _, _ := strings.Cut(string(t.head), "\n")
-		text = first + "\n…" + string(t.tail)
-	}
-	return strings.ToValidUTF8(strings.TrimSpace(text), "")
 }

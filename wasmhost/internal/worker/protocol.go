@@ -1,10 +1,10 @@
-// Package worker runs guests in a child process that can be killed. Within
-// one process wazero cannot stop a guest that recurses without a loop, and the
-// next garbage collection then freezes the host.
+// Package worker runs guests in a child process that can be killed. wazero's own timeout slows a guest severalfold,
+// and cannot stop one that recurses without a loop, which then freezes the host at the next garbage collection.
 package worker
 
 import (
 	"bufio"
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -30,7 +30,7 @@ const (
 const (
 	loadFrame        = 'L' // It has a digest, and the module unless that is to come from the cache.
 	interpreterFrame = 'I' // It is like loadFrame, for the interpreter of scripts.
-	scriptFrame      = 'J' // It has a script's digest, and then its interpreter's digest, its name, its set-up and its source, with a zero byte between each two.
+	scriptFrame      = 'J' // It has a script's digest, and then what [Script.encode] returns.
 	callFrame        = 'C' // It has the digest of a module or a script, and a request.
 	replyFrame       = 'R' // It has the guest's output.
 	errorFrame       = 'E' // It says why there is no output.
@@ -63,6 +63,9 @@ func readFrame(r io.Reader, limit int) (kind byte, payload []byte, err error) {
 	_, err = io.ReadFull(r, payload)
 	return header[0], payload, err
 }
+
+// Digest returns the SHA-256 of some bytes, in hexadecimal. It is rules.Digest, which the sandbox lies beneath.
+func Digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // Size writes a number of bytes for a message.
 func Size(bytes int) string {

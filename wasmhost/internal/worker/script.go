@@ -2,10 +2,8 @@ package worker
 
 import (
 	"context"
-	"crypto/sha256"
 	_ "embed"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"strings"
 
@@ -18,14 +16,14 @@ import (
 //go:embed prelude.js
 var Prelude string
 
-// A Script is a JavaScript module, with the part of a request that is the same for many documents. Its snapshot is taken once it has read that part.
+// A Script is a JavaScript module, with the part of a request that is the same for many documents.
+// Its snapshot is taken once it has read that part.
 type Script struct{ digest, name, source, setup string }
 
 // NewScript returns a script whose errors call it by a name. The set-up is JSON.
 func NewScript(name, source, setup string) *Script {
 	s := &Script{name: name, source: source, setup: setup}
-	sum := sha256.Sum256(s.encode(""))
-	s.digest = hex.EncodeToString(sum[:])
+	s.digest = Digest(s.encode(""))
 	return s
 }
 
@@ -115,7 +113,9 @@ func (q *quickJS) call(ctx context.Context, name string, args ...uint64) uint64 
 // put returns the address of a copy of some bytes, with a zero after them.
 func (q *quickJS) put(ctx context.Context, data string) uint64 {
 	at := q.call(ctx, "wasm_malloc", uint64(len(data)+1))
-	if q.err == nil && (at == 0 || !q.module.Memory().WriteString(uint32(at), data) || !q.module.Memory().WriteByte(uint32(at)+uint32(len(data)), 0)) {
+	if buffer, ok := q.memory.slice(uint32(at), uint32(len(data)+1)); ok && at != 0 {
+		buffer[copy(buffer, data)] = 0
+	} else if q.err == nil {
 		q.err = outOfMemory(q.memory.limit)
 	}
 	return at

@@ -46,7 +46,7 @@ type guest struct {
 	script *Script
 	// waiting is nil unless an instance stands at its snapshot.
 	waiting *instance
-	// failure is that of a script's own start, which would only come again.
+	// failure is the error of a script's own start, which another start would only repeat.
 	failure error
 }
 
@@ -75,7 +75,7 @@ func serve(settings string) error {
 		if err := writeFrame(s.out, kind, reply); err != nil {
 			return err
 		}
-		s.settle(ctx, s.guests[digest])
+		s.recycle(ctx, s.guests[digest])
 		s.collect()
 	}
 }
@@ -97,9 +97,9 @@ func (s *server) answer(ctx context.Context, kind byte, digest string, payload [
 	}
 }
 
-// settle follows a reply. It rewinds the instance that gave it, or else discards that.
+// recycle follows a reply. It rewinds the instance that gave it, or else discards that.
 // If too many instances wait, or they hold more than one may use, all the others go.
-func (s *server) settle(ctx context.Context, g *guest) {
+func (s *server) recycle(ctx context.Context, g *guest) {
 	const mostGuests = 64
 	i := s.active
 	if s.active = nil; i == nil {

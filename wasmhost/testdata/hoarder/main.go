@@ -29,7 +29,8 @@ func state(pass *sdk.Pass) ([]sdk.Finding, error) {
 	fresh := make([]byte, 2<<20) // The runtime takes new memory to be zero, and does not clear it.
 	below := unsafe.Slice((*byte)(unsafe.Pointer(uintptr(4096))), uintptr(unsafe.Pointer(&fresh[0]))+uintptr(len(fresh))-4096)
 	_, closed := syscall.Write(2, nil)
-	message := fmt.Sprintf("calls=%d hoard=%d memory=%d:%x time=%d random=%s closed=%v", calls, len(hoard), len(below), crc32.ChecksumIEEE(below), time.Now().UnixNano(), rand.Text(), closed)
+	message := fmt.Sprintf("calls=%d hoard=%d memory=%d:%x time=%d random=%s closed=%v",
+		calls, len(hoard), len(below), crc32.ChecksumIEEE(below), time.Now().UnixNano(), rand.Text(), closed)
 	raw := pass.Documents[0].Raw
 	hoard = append(hoard, raw)
 	switch strings.TrimSpace(raw) {

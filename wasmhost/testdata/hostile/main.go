@@ -60,5 +60,6 @@ func look(pass *sdk.Pass) ([]sdk.Finding, error) {
 	doc := pass.Documents[0]
 	raw := reflect.ValueOf(*doc).FieldByName("Raw") // `mod build` would refuse a plain read.
 	return []sdk.Finding{{Path: "secret.md", Message: fmt.Sprintf("calls=%d files=%t socket=%t env=%d year=%d words=%d raw=%q",
-		calls, listErr == nil || readErr == nil || os.WriteFile("x", nil, 0o666) == nil, socketErr == nil, len(os.Environ()), time.Now().Year(), doc.Words, raw)}}, nil
+		calls, listErr == nil || readErr == nil || os.WriteFile("x", nil, 0o666) == nil, socketErr == nil,
+		len(os.Environ()), time.Now().Year(), doc.Words, raw)}}, nil
 }

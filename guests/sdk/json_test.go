@@ -13,7 +13,7 @@ func fill(v reflect.Value, random *rand.Rand) {
 	switch v.Kind() {
 	case reflect.Struct:
 		for field, inner := range v.Fields() {
-			if field.Tag.Get("json") != "-" && field.Name != "Score" && field.Name != "Sources" { // Only the host sets those two.
+			if field.Tag.Get("json") != "-" {
 				fill(inner, random)
 			}
 		}
@@ -38,22 +38,17 @@ func fill(v reflect.Value, random *rand.Rand) {
 	}
 }
 
-func TestTheWireAgreesWithTheLibrary(t *testing.T) {
+func TestTheReaderAgreesWithTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewSource(1))
 	for range 50 {
 		var want Pass
-		var findings, read []Finding
 		fill(reflect.ValueOf(&want).Elem(), random)
-		fill(reflect.ValueOf(&findings).Elem(), random)
 		data, _ := json.Marshal(want)
 		if got, err := readRequest(string(data)); err != nil || !reflect.DeepEqual(got.Pass, want) {
 			t.Fatalf("%s was read as %+v, %v", data, got, err)
 		}
 		if _, err := readRequest(string(data[:random.Intn(len(data))])); err == nil {
 			t.Fatal("a request that was cut short was read")
-		}
-		if err := json.Unmarshal([]byte(findingList(findings)), &read); err != nil || !reflect.DeepEqual(read, findings) {
-			t.Fatalf("%+v was written as %+v, %v", findings, read, err)
 		}
 	}
 }
