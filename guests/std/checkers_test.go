@@ -103,7 +103,8 @@ func TestJSONSchema(t *testing.T) {
 		},
 	})
 	for _, args := range []string{
-		"", `{"schema":{"$ref":"https://example.com/s"}}`, `{"schema":{"type":7}}`, `{"schema":{"$schema":"http://json-schema.org/draft-04/schema#"}}`,
+		"", `{"schema":{"$ref":"https://example.com/s"}}`, `{"schema":{"type":7}}`,
+		`{"schema":{"$schema":"http://json-schema.org/draft-04/schema#"}}`,
 	} {
 		if findings, err := jsonSchema.Check(trial{text: "Hi", args: args}.pass(t, nil)); err == nil {
 			t.Errorf("%s gave %+v, want an error", args, findings)

@@ -89,14 +89,12 @@ func (p *Process) Load(ctx context.Context, g Guest) error {
 		kind = interpreterFrame
 	}
 	_, err := p.exchange(ctx, kind, g.Digest, nil, io.Discard)
-	if isUncached(err) {
+	if errors.Is(err, errUncached) {
 		_, err = p.exchange(ctx, kind, g.Digest, g.Wasm, io.Discard)
 	}
 	p.loaded[g.Digest] = err == nil
 	return err
 }
-
-func isUncached(err error) bool { return err != nil && err.Error() == errUncached.Error() }
 
 // Call runs a guest that has been loaded, and returns its standard output. The guest has seen no earlier request.
 func (p *Process) Call(ctx context.Context, g Guest, request []byte, stderr io.Writer) ([]byte, error) {
@@ -104,7 +102,7 @@ func (p *Process) Call(ctx context.Context, g Guest, request []byte, stderr io.W
 		return p.exchange(ctx, callFrame, g.Digest, request, stderr)
 	}
 	reply, err := p.exchange(ctx, callFrame, g.Script.digest, request, stderr)
-	if !isUncached(err) {
+	if !errors.Is(err, errUncached) {
 		return reply, err
 	}
 	if _, err := p.exchange(ctx, scriptFrame, g.Script.digest, g.Script.encode(g.Digest), stderr); err != nil {
@@ -126,7 +124,10 @@ func (p *Process) exchange(ctx context.Context, kind byte, digest string, payloa
 		cause, _, _ := strings.Cut(strings.TrimSpace(p.crash.String()), "\n")
 		return nil, fmt.Errorf("the worker process died (%v) %.1000s", p.cmd.ProcessState, cause)
 	}
-	if kind == errorFrame {
+	switch kind {
+	case uncachedFrame:
+		return nil, errUncached
+	case errorFrame:
 		return nil, errors.New(string(answer))
 	}
 	return answer, nil

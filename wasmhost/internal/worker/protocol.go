@@ -34,6 +34,7 @@ const (
 	callFrame        = 'C' // It has the digest of a module or a script, and a request.
 	replyFrame       = 'R' // It has the guest's output.
 	errorFrame       = 'E' // It says why there is no output.
+	uncachedFrame    = 'U' // It is empty, and asks for the bytes of a module or a script.
 	stderrFrame      = 'S' // It is sent as it is written, so that it survives a kill.
 )
 
@@ -64,7 +65,7 @@ func readFrame(r io.Reader, limit int) (kind byte, payload []byte, err error) {
 	return header[0], payload, err
 }
 
-// Digest returns the SHA-256 of some bytes, in hexadecimal. It is rules.Digest, which the sandbox lies beneath.
+// Digest returns the SHA-256 of some bytes, in hexadecimal. The sandbox does not link package rules, which has the same.
 func Digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // Size writes a number of bytes for a message.

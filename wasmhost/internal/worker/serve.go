@@ -69,7 +69,9 @@ func serve(settings string) error {
 		digest := string(payload[:digestLength])
 		reply, err := s.answer(ctx, kind, digest, payload[digestLength:])
 		kind = replyFrame
-		if err != nil {
+		if errors.Is(err, errUncached) {
+			kind = uncachedFrame
+		} else if err != nil {
 			kind, reply = errorFrame, []byte(err.Error())
 		}
 		if err := writeFrame(s.out, kind, reply); err != nil {
