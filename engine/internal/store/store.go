@@ -151,7 +151,9 @@ func (s Store) Put(wasm []byte) error {
 
 // WriteFile is [workspace.Workspace.WriteFile] for a file anywhere. It writes through a symbolic link.
 func WriteFile(name string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() { // A rename would replace a device or a pipe.
+		return fmt.Errorf("cannot write %s: it is not a regular file; choose another name", name)
+	} else if target, err := filepath.EvalSymlinks(name); err == nil {
 		name = target
 	}
 	folder, err := workspace.Open(filepath.Dir(name))

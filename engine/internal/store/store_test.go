@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -183,5 +184,21 @@ func TestABusyRegistryIsAskedAgainAndAnIndexIsFollowed(t *testing.T) {
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
 	if got, err := newStore(t).Fetch(t.Context(), strings.Replace(server.URL, "http", "oci", 1)+"/m:1"); string(got) != wasm {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestWriteFileReplacesOnlyARegularFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	listener, err := net.Listen("unix", "socket")
+	if err = errors.Join(err, os.WriteFile("file", nil, 0o666), os.Symlink("file", "link")); err != nil {
+		t.Skip(err)
+	}
+	defer listener.Close()
+	if err := WriteFile("socket", nil); err == nil {
+		t.Error("a socket was replaced")
+	}
+	err = WriteFile("link", []byte("new"))
+	if data, _ := os.ReadFile("file"); string(data) != "new" {
+		t.Errorf("the link's file has %q, %v", data, err)
 	}
 }
