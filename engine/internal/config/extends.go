@@ -105,7 +105,7 @@ func (s *stack) extend(dir, source string, from origin) error {
 	}
 	data, err := s.read(pack)
 	var file *packFile
-	var files fileReader
+	var files FileReader
 	if !store.IsRemote(source) {
 		files = FolderReader(filepath.Dir(pack.File), s.private)
 	}

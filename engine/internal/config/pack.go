@@ -86,7 +86,7 @@ func noFiles(string) ([]byte, error) { return nil, fs.ErrNotExist }
 
 // parsePack reads a pack and its files.
 // With no reader it is taken to have been fetched, and so cannot name a pack or a module by its path.
-func parsePack(shown string, data []byte, read fileReader) (p *packFile, err error) {
+func parsePack(shown string, data []byte, read FileReader) (p *packFile, err error) {
 	fetched := read == nil
 	if IsBundle(data) {
 		if data, read, err = unbundle(data); err != nil {

@@ -25,11 +25,11 @@ const bundleHeader = "format = 2\n[files]\n"
 // largestBundle limits the size of all a pack's files together.
 const largestBundle = 16 << 20
 
-// A fileReader returns the file at a path from a pack's folder.
-type fileReader = func(path string) ([]byte, error)
+// A FileReader returns the file at a path from a pack's folder.
+type FileReader func(path string) ([]byte, error)
 
 // Bundle returns a pack with the files that it names. It returns any other data as it is, and so too a pack that names none.
-func Bundle(shown string, data []byte, read fileReader) ([]byte, error) {
+func Bundle(shown string, data []byte, read FileReader) ([]byte, error) {
 	if IsBundle(data) || len(data) > largestFile {
 		return data, nil
 	}
@@ -52,7 +52,7 @@ func Bundle(shown string, data []byte, read fileReader) ([]byte, error) {
 func IsBundle(data []byte) bool { return bytes.HasPrefix(data, []byte(bundleHeader)) }
 
 // unbundle returns a pack's own text, and the reader of its files.
-func unbundle(data []byte) ([]byte, fileReader, error) {
+func unbundle(data []byte) ([]byte, FileReader, error) {
 	files := map[string][]byte{}
 	for line := range strings.Lines(string(data[len(bundleHeader):])) {
 		name, text, _ := strings.Cut(strings.TrimSuffix(line, "\"\n"), `" = "`)
@@ -71,7 +71,7 @@ func unbundle(data []byte) ([]byte, fileReader, error) {
 }
 
 // FolderReader returns the reader of a pack whose file is in a folder. It refuses what is private, or outside that folder.
-func FolderReader(dir string, private []string) fileReader {
+func FolderReader(dir string, private []string) FileReader {
 	return func(name string) ([]byte, error) {
 		folder, err := workspace.Open(dir)
 		if err != nil {
@@ -125,7 +125,7 @@ func scriptOf(spec rules.Spec) string {
 	return cleanPath(strings.TrimPrefix(spec.Script, rules.PackPrefix))
 }
 
-func (p *packFile) readFiles(read fileReader) error {
+func (p *packFile) readFiles(read FileReader) error {
 	keys, size := p.paths(), 0
 	p.Files = map[string][]byte{}
 	for _, name := range slices.Sorted(maps.Keys(keys)) {

@@ -126,7 +126,7 @@ func (m *Set) Checker(ctx context.Context, spec rules.Spec) (api.Checker, error)
 	if err != nil {
 		return api.Checker{}, err
 	} else if module.Err != nil {
-		return failing(module.Err), nil
+		return failing(module.Err), nil //nolint:nilerr // The checker returns it.
 	}
 	checker, err := module.Checker(name, spec.Args)
 	if strings.HasPrefix(spec.Wasm, Std+"/") && m.Settings.Modules[Std] == "" {
