@@ -70,7 +70,7 @@ func benchmarkDefaults(b *testing.B, wasm []byte, request any) {
 }
 
 // BenchmarkAttack times each verdict under the default limits and a timeout of
-// a second. Run it alone: the host's peak memory is that of the whole process.
+// a second. Run it alone: the host's peak memory is the whole process's.
 func BenchmarkAttack(b *testing.B) {
 	hostile := loadHostile(b, Limits{})
 	for _, a := range attacks() {
