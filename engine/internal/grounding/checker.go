@@ -13,7 +13,8 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// Rule is the name under which users ask for the comparison.
+// Rule is the name under which users ask for the comparison. It runs in the host, because the Markdown parser would
+// make the std module 40% larger and its other checkers 30% slower.
 const Rule = "std/grounded"
 
 type arguments struct {
@@ -21,22 +22,27 @@ type arguments struct {
 	Allow []string `json:"allow"`
 }
 
-// wants takes dates for figures too, since most are.
+// wants reports whether a flag is of a kind that the rule asks for. Figures include dates.
 func (args arguments) wants(_ Statement, f Flag) bool {
-	return args.Kinds == nil && f.Kind != Wording && f.Kind != Values || slices.Contains(args.Kinds, f.Kind) || f.Kind == Dates && slices.Contains(args.Kinds, Figures)
+	if args.Kinds == nil {
+		return f.Kind != Wording && f.Kind != Values
+	}
+	return slices.Contains(args.Kinds, f.Kind) || f.Kind == Dates && slices.Contains(args.Kinds, Figures)
 }
 
-// Checker returns the comparison as the checker of a rule with these arguments. It compares each document with the pass's context.
+// Checker returns the checker of a rule with these arguments. It compares each document with the pass's context.
 func Checker(given map[string]any) (api.Checker, error) {
+	const description = "The figures, dates, names, code, quotations and sense are those of the sources"
 	var args arguments
 	data, _ := json.Marshal(given) // The arguments came from TOML.
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	isUnknown := func(k Kind) bool { return !slices.Contains(Kinds(), k) }
-	if err := decoder.Decode(&args); err != nil || args.Kinds != nil && len(args.Kinds) == 0 || slices.ContainsFunc(args.Kinds, isUnknown) {
-		return api.Checker{}, fmt.Errorf("the arguments of %s are allow, a list of texts, and kinds, a list of some of %v; it was given %s", Rule, Kinds(), data)
+	if decoder.Decode(&args) != nil || args.Kinds != nil && len(args.Kinds) == 0 || slices.ContainsFunc(args.Kinds, isUnknown) {
+		return api.Checker{}, fmt.Errorf(
+			"the arguments of %s are allow, a list of texts, and kinds, a list of some of %v; it was given %s", Rule, Kinds(), data)
 	}
-	return api.Checker{Facts: []string{"raw"}, Description: "The figures, dates, names, code, quotations and sense are those of the sources", Check: args.check}, nil
+	return api.Checker{Facts: []string{"raw"}, Description: description, Check: args.check}, nil
 }
 
 func (args arguments) check(ctx context.Context, pass *api.Pass) (all []api.Finding, _ error) {

@@ -15,13 +15,14 @@ var (
 	// identifier matches a flag in its first group, or else a name in its second.
 	identifier = wording.Pattern("(?:^|[\\s`(\\[|'\"=，、（\\p{Han}])(--?[a-zA-Z][\\w-]*\\w|-[a-zA-Z])|\\b([a-zA-Z_]\\w*)")
 	inlineCode = wording.Pattern("`+[^`]+`+")
-	address    = wording.Pattern(`(?i)https?://[^\s)>\]"'` + "`" + `\p{Han}]*[\w/]|\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b(?:[\w-]+\.)+(?:com|org|net|io|gov|edu|cn|uk)\b`)
-	quotation  = wording.Pattern(`(?:^|\D)"([^"]+)"|“([^”]+)”|「([^」]+)」|『([^』]+)』|«([^»]+)»`)
+	address    = wording.Pattern(`(?i)https?://[^\s)>\]"'\x60\p{Han}]*[\w/]|` +
+		`\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b(?:[\w-]+\.)+(?:com|org|net|io|gov|edu|cn|uk)\b`)
+	quotation = wording.Pattern(`(?:^|\D)"([^"]+)"|“([^”]+)”|「([^」]+)」|『([^』]+)』|«([^»]+)»`)
 )
 
 // A codeIndex finds what a document must copy exactly.
 type codeIndex struct {
-	// passages has the first one with each identifier, flag and address, an address in lower case.
+	// passages has the first passage with each identifier, flag and address. Addresses are in lower case.
 	passages map[string]*Passage
 	// words returns the words of all passages, each between spaces, and the offset there at which each passage starts.
 	words func() (string, []int)
@@ -72,35 +73,32 @@ func wordsOf(text string) string {
 	return words.String()
 }
 
-// note records a text as found in a passage, or flags it if there is none.
+// note records a text as found in a passage, or flags it if the passage is nil.
 func (c *comparison) note(kind Kind, text string, p *Passage) {
-	f := Flag{Kind: kind, Text: text, Passage: p}
-	if p != nil {
-		if p != c.sources.given {
-			c.statement.Found = append(c.statement.Found, f)
+	switch p {
+	case c.sources.given:
+	case nil:
+		f := Flag{Kind: kind, Text: text, Reason: kind.absence(text), IsAbsent: true}
+		if at := strings.Index(c.plain, text); at >= 0 {
+			f.start, f.end = at, at+len(text)
 		}
-		return
+		c.add(f)
+	default:
+		c.statement.found = append(c.statement.found, Flag{Kind: kind, Text: text, Passage: p})
 	}
-	if at := strings.Index(c.plain, text); at >= 0 {
-		f.start, f.end = at, at+len(text)
-	}
-	f.Reason, f.IsAbsent = kind.absence(text), true
-	c.add(f)
 }
 
 // hasAddress reports whether the sources have a host, or the whole of an email address.
 func (s *Sources) hasAddress(address string) bool {
-	if !s.hasText(address) || !strings.Contains(address, "@") {
-		return s.hasText(address)
-	}
-	return regexp.MustCompile(`(?:^|[^\w.+-])` + regexp.QuoteMeta(strings.ToLower(address)) + `\.?(?:$|[^\w.-])`).MatchString(s.all)
+	whole := `(?:^|[^\w.+-])` + regexp.QuoteMeta(address) + `\.?(?:$|[^\w.-])`
+	return s.hasText(address) && (!strings.Contains(address, "@") || regexp.MustCompile(whole).MatchString(s.all))
 }
 
 // compareCode looks up addresses and flags anywhere, every name in inline code, and those in prose that only code could have.
 // The other names in a block of code may be an example's own.
 func (c *comparison) compareCode() {
 	index := c.sources.code.passages
-	for _, found := range address().FindAllString(c.source, -1) {
+	for _, found := range address().FindAllString(c.markup, -1) {
 		if bare := bareAddress(found); index[bare] != nil || strings.Contains(bare, "/") || !c.sources.hasAddress(bare) {
 			c.note(Addresses, found, index[bare])
 		}
@@ -118,7 +116,7 @@ func (c *comparison) compareCode() {
 	}
 	rest := address().ReplaceAllString(c.plain, " ")
 	if c.statement.Kind != facts.Code {
-		for _, span := range inlineCode().FindAllString(c.source, -1) {
+		for _, span := range inlineCode().FindAllString(c.markup, -1) {
 			look(address().ReplaceAllString(span, " "), true)
 			rest = strings.Replace(rest, strings.Trim(span, "` "), " ", 1)
 		}

@@ -8,22 +8,26 @@ import (
 )
 
 var (
-	condition = wording.Pattern(`(?i)^(?:if|unless|provided|in case|in the event|contingent|subject to|as long as|only if)\b|^(?:如果|如遇|假如|除非|一旦|万一|若|如[有需无未不]|要是)|的话$|^[^是]*的$`)
-	// limited matches every way in which a source says that something holds only at times, and qualified every way in which a writer may keep that.
-	limited   = wording.Pattern(`(?i)\b(?:if|unless|provided|in case|contingent|subject to|long as|when\w*|while|once|until|after|should a|otherwise|or|only)\b|[如若时后遇凡]|的话|的，|除非|一旦|万一|否则|期间`)
+	condition = wording.Pattern(`(?i)^(?:if|unless|provided|in case|in the event|contingent|subject to|as long as|only if)\b|` +
+		`^(?:如果|如遇|假如|除非|一旦|万一|若|如[有需无未不]|要是)|的话$|^[^是]*的$`)
+	// limited matches every way in which a source says that something holds only at times.
+	limited = wording.Pattern(`(?i)\b(?:if|unless|provided|in case|contingent|subject to|long as|when\w*|while|once|until|after|` +
+		`should a|otherwise|or|only)\b|[如若时后遇凡]|的话|的，|除非|一旦|万一|否则|期间`)
+	// qualified matches the further ways in which a writer may keep such a limit.
 	qualified = wording.Pattern(`(?i)\b(?:event|case|where|whether|upon|should|would|any|who|that|with|without|for)\b|情况`)
 	// need matches a condition that is about the reader, and so adds nothing to a fact.
-	need = wording.Pattern(`(?i)\b(?:question|quer|need|wish|want|like|prefer|interest|concern|help|assist|issue|problem|unsure|haven't|necessary|possible)|疑问|需要|问题|如需`)
+	need = wording.Pattern(`(?i)\b(?:question|quer|need|wish|want|like|prefer|interest|concern|help|assist|issue|problem|unsure|` +
+		`haven't|necessary|possible)|疑问|需要|问题|如需`)
 )
 
-// conditionOf returns the first clause that states a condition.
+// conditionOf returns the first clause that states a condition, unless that is the whole text or is about the reader.
 func (t *text) conditionOf() (_ stretch, ok bool) {
 	for i := range t.tokens {
 		if i > 0 && t.tokens[i].clause == t.tokens[i-1].clause {
 			continue
 		}
 		if from, to := t.clause(i); condition().MatchString(t.between(from, to)) {
-			return stretch{from, to}, from > 0 || to < len(t.tokens)
+			return stretch{from, to}, to-from < len(t.tokens) && !need().MatchString(t.between(from, to))
 		}
 	}
 	return stretch{}, false
@@ -57,10 +61,10 @@ func (c *comparison) compareDropped() {
 	}
 	for _, p := range c.statement.Nearest {
 		theirs, ok := p.conditionOf()
-		if !ok || need().MatchString(p.between(theirs.from, theirs.to)) {
+		if !ok {
 			continue
 		}
-		inside, _ := p.shares(theirs, append(c.before, c.text)...)
+		inside, _ := p.shares(theirs, c.heading, c.previous, c.text)
 		if _, outside := p.shares(theirs, c.text); inside < little && outside >= most {
 			text := p.between(theirs.from, theirs.to)
 			c.add(Flag{Kind: Sense, Reason: fmt.Sprintf("it leaves out the condition %q", text), Passage: p, Instead: text})
@@ -68,10 +72,10 @@ func (c *comparison) compareDropped() {
 	}
 }
 
-// compareAdded flags a condition on what a passage says with none. That is the passage that has most of the rest of the statement.
+// compareAdded flags a condition that is not in the passage which has most of the rest of the statement.
 func (c *comparison) compareAdded() {
 	own, ok := c.conditionOf()
-	if !ok || need().MatchString(c.between(own.from, own.to)) {
+	if !ok {
 		return
 	}
 	var best *Passage
@@ -89,6 +93,7 @@ func (c *comparison) compareAdded() {
 		context = append(context, other.text)
 	}
 	if inside, _ := c.shares(own, context...); inside < little {
-		c.flag(Flag{Kind: Sense, Reason: fmt.Sprintf("its source does not have the condition %q", c.between(own.from, own.to)), Passage: best}, own.from, own.to)
+		reason := fmt.Sprintf("its source does not have the condition %q", c.between(own.from, own.to))
+		c.flag(Flag{Kind: Sense, Reason: reason, Passage: best}, own.from, own.to)
 	}
 }

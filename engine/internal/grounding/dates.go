@@ -12,15 +12,18 @@ import (
 var (
 	months   = strings.Fields("january february march april may june july august september october november december")
 	weekdays = strings.Fields("monday tuesday wednesday thursday friday saturday sunday")
-	ordinals = strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth")
+	ordinals = strings.Fields(`first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+		thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth`)
 
 	chineseWeekday = wording.Pattern(`^(?:周|星期|礼拜)[一二三四五六日天]`)
+	isDaySuffix    = set("日 号")
 	joinsDays      = set("to and or through until 至 到 和 日 号")
 )
 
 // isChineseDate reports a number in words that is a month, or a day after one.
 func isChineseDate(plain string, f wording.Figure) bool {
-	return strings.HasPrefix(plain[f.End:], "月") || strings.HasSuffix(plain[:f.Start], "月") && strings.ContainsRune("日号", firstRune(plain[f.End:]))
+	before, after := plain[:f.Start], plain[f.End:]
+	return strings.HasPrefix(after, "月") || strings.HasSuffix(before, "月") && isDaySuffix(string(firstRune(after)))
 }
 
 // readDates finds the weekdays and months, and tells each day its month.
@@ -29,10 +32,11 @@ func (t *text) readDates() {
 	for i := 0; i < len(t.tokens); i++ {
 		tok := t.tokens[i]
 		number, _ := strconv.Atoi(tok.figure.Value)
-		isISO := i > 0 && i+1 < len(t.tokens) && len(t.word(i-1)) == len("2026") && t.tokens[i-1].kind == figureToken && isDateMark(t.gap(i)) && isDateMark(t.gap(i+1))
+		isISO := t.is(i-1, figureToken) && len(t.word(i-1)) == len("2026") && t.isAfterDateMark(i) && t.isAfterDateMark(i+1)
 		if name := chineseWeekday().FindString(t.plain[tok.start:]); name != "" {
 			last, _ := utf8.DecodeLastRuneInString(name)
-			tok.kind, tok.end, tok.key = weekdayToken, tok.start+len(name), weekdays[min(6, strings.IndexRune("一二三四五六日天", last)/3)]
+			day := min(6, strings.IndexRune("一二三四五六日天", last)/len("一"))
+			tok.kind, tok.end, tok.key = weekdayToken, tok.start+len(name), weekdays[day]
 			for i+1 < len(t.tokens) && t.tokens[i+1].start < tok.end {
 				i++
 			}
@@ -56,20 +60,22 @@ func (t *text) readDates() {
 	}
 }
 
-func isDateMark(gap string) bool { return gap == "-" || gap == "/" || gap == "." }
+// isAfterDateMark reports a token that follows what parts the numbers of a date.
+func (t *text) isAfterDateMark(i int) bool {
+	return i > 0 && i < len(t.tokens) && set("- / .")(t.gap(i))
+}
 
-// nameIn returns the index of the month or weekday that a word names, or -1. A short form, and one that is also a verb, needs a capital, and at the start a figure after it.
+// nameIn returns the index of the month or weekday that a word names, or -1.
+// A short form or a verb, such as "may", needs a capital, and at the start of the text a figure after it.
 func (t *text) nameIn(names []string, i int) int {
 	tok := t.tokens[i]
 	word := strings.TrimSuffix(tok.word, "'s")
+	isShort := len(word) == 3 || set("sept tues thur thurs")(word)
 	n := slices.IndexFunc(names, func(name string) bool {
-		return word == name || word == name+"s" && strings.HasSuffix(name, "day") || (len(word) == 3 || set("sept tues thur thurs")(word)) && strings.HasPrefix(name, word)
+		return word == name || word == name+"s" && strings.HasSuffix(name, "day") || isShort && strings.HasPrefix(name, word)
 	})
-	if tok.kind != wordToken || n < 0 {
-		return -1
-	}
-	isBesideFigure := i > 0 && t.tokens[i-1].kind == figureToken || i+1 < len(t.tokens) && t.tokens[i+1].kind == figureToken
-	if (len(word) < len(names[n]) || word == "may" || word == "march") && (!isCapital(t.of(tok)) || i == 0 && !isBesideFigure) {
+	isMarked := isCapital(t.of(tok)) && (i > 0 || t.is(1, figureToken))
+	if tok.kind != wordToken || (isShort || word == "march") && !isMarked {
 		return -1
 	}
 	return n
@@ -88,7 +94,7 @@ func (t *text) markDays(month, step int) (found bool) {
 		case (isJoined || gap != "") && tok.mayBeDay() && (step < 0 || !t.precedesMonth(i)):
 			tok.month, found, isJoined = t.tokens[month].month, true, false
 		case found && joinsDays(tok.word), !found && set("of the")(tok.word):
-			isJoined = tok.word != "日" && tok.word != "号"
+			isJoined = !isDaySuffix(tok.word)
 		default:
 			return found
 		}
@@ -107,12 +113,11 @@ func (t *text) readOrdinal(i int) {
 }
 
 func (t token) mayBeDay() bool {
-	const last = 31
 	day, _ := strconv.Atoi(t.figure.Value)
-	return t.kind == figureToken && day >= 1 && day <= last && t.figure.Unit == "" && !t.figure.IsTime() && t.month == 0
+	return t.isQuantity() && t.figure.Unit == "" && day >= 1 && day <= 31
 }
 
 // precedesMonth reports a token that the name of a month follows.
 func (t *text) precedesMonth(i int) bool {
-	return i+1 < len(t.tokens) && t.tokens[i+1].kind == monthToken && t.tokens[i+1].figure.Value == ""
+	return t.is(i+1, monthToken) && t.tokens[i+1].figure.Value == ""
 }

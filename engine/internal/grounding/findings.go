@@ -1,6 +1,7 @@
 package grounding
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +10,8 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// Findings returns one for each flag that is wanted, and a piece of evidence for each thing that was looked up and found.
-// The statements are those of the document at path, whose text is given.
+// Findings returns a finding for each flag that is wanted, and a piece of evidence for each thing that was looked up
+// and found. The statements must come from the document.
 func Findings(path, document string, statements []Statement, wanted func(Statement, Flag) bool) (findings, evidence []api.Finding) {
 	cursor := facts.NewCursor(document)
 	for _, s := range statements {
@@ -28,7 +29,7 @@ func Findings(path, document string, statements []Statement, wanted func(Stateme
 				findings = append(findings, finding)
 			}
 		}
-		for _, f := range s.Found {
+		for _, f := range s.found {
 			if wanted(s, f) {
 				finding := place(f)
 				finding.Message = fmt.Sprintf("the %s %.60q is in %s", f.Kind.noun(), f.Text, f.Passage.Place())
@@ -37,7 +38,7 @@ func Findings(path, document string, statements []Statement, wanted func(Stateme
 		}
 	}
 	for _, list := range [][]api.Finding{findings, evidence} {
-		slices.SortStableFunc(list, func(a, b api.Finding) int { return (a.Line-b.Line)<<20 + a.Column - b.Column })
+		slices.SortStableFunc(list, func(a, b api.Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	}
 	return findings, evidence
 }

@@ -1,5 +1,10 @@
-// Package grounding compares a document with its sources, with no model. For each sentence it finds the nearest passages, marks the
-// words that they lack, and flags what is likely to be false. It proves no sentence true.
+// Package grounding compares a document with its sources, with no model. For each sentence it finds the nearest
+// passages, marks the words that they lack, and flags what is likely to be false. It proves no sentence true.
+//
+// A doubt is only flagged, and only what no source has at all may be repaired: most sentences of a draft are true,
+// so most doubts are false alarms.
+//
+// Start at [comparison.run], which calls each kind of comparison in turn. Each kind has a file of its own.
 package grounding
 
 import (
@@ -7,7 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Kind is a way in which a sentence can depart from its sources.
@@ -35,17 +42,21 @@ func Kinds() []Kind {
 // A Statement is a piece of a document, with how it compares with the sources.
 type Statement struct {
 	facts.Piece
-	// IsClaim says that it asserts a fact, as a greeting or a question does not. IsForeign says that it is not in the sources' language, so its words were not compared.
+	// IsClaim says that it asserts a fact, as a greeting or a question does not.
+	// IsForeign says that it is not in the sources' language, so its words were not compared.
 	IsClaim, IsForeign bool
 	// Nearest has the passages that between them best cover it, the best first.
 	Nearest []*Passage
 	// Overlap is the share of its words that any source has, and Nearness the share that the best passage has.
 	Overlap, Nearness float64
-	// Own counts the words that the writer has added, with a Chinese character as half of one.
-	Own   float64
-	Marks []Mark
-	// Flags are in the order of [Kinds]. Found has the figures, code and quotations that were looked up and are in a passage.
-	Flags, Found []Flag
+	Marks             []Mark
+	// Flags are in the order of [Kinds].
+	Flags []Flag
+
+	// found has the figures, code and quotations that were looked up and are in a passage.
+	found []Flag
+	// added counts the words that are the writer's own, with a Chinese character as half of one.
+	added float64
 }
 
 // A Mark is a run of words that the nearest passages lack.
@@ -77,15 +88,16 @@ type Flag struct {
 // A comparison is the work on one statement.
 type comparison struct {
 	*text
-	statement  Statement
-	source     string
+	statement Statement
+	// markup is the statement as its document has it.
+	markup     string
 	language   language
 	sources    *Sources
 	isDataFile bool
 	// others are passages beside the nearest that may have the right figure or name.
 	others []*Passage
-	// before is the statement's context in its own document: its heading, and the piece before it.
-	before []*text
+	// heading and previous are the statement's context in its own document.
+	heading, previous *text
 }
 
 // Compare returns a statement for each piece of a document, which must have Unix line ends.
@@ -95,9 +107,10 @@ func (s *Sources) Compare(path, document string) ([]Statement, error) {
 		return nil, err
 	}
 	statements, language := make([]Statement, len(pieces)), languageOf(document)
-	heading, previous := read(""), read("")
+	heading, previous := &text{}, &text{}
 	for i, p := range pieces {
-		c := &comparison{text: read(p.Text), statement: Statement{Piece: p}, source: document[p.Start:p.End], language: language.of(p.Text), sources: s, before: []*text{heading, previous}}
+		c := newComparison(p, language, s)
+		c.markup, c.heading, c.previous = document[p.Start:p.End], heading, previous
 		c.isDataFile, c.isRecord = !facts.IsProse(path), p.Kind == facts.TableRow
 		statements[i], previous = c.run(), c.text
 		if p.Kind == facts.Heading {
@@ -109,9 +122,14 @@ func (s *Sources) Compare(path, document string) ([]Statement, error) {
 
 // CompareText is like [Sources.Compare] for one plain sentence.
 func (s *Sources) CompareText(sentence string) Statement {
-	c := &comparison{text: read(sentence), source: sentence, language: languageOf(sentence).of(sentence), sources: s, before: []*text{read(""), read("")}}
-	c.statement.Text, c.statement.Item = sentence, -1
-	return c.run()
+	return newComparison(facts.Piece{Span: api.Span{Text: sentence}, Item: -1}, languageOf(sentence), s).run()
+}
+
+func newComparison(p facts.Piece, file language, s *Sources) *comparison {
+	return &comparison{
+		text: tokenize(p.Text), statement: Statement{Piece: p}, markup: p.Text, language: file.of(p.Text), sources: s,
+		heading: &text{}, previous: &text{},
+	}
 }
 
 func (c *comparison) run() Statement {
@@ -120,7 +138,7 @@ func (c *comparison) run() Statement {
 	s.Nearest, c.others = c.sources.cover(c.text)
 	s.IsClaim = c.isClaim()
 	c.measure()
-	s.IsForeign = !c.sources.speak(c.language) && s.Overlap < 0.5
+	s.IsForeign = !c.sources.useLanguage(c.language) && s.Overlap < 0.5
 	c.compareCode()
 	if s.Kind != facts.Code {
 		c.compareFigures()
@@ -152,50 +170,54 @@ func (c *comparison) run() Statement {
 // isData reports a line of JSON, YAML or front matter.
 func (c *comparison) isData() bool { return c.statement.Kind == facts.Field }
 
-// dropNumbering takes away the 2.1 that opens a heading. A year there is a fact.
+// dropNumbering blanks the 2.1 that opens a heading. A year there is a fact.
 func (c *comparison) dropNumbering() {
-	if c.statement.Kind == facts.Heading && len(c.tokens) > 0 {
-		if f := c.tokens[0].figure; c.tokens[0].kind == figureToken && f.Unit == "" && c.tokens[0].month == 0 && (len(f.Value) != len("2026") || strings.Contains(f.Value, ".")) {
-			c.tokens[0].kind, c.tokens[0].key = wordToken, ""
-			c.tokens[0].word = ""
-		}
+	if c.statement.Kind != facts.Heading || len(c.tokens) == 0 {
+		return
+	}
+	tok := &c.tokens[0]
+	isYear := len(tok.figure.Value) == len("2026") && !strings.Contains(tok.figure.Value, ".")
+	if tok.kind == figureToken && tok.figure.Unit == "" && tok.month == 0 && !isYear {
+		tok.kind, tok.key, tok.word = wordToken, "", ""
 	}
 }
 
-// measure counts each word once, and no figure or word of courtesy.
+// measure sets the overlap and the nearness. It counts each word once, and no figure or word of courtesy.
 func (c *comparison) measure() {
-	s, seen, isCourtesy := &c.statement, map[string]bool{}, courtesy().MatchString(c.plain)
-	shared, near := 0.0, 0.0
+	s, isCourtesy, keys := &c.statement, courtesy().MatchString(c.plain), map[string]bool{}
+	shared := 0.0
 	for _, tok := range c.tokens {
-		if tok.key == "" || tok.kind == figureToken || seen[tok.key] || isCourtesy && manners()[tok.key] {
+		if tok.key == "" || tok.kind == figureToken || keys[tok.key] || isCourtesy && courtesyTerms()[tok.key] {
 			continue
 		}
-		if seen[tok.key] = true; c.sources.byKey[tok.key] != nil || c.sources.given.keys[tok.key] {
+		if keys[tok.key] = true; c.sources.hasKey(tok.key) {
 			shared++
 		}
-		if len(s.Nearest) > 0 && s.Nearest[0].keys[tok.key] {
-			near++
-		}
 	}
-	if s.Overlap = 1; len(seen) > 0 {
-		s.Overlap, s.Nearness = shared/float64(len(seen)), near/float64(len(seen))
+	if s.Overlap = 1; len(keys) > 0 {
+		s.Overlap = shared / float64(len(keys))
+	}
+	if len(s.Nearest) > 0 {
+		s.Nearness = wording.Shared(keys, s.Nearest[0].keys)
 	}
 }
 
-// flag adds a flag on some tokens, unless they have one.
+// flag adds a flag on some tokens.
 func (c *comparison) flag(f Flag, from, to int) {
 	f.start, f.end = c.tokens[from].start, c.tokens[to-1].end
 	f.Text = c.plain[f.start:f.end]
 	c.add(f)
 }
 
+// add adds a flag, unless its words have one.
 func (c *comparison) add(f Flag) {
 	const most = 20
 	s := &c.statement
 	if len(s.Nearest) > 0 {
 		f.Passage = cmp.Or(f.Passage, s.Nearest[0])
 	}
-	if len(s.Flags) < most && !slices.ContainsFunc(s.Flags, func(other Flag) bool { return f.start < other.end && other.start < f.end }) {
+	overlaps := func(other Flag) bool { return f.start < other.end && other.start < f.end }
+	if len(s.Flags) < most && !slices.ContainsFunc(s.Flags, overlaps) {
 		s.Flags = append(s.Flags, f)
 	}
 }

@@ -21,7 +21,7 @@ var (
 	otherGrammar   = set("le la les des du de et est der die das und ist el los las que del il di che een het van não uma")
 )
 
-// languageOf returns the language of a file's text that is not Chinese.
+// languageOf tells English from other languages. It passes over Chinese, which is decided for each sentence.
 func languageOf(text string) language {
 	const sample = 20_000 // This counts bytes.
 	lead := 0
@@ -47,8 +47,8 @@ func (file language) of(sentence string) language {
 	return file
 }
 
-// speak reports whether a good part of the sources is in a language.
-func (s *Sources) speak(l language) bool { return 5*s.languages[l] >= len(s.Passages) }
+// useLanguage reports whether at least a fifth of the passages are in a language.
+func (s *Sources) useLanguage(l language) bool { return 5*s.languages[l] >= len(s.Passages) }
 
 // IsChinese reports whether the sources are mostly in Chinese.
 func (s *Sources) IsChinese() bool { return 2*s.languages[chinese] > len(s.Passages) }

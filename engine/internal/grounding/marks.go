@@ -12,16 +12,11 @@ import (
 // FewWords is the reason for flagging a statement that has little in common with its nearest passages.
 const FewWords = "few of its words are in the sources"
 
-// chineseGrammar has the characters that say nothing of a subject.
-const chineseGrammar = "的了是在将请并和与及或把被对于为以可会要需应您你我们各位这那该此其等也都已还就而且则之从至到有个能"
-
-// A stretch is the tokens from one index up to another.
-type stretch struct{ from, to int }
-
 // isMatched reports whether the nearest passages, their context or what is given have a token.
 func (c *comparison) isMatched(i int) bool {
 	has := func(key string) bool {
-		return key != "" && (c.sources.given.keys[key] || slices.ContainsFunc(c.statement.Nearest, func(p *Passage) bool { return p.hasNear(key) }))
+		isNear := func(p *Passage) bool { return p.hasNear(key) }
+		return c.sources.given.keys[key] || slices.ContainsFunc(c.statement.Nearest, isNear)
 	}
 	switch tok := c.tokens[i]; tok.kind {
 	case hanToken:
@@ -33,18 +28,18 @@ func (c *comparison) isMatched(i int) bool {
 	}
 }
 
-// unmatched returns the runs of words that the nearest passages lack. One Chinese character counts only if they do not have it at all.
+// unmatched returns the runs of words that the nearest passages lack. A lone Chinese character counts only if they lack
+// it altogether.
 func (c *comparison) unmatched() (runs []stretch) {
-	isGrammar := func(i int) bool { return c.tokens[i].kind == hanToken && strings.Contains(chineseGrammar, c.word(i)) }
 	for i := 0; i < len(c.tokens); i++ {
-		if c.isMatched(i) || isGrammar(i) {
+		if c.isMatched(i) || c.tokens[i].isChineseGrammar() {
 			continue
 		}
 		run := stretch{i, i + 1}
 		for run.to < len(c.tokens) && !c.isMatched(run.to) && strings.Trim(c.gap(run.to), " -") == "" {
 			run.to++
 		}
-		for i = run.to - 1; isGrammar(run.to - 1); {
+		for i = run.to - 1; c.tokens[run.to-1].isChineseGrammar(); {
 			run.to--
 		}
 		isElsewhere := func(p *Passage) bool { return strings.Contains(p.Text, c.word(run.from)) }
@@ -55,17 +50,18 @@ func (c *comparison) unmatched() (runs []stretch) {
 	return runs
 }
 
-// compareWording flags a claim, or a clause of one, that is mostly the writer's own and has no other flag. What describes a program or data has to be.
+// compareWording flags a claim or a clause that is mostly the writer's own and has no other flag. It does not if the
+// sources are mostly code or data, which a writer must describe in new words.
 func (c *comparison) compareWording() {
 	const leastOwn, leastShare, leastOfClause, leastShareOfClause = 5, 0.4, 3, 0.7
 	if 2*c.sources.prose < len(c.sources.Passages) || len(c.tokens) == 0 || c.statement.Flags != nil {
 		return
 	}
-	// These count the words of each clause, and last those of the sentence.
+	// These count the words of each clause, and in their last place the words of the sentence.
 	whole := c.tokens[len(c.tokens)-1].clause + 1
 	own, all := make([]float64, whole+1), make([]float64, whole+1)
 	count := func(counts []float64, tok token) {
-		if !manners()[tok.key] {
+		if !courtesyTerms()[tok.key] {
 			counts[tok.clause] += tok.size()
 			counts[whole] += tok.size()
 		}
@@ -80,7 +76,7 @@ func (c *comparison) compareWording() {
 			}
 		}
 	}
-	if c.statement.Own = own[whole]; own[whole] >= leastOwn && own[whole] >= leastShare*all[whole] {
+	if c.statement.added = own[whole]; own[whole] >= leastOwn && own[whole] >= leastShare*all[whole] {
 		c.add(Flag{Kind: Wording, Reason: FewWords})
 		return
 	}
@@ -97,8 +93,8 @@ func (c *comparison) compareWording() {
 	}
 }
 
-// Thin takes the weakest flags, those of wording, off the statements that have added fewest words, until at most a fifth of the claims are flagged.
-// It leaves two such flags in any case, and returns how many it has taken off. Their words stay marked.
+// Thin takes the flags of wording off the statements that have added fewest words, until at most a fifth of the claims
+// are flagged. It leaves two such flags in any case, and returns how many it took off. Their words stay marked.
 func Thin(statements []Statement) (dropped int) {
 	const share, least = 5, 2
 	var weak []*Statement
@@ -113,7 +109,7 @@ func Thin(statements []Statement) (dropped int) {
 			strong++
 		}
 	}
-	slices.SortStableFunc(weak, func(a, b *Statement) int { return cmp.Compare(b.Own, a.Own) })
+	slices.SortStableFunc(weak, func(a, b *Statement) int { return cmp.Compare(b.added, a.added) })
 	weak = weak[min(len(weak), max(least, claims/share-strong)):]
 	for _, s := range weak {
 		s.Flags = nil
@@ -154,7 +150,8 @@ func (c *comparison) without(run stretch, marks []Mark) (parts []stretch) {
 	return parts
 }
 
-// instead returns the few words that a passage has where the statement has a run: between the same neighbours, or between one and the edge of the clause.
+// instead returns the few words that a passage has in the place of a run: between the same two neighbours, or between
+// one neighbour and the edge of the clause.
 func (c *comparison) instead(run stretch) string {
 	const most = 4
 	before, after := c.neighbour(run.from, -1), c.neighbour(run.to-1, 1)
@@ -173,29 +170,11 @@ func (c *comparison) instead(run stretch) string {
 		if first <= from || first > last || last-first >= most || p.tokens[first].clause != p.tokens[last].clause {
 			continue
 		}
-		if !slices.ContainsFunc(p.tokens[first:last+1], func(tok token) bool { return c.keys[tok.key] || tok.kind > hanToken }) {
+		if !slices.ContainsFunc(p.tokens[first:last+1], func(tok token) bool { return c.keys[tok.key] || tok.isFigureOrDate() }) {
 			return p.between(first, last+1)
 		}
 	}
 	return ""
-}
-
-// neighbour returns the next token of content in a token's clause, in one direction, or -1.
-func (t *text) neighbour(i, step int) int {
-	if j := t.content(i+step, step); j >= 0 && t.tokens[j].clause == t.tokens[i].clause {
-		return j
-	}
-	return -1
-}
-
-// content returns the first index from i on, in one direction, of a token that is no word of grammar. It returns -1 at the end of the text.
-func (t *text) content(i, step int) int {
-	for ; i >= 0 && i < len(t.tokens); i += step {
-		if tok := t.tokens[i]; tok.kind == hanToken && !strings.Contains(chineseGrammar, tok.word) || tok.kind != hanToken && tok.key != "" {
-			return i
-		}
-	}
-	return -1
 }
 
 // counterpart returns the index of the one token that is the same as another text's, or -1.

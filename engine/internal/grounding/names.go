@@ -8,7 +8,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// The commonest Chinese surnames. Those of the second list also start many ordinary words, so they count only before a word that must follow a person.
+// These are the commonest Chinese surnames. The plain ones also start many ordinary words, so they count only before
+// a cue that must follow a person.
 const (
 	surnames      = "王李张刘陈杨黄赵吴徐孙胡朱郭罗郑梁谢宋唐韩冯邓曹彭肖董袁潘蒋蔡杜叶苏魏吕丁沈姚卢姜崔谭陆范汪廖贾韦邹孟熊秦邱尹薛闫雷侯陶贺郝龚邵覃莫孔汤"
 	plainSurnames = "周马林何高于田余程任方金石夏付白江段龙史黎顾毛万钱严武戴向常曾许钟"
@@ -16,10 +17,11 @@ const (
 )
 
 var (
-	chinesePerson = wording.Pattern(`^([` + surnames + `]\p{Han}{1,2}?)(?:` + personCue + `|[将会说要在于已和与、：，。；）\s]|$)|^([` + surnames + plainSurnames + `]\p{Han}{0,2}?)(?:` + personCue + `)`)
-	chinesePlace  = wording.Pattern(`\p{Han}{2}(?:路|街|巷|大道|大厦|广场|公园|医院|公司|集团|小学|中学|大学|酒店|村|镇|县)$`)
-	beforeDigit   = wording.Pattern(`([a-z])(\d)`)
-	beforePerson  = set("由 请 让 和 与 及 找 系 给 是 为 人 的 任 理 长 师")
+	chinesePerson = wording.Pattern(`^([` + surnames + `]\p{Han}{1,2}?)(?:` + personCue + `|[将会说要在于已和与、：，。；）\s]|$)|` +
+		`^([` + surnames + plainSurnames + `]\p{Han}{0,2}?)(?:` + personCue + `)`)
+	chinesePlace = wording.Pattern(`\p{Han}{2}(?:路|街|巷|大道|大厦|广场|公园|医院|公司|集团|小学|中学|大学|酒店|村|镇|县)$`)
+	beforeDigit  = wording.Pattern(`([a-z])(\d)`)
+	beforePerson = set("由 请 让 和 与 及 找 系 给 是 为 人 的 任 理 长 师")
 	// afterSubject follows a subject in the singular. With no article before it, that is a name or a mass noun.
 	afterSubject = set("will is was has had can must should shall said says agreed asked to and")
 	preposition  = set("at by for from in on to with")
@@ -30,7 +32,8 @@ var (
 func (t *text) readNames() {
 	for i := range t.tokens {
 		tok := &t.tokens[i]
-		if tok.kind == hanToken && (!t.isJoined(i) || beforePerson(t.word(i-1))) && strings.ContainsRune(surnames+plainSurnames, firstRune(tok.word)) {
+		mayStartName := tok.kind == hanToken && (!t.isJoined(i) || beforePerson(t.word(i-1)))
+		if mayStartName && strings.ContainsRune(surnames+plainSurnames, firstRune(tok.word)) {
 			if match := chinesePerson().FindStringSubmatch(t.plain[tok.start:]); match != nil {
 				tok.isName, tok.nameEnd = true, tok.start+len(match[1]+match[2])
 			}
@@ -39,16 +42,18 @@ func (t *text) readNames() {
 			continue
 		}
 		tok.nameEnd = tok.end
-		isSingular := !strings.HasSuffix(tok.word, "s") && !strings.HasSuffix(tok.word, "ing") || strings.HasSuffix(tok.word, "'s")
+		isPossessive := strings.HasSuffix(tok.word, "'s")
+		isSingular := !strings.HasSuffix(tok.word, "s") && !strings.HasSuffix(tok.word, "ing")
 		switch next := i + 1; {
 		case titles(t.word(i - 1)):
 			tok.isName = true
-		case t.isTitleCase(i):
-			tok.isName = next < len(t.tokens) && t.gap(next) == ": " && set("i i'll i'm i've we we'll")(t.word(next)) // A speaker says I, as a label does not.
+		case t.isTitleCase(i): // A speaker says I, as a label does not.
+			tok.isName = next < len(t.tokens) && t.gap(next) == ": " && set("i i'll i'm i've we we'll")(t.word(next))
 		case i > 0 && !strings.ContainsAny(t.gap(i), `.:!?"“(|–—`):
 			tok.isName = true
 		case next < len(t.tokens) && t.gap(next) == " ":
-			tok.isName = isSingular && (afterSubject(t.word(next)) || strings.HasSuffix(tok.word, "'s") || t.looksLikeName(next) && afterSubject(t.word(next+1)))
+			isSubject := afterSubject(t.word(next)) || t.looksLikeName(next) && afterSubject(t.word(next+1))
+			tok.isName = isPossessive || isSingular && isSubject
 		}
 	}
 }
@@ -57,18 +62,23 @@ func (t *text) readNames() {
 func (t *text) looksLikeName(i int) bool {
 	tok := t.tokens[i]
 	written := t.of(tok)
-	return tok.kind == wordToken && tok.key != "" && isCapital(written) && written != strings.ToUpper(written) && !titles(tok.word) && !strings.ContainsAny(written, "0123456789")
+	return tok.kind == wordToken && tok.key != "" && !titles(tok.word) &&
+		isCapital(written) && written != strings.ToUpper(written) && !hasDigit(written)
 }
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 // isTitleCase reports whether a word is in a label or a greeting, where every word has a capital.
 func (t *text) isTitleCase(i int) bool {
 	from, to := t.clause(i)
-	if from > 0 && !strings.Contains(t.gap(from), ":") && (to == len(t.tokens) || !strings.Contains(t.gap(to), ":")) {
-		return false
-	} else if to < len(t.tokens) && t.gap(to) == ", " && slices.ContainsFunc(t.tokens[from:to], func(tok token) bool { return preposition(tok.word) }) {
-		return false // It opens a sentence, as "In Leeds," does.
+	clause, after := t.tokens[from:to], ""
+	if to < len(t.tokens) {
+		after = t.gap(to)
 	}
-	return !slices.ContainsFunc(t.tokens[from:to], func(tok token) bool { return tok.kind == wordToken && tok.key != "" && !isCapital(t.of(tok)) })
+	mayBeLabel := from == 0 || strings.Contains(t.gap(from)+after, ":")
+	isPhrase := after == ", " && slices.ContainsFunc(clause, func(tok token) bool { return preposition(tok.word) }) // "In Leeds,"
+	isLowerCase := func(tok token) bool { return tok.kind == wordToken && tok.key != "" && !isCapital(t.of(tok)) }
+	return mayBeLabel && !isPhrase && !slices.ContainsFunc(clause, isLowerCase)
 }
 
 // name returns a name's word, or all of a Chinese name, in the form in which it is looked up.
@@ -100,10 +110,9 @@ func (c *comparison) compareNames() {
 		}
 	}
 	for i := 0; i < len(c.tokens); i++ {
-		if tok := c.tokens[i]; tok.kind == wordToken && strings.ContainsAny(tok.word, "0123456789") && strings.ContainsFunc(tok.word, unicode.IsLetter) && c.isValue(i) == c.isData() &&
-			!c.sources.hasWord(tok.word) && !c.sources.hasText(beforeDigit().ReplaceAllString(tok.word, "$1 $2")) {
+		if c.isUnknownCode(i) {
 			c.flagAbsent(Names, i, i+1)
-		} else if tok.isName {
+		} else if c.tokens[i].isName {
 			from, to := c.nameRun(i)
 			c.compareName(from, to)
 			i = to - 1
@@ -116,8 +125,16 @@ func (c *comparison) compareNames() {
 	}
 }
 
+// isUnknownCode reports a word of letters and digits, such as K25, that the sources have neither whole nor as K 25.
+func (c *comparison) isUnknownCode(i int) bool {
+	word := c.word(i)
+	return c.is(i, wordToken) && hasDigit(word) && strings.ContainsFunc(word, unicode.IsLetter) && c.isValue(i) == c.isData() &&
+		!c.sources.hasWord(word) && !c.sources.hasText(beforeDigit().ReplaceAllString(word, "$1 $2"))
+}
+
 // compareChineseRun flags new characters that name a place, or that change the given name after a surname.
 func (c *comparison) compareChineseRun(run stretch) {
+	const longestPlace, longestPerson = 5, 3 // These count characters.
 	last := run.to
 	if c.isJoined(last) {
 		last++
@@ -129,41 +146,49 @@ func (c *comparison) compareChineseRun(run stretch) {
 		}
 	}
 	own, theirs := c.between(run.from, run.to), c.instead(run)
-	if run.to-run.from <= len([]rune("某某某")) && len(theirs) > len("某") && firstRune(own) == firstRune(theirs) && strings.ContainsRune(surnames, firstRune(own)) && !c.sources.hasText(own) {
+	sharesSurname := len(theirs) > len("某") && firstRune(own) == firstRune(theirs) && strings.ContainsRune(surnames, firstRune(own))
+	if run.to-run.from <= longestPerson && sharesSurname && !c.sources.hasText(own) {
 		c.flag(Flag{Kind: Names, Reason: Names.absence(own), Instead: theirs, IsAbsent: true}, run.from, run.to)
 	}
 }
 
-// longestPlace is in Chinese characters. More than that are a clause.
-const longestPlace = 5
-
 func (c *comparison) compareName(from, to int) {
+	s := c.sources
 	if c.tokens[from].kind == hanToken {
-		if !c.sources.hasText(c.name(from)) {
-			c.flagAbsent(Names, from, to)
-		} else {
+		if s.hasText(c.name(from)) {
 			c.compareOwner(from)
+		} else {
+			c.flagAbsent(Names, from, to)
 		}
 		return
 	}
 	for i := from; i < to; i++ {
-		if c.sources.hasWord(c.name(i)) || c.sources.common[c.tokens[i].key] || manners()[c.tokens[i].key] {
+		if s.hasWord(c.name(i)) || s.common[c.tokens[i].key] || courtesyTerms()[c.tokens[i].key] {
 			continue
 		}
-		// A sentence may also open with a mass noun, so its first word is a name only in the place of one.
+		// A sentence may also open with a mass noun, so its first word needs a further sign of being a name.
 		rival, _ := c.rivalOf(from)
-		isOpening := from == 0 || strings.Contains(c.source, "\n"+c.of(c.tokens[from])+" ")
-		if !isOpening || i > from || to > from+1 && (!c.sources.hasWord(c.name(from+1)) || c.sources.before[c.name(from+1)] != nil) || rival.Passage != nil && rival.index == 0 {
+		isOpening := i == from && (from == 0 || strings.Contains(c.markup, "\n"+c.of(c.tokens[from])+" "))
+		hasSurname := to > from+1 && (!s.hasWord(c.name(from+1)) || s.before[c.name(from+1)] != nil)
+		if !isOpening || hasSurname || rival.Passage != nil && rival.index == 0 {
 			c.flagAbsent(Names, from, to)
 		}
 		return
 	}
 	for i := from + 1; i < to; i++ {
-		pair := c.plain[c.tokens[i-1].start:c.tokens[i].start] + c.name(i)
-		if others := c.sources.before[c.name(i)]; len(others) > 0 && !c.sources.hasText(pair) && !c.sources.hasText(c.name(i-1)+" "+c.name(i)) && !slices.ContainsFunc(others, func(other string) bool { return c.sources.hasText(c.name(i-1) + " " + other) }) {
+		follows := func(word string) bool { return s.hasText(c.name(i-1) + " " + word) }
+		pair, others := c.plain[c.tokens[i-1].start:c.tokens[i].start]+c.name(i), s.before[c.name(i)]
+		if len(others) > 0 && !s.hasText(pair) && !follows(c.name(i)) && !slices.ContainsFunc(others, follows) {
 			c.flag(Flag{Kind: Names, Reason: Names.absence(c.between(from, to)), IsAbsent: true}, from, to)
 			return
 		}
 	}
 	c.compareOwner(from)
+}
+
+// compareOwner flags a name that the sources have, but in another role.
+func (c *comparison) compareOwner(from int) {
+	if mentions := c.mentions(from); mentions != nil && c.statement.IsClaim && !c.isGiven(from) {
+		c.comparePlace(Names, from, mentions)
+	}
 }

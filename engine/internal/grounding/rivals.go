@@ -49,30 +49,33 @@ func (c *comparison) affinity(i int, o occurrence) (affinity float64) {
 	return affinity
 }
 
-// rivalOf returns what the nearest passages have in a token's place, if that is another figure, date or name, and its affinity.
-// It passes over one that the statement has too, in a place that suits it as well.
+// rivalOf returns a token's rival, and their affinity. A rival is another figure, date or name that the nearest passages
+// have in the token's place. One that the statement has too, in a place that suits it as well, does not count.
 func (c *comparison) rivalOf(i int) (rival occurrence, most float64) {
-	for _, p := range slices.Concat(c.statement.Nearest, c.others) {
-		for j, theirs := range p.tokens {
-			o := occurrence{p, j}
-			if from, to := p.extent(j); !c.mayRival(i, o) || p.isInCode(j) != c.isInCode(i) || theirs.isName && (from != j || c.supports(occurrence{p, to - 1}, i)) || c.supports(o, i) {
-				continue
-			}
-			if affinity := c.affinity(i, o); affinity > most && !c.isTaken(o, i, affinity) {
-				rival, most = o, affinity
-			}
+	for o := range occurrences(slices.Concat(c.statement.Nearest, c.others)...) {
+		if !c.mayRival(i, o) {
+			continue
+		}
+		if affinity := c.affinity(i, o); affinity > most && !c.isTaken(o, i, affinity) {
+			rival, most = o, affinity
 		}
 	}
 	return rival, most
 }
 
-// mayRival also lets a bare number of a record or of data stand for one with a unit.
+// mayRival reports an occurrence that is of a token's sort and says something else. A name is taken at its first word.
 func (c *comparison) mayRival(i int, o occurrence) bool {
 	own, theirs := c.tokens[i], o.tokens[o.index]
-	if o.isRecord && theirs.figure.Unit == "" && strings.Contains(theirs.word, ".") == strings.Contains(own.word, ".") && o.index == len(o.tokens)-1 || c.isData() && own.figure.Unit == "" {
+	// A bare number that ends a record, or that stands in data, may leave its unit to be understood.
+	endsRecord := o.isRecord && o.index == len(o.tokens)-1 && strings.Contains(theirs.word, ".") == strings.Contains(own.word, ".")
+	if endsRecord && theirs.figure.Unit == "" || c.isData() && own.figure.Unit == "" {
 		own.figure.Unit = theirs.figure.Unit
 	}
-	return isSameSort(own, theirs)
+	if !isSameSort(own, theirs) || o.isInCode(o.index) != c.isInCode(i) || c.supports(o, i) {
+		return false
+	}
+	from, to := o.extent(o.index)
+	return !theirs.isName || from == o.index && !c.supports(occurrence{o.Passage, to - 1}, i)
 }
 
 // coverage is the share of the words in a token's clause that a passage has.
@@ -83,7 +86,7 @@ func (c *comparison) coverage(i int, p *Passage) float64 {
 	}
 	shared, all := 0.0, 0.0
 	for _, tok := range c.tokens[from:to] {
-		if tok.kind <= hanToken && !tok.isName {
+		if !tok.isFigureOrDate() && !tok.isName {
 			if all += tok.size(); p.keys[tok.key] {
 				shared += tok.size()
 			}
@@ -92,54 +95,65 @@ func (c *comparison) coverage(i int, p *Passage) float64 {
 	return shared / max(all, 1)
 }
 
+// isTaken reports whether the statement mentions an occurrence elsewhere than at near, with at least this affinity.
 func (c *comparison) isTaken(o occurrence, near int, affinity float64) bool {
+	theirs := o.tokens[o.index]
 	for i := max(0, near-2*reach); i < min(len(c.tokens), near+2*reach); i++ {
-		isParticular := c.tokens[i].kind >= figureToken || c.tokens[i].isName
-		if i != near && (isParticular && c.supports(o, i) || o.tokens[o.index].isName && c.tokens[i].key == o.tokens[o.index].key) && c.affinity(i, o) >= affinity {
+		if i != near && (c.repeats(i, o) || theirs.isName && c.tokens[i].key == theirs.key) && c.affinity(i, o) >= affinity {
 			return true
 		}
 	}
 	return false
 }
 
+// repeats reports whether a token is the figure, date or name of an occurrence.
+func (c *comparison) repeats(i int, o occurrence) bool {
+	return (c.tokens[i].isFigureOrDate() || c.tokens[i].isName) && c.supports(o, i)
+}
+
 const (
-	// leastAffinity is a little more than that of one shared word right beside both tokens.
+	// leastAffinity is a little more than one shared word gives, right beside both tokens.
 	leastAffinity = 0.7
-	// leastLead is that of one shared word a few words off.
+	// leastLead is what one shared word gives, a few words off.
 	leastLead = 0.3
 )
 
-// comparePlace flags what the sources have, but of something else.
-func (c *comparison) comparePlace(kind Kind, i int, holders []occurrence) {
+// comparePlace flags a token that the sources have, but say of something else.
+func (c *comparison) comparePlace(kind Kind, i int, mentions []occurrence) {
 	const leastShare = 0.2
 	rival, affinity := c.rivalOf(i)
-	if rival.Passage == nil || affinity < leastAffinity && (affinity < leastLead || c.coverage(i, rival.Passage) < 0.5) { // One word is enough only if there are few.
+	// One shared word is enough only in a clause of few words.
+	if affinity < leastLead || affinity < leastAffinity && c.coverage(i, rival.Passage) < 0.5 {
 		return
 	}
-	for _, o := range holders {
-		isUnderstood := slices.Contains(rival.context, o.Passage) && (c.tokens[i].isName || o.Paragraph != rival.Paragraph)
+	isName := c.tokens[i].isName
+	for _, o := range mentions {
 		share := leastShare
-		if o.Passage == rival.Passage && !c.keys[rival.tokens[rival.index].key] { // The sentence may say both things in the words of one.
+		if o.Passage == rival.Passage && !c.keys[rival.tokens[rival.index].key] { // The sentence may say both things at once.
 			share *= 2
 		}
-		if isUnderstood || affinity-c.affinity(i, o)+c.swapLead(i, o, rival) < max(leastLead, share*affinity) || o.Passage != rival.Passage && o.Paragraph == rival.Paragraph && !c.tokens[i].isName && c.hasAllFigures(o.Passage) {
+		isUnderstood := slices.Contains(rival.context, o.Passage) && (isName || o.Paragraph != rival.Paragraph)
+		isSource := o.Passage != rival.Passage && o.Paragraph == rival.Paragraph && !isName && c.hasAllFigures(o.Passage)
+		if isUnderstood || isSource || affinity-c.affinity(i, o)+c.swapLead(i, o, rival) < max(leastLead, share*affinity) {
 			return
 		}
 	}
 	c.flagRival(kind, i, rival)
 }
 
-// swapLead says how much better the statement's own mention of a rival suits the token's place in the sources, if it has one: the two may have changed places.
+// swapLead is positive if the token and its rival may have changed places. It says how much better the statement's own
+// mention of the rival suits the token's place in the sources.
 func (c *comparison) swapLead(i int, own, rival occurrence) float64 {
 	for n := max(0, i-reach); n < min(len(c.tokens), i+reach); n++ {
-		if tok := c.tokens[n]; n != i && (tok.kind >= figureToken || tok.isName) && c.supports(rival, n) {
+		if n != i && c.repeats(n, rival) {
 			return max(0, c.affinity(n, own)-c.affinity(n, rival))
 		}
 	}
 	return 0
 }
 
-// hasAllFigures reports a passage that has each of the statement's several figures. It is their source, even if it leaves what they count to the sentence before it.
+// hasAllFigures reports a passage that has each of the statement's several figures. It is their source, even if it
+// leaves what they count to the sentence before it.
 func (c *comparison) hasAllFigures(p *Passage) bool {
 	count := 0
 	for _, tok := range c.tokens[:min(len(c.tokens), 4*reach)] {

@@ -2,6 +2,7 @@ package grounding
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/rules/wording"
@@ -25,14 +26,15 @@ const (
 type operator struct {
 	force   force
 	negated bool
-	// from is the index of its first word, or that of the governed word if there is none.
+	// from is the index of its first word, or of the governed word if there is no operator.
 	from int
 }
 
 var (
 	forces = map[string]force{
 		"will": certain, "won't": certain, "将": certain, "会": certain, "一定": certain,
-		"must": required, "mustn't": required, "shall": required, "required": required, "必须": required, "务必": required, "须": required, "需要": required, "需": required, "要": required, "应": required,
+		"must": required, "mustn't": required, "shall": required, "required": required,
+		"必须": required, "务必": required, "须": required, "需要": required, "需": required, "要": required, "应": required,
 		"should": advised, "shouldn't": advised, "建议": advised,
 		"can": allowed, "cannot": allowed, "can't": allowed, "may": either, "allowed": allowed, "可以": allowed, "可": allowed, "能": allowed,
 		"might": possible, "could": possible, "可能": possible, "也许": possible, "或许": possible,
@@ -41,8 +43,10 @@ var (
 	// noNegation has the Chinese words that only start with a character of negation.
 	noNegation = wording.Pattern(`^(?:不[同少仅断过便久错足满到超]|无论|未来)`)
 	// negative matches every way of saying no that excuses a missing negation.
-	negative = wording.Pattern(`(?i)\b(?:no|not|never|cannot|nobody|nothing|none|neither|nor|without|un(?:\w+ed|\w+ble|necessary|less|til)|non\w+|prohibit\w*|ban\w*|forbid\w*|avoid\w*|refrain\w*|` +
-		`stop\w*|skip\w*|against|omit\w*|prevent\w*|lack\w*|fail\w*|instead|rather|free|except\w*|exclu\w+|closed|only|impossible|suspend\w*|cancel\w*|reject\w*|refus\w+|yet)\b|n['’]t\b|[不没无未勿禁免拒非别停仅只缺]`)
+	negative = wording.Pattern(`(?i)\b(?:no|not|never|cannot|nobody|nothing|none|neither|nor|without|` +
+		`un(?:\w+ed|\w+ble|necessary|less|til)|non\w+|prohibit\w*|ban\w*|forbid\w*|avoid\w*|refrain\w*|stop\w*|skip\w*|against|` +
+		`omit\w*|prevent\w*|lack\w*|fail\w*|instead|rather|free|except\w*|exclu\w+|closed|only|impossible|suspend\w*|` +
+		`cancel\w*|reject\w*|refus\w+|yet)\b|n['’]t\b|[不没无未勿禁免拒非别停仅只缺]`)
 	hedge = wording.Pattern(`(?i)\b(?:may|might|could|can|possib\w+|potential\w*|risk\w*|perhaps|likely|if|sometimes)\b|可能|[或也]许|风险|如|若`)
 )
 
@@ -52,14 +56,15 @@ func (t *text) operatorOf(i int) (op operator) {
 	op.from, op.negated = i, t.isRecord && t.word(len(t.tokens)-1) == "false" // A setting that is off denies its key.
 	for j := i - 1; j >= max(0, i-longest) && t.tokens[j].clause == t.tokens[i].clause; j-- {
 		word := t.word(j)
-		if pair := t.word(j-1) + word; t.isJoined(j) && (forces[pair] != plainly || isNegation(pair)) {
+		if pair := t.word(j-1) + word; t.isJoined(j) && isOperatorWord(pair) {
 			word, j = pair, j-1
 		} else if word == "to" && set("have has need needs")(t.word(j-1)) {
 			word, j = "must", j-1
 		} else if strings.HasSuffix(word, "'ll") {
 			word = "will"
 		}
-		negates := (isNegation(word) || strings.HasSuffix(word, "n't")) && !noNegation().MatchString(t.plain[t.tokens[j].start:]) && t.word(j+1) != "only"
+		negates := (isNegation(word) || strings.HasSuffix(word, "n't")) &&
+			t.word(j+1) != "only" && !noNegation().MatchString(t.plain[t.tokens[j].start:])
 		force := forces[word]
 		if word == "may" && t.word(j+1) == "be" {
 			force = possible
@@ -83,14 +88,15 @@ func (t *text) operatorOf(i int) (op operator) {
 // isOperator reports a word that is part of a negation or a modal verb.
 func (t *text) isOperator(i int) bool {
 	word := t.word(i)
-	return isNegation(word) || forces[word] != plainly || t.isJoined(i) && (forces[t.word(i-1)+word] != plainly || isNegation(t.word(i-1)+word)) ||
-		t.isJoined(i+1) && (forces[word+t.word(i+1)] != plainly || isNegation(word+t.word(i+1)))
+	return isOperatorWord(word) || t.isJoined(i) && isOperatorWord(t.word(i-1)+word) || t.isJoined(i+1) && isOperatorWord(word+t.word(i+1))
 }
 
-// compareSense flags a negation, modal verb or condition that differs from that of the same words in a passage.
+func isOperatorWord(word string) bool { return isNegation(word) || forces[word] != plainly }
+
+// compareSense flags a negation, modal verb or condition that a passage does not put on the same words.
 func (c *comparison) compareSense() {
 	for i, tok := range c.tokens {
-		if tok.key == "" || tok.kind > hanToken || c.content(i, 1) != i || c.isOperator(i) {
+		if tok.key == "" || tok.isFigureOrDate() || c.content(i, 1) != i || c.isOperator(i) {
 			continue
 		}
 		if o, ok := c.align(i); ok {
@@ -105,19 +111,16 @@ func (c *comparison) compareSense() {
 func (c *comparison) align(i int) (best occurrence, ok bool) {
 	const agreeing = 2.5
 	most, own := -1.0, c.operatorOf(i)
-	for _, p := range c.statement.Nearest {
-		for j, theirs := range p.tokens {
-			if theirs.key != c.tokens[i].key {
-				continue
-			}
-			o, op := occurrence{p, j}, p.operatorOf(j)
-			affinity := c.affinity(i, o)
-			if op.negated == own.negated && op.force == own.force {
-				affinity = affinity*agreeing + 0.01
-			}
-			if affinity > most {
-				best, most = o, affinity
-			}
+	for o := range occurrences(c.statement.Nearest...) {
+		if o.tokens[o.index].key != c.tokens[i].key {
+			continue
+		}
+		affinity := c.affinity(i, o)
+		if op := o.operatorOf(o.index); op.negated == own.negated && op.force == own.force {
+			affinity = affinity*agreeing + 0.01
+		}
+		if affinity > most {
+			best, most = o, affinity
 		}
 	}
 	return best, most >= leastAffinity || most >= 0 && c.coverage(i, best.Passage) >= 0.5
@@ -125,7 +128,8 @@ func (c *comparison) align(i int) (best occurrence, ok bool) {
 
 func (c *comparison) compareOperators(i int, o occurrence) {
 	own, theirs := c.operatorOf(i), o.operatorOf(o.index)
-	if verb := o.content(o.index-1, -1); !theirs.negated && verb >= max(0, o.index-2) && o.tokens[verb].clause == o.tokens[o.index].clause && !c.keys[o.tokens[verb].key] && !c.isNegative(i) {
+	verb := o.neighbour(o.index, -1)
+	if !theirs.negated && verb >= max(0, o.index-2) && !c.keys[o.tokens[verb].key] && !c.isNegative(i) {
 		if op := o.operatorOf(verb); op.negated { // What a source says not to do also goes for the thing that it is done to.
 			theirs = op
 		}
@@ -145,7 +149,7 @@ func (c *comparison) compareOperators(i int, o occurrence) {
 	case own.negated || theirs.negated:
 		return
 	case theirs.force == possible && own.force == plainly && !hedge().MatchString(c.plain):
-	case !isOtherForce(own.force, theirs.force):
+	case !slices.Contains(conflicts[theirs.force], own.force):
 		return
 	}
 	f.Reason = fmt.Sprintf("it has %q where its source has %q", c.between(at.from, at.to), f.Instead)
@@ -154,22 +158,16 @@ func (c *comparison) compareOperators(i int, o occurrence) {
 
 // isNegative reports any way of saying no in a word's clause, or in all of a Chinese sentence, whose clauses are short.
 func (t *text) isNegative(i int) bool {
-	return negative().MatchString(t.between(t.clause(i))) || t.word(len(t.tokens)-1) == "false" || t.tokens[i].kind == hanToken && negative().MatchString(t.plain)
+	return negative().MatchString(t.between(t.clause(i))) || t.word(len(t.tokens)-1) == "false" ||
+		t.is(i, hanToken) && negative().MatchString(t.plain)
 }
 
-// isOtherForce reports whether a modal verb changes what a source's says. Most are ways of putting a plain statement, and "can" is one of "will".
-func isOtherForce(own, theirs force) bool {
-	switch theirs {
-	case required:
-		return own == advised || own == allowed || own == either || own == possible
-	case advised:
-		return own == required
-	case allowed:
-		return own == required
-	case possible, either:
-		return own == required || own == certain
-	case certain:
-		return own == possible
-	}
-	return false
+// conflicts has, for the force of a source's verb, the forces that change its meaning. The others only put it another way.
+var conflicts = map[force][]force{
+	required: {advised, allowed, either, possible},
+	advised:  {required},
+	allowed:  {required},
+	either:   {required, certain},
+	possible: {required, certain},
+	certain:  {possible},
 }

@@ -30,7 +30,7 @@ type Passage struct {
 	Order, Paragraph int
 
 	*text
-	// level is a heading's.
+	// level is set for a heading.
 	level int
 	// context has the passages that it is read with: its headings, its table's header, and its paragraph's first and previous sentence.
 	context []*Passage
@@ -39,7 +39,7 @@ type Passage struct {
 // Place says where a person can find the passage.
 func (p *Passage) Place() string { return facts.Place(p.Path, p.From, p.To, p.Where) }
 
-// Lines returns the passage's file and lines, as in notes.md:3-5, even if they are those of a converted text.
+// Lines returns the passage's file and lines, as in notes.md:3-5, even in a converted text.
 func (p *Passage) Lines() string { return p.Path + facts.Place("", p.From, p.To, "") }
 
 // Heading returns the nearest one above the passage, or nil.
@@ -64,7 +64,7 @@ type Sources struct {
 	// given is text, such as the task, that needs no source.
 	given *Passage
 	byKey map[string][]*Passage
-	// words has every word as it is written, in lower case, and common the keys of those that occur with no capital.
+	// words has every word in lower case, and common the key of each word that occurs with no capital.
 	words, common map[string]bool
 	// names has the words that are known to be of a name.
 	names map[string]bool
@@ -79,10 +79,14 @@ type Sources struct {
 	sums  func() sums
 }
 
-// NewSources indexes files. Given is text whose words, names and figures need no source. The error names a file that is past the parser's limits.
+// NewSources indexes files. The words, names and figures of given need no source. The error names a file that is past
+// the parser's limits.
 func NewSources(files []File, given string) (*Sources, error) {
-	s := &Sources{byKey: map[string][]*Passage{}, words: map[string]bool{}, common: map[string]bool{}, names: map[string]bool{}, before: map[string][]string{}, languages: map[language]int{}}
-	s.given = &Passage{Path: "the task", Source: given, text: read(given)}
+	s := &Sources{
+		given: &Passage{Path: "the task", Source: given, text: tokenize(given)},
+		byKey: map[string][]*Passage{}, before: map[string][]string{}, languages: map[language]int{},
+		words: map[string]bool{}, common: map[string]bool{}, names: map[string]bool{},
+	}
 	s.learn(s.given.text)
 	for _, file := range files {
 		if err := s.read(file.Path, facts.UnixLines(file.Text)); err != nil {
@@ -113,7 +117,8 @@ func (s *Sources) read(path, source string) error {
 			if header != nil {
 				p.Text = cmp.Or(facts.RowText(path, header.Source, p.Source), p.Text)
 			}
-			if p.Order, p.Paragraph, p.text = len(s.Passages), len(s.Passages), read(p.Text); len(p.tokens) == 0 && api.CountWords(p.Source) == 0 {
+			p.Order, p.Paragraph, p.text = len(s.Passages), len(s.Passages), tokenize(p.Text)
+			if len(p.tokens) == 0 && api.CountWords(p.Source) == 0 {
 				continue
 			}
 			p.isRecord = p.Kind == facts.TableRow || !isProse
@@ -142,16 +147,22 @@ func (s *Sources) read(path, source string) error {
 // longestPassage is in bytes. A longer sentence is mostly code or data with no full stop.
 const longestPassage = 900
 
+// passagesOf returns a piece as one passage, or as several if it is very long.
 func passagesOf(path, source string, piece facts.Piece) (passages []*Passage) {
-	p := Passage{Path: path, From: piece.Line, Where: piece.Where, Kind: piece.Kind, Text: piece.Text, Source: source[piece.Start:piece.End], level: piece.Level}
-	if len(p.Source) <= longestPassage {
-		p.To = p.From + strings.Count(p.Source, "\n")
-		return []*Passage{&p}
+	line := piece.Line
+	add := func(kind facts.PieceKind, text, source string, level int) {
+		passages = append(passages, &Passage{
+			Path: path, From: line, To: line + strings.Count(source, "\n"), Where: piece.Where,
+			Kind: kind, Text: text, Source: source, level: level,
+		})
 	}
-	for _, part := range wording.Cut(p.Source, longestPassage/3) {
-		own := strings.TrimRight(part, "\n")
-		passages = append(passages, &Passage{Path: path, From: p.From, To: p.From + strings.Count(own, "\n"), Where: p.Where, Kind: facts.Field, Text: squeeze(part), Source: own})
-		p.From += strings.Count(part, "\n")
+	if source = source[piece.Start:piece.End]; len(source) <= longestPassage {
+		add(piece.Kind, piece.Text, source, piece.Level)
+		return passages
+	}
+	for _, part := range wording.Cut(source, longestPassage/3) {
+		add(facts.Field, squeeze(part), strings.TrimRight(part, "\n"), 0)
+		line += strings.Count(part, "\n")
 	}
 	return passages
 }
@@ -191,29 +202,34 @@ func (s *Sources) hasWord(word string) bool {
 
 func (s *Sources) hasText(text string) bool { return strings.Contains(s.all, strings.ToLower(text)) }
 
+func (s *Sources) hasKey(key string) bool { return s.byKey[key] != nil || s.given.keys[key] }
+
+// with returns the passages that have a key, or only the first 200, which bounds the cost of a common one.
+func (s *Sources) with(key string) []*Passage { return s.byKey[key][:min(len(s.byKey[key]), 200)] }
+
 // weight is larger for a key that few passages have.
 func (s *Sources) weight(key string) float64 {
 	return math.Log(1 + float64(len(s.Passages))/float64(max(len(s.byKey[key]), 1)))
 }
 
 // Nearest returns at most so many passages that share words with a text, the best first.
-func (s *Sources) Nearest(plain string, most int) []*Passage { return s.rank(read(plain), most) }
+func (s *Sources) Nearest(plain string, most int) []*Passage { return s.rank(tokenize(plain), most) }
 
 func (s *Sources) rank(t *text, most int) []*Passage {
-	const commonest = 200 // A key that more passages have is counted in these alone, which bounds the cost.
 	scores := map[*Passage]float64{}
 	for _, key := range slices.Sorted(maps.Keys(t.keys)) { // The order makes the sum the same in each run.
-		for _, p := range s.byKey[key][:min(len(s.byKey[key]), commonest)] {
+		for _, p := range s.with(key) {
 			scores[p] += s.weight(key)
 		}
 	}
-	best := slices.SortedFunc(maps.Keys(scores), func(a, b *Passage) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a.Order-b.Order) })
-	return best[:min(len(best), most)]
+	byScore := func(a, b *Passage) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a.Order-b.Order) }
+	return slices.SortedFunc(maps.Keys(scores), byScore)[:min(len(scores), most)]
 }
 
-// cover returns the few passages that between them best cover a text, the best first. A passage must bring a word before its figures
-// count, or any line with the figure would vouch for it. After the first it must bring two things, since any one word is found somewhere.
-// It also returns the best with no regard to figures, and that with none to names, which have the right one if the text has taken another fact's.
+// cover returns the few passages that between them best cover a text, the best first. A passage must share a word
+// before its figures count, or any line with the figure would vouch for it. Each after the first must add two things,
+// since any one word is found somewhere. others are the best passage without regard to figures and the best without
+// regard to names: if the text has taken another fact's figure or name, they have the right one.
 func (s *Sources) cover(t *text) (found, others []*Passage) {
 	const candidates, most = 30, 5
 	open := slices.DeleteFunc(slices.Clone(t.tokens), func(tok token) bool { return tok.key == "" })
@@ -227,7 +243,7 @@ func (s *Sources) cover(t *text) (found, others []*Passage) {
 		}
 		return best
 	}
-	for _, isAside := range []func(token) bool{func(tok token) bool { return tok.kind > hanToken }, func(tok token) bool { return tok.isName }} {
+	for _, isAside := range []func(token) bool{token.isFigureOrDate, func(tok token) bool { return tok.isName }} {
 		if best := choose(slices.DeleteFunc(slices.Clone(open), isAside)); best != nil {
 			others = append(others, best)
 		}

@@ -48,7 +48,7 @@ func newSums(passages []*Passage) func() sums {
 			}
 			for _, tok := range slices.Backward(p.tokens) {
 				value, ok := tok.amount()
-				if !ok || tok.month > 0 || tok.figure.IsTime() {
+				if !ok || !tok.isQuantity() {
 					continue
 				}
 				col.unit, col.key = tok.figure.Unit, ""
@@ -76,14 +76,16 @@ func newSums(passages []*Passage) func() sums {
 }
 
 // arithmetic matches the words with which a text says that it has added or subtracted.
-var arithmetic = wording.Pattern(`(?i)\b(?:total\w*|sum|altogether|combined|overall|in all|more|less|fewer|increas\w+|decreas\w+|ris\w+|rose|fell|up|down|by|remain\w*|left|` +
-	`before|previous\w*|difference|extra|additional|sav\w+|over|under|last\w+|took|later|earlier|after|other|rest)\b|[共总增减剩余多少差省]|合计|原[有来]|历时|持续`)
+var arithmetic = wording.Pattern(`(?i)\b(?:total\w*|sum|altogether|combined|overall|in all|more|less|fewer|increas\w+|decreas\w+|` +
+	`ris\w+|rose|fell|up|down|by|remain\w*|left|before|previous\w*|difference|extra|additional|sav\w+|over|under|last\w+|took|` +
+	`later|earlier|after|other|rest)\b|[共总增减剩余多少差省]|合计|原[有来]|历时|持续`)
 
-// isDerived reports a figure that is a sum or a difference of the sources'. If a source has another in its place, the statement must say that it has worked it out.
+// isDerived reports a figure that is a sum, a difference or a product of the sources' figures. If a source has another
+// in its place, the statement must say that it has worked it out.
 func (c *comparison) isDerived(i int) bool {
 	tok := c.tokens[i]
 	value, ok := tok.amount()
-	if !ok || tok.month > 0 || tok.figure.IsTime() {
+	if !ok || !tok.isQuantity() {
 		return false
 	}
 	isSaid := arithmetic().MatchString(c.plain)
@@ -93,7 +95,7 @@ func (c *comparison) isDerived(i int) bool {
 	operands := c.operands(i)
 	for n, a := range operands {
 		for _, b := range operands[:n] {
-			if isSameSort(a, b) && follows(tok, value, a, b) || isProduct(tok, value, a, b) {
+			if isSameSort(a, b) && isSumOrDifference(tok, value, a, b) || isProduct(tok, value, a, b) {
 				return true
 			}
 		}
@@ -104,10 +106,12 @@ func (c *comparison) isDerived(i int) bool {
 // isSumOfRows reports the total of the rows that have one of the statement's words. A small whole number is too often one by chance.
 func (c *comparison) isSumOfRows(value float64) bool {
 	const small = 20
-	return (value > small || value != math.Trunc(value)) && slices.ContainsFunc(c.sources.sums()[keyOf(value)], func(key string) bool { return c.keys[key] })
+	isNamed := func(key string) bool { return c.keys[key] }
+	return (value > small || value != math.Trunc(value)) && slices.ContainsFunc(c.sources.sums()[keyOf(value)], isNamed)
 }
 
-// operands returns the figures of the statement's nearest passages and the sentences beside them, and those near it in its own document that a source has.
+// operands returns the figures of the nearest passages and the sentences beside them. It adds any figure near the token
+// in its own document that a source has.
 func (c *comparison) operands(i int) (operands []token) {
 	const most = 30
 	for _, p := range c.statement.Nearest {
@@ -117,7 +121,7 @@ func (c *comparison) operands(i int) (operands []token) {
 			}
 		}
 	}
-	for _, tok := range slices.Concat(c.tokens[max(0, i-reach):min(len(c.tokens), i+reach)], c.before[1].tokens) {
+	for _, tok := range slices.Concat(c.around(i, reach), c.previous.tokens) {
 		if c.sources.byKey[tok.key] != nil && !slices.ContainsFunc(operands, func(other token) bool { return other.key == tok.key }) {
 			operands = append(operands, tok)
 		}
@@ -126,8 +130,8 @@ func (c *comparison) operands(i int) (operands []token) {
 	return operands[:min(len(operands), most)]
 }
 
-// follows reports whether a value is the sum or the difference of two figures of one sort. Times and dates give only a length of time.
-func follows(claim token, value float64, a, b token) bool {
+// isSumOrDifference takes two figures of one sort. Times and dates give only a length of time.
+func isSumOrDifference(claim token, value float64, a, b token) bool {
 	x, okA := a.amount()
 	y, okB := b.amount()
 	difference, unit := math.Abs(x-y), claim.figure.Unit
@@ -151,7 +155,6 @@ func isProduct(claim token, value float64, a, b token) bool {
 	const small = 100
 	x, _ := a.amount()
 	y, _ := b.amount()
-	isPlain := func(t token) bool { return t.month == 0 && !t.figure.IsTime() }
-	return value > small && isPlain(a) && isPlain(b) && x > 1 && y > 1 && keyOf(x*y) == keyOf(value) &&
+	return value > small && a.isQuantity() && b.isQuantity() && x > 1 && y > 1 && keyOf(x*y) == keyOf(value) &&
 		slices.Contains([]string{"", a.figure.Unit, b.figure.Unit}, claim.figure.Unit)
 }

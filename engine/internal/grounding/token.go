@@ -23,13 +23,13 @@ const (
 type token struct {
 	kind       tokenKind
 	start, end int
-	// word is the text in lower case. Key is what two texts are compared by: a stem, a character with the next one, or a value. It is empty for a word of grammar.
+	// word is the text in lower case. key is what two texts are compared by: a stem, a character with the next one,
+	// or a value. It is empty for a word of grammar.
 	word, key string
-	// clause counts the clauses before it, and place the words, with a Chinese character as half of one.
-	clause int
-	// phrase counts the words "and" and "or" before it.
-	phrase int
-	place  float64
+	// clause counts the clauses before it, and phrase the words "and" and "or".
+	clause, phrase int
+	// place counts the words before it, with a Chinese character as half of one.
+	place float64
 
 	figure wording.Figure
 	// month is set on a day of that month, and on the month itself.
@@ -50,6 +50,13 @@ func (t token) size() float64 {
 	return 1
 }
 
+func (t token) isFigureOrDate() bool { return t.kind >= figureToken }
+
+func (t token) isDay() bool { return t.kind == figureToken && t.month > 0 }
+
+// isQuantity reports a figure that is neither a day nor a time of day.
+func (t token) isQuantity() bool { return t.kind == figureToken && t.month == 0 && !t.figure.IsTime() }
+
 // A text is a sentence, or its like, in tokens.
 type text struct {
 	plain  string
@@ -62,6 +69,14 @@ type text struct {
 }
 
 func (t *text) of(tok token) string { return t.plain[tok.start:tok.end] }
+
+// is reports whether there is a token of a kind at an index, which may be out of range.
+func (t *text) is(i int, kind tokenKind) bool {
+	return i >= 0 && i < len(t.tokens) && t.tokens[i].kind == kind
+}
+
+// around returns the tokens within so many of an index.
+func (t *text) around(i, n int) []token { return t.tokens[max(0, i-n):min(len(t.tokens), i+n)] }
 
 // word returns "" for an index that is out of range.
 func (t *text) word(i int) string {
@@ -108,7 +123,7 @@ var (
 	fragment  = wording.Pattern(`[^-‐‑]+`)
 )
 
-func read(plain string) *text {
+func tokenize(plain string) *text {
 	t := &text{plain: plain, keys: map[string]bool{}}
 	done := 0
 	for f := range wording.Figures(plain) {
@@ -123,7 +138,8 @@ func read(plain string) *text {
 		t.addWords(done, f.Start)
 		// Letters that follow digits, as in 12th or 26A, belong to them.
 		done = len(plain) - len(strings.TrimLeftFunc(plain[f.End:], isLatin))
-		t.tokens = append(t.tokens, token{kind: figureToken, start: f.Start, end: done, word: strings.ToLower(plain[f.Start:done]), key: "#" + f.Value, figure: f})
+		word := strings.ToLower(plain[f.Start:done])
+		t.tokens = append(t.tokens, token{kind: figureToken, start: f.Start, end: done, word: word, key: "#" + f.Value, figure: f})
 	}
 	t.addWords(done, len(plain))
 	t.readDates()
@@ -174,7 +190,7 @@ func (t *text) number() {
 
 // isJoined reports a Chinese character that directly follows another.
 func (t *text) isJoined(i int) bool {
-	return i > 0 && i < len(t.tokens) && t.tokens[i].kind == hanToken && t.tokens[i-1].kind == hanToken && t.gap(i) == ""
+	return t.is(i, hanToken) && t.is(i-1, hanToken) && t.gap(i) == ""
 }
 
 func isLatin(r rune) bool { return unicode.Is(unicode.Latin, r) }
@@ -185,3 +201,31 @@ func firstRune(s string) rune {
 	r, _ := utf8.DecodeRuneInString(s)
 	return r
 }
+
+// A stretch is the tokens from one index up to another.
+type stretch struct{ from, to int }
+
+// neighbour returns the next token of content in a token's clause, in one direction, or -1.
+func (t *text) neighbour(i, step int) int {
+	if j := t.content(i+step, step); j >= 0 && t.tokens[j].clause == t.tokens[i].clause {
+		return j
+	}
+	return -1
+}
+
+// content returns the first index from i on, in one direction, of a token that is no word of grammar, or else -1.
+func (t *text) content(i, step int) int {
+	for ; i >= 0 && i < len(t.tokens); i += step {
+		if tok := t.tokens[i]; !tok.isChineseGrammar() && (tok.kind == hanToken || tok.key != "") {
+			return i
+		}
+	}
+	return -1
+}
+
+func (t token) isChineseGrammar() bool {
+	return t.kind == hanToken && strings.Contains(chineseGrammar, t.word)
+}
+
+// chineseGrammar has the characters that say nothing of a subject.
+const chineseGrammar = "的了是在将请并和与及或把被对于为以可会要需应您你我们各位这那该此其等也都已还就而且则之从至到有个能"

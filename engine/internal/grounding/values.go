@@ -41,7 +41,7 @@ func (c *comparison) compareValue() {
 			first = i
 		}
 		last, size = i, size+tok.size()
-		isKnown := c.sources.byKey[tok.key] != nil || c.sources.given.keys[tok.key] || c.sources.hasWord(tok.word)
+		isKnown := c.sources.hasKey(tok.key) || c.sources.hasWord(tok.word)
 		isAbsent = isAbsent || tok.kind == wordToken && !isKnown || tok.kind == hanToken && !c.sources.hasText(tok.key)
 	}
 	if first < 0 || size > longestValue {
@@ -52,7 +52,7 @@ func (c *comparison) compareValue() {
 		value = "+" + value
 	}
 	isLiteral := set("true false null")(strings.ToLower(value)) && !strings.HasSuffix(c.gap(first), `"`)
-	if isAbsent && !isLiteral && c.sources.speak(c.language.of(value)) {
+	if isAbsent && !isLiteral && c.sources.useLanguage(c.language.of(value)) {
 		c.flag(Flag{Kind: Values, Reason: Values.absence(value)}, first, last+1)
 	}
 	if c.statement.Flags != nil && (c.sources.hasSpaced(value) || c.sources.hasUnit(value)) {
@@ -63,7 +63,7 @@ func (c *comparison) compareValue() {
 // hasSpaced reports whether the sources have a code, such as a bank account's, in groups.
 func (s *Sources) hasSpaced(code string) bool {
 	match := compactCode().FindStringSubmatch(strings.ToLower(code))
-	if match == nil || s.hasText(code) || !strings.ContainsAny(code, "0123456789") {
+	if match == nil || s.hasText(code) || !hasDigit(code) {
 		return false
 	}
 	pattern := strings.Join(strings.Split(match[1]+match[2], ""), `[ ()-]{0,2}`) + `\b`
