@@ -1,10 +1,8 @@
 package wording
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // A half is the half of the day that a time is in, or zero if its text does not say.
@@ -15,15 +13,12 @@ const (
 	afternoon half = 1
 )
 
-// clockTail matches what follows the hour. Its groups are the minutes after a colon or an h, the a or p of am or pm, and a Chinese ending with its minutes.
-var clockTail = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:[:：]| ?h ?)([0-5]\d))?(?: ?([ap])(?:m\b|\.m\b\.?))?( ?点(?: ?([0-5]?\d\b|半)(?: ?分)?)?)?`)
-})
+// clockTail matches what follows the hour. Its groups are the minutes after a colon or an h, the a or p of am or pm, a
+// Chinese ending, and the minutes in that ending.
+var clockTail = Pattern(`^(?:(?:[:：]| ?h ?)([0-5]\d))?(?: ?([ap])(?:m\b|\.m\b\.?))?( ?点(?: ?([0-5]?\d\b|半)(?: ?分)?)?)?`)
 
-// partOfDay matches the Chinese words before an hour. Its groups are those of the morning, and those after noon.
-var partOfDay = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:(上午|早上|凌晨)|(下午|晚上|傍晚)|中午) ?$`)
-})
+// partOfDay matches the Chinese words before an hour. Its first group is for the morning, and its second for later.
+var partOfDay = Pattern(`(?:(上午|早上|凌晨)|(下午|晚上|傍晚)|中午) ?$`)
 
 // readClock reads a time of day whose hour has been read, so that 19:30, 7.30 pm and 7 点半 have one value.
 func (r reader) readClock(f *Figure, number float64) bool {
@@ -32,22 +27,21 @@ func (r reader) readClock(f *Figure, number float64) bool {
 		return false
 	}
 	tail := clockTail().FindStringSubmatch(rest)
+	length, meridiem, chinese := len(tail[0]), tail[2], tail[3]
 	_, minutes, dotted := strings.Cut(f.digits, ".")
 	part := partOfDay().FindStringSubmatch(r.text[max(0, f.Start-len("上午 ")):f.Start])
-	if tail[0] == "" || tail[2]+tail[3] == "" && inWord(firstRune(rest[len(tail[0]):])) || dotted && (len(minutes) != 2 || tail[2] == "") || f.digits == "" && tail[2]+tail[4] == "" && part == nil {
-		return false
-	}
-	hour := int(number)
 	switch {
-	case tail[2] == "p", hour > 12, part != nil && part[2] != "":
+	case length == 0, meridiem+chinese == "" && inWord(firstRune(rest[length:])),
+		dotted && (len(minutes) != 2 || meridiem == ""),         // 7.30 needs its am or pm.
+		f.digits == "" && meridiem+tail[4] == "" && part == nil: // 三点 may be three points.
+		return false
+	case meridiem == "p", number >= 13, part != nil && part[2] != "":
 		f.half = afternoon
-	case tail[2] == "a", part != nil && part[1] != "":
+	case meridiem == "a", part != nil && part[1] != "":
 		f.half = morning
 	}
-	f.Value, f.End, f.follows = strconv.Itoa((hour+11)%12+1), f.End+len(tail[0]), noun
-	f.isTime = true
-	minutes = strings.TrimLeft(minutes+tail[1]+strings.Replace(tail[4], "半", "30", 1), "0")
-	if minutes != "" {
+	f.Value, f.End, f.follows, f.isTime = strconv.Itoa((int(number)+11)%12+1), f.End+length, noun, true
+	if minutes = strings.TrimLeft(minutes+tail[1]+strings.Replace(tail[4], "半", "30", 1), "0"); minutes != "" {
 		f.Value += ":" + minutes
 	}
 	return true

@@ -3,7 +3,6 @@ package wording
 import (
 	"iter"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,9 +20,9 @@ type Figure struct {
 	// Unit is the first name of a known currency or unit, such as "$" or "kg", or else empty.
 	Unit string
 
-	digits  string // Digits is the number as written, and is empty for one in words.
+	digits  string // It is the number as written, and is empty for one in words.
 	follows follower
-	version bool // Version says that a name or "v" comes before it, so 1.20 is not 1.2.
+	version bool // A name or "v" comes before it, so 1.20 is not 1.2.
 	half    half
 	isTime  bool
 	// rangeUnit is the unit at the end of the range that it opens, as in "3 to 5 pounds".
@@ -43,8 +42,8 @@ const (
 // The units must fit too, so that a day of the month does not vouch for a price.
 func (f Figure) Supports(claim Figure) bool {
 	switch {
-	case claim.isTime && f.Unit == "" && strings.Replace(f.digits, ".", ":", 1) == claim.Value && strings.Contains(claim.Value, ":"): // Notes write 7.30 for a time.
-		return true
+	case claim.isTime && f.Unit == "" && strings.Contains(claim.Value, ":") && strings.Replace(f.digits, ".", ":", 1) == claim.Value:
+		return true // Notes write 7.30 for a time.
 	case f.Value != claim.Value, f.half*claim.half < 0:
 		return false
 	case f.Unit == "" && claim.Unit == "":
@@ -151,17 +150,20 @@ func (r reader) followsName(at int) bool {
 
 // minusBefore returns where a figure's minus sign starts, or -1. The dash of a range or a name is no such sign.
 func (r reader) minusBefore(at int) int {
-	signs := []string{"-", "−", "minus ", "零下", "零下 "}
-	i := slices.IndexFunc(signs, func(sign string) bool { return strings.HasSuffix(r.lower[:at], sign) })
-	if i < 0 {
+	for _, word := range []string{"minus ", "零下", "零下 "} {
+		if strings.HasSuffix(r.lower[:at], word) {
+			return at - len(word)
+		}
+	}
+	sign := lastRune(r.text[:at])
+	if sign != '-' && sign != '−' {
 		return -1
 	}
-	start := at - len(signs[i])
-	if i > 1 {
-		return start
-	}
+	start := at - utf8.RuneLen(sign)
 	if r.previousEnd >= 0 && r.previousEnd <= start {
-		if gap := strings.TrimRight(r.text[r.previousEnd:start], " "); gap == "" || utf8.RuneCountInString(gap) <= 2 && api.Unspaced(lastRune(gap)) && !strings.ContainsAny(gap, "到至和") {
+		gap := strings.TrimRight(r.text[r.previousEnd:start], " ")
+		isUnit := utf8.RuneCountInString(gap) <= 2 && api.Unspaced(lastRune(gap)) && !strings.ContainsAny(gap, "到至和")
+		if gap == "" || isUnit {
 			return -1
 		}
 	}
@@ -182,21 +184,4 @@ func normalized(text string) string {
 		}
 	}
 	return string(out)
-}
-
-func isDigit(r rune) bool { return '0' <= r && r <= '9' || '０' <= r && r <= '９' }
-
-// inWord reports whether r continues a word of a spaced script.
-func inWord(r rune) bool {
-	return r == '_' || (unicode.IsLetter(r) || unicode.IsDigit(r)) && !api.Unspaced(r)
-}
-
-func firstRune(s string) rune {
-	r, _ := utf8.DecodeRuneInString(s)
-	return r
-}
-
-func lastRune(s string) rune {
-	r, _ := utf8.DecodeLastRuneInString(s)
-	return r
 }

@@ -1,7 +1,6 @@
 package wording
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,8 +11,8 @@ import (
 
 var (
 	numberWords = sync.OnceValue(func() []string {
-		return strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen " +
-			"twenty thirty forty fifty sixty seventy eighty ninety")
+		return strings.Fields(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+			sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety`)
 	})
 	// moneyScales count only after a sum with its sign, since m is also a metre.
 	moneyScales = sync.OnceValue(func() map[string]float64 { return map[string]float64{"m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9} })
@@ -35,10 +34,8 @@ func scaleAt(text string) (scale float64, length int) {
 
 var (
 	// decimalComma matches an amount whose comma can only be its point: 1.234,56 or 12,50 €.
-	decimalComma = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\d{1,3}(?:\.\d{3})+,\d\d?)\b|(\d+,\d\d) ?(?:€|eur))`)
-	})
-	dottedDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-3]?\d\.[01]?\d\.(?:19|20)\d\d\b`) })
+	decimalComma = Pattern(`^(?:(\d{1,3}(?:\.\d{3})+,\d\d?)\b|(\d+,\d\d) ?(?:€|eur))`)
+	dottedDate   = Pattern(`^[0-3]?\d\.[01]?\d\.(?:19|20)\d\d\b`)
 )
 
 // digitsAt reads digits, with their points and less their thousands commas.
@@ -73,7 +70,8 @@ func spelledAt(text string) (number float64, length int) {
 	return englishNumberAt(text)
 }
 
-// englishNumberAt reads a number such as "two thousand one hundred and twenty-five". It stops at a word that cannot go on from the last, as in "four five".
+// englishNumberAt reads a number such as "two thousand one hundred and twenty-five". It stops at a word that cannot go
+// on from the last, as in "four five".
 func englishNumberAt(text string) (number float64, length int) {
 	var total, group float64
 	room := 100.0 // The next small number must be below this.

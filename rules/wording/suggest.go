@@ -36,14 +36,16 @@ func Nearest(name string, known []string) (string, bool) {
 
 // cost is twice the edit distance, less for swapped letters or a cut-off name.
 func cost(name, candidate string) int {
-	distance := levenshtein.ComputeDistance(name, candidate)
-	switch {
-	case distance == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(name))), slices.Sorted(slices.Values([]rune(candidate)))):
+	letters := func(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }
+	isCutOff := min(len(name), len(candidate)) >= 4 && (strings.HasPrefix(candidate, name) || strings.HasPrefix(name, candidate))
+	switch distance := levenshtein.ComputeDistance(name, candidate); {
+	case distance == 2 && slices.Equal(letters(name), letters(candidate)):
 		return 2
-	case distance > 1 && min(len(name), len(candidate)) >= 4 && (strings.HasPrefix(candidate, name) || strings.HasPrefix(name, candidate)):
+	case distance > 1 && isCutOff:
 		return 3
+	default:
+		return 2 * distance
 	}
-	return 2 * distance
 }
 
 // DidYouMean returns the next step for an unknown name, to end an error with: the nearest known name, or else the choices.

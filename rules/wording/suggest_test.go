@@ -10,7 +10,8 @@ import (
 func TestWhatANameWasMeantToBe(t *testing.T) {
 	known := []string{"words", "works", "headings", "step-1", "install"}
 	for name, want := range map[string]string{
-		"HEADINGS": "headings", "haedings": "headings", "instal": "install", "worts": "words", "step-2": "step-1", "head": "headings", "table": "", "": "",
+		"HEADINGS": "headings", "haedings": "headings", "instal": "install", "worts": "words", "step-2": "step-1", "head": "headings",
+		"table": "", "": "",
 	} {
 		for range 2 {
 			slices.Reverse(known)

@@ -87,7 +87,8 @@ func (r reader) readUnit(f *Figure) {
 		f.Unit, f.Start = "%", len(before)-len("百分之")
 	case length > 0 && (word != "年" || !isYear && !strings.HasPrefix(after, "年级")):
 		f.Unit, f.End = unit, f.End+length
-	case isDateMark(lastRune(r.lower[:f.Start])) && isDigit(lastRune(r.lower[:f.Start-1])), isYear && isDateMark(firstRune(rest)) && isDigit(firstRune(rest[1:])):
+	case isDateMark(lastRune(r.lower[:f.Start])) && isDigit(lastRune(r.lower[:f.Start-1])),
+		isYear && isDateMark(firstRune(rest)) && isDigit(firstRune(rest[1:])):
 		f.follows = noun
 	case slices.Contains(grammarWords(), word):
 		f.follows = grammar
@@ -113,7 +114,7 @@ func wordAt[V any](text string, table map[string]V) (value V, length int) {
 	return value, 0
 }
 
-// sizes has how many of the least unit of its kind each unit is.
+// sizes has, for each kind of unit, the size of each unit in terms of the smallest.
 var sizes = sync.OnceValue(func() []map[string]float64 {
 	return []map[string]float64{
 		{"ms": 1, "second": 1e3, "minute": 6e4, "hour": 36e5, "day": 864e5, "week": 6048e5}, {"month": 1, "year": 12},

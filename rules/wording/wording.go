@@ -1,24 +1,27 @@
 // Package wording compares texts by their words and figures, in English and Chinese, and finds the name that a
-// misspelling meant. It compiles into guests. It is shared by Sluice's own packages, and is no promised API.
+// misspelling meant. It is shared by Sluice's own packages, and is no promised API.
+//
+// It compiles into guests, so it does no work at start-up: each table and pattern is built when first used.
 package wording
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+	"sync"
 
 	"github.com/kljensen/snowball/english"
 
 	"sluice.example/sluice/rules/api"
 )
 
-// Words that say nothing of a subject, those of a template's guidance among them.
-var stopWords = strings.Fields(`a an and are as at be by can describe do does each explain for from give has have how if in into is it
-	its list mention not of on one or say section that the their them then there these they this to was what when where which who why
-	will with write you your
-	about all also am any been being both but could did had he her him his i me my no now our she so some such than those us we were while would
-	please kindly however additionally furthermore moreover therefore`)
+// stopWords say nothing of a subject. They include the words of a template's guidance.
+var stopWords = sync.OnceValue(func() []string {
+	return strings.Fields(`a an and are as at be by can describe do does each explain for from give has have how if in into is it
+		its list mention not of on one or say section that the their them then there these they this to was what when where which
+		who why will with write you your about all also am any been being both but could did had he her him his i me my no now our
+		she so some such than those us we were while would please kindly however additionally furthermore moreover therefore`)
+})
 
 // Terms returns what a text is about: the stems of its words and, in Chinese
 // and Japanese, each pair of neighbouring characters.
@@ -26,7 +29,7 @@ func Terms(text string) map[string]bool {
 	terms := map[string]bool{}
 	previous, previousEnd := "", -1
 	for at, word := range api.Words(text) {
-		if r, _ := utf8.DecodeRuneInString(word); !api.Unspaced(r) {
+		if !api.Unspaced(firstRune(word)) {
 			if term := Term(word); term != "" {
 				terms[term] = true
 			}
@@ -43,7 +46,7 @@ func Terms(text string) map[string]bool {
 // Term returns the stem of a word that is written with spaces around it, or "" if the word says nothing of a subject.
 func Term(word string) string {
 	word = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(word), "'s"), "’s")
-	if slices.Contains(stopWords, word) {
+	if slices.Contains(stopWords(), word) {
 		return ""
 	}
 	return stem(word)
@@ -61,7 +64,7 @@ func stem(word string) string {
 	return word
 }
 
-// Shared is the share of terms that other has too.
+// Shared returns the fraction of terms that other has too.
 func Shared(terms, other map[string]bool) float64 {
 	count := 0
 	for term := range terms {
@@ -72,18 +75,7 @@ func Shared(terms, other map[string]bool) float64 {
 	return float64(count) / float64(max(len(terms), 1))
 }
 
-// IsChinese reports whether a text is mostly Han characters, with no kana.
-func IsChinese(text string) bool {
-	han, all := 0, 0
-	for _, word := range api.Words(text) {
-		r, _ := utf8.DecodeRuneInString(word)
-		switch {
-		case unicode.In(r, unicode.Hiragana, unicode.Katakana):
-			return false
-		case api.Unspaced(r):
-			han++
-		}
-		all++
-	}
-	return 3*han > all
+// Pattern returns a regular expression that is compiled when first used, so that it costs nothing at start-up.
+func Pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
