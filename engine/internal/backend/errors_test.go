@@ -10,6 +10,15 @@ import (
 	"sluice.example/sluice/engine/internal/chat"
 )
 
+type kind int
+
+const (
+	transient kind = iota
+	hostFault
+	badCall
+	permanent
+)
+
 func kindOf(err error) kind {
 	fault, isTransient := errors.AsType[*chat.TransientError](err)
 	switch {
@@ -97,6 +106,15 @@ func TestABusyHostIsTriedAgainThoughAnotherCannotLoadTheModel(t *testing.T) {
 	small := (&server{chat: fail(500, `{"error":"model requires more system memory"}`)}).start(t)
 	model, _ := new(Fleet).Open([]*url.URL{options.Host, small.Host}, options)
 	if _, err := model.Chat(t.Context(), chat.Request{}); kindOf(err) != transient {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestATokenIsNotShownInAnUnreadableReply(t *testing.T) {
+	options := (&server{chat: fail(500, `{"error":"failed to parse s3cret"}`)}).start(t)
+	options.Token = "s3cret"
+	model, _ := New(options)
+	if _, err := model.Chat(t.Context(), chat.Request{}); err == nil || strings.Contains(err.Error(), "s3cret") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -12,151 +12,125 @@ import (
 	"sluice.example/sluice/engine/internal/chat"
 )
 
-// rest is how long a host that failed is passed over.
-const rest = 30 * time.Second
+// cooldown is how long a host that failed is passed over.
+const cooldown = 30 * time.Second
 
 // A Fleet spreads calls over hosts, and steers them round one that is down.
 // The zero value is ready, and safe for concurrent use.
 type Fleet struct {
 	// OnDown, if set, hears of a host that the others stand in for.
 	OnDown func(err error)
-	// OnProfile, if set, hears of each model's profile on each host, when it is settled. Its calls do not overlap with those of OnDown.
+	// OnProfile, if set, hears of each model's profile on each host, once. It never runs at the same time as OnDown.
 	OnProfile func(name string, p Profile)
 
-	mu    sync.Mutex
-	hosts map[string]*standing
-	// profiles is keyed by a host and a model's name.
-	profiles map[[2]string]*known
+	// mu guards each host's load.
+	mu sync.Mutex
+	// loads has a *load by host, and profiles a *cachedProfile by host and model.
+	loads, profiles sync.Map
 }
 
-type standing struct {
+// A load counts the calls that a host has in hand, and says when it last failed.
+type load struct {
 	busy   int
 	failed time.Time
 }
 
-// A spread is one model on each of several hosts. It serves one call at a time.
-type spread struct {
-	fleet  *Fleet
-	models []*Model
-	last   *Model // Last is the host whose cache has our prompt.
+// A replica is a model on one host of a fleet.
+type replica struct {
+	*Model
+	*load
 }
 
-// Open returns the model on whichever host is free. It makes no request. The options of one model must be the same in each call.
+// A balancer is one model on each of several hosts. It serves one call at a time.
+type balancer struct {
+	*Fleet
+	replicas []replica
+	last     replica // Its cache has our prompt.
+}
+
+// Open returns the model on whichever host is free. It makes no request.
+// The options of one model must be the same in each call.
 func (f *Fleet) Open(hosts []*url.URL, options Options) (chat.Model, error) {
-	s := &spread{fleet: f}
+	b := &balancer{Fleet: f}
+	onSettled := func(p Profile) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.OnProfile != nil {
+			f.OnProfile(options.Name, p)
+		}
+	}
 	for _, options.Host = range hosts {
 		model, err := New(options)
 		if err != nil {
 			return nil, err
 		}
-		model.known = f.known(options)
-		if len(hosts) == 1 {
+		cached, _ := f.profiles.LoadOrStore([2]string{options.Host.String(), options.Name}, &cachedProfile{onSettled: onSettled})
+		if model.cached = cached.(*cachedProfile); len(hosts) == 1 {
 			return model, nil
 		}
-		s.models = append(s.models, model)
+		shared, _ := f.loads.LoadOrStore(options.Host.String(), &load{})
+		b.replicas = append(b.replicas, replica{model, shared.(*load)})
 	}
-	return s, nil
+	return b, nil
 }
 
-func (f *Fleet) known(o Options) *known {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	key := [2]string{o.Host.String(), o.Name}
-	if f.profiles == nil {
-		f.profiles = map[[2]string]*known{}
-	}
-	if f.profiles[key] == nil {
-		f.profiles[key] = &known{onSettled: func(p Profile) {
-			f.mu.Lock()
-			defer f.mu.Unlock()
-			if f.OnProfile != nil {
-				f.OnProfile(o.Name, p)
-			}
-		}}
-	}
-	return f.profiles[key]
-}
-
-// of is called with f.mu held.
-func (f *Fleet) of(m *Model) *standing {
-	host := m.options.Host.String()
-	if f.hosts == nil {
-		f.hosts = map[string]*standing{}
-	}
-	if f.hosts[host] == nil {
-		f.hosts[host] = &standing{}
-	}
-	return f.hosts[host]
-}
-
-func (f *Fleet) take(models []*Model, last *Model) *Model {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	load := func(m *Model) int {
-		load := 2 * f.of(m).busy
-		if time.Since(f.of(m).failed) < rest {
-			load += 1 << 20
-		} else if m == last {
-			load--
+// take chooses the least busy host that has not just failed.
+func (b *balancer) take(replicas []replica) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	cost := func(r replica) int {
+		if time.Since(r.failed) < cooldown {
+			return 2*r.busy + 1<<20
+		} else if r == b.last {
+			return 2*r.busy - 1
 		}
-		return load
+		return 2 * r.busy
 	}
-	model := slices.MinFunc(models, func(a, b *Model) int { return load(a) - load(b) })
-	f.of(model).busy++
-	return model
+	b.last = slices.MinFunc(replicas, func(x, y replica) int { return cost(x) - cost(y) })
+	b.last.busy++
 }
 
-func (f *Fleet) release(m *Model, fault error, othersLeft bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	host := f.of(m)
-	host.busy--
-	if fault == nil {
-		host.failed = time.Time{}
+func (b *balancer) release(fault error, othersLeft bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.last.busy--; fault == nil {
+		b.last.failed = time.Time{}
 		return
 	}
-	if host.failed.IsZero() && othersLeft && f.OnDown != nil {
-		f.OnDown(fault)
+	if b.last.failed.IsZero() && othersLeft && b.OnDown != nil {
+		b.OnDown(fault)
 	}
-	host.failed = time.Now()
+	b.last.failed = time.Now()
 }
 
-// on tries each host at most once. A fault of the request itself is not taken to the next.
+// onAny tries each host at most once. A fault of the request itself is not taken to the next.
 // If all fail, the error is a transient one if there was any, so that the caller tries again.
-func (s *spread) on(ctx context.Context, call func(*Model) error) (err error) {
+func onAny[T any](ctx context.Context, b *balancer, call func(*Model) (T, error)) (result T, err error) {
 	var transient error
-	for left := slices.Clone(s.models); len(left) > 0; {
-		s.last = s.fleet.take(left, s.last)
-		left = slices.DeleteFunc(left, func(m *Model) bool { return m == s.last })
-		_, err = s.last.Profile(ctx)
-		isHosts := err != nil
+	for left := slices.Clone(b.replicas); len(left) > 0; {
+		b.take(left)
+		left = slices.DeleteFunc(left, func(r replica) bool { return r == b.last })
+		_, err = b.last.Profile(ctx)
+		isHostFault := err != nil
 		if err == nil {
-			err = call(s.last)
+			result, err = call(b.last.Model)
 		}
 		if _, ok := errors.AsType[*chat.TransientError](err); ok {
-			transient, isHosts = err, true
+			transient, isHostFault = err, true
 		}
-		if !isHosts && !errors.Is(err, chat.ErrUnavailable) || ctx.Err() != nil {
-			s.fleet.release(s.last, nil, false)
-			return err
+		if !isHostFault && !errors.Is(err, chat.ErrUnavailable) || ctx.Err() != nil {
+			b.release(nil, false)
+			return result, err
 		}
-		s.fleet.release(s.last, err, len(left) > 0)
+		b.release(err, len(left) > 0)
 	}
-	return cmp.Or(transient, err)
+	return result, cmp.Or(transient, err)
 }
 
-func (s *spread) Describe(ctx context.Context) (abilities chat.Abilities, err error) {
-	err = s.on(ctx, func(m *Model) (err error) {
-		abilities, err = m.Describe(ctx)
-		return err
-	})
-	return abilities, err
+func (b *balancer) Describe(ctx context.Context) (chat.Abilities, error) {
+	return onAny(ctx, b, func(m *Model) (chat.Abilities, error) { return m.Describe(ctx) })
 }
 
-func (s *spread) Chat(ctx context.Context, request chat.Request) (reply chat.Reply, err error) {
-	err = s.on(ctx, func(m *Model) (err error) {
-		reply, err = m.Chat(ctx, request)
-		return err
-	})
-	return reply, err
+func (b *balancer) Chat(ctx context.Context, request chat.Request) (chat.Reply, error) {
+	return onAny(ctx, b, func(m *Model) (chat.Reply, error) { return m.Chat(ctx, request) })
 }

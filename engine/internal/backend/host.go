@@ -29,9 +29,11 @@ func ParseHost(text string) (*url.URL, error) {
 	}
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || strings.ContainsAny(host, "@ ?#") {
 		if masked := address.Mask(text); masked != text {
-			return nil, fmt.Errorf("%q holds a password or a name; take that out, and give it in the environment variable %s", masked, TokenVariable)
+			return nil, fmt.Errorf(
+				"%q holds a password or a name; take that out, and give it in the environment variable %s", masked, TokenVariable)
 		}
-		return nil, fmt.Errorf("%q is not an address for Ollama; write one such as 127.0.0.1:11434, or for another server http://127.0.0.1:8080/v1", text)
+		return nil, fmt.Errorf(
+			"%q is not an address for Ollama; write one such as 127.0.0.1:11434, or for another server http://127.0.0.1:8080/v1", text)
 	}
 	if ip := net.ParseIP(host); ip.IsUnspecified() && ip.To4() == nil {
 		host = "::1"
@@ -49,7 +51,7 @@ func IsLocal(host *url.URL) bool {
 // Show returns a host as it may be printed, with any password hidden.
 func Show(host *url.URL) string { return address.Mask(host.String()) }
 
-// IsOpenAI reports whether a host's address is that of a server which speaks the OpenAI protocol.
+// IsOpenAI reports whether a host speaks the OpenAI protocol, which it shows by ending in /v1.
 func IsOpenAI(host *url.URL) bool {
 	return strings.HasSuffix(strings.TrimRight("/"+host.Path, "/"), "/v1")
 }

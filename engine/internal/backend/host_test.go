@@ -7,7 +7,8 @@ import (
 )
 
 func TestParseHostAgreesWithOllama(t *testing.T) {
-	for _, address := range []string{"", "0.0.0.0", "[::]:80", "::1", "localhost", "http://localhost", "https://a.example/ollama", " a.example:1234 ", `"127.0.0.1:1"`} {
+	for _, address := range []string{"", "0.0.0.0", "[::]:80", "::1", "localhost", "http://localhost", "https://a.example/ollama",
+		" a.example:1234 ", `"127.0.0.1:1"`} {
 		t.Setenv("OLLAMA_HOST", address)
 		if got, err := ParseHost(address); err != nil || got.String() != envconfig.ConnectableHost().String() {
 			t.Errorf("%q: got %v, %v; want %v", address, got, err, envconfig.ConnectableHost())

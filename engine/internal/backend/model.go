@@ -1,4 +1,5 @@
-// Package backend implements [chat.Model] with a server that speaks Ollama's protocol or OpenAI's, or with several that share the calls.
+// Package backend implements [chat.Model] with a server that speaks Ollama's protocol or OpenAI's, or with several
+// that share the calls.
 //
 // A model is looked at once, and its [Profile] shapes every request. A reply counts only if it was seen to end, and never
 // holds the model's reasoning. A model that runs in the cloud is refused unless the options allow it.
@@ -33,7 +34,7 @@ type Options struct {
 	// Think lets the model reason, and ThinkLevel, such as "low", says how much. With neither, it reasons as little as it can.
 	Think      bool
 	ThinkLevel string
-	// Token is for a proxy in front of the server. It is sent as a bearer token, or as basic authentication if it is NAME:PASSWORD.
+	// Token is for a proxy. It is sent as a bearer token, or as basic authentication if it is NAME:PASSWORD.
 	Token string
 	// Timeout limits one call.
 	Timeout time.Duration
@@ -45,13 +46,15 @@ type Options struct {
 type Model struct {
 	options  Options
 	protocol protocol
+	// failures are the protocol's own.
+	failures []failure
 	wire     *wire
-	known    *known
+	cached   *cachedProfile
 }
 
 // A protocol is how one kind of server is spoken to.
 type protocol interface {
-	// version returns the server's, which is empty if its protocol has none.
+	// version returns the server's version, or "" if its protocol has none.
 	version(ctx context.Context) (string, error)
 	// choose returns the name of the server's model that best suits writing.
 	choose(ctx context.Context) (string, error)
@@ -59,11 +62,8 @@ type protocol interface {
 	profile(ctx context.Context) (Profile, error)
 	// chat sends a stream's request, and gives the stream each chunk of the reply.
 	chat(ctx context.Context, p Profile, s *stream) error
-	// refusal returns the server's own words in an error of the client, if it has any.
-	refusal(err error) string
 	// missing returns the error for a model that the server lacks.
 	missing() error
-	failures() []failure
 }
 
 // ErrCloud is the error for a model that would send text off this machine.
@@ -80,13 +80,12 @@ func New(options Options) (*Model, error) {
 	if isCloudName(options.Name) && !options.AllowCloud {
 		return nil, fmt.Errorf("model %s %w", options.Name, ErrCloud)
 	}
-	w := newWire(options.Token)
-	client := &http.Client{Transport: w, CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirect }}
-	m := &Model{options: options, wire: w, known: &known{}}
+	m := &Model{options: options, wire: newWire(options.Token), cached: &cachedProfile{}}
+	client := &http.Client{Transport: m.wire, CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirect }}
 	if IsOpenAI(options.Host) {
-		m.protocol = newOpenAI(m, client)
+		m.protocol, m.failures = newOpenAI(m, client), openAIFailures
 	} else {
-		m.protocol = &ollama{Model: m, client: api.NewClient(options.Host, client)}
+		m.protocol, m.failures = &ollama{Model: m, client: api.NewClient(options.Host, client)}, ollamaFailures
 	}
 	return m, nil
 }
@@ -126,7 +125,9 @@ func (m *Model) Chat(ctx context.Context, request chat.Request) (chat.Reply, err
 	}
 	s, err := m.send(ctx, p, request)
 	if s.reasoned() && !p.Thinks { // Nothing that the server says of this model showed that it reasons.
-		p = m.known.learnThinks()
+		m.cached.Lock()
+		m.cached.profile.Thinks, p.Thinks = true, true // The window stays, since a new one would reload the model.
+		m.cached.Unlock()
 		if errors.Is(err, errOverthought) {
 			s, err = m.send(ctx, p, request)
 		}
@@ -160,4 +161,15 @@ func (m *Model) send(ctx context.Context, p Profile, request chat.Request) (*str
 		return s, m.transient("the reply ended before it was done, with the reason %.40q; the server's log may say why", s.end.reason)
 	}
 	return s, nil
+}
+
+// query makes a call that runs no model, and so should be quick.
+func query[T any](ctx context.Context, m *Model, limit time.Duration, do func(context.Context) (T, error)) (T, error) {
+	call, cancel := context.WithTimeout(ctx, min(m.options.Timeout, limit))
+	defer cancel()
+	result, err := do(call)
+	if err != nil {
+		err = m.explain(ctx, call, err, false)
+	}
+	return result, err
 }

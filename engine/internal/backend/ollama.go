@@ -11,82 +11,95 @@ import (
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // An ollama speaks Ollama's own protocol.
 type ollama struct {
 	*Model
 	client    *api.Client
-	installed []string
+	installed []api.ListModelResponse
 }
 
 func (m *ollama) profile(ctx context.Context) (Profile, error) {
-	shown, err := m.show(ctx)
+	if err := m.list(ctx); err != nil {
+		return Profile{}, err
+	}
+	shown, err := m.show(ctx, m.options.Name, m.options.AllowCloud)
 	if err != nil {
 		return Profile{}, err
 	}
 	version, _ := m.version(ctx) // A proxy may not pass that route on, and the server is then taken to be recent.
-	p := m.options.profile(shown, NewServer(version))
-	p.Revision = fmt.Sprintln(shown.ModifiedAt.UnixNano(), shown.Modelfile)
-	p.Think, err = m.settleThinking(ctx, shown, p)
-	if err != nil {
+	own, stops := parametersOf(shown)
+	p := m.options.profile(shown, own)
+	p.Server, p.stops, p.Revision = NewServer(version), stops, fmt.Sprintln(shown.ModifiedAt.UnixNano(), shown.Modelfile)
+	p.Logprobs = p.Logprobs && shown.RemoteHost == ""
+	if p.Think, err = m.settleThinking(ctx, shown, p); err != nil {
 		return Profile{}, err
 	}
 	if p.Think != false {
-		p.makeRoomToThink(m.options.DefaultContext && parametersOf(shown)["num_ctx"] == 0)
+		p.makeRoomToThink(m.options.DefaultContext && own["num_ctx"] == 0)
 	}
 	return p, nil
 }
 
-// show returns what the server says of the model, if that is a local one that can write.
-func (m *ollama) show(ctx context.Context) (*api.ShowResponse, error) {
-	call, cancel := context.WithTimeout(ctx, min(m.options.Timeout, time.Minute))
-	defer cancel()
-	// List first: asked to show a cloud model, the server already calls out.
-	installed, err := m.client.List(call)
-	if err != nil {
-		return nil, m.explain(ctx, call, err, false)
+// show returns what the server says of a model, if that is a local one that can write. The caller has listed the
+// models, since a server that is asked to show a cloud model already calls out.
+func (m *ollama) show(ctx context.Context, name string, allowCloud bool) (*api.ShowResponse, error) {
+	isRemote := func(entry api.ListModelResponse) bool {
+		return entry.RemoteHost != "" && model.ParseName(entry.Name).EqualFold(model.ParseName(name))
 	}
-	m.installed = nil
-	for _, entry := range installed.Models {
-		m.installed = append(m.installed, strings.TrimSuffix(entry.Name, ":latest"))
-		if entry.RemoteHost != "" && !m.options.AllowCloud && model.ParseName(entry.Name).EqualFold(model.ParseName(m.options.Name)) {
-			return nil, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
-		}
+	errCloud := fmt.Errorf("model %s %w", name, ErrCloud)
+	if !allowCloud && (isCloudName(name) || slices.ContainsFunc(m.installed, isRemote)) {
+		return nil, errCloud
 	}
-	shown, err := m.client.Show(call, &api.ShowRequest{Model: m.options.Name})
+	shown, err := query(ctx, m.Model, time.Minute, func(call context.Context) (*api.ShowResponse, error) {
+		return m.client.Show(call, &api.ShowRequest{Model: name})
+	})
 	switch {
 	case err != nil:
-		return nil, m.explain(ctx, call, err, false)
-	case shown.RemoteHost != "" && !m.options.AllowCloud:
-		return nil, fmt.Errorf("model %s %w", m.options.Name, ErrCloud)
+		return nil, err
+	case shown.RemoteHost != "" && !allowCloud:
+		return nil, errCloud
 	case shown.Capabilities != nil && !can(shown, model.CapabilityCompletion):
-		return nil, fmt.Errorf("model %s cannot write text; choose a chat model", m.options.Name)
+		return nil, fmt.Errorf("model %s cannot write text; choose a chat model", name)
 	}
 	return shown, nil
+}
+
+func (m *ollama) list(ctx context.Context) error {
+	list, err := query(ctx, m.Model, time.Minute, m.client.List)
+	if err == nil {
+		m.installed = list.Models
+	}
+	return err
 }
 
 func can(shown *api.ShowResponse, capability model.Capability) bool {
 	return slices.Contains(shown.Capabilities, capability)
 }
 
-// parametersOf returns the numbers that a model's Modelfile sets.
-func parametersOf(shown *api.ShowResponse) map[string]float64 {
-	parameters := map[string]float64{}
+// parametersOf returns the numbers and the stop sequences that a model's Modelfile sets.
+func parametersOf(shown *api.ShowResponse) (numbers map[string]float64, stops []string) {
+	numbers = map[string]float64{}
 	for line := range strings.Lines(shown.Parameters) {
 		name, text, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if value, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil {
-			parameters[name] = value
+		text = strings.TrimSpace(text)
+		if name == "stop" {
+			stop, _ := strconv.Unquote(text) // The server quotes each.
+			stops = append(stops, cmp.Or(stop, text))
+		} else if value, err := strconv.ParseFloat(text, 64); err == nil {
+			numbers[name] = value
 		}
 	}
-	return parameters
+	return numbers, stops
 }
 
-// profile returns that of a model which does not think.
-func (o Options) profile(shown *api.ShowResponse, server Server) Profile {
-	own := parametersOf(shown)
-	// Older servers default to a penalty of 1.1, which puts stray spaces in code.
-	p := Profile{Server: server, Context: o.Context, Think: false, Temperature: o.Temperature, RepeatPenalty: cmp.Or(own["repeat_penalty"], 1), Seed: o.Seed}
+// profile settles the window and the sampling, from the options and then the Modelfile's own numbers.
+func (o Options) profile(shown *api.ShowResponse, own map[string]float64) Profile {
+	p := Profile{Context: o.Context, Think: false, Temperature: o.Temperature, Seed: o.Seed}
+	p.RepeatPenalty = cmp.Or(own["repeat_penalty"], 1) // Older servers default to 1.1, which puts stray spaces in code.
 	if temperature, ok := own["temperature"]; ok && o.DefaultTemperature {
 		p.Temperature = temperature
 	}
@@ -96,16 +109,25 @@ func (o Options) profile(shown *api.ShowResponse, server Server) Profile {
 	if o.DefaultContext && own["num_ctx"] >= 1 {
 		p.Context = int(own["num_ctx"])
 	}
-	if trained, ok := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); ok && trained >= 1 {
+	if trained, _ := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); trained >= 1 {
 		p.Trained, p.Context = int(trained), min(p.Context, int(trained))
 	}
 	p.Window, p.Tools, p.System = p.Context, can(shown, model.CapabilityTools), strings.TrimSpace(shown.System)
-	for line := range strings.Lines(shown.Parameters) {
-		if quoted, ok := strings.CutPrefix(line, "stop "); ok {
-			stop, _ := strconv.Unquote(strings.TrimSpace(quoted)) // The server quotes each.
-			p.stops = append(p.stops, cmp.Or(stop, strings.TrimSpace(quoted)))
-		}
-	}
-	p.Logprobs = p.Logprobs && shown.RemoteHost == ""
 	return p
+}
+
+func (m *ollama) missing() error {
+	var names []string
+	for _, entry := range m.installed {
+		names = append(names, strings.TrimSuffix(entry.Name, ":latest"))
+	}
+	err := fmt.Errorf("model %s is not installed; get it with `ollama pull %[1]s`", m.options.Name)
+	if near, ok := wording.Nearest(m.options.Name, names); ok && near != m.options.Name {
+		return fmt.Errorf("%w, or use the installed %s", err, near)
+	}
+	return err
+}
+
+func (m *ollama) version(ctx context.Context) (string, error) {
+	return query(ctx, m.Model, 10*time.Second, m.client.Version)
 }

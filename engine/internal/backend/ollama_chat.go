@@ -52,8 +52,8 @@ func (m *ollama) chatRequest(p Profile, s *stream) (*api.ChatRequest, error) {
 	if seed != nil {
 		options["seed"] = *seed
 	}
-	// With truncation or shifting on, an overflow loses the task and still answers 200.
-	body := &api.ChatRequest{Model: m.options.Name, Options: options, Think: &api.ThinkValue{Value: p.Think}, Truncate: new(false), Shift: new(false)}
+	body := &api.ChatRequest{Model: m.options.Name, Options: options, Think: &api.ThinkValue{Value: p.Think}}
+	body.Truncate, body.Shift = new(false), new(false) // With either on, an overflow loses the task and still answers 200.
 	if (request.Logprobs || request.Alternatives) && p.Logprobs {
 		body.Logprobs, body.TopLogprobs = true, mostLogprobs
 	}
@@ -78,7 +78,8 @@ func (m *ollama) chatRequest(p Profile, s *stream) (*api.ChatRequest, error) {
 				parameters.Required = append(parameters.Required, p.Name)
 			}
 		}
-		body.Tools = append(body.Tools, api.Tool{Type: "function", Function: api.ToolFunction{Name: tool.Name, Description: tool.Description, Parameters: parameters}})
+		function := api.ToolFunction{Name: tool.Name, Description: tool.Description, Parameters: parameters}
+		body.Tools = append(body.Tools, api.Tool{Type: "function", Function: function})
 	}
 	return body, nil
 }
@@ -91,10 +92,12 @@ func messageOf(m chat.Message) api.Message {
 			continue
 		}
 		arguments := api.NewToolCallFunctionArguments()
-		for _, name := range slices.Backward(slices.Sorted(maps.Keys(call.Args))) { // A fixed order keeps the server's cache valid, and this one puts path before content.
+		// A fixed order keeps the server's cache valid, and this one puts path before content.
+		for _, name := range slices.Backward(slices.Sorted(maps.Keys(call.Args))) {
 			arguments.Set(name, call.Args[name])
 		}
-		message.ToolCalls = append(message.ToolCalls, api.ToolCall{ID: call.ID, Function: api.ToolCallFunction{Name: call.Name, Arguments: arguments}})
+		function := api.ToolCallFunction{Name: call.Name, Arguments: arguments}
+		message.ToolCalls = append(message.ToolCalls, api.ToolCall{ID: call.ID, Function: function})
 	}
 	return message
 }

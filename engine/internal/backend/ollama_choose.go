@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
@@ -21,61 +20,45 @@ const (
 	laptopSize = 6 << 30
 )
 
-// choose returns the installed model that best suits writing on a laptop: a general instruct model with tools,
-// and of those the largest up to 6 GB, or else the smallest. It passes over those that only embed, and those that run in the cloud.
+// choose returns the local model that best suits writing on a laptop: a general instruct model with tools, and among
+// such models the largest up to 6 GB, or else the smallest.
 func (m *ollama) choose(ctx context.Context) (string, error) {
-	call, cancel := context.WithTimeout(ctx, min(m.options.Timeout, time.Minute))
-	defer cancel()
-	installed, err := m.client.List(call)
-	if err != nil {
-		return "", m.explain(ctx, call, err, false)
+	if err := m.list(ctx); err != nil {
+		return "", err
 	}
-	var candidates []candidate
-	for _, entry := range installed.Models {
-		if entry.RemoteHost != "" || isCloudName(entry.Name) {
+	best, least := "", []int64(nil)
+	for _, entry := range m.installed {
+		shown, err := m.show(ctx, entry.Name, false)
+		if err != nil || shown.Capabilities == nil && strings.Contains(entry.Name, "embed") {
 			continue
 		}
-		shown, err := m.client.Show(call, &api.ShowRequest{Model: entry.Name})
-		if err == nil && shown.RemoteHost == "" && (can(shown, model.CapabilityCompletion) || shown.Capabilities == nil && !strings.Contains(entry.Name, "embed")) {
-			candidates = append(candidates, candidate{entry.Name, entry.Size, shown})
+		if cost := drawbacks(entry, shown); best == "" || cmp.Or(slices.Compare(cost, least), cmp.Compare(entry.Name, best)) < 0 {
+			best, least = entry.Name, cost
 		}
 	}
-	if len(candidates) == 0 {
+	if best == "" {
 		return "", cmp.Or(ctx.Err(), errNoModel)
 	}
-	best := slices.MinFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(slices.Compare(a.drawbacks(), b.drawbacks()), cmp.Compare(a.distance(), b.distance()), cmp.Compare(a.name, b.name))
-	})
-	return strings.TrimSuffix(best.name, ":latest"), nil
+	return strings.TrimSuffix(best, ":latest"), nil
 }
 
-type candidate struct {
-	name  string
-	size  int64
-	shown *api.ShowResponse
-}
-
-// drawbacks has a 1 for each that the model has, the gravest first. No capability marks a model that was made for another job, so its name must.
-func (c candidate) drawbacks() (list []int) {
-	isNamed := func(pattern string) bool { return regexp.MustCompile("(?i)" + pattern).MatchString(c.name) }
-	thinking := c.shown.Thinking
+// drawbacks has a 1 for each drawback of a model, the gravest first, and then how far its size is from the best.
+// No capability marks a model that was made for another job, so its name must.
+func drawbacks(entry api.ListModelResponse, shown *api.ShowResponse) (list []int64) {
+	isNamed := func(pattern string) bool { return regexp.MustCompile("(?i)" + pattern).MatchString(entry.Name) }
 	for _, has := range []bool{
 		isNamed(`guard|shield|moderat|safety|rerank|ocr|sql|[-:](base|text)\b`),
-		c.size < tinySize || c.size > laptopSize,
-		thinking.Valid() && !slices.Contains(thinking.Values, false) || isNamed(`thinking|reason`),
+		entry.Size < tinySize || entry.Size > laptopSize,
+		shown.Thinking.Valid() && !slices.Contains(shown.Thinking.Values, false) || isNamed(`thinking|reason`),
 		isNamed(`cod(e|er|estral)`),
-		can(c.shown, model.CapabilityVision),
-		!can(c.shown, model.CapabilityTools),
-		!thinking.Valid() && can(c.shown, model.CapabilityThinking), // It may be unable to stop.
+		can(shown, model.CapabilityVision),
+		!can(shown, model.CapabilityTools),
+		!shown.Thinking.Valid() && can(shown, model.CapabilityThinking), // It may be unable to stop.
 	} {
-		list = append(list, map[bool]int{true: 1}[has])
+		list = append(list, map[bool]int64{true: 1}[has])
 	}
-	return list
-}
-
-func (c candidate) distance() int64 {
-	if c.size > laptopSize {
-		return c.size
+	if entry.Size > laptopSize {
+		return append(list, entry.Size)
 	}
-	return laptopSize - c.size
+	return append(list, laptopSize-entry.Size)
 }

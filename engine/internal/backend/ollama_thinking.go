@@ -14,7 +14,7 @@ import (
 	"sluice.example/sluice/engine/internal/prompt"
 )
 
-// levels are those that any server takes, from the least thinking to the most.
+// levels are the ones that any server takes, from the least thinking to the most.
 var levels = []any{"low", "medium", "high", "max"}
 
 // settleThinking returns what requests should say of thinking: what the user asks for, or else the least that the model can do.
@@ -37,13 +37,13 @@ func (m *ollama) settleThinking(ctx context.Context, shown *api.ShowResponse, p 
 		return shown.Thinking.Default, nil
 	case !o.Think && (!canThink || slices.Contains(values, false)):
 		return false, nil
-	case values != nil:
+	case values != nil: // Told not to think, it still would, and the server would send the reasoning as the answer.
 		return leastOf(thinking), nil
 	}
 	return m.probeThinking(ctx, p)
 }
 
-// checkLevel refuses a level that is not among a model's values, or with none among those that any server takes.
+// checkLevel refuses a level that is not among a model's values. A model that lists none takes the usual levels.
 func checkLevel(o Options, values []any) error {
 	if values == nil {
 		values = append([]any{false, true}, levels...)
@@ -51,11 +51,8 @@ func checkLevel(o Options, values []any) error {
 	if slices.Contains(values, any(o.ThinkLevel)) {
 		return nil
 	}
-	var choices []string
-	for _, value := range values {
-		choices = append(choices, prompt.JSON(value))
-	}
-	return fmt.Errorf("model %s has no level of thinking called %q; set model.think to one of %s", o.Name, o.ThinkLevel, strings.Join(choices, ", "))
+	choices := strings.ReplaceAll(strings.Trim(prompt.JSON(values), "[]"), ",", ", ")
+	return fmt.Errorf("model %s has no level of thinking called %q; set model.think to one of %s", o.Name, o.ThinkLevel, choices)
 }
 
 func leastOf(values []any) any {
@@ -67,19 +64,17 @@ func leastOf(values []any) any {
 	return values[0]
 }
 
-// probeThinking tells a model not to think, and sees whether it obeys. One that does not is asked
-// to think from then on, since only then does the server keep the reasoning out of the answer.
+// probeThinking tells a model not to think, and sees whether it obeys. One that does not is asked to think from then
+// on, since otherwise the server sends its reasoning as the answer.
 func (m *ollama) probeThinking(ctx context.Context, p Profile) (any, error) {
 	const enough = 48
-	s, err := m.send(ctx, p, chat.Request{Messages: []chat.Message{{Role: "user", Content: "Reply with only the word yes."}}, MaxTokens: enough, Exact: true})
-	text := s.text.String()
+	question := []chat.Message{{Role: "user", Content: "Reply with only the word yes."}}
+	s, err := m.send(ctx, p, chat.Request{Messages: question, MaxTokens: enough, Exact: true})
 	switch {
 	case err != nil && !errors.Is(err, errOverthought):
 		return nil, err
 	case s.apart: // It ignores true and false, and goes only by a level.
 		return levels[0], nil
-	case s.reasoned(), s.isCut(), prompt.ClosesThinking(text):
-		return true, nil
 	}
-	return false, nil
+	return s.reasoned() || s.isCut() || prompt.ClosesThinking(s.text.String()), nil
 }

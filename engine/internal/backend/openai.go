@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,8 +12,6 @@ import (
 	"time"
 
 	"github.com/sashabaranov/go-openai"
-
-	"sluice.example/sluice/engine/internal/chat"
 )
 
 // An openAI speaks the OpenAI protocol, as llama.cpp, LM Studio and vLLM do.
@@ -128,7 +125,7 @@ func (m *openAI) askLlamaCpp(ctx context.Context, p *Profile) {
 	}
 }
 
-// askLMStudio also stands for a server that is not known: either may cut a long prompt short and say nothing.
+// askLMStudio also covers a server that is not known: either may cut a long prompt short and say nothing.
 func (m *openAI) askLMStudio(ctx context.Context, p *Profile) {
 	const justInTime = 4096 // This is the context with which it loads a model on demand.
 	var list struct {
@@ -146,31 +143,11 @@ func (m *openAI) askLMStudio(ctx context.Context, p *Profile) {
 	}
 }
 
-var openAIFailures = []failure{
-	{[]int{unanswered}, "", transient, "cannot reach the server at {host} ({message}); start it, or correct model.host", nil},
-	{[]int{404}, "", hostFault, "{host} does not speak the OpenAI protocol (404); correct the host, or for Ollama leave /v1 off it", nil},
-	{nil, "exceeds? the available context|maximum context length|than the context length|context length of only|maximum model length", permanent, "", chat.ErrTooLong},
-	{nil, "tool choice requires|requires --jinja", permanent, `; start the server with tools on, or set model.calls = "constrained"`, chat.ErrNoTools},
-	{[]int{400, 500}, "schema|grammar|response_format", permanent, " ({status} {message})", chat.ErrFormat},
-	{nil, "failed to load model|no models loaded|insufficient system resources", hostFault, "{host} cannot load the model: {message}; choose a smaller one", nil},
-	{serverError, "failed to parse|invalid diff", badCall, " ({message})", chat.ErrBadCall},
-}
-
-func (*openAI) failures() []failure { return openAIFailures }
-
-func (*openAI) refusal(err error) string {
-	if refusal, ok := errors.AsType[*openai.RequestError](err); ok { // Its body is not in the protocol's form.
-		return strings.TrimSpace(string(refusal.Body))
-	} else if refusal, ok := errors.AsType[*openai.APIError](err); ok {
-		return refusal.Message
-	}
-	return ""
-}
-
 func (m *openAI) missing() error {
 	var names []string
 	for _, model := range m.served {
 		names = append(names, model.ID)
 	}
-	return fmt.Errorf("%s has no model %s; load it, or set model.name to one that it has: %.300s", Show(m.options.Host), m.options.Name, strings.Join(names, ", "))
+	return fmt.Errorf("%s has no model %s; load it, or set model.name to one that it has: %.300s",
+		Show(m.options.Host), m.options.Name, strings.Join(names, ", "))
 }

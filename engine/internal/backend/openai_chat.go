@@ -110,7 +110,7 @@ func (m *openAI) Do(request *http.Request) (*http.Response, error) {
 	return m.http.Do(request)
 }
 
-// An openAIEvent is one of a reply's. Servers differ in their name for reasoning, and only llama.cpp gives timings.
+// An openAIEvent is a piece of a reply. Servers differ in their name for reasoning, and only llama.cpp gives timings.
 type openAIEvent struct {
 	Choices []struct {
 		openai.ChatCompletionStreamChoice

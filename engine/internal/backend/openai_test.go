@@ -24,7 +24,7 @@ type openAIServer struct {
 	routes map[string]string
 	status int
 	events []string
-	// sent and token are those of the last chat.
+	// sent and token come from the last chat.
 	sent, token string
 }
 
@@ -64,9 +64,10 @@ func TestEachServerTellsItsContextInItsOwnWay(t *testing.T) {
 		window           int
 		tools, truncates bool
 	}{
-		"llama.cpp":            {map[string]string{"/props": llamaProp}, 2048, false, false},
-		"vLLM":                 {map[string]string{"/v1/models": `{"data":[{"id":"m","max_model_len":3000}]}`}, 3000, true, false},
-		"LM Studio":            {map[string]string{"/props": `{"error":"Unexpected endpoint"}`, "/api/v0/models": `{"data":[{"id":"m","loaded_context_length":32768}]}`}, 8192, true, true},
+		"llama.cpp": {map[string]string{"/props": llamaProp}, 2048, false, false},
+		"vLLM":      {map[string]string{"/v1/models": `{"data":[{"id":"m","max_model_len":3000}]}`}, 3000, true, false},
+		"LM Studio": {map[string]string{"/props": `{"error":"Unexpected endpoint"}`,
+			"/api/v0/models": `{"data":[{"id":"m","loaded_context_length":32768}]}`}, 8192, true, true},
 		"LM Studio, on demand": {map[string]string{"/api/v0/models": `{"data":[{"id":"m","max_context_length":32768}]}`}, 4096, true, true},
 		"another":              {nil, 8192, true, true},
 	} {
@@ -75,8 +76,10 @@ func TestEachServerTellsItsContextInItsOwnWay(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", name, p, err)
 		}
 	}
-	for route, c := range map[string][2]string{"/api/version": {`{"version":"0.24.0"}`, "leave /v1 off"}, "/v1/models": {`{"data":[{"id":"other"}]}`, "has no model m"}} {
-		if _, err := (&openAIServer{routes: map[string]string{route: c[0]}}).open(t).Describe(t.Context()); !errors.Is(err, chat.ErrUnavailable) || !strings.Contains(err.Error(), c[1]) {
+	for route, c := range map[string][2]string{"/api/version": {`{"version":"0.24.0"}`, "leave /v1 off"},
+		"/v1/models": {`{"data":[{"id":"other"}]}`, "has no model m"}} {
+		if _, err := (&openAIServer{routes: map[string]string{route: c[0]}}).open(t).Describe(t.Context()); !errors.Is(err,
+			chat.ErrUnavailable) || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s: got %v", c[0], err)
 		}
 	}
@@ -85,8 +88,10 @@ func TestEachServerTellsItsContextInItsOwnWay(t *testing.T) {
 func TestAnOpenAIReplyIsPutTogether(t *testing.T) {
 	s := &openAIServer{events: []string{
 		delta(`"reasoning":"hmm"`), delta(`"reasoning_content":"hmm"`),
-		`{"choices":[{"delta":{"content":"Yes"},"logprobs":{"content":[{"token":"Yes","logprob":-0.1,"top_logprobs":[{"token":"No","logprob":-2}]}]}}]}`,
-		delta(`"tool_calls":[{"index":0,"id":"a","function":{"name":"read_file","arguments":"{\"path\":"}}]`), delta(`"tool_calls":[{"index":0,"function":{"arguments":"\"a.md\"}"}}]`),
+		`{"choices":[{"delta":{"content":"Yes"},"logprobs":{"content":[{"token":"Yes","logprob":-0.1,` +
+			`"top_logprobs":[{"token":"No","logprob":-2}]}]}}]}`,
+		delta(`"tool_calls":[{"index":0,"id":"a","function":{"name":"read_file","arguments":"{\"path\":"}}]`),
+		delta(`"tool_calls":[{"index":0,"function":{"arguments":"\"a.md\"}"}}]`),
 		`{"choices":[{"delta":{},"finish_reason":"tool_calls"}]}`, `{"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":3}}`, "[DONE]",
 	}}
 	request := asking("Is it?")
@@ -95,7 +100,8 @@ func TestAnOpenAIReplyIsPutTogether(t *testing.T) {
 	if got := fmt.Sprint(reply, err); got != "{Yes [{a read_file map[path:a.md]}] map[No:-2 Yes:-0.1] false 9 3 0s 0s} <nil>" {
 		t.Errorf("got %s", got)
 	}
-	for _, want := range []string{`"temperature":0,`, `"top_logprobs":20`, `"schema":{"properties":{"z":{},"a":{}}}`, `"enable_thinking":false`, `"max_tokens":50`} {
+	for _, want := range []string{`"temperature":0,`, `"top_logprobs":20`, `"schema":{"properties":{"z":{},"a":{}}}`,
+		`"enable_thinking":false`, `"max_tokens":50`} {
 		if !strings.Contains(s.sent, want) || s.token != "Bearer key" {
 			t.Errorf("sent %s with %q, and no %s", s.sent, s.token, want)
 		}
@@ -106,7 +112,8 @@ func TestAContinuationIsOnlyTheRest(t *testing.T) {
 	for _, first := range []string{" lazy", "over the lazy"} {
 		s, request := &openAIServer{events: []string{delta(`"content":"` + first + `"`), delta(`"content":" dog"`), endEvent}}, asking("Go on.")
 		request.Messages = append(request.Messages, chat.Message{Role: "assistant", Content: "over the"})
-		if reply, err := s.open(t).Chat(t.Context(), request); err != nil || reply.Text != " lazy dog" || !strings.Contains(s.sent, `"continue_final_message":true`) {
+		if reply, err := s.open(t).Chat(t.Context(), request); err != nil || reply.Text != " lazy dog" ||
+			!strings.Contains(s.sent, `"continue_final_message":true`) {
 			t.Errorf("got %q, %v for %s", reply.Text, err, s.sent)
 		}
 	}
@@ -122,7 +129,8 @@ func TestEachOpenAIFailureHasItsKind(t *testing.T) {
 		{0, delta(`"content":"a"`), "ended before it was done", transient},
 		{0, `{"choices":[{"delta":{},"finish_reason":"abort"}]}`, "abort", transient},
 		{0, `{"choices":[{"delta":{"tool_calls":[{"function":{"arguments":"{"}}]},"finish_reason":"stop"}]}`, "", badCall},
-		{0, refusal("The number of tokens to keep from the initial prompt is greater than the context length"), chat.ErrTooLong.Error(), permanent},
+		{0, refusal("The number of tokens to keep from the initial prompt is greater than the context length"),
+			chat.ErrTooLong.Error(), permanent},
 		{400, refusal("request (900 tokens) exceeds the available context size (512 tokens)"), chat.ErrTooLong.Error(), permanent},
 		{400, `{"object":"error","message":"This model's maximum context length is 512 tokens"}`, chat.ErrTooLong.Error(), permanent},
 		{400, refusal("auto tool choice requires --enable-auto-tool-choice"), chat.ErrNoTools.Error(), permanent},

@@ -3,6 +3,8 @@ package backend
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 
 	"sluice.example/sluice/engine/internal/chat"
@@ -29,40 +31,29 @@ type Profile struct {
 	stops []string
 }
 
-// known holds a profile once it is settled. All the clients of one model on one host share it.
-type known struct {
-	mu      sync.Mutex
-	profile *Profile
-	// onSettled, if set, is told of the profile.
+// A cachedProfile is shared by all the clients of one model on one host.
+type cachedProfile struct {
+	sync.Mutex
+	// profile is nil until it is settled, and onSettled is then told of it, if set.
+	profile   *Profile
 	onSettled func(Profile)
-}
-
-// learnThinks notes that the model reasons after all, and returns the profile. The window stays, since a new one would reload the model.
-func (k *known) learnThinks() Profile {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.profile.Thinks = true
-	return *k.profile
 }
 
 // Profile looks at the server and the model, the first time that it is called. It asks the model
 // one trivial question if the server cannot say whether it is able to stop thinking.
 func (m *Model) Profile(ctx context.Context) (Profile, error) {
-	k := m.known
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.profile != nil {
-		return *k.profile, nil
+	m.cached.Lock()
+	defer m.cached.Unlock()
+	if m.cached.profile == nil {
+		p, err := m.protocol.profile(ctx)
+		if err != nil {
+			return Profile{}, err
+		}
+		if m.cached.profile = &p; m.cached.onSettled != nil {
+			m.cached.onSettled(p)
+		}
 	}
-	p, err := m.protocol.profile(ctx)
-	if err != nil {
-		return Profile{}, err
-	}
-	k.profile = &p
-	if k.onSettled != nil {
-		k.onSettled(p)
-	}
-	return p, nil
+	return *m.cached.profile, nil
 }
 
 // makeRoomToThink sets a third of the context aside for reasoning. If mayGrow, it first enlarges the context to keep the window's size.
@@ -90,4 +81,36 @@ func (p Profile) sampling(request chat.Request) (temperature float64, seed *int)
 		seed = new(*p.Seed + 1000*request.Variation)
 	}
 	return temperature, seed
+}
+
+// A Server is what is known of a server's abilities.
+type Server struct {
+	// Version is empty if the server would not say.
+	Version string
+	// Truncates says that it drops the start of a prompt which is too long, and reports no error.
+	Truncates bool
+	// Logprobs says that it gives log-probabilities.
+	Logprobs bool
+}
+
+// NewServer returns what an Ollama's version implies. An unreadable version or a build from source counts as recent.
+func NewServer(version string) Server {
+	parts := make([]int, 3)
+	_, err := fmt.Sscanf(version, "%d.%d.%d", &parts[0], &parts[1], &parts[2])
+	isBefore := func(release ...int) bool {
+		return err == nil && parts[0]+parts[1] > 0 && slices.Compare(parts, release) < 0
+	}
+	return Server{Version: version, Truncates: isBefore(0, 12, 6), Logprobs: !isBefore(0, 12, 11)}
+}
+
+// Advice says why the server should be upgraded, or is empty.
+func (s Server) Advice() string {
+	switch {
+	case s.Version == "":
+	case s.Truncates:
+		return fmt.Sprintf("Ollama %.40s is too old: it cuts a long prompt short without saying so; upgrade to 0.12.11 or later", s.Version)
+	case !NewServer(s.Version).Logprobs:
+		return fmt.Sprintf("Ollama %.40s gives no log-probabilities, so claims are checked less well; upgrade to 0.12.11 or later", s.Version)
+	}
+	return ""
 }

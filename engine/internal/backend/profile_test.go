@@ -94,7 +94,10 @@ func TestAnAnswerIsHeldToItsOwnLimit(t *testing.T) {
 }
 
 func TestEndlessReasoningIsNoReply(t *testing.T) {
-	s := &server{show: thinks("true"), chat: func(w http.ResponseWriter, r api.ChatRequest) { write(w, r, slices.Repeat(reasoning, 20), answer) }}
+	s := &server{show: thinks("true"), chat: func(w http.ResponseWriter,
+		r api.ChatRequest) {
+		write(w, r, slices.Repeat(reasoning, 20), answer)
+	}}
 	model, _ := New(s.start(t))
 	_, err := model.Chat(t.Context(), chat.Request{MaxTokens: 100})
 	if _, again := errors.AsType[*chat.TransientError](err); !again || !strings.Contains(err.Error(), "raise model.context") {

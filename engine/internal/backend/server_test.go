@@ -58,7 +58,8 @@ func (s *server) start(t *testing.T) Options {
 	listener := httptest.NewServer(mux)
 	t.Cleanup(listener.Close)
 	host, _ := url.Parse(listener.URL)
-	return Options{Host: host, Name: "m", Context: 3000, DefaultContext: true, Temperature: 0.3, DefaultTemperature: true, Timeout: time.Minute}
+	return Options{Host: host, Name: "m", Context: 3000, DefaultContext: true, Temperature: 0.3, DefaultTemperature: true,
+		Timeout: time.Minute}
 }
 
 // write sends a token a chunk, the thinking first, and counts both against num_predict as Ollama does.
@@ -69,7 +70,8 @@ func write(w http.ResponseWriter, request api.ChatRequest, thinking, content []s
 			reason = "length"
 			break
 		}
-		chunk := api.ChatResponse{Message: api.Message{Content: token}, Logprobs: []api.Logprob{{TokenLogprob: api.TokenLogprob{Token: token, Logprob: -1}}}}
+		chunk := api.ChatResponse{Message: api.Message{Content: token},
+			Logprobs: []api.Logprob{{TokenLogprob: api.TokenLogprob{Token: token, Logprob: -1}}}}
 		if i < len(thinking) {
 			chunk.Message = api.Message{Thinking: token}
 		}
@@ -90,7 +92,8 @@ func fail(status int, body string) func(http.ResponseWriter, api.ChatRequest) {
 
 func TestWhatAVersionImplies(t *testing.T) {
 	for version, want := range map[string][2]bool{
-		"0.11.10": {true, false}, "0.12.5": {true, false}, "0.12.6": {false, false}, "0.12.11-rc1": {false, true}, "1.0.0": {false, true}, "0.0.0": {false, true}, "": {false, true},
+		"0.11.10": {true, false}, "0.12.5": {true, false}, "0.12.6": {false, false}, "0.12.11-rc1": {false, true},
+		"1.0.0": {false, true}, "0.0.0": {false, true}, "": {false, true},
 	} {
 		if s := NewServer(version); [2]bool{s.Truncates, s.Logprobs} != want || (s.Advice() == "") != want[1] {
 			t.Errorf("%q: got %+v", version, s)

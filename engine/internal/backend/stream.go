@@ -36,7 +36,7 @@ type chunk struct {
 	end *ending
 }
 
-// A token has its own log-probability, and those of its alternatives.
+// A token has the log-probabilities of itself and its alternatives.
 type token struct {
 	text     string
 	logprobs map[string]float64

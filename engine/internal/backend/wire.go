@@ -20,7 +20,8 @@ type wire struct {
 }
 
 func newWire(token string) *wire {
-	return &wire{token: token, transport: http.Transport{DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext, IdleConnTimeout: time.Minute}}
+	dialer := &net.Dialer{Timeout: 10 * time.Second}
+	return &wire{token: token, transport: http.Transport{DialContext: dialer.DialContext, IdleConnTimeout: time.Minute}}
 }
 
 func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
