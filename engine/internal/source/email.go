@@ -21,13 +21,11 @@ func init() { message.CharsetReader = charset.NewReaderLabel }
 const deepestPart = 20
 
 // An email is the reading of one message.
-type email struct {
-	note func(format string, args ...any)
-}
+type email struct{ file }
 
 // readEmail returns a message's headers and body, with any message that it forwards. An attachment is named, and not read.
-func readEmail(data []byte, note func(string, ...any)) (string, error) {
-	text, err := email{note}.message(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))), 0)
+func readEmail(f file) (string, error) {
+	text, err := email{f}.message(bytes.NewReader(bytes.TrimPrefix(f.data, []byte("\ufeff"))), 0)
 	if err != nil {
 		return "", fmt.Errorf("it cannot be read as an email (%w); save it again from the mail program, or save its text", err)
 	}
@@ -62,7 +60,8 @@ func (e email) part(entity *message.Entity, depth int) (string, error) {
 	case kind == "message/rfc822":
 		return e.message(entity.Body, depth+1)
 	case disposition == "attachment", kind != "text/plain" && kind != "text/html":
-		if name, _ := (&mail.AttachmentHeader{Header: entity.Header}).Filename(); name != "" && entity.Header.Get("Content-Id") == "" || disposition == "attachment" {
+		name, _ := (&mail.AttachmentHeader{Header: entity.Header}).Filename()
+		if disposition == "attachment" || name != "" && entity.Header.Get("Content-Id") == "" {
 			e.note("its attachment %s is not read; save that, and name it as a source too", cmp.Or(name, kind))
 			return "Attachment: " + cmp.Or(name, kind), nil
 		}
@@ -72,7 +71,7 @@ func (e email) part(entity *message.Entity, depth int) (string, error) {
 	if err != nil || kind == "text/plain" {
 		return string(body), err
 	}
-	return readHTML(body)
+	return readHTML(file{data: body})
 }
 
 // parts joins them all, or of alternatives takes the last that has text, which is the richest.

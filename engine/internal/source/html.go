@@ -17,7 +17,8 @@ import (
 )
 
 // readHTML leaves out what a reader would not see, and the menus. A page that is not UTF-8 is in the encoding that it declares.
-func readHTML(data []byte) (_ string, err error) {
+func readHTML(f file) (_ string, err error) {
+	data := f.data
 	if !utf8.Valid(data) {
 		encoding, _, _ := charset.DetermineEncoding(data, "")
 		if data, err = encoding.NewDecoder().Bytes(data); err != nil {
@@ -31,9 +32,11 @@ func readHTML(data []byte) (_ string, err error) {
 	for _, node := range dom.AllNodes(page) {
 		simplify(node)
 	}
+	tablePlugin := tables.NewTablePlugin(
+		tables.WithHeaderPromotion(true), tables.WithSkipEmptyRows(true), tables.WithCellPaddingBehavior(tables.CellPaddingBehaviorMinimal))
 	markdown, err := converter.NewConverter(converter.WithPlugins(
-		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)), strikethrough.NewStrikethroughPlugin(),
-		tables.NewTablePlugin(tables.WithHeaderPromotion(true), tables.WithSkipEmptyRows(true), tables.WithCellPaddingBehavior(tables.CellPaddingBehaviorMinimal)),
+		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)),
+		strikethrough.NewStrikethroughPlugin(), tablePlugin,
 	)).ConvertNode(page)
 	return strings.ReplaceAll(string(markdown), "&amp;", "&"), err
 }
@@ -46,7 +49,7 @@ func simplify(node *html.Node) {
 		dom.RemoveNode(node)
 	case name == "img":
 		dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: " " + dom.GetAttributeOr(node, "alt", "") + " "})
-	case name == "a" && !strings.HasPrefix(dom.GetAttributeOr(node, "href", ""), "http"): // Only a whole address tells a reader anything.
+	case name == "a" && !strings.HasPrefix(dom.GetAttributeOr(node, "href", ""), "http"): // A relative address tells nothing.
 		dom.UnwrapNode(node)
 	case name == "sup":
 		dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: raised(dom.CollectText(node))})

@@ -15,11 +15,12 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// A line is one of a PDF's page, which has no structure but where its characters stand. Lengths are in points, and go up the page.
+// A line is a line of a PDF's page, which has no structure but where its characters stand. Lengths are in points, and
+// go up the page.
 type line struct {
 	// cells are parted by wide gaps.
 	cells []cell
-	// size is that of its smallest letter, and top and bottom are those of its first and last character.
+	// size is the size of its smallest letter. top and bottom are the baselines of its first and last character.
 	size, top, bottom float64
 }
 
@@ -59,8 +60,7 @@ func linesOf(chars []*responses.GetPageTextStructuredChar) (lines []line) {
 			size = max(font.RenderedSize, size*0.8)
 		}
 		if n := len(lines); isNewLine && n > 0 && size > previous { // PDFium ends a line after a raised character.
-			cells := lines[n-1].cells
-			gap := at.Left - cells[len(cells)-1].right
+			gap := at.Left - lines[n-1].right()
 			if isNewLine = gap < 0 || gap > size || math.Abs(at.Bottom-lines[n-1].top) > size/2; !isNewLine && gap > size/5 {
 				space = " "
 			}
@@ -92,6 +92,10 @@ func (l line) texts() (texts []string) {
 	return texts
 }
 
+func (l line) left() float64 { return l.cells[0].left }
+
+func (l line) right() float64 { return l.cells[len(l.cells)-1].right }
+
 // bodySize returns the size that most of the text has.
 func bodySize(pages [][]line) float64 {
 	counts := map[float64]int{0: 0}
@@ -114,16 +118,13 @@ func layOut(lines []line, body float64) (blocks []string) {
 			blocks, i = append(blocks, table(rows)), i+used-1
 			continue
 		}
-		text := bullet().ReplaceAllString(strings.Join(l.texts(), " "), "- ")
-		switch isItem := strings.HasPrefix(text, "- ") || numbered().MatchString(text); {
-		case i > 0 && !isItem && l.goesOnFrom(lines[i-1]) && !strings.HasPrefix(blocks[len(blocks)-1], "|"):
-			if last := &blocks[len(blocks)-1]; lines[i-1].isFull(l) && !facts.OpensWithLabel(text) {
-				*last = joinLines(*last, text)
-			} else {
-				*last += "\n" + text
-			}
-		case i > 0 && !isItem && l.opensColumnAfter(lines[i-1]) && !wording.IsEnded(blocks[len(blocks)-1]) && !strings.HasPrefix(blocks[len(blocks)-1], "|"):
-			blocks[len(blocks)-1] = joinLines(blocks[len(blocks)-1], text)
+		text, last := bullet().ReplaceAllString(strings.Join(l.texts(), " "), "- "), len(blocks)-1
+		mayGoOn := i > 0 && !strings.HasPrefix(text, "- ") && !numbered().MatchString(text) && !strings.HasPrefix(blocks[last], "|")
+		switch goesOn := mayGoOn && l.goesOnFrom(lines[i-1]); {
+		case goesOn && (!lines[i-1].isFull(l) || facts.OpensWithLabel(text)):
+			blocks[last] += "\n" + text
+		case goesOn, mayGoOn && l.opensColumnAfter(lines[i-1]) && !wording.IsEnded(blocks[last]):
+			blocks[last] = joinLines(blocks[last], text)
 		case l.size > body*headingSize*headingSize*headingSize:
 			blocks = append(blocks, "# "+text)
 		case l.size > body*headingSize:
@@ -135,25 +136,27 @@ func layOut(lines []line, body float64) (blocks []string) {
 	return blocks
 }
 
+func (l line) hasSizeOf(other line) bool { return math.Abs(l.size-other.size) < l.size*(headingSize-1) }
+
 func (l line) goesOnFrom(above line) bool {
 	drop := above.bottom - l.top
-	return drop > 0 && drop < paragraphGap*l.size && math.Abs(l.size-above.size) < l.size*(headingSize-1)
+	return drop > 0 && drop < paragraphGap*l.size && l.hasSizeOf(above)
 }
 
 // opensColumnAfter reports a line of the same size that stands above a full one before it, and to its right.
 func (l line) opensColumnAfter(before line) bool {
-	right := before.cells[len(before.cells)-1].right
-	return l.top-before.bottom > l.size && l.cells[0].left > right && right-before.cells[0].left > narrowest*l.size && math.Abs(l.size-before.size) < l.size*(headingSize-1)
+	isFull := before.right()-before.left() > narrowest*l.size
+	return isFull && l.top-before.bottom > l.size && l.left() > before.right() && l.hasSizeOf(before)
 }
 
-// isFull reports whether a line was wrapped onto the next, and not ended short as one of an address is.
+// isFull reports whether a line was wrapped onto the next, and not ended short as the lines of an address are.
 func (l line) isFull(next line) bool {
-	right := l.cells[len(l.cells)-1].right
-	return right-l.cells[0].left > narrowest*l.size && right > next.cells[len(next.cells)-1].right-narrowest*l.size/2
+	return l.right()-l.left() > narrowest*l.size && l.right() > next.right()-narrowest*l.size/2
 }
 
-// tableAt returns the rows of a table that starts at the first line, or nil, and how many lines they take.
-// A page gives a row's cells from left to right, so a line that goes on in the same column or a later one belongs to the row in hand.
+// tableAt returns the rows of a table that starts at the first line, or nil, and how many lines they take. A page gives
+// a row's cells from left to right, so a line that goes on in the same column or a later one belongs to the row in
+// hand.
 func tableAt(lines []line) (rows [][]string, used int) {
 	header := lines[0]
 	if text := strings.Join(header.texts(), " "); len(header.cells) < 2 || bullet().MatchString(text) || numbered().MatchString(text) {
@@ -166,7 +169,8 @@ func tableAt(lines []line) (rows [][]string, used int) {
 		if columns == nil {
 			break
 		}
-		if goesOn := slices.Equal(columns, []int{last}) && l.goesOnFrom(lines[i]) || columns[0] > last && l.top > lowest-l.size/2; !goesOn {
+		wraps := slices.Equal(columns, []int{last}) && l.goesOnFrom(lines[i])
+		if goesOn := wraps || columns[0] > last && l.top > lowest-l.size/2; !goesOn {
 			if whole < len(rows) {
 				break
 			}
@@ -176,7 +180,8 @@ func tableAt(lines []line) (rows [][]string, used int) {
 		for j, column := range columns {
 			row[column] = joinLines(row[column], l.cells[j].text)
 		}
-		if last, lowest = columns[len(columns)-1], min(lowest, l.bottom); len(slices.DeleteFunc(slices.Clone(row), func(text string) bool { return text == "" })) > 1 {
+		last, lowest = columns[len(columns)-1], min(lowest, l.bottom)
+		if filled := slices.DeleteFunc(slices.Clone(row), func(text string) bool { return text == "" }); len(filled) > 1 {
 			whole, used = len(rows), i+2
 		}
 	}
@@ -190,10 +195,11 @@ func tableAt(lines []line) (rows [][]string, used int) {
 func (l line) under(header line) (columns []int) {
 	for i, c := range l.cells {
 		overlap := func(h cell) float64 { return min(h.right, c.right) - max(h.left, c.left) }
-		column := slices.Index(header.cells, slices.MaxFunc(header.cells, func(a, b cell) int { return cmp.Compare(overlap(a), overlap(b)) }))
+		best := slices.MaxFunc(header.cells, func(a, b cell) int { return cmp.Compare(overlap(a), overlap(b)) })
+		column, isOther := slices.Index(header.cells, best), func(h cell) bool { return h != best && overlap(h) > 0 }
 		if len(l.cells) == len(header.cells) {
 			column = i
-		} else if slices.Contains(columns, column) || slices.ContainsFunc(header.cells, func(h cell) bool { return h != header.cells[column] && overlap(h) > 0 }) {
+		} else if slices.Contains(columns, column) || slices.ContainsFunc(header.cells, isOther) {
 			return nil
 		}
 		columns = append(columns, column)

@@ -65,16 +65,17 @@ func (r *pdfReader) close() {
 	}
 }
 
-// read returns each page's text after a landmark. It refuses a file in which most pages have none.
-func (r *pdfReader) read(data []byte, cacheDir string, note func(string, ...any)) (string, error) {
+// readPDF returns each page's text after a landmark. It refuses a file in which most pages have none.
+func readPDF(f file) (string, error) {
+	r := &f.pdf
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.pool == nil {
-		if err := r.start(cacheDir); err != nil {
+		if err := r.start(f.CacheDir); err != nil {
 			return "", fmt.Errorf("the PDF reader cannot start: %w", err)
 		}
 	}
-	pages, err := r.pages(data)
+	pages, err := r.pages(f.data)
 	if err != nil {
 		r.close()
 		return "", err
@@ -90,9 +91,10 @@ func (r *pdfReader) read(data []byte, cacheDir string, note func(string, ...any)
 		}
 	}
 	if 2*len(empty) > len(pages) {
-		return "", fmt.Errorf("%d of its %d pages have no text, so it is likely a scan; have its text recognised first, as with `ocrmypdf`", len(empty), len(pages))
+		return "", fmt.Errorf("%d of its %d pages have no text, so it is likely a scan; have its text recognised first, as with `ocrmypdf`",
+			len(empty), len(pages))
 	} else if empty != nil {
-		note("these pages have no text, and are not read: %.200s", strings.Join(empty, ", "))
+		f.note("these pages have no text, and are not read: %.200s", strings.Join(empty, ", "))
 	}
 	return joinBlocks(blocks), nil
 }
@@ -120,7 +122,8 @@ func (r *pdfReader) pages(data []byte) (pages [][]line, _ error) {
 		timer.Reset(pageTime)
 		chars, err := uprightChars(instance, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
 		if err != nil {
-			return nil, fmt.Errorf("page %d is damaged, or takes more than the limits of %d MiB and %v; export the file again, or save its text", i+1, pdfMemory>>20, pageTime)
+			return nil, fmt.Errorf("page %d is damaged, or takes more than the limits of %d MiB and %v; export the file again, or save its text",
+				i+1, pdfMemory>>20, pageTime)
 		} else if size += len(chars); size > facts.MaxSize {
 			return nil, errTooMuchText
 		}
@@ -144,7 +147,8 @@ func uprightChars(instance pdfium.Pdfium, page requests.Page) ([]*responses.GetP
 	if now, err := instance.FPDFPage_GetRotation(&requests.FPDFPage_GetRotation{Page: page}); err != nil {
 		return nil, err
 	} else if int(now.PageRotation) != turns {
-		if _, err := instance.FPDFPage_SetRotation(&requests.FPDFPage_SetRotation{Page: page, Rotate: enums.FPDF_PAGE_ROTATION(turns)}); err != nil {
+		turn := &requests.FPDFPage_SetRotation{Page: page, Rotate: enums.FPDF_PAGE_ROTATION(turns)}
+		if _, err := instance.FPDFPage_SetRotation(turn); err != nil {
 			return nil, err
 		} else if text, err = instance.GetPageTextStructured(request); err != nil {
 			return nil, err

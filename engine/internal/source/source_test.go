@@ -70,10 +70,12 @@ func pdfFile(texts ...string) string {
 	for i, text := range texts {
 		stream := "BT /F 12 Tf 72 720 Td (" + text + ") Tj ET"
 		kids += fmt.Sprint(3+2*i, " 0 R ")
-		pages += fmt.Sprintf("%d 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents %d 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n", 3+2*i, 4+2*i)
+		pages += fmt.Sprintf("%d 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents %d 0 R"+
+			"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n", 3+2*i, 4+2*i)
 		pages += fmt.Sprintf("%d 0 obj <</Length %d>> stream\n%s\nendstream endobj\n", 4+2*i, len(stream), stream)
 	}
-	return fmt.Sprintf("%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[%s]/Count %d>> endobj\n%strailer <</Root 1 0 R>>\n", kids, len(texts), pages)
+	return fmt.Sprintf("%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n"+
+		"2 0 obj <</Type/Pages/Kids[%s]/Count %d>> endobj\n%strailer <</Root 1 0 R>>\n", kids, len(texts), pages)
 }
 
 func TestOnlyWhatAReaderSeesIsRead(t *testing.T) {
@@ -82,9 +84,12 @@ func TestOnlyWhatAReaderSeesIsRead(t *testing.T) {
 	}
 	expect(t, "a.docx", wordFile("<w:p>"+run("", "It is ")+"<w:del>"+run("", "9")+"</w:del><w:ins>"+run("", "12")+"</w:ins>"+
 		run(`<w:vertAlign w:val="superscript"/>`, "3")+run("<w:vanish/>", "secret")+"</w:p>"), []string{"It is 12^3\n"})
-	expect(t, "b.docx", wordFile("<w:p>"+run("", "It is ")+run("<w:strike/>", "£5")+run("<w:strike/>", "00 ")+run("", "£450")+"</w:p>"), []string{"It is ~~£500~~ £450\n"})
-	expect(t, "a.HTM", `<style>p{margin:0}</style><nav>Home</nav><p hidden>secret<p style="display: none">secret<p><a href="/x">Tea</a> is hot.<script>track()</script>`+
-		`<table role="presentation"><tr><td>Total<td>12</table>`, []string{"Tea is hot.", "Total 12"}, "margin", "Home", "secret", "track", "/x")
+	expect(t, "b.docx", wordFile("<w:p>"+run("", "It is ")+run("<w:strike/>", "£5")+run("<w:strike/>", "00 ")+run("", "£450")+
+		"</w:p>"), []string{"It is ~~£500~~ £450\n"})
+	expect(t, "a.HTM",
+		`<style>p{margin:0}</style><nav>Home</nav><p hidden>secret<p style="display: none">secret`+
+			`<p><a href="/x">Tea</a> is hot.<script>track()</script>`+
+			`<table role="presentation"><tr><td>Total<td>12</table>`, []string{"Tea is hot.", "Total 12"}, "margin", "Home", "secret", "track", "/x")
 	expect(t, "gbk.html", "<meta charset=gbk><p>\xc2\xcc\xb2\xe8", []string{"绿茶"})
 }
 
@@ -92,12 +97,15 @@ func TestAPagesLayout(t *testing.T) {
 	lines := pdfFile("The first line) Tj 0 -14 Td (The second line")
 	expect(t, "turned.pdf", strings.Replace(lines, "/MediaBox", "/Rotate 90/MediaBox", 1), []string{"The first line\nThe second line"})
 	expect(t, "landscape.pdf", strings.Replace(lines, "72 720 Td", "0 1 -1 0 72 72 Tm", 1), []string{"The first line\nThe second line"})
-	expect(t, "wrapped.pdf", pdfFile("Item) Tj 200 0 Td (Cost) Tj -200 -20 Td (Fitted) Tj 0 -14 Td (wardrobe) Tj 200 14 Td (12) Tj -200 -34 Td (Shelf) Tj 200 0 Td (3) Tj -200 -30 Td (Thanks."),
+	expect(t, "wrapped.pdf",
+		pdfFile("Item) Tj 200 0 Td (Cost) Tj -200 -20 Td (Fitted) Tj 0 -14 Td (wardrobe) Tj 200 14 "+
+			"Td (12) Tj -200 -34 Td (Shelf) Tj 200 0 Td (3) Tj -200 -30 Td (Thanks."),
 		[]string{"| Fitted wardrobe | 12 |\n| Shelf | 3 |\n\nThanks."})
 }
 
 func TestOneSpeakersCuesAreJoined(t *testing.T) {
-	expect(t, "teams.vtt", "WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ann>The budget is</v>\n\n00:03.000 --> 00:05.000\n<v Ann>£12.</v>\n", []string{"Ann: The budget is £12."})
+	expect(t, "teams.vtt", "WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ann>The budget is</v>\n\n00:03.000 --> 00:05.000\n<v Ann>£12.</v>\n",
+		[]string{"Ann: The budget is £12."})
 	expect(t, "zh.srt", "00:00:01,000 --> 00:00:03,000\n我不同意\n\n00:00:03,000 --> 00:00:05,000\n涨价的事下周再说\n", []string{"我不同意 涨价"})
 }
 
@@ -135,7 +143,8 @@ xxxx
 `
 	notes = nil
 	for _, end := range []string{"\n", "\r\n"} {
-		expect(t, "a.eml", strings.ReplaceAll(message, "\n", end), []string{"From: 绿茶 <tea@example.org>\nSubject: Car park\n", "- It costs £4.", "Move your car.", "Attachment: map.pdf"},
+		expect(t, "a.eml", strings.ReplaceAll(message, "\n", end),
+			[]string{"From: 绿茶 <tea@example.org>\nSubject: Car park\n", "- It costs £4.", "Move your car.", "Attachment: map.pdf"},
 			"noise", "other part", "xxxx")
 	}
 	if len(notes) != 2 || !strings.Contains(notes[0], "map.pdf is not read") {
@@ -144,9 +153,15 @@ xxxx
 }
 
 func TestSubtitlesBecomeSentences(t *testing.T) {
-	expect(t, "a.srt", "\ufeff1\r\n00:00:01,000 --> 00:00:04,000\r\nThe park will be\r\n<i>closed</i>\r\n\r\n2\r\n00:00:04,500 --> 00:00:08,000\r\non 12 May.\r\n\r\n3\r\n00:01:08,200 --> 00:01:09,900\r\n停车场\r\n关闭。\r\n",
+	expect(t, "a.srt",
+		"\ufeff1\r\n00:00:01,000 --> 00:00:04,000\r\nThe park will be\r\n<i>closed</i>\r\n\r\n"+
+			"2\r\n00:00:04,500 --> 00:00:08,000\r\non 12 May.\r\n\r\n"+
+			"3\r\n00:01:08,200 --> 00:01:09,900\r\n停车场\r\n关闭。\r\n",
 		[]string{"<!-- at 00:00:01 -->\n\nThe park will be closed on 12 May.\n\n<!-- at 00:01:08 -->\n\n停车场关闭。\n"})
-	expect(t, "a.vtt", "WEBVTT\n\nNOTE private\n\nintro\n00:01.000 --> 00:04.000 align:start\n<v Chair>We start\n\n00:04.000 --> 00:05.000\nat<00:04.500><c> nine</c>\n\n00:05.000 --> 00:06.000\nat nine\n<v Clerk>Tea &amp; cake.\n",
+	expect(t, "a.vtt",
+		"WEBVTT\n\nNOTE private\n\nintro\n00:01.000 --> 00:04.000 align:start\n<v Chair>We start\n\n"+
+			"00:04.000 --> 00:05.000\nat<00:04.500><c> nine</c>\n\n"+
+			"00:05.000 --> 00:06.000\nat nine\n<v Clerk>Tea &amp; cake.\n",
 		[]string{"Chair: We start at nine\n", "Clerk: Tea & cake."}, "private", "intro", "align")
 }
 
@@ -174,5 +189,20 @@ func TestARefusalGivesItsCause(t *testing.T) {
 		"a.srt":       {"Tea.", "no cue"},
 	} {
 		expect(t, name, c[0], []string{"error: ", c[1]})
+	}
+}
+
+func TestTheRestOfTheEngineKnowsEachFormat(t *testing.T) {
+	for _, f := range formats {
+		for _, extension := range f.extensions {
+			if !facts.IsConverted("a" + extension) {
+				t.Errorf("add %s to facts.IsConverted", extension)
+			}
+		}
+		for _, signature := range f.signatures {
+			if got := Extension([]byte("\ufeff\n" + strings.ToUpper(signature))); got != f.extensions[0] {
+				t.Errorf("a file that starts with %q is taken for %s", signature, got)
+			}
+		}
 	}
 }

@@ -20,7 +20,11 @@ var (
 const longestSpeech = 400
 
 // readSubtitles joins cues into sentences. Each paragraph follows a landmark with the time at which it starts.
-func readSubtitles(text string) (string, error) {
+func readSubtitles(f file) (string, error) {
+	text, err := f.text()
+	if err != nil {
+		return "", err
+	}
 	lines := strings.Split(facts.UnixLines(text), "\n")
 	for i, line := range lines {
 		if line != " " || i == 0 || !strings.Contains(lines[i-1], "-->") { // Rolling captions open a cue with one space.

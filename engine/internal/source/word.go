@@ -14,7 +14,7 @@ import (
 	"unicode"
 )
 
-// An element is one of a Word document's XML.
+// An element is a node of a Word document's XML.
 type element struct {
 	XMLName  xml.Name
 	Attrs    []xml.Attr `xml:",any,attr"`
@@ -42,6 +42,9 @@ func (e *element) attr(name string) string {
 	return ""
 }
 
+// value returns the val attribute of the element down a path, or "".
+func (e *element) value(path ...string) string { return e.find(path...).attr("val") }
+
 // by returns the children of a name, by the value of an attribute. Of two alike, it keeps the first that is not empty.
 func (e *element) by(name, attr string) map[string]*element {
 	found := map[string]*element{}
@@ -68,16 +71,17 @@ type word struct {
 }
 
 // readWord returns a document as it is with its tracked changes accepted, and then its page headers and footers. Comments are left out.
-func readWord(data []byte) (string, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
+func readWord(f file) (string, error) {
+	archive, err := zip.NewReader(bytes.NewReader(f.data), int64(len(f.data)))
+	if bytes.HasPrefix(f.data, []byte("\xd0\xcf\x11\xe0")) {
 		return "", errors.New("it is encrypted, or is an old .doc; open it, and save it as a .docx with no password")
 	} else if err != nil {
 		return "", errors.New("it is not a Word document, or is cut short; open it, and save it as a .docx")
 	}
 	w := &word{archive: archive, counts: map[string]*[9]int{}}
 	numbering, body := w.part("word/numbering.xml"), w.part("word/document.xml").find("body")
-	w.styles, w.lists, w.listFormats = w.part("word/styles.xml").by("style", "styleId"), numbering.by("num", "numId"), numbering.by("abstractNum", "abstractNumId")
+	w.lists, w.listFormats = numbering.by("num", "numId"), numbering.by("abstractNum", "abstractNumId")
+	w.styles = w.part("word/styles.xml").by("style", "styleId")
 	w.links = w.part("word/_rels/document.xml.rels").by("Relationship", "Id")
 	w.footnotes, w.endnotes = w.part("word/footnotes.xml").by("footnote", "id"), w.part("word/endnotes.xml").by("endnote", "id")
 	if body == nil {
@@ -102,7 +106,7 @@ func (w *word) part(name string) *element {
 		return root
 	}
 	defer file.Close()
-	info, _ := file.Stat() // An archive's cannot fail.
+	info, _ := file.Stat() // It cannot fail in an archive.
 	if w.unpacked += uint64(info.Size()); w.unpacked > mostUnpacked {
 		w.err = fmt.Errorf("it unpacks to more than the limit of %d MiB; split it", mostUnpacked>>20)
 	} else if err := xml.NewDecoder(file).Decode(root); err != nil {
@@ -120,7 +124,7 @@ func (e *element) isUnseen() bool {
 // has reports whether a run has a property switched on.
 func (e *element) has(name string) bool {
 	property := e.find("rPr", name)
-	return property != nil && property.attr("val") != "0" && property.attr("val") != "false"
+	return property != nil && property.value() != "0" && property.value() != "false"
 }
 
 // each calls a function for the outermost elements of some names that a reader sees.
@@ -163,7 +167,7 @@ func (w *word) table(e *element) string {
 	e.each(func(row *element) {
 		var cells []string
 		row.each(func(cell *element) {
-			span, _ := strconv.Atoi(cell.find("tcPr", "gridSpan").attr("val"))
+			span, _ := strconv.Atoi(cell.value("tcPr", "gridSpan"))
 			cells = append(append(cells, strings.Join(w.blocks(cell), " ")), make([]string, min(max(span-1, 0), widest))...)
 		}, "tc")
 		rows = append(rows, cells)
@@ -179,7 +183,7 @@ func (w *word) text(parent *element) string {
 			out.WriteString(e.Text)
 		case "r":
 			text := w.text(e)
-			if e.find("rPr", "vertAlign").attr("val") == "superscript" {
+			if e.value("rPr", "vertAlign") == "superscript" {
 				text = raised(text)
 			}
 			if words := strings.TrimSpace(text); words != "" && (e.has("strike") || e.has("dstrike")) {
@@ -213,17 +217,19 @@ func (w *word) text(parent *element) string {
 // marker returns what makes a paragraph of these properties a heading or a list's item. A style gives what the paragraph does not.
 func (w *word) marker(properties *element) string {
 	const deepestStyle = 10
-	id := properties.find("pStyle").attr("val")
-	outline, list := properties.find("outlineLvl").attr("val"), properties.find("numPr")
+	id := properties.value("pStyle")
+	outline, list := properties.value("outlineLvl"), properties.find("numPr")
 	for range deepestStyle {
 		style := w.styles[id]
-		name := strings.ToLower(cmp.Or(style.find("name").attr("val"), id))
-		if level, err := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(name, "heading"))); err == nil && strings.HasPrefix(name, "heading") {
+		name := strings.ToLower(cmp.Or(style.value("name"), id))
+		number, isHeading := strings.CutPrefix(name, "heading")
+		if level, err := strconv.Atoi(strings.TrimSpace(number)); err == nil && isHeading {
 			outline = cmp.Or(outline, strconv.Itoa(level-1))
 		} else if name == "title" {
 			outline = cmp.Or(outline, "0")
 		}
-		outline, list, id = cmp.Or(outline, style.find("pPr", "outlineLvl").attr("val")), cmp.Or(list, style.find("pPr", "numPr")), style.find("basedOn").attr("val")
+		outline, list = cmp.Or(outline, style.value("pPr", "outlineLvl")), cmp.Or(list, style.find("pPr", "numPr"))
+		id = style.value("basedOn")
 	}
 	if level, err := strconv.Atoi(outline); err == nil && level >= 0 && level < 9 {
 		return strings.Repeat("#", min(level+1, 6)) + " "
@@ -232,8 +238,8 @@ func (w *word) marker(properties *element) string {
 }
 
 func (w *word) itemMarker(list *element) string {
-	id, level := list.find("numId").attr("val"), cmp.Or(list.find("ilvl").attr("val"), "0")
-	formats := w.listFormats[w.lists[id].find("abstractNumId").attr("val")]
+	id, level := list.value("numId"), cmp.Or(list.value("ilvl"), "0")
+	formats := w.listFormats[w.lists[id].value("abstractNumId")]
 	depth, _ := strconv.Atoi(level)
 	if formats == nil || depth < 0 || depth > 8 {
 		return ""
@@ -241,14 +247,17 @@ func (w *word) itemMarker(list *element) string {
 	own, indent := w.lists[id].by("lvlOverride", "ilvl")[level], strings.Repeat("    ", depth)
 	format := cmp.Or(own.find("lvl"), formats.by("lvl", "ilvl")[level])
 	switch {
-	case strings.TrimSpace(format.find("lvlText").attr("val")) == "":
+	case strings.TrimSpace(format.value("lvlText")) == "":
 		return ""
-	case format.find("numFmt").attr("val") == "bullet":
+	case format.value("numFmt") == "bullet":
 		return indent + "- "
 	}
 	counts := cmp.Or(w.counts[id], new([9]int))
-	start, _ := strconv.Atoi(cmp.Or(own.find("startOverride").attr("val"), format.find("start").attr("val"), "1"))
+	start, _ := strconv.Atoi(cmp.Or(own.value("startOverride"), format.value("start"), "1"))
 	w.counts[id], counts[depth] = counts, max(counts[depth]+1, start)
 	clear(counts[depth+1:])
 	return fmt.Sprint(indent, counts[depth], ". ")
 }
+
+// mostUnpacked is how many bytes a part of a packed file may have.
+const mostUnpacked = 64 << 20
