@@ -18,9 +18,6 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// overruled is the kind of the evidence that a skill was overruled by the task.
-const overruled = "conflict"
-
 // Judges lends checkers a model. An agent is one, and gives each item of a batch its own, so that items are checked at once.
 type Judges interface {
 	// Judge lends a model for one pass, until release is called.
@@ -50,7 +47,7 @@ func (a *Asker) Checker(question string, args map[string]any) (api.Checker, erro
 			ctx, cancel = context.WithTimeoutCause(ctx, pass.Timeout, fmt.Errorf("timed out after %v; raise the rule's timeout", pass.Timeout))
 			defer cancel()
 		}
-		r := &review{judge: &waryJudge{Judge: judge}, pass: pass, question: question}
+		r := &review{judge: &failFastJudge{Judge: judge}, pass: pass, question: question}
 		if err := r.run(ctx, claims, threshold); err != nil {
 			return nil, err
 		}
@@ -77,21 +74,4 @@ func readArgs(args map[string]any) (claims bool, threshold float64, err error) {
 		}
 	}
 	return claims, threshold, nil
-}
-
-// A waryJudge makes no more calls once its model has failed. The answers that it has kept still serve.
-type waryJudge struct {
-	chat.Judge
-	fault error
-}
-
-func (j *waryJudge) Ask(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
-	if j.fault != nil {
-		return chat.Reply{}, j.fault
-	}
-	reply, err := j.Judge.Ask(ctx, purpose, request)
-	if !errors.Is(err, chat.ErrTooLong) {
-		j.fault = err
-	}
-	return reply, err
 }

@@ -75,7 +75,8 @@ func (r *review) record(u unit, v claim.Verdict) {
 		f.Message = fmt.Sprintf("%.200q is contradicted: %s", u.Text, says)
 		f.Expected, f.Suggestion = v.Evidence[0].Text, "Say what the source says, or give a better source"
 	default:
-		f.Message, f.Suggestion = fmt.Sprintf("%.200q cannot be verified from the sources: %s", u.Text, v.Reason), "Add a source for it, or remove it"
+		f.Message = fmt.Sprintf("%.200q cannot be verified from the sources: %s", u.Text, v.Reason)
+		f.Suggestion = "Add a source for it, or remove it"
 		if len(v.Evidence) > 0 {
 			f.Message += "; " + says
 		}

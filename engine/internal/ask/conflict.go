@@ -14,8 +14,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// findConflict notes an instruction of a skill that the task overrules. A small
-// model sees conflicts everywhere, so it is believed only if it sees none between the task and itself.
+// findConflict notes an instruction of a skill that the task overrules. A small model sees conflicts everywhere, so it
+// is believed only if it sees none between the task and the task's own question.
 func (r *review) findConflict(ctx context.Context) error {
 	task := strings.TrimSpace(r.pass.Task + "\n" + r.question)
 	var instructions []unit
@@ -35,20 +35,22 @@ func (r *review) findConflict(ctx context.Context) error {
 	if conflict != nil {
 		control, err = r.compare(ctx, task, []unit{{Piece: facts.Piece{Span: api.Span{Text: r.question}}}})
 	}
-	note := api.Finding{Path: instructions[0].path, Message: "the model could not tell whether a skill conflicts with the task"}
-	if _, unusable := errors.AsType[unusableError](err); err != nil && !unusable || err == nil && conflict == nil {
-		return err
-	} else if err == nil && control == nil {
-		note = api.Finding{Kind: overruled, Path: conflict.path, Actual: conflict.Text, Message: fmt.Sprintf("the model finds that %q conflicts with the task, which outranks it", conflict.Text)}
+	if _, unusable := errors.AsType[unusableError](err); unusable || control != nil {
+		const message = "the model could not tell whether a skill conflicts with the task"
+		r.notes = append(r.notes, api.Finding{Path: instructions[0].path, Message: message})
+		return nil
+	} else if err == nil && conflict != nil {
+		message := fmt.Sprintf("the model finds that %q conflicts with the task, which outranks it", conflict.Text)
+		r.notes = append(r.notes, api.Finding{Kind: "conflict", Path: conflict.path, Actual: conflict.Text, Message: message})
 	}
-	r.notes = append(r.notes, note)
-	return nil
+	return err
 }
 
 func (r *review) compare(ctx context.Context, task string, instructions []unit) (conflict *unit, err error) {
 	p := part{
-		line: 1, maxTokens: 100 + longestUnit,
-		orders: `You compare a task with a skill. Answer in JSON: "conflict" is true only if an instruction of the skill says the opposite of the task. "quote" is then that instruction, and otherwise "none".`,
+		maxTokens: 100 + longestUnit,
+		instructions: `You compare a task with a skill. Answer in JSON: "conflict" is true only if an instruction of the skill ` +
+			`says the opposite of the task. "quote" is then that instruction, and otherwise "none".`,
 		prompt: "<skill>\n" + strings.Join(textsOf(instructions), "\n") + "\n</skill>\n\nThe task: " + prompt.Inert(task),
 		format: object("conflict", `{"type":"boolean"}`, "quote", oneOf(append(textsOf(instructions), noQuote)...)),
 	}

@@ -27,21 +27,22 @@ func (r *review) problemSteps(units []unit) (steps []step) {
 			end++
 		}
 		p := r.problemPart(units[:end])
-		steps, units = append(steps, step{p.line, func(ctx context.Context, purpose string) error { return r.ask(ctx, purpose, p) }}), units[end:]
+		steps = append(steps, step{units[0].Line, func(ctx context.Context, purpose string) error { return r.ask(ctx, purpose, p) }})
+		units = units[end:]
 	}
 	return steps
 }
 
 func (r *review) problemPart(units []unit) part {
 	texts := textsOf(units)
-	text := strings.Join(texts, "\n")
+	text, problem := strings.Join(texts, "\n"), object("quote", oneOf(texts...), "reason", shortText, "suggestion", shortText)
 	p := part{
-		line: units[0].Line, maxTokens: 400 + len(text)/2,
-		orders: r.orders(`You review one part of a document. Answer in JSON: "ok" is true if nothing in the part needs to change in view of the question. ` +
+		maxTokens: 400 + len(text)/2,
+		instructions: r.instructions(`You review one part of a document. ` +
+			`Answer in JSON: "ok" is true if nothing in the part needs to change in view of the question. ` +
 			`Otherwise "problems" has a "quote" of each sentence that does, with the "reason" and a "suggestion".`),
 		prompt: r.nearest(text) + "<part>\n" + text + "\n</part>",
-		format: object("ok", `{"type":"boolean"}`, "problems",
-			fmt.Sprintf(`{"type":"array","maxItems":%d,"items":%s}`, len(texts), object("quote", oneOf(texts...), "reason", shortText, "suggestion", shortText))),
+		format: object("ok", `{"type":"boolean"}`, "problems", fmt.Sprintf(`{"type":"array","maxItems":%d,"items":%s}`, len(texts), problem)),
 	}
 	p.accept = func(data []byte) error {
 		var answer struct {
@@ -67,14 +68,13 @@ func (r *review) problemPart(units []unit) part {
 		}
 		r.findings = append(r.findings, findings...)
 		if len(findings) == 0 {
-			r.pass.Evidence = append(r.pass.Evidence, api.Finding{
-				Path: units[0].path, Line: p.line, Column: 1, Message: fmt.Sprintf("the model read lines %d to %d and found nothing", p.line, units[len(units)-1].Line),
-			})
+			message := fmt.Sprintf("the model read lines %d to %d and found nothing", units[0].Line, units[len(units)-1].Line)
+			r.pass.Evidence = append(r.pass.Evidence, api.Finding{Path: units[0].path, Line: units[0].Line, Column: 1, Message: message})
 		}
 		return nil
 	}
 	return p
 }
 
-// The false quotation is not repeated, so that no report can show it.
+// errNotInText does not repeat the false quotation, so that no report can show it.
 var errNotInText = errors.New("the model's quotation is not in the text")

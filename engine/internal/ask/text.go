@@ -81,5 +81,8 @@ func textsOf(units []unit) (texts []string) {
 }
 
 func (u unit) finding(kind, message string) api.Finding {
-	return api.Finding{Path: u.path, Line: u.Line, Column: u.Column, EndLine: u.Span.End.Line, EndColumn: u.Span.End.Column, Kind: kind, Message: message, Actual: u.Text}
+	end := u.Span.End
+	return api.Finding{
+		Path: u.path, Line: u.Line, Column: u.Column, EndLine: end.Line, EndColumn: end.Column, Kind: kind, Message: message, Actual: u.Text,
+	}
 }

@@ -1,4 +1,7 @@
 // Package baseline keeps the findings that a team has accepted for now, so that a check can report only the others.
+//
+// Findings are hidden before a rule's status is decided. Filtering the printed results would still skip a rule that
+// needs another whose findings are all accepted.
 package baseline
 
 import (
@@ -19,13 +22,14 @@ const FileName = "sluice.baseline"
 
 const (
 	version = 2 // Version 1 has no count after the hash.
-	header  = "# Written by `sluice baseline`. Commit it. Each line is one accepted finding: its file, rule and text, a hash of the text around it, and by how many it misses a limit.\n"
+	header  = "# Written by `sluice baseline`. Commit it. Each line is one accepted finding: its file, rule and text, " +
+		"a hash of the text around it, and by how many it misses a limit.\n"
 )
 
 // A Key names one rule's result on one file.
 type Key struct{ File, Rule string }
 
-// A Baseline has, for each result, the fingerprint of each of its accepted findings. Findings that are alike are listed as often as they occur.
+// A Baseline has the fingerprints of each result's accepted findings. Alike ones are listed as often as they occur.
 type Baseline map[Key][]rules.Fingerprint
 
 // Len counts the findings.
@@ -61,7 +65,8 @@ func Parse(data []byte) (Baseline, error) {
 		case err != nil || written < 1:
 			return nil, fmt.Errorf("%s:%d: the line is not a file, a rule and a text, each in quotes; %s", FileName, number, cure)
 		case written > version:
-			return nil, fmt.Errorf("%s:%d: %w: it has format version %d, and this program reads %d; upgrade Sluice", FileName, number, ErrNewer, written, version)
+			return nil, fmt.Errorf("%s:%d: %w: it has format version %d, and this program reads %d; upgrade Sluice",
+				FileName, number, ErrNewer, written, version)
 		}
 		hasVersion = true
 	}
@@ -97,13 +102,15 @@ func readEntry(line string) (key Key, entry rules.Fingerprint, ok bool) {
 	line, count, _ := strings.Cut(line, " ")
 	hashes, err := strconv.ParseUint(cmp.Or(line, "0"), 16, 32)
 	over, overErr := strconv.Atoi(cmp.Or(count, "0"))
-	return Key{fields[0], fields[1]}, rules.Fingerprint{Text: fields[2], Before: uint16(hashes >> 16), After: uint16(hashes), Over: over}, err == nil && overErr == nil
+	entry = rules.Fingerprint{Text: fields[2], Before: uint16(hashes >> 16), After: uint16(hashes), Over: over}
+	return Key{fields[0], fields[1]}, entry, err == nil && overErr == nil
 }
 
 // Encode returns the text of a baseline, with its lines sorted.
 func (b Baseline) Encode() []byte {
 	out := fmt.Appendf(nil, "%sversion %d\n", header, version)
-	for _, key := range slices.SortedFunc(maps.Keys(b), func(a, b Key) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Rule, b.Rule)) }) {
+	byName := func(a, b Key) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Rule, b.Rule)) }
+	for _, key := range slices.SortedFunc(maps.Keys(b), byName) {
 		for _, entry := range slices.SortedFunc(slices.Values(b[key]), func(a, b rules.Fingerprint) int {
 			return cmp.Or(cmp.Compare(a.Text, b.Text), cmp.Compare(a.Before, b.Before), cmp.Compare(a.After, b.After))
 		}) {

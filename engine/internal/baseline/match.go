@@ -3,7 +3,6 @@ package baseline
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -55,33 +54,28 @@ func (m *Matcher) Hide(result *rules.Result, prints []rules.Fingerprint) {
 	m.hidden[key] = hidden
 }
 
-// likenesses are the parts of a fingerprint that must agree, from the closest match to the loosest.
-var likenesses = []func(rules.Fingerprint) rules.Fingerprint{
-	func(f rules.Fingerprint) rules.Fingerprint {
-		return rules.Fingerprint{Text: f.Text, Before: f.Before, After: f.After}
-	},
-	func(f rules.Fingerprint) rules.Fingerprint { return rules.Fingerprint{Text: f.Text, Before: f.Before} },
-	func(f rules.Fingerprint) rules.Fingerprint { return rules.Fingerprint{Text: f.Text, After: f.After} },
-	func(f rules.Fingerprint) rules.Fingerprint { return rules.Fingerprint{Text: f.Text} },
-}
-
-// opening is what stays the same of a finding that ends with its line, when that line is wrapped anew.
-func opening(f rules.Fingerprint) rules.Fingerprint {
-	return rules.Fingerprint{Text: fmt.Sprintf("%.24s", f.Text), Before: f.Before}
-}
-
-// pair returns each finding's own entry, or nil. Among those with one text, an entry goes to the one whose surroundings agree, or else to the first.
+// pair returns each finding's own entry, or nil. It pairs the closest matches first, so among findings with one text an
+// entry goes to the one whose surroundings agree, or else to the first.
 func pair(entries, found []rules.Fingerprint) []*rules.Fingerprint {
-	paired, taken := make([]*rules.Fingerprint, len(found)), make([]bool, len(entries))
-	for n, part := range append(slices.Clip(likenesses), opening) {
-		free := make(map[rules.Fingerprint][]int, len(entries))
+	type key = rules.Fingerprint
+	// These are the parts that must agree. The last is what stays of a finding that ends its line, if that is wrapped anew.
+	parts := []func(key) key{
+		func(f key) key { return key{Text: f.Text, Before: f.Before, After: f.After} },
+		func(f key) key { return key{Text: f.Text, Before: f.Before} },
+		func(f key) key { return key{Text: f.Text, After: f.After} },
+		func(f key) key { return key{Text: f.Text} },
+		func(f key) key { return key{Text: fmt.Sprintf("%.24s", f.Text), Before: f.Before} },
+	}
+	paired, taken := make([]*key, len(found)), make([]bool, len(entries))
+	for n, part := range parts {
+		free := make(map[key][]int, len(entries))
 		for i, entry := range entries {
 			if !taken[i] {
 				free[part(entry)] = append(free[part(entry)], i)
 			}
 		}
 		for i, f := range found {
-			if paired[i] != nil || n == len(likenesses) && !f.IsOpen {
+			if paired[i] != nil || n == len(parts)-1 && !f.IsOpen {
 				continue
 			} else if alike := free[part(f)]; len(alike) > 0 {
 				paired[i], taken[alike[0]], free[part(f)] = &entries[alike[0]], true, alike[1:]

@@ -129,7 +129,8 @@ func (c *Cache) trim() {
 	var total int64
 	for i, file := range files {
 		version, isOwn := strings.CutPrefix(file.Name(), c.owner+"-")
-		if isOwn && !strings.HasPrefix(version, c.version+"-") || total+file.Size() > largest || i >= mostFiles || time.Since(file.ModTime()) > longest {
+		isOutdated := isOwn && !strings.HasPrefix(version, c.version+"-")
+		if isOutdated || total+file.Size() > largest || i >= mostFiles || time.Since(file.ModTime()) > longest {
 			_ = os.Remove(filepath.Join(c.dir, file.Name()))
 		} else {
 			total += file.Size()

@@ -70,7 +70,8 @@ func (c *Checker) Check(ctx context.Context, purpose string, s grounding.Stateme
 
 func (c *Checker) ask(ctx context.Context, purpose, statement string) (Answer, error) {
 	const excerpted = 8
-	question := c.Preamble + "Statement: " + prompt.Inert(statement) + "\nDo the notes support everything in this statement? Answer Yes or No."
+	question := c.Preamble + "Statement: " + prompt.Inert(statement) +
+		"\nDo the notes support everything in this statement? Answer Yes or No."
 	if c.Opening.Notes != nil {
 		answer, err := Weigh(ctx, c.Judge, purpose, c.Opening.With(question))
 		if !errors.Is(err, chat.ErrTooLong) {
@@ -86,7 +87,8 @@ func (c *Checker) ask(ctx context.Context, purpose, statement string) (Answer, e
 	return Weigh(ctx, c.Judge, purpose, opening.With(question))
 }
 
-// settle turns a comparison and an answer into a verdict. A statement is contradicted only if both speak against it, and a passage says otherwise.
+// settle turns a comparison and an answer into a verdict. A statement is contradicted only if both speak against it,
+// and a passage says otherwise.
 func (c *Checker) settle(s grounding.Statement, answer Answer) Verdict {
 	const doubtFactor, mostWords = 0.4, 0.7
 	v := Verdict{Kind: Unverifiable, Score: score(s, answer), Evidence: s.Nearest}
@@ -94,7 +96,8 @@ func (c *Checker) settle(s grounding.Statement, answer Answer) Verdict {
 	case len(s.Flags) > 0 && s.Flags[0].Kind != grounding.Wording:
 		f := s.Flags[0]
 		if v.Score, v.Reason = doubtFactor*v.Score, f.Reason; denied && f.Instead != "" {
-			v.Kind, v.Evidence = Contradicted, slices.Insert(slices.DeleteFunc(slices.Clone(s.Nearest), func(p *grounding.Passage) bool { return p == f.Passage }), 0, f.Passage)
+			others := slices.DeleteFunc(slices.Clone(s.Nearest), func(p *grounding.Passage) bool { return p == f.Passage })
+			v.Kind, v.Evidence = Contradicted, slices.Insert(others, 0, f.Passage)
 		}
 	case denied:
 		v.Score, v.Reason = doubtFactor*min(v.Score, DefaultThreshold-0.01), "the model finds that the sources do not support it"

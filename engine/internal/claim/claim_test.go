@@ -71,7 +71,8 @@ func TestVerdicts(t *testing.T) {
 	} {
 		text := backquoted.Replace(c.text)
 		statements, _ := sources.Compare("a.md", text)
-		checker := &Checker{Sources: sources, Judge: c.odds, Threshold: DefaultThreshold, Opening: prompt.Opening{Notes: []prompt.Source{{Text: notes}}}}
+		checker := &Checker{Sources: sources, Judge: c.odds, Threshold: DefaultThreshold,
+			Opening: prompt.Opening{Notes: []prompt.Source{{Text: notes}}}}
 		v, err := checker.Check(t.Context(), "", statements[0])
 		if err != nil || v.Kind != c.kind || !strings.Contains(v.Reason, c.reason) || v.Doubted() != (v.Score < DefaultThreshold) {
 			t.Errorf("%q at odds %v: %s, score %v: %s; %v", text, c.odds, v.Kind, v.Score, v.Reason, err)
@@ -80,12 +81,14 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestAnAnswerIsReadFromItsLikeliestTokens(t *testing.T) {
+	spaced := " yes" // A token may start with a space.
 	for _, c := range []struct {
 		reply chat.Reply
 		want  Answer
 		ok    bool
 	}{
-		{chat.Reply{Logprobs: map[string]float64{"Yes": math.Log(0.4), " yes": math.Log(0.4), "No": math.Log(0.1)}}, Answer{Odds: 2.08}, true}, //nolint:gocritic // A token may start with a space.
+		{chat.Reply{Logprobs: map[string]float64{"Yes": math.Log(0.4), spaced: math.Log(0.4), "No": math.Log(0.1)}},
+			Answer{Odds: 2.08}, true},
 		{chat.Reply{Logprobs: map[string]float64{"No": math.Log(0.9), "The": math.Log(0.01)}}, Answer{Odds: -4.5}, true},
 		{chat.Reply{Text: "<think>yes?</think>**No.**"}, Answer{Odds: -1, Plain: true}, true},
 		{chat.Reply{Text: "Nothing", Logprobs: map[string]float64{"Nothing": -0.1, "Yes": -6}}, Answer{Plain: true}, false},

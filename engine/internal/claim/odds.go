@@ -15,7 +15,7 @@ import (
 // ErrNoAnswer reports that a model would say neither yes nor no.
 var ErrNoAnswer = errors.New("the model answered neither yes nor no; choose another with model.judge")
 
-// An Answer is a model's to a question of yes or no.
+// An Answer is a model's reply to a question of yes or no.
 type Answer struct {
 	// Odds is the logarithm of the odds of yes. If Plain, the server gave no log-probabilities, and it is 1 or -1.
 	Odds  float64 `json:"odds"`

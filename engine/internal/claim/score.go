@@ -7,8 +7,9 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// weights are those of a logistic model of whether a statement is supported; docs/benchmarks.md says how they were fitted.
-// The bias never outweighs a full overlap, so any model's yes passes a statement whose words are all in the sources.
+// weights belong to a logistic model of whether a statement is supported; docs/benchmarks.md says how they were fitted.
+// It combines word overlap with the model's odds, since each alone is weaker and they fail on different claims. The
+// bias never outweighs a full overlap, so any model's yes passes a statement whose words are all in the sources.
 type weights struct{ bias, overlap, odds float64 }
 
 var (

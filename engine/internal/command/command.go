@@ -6,18 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
 var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\{[a-z_][a-z0-9_]*\}`) })
-	located     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^:(\d+)(?::(\d+))?:? *(.+)`) })
+	placeholder = wording.Pattern(`\$?\{[a-z_][a-z0-9_]*\}`)
+	located     = wording.Pattern(`^:(\d+)(?::(\d+))?:? *(.+)`)
 )
 
 // Checker runs a program on each document, with {path} replaced and the text
@@ -46,7 +45,8 @@ func (r Runner) Checker(argv []string, args map[string]any) (api.Checker, error)
 			case slices.Contains(failures, any(status)):
 				findings = append(findings, findingsIn(output, doc.Path, fmt.Sprintf("%s exited with status %d", argv[0], status))...)
 			default:
-				return nil, fmt.Errorf("%s exited with status %d; if that means a failed check, set args = { fail_codes = [%[2]d] }\n%.1000s", argv[0], status, output)
+				return nil, fmt.Errorf("%s exited with status %d; if that means a failed check, set args = { fail_codes = [%[2]d] }\n%.1000s",
+					argv[0], status, output)
 			}
 		}
 		return findings, nil
@@ -92,7 +92,8 @@ func (r Runner) Tool(argv []string, params map[string]string) (api.Tool, error) 
 		}
 	}
 	schema, err := json.Marshal(map[string]any{"type": "object", "properties": properties, "required": names})
-	return api.Tool{Params: schema, Run: func(ctx context.Context, pass *api.Pass) (string, error) { return r.runTool(ctx, argv, pass) }}, err
+	run := func(ctx context.Context, pass *api.Pass) (string, error) { return r.runTool(ctx, argv, pass) }
+	return api.Tool{Params: schema, Run: run}, err
 }
 
 func (r Runner) runTool(ctx context.Context, argv []string, pass *api.Pass) (string, error) {

@@ -1,6 +1,7 @@
 // Package command makes a checker or a tool of a program, which runs only if the user has allowed that.
 //
-// No shell reads its arguments, a model's value is never passed as an option, and a timeout kills its children too. No sandbox confines it.
+// No shell reads its arguments, a model's value is never passed as an option, and a timeout kills its children too.
+// No sandbox confines it.
 package command
 
 import (
@@ -22,7 +23,8 @@ type Runner struct {
 }
 
 // ErrNotAllowed means that the user has not let programs run.
-var ErrNotAllowed = errors.New("running programs needs your permission; pass --allow-commands, or set allow_commands = true in your own config.toml")
+var ErrNotAllowed = errors.New(
+	"running programs needs your permission; pass --allow-commands, or set allow_commands = true in your own config.toml")
 
 // capped keeps the start of an output, and lets the program write on.
 type capped struct {
