@@ -19,29 +19,29 @@ import (
 
 const fixAll = protocol.CodeActionKindSourceFixAll + ".sluice"
 
-// An inquiry is a request about the latest version of one document.
-type inquiry struct {
+// A query is a request about the latest version of one document.
+type query struct {
 	*document
 	*outcome
 	*places
 }
 
-// inquire calls answer with the checker's lock held, unless the document is not open or could not be checked.
-func (s *server) inquire(ctx context.Context, name uri.URI, answer func(inquiry)) {
+// withQuery calls answer with the checker's lock held, unless the document is not open or could not be checked.
+func (s *server) withQuery(ctx context.Context, name uri.URI, answer func(query)) {
 	s.checker.Lock()
 	defer s.checker.Unlock()
 	if d := s.document(name); d != nil && s.outcomeOf(ctx, d).err == nil {
-		answer(inquiry{d, d.checked, newPlaces(d.text, s.encoding)})
+		answer(query{d, d.checked, newPlaces(d.text, s.encoding)})
 	}
 }
 
 // findingsIn yields the findings that touch a range.
-func (q inquiry) findingsIn(place protocol.Range) iter.Seq2[rules.Result, api.Finding] {
+func (q query) findingsIn(place protocol.Range) iter.Seq2[rules.Result, api.Finding] {
 	from, to := q.offset(place.Start), q.offset(place.End)
 	return func(yield func(rules.Result, api.Finding) bool) {
 		for _, r := range q.results {
 			for _, f := range r.Findings {
-				if start, end := q.span(here(r, f)); start <= to && from <= end && !yield(r, f) {
+				if start, end := q.span(relocate(r, f)); start <= to && from <= end && !yield(r, f) {
 					return
 				}
 			}
@@ -51,16 +51,18 @@ func (q inquiry) findingsIn(place protocol.Range) iter.Seq2[rules.Result, api.Fi
 
 // Hover gives what each rule with a finding there is for. It is plain text, since a pack's words are not to be rendered.
 func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (hover *protocol.Hover, _ error) {
-	s.inquire(ctx, params.TextDocument.URI, func(q inquiry) {
+	s.withQuery(ctx, params.TextDocument.URI, func(q query) {
 		var parts []string
 		var place protocol.Range
 		for r, f := range q.findingsIn(protocol.Range{Start: params.Position, End: params.Position}) {
-			if part := strings.TrimSpace(r.Rule + ": " + cmp.Or(q.project.Describe(r.Rule), f.Message) + "\n" + r.URL); !slices.Contains(parts, part) {
-				parts, place = append(parts, part), q.between(q.span(here(r, f)))
+			part := strings.TrimSpace(r.Rule + ": " + cmp.Or(q.project.Describe(r.Rule), f.Message) + "\n" + r.URL)
+			if !slices.Contains(parts, part) {
+				parts, place = append(parts, part), q.between(q.span(relocate(r, f)))
 			}
 		}
 		if parts != nil {
-			hover = &protocol.Hover{Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(parts, "\n\n")}, Range: &place}
+			contents := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(parts, "\n\n")}
+			hover = &protocol.Hover{Contents: contents, Range: &place}
 		}
 	})
 	return hover, nil
@@ -69,15 +71,17 @@ func (s *server) Hover(ctx context.Context, params *protocol.HoverParams) (hover
 func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
 	actions := []protocol.CommandOrCodeAction{}
 	wants := func(kind protocol.CodeActionKind) bool {
-		return len(params.Context.Only) == 0 || slices.ContainsFunc(params.Context.Only, func(only protocol.CodeActionKind) bool { return strings.HasPrefix(string(kind)+".", string(only)+".") })
+		covers := func(only protocol.CodeActionKind) bool { return strings.HasPrefix(string(kind)+".", string(only)+".") }
+		return len(params.Context.Only) == 0 || slices.ContainsFunc(params.Context.Only, covers)
 	}
-	s.inquire(ctx, params.TextDocument.URI, func(q inquiry) {
+	s.withQuery(ctx, params.TextDocument.URI, func(q query) {
 		if wants(protocol.CodeActionKindQuickFix) {
 			actions = q.quickFixes(ctx, params.Range)
 		}
 		// An editor asks at each move of the cursor, so away from any finding this is worked out only on request.
-		if wants(fixAll) && (len(actions) > 0 || len(params.Context.Only) > 0 || params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic) {
-			if edits := q.mendAll(ctx); edits != nil {
+		isRequested := len(params.Context.Only) > 0 || params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic
+		if wants(fixAll) && (len(actions) > 0 || isRequested) {
+			if edits := q.fixAllEdits(ctx); edits != nil {
 				actions = append(actions, q.action("Fix all that Sluice can", fixAll, edits...))
 			}
 		}
@@ -85,15 +89,16 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 	return actions, nil
 }
 
-func (q inquiry) action(title string, kind protocol.CodeActionKind, edits ...protocol.TextEdit) *protocol.CodeAction {
-	return &protocol.CodeAction{Title: title, Kind: &kind, Edit: &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{q.uri: edits}}}
+func (q query) action(title string, kind protocol.CodeActionKind, edits ...protocol.TextEdit) *protocol.CodeAction {
+	changes := map[uri.URI][]protocol.TextEdit{q.uri: edits}
+	return &protocol.CodeAction{Title: title, Kind: &kind, Edit: &protocol.WorkspaceEdit{Changes: changes}}
 }
 
-func (q inquiry) edit(start, end int, text string) protocol.TextEdit {
+func (q query) edit(start, end int, text string) protocol.TextEdit {
 	return protocol.TextEdit{Range: q.between(start, end), NewText: text}
 }
 
-func (q inquiry) quickFixes(ctx context.Context, place protocol.Range) []protocol.CommandOrCodeAction {
+func (q query) quickFixes(ctx context.Context, place protocol.Range) []protocol.CommandOrCodeAction {
 	const most = 5 // Each fix and each waiver takes a check.
 	fixes, waivers, tried := []protocol.CommandOrCodeAction{}, []protocol.CommandOrCodeAction{}, map[string]bool{}
 	for r, f := range q.findingsIn(place) {
@@ -118,9 +123,9 @@ func (q inquiry) quickFixes(ctx context.Context, place protocol.Range) []protoco
 	return append(fixes, waivers...)
 }
 
-// replacement returns the action that applies a finding's, or nil if `sluice fix --unsafe` would refuse it.
-func (q inquiry) replacement(ctx context.Context, rule string, f api.Finding) *protocol.CodeAction {
-	edits := q.mend(ctx, project.FixOptions{Unsafe: true, Only: func(name string, other api.Finding) bool {
+// replacement returns the action that applies a finding's replacement, or nil if `sluice fix --unsafe` would refuse it.
+func (q query) replacement(ctx context.Context, rule string, f api.Finding) *protocol.CodeAction {
+	edits := q.fixEdits(ctx, project.FixOptions{Unsafe: true, Only: func(name string, other api.Finding) bool {
 		return name == rule && other.Line == f.Line && other.Column == f.Column && other.Actual == f.Actual
 	}})
 	title := fmt.Sprintf("Replace with %.60q", *f.Replacement)
@@ -135,19 +140,19 @@ func (q inquiry) replacement(ctx context.Context, rule string, f api.Finding) *p
 	return q.action(title, protocol.CodeActionKindQuickFix, edits...)
 }
 
-// mendAll returns the edits that `sluice fix --no-model` would make.
-func (q inquiry) mendAll(ctx context.Context) []protocol.TextEdit {
+// fixAllEdits returns the edits that `sluice fix --no-model` would make.
+func (q query) fixAllEdits(ctx context.Context) []protocol.TextEdit {
 	hasReplacement := func(r rules.Result) bool {
 		return slices.ContainsFunc(r.Findings, func(f api.Finding) bool { return f.Replacement != nil && !f.Unsafe })
 	}
 	if !slices.ContainsFunc(q.results, hasReplacement) {
 		return nil
 	}
-	return q.mend(ctx, project.FixOptions{})
+	return q.fixEdits(ctx, project.FixOptions{})
 }
 
-// mend returns the edits of a fix, one for each line if no line comes or goes, so that the cursor stays.
-func (q inquiry) mend(ctx context.Context, options project.FixOptions) (edits []protocol.TextEdit) {
+// fixEdits returns the edits of a fix, one for each line if no line comes or goes, so that the cursor stays.
+func (q query) fixEdits(ctx context.Context, options project.FixOptions) (edits []protocol.TextEdit) {
 	options.CheckOptions, options.DryRun = q.options, true
 	repairs, err := q.project.Fix(ctx, options)
 	repair := repairs[q.options.Paths[0]]
@@ -161,7 +166,7 @@ func (q inquiry) mend(ctx context.Context, options project.FixOptions) (edits []
 	}
 	at := 0
 	for i, old := range before {
-		if head, tail := shared(old, after[i]); old != after[i] {
+		if head, tail := commonEnds(old, after[i]); old != after[i] {
 			edits = append(edits, q.edit(at+head, at+len(old)-tail, after[i][head:len(after[i])-tail]))
 		}
 		at += len(old)
@@ -169,8 +174,9 @@ func (q inquiry) mend(ctx context.Context, options project.FixOptions) (edits []
 	return edits
 }
 
-// shared returns how many bytes two texts have in common at their start and at their end. It cuts neither a character nor a line end in two.
-func shared(a, b string) (head, tail int) {
+// commonEnds returns how many bytes two texts have in common at their start and at their end. It cuts neither a
+// character nor a line end in two.
+func commonEnds(a, b string) (head, tail int) {
 	isInside := func(text string, at int) bool {
 		return 0 < at && at < len(text) && (!utf8.RuneStart(text[at]) || text[at-1] == '\r')
 	}

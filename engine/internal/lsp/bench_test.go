@@ -14,7 +14,7 @@ import (
 )
 
 // BenchmarkEdit times a keystroke to its diagnostics, on the page nearest 50 KB of the folder DIR, beside a check of the whole folder.
-// The rules are the link check and those of the pack PACK.
+// The rules are the link check and the pack PACK.
 func BenchmarkEdit(b *testing.B) {
 	dir := os.Getenv("DIR")
 	if dir == "" {
@@ -53,7 +53,8 @@ func BenchmarkEdit(b *testing.B) {
 	}
 	at, first := protocol.Position{Line: 40}, heap()
 	for b.Loop() {
-		e.change(name, protocol.Range{Start: at, End: protocol.Position{Line: at.Line, Character: min(uint32(e.version), 1)}}, string('a'+e.version%26))
+		e.change(name, protocol.Range{Start: at, End: protocol.Position{Line: at.Line, Character: min(uint32(e.version), 1)}},
+			string('a'+e.version%26))
 		<-e.published
 	}
 	b.ReportMetric(float64(whole.Nanoseconds()), "ns/whole-check")

@@ -48,10 +48,21 @@ func (c *checker) close() {
 func (p *openProject) close() {
 	if p.Project != nil {
 		_ = p.Close() // Nothing has been written.
+		p.Project = nil
 	}
 }
 
-// folderOf returns the workspace of a file: that of the configuration above it, or else the client's folder around it, or else its own.
+// refresh has each project look at its files again.
+func (c *checker) refresh() {
+	for _, p := range c.projects {
+		if p.Project != nil {
+			p.Refresh()
+		}
+	}
+}
+
+// folderOf returns a file's workspace: the folder of the configuration above it, or else the client's folder around it,
+// or else its own folder.
 func (c *checker) folderOf(path string, folders []string) string {
 	if file := cmp.Or(c.options.File, config.Find(filepath.Dir(path))); file != "" {
 		return filepath.Dir(file)
@@ -69,36 +80,27 @@ func nameIn(dir, path string) (name string, inside bool) {
 	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
 }
 
-func (c *checker) open(ctx context.Context, dir string) *openProject {
-	p := c.projects[dir]
-	if p == nil {
-		p = &openProject{dir: dir}
-		c.projects[dir] = p
-	}
-	if p.Project == nil {
-		p.Project, p.err = project.Open(ctx, dir, c.options)
-	}
-	return p
-}
-
 // check runs the rules on a document, with the other open ones as they are in the editor.
 func (c *checker) check(ctx context.Context, d *document, open []*document, folders []string) *outcome {
-	p := c.open(ctx, c.folderOf(d.path, folders))
-	name, inside := nameIn(p.dir, d.path)
-	o := &outcome{project: p, err: p.err, options: project.CheckOptions{Paths: []string{name}, Overlay: map[string][]byte{}, Editing: true}}
+	dir := c.folderOf(d.path, folders)
+	p := cmp.Or(c.projects[dir], &openProject{dir: dir})
+	if c.projects[dir] = p; p.Project == nil {
+		p.Project, p.err = project.Open(ctx, dir, c.options)
+	}
+	name, inside := nameIn(dir, d.path)
+	o := &outcome{project: p, err: p.err}
+	o.options = project.CheckOptions{Paths: []string{name}, Overlay: map[string][]byte{}, Editing: true}
 	if p.err != nil || !inside {
 		return o
 	}
 	for _, other := range append(open, d) {
-		if name, inside := nameIn(p.dir, other.path); inside {
+		if name, inside := nameIn(dir, other.path); inside {
 			o.options.Overlay[name] = p.Config().Encoding.Bytes(name, other.text)
 		}
 	}
 	o.results, o.err = o.run(ctx, o.options)
-	p.err = o.err
-	if o.err != nil { // It is opened afresh, since its configuration may have come or gone.
-		p.close()
-		p.Project = nil
+	if p.err = o.err; o.err != nil {
+		p.close() // It is opened afresh, since its configuration may have come or gone.
 	}
 	return o
 }

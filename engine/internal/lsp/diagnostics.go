@@ -7,7 +7,6 @@ import (
 	"math"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -17,9 +16,11 @@ import (
 
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
-// work checks documents as they change. Every second it checks again those that may link to an edited one, and looks at the configuration.
+// work checks documents as they change. Every second it looks at the configuration, and checks again the documents
+// that may link to an edited one.
 func (s *server) work(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
@@ -30,54 +31,46 @@ func (s *server) work(ctx context.Context) {
 			return
 		case <-s.wake:
 		case <-ticker.C:
-			if s.isOutOfDate() {
+			if ticks++; s.isOutOfDate() || !s.watched.Load() && s.poll(ctx, ticks) {
 				s.filesChanged()
+			} else if s.edited.Load() {
+				s.queueAll()
 			}
-			s.spreadEdits()
-			ticks++
-			s.poll(ctx, ticks)
 		}
-		for name, ok := s.next(); ok && ctx.Err() == nil; name, ok = s.next() {
+		for name := s.next(); name != "" && ctx.Err() == nil; name = s.next() {
 			s.diagnose(ctx, name, shown)
 			s.showFaults(ctx, shown)
 		}
 	}
 }
 
-// poll stands in for a client that does not say when files change. It checks the open documents again, and less often reads a site's addresses again.
-func (s *server) poll(ctx context.Context, ticks int) {
+// poll stands in for a client that does not say when files change. It reports whether a check of the open documents
+// now goes another way. Less often it reads a site's addresses again.
+func (s *server) poll(ctx context.Context, ticks int) bool {
 	const checkEvery, listEvery = 2, 20 // These are in seconds.
-	s.mu.Lock()
-	watched := s.watched
-	s.mu.Unlock()
-	if watched || ticks%checkEvery != 0 {
-		return
-	}
 	s.checker.Lock()
 	defer s.checker.Unlock()
-	for _, p := range s.checker.projects {
-		if p.Project != nil && ticks%listEvery == 0 {
-			p.Refresh()
-		}
+	if ticks%listEvery == 0 {
+		s.checker.refresh()
 	}
-	for _, d := range s.openDocuments() {
-		if o := d.checked; o != nil && o.err == nil && o.project.Project != nil && len(o.results) > 0 {
-			if results, err := o.run(ctx, o.options); err != nil || !reflect.DeepEqual(results, o.results) {
-				s.filesChanged()
-			}
+	return ticks%checkEvery == 0 && slices.ContainsFunc(s.openDocuments(), func(d *document) bool {
+		o := d.checked
+		if o == nil || o.err != nil || o.project.Project == nil || len(o.results) == 0 {
+			return false
 		}
-	}
+		results, err := o.run(ctx, o.options)
+		return err != nil || !reflect.DeepEqual(results, o.results)
+	})
 }
 
-func (s *server) next() (name uri.URI, ok bool) {
+// next takes the most urgent of the pending documents, or returns "".
+func (s *server) next() (name uri.URI) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.pending) == 0 {
-		return "", false
+	if len(s.pending) > 0 {
+		name, s.pending = s.pending[0], s.pending[1:]
 	}
-	name = s.pending[0]
-	s.pending = slices.Delete(s.pending, 0, 1)
-	return name, true
+	return name
 }
 
 func (s *server) openDocuments() []*document {
@@ -103,17 +96,9 @@ func (s *server) isOutOfDate() bool {
 
 // outcomeOf checks a document, unless this version has been. The caller holds the checker's lock.
 func (s *server) outcomeOf(ctx context.Context, d *document) *outcome {
-	s.mu.Lock()
-	onDisk, recheck := s.onDisk, s.recheck
-	s.onDisk, s.recheck = false, false
-	s.mu.Unlock()
-	open := s.openDocuments()
-	if onDisk {
-		for _, p := range s.checker.projects {
-			if p.Project != nil {
-				p.Refresh()
-			}
-		}
+	recheck, open := s.recheck.Swap(false), s.openDocuments()
+	if s.onDisk.Swap(false) {
+		s.checker.refresh()
 	}
 	if recheck {
 		for _, other := range open {
@@ -126,7 +111,7 @@ func (s *server) outcomeOf(ctx context.Context, d *document) *outcome {
 	return d.checked
 }
 
-// diagnose publishes a document's diagnostics, or none once it is closed. Shown has those of the files that are at fault in a configuration.
+// diagnose publishes a document's diagnostics, or none once it is closed. shown has the faults of configuration files.
 func (s *server) diagnose(ctx context.Context, name uri.URI, shown map[uri.URI][]protocol.Diagnostic) {
 	params := &protocol.PublishDiagnosticsParams{URI: name, Diagnostics: append([]protocol.Diagnostic{}, shown[name]...)}
 	if d := s.document(name); d != nil {
@@ -144,7 +129,7 @@ func (s *server) diagnose(ctx context.Context, name uri.URI, shown map[uri.URI][
 	}
 }
 
-// showFaults puts the error of each project that cannot be checked at its file and line, and takes away those that are mended.
+// showFaults puts the error of each project that cannot be checked at its file and line, and clears the mended ones.
 func (s *server) showFaults(ctx context.Context, shown map[uri.URI][]protocol.Diagnostic) {
 	faults := map[uri.URI][]protocol.Diagnostic{}
 	s.checker.Lock()
@@ -175,10 +160,7 @@ func (s *server) showFaults(ctx context.Context, shown map[uri.URI][]protocol.Di
 
 // faultIn returns the file that an error names at its start, and a diagnostic for that line. The file is "" if it names none.
 func faultIn(dir string, err error) (uri.URI, protocol.Diagnostic) {
-	if err == nil {
-		return "", protocol.Diagnostic{}
-	}
-	parts := regexp.MustCompile(`(?s)^((?:[A-Za-z]:)?[^:\n]+):(\d+): (.*)`).FindStringSubmatch(err.Error())
+	parts := located().FindStringSubmatch(fmt.Sprint(err))
 	if parts == nil {
 		return "", protocol.Diagnostic{}
 	}
@@ -187,16 +169,23 @@ func faultIn(dir string, err error) (uri.URI, protocol.Diagnostic) {
 		path = filepath.Join(dir, path)
 	}
 	line, _ := strconv.ParseUint(parts[2], 10, 31)
-	place := protocol.Range{Start: protocol.Position{Line: uint32(max(line, 1) - 1)}, End: protocol.Position{Line: uint32(max(line, 1))}}
+	end := uint32(max(line, 1))
+	place := protocol.Range{Start: protocol.Position{Line: end - 1}, End: protocol.Position{Line: end}}
 	return uri.File(path), newDiagnostic(place, rules.Error, "configuration", parts[3])
 }
 
+var located = wording.Pattern(`(?s)^((?:[A-Za-z]:)?[^:\n]+):(\d+): (.*)`)
+
 var severities = map[rules.Severity]protocol.DiagnosticSeverity{
-	rules.Error: protocol.DiagnosticSeverityError, rules.Warning: protocol.DiagnosticSeverityWarning, rules.Info: protocol.DiagnosticSeverityInformation,
+	rules.Error: protocol.DiagnosticSeverityError, rules.Warning: protocol.DiagnosticSeverityWarning,
+	rules.Info: protocol.DiagnosticSeverityInformation,
 }
 
 func newDiagnostic(place protocol.Range, severity rules.Severity, code, message string) protocol.Diagnostic {
-	return protocol.Diagnostic{Range: place, Severity: severities[severity], Code: protocol.String(code), Source: protocol.NewOptional("sluice"), Message: protocol.String(message)}
+	return protocol.Diagnostic{
+		Range: place, Severity: severities[severity], Source: protocol.NewOptional("sluice"),
+		Code: protocol.String(code), Message: protocol.String(message),
+	}
 }
 
 // diagnostics also has one for each check that could not be made, so that a page with none has passed.
@@ -217,8 +206,8 @@ func (o *outcome) diagnostics(places *places) []protocol.Diagnostic {
 	return all
 }
 
-// here returns a finding as one in the document that was checked. One in another file, which a rule has read, is put on the first line.
-func here(r rules.Result, f api.Finding) api.Finding {
+// relocate moves a finding in another file, which a rule has read, to the first line of the document that was checked.
+func relocate(r rules.Result, f api.Finding) api.Finding {
 	if f.Path != r.Path {
 		return api.Finding{Line: 1, Column: 1, Message: fmt.Sprintf("%s:%d: %s", f.Path, f.Line, f.Message), Suggestion: f.Suggestion}
 	}
@@ -226,7 +215,7 @@ func here(r rules.Result, f api.Finding) api.Finding {
 }
 
 func diagnosticOf(places *places, r rules.Result, f api.Finding) protocol.Diagnostic {
-	f = here(r, f)
+	f = relocate(r, f)
 	if f.Suggestion != "" {
 		f.Message += "\n" + f.Suggestion
 	}

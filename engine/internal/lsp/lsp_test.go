@@ -58,8 +58,10 @@ func newEditor(tb testing.TB, dir string, encoding protocol.PositionEncodingKind
 	conn.Go(context.Background(), protocol.ClientHandler(e, jsonrpc2.MethodNotFoundHandler))
 	e.conn, e.server = conn, protocol.ServerDispatcher(conn)
 	_, err = e.server.Initialize(e.Context(), &protocol.InitializeParams{
-		RootURI:      new(uri.File(e.dir)),
-		Capabilities: protocol.ClientCapabilities{General: &protocol.GeneralClientCapabilities{PositionEncodings: []protocol.PositionEncodingKind{encoding}}},
+		RootURI: new(uri.File(e.dir)),
+		Capabilities: protocol.ClientCapabilities{
+			General: &protocol.GeneralClientCapabilities{PositionEncodings: []protocol.PositionEncodingKind{encoding}},
+		},
 	})
 	e.must(err)
 	tb.Cleanup(func() {
@@ -78,12 +80,14 @@ func (e *editor) write(name, text string) {
 }
 
 func (e *editor) open(name, text string) {
-	e.must(e.server.DidOpen(e.Context(), &protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: e.uri(name), Text: text}}))
+	e.must(e.server.DidOpen(e.Context(),
+		&protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: e.uri(name), Text: text}}))
 }
 
 func (e *editor) change(name string, place protocol.Range, text string) {
 	e.version++
-	params := &protocol.DidChangeTextDocumentParams{ContentChanges: []protocol.TextDocumentContentChangeEvent{&protocol.TextDocumentContentChangePartial{Range: place, Text: text}}}
+	change := &protocol.TextDocumentContentChangePartial{Range: place, Text: text}
+	params := &protocol.DidChangeTextDocumentParams{ContentChanges: []protocol.TextDocumentContentChangeEvent{change}}
 	params.TextDocument.URI, params.TextDocument.Version = e.uri(name), e.version
 	e.must(e.server.DidChange(e.Context(), params))
 }
@@ -102,7 +106,8 @@ func (e *editor) await(name string, want ...string) {
 			}
 			got = nil
 			for _, d := range params.Diagnostics {
-				got = append(got, fmt.Sprintf("%d:%d-%d:%d %s: %s", d.Range.Start.Line, d.Range.Start.Character, d.Range.End.Line, d.Range.End.Character, d.Code, d.Message))
+				got = append(got, fmt.Sprintf("%d:%d-%d:%d %s: %s", d.Range.Start.Line, d.Range.Start.Character, d.Range.End.Line,
+					d.Range.End.Character, d.Code, d.Message))
 			}
 			if slices.EqualFunc(got, want, strings.HasPrefix) {
 				return
@@ -113,7 +118,8 @@ func (e *editor) await(name string, want ...string) {
 
 // actions returns the text as each action at a position would leave it.
 func (e *editor) actions(name, text string, at protocol.Position) map[string]string {
-	actions, err := e.server.CodeAction(e.Context(), &protocol.CodeActionParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.uri(name)}, Range: protocol.Range{Start: at, End: at}})
+	actions, err := e.server.CodeAction(e.Context(),
+		&protocol.CodeActionParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.uri(name)}, Range: protocol.Range{Start: at, End: at}})
 	e.must(err)
 	texts := map[string]string{}
 	for _, one := range actions {
@@ -139,9 +145,11 @@ func TestDiagnosticsAreInTheClientsUnitsAndFollowEdits(t *testing.T) {
 		e.write("sluice.toml", settings)
 		e.open("new.md", "# A\r\n🍵茶 utilize\r\n")
 		e.await("new.md", fmt.Sprintf(`1:%d-1:%d plain: use "use" instead`, start, start+7))
-		e.change("new.md", protocol.Range{Start: protocol.Position{Line: 1, Character: start}, End: protocol.Position{Line: 1, Character: 99}}, "[a](#b)")
+		e.change("new.md", protocol.Range{Start: protocol.Position{Line: 1, Character: start},
+			End: protocol.Position{Line: 1, Character: 99}}, "[a](#b)")
 		e.await("new.md", fmt.Sprintf(`1:%d-1:%d links: `, start, start+7))
-		e.must(e.server.DidClose(t.Context(), &protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.uri("new.md")}}))
+		e.must(e.server.DidClose(t.Context(),
+			&protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.uri("new.md")}}))
 		e.await("new.md")
 	}
 }
@@ -204,7 +212,8 @@ func TestAnEditReachesThePagesThatLinkToIt(t *testing.T) {
 	e.await("a.md")
 	e.change("b.md", protocol.Range{Start: protocol.Position{Character: 2}, End: protocol.Position{Character: 3}}, "Y")
 	e.await("a.md", "0:0-0:11 links")
-	e.must(e.server.DidClose(t.Context(), &protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.uri("b.md")}}))
+	e.must(e.server.DidClose(t.Context(),
+		&protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.uri("b.md")}}))
 	e.await("a.md")
 }
 
@@ -225,7 +234,8 @@ func TestTheConfigurationIsReloadedAndItsFaultIsADiagnostic(t *testing.T) {
 func TestPositionsAndOffsetsAgree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		parts := rapid.SliceOf(rapid.SampledFrom([]string{"a", "é", "茶", "🍵", "\n", "\r\n", "\rb"})).Draw(t, "parts")
-		places := newPlaces(strings.Join(parts, ""), rapid.SampledFrom([]protocol.PositionEncodingKind{"utf-8", "utf-16", "utf-32"}).Draw(t, "encoding"))
+		places := newPlaces(strings.Join(parts, ""),
+			rapid.SampledFrom([]protocol.PositionEncodingKind{"utf-8", "utf-16", "utf-32"}).Draw(t, "encoding"))
 		for range 10 {
 			offset := len(strings.Join(parts[:rapid.IntRange(0, len(parts)).Draw(t, "part")], ""))
 			if got := places.offset(places.position(offset)); got != offset {
@@ -258,7 +268,9 @@ func TestTheServerOutlivesACancelAndSeesTheDisk(t *testing.T) {
 func TestANewBufferIsChecked(t *testing.T) {
 	e := newEditor(t, t.TempDir(), protocol.PositionEncodingKindUTF16)
 	e.write("sluice.toml", settings)
-	e.must(e.server.DidOpen(t.Context(), &protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: "untitled:1", LanguageID: "markdown", Text: "We utilize it."}}))
+	e.must(e.server.DidOpen(t.Context(),
+		&protocol.DidOpenTextDocumentParams{TextDocument: protocol.TextDocumentItem{URI: "untitled:1", LanguageID: "markdown",
+			Text: "We utilize it."}}))
 	if params := <-e.published; params.URI != "untitled:1" || len(params.Diagnostics) != 1 {
 		t.Errorf("got %+v", params)
 	}

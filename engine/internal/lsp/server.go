@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -23,25 +24,26 @@ type server struct {
 	protocol.UnimplementedServer
 	client  protocol.Client
 	version string
-	// These are set by Initialize, before any document is open.
-	encoding protocol.PositionEncodingKind
-	folders  []string
-	// canWatch says that the client can tell of changes on disk.
+	checker *checker
+	// wake tells the worker that a document is pending.
+	wake, exited chan struct{}
+
+	// These are set by Initialize, before any document is open. canWatch says that the client can tell of changes on disk.
+	encoding              protocol.PositionEncodingKind
+	folders               []string
 	initialized, canWatch bool
 
-	wake, exited chan struct{}
+	// watched says that the client has agreed to tell of changes on disk.
+	watched, shutDown atomic.Bool
+	// edited says that a document has changed since the others were checked.
+	edited atomic.Bool
+	// recheck says that every outcome is to be forgotten, and onDisk that the projects must look at their files again.
+	recheck, onDisk atomic.Bool
 
 	mu        sync.Mutex
 	documents map[uri.URI]*document
-	// pending lists the documents whose diagnostics are out of date, the most urgent first. OnDisk says that files have changed too.
-	pending          []uri.URI
-	onDisk, shutDown bool
-	// watched says that the client has agreed to tell of changes on disk.
-	watched bool
-	// edited says that a document has changed since the others were checked, and recheck that their outcomes are to be forgotten.
-	edited, recheck bool
-
-	checker *checker
+	// pending lists the documents whose diagnostics are out of date, the most urgent first.
+	pending []uri.URI
 }
 
 // codec is the protocol's own. Its ready-made connection is not used, since that handles edits in any order.
@@ -91,18 +93,16 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Optio
 		return nil
 	case <-s.exited:
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.shutDown {
+	if !s.shutDown.Load() {
 		return ErrNoShutdown
 	}
 	return nil
 }
 
 func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	known := []protocol.PositionEncodingKind{protocol.PositionEncodingKindUTF8, protocol.PositionEncodingKindUTF16, protocol.PositionEncodingKindUTF32}
 	if general := params.Capabilities.General; general != nil {
-		if i := slices.IndexFunc(general.PositionEncodings, func(e protocol.PositionEncodingKind) bool { return slices.Contains(known, e) }); i >= 0 {
+		isKnown := func(e protocol.PositionEncodingKind) bool { return e == "utf-8" || e == "utf-16" || e == "utf-32" }
+		if i := slices.IndexFunc(general.PositionEncodings, isKnown); i >= 0 {
 			s.encoding = general.PositionEncodings[i]
 		}
 	}
@@ -117,37 +117,36 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	if root := params.RootURI; root != nil { //nolint:staticcheck // Some clients send nothing else.
 		s.folders = append(s.folders, pathOf(*root))
 	}
+	kinds := []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAll}
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "sluice", Version: protocol.NewOptional(s.version)},
 		Capabilities: protocol.ServerCapabilities{
-			PositionEncoding:   s.encoding,
-			TextDocumentSync:   &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true)},
-			HoverProvider:      protocol.Boolean(true),
-			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, fixAll}},
+			PositionEncoding: s.encoding, HoverProvider: protocol.Boolean(true),
+			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: kinds},
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
+			},
 		},
 	}, nil
 }
 
-// Initialized asks the client to watch the workspace. It does not wait, since the answer comes after this notification has been handled.
+// Initialized asks the client to watch the workspace. It does not wait, since the answer comes only after it returns.
 func (s *server) Initialized(ctx context.Context, _ *protocol.InitializedParams) error {
-	if !s.canWatch {
-		return nil
+	if s.canWatch {
+		watch := &protocol.RegistrationParams{Registrations: []protocol.Registration{{
+			ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles,
+			RegisterOptions: protocol.LSPAny(`{"watchers":[{"globPattern":"**/*"}]}`),
+		}}}
+		go func() { s.watched.Store(s.client.RegisterCapability(ctx, watch) == nil) }()
 	}
-	go func() {
-		err := s.client.RegisterCapability(ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{{
-			ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles, RegisterOptions: protocol.LSPAny(`{"watchers":[{"globPattern":"**/*"}]}`),
-		}}})
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.watched = err == nil
-	}()
 	return nil
 }
 
 func (s *server) Shutdown(context.Context) error {
+	s.shutDown.Store(true)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.shutDown, s.pending = true, nil
+	s.pending = nil
 	clear(s.documents)
 	return nil
 }
@@ -197,9 +196,7 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 		}
 	}
 	s.update(old.uri, &document{uri: old.uri, path: old.path, version: params.TextDocument.Version, text: text})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.edited = len(s.documents) > 1
+	s.edited.Store(len(s.openDocuments()) > 1)
 	return nil
 }
 
@@ -238,24 +235,16 @@ func (s *server) update(name uri.URI, d *document) {
 
 // filesChanged has every document checked again, since each may link to what has changed.
 func (s *server) filesChanged() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.onDisk = true
+	s.onDisk.Store(true)
 	s.queueAll()
 }
 
-// spreadEdits has every document checked again if one has been edited.
-func (s *server) spreadEdits() {
+// queueAll has every document checked again.
+func (s *server) queueAll() {
+	s.edited.Store(false)
+	s.recheck.Store(true)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.edited {
-		s.queueAll()
-	}
-}
-
-// queueAll is called with the lock held.
-func (s *server) queueAll() {
-	s.edited, s.recheck = false, true
 	for name := range s.documents {
 		if !slices.Contains(s.pending, name) {
 			s.pending = append(s.pending, name)
