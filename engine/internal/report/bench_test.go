@@ -23,7 +23,8 @@ func BenchmarkReport(b *testing.B) {
 				findings[i] = api.Finding{Path: "a.md", Line: i + 1, Column: 1, Message: fmt.Sprint("placeholder ", i), Actual: "TODO"}
 			}
 			text, state := strings.Repeat("TODO here.\n", count), journal.NewState()
-			state.Stage("s").End = &journal.End{Status: journal.Failed, Gate: journal.Gate{Gating: 1, Results: []rules.Result{rules.Judged("todo", "a.md", findings...)}}}
+			state.Stage("s").End = &journal.End{Status: journal.Failed,
+				Gate: journal.Gate{Gating: 1, Results: []rules.Result{rules.Judged("todo", "a.md", findings...)}}}
 			w, err := workspace.Open(b.TempDir())
 			if err != nil {
 				b.Fatal(err)
@@ -32,7 +33,8 @@ func BenchmarkReport(b *testing.B) {
 			material := report.Material{Read: func(string) (string, error) { return text, nil }}
 			for b.Loop() {
 				r := report.New(state, []journal.Standing{{Name: "s", Status: journal.Failed}})
-				err := errors.Join(r.Save(w, "report", "en"), r.HTML(io.Discard, "en", material), r.JUnit(io.Discard), r.GitHub(io.Discard, "."), r.WriteSARIF(io.Discard, report.SARIFOptions{}))
+				err := errors.Join(r.Save(w, "report", "en"), r.HTML(io.Discard, "en", material), r.JUnit(io.Discard),
+					r.GitHub(io.Discard, "."), r.WriteSARIF(io.Discard, report.SARIFOptions{}))
 				if err != nil || len(r.Stages[0].Results[0].Findings) != count {
 					b.Fatal(err)
 				}

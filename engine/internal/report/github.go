@@ -21,9 +21,9 @@ func (r Report) GitHub(out io.Writer, prefix string) error {
 	command := func(level, rule string, f api.Finding, message string) {
 		place := ""
 		if f.Path != "" {
-			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(printable(path.Join(prefix, f.Path))), f.Line, f.Column)
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(Printable(path.Join(prefix, f.Path))), f.Line, f.Column)
 		}
-		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", level, place, property.Replace(printable(rule)), data.Replace(printable(message)))
+		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", level, place, property.Replace(Printable(rule)), data.Replace(Printable(message)))
 	}
 	for c := range r.current() {
 		if c.Status == rules.Incomplete {

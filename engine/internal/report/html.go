@@ -33,20 +33,18 @@ type Material struct {
 	// Read returns a file's text as it is now, and ReadSource a source's as a model is given it.
 	Read, ReadSource func(name string) (string, error)
 	History          map[string]*journal.History
-	// Encoding is that of the versions in History.
+	// Encoding decodes the versions in History.
 	Encoding rules.Encodings
 }
 
 // isPrivate reports whether Read withholds a file. The page then shows none of its earlier versions either.
 func (m Material) isPrivate(name string) bool {
-	if m.Read == nil {
-		return false
-	}
 	_, err := m.Read(name)
 	return errors.Is(err, rules.ErrPrivate)
 }
 
-// Detailed names the stages that an HTML page shows in full. Of a large batch it takes only some items, starting with those that did not pass.
+// Detailed names the stages that an HTML page shows in full. Of a large batch it takes only some items, starting with
+// the ones that did not pass.
 func (r Report) Detailed() (names []string) {
 	rank := func(s Stage) int {
 		if s.Item == "" {
@@ -91,6 +89,7 @@ type tally struct {
 type fileView struct {
 	Path     string
 	Findings []findingView
+	lines    []string
 }
 
 type findingView struct {
@@ -101,39 +100,28 @@ type findingView struct {
 	Before, Marked, After string
 }
 
-// HTML writes one page, which loads nothing and runs no script.
+// HTML writes one page, which loads nothing and runs no script. A script would weaken the guarantee that a document's
+// text is never run as code.
 func (r Report) HTML(out io.Writer, language Language, m Material) error {
-	v := pageView{Report: r, Language: language, Style: template.CSS(pageStyle), IsCheck: r.isCheck()} //nolint:gosec // The style is ours.
-	for c := range r.checks() {
-		v.Baselined += c.Baselined
-	}
+	v := pageView{Report: r, Language: language, IsCheck: r.isCheck()}
 	if !v.IsCheck {
-		v.Steps, v.Shown = r.Next(language, printable), r.stageViews(m)
+		v.Steps, v.Shown = r.Next(language, Printable), r.stageViews(m)
 		v.MoreStages = len(r.Stages) - len(v.Shown)
 	}
 	v.addResults(m)
-	var lighting template.CSS
-	v.Reviews, v.MoreReviews, lighting = r.reviewViews(m)
-	v.Style += lighting
+	v.addReviews(m)
 	page, err := template.New("").Funcs(template.FuncMap{
-		"say": language.say, "text": printable, "word": func(word any) string { return language.reason(fmt.Sprint(word)) },
-		"reason": language.reason, "lines": printableLines,
+		"say": language.say, "reason": language.reason, "text": Printable, "lines": printableLines,
+		"word":     func(word any) string { return language.reason(fmt.Sprint(word)) },
 		"span":     func(seconds float64) string { return roughly(time.Duration(seconds * float64(time.Second))) },
 		"statuses": func() []rules.Status { return []rules.Status{rules.Pass, rules.Fail, rules.Incomplete, rules.Skipped} },
-		"pieces":   func(step string) []string { return strings.Split(step, "`") }, "odd": func(i int) bool { return i%2 == 1 },
+		"pieces":   func(step string) []string { return strings.Split(step, "`") },
+		"odd":      func(i int) bool { return i%2 == 1 },
 	}).Parse(pageTemplate + reviewTemplate)
 	if err != nil {
 		return err
 	}
 	return page.Execute(out, v)
-}
-
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		lines[i] = printable(lines[i])
-	}
-	return strings.Join(lines, "\n")
 }
 
 func roughly(d time.Duration) string {
@@ -144,7 +132,7 @@ func roughly(d time.Duration) string {
 }
 
 func (v *pageView) addResults(m Material) {
-	tallies, files, lines := map[string]*tally{}, map[string]*fileView{}, map[string][]string{}
+	tallies, files := map[string]*tally{}, map[string]*fileView{}
 	for c := range v.current() {
 		if c.Status == rules.Incomplete && len(v.Unknown) < mostFindings {
 			v.Unknown = append(v.Unknown, c)
@@ -154,52 +142,43 @@ func (v *pageView) addResults(m Material) {
 			v.Tallies = append(v.Tallies, tallies[c.Rule])
 		}
 		tallies[c.Rule].Counts[c.Status]++
-		for _, f := range c.Findings {
-			v.Findings++
-			if v.Findings > mostFindings {
-				v.Unshown++
-				continue
-			} else if files[f.Path] == nil {
+		shown := c.Findings[:min(len(c.Findings), max(mostFindings-v.Findings, 0))]
+		v.Findings, v.Baselined = v.Findings+len(c.Findings), v.Baselined+c.Baselined
+		for _, f := range shown {
+			if files[f.Path] == nil {
 				files[f.Path] = &fileView{Path: f.Path}
-				v.Files, lines[f.Path] = append(v.Files, files[f.Path]), strings.Split(judgedText(m, *c.stage, f.Path), "\n")
+				v.Files = append(v.Files, files[f.Path])
+				// A file that has gone or changed since it was judged has no lines to show.
+				if text, _ := m.Read(f.Path); !c.stage.Outdated {
+					files[f.Path].lines = strings.Split(text, "\n")
+				}
 			}
-			files[f.Path].Findings = append(files[f.Path].Findings, inSource(findingView{Finding: f, Rule: c.Rule, URL: c.URL, Severity: c.Severity}, lines[f.Path]))
+			files[f.Path].add(findingView{Finding: f, Rule: c.Rule, URL: c.URL, Severity: c.Severity})
 		}
 	}
+	v.Unshown = max(v.Findings-mostFindings, 0)
 	for _, file := range v.Files {
 		slices.SortStableFunc(file.Findings, func(a, b findingView) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	}
 }
 
-// judgedText is empty if the file is no longer as the stage's rules saw it, when its lines would mislead.
-func judgedText(m Material, stage Stage, name string) string {
-	if stage.Outdated {
-		return ""
-	}
-	text, _ := m.Read(name) // A file that has gone has no lines to show.
-	return text
-}
-
-func inSource(f findingView, lines []string) findingView {
+// add adds a finding, with the part of its line around it.
+func (v *fileView) add(f findingView) {
 	const before, after = 100, 200 // These count characters.
-	if f.Line > len(lines) || f.Unplaced {
-		return f
+	if f.Line <= len(v.lines) && !f.Unplaced {
+		line := []rune(v.lines[f.Line-1])
+		at := min(f.Column-1, len(line))
+		rest, marked := line[at:min(at+after, len(line))], max(f.EndColumn-f.Column, 0)
+		if f.EndLine > f.Line || marked > len(rest) {
+			marked = len(rest)
+		}
+		f.Before, f.Marked, f.After = string(line[max(at-before, 0):at]), string(rest[:marked]), string(rest[marked:])
+		if at > before {
+			f.Before = "…" + f.Before
+		}
+		if at+after < len(line) {
+			f.After += "…"
+		}
 	}
-	line := []rune(lines[f.Line-1])
-	at := min(f.Column-1, len(line))
-	rest := line[at:min(at+after, len(line))]
-	f.Before = string(line[max(at-before, 0):at])
-	if at > before {
-		f.Before = "…" + f.Before
-	}
-	marked := max(f.EndColumn-f.Column, 0)
-	if f.EndLine > f.Line {
-		marked = after
-	}
-	marked = min(marked, len(rest))
-	f.Marked, f.After = string(rest[:marked]), string(rest[marked:])
-	if at+after < len(line) {
-		f.After += "…"
-	}
-	return f
+	v.Findings = append(v.Findings, f)
 }

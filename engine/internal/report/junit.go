@@ -61,26 +61,27 @@ func (r Report) JUnit(out io.Writer) error {
 	suites := map[string]*junitSuite{}
 	checks := slices.Collect(r.current())
 	if r.isCheck() && r.Verdict == rules.Fail && !slices.ContainsFunc(checks, check.Blocks) {
-		checks = append(checks, check{rules.Judged("max-warnings", "", api.Finding{Message: "there are more warnings than are allowed"}), &r.Stages[0]})
+		tooMany := rules.Judged("max-warnings", "", api.Finding{Message: "there are more warnings than are allowed"})
+		checks = append(checks, check{tooMany, &r.Stages[0]})
 	}
 	for _, c := range checks {
-		name := printable(cmp.Or(c.stage.Name, "sluice"))
+		name := Printable(cmp.Or(c.stage.Name, "sluice"))
 		if suites[name] == nil {
 			suites[name] = &junitSuite{Name: name}
 			all.Suites = append(all.Suites, suites[name])
 		}
 		var findings []string
 		for _, f := range c.Findings {
-			findings = append(findings, printable(fmt.Sprintf("%s:%d:%d: %s: %s", f.Path, f.Line, f.Column, c.Severity, advice(f))))
+			findings = append(findings, Printable(fmt.Sprintf("%s:%d:%d: %s: %s", f.Path, f.Line, f.Column, c.Severity, advice(f))))
 		}
-		test, text := junitCase{Name: printable(c.Rule), Class: printable(cmp.Or(c.Path, name))}, strings.Join(findings, "\n")
+		test, text := junitCase{Name: Printable(c.Rule), Class: Printable(cmp.Or(c.Path, name))}, strings.Join(findings, "\n")
 		switch {
 		case c.Status == rules.Incomplete:
-			test.Error = &junitNote{printable(c.Reason), text}
+			test.Error = &junitNote{Printable(c.Reason), text}
 		case c.Status == rules.Skipped:
-			test.Skipped = &junitNote{Message: printable(c.Reason)}
+			test.Skipped = &junitNote{Message: Printable(c.Reason)}
 		case c.Blocks():
-			test.Failure = &junitNote{printable(c.Findings[0].Message), text}
+			test.Failure = &junitNote{Printable(c.Findings[0].Message), text}
 		default:
 			test.Output = text
 		}

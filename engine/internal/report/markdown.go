@@ -3,13 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/rules"
@@ -61,49 +58,14 @@ func (p *page) table(level int, title string, header []string, rows [][]string) 
 	p.block(lines...)
 }
 
-// plain keeps a document's, a model's or a guest's text from being read as markup, here or on a terminal.
-func plain(text string) string {
-	var out strings.Builder
-	text = printable(strings.Join(strings.Fields(text), " "))
-	for i, r := range text {
-		switch {
-		case r == '_' && i > 0 && i+1 < len(text) && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i+1]):
-		case strings.ContainsRune("\\`*_[]<>|&~${", r), i == 0 && strings.ContainsRune("#+-=", r), r == ':' && strings.HasPrefix(text[i:], "://"):
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
-		// A word joiner keeps a code host from making a mention, a link or a reference to an issue.
-		if rest := text[i+utf8.RuneLen(r):]; rest != "" && (r == '@' && isAlphanumeric(rest[0]) || r == '#' && '0' <= rest[0] && rest[0] <= '9' || rest[0] == '.' && strings.EqualFold(text[max(0, i-2):i+1], "www")) {
-			out.WriteString("&#8288;")
-		}
-	}
-	return out.String()
-}
-
-// printable puts text on one line, and takes out what could steer a terminal or reorder the text around it.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t', r == '\n', r == '\u2028', r == '\u2029':
-			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-func plainList(items []string) string { return plain(strings.Join(items, ", ")) }
-
 // Markdown writes the report for a person.
 func (r Report) Markdown(language Language) string {
 	p := newPage(language, "Report")
 	if r.isCheck() {
 		p.Reset() // It is not the saved report.
 		p.WriteString("# " + p.say("Report") + "\n")
-		p.block(p.say("The documents' verdict is **%s**.", p.say(string(r.Verdict))), p.say("Checks made: %d.", len(r.Stages[0].Results)))
+		p.block(p.say("The documents' verdict is **%s**.", p.say(string(r.Verdict))),
+			p.say("Checks made: %d.", len(r.Stages[0].Results)))
 		r.writeProblems(p)
 		r.writeChecks(p)
 		return p.String()
@@ -120,156 +82,56 @@ func (r Report) Markdown(language Language) string {
 	return p.String()
 }
 
-// Next returns sentences that tell a person what is left to do. Each name that comes from the project is passed through quote.
-func (r Report) Next(l Language, quote func(string) string) (steps []string) {
-	stopped := false
-	for _, stage := range r.Stages {
-		if stage.Item != "" {
-			continue
-		}
-		name, count := quote(stage.Name), len(steps)
-		switch stage.Status {
-		case journal.Waiting:
-			if stage.files == nil {
-				stage.files = []string{l.say("the outputs")}
-			}
-			steps = append(steps, l.say("Read %s, then run `sluice approve %s`, or `sluice reject %[2]s -m MESSAGE`.", quote(strings.Join(stage.files, ", ")), shellWord(stage.Name)))
-		case journal.Failed:
-			steps = append(steps, l.say("Stage %s did not pass. Mend its files or its task, then `sluice run` tries again.", name))
-		case journal.Stale:
-			steps = append(steps, l.say("Stage %s is stale: `sluice run` brings it up to date.", name))
-		case journal.Incomplete:
-			steps = append(steps, l.say("Stage %s did not finish. Remove the cause, then `sluice run` resumes it.", name))
-		case journal.Pending:
-			if !stopped {
-				steps = append(steps, l.say("Stage %s has not run: `sluice run` starts it.", name))
-			}
-		}
-		stopped = stopped || len(steps) > count
-	}
-	incomplete, problems, doubts := 0, 0, 0
-	for _, stage := range r.Stages {
-		if stage.Status == journal.Passed || stage.Status == journal.Waiting {
-			for _, review := range stage.Reviews() {
-				doubts += len(review.Doubts())
-			}
-		}
-	}
-	if doubts > 0 {
-		steps = append(steps, l.say("Sentences to check: %d. `sluice report --format html > report.html` shows them beside their sources, and `sluice approve STAGE` accepts them.", doubts))
-	}
-	for c := range r.checks() {
-		if c.Status == rules.Incomplete && c.stage.Status == journal.Passed {
-			incomplete++
-		} else if c.Blocks() && c.stage.Status == journal.Passed {
-			problems += len(c.Findings)
-		}
-	}
-	if problems > 0 {
-		steps = append(steps, l.say("Problems for the author to mend: %d. Then `sluice run` checks again.", problems))
-	}
-	if incomplete > 0 {
-		steps = append(steps, l.say("Checks not completed: %d. Remove the cause, then `sluice run` makes them again.", incomplete))
-	}
-	if steps == nil {
-		return []string{l.say("Nothing is left to do.")}
-	}
-	return steps
-}
-
-// shellWord is safe in a shell, and between backquotes.
-func shellWord(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
-	}) {
-		return name
-	}
-	return "'" + strings.Map(func(r rune) rune {
-		if r == '`' || !unicode.IsPrint(r) {
-			return '?'
-		}
-		return r
-	}, strings.ReplaceAll(name, "'", `'\''`)) + "'"
-}
-
-type check struct {
-	rules.Result
-	stage *Stage
-}
-
-// checks yields each result once, though a parent's gate may repeat a child's.
-func (r Report) checks() iter.Seq[check] {
-	type key struct {
-		rule, path, reason string
-		status             rules.Status
-		stale              bool
-	}
-	isSame := func(a, b api.Finding) bool { return a.Line == b.Line && a.Message == b.Message }
-	return func(yield func(check) bool) {
-		seen := map[key][][]api.Finding{}
-		for i := range r.Stages {
-			stage := &r.Stages[i]
-			for _, result := range stage.Results {
-				k := key{result.Rule, result.Path, result.Reason, result.Status, stage.Status == journal.Stale}
-				if slices.ContainsFunc(seen[k], func(findings []api.Finding) bool { return slices.EqualFunc(findings, result.Findings, isSame) }) {
-					continue
-				} else if !r.isCheck() { // A check repeats none, and may have millions.
-					seen[k] = append(seen[k], result.Findings)
-				}
-				if !yield(check{result, stage}) {
-					return
-				}
-			}
-		}
-	}
-}
-
 func (r Report) writeProblems(p *page) {
 	type problem struct {
 		api.Finding
-		heading, rule string
+		rule     string
+		severity rules.Severity
 	}
 	var problems []problem
-	var conflicts []string
+	var errs, missing, others, conflicts []string
 	for c := range r.checks() {
 		for _, f := range c.Findings {
-			heading := "What the author must change"
-			if c.Severity != rules.Error {
-				heading = "Worth a look"
-			} else if f.Kind == "unverifiable" || f.Kind == "missing-material" {
-				heading = "Missing material"
-			}
-			problems = append(problems, problem{f, heading, c.Rule})
+			problems = append(problems, problem{f, c.Rule, c.Severity})
 		}
 		for _, e := range c.Evidence {
-			if e.Kind == "conflict" {
+			if isConflict(e) {
 				conflicts = append(conflicts, plain(fmt.Sprintf("%s: %s (%s)", e.Path, e.Message, c.Rule)))
 			}
 		}
 	}
 	slices.SortStableFunc(problems, func(a, b problem) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
-	for _, heading := range []string{"What the author must change", "Missing material", "Worth a look"} {
-		var items []string
-		for _, f := range problems {
-			if f.heading != heading {
-				continue
-			}
-			item := fmt.Sprintf("**%s:%d:%d** %s\n  - ", plain(f.Path), f.Line, f.Column, plain(f.Message)) + p.say("Basis: %s.", plain(f.rule))
-			if f.Suggestion != "" {
-				item += " " + p.say("Suggestion: %s", plain(f.Suggestion))
-			}
-			items = append(items, item)
+	for _, f := range problems {
+		item := fmt.Sprintf("**%s:%d:%d** %s\n  - ", plain(f.Path), f.Line, f.Column, plain(f.Message)) + p.say("Basis: %s.", plain(f.rule))
+		if f.Suggestion != "" {
+			item += " " + p.say("Suggestion: %s", plain(f.Suggestion))
 		}
-		p.list(heading, items)
+		switch {
+		case f.severity != rules.Error:
+			others = append(others, item)
+		case f.Kind == "unverifiable", f.Kind == "missing-material":
+			missing = append(missing, item)
+		default:
+			errs = append(errs, item)
+		}
 	}
+	p.list("What the author must change", errs)
+	p.list("Missing material", missing)
+	p.list("Worth a look", others)
 	p.list("Skills overruled", slices.Compact(conflicts))
 }
 
+// isConflict reports the evidence that the task has overruled a skill.
+func isConflict(e api.Finding) bool { return e.Kind == "conflict" }
+
 func (r Report) writeChecks(p *page) {
 	rows := map[rules.Status][][]string{}
+	isLong := r.isCheck() && len(r.Stages[0].Results) > mostFindings/10 // It is to be read in a comment or a job's summary.
 	for c := range r.checks() {
 		status, detail := c.Status, plain(c.Reason)
 		switch {
+		case isLong && status != rules.Incomplete:
+			continue
 		case c.stage.Status == journal.Stale:
 			status, detail = rules.Incomplete, p.say("stale")+" ("+p.say(string(c.Status))+")"
 		case status == rules.Fail:
@@ -277,16 +139,15 @@ func (r Report) writeChecks(p *page) {
 		case status == rules.Pass:
 			detail = evidenceOf(p, c.Result)
 		}
-		if r.isCheck() && status != rules.Incomplete && len(r.Stages[0].Results) > mostFindings/10 {
-			continue // It is to be read in a comment or a job's summary.
-		}
 		rows[status] = append(rows[status], []string{plain(c.Rule), plain(c.Path), detail})
 	}
 	for _, planned := range r.plan.Stages {
 		i := slices.IndexFunc(r.Stages, func(s Stage) bool { return s.Name == planned.Name })
 		for _, name := range planned.Rules {
-			if i >= 0 && r.Stages[i].Status != journal.Skipped && !slices.ContainsFunc(r.Stages[i].Results, func(r rules.Result) bool { return r.Rule == name }) {
-				rows[rules.Incomplete] = append(rows[rules.Incomplete], []string{plain(name), "", p.say("stage %s did not get to it", plain(planned.Name))})
+			isIts := func(r rules.Result) bool { return r.Rule == name }
+			if i >= 0 && r.Stages[i].Status != journal.Skipped && !slices.ContainsFunc(r.Stages[i].Results, isIts) {
+				reason := p.say("stage %s did not get to it", plain(planned.Name))
+				rows[rules.Incomplete] = append(rows[rules.Incomplete], []string{plain(name), "", reason})
 			}
 		}
 	}
@@ -301,23 +162,20 @@ func (r Report) writeChecks(p *page) {
 
 // evidenceOf is short: the JSON report has all of it.
 func evidenceOf(p *page, result rules.Result) string {
-	parts := []string{p.say("no findings")}
-	if evidence := slices.DeleteFunc(slices.Clone(result.Evidence), func(e api.Finding) bool { return e.Kind == "conflict" }); len(evidence) > 0 {
-		parts[0] = plain(fmt.Sprintf("%.200s", evidence[0].Message))
-		if len(evidence) > 1 {
-			parts = append(parts, p.say("%d more", len(evidence)-1))
+	text := p.say("no findings")
+	add := func(count int, format string) {
+		if count > 0 {
+			text += "; " + p.say(format, count)
 		}
 	}
-	if result.Unknown > 0 {
-		parts = append(parts, p.say("%d unknown until the site is built", result.Unknown))
+	if evidence := slices.DeleteFunc(slices.Clone(result.Evidence), isConflict); len(evidence) > 0 {
+		text = plain(fmt.Sprintf("%.200s", evidence[0].Message))
+		add(len(evidence)-1, "%d more")
 	}
-	if result.Waived > 0 {
-		parts = append(parts, p.say("%d switched off by comments", result.Waived))
-	}
-	if result.Baselined > 0 {
-		parts = append(parts, p.say("%d hidden by the baseline", result.Baselined))
-	}
-	return strings.Join(parts, "; ")
+	add(result.Unknown, "%d unknown until the site is built")
+	add(result.Waived, "%d switched off by comments")
+	add(result.Baselined, "%d hidden by the baseline")
+	return text
 }
 
 func (r Report) writeStages(p *page) {
@@ -354,7 +212,8 @@ func (r Report) writeStages(p *page) {
 	}
 	p.table(2, "Stages", []string{"Stage", "Status", "Attempts", "Wrote", "Note"}, stages)
 	if !r.Began.IsZero() {
-		lines := []string{p.say("Run at %s. Model calls: %d, with %d prompt and %d output tokens.", r.Began.Format(time.RFC3339), r.Usage.ModelCalls, r.Usage.PromptTokens, r.Usage.OutputTokens)}
+		lines := []string{p.say("Run at %s. Model calls: %d, with %d prompt and %d output tokens.",
+			r.Began.Format(time.RFC3339), r.Usage.ModelCalls, r.Usage.PromptTokens, r.Usage.OutputTokens)}
 		if len(r.Models) > 0 {
 			lines = append(lines, p.say("Models: %s.", plainList(r.Models)))
 		}
@@ -388,7 +247,8 @@ func (r Report) writeInputs(p *page) {
 	}
 	var rows [][]string
 	for _, in := range r.Inputs {
-		row := []string{plain(in.Path), p.say(plain(string(in.Role))), plain(in.SHA256), in.Read.Format(time.RFC3339), p.say(map[bool]string{true: "yes", false: "no"}[in.Uncommitted])}
+		uncommitted := p.say(map[bool]string{true: "yes", false: "no"}[in.Uncommitted])
+		row := []string{plain(in.Path), p.say(plain(string(in.Role))), plain(in.SHA256), in.Read.Format(time.RFC3339), uncommitted}
 		rows = append(rows, row[:len(header)])
 	}
 	p.table(2, "Inputs", header, rows)
@@ -397,4 +257,48 @@ func (r Report) writeInputs(p *page) {
 	} else if len(rows) > 0 {
 		p.block(p.say("The workspace has no git revision."))
 	}
+}
+
+func (r Report) writeReviews(p *page) {
+	var doubts, notes []string
+	var repairs, withheld [][]string
+	for _, s := range r.Stages {
+		for _, w := range s.Withheld {
+			row := []string{plain(s.Name), plain(w.Subject), plain(w.Place()), plain(w.Text)}
+			if w.Subject == "" {
+				row[2], row[3] = "", p.say("The model could not say what the task leaves out")
+			} else if w.Text == "" {
+				row[2], row[3] = "", p.say("Nothing was found on it")
+			}
+			withheld = append(withheld, row)
+		}
+		if s.Status == journal.Stale {
+			continue
+		}
+		for _, review := range s.Reviews() {
+			for _, d := range review.Doubts() {
+				text := plain(fmt.Sprintf("%.300s", d.Text))
+				item := fmt.Sprintf("**%s:%d** %s\n  - %s", plain(review.Path), d.Line, text, plain(p.reason(d.Reason)))
+				if len(d.Sources) > 0 {
+					item += strings.TrimSuffix("\n  - "+plain(d.Sources[0].Place())+": "+plain(d.Nearest), ": ")
+				}
+				doubts = append(doubts, item)
+			}
+			for _, clause := range review.Unmet {
+				notes = append(notes, plain(review.Path)+": "+p.say("The task asks for this, and the document lacks it: %s", plain(clause)))
+			}
+			for _, note := range review.Notes {
+				if s.Item == "" {
+					notes = append(notes, plain(review.Path+": "+p.reason(note)))
+				}
+			}
+			for _, c := range review.Repairs {
+				repairs = append(repairs, []string{plain(review.Path), plain(p.reason(c.Kind)), plain(c.Rule), plain(c.Before), plain(c.After)})
+			}
+		}
+	}
+	p.list("Sentences to check", doubts)
+	p.list("Notes", notes)
+	p.table(2, "Repairs", []string{"File", "Repair", "Rule", "Before", "After"}, repairs)
+	p.table(2, "Withheld from the writer", []string{"Stage", "Subject", "Source", "Text"}, withheld)
 }

@@ -34,7 +34,7 @@ type Report struct {
 	Stages  []Stage       `json:"stages"`
 	Usage   journal.Usage `json:"usage"`
 	Models  []string      `json:"models"`
-	// Began is when the latest run did, and Revision is git's at that time.
+	// Began is when the latest run began, and Revision is the git commit at that time.
 	Began    time.Time `json:"began,omitzero"`
 	Revision string    `json:"revision,omitempty"`
 	// Inputs has each version of each file that the results rest on, once.
@@ -64,12 +64,13 @@ type Stage struct {
 	// Approved says that a person has approved exactly these files.
 	Approved bool `json:"approved,omitempty"`
 
-	files []string // Files lists those that were judged.
+	files []string // These are the files that were judged.
 }
 
 // New returns the report of a journal's state, given where its stages stand now.
 func New(state *journal.State, standings []journal.Standing) Report {
-	r := Report{Usage: state.Usage, Models: append([]string{}, state.Models...), Began: state.Began, Stages: []Stage{}, Inputs: []journal.Input{}}
+	r := Report{Usage: state.Usage, Models: append([]string{}, state.Models...), Began: state.Began}
+	r.Stages, r.Inputs = []Stage{}, []journal.Input{} // An empty list is not null in JSON.
 	if state.Run != nil {
 		r.plan, r.Revision = *state.Run, state.Run.Revision
 	}
@@ -96,22 +97,28 @@ func New(state *journal.State, standings []journal.Standing) Report {
 
 func (s *Stage) fill(record *journal.Record) {
 	s.Attempts, s.Outputs, s.Shared = record.Attempts, append(s.Outputs, record.Wrote...), record.Shared
-	if record.End == nil {
+	end, decision := record.End, record.Decision
+	if end == nil {
 		return
 	}
-	gate, decision := record.End.Gate, record.Decision
-	s.Results, s.Rules, s.files = append(s.Results, gate.Results...), append(s.Rules, gate.Rules...), slices.Sorted(maps.Keys(gate.Files))
-	s.Reused, s.Trace, s.Review = !record.Touched && s.Status == journal.Passed, record.End.Trace, record.End.Review.Accepting(record.Accepted)
-	for _, other := range record.End.Others {
+	s.Results, s.Rules = append(s.Results, end.Gate.Results...), append(s.Rules, end.Gate.Rules...)
+	s.files, s.Trace, s.Withheld = slices.Sorted(maps.Keys(end.Gate.Files)), end.Trace, end.Withheld
+	s.Review = end.Review.Accepting(record.Accepted)
+	for _, other := range end.Others {
 		s.Others = append(s.Others, other.Accepting(record.Accepted))
 	}
-	s.Withheld = record.End.Withheld
-	s.Approved = s.Status == journal.Passed && decision != nil && decision.Approved && maps.Equal(decision.Files, gate.Files)
+	s.Reused = s.Status == journal.Passed && !record.Touched
+	s.Approved = s.Status == journal.Passed && decision != nil && decision.Approved && maps.Equal(decision.Files, end.Gate.Files)
 }
 
-// Reviews lists those of all the stage's documents.
+// Reviews lists the reviews of all the stage's documents.
 func (s Stage) Reviews() []*journal.Review {
 	return (&journal.End{Review: s.Review, Others: s.Others}).Reviews()
+}
+
+// LeftOut lists the source sentences that the writer was shown and did not use.
+func (s Stage) LeftOut() []journal.Origin {
+	return slices.DeleteFunc(slices.Clone(s.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })
 }
 
 // conclude takes the outcome from the first stage that stopped the run. No verdict is a pass while anything is unknown.

@@ -16,7 +16,7 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// A page lays out so many documents, and shows a source of more lines only near those that are cited.
+// A page lays out at most mostReviews documents. Of a source with more lines, it shows only the cited parts.
 const mostReviews, mostSourceLines = 20, 400
 
 // A reviewView is one document beside its sources.
@@ -91,9 +91,10 @@ type lineView struct {
 	Text, Classes string
 }
 
-// reviews lists those of the writer, and one for each other document whose claims a rule has checked. A stale stage's lines would mislead.
+// reviews lists the writer's reviews, and makes one for each other document whose claims a rule has scored. It leaves
+// out a stale stage, whose lines would mislead.
 func (r Report) reviews() (views []reviewView) {
-	at := map[string]int{}
+	at := map[string]int{} // It has a made view's place, from 1, or -1 if the writer has reviewed the path.
 	for _, s := range r.Stages {
 		if s.Status == journal.Stale || s.Outdated {
 			continue
@@ -101,9 +102,10 @@ func (r Report) reviews() (views []reviewView) {
 		for i, review := range s.Reviews() {
 			v := reviewView{Review: *review}
 			if i == 0 {
-				v.LeftOut, v.Withheld = slices.DeleteFunc(slices.Clone(s.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld }), s.Withheld
+				v.LeftOut, v.Withheld = s.LeftOut(), s.Withheld
 			}
-			if slices.ContainsFunc(review.Sentences, func(s journal.Sentence) bool { return s.Sources != nil || s.Reason != "" }) || len(review.Repairs)+len(v.Withheld) > 0 {
+			isCompared := func(s journal.Sentence) bool { return s.Sources != nil || s.Reason != "" }
+			if slices.ContainsFunc(review.Sentences, isCompared) || len(review.Repairs)+len(v.Withheld) > 0 {
 				at[review.Path], views = -1, append(views, v)
 			}
 		}
@@ -140,32 +142,6 @@ func sentenceOf(f api.Finding, doubted bool) journal.Sentence {
 	return s
 }
 
-// reviewViews lays the documents out, those with most to check first. It also returns the style that lights up each sentence's lines, since the page has no script.
-func (r Report) reviewViews(m Material) (views []reviewView, more int, style template.CSS) {
-	views = r.reviews()
-	if len(views) > mostReviews {
-		slices.SortStableFunc(views, func(a, b reviewView) int { return len(b.Review.Doubts()) - len(a.Review.Doubts()) })
-		views, more = views[:mostReviews], len(views)-mostReviews
-	}
-	var lit, first []string
-	for i := range views {
-		v := &views[i]
-		v.ID = fmt.Sprint("r", i)
-		sentences := v.layOut(m)
-		v.addSources(m, sentences)
-		for _, s := range sentences {
-			if len(s.Sources) > 0 {
-				lit = append(lit, fmt.Sprintf(".review:has(#%s:focus) .%[1]s,.review:not(:has(input:focus)):has(#%[1]s:checked) .%[1]s", s.ID))
-				first = append(first, fmt.Sprintf(".review:has(#%s:focus) .%[1]s-first", s.ID))
-			}
-		}
-	}
-	if lit == nil {
-		return views, more, ""
-	}
-	return views, more, template.CSS(strings.Join(lit, ",\n") + "{background:var(--lit)}\n" + strings.Join(first, ",\n") + "{scroll-snap-align:start}") //nolint:gosec // Each id is ours.
-}
-
 // layOut cuts the document into blocks, and returns the sentences that can be chosen.
 func (v *reviewView) layOut(m Material) (chosen []*sentenceView) {
 	known := map[api.Span]journal.Sentence{}
@@ -184,7 +160,8 @@ func (v *reviewView) layOut(m Material) (chosen []*sentenceView) {
 			v.Blocks = append(v.Blocks, blockOf(p, text))
 		}
 		s := &sentenceView{Sentence: journal.Sentence{Text: p.Text}, Bold: text[p.Start:p.End] == "**"+p.Text+"**"}
-		if sentence, ok := known[api.Span{Text: p.Text, Line: p.Line, Column: p.Column}]; ok && (p.Kind != facts.Heading || sentence.Score != nil || sentence.Reason != "") && len(chosen) < mostFindings {
+		sentence, ok := known[api.Span{Text: p.Text, Line: p.Line, Column: p.Column}]
+		if ok && (p.Kind != facts.Heading || sentence.Score != nil || sentence.Reason != "") && len(chosen) < mostFindings {
 			s.Sentence, s.ID = sentence, fmt.Sprint(v.ID, "s", len(chosen))
 			chosen = append(chosen, s)
 		}
@@ -267,46 +244,26 @@ func nearestSentence(text string, lines []string) (nearest string) {
 	return nearest
 }
 
-// writeReviews is the review for a page of Markdown.
-func (r Report) writeReviews(p *page) {
-	var doubts, notes []string
-	var repairs, withheld [][]string
-	for _, s := range r.Stages {
-		for _, w := range s.Withheld {
-			row := []string{plain(s.Name), plain(w.Subject), plain(w.Place()), plain(w.Text)}
-			if w.Subject == "" {
-				row[2], row[3] = "", p.say("The model could not say what the task leaves out")
-			} else if w.Text == "" {
-				row[2], row[3] = "", p.say("Nothing was found on it")
-			}
-			withheld = append(withheld, row)
-		}
-		if s.Status == journal.Stale {
-			continue
-		}
-		for _, review := range s.Reviews() {
-			for _, d := range review.Doubts() {
-				item := fmt.Sprintf("**%s:%d** %s\n  - %s", plain(review.Path), d.Line, plain(fmt.Sprintf("%.300s", d.Text)), plain(p.reason(d.Reason)))
-				if len(d.Sources) > 0 {
-					item += strings.TrimSuffix("\n  - "+plain(d.Sources[0].Place())+": "+plain(d.Nearest), ": ")
-				}
-				doubts = append(doubts, item)
-			}
-			for _, clause := range review.Unmet {
-				notes = append(notes, plain(review.Path)+": "+p.say("The task asks for this, and the document lacks it: %s", plain(clause)))
-			}
-			for _, note := range review.Notes {
-				if s.Item == "" {
-					notes = append(notes, plain(review.Path+": "+p.reason(note)))
-				}
-			}
-			for _, repair := range review.Repairs {
-				repairs = append(repairs, []string{plain(review.Path), p.reason(repair.Kind), plain(repair.Rule), plain(repair.Before), plain(repair.After)})
+// addReviews lays the documents out. If there are too many, it takes the ones with most to check.
+// It also writes the style that lights up each sentence's lines.
+func (v *pageView) addReviews(m Material) {
+	const lit = ".review:has(#%s:focus) .%[1]s,.review:not(:has(input:focus)):has(#%[1]s:checked) .%[1]s{background:var(--lit)}\n" +
+		".review:has(#%[1]s:focus) .%[1]s-first{scroll-snap-align:start}\n"
+	if v.Reviews = v.reviews(); len(v.Reviews) > mostReviews {
+		slices.SortStableFunc(v.Reviews, func(a, b reviewView) int { return len(b.Review.Doubts()) - len(a.Review.Doubts()) })
+		v.Reviews, v.MoreReviews = v.Reviews[:mostReviews], len(v.Reviews)-mostReviews
+	}
+	style := []byte(pageStyle)
+	for i := range v.Reviews {
+		review := &v.Reviews[i]
+		review.ID = fmt.Sprint("r", i)
+		sentences := review.layOut(m)
+		review.addSources(m, sentences)
+		for _, s := range sentences {
+			if len(s.Sources) > 0 {
+				style = fmt.Appendf(style, lit, s.ID)
 			}
 		}
 	}
-	p.list("Sentences to check", doubts)
-	p.list("Notes", notes)
-	p.table(2, "Repairs", []string{"File", "Repair", "Rule", "Before", "After"}, repairs)
-	p.table(2, "Withheld from the writer", []string{"Stage", "Subject", "Source", "Text"}, withheld)
+	v.Style = template.CSS(style) //nolint:gosec // The style and each id are ours.
 }

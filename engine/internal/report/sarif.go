@@ -39,9 +39,13 @@ type sarifWriter struct {
 // WriteSARIF writes a log of version 2.1.0 on one line, with all that GitHub's code scanning requires.
 func (r Report) WriteSARIF(out io.Writer, options SARIFOptions) error {
 	w := &sarifWriter{Writer: bufio.NewWriter(out), SARIFOptions: options, descriptors: []object{}, indexes: map[string]int{}}
-	w.open(`{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":[`)
-	left := MostSARIFResults
-	for _, severities := range r.sarifOrder() {
+	w.open(`{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0",`)
+	w.open(`"runs":[{"columnKind":"unicodeCodePoints","results":[`)
+	left, passes := MostSARIFResults, []string{"error warning info off"}
+	if r.CountFindings() > left { // Some must be left out, so the gravest go first.
+		passes = []string{"error", "warning", "info off"}
+	}
+	for _, severities := range passes {
 		for c := range r.current() {
 			if strings.Contains(severities, string(c.Severity)) {
 				c.Findings = c.Findings[:min(len(c.Findings), left)]
@@ -53,7 +57,8 @@ func (r Report) WriteSARIF(out io.Writer, options SARIFOptions) error {
 	w.open(`],"invocations":[{"toolExecutionNotifications":[`)
 	for c := range r.current() {
 		if c.Status == rules.Incomplete {
-			w.element(object{"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": w.locations(api.Finding{Path: c.Path, Line: 1, Column: 1})})
+			at := w.locations(api.Finding{Path: c.Path, Line: 1, Column: 1})
+			w.element(object{"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": at})
 		}
 	}
 	w.open(fmt.Sprintf(`],"executionSuccessful":%t}],"tool":`, w.separator == ""))
@@ -64,22 +69,6 @@ func (r Report) WriteSARIF(out io.Writer, options SARIFOptions) error {
 
 // MostSARIFResults is how many findings a log has at most, since GitHub refuses one with more.
 const MostSARIFResults = 25_000
-
-// CountFindings counts those of the report's current results.
-func (r Report) CountFindings() (n int) {
-	for c := range r.current() {
-		n += len(c.Findings)
-	}
-	return n
-}
-
-// sarifOrder returns the severities to write in each pass: all at once, or the gravest first if some must be left out.
-func (r Report) sarifOrder() []string {
-	if r.CountFindings() > MostSARIFResults {
-		return []string{"error", "warning", "info off"}
-	}
-	return []string{"error warning info off"}
-}
 
 // A bufio.Writer keeps its first error for Flush, so these two ignore it.
 
@@ -104,17 +93,14 @@ func (w *sarifWriter) results(result rules.Result) {
 	if result.URL != "" {
 		w.descriptors[index]["helpUri"] = result.URL
 	}
-	var counts map[string]int
+	counts := map[string]int{}
 	for _, f := range result.Findings {
-		if counts == nil {
-			counts = map[string]int{}
-		}
 		// A fingerprint has no line in it, so that an alert outlives a move. Its number tells findings that are alike apart.
 		hash := rules.Digest([]byte(result.Rule + "\x00" + f.Path + "\x00" + rules.Identity(f, "")))[:16]
 		counts[hash]++
 		w.element(object{
-			"ruleId": result.Rule, "ruleIndex": index, "level": sarifLevels[result.Severity], "message": sarifMessage(advice(f)), "locations": w.locations(f),
-			"partialFingerprints": object{"primaryLocationLineHash": fmt.Sprint(hash, ":", counts[hash])},
+			"ruleId": result.Rule, "ruleIndex": index, "level": sarifLevels[result.Severity], "message": sarifMessage(advice(f)),
+			"locations": w.locations(f), "partialFingerprints": object{"primaryLocationLineHash": fmt.Sprint(hash, ":", counts[hash])},
 		})
 	}
 }
@@ -124,18 +110,22 @@ func (w *sarifWriter) descriptor(result rules.Result) object {
 	if w.Describe != nil {
 		about = cmp.Or(w.Describe(result.Rule), about)
 	}
-	text := func(longest int) object { return object{"text": fmt.Sprintf("%.*s", longest, printable(about))} }
-	return object{"id": result.Rule, "defaultConfiguration": object{"level": sarifLevels[result.Severity]}, "shortDescription": text(200), "fullDescription": text(1000), "help": text(1000)}
+	text := func(longest int) object { return object{"text": fmt.Sprintf("%.*s", longest, Printable(about))} }
+	return object{
+		"id": result.Rule, "defaultConfiguration": object{"level": sarifLevels[result.Severity]},
+		"shortDescription": text(200), "fullDescription": text(1000), "help": text(1000),
+	}
 }
 
 var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 // sarifMessage escapes what a viewer would read as a link or a placeholder.
-func sarifMessage(text string) object { return object{"text": sarifEscapes.Replace(printable(text))} }
+func sarifMessage(text string) object { return object{"text": sarifEscapes.Replace(Printable(text))} }
 
 // locations blames the configuration for what has no file, since a code host drops a result with no place.
 func (w *sarifWriter) locations(f api.Finding) []object {
-	region := object{"startLine": f.Line, "startColumn": f.Column, "endLine": cmp.Or(f.EndLine, f.Line), "endColumn": cmp.Or(f.EndColumn, f.Column)}
+	region := object{"startLine": f.Line, "startColumn": f.Column}
+	region["endLine"], region["endColumn"] = cmp.Or(f.EndLine, f.Line), cmp.Or(f.EndColumn, f.Column)
 	uri := url.URL{Path: path.Join(w.Prefix, cmp.Or(f.Path, "sluice.toml"))}
 	return []object{{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": region}}}
 }

@@ -34,7 +34,8 @@ func IsSaved(w *workspace.Workspace, name string) bool {
 	if json.Unmarshal(data, &ours) != nil {
 		return bytes.Contains(data, []byte(marker[:len(marker)-1]))
 	}
-	return slices.Contains([]Outcome{Finished, Failed, Incomplete, Waiting}, ours.Outcome) && ours.Usage.Calls != nil && ours.Stages != nil && ours.Inputs != nil
+	isOutcome := slices.Contains([]Outcome{Finished, Failed, Incomplete, Waiting}, ours.Outcome)
+	return isOutcome && ours.Usage.Calls != nil && ours.Stages != nil && ours.Inputs != nil
 }
 
 // Save writes the report and reads it back. It replaces only files that an earlier Save wrote.

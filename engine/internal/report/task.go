@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -18,10 +19,7 @@ func (r Report) task(language Language) string {
 			continue
 		}
 		name := plain(s.Name)
-		if s.Goal == "" {
-			s.Goal = strings.Join(s.Rules, ", ")
-		}
-		goals = append(goals, name+": "+plain(s.Goal))
+		goals = append(goals, name+": "+plain(cmp.Or(s.Goal, strings.Join(s.Rules, ", "))))
 		for _, glob := range s.Reads {
 			inputs = append(inputs, plain(glob))
 		}

@@ -98,16 +98,16 @@ func (r Report) stageViews(m Material) (views []stageView) {
 			v.History, v.Bar, v.Took = *h, c.bar(h.Began, h.Ended, ""), roughly(c.at(h.Ended)-c.at(h.Began))
 		}
 		for _, call := range v.Calls[:min(len(v.Calls), mostMarks)] {
-			v.Marks = append(v.Marks, c.bar(call.Began, call.Began.Add(call.Took), fmt.Sprint(printable(call.Purpose), ", ", roughly(call.Took))))
+			v.Marks = append(v.Marks, c.bar(call.Began, call.Began.Add(call.Took), fmt.Sprint(Printable(call.Purpose), ", ", roughly(call.Took))))
 		}
 		earlier := map[string][]byte{}
 		for _, a := range v.History.Attempts {
 			try := attemptView{Attempt: a, Verdict: rules.Verdict(a.Results)}
 			for _, name := range slices.Sorted(maps.Keys(a.Files)) {
-				if m.isPrivate(name) {
+				if !slices.Contains(s.Outputs, name) || m.isPrivate(name) {
 					continue
 				}
-				if c := compare(m.Encoding.Of(name), name, earlier[name], a.Files[name]); c.Lines != nil && slices.Contains(s.Outputs, name) {
+				if c := compare(m.Encoding.Of(name), name, earlier[name], a.Files[name]); c.Lines != nil {
 					try.Changes = append(try.Changes, c)
 				}
 				earlier[name] = a.Files[name]

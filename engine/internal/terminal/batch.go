@@ -10,13 +10,14 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// A tally is how far a batch has got.
-type tally struct {
+// A batchProgress is how far a batch has got.
+type batchProgress struct {
 	began, shown         time.Time
 	done, worked, failed int
 }
 
-// ItemEnded implements [agent.Progress]. A terminal gets a bar; a log gets a line for each item that did not pass, and each tenth of the way.
+// ItemEnded implements [agent.Progress]. A terminal gets a bar. A log gets a line for each item that did not pass, and
+// for each tenth of the way.
 func (p *Progress) ItemEnded(news agent.ItemNews) {
 	t := &p.batch
 	t.done++
@@ -26,7 +27,8 @@ func (p *Progress) ItemEnded(news agent.ItemNews) {
 	if status := news.End.Status; status != journal.Passed {
 		t.failed++
 		p.erase()
-		p.printf("  %s: %s\n", Line(news.Name), p.paint(stageStyles[status], Line(strings.TrimSuffix(string(status)+": "+whyNot(news.End), ": "))))
+		text := strings.TrimSuffix(string(status)+": "+whyNot(news.End), ": ")
+		p.printf("  %s: %s\n", Line(news.Name), p.paint(stageStyles[status], Line(text)))
 	} else if p.live && time.Since(t.shown) < 100*time.Millisecond && t.done < news.Total {
 		return
 	}

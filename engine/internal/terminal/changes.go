@@ -15,7 +15,8 @@ func (p *Printer) withheld(list []journal.Withheld) {
 		case w.Subject == "":
 			p.printf("  %s the model could not say what the task leaves out, so read the document for that\n", p.paint(yellow, "check"))
 		case w.Text == "":
-			p.printf("  %s the task leaves out %q, and no source sentence was found on it, so read the document for it\n", p.paint(yellow, "check"), Line(w.Subject))
+			p.printf("  %s the task leaves out %q, and no source sentence was found on it, so read the document for it\n",
+				p.paint(yellow, "check"), Line(w.Subject))
 		default:
 			p.printf("  %s %s %s\n", p.paint(cyan, "withheld"), Line(fmt.Sprintf("%s (%s):", w.Place(), w.Subject)), shortened(w.Text))
 		}

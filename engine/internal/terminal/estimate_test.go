@@ -16,7 +16,8 @@ func TestTheEstimateCountsDownAtTheModelsPace(t *testing.T) {
 		t.Errorf("from one token: %q", got)
 	}
 	e.learn(chat.Reply{OutputTokens: 50, Writing: 10 * time.Second})
-	for after, want := range map[time.Duration]string{0: "about 2 min left", 99 * time.Second: "about 20 s left", time.Hour: "longer than expected"} {
+	for after, want := range map[time.Duration]string{0: "about 2 min left", 99 * time.Second: "about 20 s left",
+		time.Hour: "longer than expected"} {
 		if got := e.left(stage, e.began.Add(after)); got != want {
 			t.Errorf("after %v: got %q, want %q", after, got, want)
 		}

@@ -12,7 +12,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// An excerpt is the part of a line around a finding, and the finding's place in it on a terminal. It is empty if there is no such line.
+// An excerpt is the part of a line around a finding, and the finding's column in it. It is empty if there is no such line.
 type excerpt struct {
 	text   string
 	indent int

@@ -36,7 +36,8 @@ func (p *Printer) Results(results []rules.Result) {
 	said := map[string]bool{}
 	excerpts := excerptsOf(results, p.read)
 	for i, r := range results {
-		if r.Status == rules.Incomplete && (r.Path != last.Path || r.Reason != last.Reason || !strings.HasPrefix(r.Reason, "cannot read the file")) {
+		isRepeat := r.Path == last.Path && r.Reason == last.Reason && strings.HasPrefix(r.Reason, "cannot read the file")
+		if r.Status == rules.Incomplete && !isRepeat {
 			p.printf("%s%s %s %s\n\n", p.place(r.Path), p.paint(yellow, "incomplete:"), Lines(r.Reason), p.rule(r))
 		}
 		if r.Unread && r.Status == rules.Skipped && !said[r.Rule+r.Reason] {
@@ -47,7 +48,7 @@ func (p *Printer) Results(results []rules.Result) {
 			p.finding(r, f, excerpts[i][j])
 		}
 		for _, e := range r.Evidence {
-			if e.Kind == "plain answers" && !said[e.Message] {
+			if e.Kind == api.PlainAnswers && !said[e.Message] {
 				p.printf("%s %s %s\n\n", p.paint(cyan, "note:"), Line(e.Message), p.rule(r))
 				said[e.Message] = true
 			}
@@ -74,7 +75,8 @@ func (p *Printer) finding(r rules.Result, f api.Finding, source excerpt) {
 	if source.text != "" {
 		number := fmt.Sprintf("%4d", f.Line)
 		p.printf("%s %s\n", p.paint(faint, number+" |"), source.text)
-		p.printf("%s %s%s\n", p.paint(faint, strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", source.indent), p.paint(severityStyles[r.Severity], "^"))
+		caret := strings.Repeat(" ", source.indent) + p.paint(severityStyles[r.Severity], "^")
+		p.printf("%s %s\n", p.paint(faint, strings.Repeat(" ", len(number))+" |"), caret)
 	}
 	if f.Unsafe {
 		f.Suggestion = cmp.Or(f.Suggestion, fmt.Sprintf("Replace it with %q", *cmp.Or(f.Replacement, new("")))) + " (unsafe)"
@@ -91,8 +93,9 @@ func (p *Printer) finding(r rules.Result, f api.Finding, source excerpt) {
 // Summary writes the verdict and what it rests on.
 func (p *Printer) Summary(verdict rules.Status, results []rules.Result) {
 	files, names := map[string]bool{}, map[string]bool{}
-	findings, statuses, unknown, waived := map[rules.Severity]int{}, map[rules.Status]int{}, map[string]int{}, 0
-	foreign, unsafe := map[string]bool{}, 0
+	findings, statuses := map[rules.Severity]int{}, map[rules.Status]int{}
+	foreign, unknown := map[string]bool{}, map[string]int{}
+	unsafe, waived, links := 0, 0, 0
 	for _, r := range results {
 		files[r.Path], names[r.Rule] = true, true
 		if r.Language != "" {
@@ -107,8 +110,8 @@ func (p *Printer) Summary(verdict rules.Status, results []rules.Result) {
 		findings[r.Severity] += len(r.Findings)
 		statuses[r.Status]++
 		waived += r.Waived
-		if r.Unknown > 0 {
-			unknown[r.Path] = max(unknown[r.Path], r.Unknown)
+		if more := r.Unknown - unknown[r.Path]; more > 0 { // Several rules may count the same links.
+			unknown[r.Path], links = r.Unknown, links+more
 		}
 	}
 	delete(files, "")
@@ -130,12 +133,9 @@ func (p *Printer) Summary(verdict rules.Status, results []rules.Result) {
 	add(len(foreign), "page", " skipped by the rules of another language")
 	add(unsafe, "replacement", " for `fix --unsafe`")
 	add(waived, "finding", " switched off by comments")
-	links := 0
-	for _, n := range unknown {
-		links += n
-	}
 	add(links, "link", " unknown until the site is built")
-	p.printf("%s %s (%s, %s)\n", p.paint(statusStyles[verdict], string(verdict)+":"), strings.Join(parts, ", "), Count(len(files), "file"), Count(len(names), "rule"))
+	p.printf("%s %s (%s, %s)\n",
+		p.paint(statusStyles[verdict], string(verdict)+":"), strings.Join(parts, ", "), Count(len(files), "file"), Count(len(names), "rule"))
 }
 
 var statusStyles = map[rules.Status]style{rules.Pass: green, rules.Fail: red, rules.Incomplete: yellow, rules.Skipped: faint}

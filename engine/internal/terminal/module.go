@@ -13,9 +13,7 @@ import (
 
 // Module writes what a module says of itself.
 func Module(out io.Writer, m *wasmhost.Module) error {
-	var text strings.Builder
-	s := newScreen(out)
-	s.Writer = &text
+	s := NewPrinter(out, nil)
 	s.printf("%s\nsha256:%s\n%d bytes, ABI %d\n", s.paint(bold, Line(m.Name+" "+m.Version)), m.Digest, m.Size, m.ABI)
 	if m.License != "" {
 		s.printf("licence: %s\n", Line(m.License))
@@ -28,13 +26,13 @@ func Module(out io.Writer, m *wasmhost.Module) error {
 		if entry.Facts != nil {
 			facts = strings.Join(append([]string{"path"}, entry.Facts...), ", ")
 		}
-		s.printf("\n%s %s: %s\n  %s\n", kind, s.paint(bold, Line(entry.Name)), Line(entry.Description), s.paint(faint, Line("reads "+facts)))
+		s.printf("\n%s %s: %s\n", kind, s.paint(bold, Line(entry.Name)), Line(entry.Description))
+		s.printf("  %s\n", s.paint(faint, Line("reads "+facts)))
 		for _, line := range parameters(entry.Params) {
 			s.printf("  %s\n", Line(line))
 		}
 	}
-	_, err := io.WriteString(out, text.String())
-	return err
+	return s.Flush()
 }
 
 func parameters(params []byte) (lines []string) {
@@ -61,7 +59,8 @@ func parameters(params []byte) (lines []string) {
 		if slices.Contains(schema.Required, name) {
 			notes = append(notes, "required")
 		}
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s (%s): %s", name, strings.Trim(strings.Join(notes, ", "), ", "), p.Description), ": "))
+		line := fmt.Sprintf("%s (%s): %s", name, strings.Trim(strings.Join(notes, ", "), ", "), p.Description)
+		lines = append(lines, strings.TrimSuffix(line, ": "))
 	}
 	return lines
 }

@@ -25,16 +25,16 @@ type Progress struct {
 	screen
 	stages []*workflow.Stage
 	stage  *workflow.Stage
-	batch  tally
+	batch  batchProgress
 
 	mu sync.Mutex
-	// label is that of the call in flight, and shown that of the last call to get a line.
+	// label names the call in flight, and shown the last call to get a line.
 	label, shown string
 	started      time.Time
 	firstToken   time.Time
 	tokens       int
 	estimate     estimate
-	redraw       *time.Timer // Redraw is nil between calls.
+	redraw       *time.Timer // It is nil between calls.
 }
 
 // NewProgress reports on a run, or on the calls of a check.
@@ -46,7 +46,7 @@ func (p *Progress) RunStarted(stages []*workflow.Stage) { p.stages = stages }
 // StageStarted implements [agent.Progress].
 func (p *Progress) StageStarted(stage *workflow.Stage) {
 	p.estimate.began = time.Time{}
-	p.stage, p.batch = stage, tally{began: time.Now(), shown: time.Now()}
+	p.stage, p.batch = stage, batchProgress{began: time.Now(), shown: time.Now()}
 	how := "checks only"
 	if stage.Mode != "" {
 		how = string(stage.Mode) + " mode"
@@ -153,8 +153,7 @@ func (p *Progress) Note(text string) {
 // ToolRan implements [agent.Progress].
 func (p *Progress) ToolRan(call journal.Tool) {
 	subject, _ := call.Args["path"].(string)
-	line := fmt.Sprintf("%.60s %.80s", call.Name, subject)
-	line = strings.TrimSpace(line)
+	line := strings.TrimSpace(fmt.Sprintf("%.60s %.80s", call.Name, subject))
 	if call.Note != "" {
 		line += fmt.Sprintf(" (%.100s)", call.Note)
 	}

@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"sluice.example/sluice/engine/internal/journal"
@@ -64,7 +63,7 @@ func (p *Printer) Report(r report.Report) {
 	}
 }
 
-// OneOff writes what a person should know of a stage that leaves no report: what is still wrong, what was withheld or changed, and what to check.
+// OneOff writes the results, changes and doubts of a stage that leaves no report.
 func (p *Printer) OneOff(stage report.Stage) {
 	p.Results(stage.Results)
 	p.withheld(stage.Withheld)
@@ -102,7 +101,7 @@ func (p *Printer) review(stage report.Stage, review *journal.Review) {
 	for _, clause := range review.Unmet {
 		p.printf("  It lacks what the task asks: %s\n", Line(clause))
 	}
-	if untold := len(slices.DeleteFunc(slices.Clone(stage.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })); untold > 0 && review == stage.Review && facts.IsProse(review.Path) {
+	if untold := len(stage.LeftOut()); untold > 0 && review == stage.Review && facts.IsProse(review.Path) {
 		count := Count(untold, "source sentence")
 		if untold == journal.MostUnused {
 			count = "at least " + count
@@ -127,8 +126,8 @@ func (p *Printer) stages(r report.Report) {
 		}
 		p.stage(stage)
 	}
-	p.printf("Outcome %s, verdict %s: %s, %d prompt and %d output tokens\n", r.Outcome,
-		p.paint(statusStyles[r.Verdict], string(r.Verdict)), Count(r.Usage.ModelCalls, "model call"), r.Usage.PromptTokens, r.Usage.OutputTokens)
+	p.printf("Outcome %s, verdict %s: %s, %d prompt and %d output tokens\n", r.Outcome, p.paint(statusStyles[r.Verdict], string(r.Verdict)),
+		Count(r.Usage.ModelCalls, "model call"), r.Usage.PromptTokens, r.Usage.OutputTokens)
 }
 
 func (p *Printer) stage(stage report.Stage) {

@@ -6,9 +6,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"sluice.example/sluice/engine/internal/report"
 )
 
 // A style is an ANSI attribute.
@@ -51,17 +52,7 @@ func (s screen) paint(st style, text string) string {
 func (s screen) printf(format string, args ...any) { fmt.Fprintf(s, format, args...) }
 
 // Line makes text from a document, model or guest safe to print as part of one line.
-func Line(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t', r == '\n':
-			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r), r == '\u2028', r == '\u2029':
-			return unicode.ReplacementChar
-		}
-		return r
-	}, withoutCommands(text))
-}
+func Line(text string) string { return report.Printable(withoutCommands(text)) }
 
 // withoutCommands spoils what a CI runner would take for a command anywhere in a line.
 func withoutCommands(text string) string {
