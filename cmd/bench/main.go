@@ -2,12 +2,12 @@
 
 // Command bench times `sluice check` beside rumdl and lychee, which must be on
 // the PATH, on each folder that it is given. `make bench` runs it.
-// If STYLE names a Vale style, it also times that beside Vale, on the first folder. If BEFORE names an earlier build, it times that too.
+// If STYLE names a Vale style, it also times that beside Vale, on the first folder.
+// If BEFORE names an earlier build, it times that too.
 package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"log"
@@ -42,6 +42,8 @@ type command struct {
 
 func main() {
 	log.SetFlags(0)
+	scratch = must(os.MkdirTemp("", "sluice-bench"))
+	defer os.RemoveAll(scratch)
 	fmt.Println("| Median wall time, peak memory | sluice | rumdl | lychee |\n|---|---|---|---|")
 	var largest corpus
 	for _, dir := range os.Args[1:] {
@@ -84,21 +86,16 @@ func survey(dir string) (c corpus) {
 		return err
 	})
 	if err != nil || c.files == 0 {
-		log.Fatalf("%s has no Markdown to measure (%v)", dir, err)
+		log.Panicf("%s has no Markdown to measure (%v)", dir, err)
 	}
 	return c
 }
 
 func compareCopies(dir string) {
-	copies := must(os.MkdirTemp("", "sluice-bench"))
-	defer os.RemoveAll(copies)
-	if err := os.CopyFS(copies, os.DirFS(dir)); err != nil { // Links from the root still resolve.
-		log.Panic(err)
-	}
+	copies := filepath.Join(scratch, "copies")
+	check(os.CopyFS(copies, os.DirFS(dir))) // Links from the root still resolve.
 	for i := range 9 {
-		if err := os.CopyFS(filepath.Join(copies, fmt.Sprint("copy", i)), os.DirFS(dir)); err != nil {
-			log.Panic(err)
-		}
+		check(os.CopyFS(filepath.Join(copies, fmt.Sprint("copy", i)), os.DirFS(dir)))
 	}
 	compare("ten copies of "+filepath.Base(dir), 5, command{copies, sluice, []string{"."}})
 }
@@ -122,27 +119,49 @@ func compare(title string, rounds int, commands ...command) {
 }
 
 func (c command) run() (took time.Duration, peakKB int64) {
-	line, isFirst := strings.CutPrefix(c.line, first)
-	if cache := filepath.Join(must(os.UserCacheDir()), "sluice", "results"); isFirst && os.RemoveAll(cache) != nil {
-		log.Panicf("cannot empty %s", cache)
+	if strings.HasPrefix(c.line, first) {
+		check(os.RemoveAll(filepath.Join(must(os.UserCacheDir()), "sluice", "results")))
 	}
-	argv := append(strings.Fields(line), c.args...)
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir = c.dir
-	start := time.Now()
+	cmd, start := c.prepare(), time.Now()
 	err := cmd.Run()
 	took = time.Since(start)
-	findings := cmp.Or(map[string]int{"lychee": 2}[argv[0]], 1)
-	if exit, ran := errors.AsType[*exec.ExitError](err); err != nil && (!ran || exit.ExitCode() != findings) {
+	findings := cmp.Or(map[string]int{"lychee": 2}[cmd.Args[0]], 1)
+	if err != nil && cmd.ProcessState.ExitCode() != findings {
 		log.Panicf("%s, in %s: %v", cmd, c.dir, err)
 	}
-	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return took, usage.Maxrss
+	return took, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+}
+
+func (c command) prepare(more ...string) *exec.Cmd {
+	argv := slices.Concat(strings.Fields(strings.TrimPrefix(c.line, first)), c.args, more)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = c.dir
+	return cmd
+}
+
+// withPack returns the check of a folder by a pack with this text.
+func withPack(dir, name, text string) command {
+	return command{dir, "sluice check --no-cache --set", []string{"extends=" + write(name, text)}}
 }
 
 func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+// check panics, so that the scratch folder is removed.
+func check(err error) {
 	if err != nil {
 		log.Panic(err)
 	}
-	return value
+}
+
+// scratch is a folder that is removed at the end.
+var scratch string
+
+// write saves a file in the scratch folder, and returns its path.
+func write(name, text string) string {
+	name = filepath.Join(scratch, name)
+	check(os.WriteFile(name, []byte(text), 0o666))
+	return name
 }

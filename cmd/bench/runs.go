@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/golangci/misspell"
 
 	"sluice.example/sluice/rules"
 )
@@ -25,10 +28,8 @@ func withEarlier(dir, line string, commands ...command) []command {
 
 // compareGuests times a module beside a script of one pattern.
 func compareGuests(dir string) {
-	scratch := must(os.MkdirTemp("", "sluice-bench"))
-	defer os.RemoveAll(scratch)
-	write(scratch, "one.js", onePattern)
-	script := command{dir, "sluice check --no-cache --set", []string{"extends=" + write(scratch, "one.toml", "name = 'one'\nrules.a = 'one.js'")}}
+	write("one.js", onePattern)
+	script := withPack(dir, "one.toml", "name = 'one'\nrules.a = 'one.js'")
 	fmt.Println("\n| | `std/repetition` | A script | `std/repetition`, earlier build |\n|---|---|---|---|")
 	compare(filepath.Base(dir), 5, withEarlier(dir, "check -e std/repetition", command{dir, std, nil}, script)...)
 }
@@ -42,6 +43,22 @@ func compareRuns(dir string) {
 		}
 	}
 	fmt.Println("\n| | First | Second | rumdl | Earlier build |\n|---|---|---|---|---|")
-	compare("The five checks", 11, withEarlier(dir, five, command{dir, first + "sluice " + five, nil}, command{dir, "sluice " + five, nil}, command{dir, rumdl, []string{"."}})...)
+	commands := []command{{dir, first + "sluice " + five, nil}, {dir, "sluice " + five, nil}, {dir, rumdl, []string{"."}}}
+	compare("The five checks", 11, withEarlier(dir, five, commands...)...)
 	compare("The built-in rules, both packs and `std/repetition`", 3, command{dir, first + all, nil}, command{dir, all, nil})
+}
+
+// comparePatterns times a rule of ten words beside one of a thousand. They are misspellings, so that both have few findings to print.
+func comparePatterns(dir string) {
+	var commands []command
+	for _, n := range []int{10, 1000} {
+		var words []string
+		for i := range n {
+			words = append(words, misspell.DictMain[i*(len(misspell.DictMain)/2/n)*2])
+		}
+		pack := fmt.Sprintf("name = 'words'\nrules.a = %q", `avoid(["`+strings.Join(words, `", "`)+`"])`)
+		commands = append(commands, withPack(dir, fmt.Sprint(n, ".toml"), pack))
+	}
+	fmt.Println("\n| | 10 patterns | 1,000 patterns | |\n|---|---|---|---|")
+	compare("`avoid`, "+filepath.Base(dir), 21, commands...)
 }

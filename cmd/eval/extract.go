@@ -3,74 +3,53 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"sluice.example/sluice/rules/dataformat"
 )
 
-// runExtract scores a batch that extracts JSON from rows, and one plain call a row with the same schema, against the folder's expected.jsonl.
-func runExtract(folder string) error {
+// runExtract scores a batch that extracts JSON from rows against the folder's expected.jsonl, and likewise one plain
+// call a row with the same schema.
+func runExtract(folder string) {
 	dir := filepath.Join(*workDir, "extract")
 	if _, err := os.Stat(dir); err != nil {
-		if err := os.CopyFS(dir, os.DirFS(cmp.Or(folder, "examples/extract"))); err != nil {
-			return err
-		}
+		check(os.CopyFS(dir, os.DirFS(cmp.Or(folder, "examples/extract"))))
 	}
-	var job struct {
-		Stages []struct {
-			Task, Gather string
-			Rows         string `toml:"for_each"`
-		}
-	}
-	if _, err := toml.DecodeFile(filepath.Join(dir, "sluice.toml"), &job); err != nil {
-		return err
-	}
-	stage := job.Stages[0]
-	own, err := once(filepath.Join(dir, "sluice.json"), func() (run, error) { return runWorkflow(dir, "--set", "model.seed=1") })
-	if err != nil {
-		return err
-	}
-	schema, err := os.ReadFile(filepath.Join(dir, "schema.json"))
-	rows, expected, gathered := readRows(dir, stage.Rows, &err), readRows(dir, "expected.jsonl", &err), readRows(dir, stage.Gather, &err)
-	if err != nil {
-		return err
-	}
+	stage := readStage[struct {
+		Task, Gather string
+		Rows         string `toml:"for_each"`
+	}](dir)
+	schema := must(os.ReadFile(filepath.Join(dir, "schema.json")))
+	own := must(once(filepath.Join(dir, "sluice.json"), func() (run, error) { return runWorkflow(dir, "--set", "model.seed=1") }))
+	expected, gathered := readRows(dir, "expected.jsonl"), readRows(dir, stage.Gather)
 	var plain run
 	var plainRight, ownRight, fields int
-	for i, row := range rows {
+	for i, row := range readRows(dir, stage.Rows) {
 		task, name := stage.Task, fmt.Sprint("plain/", i+1)
 		for column, cell := range row.Cells {
 			task = strings.ReplaceAll(task, "{item."+column+"}", cell)
 		}
-		call := plainCall{text: task + "\n\nReply with JSON that fits this schema:\n" + strings.Join(strings.Fields(string(schema)), " "), format: schema, window: 8192, tokens: 300, seed: 1, temperature: 0.3}
-		r, err := once(filepath.Join(dir, name+".json"), func() (run, error) { return call.run(dir, name+".txt", "-e", "true") })
-		reply, _ := os.ReadFile(filepath.Join(dir, name+".txt"))
-		if err != nil {
-			return err
-		}
-		plain.add(r)
+		task += "\n\nReply with JSON that fits this schema:\n" + strings.Join(strings.Fields(string(schema)), " ")
+		call := plainCall{text: task, format: schema, window: 8192, tokens: 300, seed: 1, temperature: 0.3}
+		plain.add(must(once(filepath.Join(dir, name+".json"), func() (run, error) { return call.run(dir, name+".txt", "true") })))
 		fields += len(expected[i].Cells)
-		plainRight += countRight(fmt.Sprint("plain, row ", i+1), string(reply), expected[i])
+		plainRight += countRight(fmt.Sprint("plain, row ", i+1), readOutput(dir, name+".txt"), expected[i])
 		ownRight += countRight(fmt.Sprint("sluice, row ", i+1, ", ", gathered[i].Cells["verdict"]), gathered[i].Cells["result"], expected[i])
 	}
 	fmt.Println("| Method | Right fields | Calls | Seconds |\n|---|---|---|---|")
 	fmt.Printf("| Plain call | %d of %d | %d | %.0f |\n", plainRight, fields, plain.Calls, plain.Seconds)
 	fmt.Printf("| Sluice | %d of %d | %d | %.0f |\n", ownRight, fields, own.Calls, own.Seconds)
-	return nil
 }
 
-// readRows keeps the first error.
-func readRows(dir, name string, first *error) []dataformat.Row {
-	data, err := os.ReadFile(filepath.Join(dir, name))
-	table, mistake := dataformat.ReadTable(dataformat.RowFormat(name), string(data))
+// readRows reads a file of CSV or JSON Lines.
+func readRows(dir, name string) []dataformat.Row {
+	table, mistake := dataformat.ReadTable(dataformat.RowFormat(name), string(must(os.ReadFile(filepath.Join(dir, name)))))
 	if mistake != nil {
-		err = fmt.Errorf("%s: %s", name, mistake.Message)
+		log.Fatalf("%s: %s", name, mistake.Message)
 	}
-	*first = cmp.Or(*first, err)
 	return table.Rows
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -37,114 +38,91 @@ var faults = []fault{
 
 // A planting is a file with one fault, and where that fault's block starts and ends.
 type planting struct {
-	fault                int
 	name, clean, planted string
 	from, to             int
 }
 
-func runFix(folder string) error {
+func runFix(folder string) {
 	dir := filepath.Join(*workDir, "fix")
-	if err := errors.Join(os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(folder)), writeFile(filepath.Join(dir, "sluice.toml"), []byte(fixRules))); err != nil {
-		return err
-	}
-	plantings, err := plant(dir)
-	if err != nil {
-		return err
-	}
-	args := []string{"fix"}
-	for _, p := range plantings {
+	check(errors.Join(os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(folder))))
+	writeFile(filepath.Join(dir, "sluice.toml"), fixRules)
+	plantings, args := plant(dir), []string{"fix"}
+	for _, p := range slices.Concat(plantings...) {
 		args = append(args, p.name)
 	}
-	left, err := failing(dir, args...)
+	left := failing(dir, args...)
 	fmt.Println("| Fault | Planted | Mended | Restored to the original text | Changed outside its block |\n|---|---|---|---|---|")
 	for i, f := range faults {
-		var planted, mended, exact, spilt int
-		for _, p := range slices.DeleteFunc(slices.Clone(plantings), func(p planting) bool { return p.fault != i }) {
-			data, readErr := os.ReadFile(filepath.Join(dir, p.name))
-			now := string(data)
-			planted, err = planted+1, errors.Join(err, readErr)
+		var mended, exact, spilt int
+		for _, p := range plantings[i] {
 			if !left[p.name] {
 				mended++
 			}
-			if now == p.clean {
+			if now := string(must(os.ReadFile(filepath.Join(dir, p.name)))); now == p.clean {
 				exact++
 			} else if !strings.HasPrefix(now, p.planted[:p.from]) || !strings.HasSuffix(now, p.planted[p.to:]) {
 				spilt++
 			}
 		}
-		fmt.Printf("| %s | %d | %d | %d | %d |\n", f.name, planted, mended, exact, spilt)
+		fmt.Printf("| %s | %d | %d | %d | %d |\n", f.name, len(plantings[i]), mended, exact, spilt)
 	}
-	return err
 }
 
 // failing has every file that was checked, and whether it has a finding.
-func failing(dir string, args ...string) (map[string]bool, error) {
+func failing(dir string, args ...string) map[string]bool {
 	var checked struct{ Results []rules.Result }
-	err := sluice(dir, &checked, args...)
+	check(sluice(dir, &checked, args...))
 	files := map[string]bool{}
 	for _, r := range checked.Results {
 		files[r.Path] = files[r.Path] || len(r.Findings) > 0
 	}
-	return files, err
+	return files
 }
 
-func plant(dir string) (plantings []planting, err error) {
-	files, err := failing(dir, "check")
-	var names []string
-	for name, flawed := range files {
-		if !flawed {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
+// plant returns the plantings of each fault. No file gets two, and the first of each fault gets CRLF line ends.
+func plant(dir string) [][]planting {
+	files, plantings := failing(dir, "check"), make([][]planting, len(faults))
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return files[name] })
 	random := rand.New(rand.NewPCG(1, 1))
 	random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-	for i := range faults {
-		count := 0
+	for i, f := range faults {
 		names = slices.DeleteFunc(names, func(name string) bool {
-			if count == eachFault || err != nil {
-				return false
-			}
-			p := planting{fault: i, name: name}
-			var took bool
-			took, err = p.put(dir, random, count == 0)
+			p := planting{name: name}
+			took := len(plantings[i]) < eachFault && p.put(f, dir, random, plantings[i] == nil)
 			if took {
-				plantings, count = append(plantings, p), count+1
+				plantings[i] = append(plantings[i], p)
 			}
 			return took
 		})
 	}
-	return plantings, err
+	return plantings
 }
 
 // put leaves the file as it was unless a rule sees the fault.
-func (p *planting) put(dir string, random *rand.Rand, crlf bool) (bool, error) {
-	file, re := filepath.Join(dir, p.name), regexp.MustCompile(faults[p.fault].pattern)
-	data, err := os.ReadFile(file)
+func (p *planting) put(f fault, dir string, random *rand.Rand, crlf bool) bool {
+	file, re := filepath.Join(dir, p.name), regexp.MustCompile(f.pattern)
+	data := must(os.ReadFile(file))
 	places := re.FindAllSubmatchIndex(data, -1)
-	if err != nil || places == nil {
-		return false, err
+	if places == nil {
+		return false
 	}
 	at := places[random.IntN(len(places))]
-	head := string(re.Expand(slices.Clone(data[:at[0]]), []byte(faults[p.fault].replacement), data, at))
+	head := string(re.Expand(slices.Clone(data[:at[0]]), []byte(f.replacement), data, at))
 	tail, end := string(data[at[1]:]), "\n\n"
 	if strings.HasSuffix(head, "```\n") {
 		end = "```\n"
 	}
-	save := func(text string) string {
-		if crlf {
-			return strings.ReplaceAll(text, "\n", "\r\n")
-		}
-		return text
+	save := strings.Clone
+	if crlf {
+		save = strings.NewReplacer("\n", "\r\n").Replace
 	}
 	inBlock, _, _ := strings.Cut(tail, end)
 	p.clean, p.planted = save(string(data)), save(head+tail)
 	p.from, p.to = len(save(head[:max(strings.LastIndex(head, "\n\n"), 0)])), len(save(head+inBlock))
-	if err := writeFile(file, []byte(p.planted)); err != nil {
-		return false, err
+	writeFile(file, p.planted)
+	isSeen := failing(dir, "check", p.name)[p.name]
+	if !isSeen {
+		writeFile(file, data)
 	}
-	if seen, err := failing(dir, "check", p.name); err != nil || seen[p.name] {
-		return err == nil, err
-	}
-	return false, writeFile(file, data)
+	return isSeen
 }

@@ -3,7 +3,7 @@
 //
 //	eval jobs [FLAGS] [FOLDER]  writing jobs: one plain call, and Sluice
 //	eval strict [FLAGS] FILE    tasks with house rules or a secret: blind tries, and Sluice
-//	eval claims [FLAGS] FILE    the claim checker against people's labels
+//	eval claims [FLAGS] FILE    the claim checker against labelled claims
 //	eval ifeval [FLAGS] FILE    IFEval's prompts: one try, blind tries, and Sluice
 //	eval rules FILE             IFEval's constraints as one-line rules
 //	eval extract [FLAGS]        fields from the rows of examples/extract: one plain call a row, and Sluice
@@ -14,7 +14,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -36,14 +35,28 @@ var (
 
 func main() {
 	log.SetFlags(0)
-	commands := map[string]func(string) error{"jobs": runJobs, "strict": runStrict, "claims": runClaims, "fix": runFix, "extract": runExtract, "ifeval": runIFEval, "rules": printRules}
+	log.SetPrefix("eval: ")
+	commands := map[string]func(string){
+		"jobs": runJobs, "strict": runStrict, "claims": runClaims, "fix": runFix,
+		"extract": runExtract, "ifeval": runIFEval, "rules": printRules,
+	}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		log.Fatal("usage: eval jobs | strict FILE | claims FILE | ifeval FILE | rules FILE | fix FOLDER | extract")
+		log.Fatal("name one of: jobs | strict FILE | claims FILE | ifeval FILE | rules FILE | fix FOLDER | extract")
 	}
-	_ = flag.CommandLine.Parse(os.Args[2:]) // It exits on an error.
-	if err := commands[os.Args[1]](flag.Arg(0)); err != nil {
-		log.Fatal("eval: ", err)
+	check(flag.CommandLine.Parse(os.Args[2:]))
+	commands[os.Args[1]](flag.Arg(0))
+}
+
+// check ends the program on an error. Each result is saved as it comes, so nothing is lost.
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
 	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
 }
 
 // A run is what one way of doing one job came to.
@@ -55,8 +68,9 @@ type run struct {
 	Seconds float64 `json:"seconds"`
 }
 
-func (r *run) add(other run) {
-	r.Calls, r.Prompt, r.Output, r.Seconds = r.Calls+other.Calls, r.Prompt+other.Prompt, r.Output+other.Output, r.Seconds+other.Seconds
+// add adds the cost of a further try, and takes its result.
+func (r *run) add(try run) {
+	*r = run{try.Passed, r.Calls + try.Calls, r.Prompt + try.Prompt, r.Output + try.Output, r.Seconds + try.Seconds}
 }
 
 // once returns the result that a file holds, or computes and saves it.
@@ -65,17 +79,35 @@ func once[T any](file string, compute func() (T, error)) (result T, err error) {
 		return result, json.Unmarshal(data, &result)
 	}
 	began := time.Now()
-	result, err = compute()
-	if err != nil {
-		return result, err
+	if result, err = compute(); err == nil {
+		data := must(json.Marshal(result))
+		fmt.Fprintf(os.Stderr, "%s (%.0fs): %.200s\n", file, time.Since(began).Seconds(), data)
+		writeFile(file, data)
 	}
-	data, _ := json.Marshal(result) // The value is ours, so it can be encoded.
-	log.Printf("%s (%.0fs): %.200s", file, time.Since(began).Seconds(), data)
-	return result, writeFile(file, data)
+	return result, err
 }
 
-func writeFile(name string, data []byte) error {
-	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, data, 0o666))
+func writeFile[T string | []byte](name string, data T) {
+	check(os.MkdirAll(filepath.Dir(name), 0o777))
+	check(os.WriteFile(name, []byte(data), 0o666))
+}
+
+// readOutput returns "" for a document that a run did not write.
+func readOutput(dir, name string) string {
+	text, _ := os.ReadFile(filepath.Join(dir, name))
+	return string(text)
+}
+
+// readLines decodes a file of one JSON value a line.
+func readLines[T any](file string) (all []T) {
+	for in := json.NewDecoder(bytes.NewReader(must(os.ReadFile(file)))); in.More(); {
+		var value T
+		if err := in.Decode(&value); err != nil {
+			log.Fatalf("%s:%d: %v", file, len(all)+1, err)
+		}
+		all = append(all, value)
+	}
+	return all
 }
 
 // sluice runs a command in a folder, and decodes its JSON. An exit code above 1 is an error.

@@ -2,10 +2,11 @@ package main
 
 import (
 	"context"
+	"log"
 	"path/filepath"
-	"slices"
 	"time"
 
+	"github.com/BurntSushi/toml"
 	"github.com/ollama/ollama/api"
 )
 
@@ -18,12 +19,8 @@ type plainCall struct {
 	format []byte
 }
 
-// run saves the reply in a folder, and has `sluice check` judge it there.
-func (c plainCall) run(dir, name string, checkFlags ...string) (run, error) {
-	client, err := api.ClientFromEnvironment()
-	if err != nil {
-		return run{}, err
-	}
+// run saves the reply in a folder, and has `sluice check` judge it there: by some rules, or else by the folder's.
+func (c plainCall) run(dir, name string, rules ...string) (run, error) {
 	request := &api.ChatRequest{
 		Model:    *model,
 		Messages: []api.Message{{Role: "user", Content: c.text}},
@@ -31,20 +28,30 @@ func (c plainCall) run(dir, name string, checkFlags ...string) (run, error) {
 		Format:   c.format,
 		Options:  map[string]any{"num_ctx": c.window, "num_predict": c.tokens, "temperature": c.temperature, "seed": c.seed},
 	}
-	var reply api.ChatResponse
-	began := time.Now()
-	err = client.Chat(context.Background(), request, func(whole api.ChatResponse) error {
-		reply = whole
+	r, began := run{Calls: 1}, time.Now()
+	err := must(api.ClientFromEnvironment()).Chat(context.Background(), request, func(reply api.ChatResponse) error {
+		r.Prompt, r.Output, r.Seconds = reply.PromptEvalCount, reply.EvalCount, time.Since(began).Seconds()
+		writeFile(filepath.Join(dir, name), reply.Message.Content)
 		return nil
 	})
-	r := run{Calls: 1, Prompt: reply.PromptEvalCount, Output: reply.EvalCount, Seconds: time.Since(began).Seconds()}
+	if err != nil {
+		return r, err
+	}
+	args := []string{"check", name}
+	for _, rule := range rules {
+		args = append(args, "-e", rule)
+	}
 	var checked struct{ Verdict string }
-	if err == nil {
-		err = writeFile(filepath.Join(dir, name), []byte(reply.Message.Content))
-	}
-	if err == nil {
-		err = sluice(dir, &checked, slices.Concat([]string{"check"}, checkFlags, []string{name})...)
-	}
+	err = sluice(dir, &checked, args...)
 	r.Passed = checked.Verdict == "pass"
 	return r, err
+}
+
+// readStage decodes the one stage of the job in a folder.
+func readStage[T any](dir string) T {
+	var config struct{ Stages []T }
+	if must(toml.DecodeFile(filepath.Join(dir, "sluice.toml"), &config)); len(config.Stages) != 1 {
+		log.Fatalf("%s needs one stage", dir)
+	}
+	return config.Stages[0]
 }
