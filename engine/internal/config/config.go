@@ -123,11 +123,10 @@ type Size int
 
 func defaults() *Config {
 	return &Config{
-		Model:     Model{Context: 8192, Temperature: 0.3, Timeout: 15 * time.Minute, Calls: "auto"},
-		Workspace: Workspace{Private: workspace.DefaultPrivate()},
-		Report:    Report{Dir: workspace.StateDir + "/report", Language: "en"},
-		Limits:    Limits{Attempts: 4, Retries: 3},
-		origins:   origins{},
+		Model:   Model{Context: 8192, Temperature: 0.3, Timeout: 15 * time.Minute, Calls: "auto"},
+		Report:  Report{Dir: workspace.StateDir + "/report", Language: "en"},
+		Limits:  Limits{Attempts: 4, Retries: 3},
+		origins: origins{},
 	}
 }
 

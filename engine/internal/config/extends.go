@@ -46,8 +46,8 @@ func (c *Config) addPacks(m *merger, sources Sources) error {
 			return err
 		}
 	}
-	s := &stack{Config: c, sources: sources, rules: map[string]any{}, modules: map[string]any{}, origins: origins{}}
-	s.private, s.beneath = c.Workspace.Private, map[string][]string{}
+	s := &stack{Config: c, sources: sources, origins: origins{}, beneath: map[string][]string{}}
+	s.rules, s.modules = map[string]any{}, map[string]any{}
 	if workspace, _ := m.values["workspace"].(map[string]any); workspace["private"] != nil {
 		if err := decodeInto(workflow.Key{"workspace", "private"}, workspace["private"], &s.private); err != nil {
 			return err

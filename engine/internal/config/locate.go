@@ -81,8 +81,16 @@ func (l *locator) children(key workflow.Key, node *unstable.Node) {
 		if child := children.Node(); node.Kind == unstable.InlineTable {
 			l.pair(key, child)
 		} else {
-			l.add(key.With(i), child, child.Raw)
+			l.add(key.With(i), firstValue(child), child.Raw)
 			l.children(key.With(i), child)
 		}
 	}
+}
+
+// firstValue returns a node, or else the first value inside it if it is a list.
+func firstValue(node *unstable.Node) *unstable.Node {
+	for node.Kind == unstable.Array && node.Child() != nil {
+		node = node.Child()
+	}
+	return node
 }

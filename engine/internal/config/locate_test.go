@@ -22,6 +22,8 @@ list = [ [1,
 ]
 [s.t]
 "" = 1
+nested = [
+  [1], [] ]
 `
 
 func TestLocateKeys(t *testing.T) {
@@ -35,7 +37,7 @@ func TestLocateKeys(t *testing.T) {
 	}
 	for key, want := range map[string]int{
 		"a/b.c": 2, "text": 3, "fake": 0, "when": 5, "s/0/s/0": 7, "s/1/s/1": 10,
-		"s/1/s/1/list/0/1": 12, "s/1/s/1/list/1/l/m": 14, "s/1/t/": 17,
+		"s/1/s/1/list/0/1": 12, "s/1/s/1/list/1/l/m": 14, "s/1/t/": 17, "s/1/t/nested/0": 19,
 	} {
 		if lines[key] != want {
 			t.Errorf("%s is at line %d, want %d", key, lines[key], want)
