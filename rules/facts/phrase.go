@@ -116,16 +116,16 @@ func (p *phrase) masked(kinds ...runKind) string {
 func (p *phrase) addTo(b *prose.Builder, gaps []int) {
 	for i, r := range p.runs {
 		if n, _ := slices.BinarySearch(gaps, r.from); i > 0 && n > 0 && gaps[n-1] >= p.runs[i-1].to {
-			b.Space()
-			b.Other(gaps[n-1], gaps[n-1])
+			b.AddSpace()
+			b.AddMask(gaps[n-1], gaps[n-1])
 		}
 		if i > 0 && p.runs[i-1].end < r.start {
-			b.Space()
+			b.AddSpace()
 		}
 		if r.kind == proseRun {
-			b.Prose(p.shown[r.start:r.end], r.from, r.to)
+			b.AddProse(p.shown[r.start:r.end], r.from, r.to)
 		} else {
-			b.Other(r.from, r.to)
+			b.AddMask(r.from, r.to)
 		}
 	}
 	b.EndBlock()

@@ -1,7 +1,7 @@
 package exprrule
 
 import (
-	"regexp"
+	"fmt"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -10,11 +10,24 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// measure adds to the finding of a count by how much it misses its limit. For too few matches it adds what to write, and for too many where they are.
-// Missing is negative if there are too many. Counted has the elements behind the count, if those are known.
+// measure adds to the finding of a count by how much it misses its limit, which is negative if there are too many.
+// For too few matches it adds what to write, and for too many where they are. Counted has the elements behind the count.
 func (x *explainer) measure(f api.Finding, subject ast.Node, missing int, counted []any) api.Finding {
 	function, args := callee(subject)
-	if f.Unit = x.unitOf(subject); f.Unit == "" && function != "len" && function != "count" && function != "count_matches" {
+	verb, amount := "Add", missing
+	if missing < 0 {
+		verb, amount = "Remove", -missing
+	}
+	switch f.Unit = x.unitOf(subject); {
+	case f.Unit == "words":
+		f.Suggestion = verb + " about " + plural(amount, "word")
+	case f.Unit == "characters":
+		f.Suggestion = verb + " " + plural(amount, "character")
+	case function == "count" && len(args) == 2:
+		f.Suggestion = fmt.Sprintf("%s %d with `%s`", verb, amount, args[1])
+	case function == "count", function == "len":
+		f.Suggestion = fmt.Sprintf("%s %d", verb, amount)
+	case function != "count_matches":
 		return f
 	}
 	if missing > 0 {
@@ -24,7 +37,7 @@ func (x *explainer) measure(f api.Finding, subject ast.Node, missing int, counte
 	f.Excess = -missing
 	var matches []api.Finding
 	if function == "count_matches" {
-		if re, err := regexp.Compile(plainText(x.value(args[1]))); err == nil {
+		if re, err := x.expr.regexp(plainText(x.value(args[1]))); err == nil {
 			matches = x.matchesIn(args[0], re)
 		}
 	} else if isFound(subject) {
@@ -33,11 +46,11 @@ func (x *explainer) measure(f api.Finding, subject ast.Node, missing int, counte
 			matches = append(matches, api.Finding{Line: span.Line, Column: span.Column, EndLine: span.End.Line, EndColumn: span.End.Column})
 		}
 	}
-	if x.env.Item == nil && (len(counted) > 0 || len(matches) > 0) {
+	if x.item == nil && (len(counted) > 0 || len(matches) > 0) {
 		f.Where = api.Anywhere
 	}
 	// Too many matches within an element are a fault of that element, as with too many words in a sentence.
-	if x.env.Item == nil && len(matches) >= f.Excess {
+	if x.item == nil && len(matches) >= f.Excess {
 		for _, m := range matches[len(matches)-f.Excess:] {
 			f.Parts = append(f.Parts, api.Finding{Line: m.Line, Column: m.Column, EndLine: m.EndLine, EndColumn: m.EndColumn, Excess: 1})
 		}
@@ -48,11 +61,9 @@ func (x *explainer) measure(f api.Finding, subject ast.Node, missing int, counte
 // unitOf returns "words" or "characters" for a node that is a text's length, and else "".
 func (x *explainer) unitOf(subject ast.Node) string {
 	key, _ := field(subject)
-	function, args := callee(subject)
-	if key == "words" || identifier(subject) == "words" || function == "count_words" {
+	if key == "words" || identifier(subject) == "words" || callOf(subject, "count_words") != nil {
 		return "words"
-	}
-	if function == "len" {
+	} else if args := callOf(subject, "len"); args != nil {
 		if _, isText := x.value(args[0]).(string); isText {
 			return "characters"
 		}
@@ -62,15 +73,12 @@ func (x *explainer) unitOf(subject ast.Node) string {
 
 // isFound reports whether a node is len(found(...)).
 func isFound(subject ast.Node) bool {
-	function, args := callee(subject)
-	if function != "len" {
-		return false
-	}
-	function, _ = callee(args[0])
-	return function == "found"
+	args := callOf(subject, "len")
+	return args != nil && callOf(args[0], "found") != nil
 }
 
-// countedLiteral returns what there must be more of in the text for a count to rise: the start of a match, or the mark at which the text is split.
+// countedLiteral returns what the text needs more of for a count to rise: the start of a match, or the mark at which
+// the text is split.
 func (x *explainer) countedLiteral(subject ast.Node) string {
 	function, args := callee(subject)
 	switch {
@@ -84,11 +92,11 @@ func (x *explainer) countedLiteral(subject ast.Node) string {
 		return ""
 	}
 	scope := subject
-	if name := identifier(args[0]); x.env.Lets[name] != nil {
-		scope = x.program.root
+	if name := identifier(args[0]); x.lets[name] != nil {
+		scope = x.expr.root
 	}
 	for _, node := range nodes(scope) {
-		if function, args := callee(node); function == "split" && isWholeText(args[0]) && isConstant(args[1]) {
+		if args := callOf(node, "split"); args != nil && isWholeText(args[0]) && isConstant(args[1]) {
 			return strings.TrimSpace(plainText(x.value(args[1])))
 		}
 	}

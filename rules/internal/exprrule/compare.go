@@ -3,7 +3,6 @@ package exprrule
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,8 +16,10 @@ var (
 	mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 	negated  = map[string]string{"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
-	amountWords = map[string]string{"==": "", "!=": "anything but ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
-	dateWords   = map[string]string{"==": "", "!=": "any date but ", "<": "a date before ", "<=": "no later than ", ">": "a date after ", ">=": "no earlier than "}
+	amountWords = map[string]string{"!=": "anything but ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
+	dateWords   = map[string]string{
+		"!=": "any date but ", "<": "a date before ", "<=": "no later than ", ">": "a date after ", ">=": "no earlier than ",
+	}
 )
 
 // describeOperator returns nil for an operator that it has no words for.
@@ -49,21 +50,13 @@ func oriented(n *ast.BinaryNode) (subject ast.Node, operator string, bound ast.N
 	return n.Left, n.Operator, n.Right
 }
 
-// isConstant reports whether a node is the same for every document.
-func isConstant(root ast.Node) bool {
-	return !slices.ContainsFunc(nodes(root), func(node ast.Node) bool {
-		_, isElement := node.(*ast.PointerNode)
-		return isElement || !slices.Contains([]string{"", "vars", "args", "today", "days", "duration", "date"}, identifier(node))
-	})
-}
-
 func (x *explainer) comparison(subject ast.Node, operator string, limit any, expected string) []api.Finding {
-	actual, name := x.value(subject), x.name(subject)
+	actual, name := x.value(subject), nameOf(subject)
 	counted := x.counted(subject)
 	if list := elements(actual); len(list) > 0 && operator == "==" && len(elements(limit)) == 0 {
 		return x.offenders(subject, list)
 	}
-	if count, ok := limit.(int); ok && len(counted) > 0 && (count == 0 && (operator == "==" || operator == "<=") || count == 1 && operator == "<") {
+	if mustBeZero := limit == 0 && (operator == "==" || operator == "<=") || limit == 1 && operator == "<"; mustBeZero && len(counted) > 0 {
 		return x.unwanted(subject, counted)
 	}
 
@@ -74,17 +67,16 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 	}
 	switch {
 	case operator == "!=" && limit == nil:
-		return []api.Finding{x.absent(&absence{what: subject.String(), name: subject.String()})}
+		return []api.Finding{x.absent(&absence{what: subject.String()})}
 	case operator == "!=" && limit == "":
 		f.Message, f.Expected, f.Suggestion = name+" is empty", "not empty", "Give "+name+" a value"
 	case isNumber(actual) && isNumber(limit) && operator != "!=":
-		f.Suggestion = x.adjustment(subject, shortfall(actual, operator, limit), f.Suggestion)
 		f = x.measure(f, subject, shortfall(actual, operator, limit), counted)
 	case operator == "==":
 		f = x.recase(f, subject, actual, limit)
 	}
 	f = x.place(f, subject)
-	if extra := len(counted) - f.Excess; 0 <= extra && extra < len(counted) && (x.env.Item == nil || !isFound(subject)) {
+	if extra := len(counted) - f.Excess; 0 <= extra && extra < len(counted) && (x.item == nil || !isFound(subject)) {
 		if it := identify(counted[extra]); it.line > 0 { // The finding points at the first element that is one too many.
 			f.Line, f.Column, f.Subject = it.line, it.column, counted[extra]
 		}
@@ -94,12 +86,12 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 
 // needed says in words what a comparison asks of its subject.
 func needed(actual any, operator string, limit any) string {
-	wording := amountWords
+	words := amountWords
 	_, isDate := asTime(actual)
 	if _, ok := asTime(limit); ok && isDate {
-		wording = dateWords
+		words = dateWords
 	}
-	need := wording[operator] + show(limit)
+	need := words[operator] + show(limit)
 	if _, isSpan := actual.(time.Duration); isSpan && isNumber(limit) {
 		need += " days"
 	}
@@ -120,47 +112,26 @@ func shortfall(actual any, operator string, limit any) int {
 	return int(math.Ceil(gap))
 }
 
-// adjustment turns a shortfall into advice, where the unit is known.
-func (x *explainer) adjustment(subject ast.Node, amount int, fallback string) string {
-	verb := "Add"
-	if amount < 0 {
-		verb, amount = "Remove", -amount
-	}
-	function, args := callee(subject)
-	switch unit := x.unitOf(subject); {
-	case unit == "words":
-		return fmt.Sprintf("%s about %s", verb, plural(amount, "word"))
-	case unit == "characters":
-		return fmt.Sprintf("%s %s", verb, plural(amount, "character"))
-	case function != "len" && function != "count":
-		return fallback
-	}
-	if len(args) == 2 {
-		return fmt.Sprintf("%s %d with `%s`", verb, amount, args[1])
-	}
-	return fmt.Sprintf("%s %d", verb, amount)
-}
-
 // counted returns the elements behind len(list) or count(list, test).
 func (x *explainer) counted(subject ast.Node) []any {
-	function, args := callee(subject)
-	if function != "len" && function != "count" {
+	args := callOf(subject, "len", "count")
+	if args == nil {
 		return nil
 	}
 	list := elements(x.value(args[0]))
-	if function == "len" {
+	if callOf(subject, "len") != nil {
 		return list
 	}
 	predicate, ok := args[len(args)-1].(*ast.PredicateNode)
 	if !ok {
 		return nil
 	}
-	item, index := x.env.Item, x.env.Index
-	defer func() { x.env.Item, x.env.Index = item, index }()
+	item, index := x.item, x.index
+	defer func() { x.item, x.index = item, index }()
 	var counted []any
-	for x.env.Index, x.env.Item = range list {
+	for x.index, x.item = range list {
 		if x.value(predicate.Node) == true {
-			counted = append(counted, x.env.Item)
+			counted = append(counted, x.item)
 		}
 	}
 	return counted
@@ -185,7 +156,7 @@ func (x *explainer) offenders(list ast.Node, items []any) []api.Finding {
 		it := identify(item)
 		f := api.Finding{
 			Path: x.otherPath(list), Line: it.line, Column: it.column, Subject: item,
-			Message: fmt.Sprintf("%s is not allowed: %s must be empty", it.label(), x.name(list)),
+			Message: fmt.Sprintf("%s is not allowed: %s must be empty", it.label(), nameOf(list)),
 			Actual:  it.text, Expected: "none", Suggestion: "Change or remove it",
 		}
 		switch link, _ := item.(api.Link); {
@@ -204,7 +175,7 @@ func (x *explainer) offenders(list ast.Node, items []any) []api.Finding {
 
 func (x *explainer) membership(n *ast.BinaryNode, want bool) []api.Finding {
 	actual := x.value(n.Left)
-	if span, ok := n.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
+	if span := operation(n.Right, ".."); span != nil {
 		low, high := x.value(span.Left), x.value(span.Right)
 		expected := plainText(low) + ".." + plainText(high)
 		switch {
@@ -217,20 +188,19 @@ func (x *explainer) membership(n *ast.BinaryNode, want bool) []api.Finding {
 	}
 	set := x.value(n.Right)
 	if _, isTable := set.(map[string]any); isTable && want && isConstant(n.Left) {
-		what := fmt.Sprintf("%s.%v", n.Right, actual)
-		return []api.Finding{x.absent(&absence{what: what, name: what})}
+		return []api.Finding{x.absent(&absence{what: fmt.Sprintf("%s.%v", n.Right, actual)})}
 	}
-	left, right := x.name(n.Left), x.name(n.Right)
-	var f api.Finding
+	left, right, one, all := nameOf(n.Left), nameOf(n.Right), show(actual), show(set)
+	f := api.Finding{Actual: plainText(actual)}
 	switch constant := isConstant(n.Left); {
 	case constant && want:
-		f = api.Finding{Message: fmt.Sprintf("%s lacks %s", right, show(actual)), Actual: show(set), Expected: "includes " + show(actual), Suggestion: fmt.Sprintf("Add %s to %s", show(actual), right)}
+		f.Message, f.Actual, f.Expected, f.Suggestion = right+" lacks "+one, all, "includes "+one, "Add "+one+" to "+right
 	case constant:
-		f = api.Finding{Message: fmt.Sprintf("%s includes %s", right, show(actual)), Actual: show(set), Expected: "without " + show(actual), Suggestion: fmt.Sprintf("Remove %s from %s", show(actual), right)}
+		f.Message, f.Actual, f.Expected, f.Suggestion = right+" includes "+one, all, "without "+one, "Remove "+one+" from "+right
 	case want:
-		f = api.Finding{Message: fmt.Sprintf("%s is %s, needs one of %s", left, show(actual), show(set)), Actual: plainText(actual), Expected: "one of " + show(set), Suggestion: "Use one of " + show(set)}
+		f.Message, f.Expected, f.Suggestion = left+" is "+one+", needs one of "+all, "one of "+all, "Use one of "+all
 	default:
-		f = api.Finding{Message: fmt.Sprintf("%s is %s, which is not allowed", left, show(actual)), Actual: plainText(actual), Expected: "none of " + show(set), Suggestion: "Use another value"}
+		f.Message, f.Expected, f.Suggestion = left+" is "+one+", which is not allowed", "none of "+all, "Use another value"
 	}
 	return []api.Finding{x.place(f, n)}
 }

@@ -36,8 +36,10 @@ func asTime(value any) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+// hasYear is a quick test that spares most texts the layouts.
 func hasYear(text string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), func(digits string) bool { return len(digits) >= 4 })
+	numbers := strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	return slices.ContainsFunc(numbers, func(digits string) bool { return len(digits) >= 4 })
 }
 
 // A notDate is a document's value that a rule needs to be a date.
@@ -45,26 +47,19 @@ type notDate struct{ value any }
 
 func (n *notDate) Error() string { return show(n.value) + " is not a date" }
 
-func mustTime(value any) time.Time {
-	t, ok := asTime(value)
+func date(_ *env, args []any) any {
+	if len(args) != 1 && len(args) != 2 {
+		panic(fmt.Errorf("date takes a value and perhaps a layout, not %d arguments", len(args)))
+	}
+	t, ok := asTime(args[0])
+	if len(args) == 2 {
+		parsed, err := time.Parse(fmt.Sprint(args[1]), fmt.Sprint(args[0]))
+		t, ok = parsed, err == nil
+	}
 	if !ok {
-		panic(&notDate{value})
+		panic(&notDate{args[0]})
 	}
 	return t
-}
-
-func date(args ...any) any {
-	switch len(args) {
-	case 1:
-		return mustTime(args[0])
-	case 2:
-		t, err := time.Parse(fmt.Sprint(args[1]), fmt.Sprint(args[0]))
-		if err != nil {
-			panic(&notDate{args[0]})
-		}
-		return t
-	}
-	panic(fmt.Errorf("date takes a value and perhaps a layout, not %d arguments", len(args)))
 }
 
 func days(value any) any {
@@ -74,17 +69,14 @@ func days(value any) any {
 	return time.Duration(runtime.ToFloat64(value) * float64(day))
 }
 
-func duration(text string) any {
+func duration(_ *env, args []any) any {
+	text := args[0].(string)
 	for suffix, unit := range map[string]time.Duration{"d": day, "w": 7 * day} {
 		if n, err := strconv.ParseFloat(strings.TrimSuffix(text, suffix), 64); err == nil && strings.HasSuffix(text, suffix) {
 			return time.Duration(n * float64(unit))
 		}
 	}
-	span, err := time.ParseDuration(text)
-	if err != nil {
-		panic(err)
-	}
-	return span
+	return must(time.ParseDuration(text))
 }
 
 func isNumber(value any) bool {
@@ -95,8 +87,8 @@ func isNumber(value any) bool {
 	return false
 }
 
-// asDates lets dates meet as they would on paper: quoted or not, with a bare
-// number as days, and by the calendar day when one of them has no time.
+// asDates converts two operands so that dates compare as they would on paper: quoted or not, with a bare number as
+// days, and by the calendar day when one of them has no time.
 func asDates(operator string, a, b any) (any, any) {
 	ta, aIsDate := asTime(a)
 	tb, bIsDate := asTime(b)
@@ -134,10 +126,9 @@ func calendarDay(t time.Time) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
 }
 
-// operate is a binary operator, args[0], on operands of unknown type.
-func operate(args ...any) any {
-	operator, _ := args[0].(string)
-	a, b := asDates(operator, args[1], args[2])
+// operate applies a binary operator to operands of unknown type.
+func operate(operator string, a, b any) any {
+	a, b = asDates(operator, a, b)
 	switch operator {
 	case "==":
 		return runtime.Equal(a, b)
@@ -162,6 +153,6 @@ func operate(args ...any) any {
 }
 
 // within is args[0] in args[1]..args[2], without building the range.
-func within(args ...any) any {
+func within(_ *env, args []any) any {
 	return args[0] != nil && operate(">=", args[0], args[1]) == true && operate("<=", args[0], args[2]) == true
 }

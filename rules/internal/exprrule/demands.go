@@ -1,12 +1,9 @@
 package exprrule
 
 import (
-	"context"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
-
-	"sluice.example/sluice/rules/api"
 )
 
 // Demands are what a rule requires of a document's shape, known before there
@@ -38,33 +35,28 @@ func (d Demands) And(other Demands) Demands {
 
 // Demands reads the limits on words, and the titles of has_sections, that the
 // whole expression depends on.
-func (x *Expr) Demands() Demands {
-	pass := &api.Pass{Vars: x.constants.Vars, Args: x.constants.Args}
-	return newExplainer(x.program, newEnv(context.Background(), pass, &api.Document{})).demands(x.root)
-}
+func (x *Expr) Demands() Demands { return x.envAtLoad().demands(x.root) }
 
-func (x *explainer) demands(node ast.Node) Demands {
-	if name, args := callee(node); name == "has_sections" {
-		return x.sectionDemands(args)
+func (e *env) demands(node ast.Node) Demands {
+	if args := callOf(node, "has_sections"); args != nil {
+		return e.sectionDemands(args)
 	}
 	n, ok := node.(*ast.BinaryNode)
 	if !ok {
 		return Demands{}
+	} else if n.Operator == "and" || n.Operator == "&&" {
+		return e.demands(n.Left).And(e.demands(n.Right))
+	} else if span := operation(n.Right, ".."); span != nil && n.Operator == "in" {
+		return e.wordDemands(n.Left, ">=", span.Left).And(e.wordDemands(n.Left, "<=", span.Right))
 	}
-	if n.Operator == "and" || n.Operator == "&&" {
-		return x.demands(n.Left).And(x.demands(n.Right))
-	}
-	if span, ok := n.Right.(*ast.BinaryNode); ok && n.Operator == "in" && span.Operator == ".." {
-		return x.wordDemands(n.Left, ">=", span.Left).And(x.wordDemands(n.Left, "<=", span.Right))
-	}
-	return x.wordDemands(oriented(n))
+	return e.wordDemands(oriented(n))
 }
 
-func (x *explainer) wordDemands(subject ast.Node, operator string, bound ast.Node) Demands {
-	if identifier(subject) != "words" || !isConstant(bound) || !isNumber(x.value(bound)) {
+func (e *env) wordDemands(subject ast.Node, operator string, bound ast.Node) Demands {
+	if identifier(subject) != "words" || !isConstant(bound) || !isNumber(e.value(bound)) {
 		return Demands{}
 	}
-	limit := shortfall(0, operator, x.value(bound))
+	limit := shortfall(0, operator, e.value(bound))
 	switch operator {
 	case ">", ">=":
 		return Demands{MinWords: limit, Complete: true}
@@ -76,14 +68,14 @@ func (x *explainer) wordDemands(subject ast.Node, operator string, bound ast.Nod
 	return Demands{}
 }
 
-func (x *explainer) sectionDemands(args []ast.Node) Demands {
+func (e *env) sectionDemands(args []ast.Node) Demands {
 	d := Demands{Complete: true}
 	for _, arg := range args {
 		if !isConstant(arg) {
 			d.Complete = false
 			continue
 		}
-		value := x.value(arg)
+		value := e.value(arg)
 		for _, title := range append(elements(value), value) {
 			if text, ok := title.(string); ok {
 				d.Sections = append(d.Sections, text)

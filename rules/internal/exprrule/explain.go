@@ -13,31 +13,22 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/dataformat"
+	"sluice.example/sluice/rules/facts"
 )
 
 // An explainer follows an expression's logic down to the tests that failed.
 type explainer struct {
-	program *program
-	env     *env
-	data    dataPlaces
-	// itemPlace is that of the element being judged, if it is a value of a data file.
+	*env
+	// itemPlace is where the element being judged stands, if it is a value of a data file.
 	itemPlace *dataformat.Place
+	// dataPlaces has the place of each list and table of a data file by its address, which an expression keeps as it passes the value on.
+	dataPlaces map[uintptr]*dataformat.Place
+	// The cursors count in the document's source, and in that source with Unix line ends.
+	rawCursor, dataCursor *facts.Cursor
 }
 
-func newExplainer(p *program, e *env) *explainer {
-	return &explainer{program: p, env: e, data: dataPlaces{doc: e.Document}}
-}
-
-func (x *explainer) eval(node ast.Node) (any, error) {
-	part, err := x.program.part(node)
-	if err != nil {
-		return nil, err
-	}
-	return x.env.run(part)
-}
-
-// judge returns why node is not want: nothing when it is. A test that needs
-// an absent value is neither true nor false.
+// judge returns the findings that say why a node's value is not want, and none if it is. A test that needs an absent
+// value is neither true nor false, so it always has a finding.
 func (x *explainer) judge(node ast.Node, want bool) ([]api.Finding, error) {
 	findings, err := x.descend(node, want)
 	if absent, ok := errors.AsType[*absence](err); ok {
@@ -64,7 +55,7 @@ func (x *explainer) descend(node ast.Node, want bool) ([]api.Finding, error) {
 			return x.either(n, want)
 		}
 	case *ast.ConditionalNode:
-		holds, err := x.env.truth(x.eval(n.Cond))
+		holds, err := x.test(n.Cond)
 		if err != nil {
 			return nil, err
 		}
@@ -79,16 +70,17 @@ func (x *explainer) descend(node ast.Node, want bool) ([]api.Finding, error) {
 			return x.quantifier(n, want)
 		}
 	}
-	holds, err := x.env.truth(x.eval(node))
+	holds, err := x.test(node)
 	if err != nil || holds == want {
 		return nil, err
 	}
 	if want && isTextTest(node) {
-		return x.env.found, nil
+		return x.found, nil
 	}
 	return x.describe(node, want), nil
 }
 
+// both judges an operator that needs both of its sides to be want, and either one that needs one side.
 func (x *explainer) both(n *ast.BinaryNode, want bool) ([]api.Finding, error) {
 	left, err := x.judge(n.Left, want)
 	if err != nil {
@@ -129,10 +121,10 @@ func (x *explainer) let(n *ast.VariableDeclaratorNode, want bool) ([]api.Finding
 	if err != nil {
 		return nil, err
 	}
-	outer := x.env.Lets
-	defer func() { x.env.Lets = outer }()
-	x.env.Lets = map[string]any{n.Name: value}
-	maps.Copy(x.env.Lets, outer)
+	outer := x.lets
+	defer func() { x.lets = outer }()
+	x.lets = map[string]any{n.Name: value}
+	maps.Copy(x.lets, outer)
 	return x.judge(n.Expr, want)
 }
 
@@ -148,16 +140,16 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 	if always, ok := predicate.Node.(*ast.BoolNode); ok && every && always.Value != wantEach {
 		return x.offenders(n.Arguments[0], elements(list)), nil
 	}
-	// Where a finding goes if its element has no place of its own.
+	// This is where a finding goes if its element has no place of its own.
 	around := x.locate(api.Finding{Path: x.otherPath(n.Arguments[0])}, n.Arguments[0])
 
-	item, index, itemPlace := x.env.Item, x.env.Index, x.itemPlace
-	restore := func() { x.env.Item, x.env.Index, x.itemPlace = item, index, itemPlace }
+	item, index, itemPlace := x.item, x.index, x.itemPlace
+	restore := func() { x.item, x.index, x.itemPlace = item, index, itemPlace }
 	defer restore()
 	var all []api.Finding
 	for i, element := range elements(list) {
-		x.env.Item, x.env.Index = element, i
-		x.itemPlace = cmp.Or(x.data.placeOf(element), x.data.placeOf(list).Child(strconv.Itoa(i)))
+		x.item, x.index = element, i
+		x.itemPlace = cmp.Or(x.placeOf(element), x.placeOf(list).Child(strconv.Itoa(i)))
 		findings, err := x.judge(predicate.Node, wantEach)
 		switch {
 		case err != nil && len(all) > 0 && every:
@@ -181,7 +173,7 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 		test = "not " + test
 	}
 	f := api.Finding{
-		Message: fmt.Sprintf("nothing in %s has %s", x.name(n.Arguments[0]), test),
+		Message: fmt.Sprintf("nothing in %s has %s", nameOf(n.Arguments[0]), test),
 		Actual:  "0", Expected: "at least 1", Suggestion: "Add one that has " + test,
 	}
 	if len(all) > 0 && len(all[0].Parts) == 1 {
@@ -190,14 +182,11 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 	return []api.Finding{x.place(f, n.Arguments[0])}, nil
 }
 
-// otherPath is the file that a list came from, when that is doc(path).
+// otherPath returns the file that a list came from, if that is doc(path).
 func (x *explainer) otherPath(list ast.Node) string {
-	_, base := field(list)
-	if name, _ := callee(base); name == "doc" {
-		if value, err := x.eval(base); err == nil {
-			if doc, ok := value.(*api.Document); ok && doc != nil {
-				return doc.Path
-			}
+	if _, base := field(list); callOf(base, "doc") != nil {
+		if doc, ok := x.value(base).(*api.Document); ok {
+			return doc.Path
 		}
 	}
 	return ""

@@ -1,16 +1,40 @@
-// Package exprrule makes a checker of a one-line expression over a document's
-// facts, and says why the expression was false.
+// Package exprrule makes a checker of a one-line expression over a document's facts, and says why the expression was false.
+//
+// To add a function that rules can call, add one entry to the table in functions.go.
+// To add a fact, see package facts: an expression sees every field of an [api.Document].
+//
+// An expression is parsed and checked (vet.go), rewritten to call hooks (rewrite.go), and run in an env (env.go).
+// If it is false, an explainer (explain.go) runs its parts alone to find the tests that failed.
 package exprrule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/builtin"
+	"github.com/expr-lang/expr/checker"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/vm"
+
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/internal/pattern"
 )
+
+// Patterns lets many expressions share one pass over a document's text. The zero value is ready.
+type Patterns = pattern.Index
 
 // Constants are the values that are fixed when a rule is loaded. An
 // expression that needs one which is not there does not compile.
@@ -24,8 +48,18 @@ type Constants struct {
 
 // An Expr is a compiled expression. It is safe for concurrent use.
 type Expr struct {
-	*program
+	source    string
 	constants Constants
+	// lenient says that an absent key is nil, and that nil is false.
+	lenient bool
+	// root is the expression as written, with types.
+	root  ast.Node
+	facts []string
+	// searches has the calls of avoid and its like, by their place in the source.
+	searches map[file.Location]*textCall
+	// parts has the *vm.Program of each node that has been run.
+	parts   sync.Map
+	regexps cache[*regexp.Regexp]
 }
 
 // Compile compiles a rule. A key that it needs and a document lacks fails the rule.
@@ -40,14 +74,82 @@ func CompileCondition(source string, constants Constants) (*Expr, error) {
 }
 
 func compileTest(source string, constants Constants, lenient bool) (*Expr, error) {
-	p, err := newProgram(source, constants, lenient)
+	x, err := compile(source, constants, lenient)
 	if err != nil {
 		return nil, err
 	}
-	if kind := p.root.Type().Kind(); kind != reflect.Bool && kind != reflect.Interface {
-		return nil, fmt.Errorf("%q is %s, and a rule must be true or false; compare it with something", source, typeName(p.root.Type()))
+	if t := x.root.Type(); t.Kind() != reflect.Bool && t.Kind() != reflect.Interface {
+		return nil, fmt.Errorf("%q is %s, and a rule must be true or false; compare it with something", source, typeName(t))
 	}
-	return &Expr{p, constants}, nil
+	return x, nil
+}
+
+func compile(source string, constants Constants, lenient bool) (*Expr, error) {
+	if strings.TrimSpace(source) == "" {
+		return nil, errors.New("the expression is empty; write one such as `words >= 100`")
+	}
+	tree, err := parse(source)
+	if err != nil {
+		return nil, explainCompileError(source, tree, err)
+	}
+	x := &Expr{source: source, constants: constants, lenient: lenient, root: tree.Node, facts: factsRead(tree.Node)}
+	if err := x.vet(); err != nil {
+		return nil, err
+	} else if err := x.compileSearches(); err != nil {
+		return nil, err
+	} else if _, err := x.part(x.root); err != nil {
+		return nil, explainCompileError(source, tree, err)
+	}
+	return x, nil
+}
+
+// compiling guards the shared config, whose type cache is not safe for concurrent use.
+var (
+	compiling sync.Mutex
+	config    = sync.OnceValue(func() *conf.Config {
+		c := conf.CreateNew()
+		expr.Env(&env{})(c)
+		for _, f := range functions {
+			c.Functions[f.name] = &builtin.Function{Name: f.name, Types: []reflect.Type{f.signature}}
+		}
+		c.MaxNodes = 200_000 // A style guide's list of words may be long.
+		c.Optimize = false   // It would fold away what the guards watch.
+		return c
+	})
+)
+
+// parse returns the tree even when only its types are wrong.
+func parse(source string) (*parser.Tree, error) {
+	compiling.Lock()
+	defer compiling.Unlock()
+	tree, err := parser.ParseWithConfig(source, config())
+	if err == nil {
+		_, err = checker.Check(tree, config())
+	}
+	return tree, err
+}
+
+// part compiles one node of the root, so that it can be run alone. It rewrites a fresh parse, since the root is shared.
+func (x *Expr) part(node ast.Node) (*vm.Program, error) {
+	if program, ok := x.parts.Load(node); ok {
+		return program.(*vm.Program), nil
+	}
+	tree, err := parse(x.source)
+	if err != nil {
+		return nil, err
+	}
+	tree.Node = x.rewrite(tree.Node, nodes(tree.Node)[slices.Index(nodes(x.root), node)])
+
+	compiling.Lock()
+	defer compiling.Unlock()
+	if _, err := checker.Check(tree, config()); err != nil {
+		return nil, err
+	}
+	program, err := compiler.Compile(tree, config())
+	if err == nil {
+		x.parts.Store(node, program)
+	}
+	return program, err
 }
 
 // Checker returns the expression as a checker of each document in a pass.
@@ -55,26 +157,21 @@ func (x *Expr) Checker() api.Checker {
 	return api.Checker{Facts: x.facts, Check: x.check}
 }
 
-func (x *Expr) check(ctx context.Context, pass *api.Pass) ([]api.Finding, error) {
+func (x *Expr) check(ctx context.Context, pass *api.Pass) (all []api.Finding, _ error) {
 	if pass.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, pass.Timeout)
 		defer cancel()
 	}
-	var all []api.Finding
 	for _, doc := range pass.Documents {
-		findings, err := x.checkDocument(newEnv(ctx, pass, doc))
+		findings, err := x.checkDocument(x.newEnv(ctx, pass, doc))
 		if errors.Is(err, context.DeadlineExceeded) {
 			return nil, fmt.Errorf("timed out after %v; simplify the expression or raise the rule's timeout", pass.Timeout)
-		}
-		if err != nil {
+		} else if err != nil {
 			return nil, err
 		}
 		for _, f := range findings {
-			if f.Path == "" {
-				f.Path = doc.Path
-			}
-			f.Unplaced, f.Line, f.Column = f.Line < 1, max(f.Line, 1), max(f.Column, 1)
+			f.Path, f.Unplaced, f.Line, f.Column = cmp.Or(f.Path, doc.Path), f.Line < 1, max(f.Line, 1), max(f.Column, 1)
 			all = append(all, f)
 		}
 	}
@@ -82,34 +179,23 @@ func (x *Expr) check(ctx context.Context, pass *api.Pass) ([]api.Finding, error)
 }
 
 func (x *Expr) checkDocument(e *env) ([]api.Finding, error) {
-	holds, err := e.truth(e.run(x.whole))
+	holds, err := e.test(x.root)
 	_, absent := errors.AsType[*absence](err)
 	_, undated := errors.AsType[*notDate](err)
-	undecided := absent || undated
 	switch {
-	case holds, x.lenient && err == nil:
-		return x.unless(holds), nil
-	case x.lenient && e.sawAbsence:
-		return x.unless(false), nil
-	case err != nil && !undecided:
+	case holds:
+		return nil, nil
+	case x.lenient && (err == nil || e.sawAbsence): // A condition needs no explanation.
+	case absent || undated: // The other side of an "or" may settle the rule without that value.
+		return (&explainer{env: e}).judge(x.root, true)
+	case err != nil:
 		return nil, err
-	case err == nil && isTextTest(x.root):
+	case isTextTest(x.root):
 		return e.found, nil
+	default: // The verdict stands even if it cannot be explained.
+		if findings, err := (&explainer{env: e}).judge(x.root, true); err == nil && len(findings) > 0 {
+			return findings, nil
+		}
 	}
-	findings, err := newExplainer(x.program, e).judge(x.root, true)
-	if undecided {
-		// The other side of an "or" may settle the rule without the absent key.
-		return findings, err
-	}
-	if err != nil || len(findings) == 0 {
-		return x.unless(false), nil //nolint:nilerr // The verdict stands without its explanation.
-	}
-	return findings, nil
-}
-
-func (x *Expr) unless(holds bool) []api.Finding {
-	if holds {
-		return nil
-	}
-	return []api.Finding{{Message: "`" + x.source + "` is false", Actual: "false", Expected: "true"}}
+	return []api.Finding{{Message: "`" + x.source + "` is false", Actual: "false", Expected: "true"}}, nil
 }

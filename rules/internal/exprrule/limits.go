@@ -3,148 +3,139 @@ package exprrule
 import (
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"regexp"
-	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/expr-lang/expr/ast"
+
+	"sluice.example/sluice/rules/internal/pattern"
 )
 
 // expr has no timeout, and its memory budget counts a shared value once.
-// These hooks stop an expression that runs away.
+// So the hooks here, and Go's own regular expressions, are patched into each expression to stop one that runs away.
 const (
 	maxWeight     = 48 << 20 // This is about the bytes that a value would take if written out.
 	elementWeight = 16
 	maxPattern    = 64 << 10
-	maxPatterns   = 64      // This many are cached in one evaluation.
-	quickMatch    = 1 << 20 // A match needs no deadline if the text's length times the pattern's is under this.
+	quickMatch    = 1 << 20         // A match needs no deadline if the text's length times the pattern's is under this.
+	slowMatch     = 64 * quickMatch // A search for every match cannot be interrupted, so it is refused past this.
 )
 
 var errTooBig = fmt.Errorf("the expression builds a value of more than %d MiB", maxWeight>>20)
 
-// step passes on one result of a predicate.
-func (e *env) step(args ...any) any {
-	e.checkDeadline()
-	return args[0]
-}
-
-// keep passes on a result that its builtin will hold on to, unless they add up to too much.
-func (e *env) keep(args ...any) any {
-	budget := maxWeight - e.kept
-	spend(args[0], &budget, 0)
-	e.kept = maxWeight - budget
-	return args[0]
-}
-
-func (e *env) checkDeadline() {
-	if err := e.ctx.Err(); err != nil {
-		panic(err)
-	}
-}
-
-// weigh passes on a collection, unless it is too large.
-func (e *env) weigh(args ...any) any {
-	e.checkDeadline()
-	budget := maxWeight
-	spend(args[0], &budget, 0)
-	return args[0]
-}
-
-func spend(value any, budget *int, depth int) {
-	*budget -= elementWeight
-	if *budget < 0 || depth > 1000 {
-		panic(errTooBig)
-	}
-	switch v := value.(type) {
-	case nil, bool, int, float64:
-	case string:
-		*budget -= len(v)
-	case []any:
-		for _, element := range v {
-			spend(element, budget, depth+1)
+// weighed bounds the built-ins that can hold one value many times, and so stand for far more than they occupy.
+func weighed(n *ast.BuiltinNode) ast.Node {
+	switch n.Name {
+	case "concat", "merge", "flatten":
+		return hook(weigh, n)
+	case "map", "groupBy", "sortBy":
+		if predicate, ok := n.Arguments[1].(*ast.PredicateNode); ok {
+			predicate.Node = hook(keep, predicate.Node)
 		}
-	default:
-		spendReflected(reflect.Indirect(reflect.ValueOf(value)), budget, depth+1)
 	}
-	if *budget < 0 {
-		panic(errTooBig)
-	}
+	return n
 }
 
-func spendReflected(v reflect.Value, budget *int, depth int) {
-	switch v.Kind() {
+// step passes on one result of a predicate, unless time is up.
+func step(e *env, args []any) any { return must(args[0], e.ctx.Err()) }
+
+// keep passes on a result that its built-in will hold on to, unless such results add up to too much.
+func keep(e *env, args []any) any {
+	e.kept = addWeight(e.kept, args[0], 0)
+	return args[0]
+}
+
+// weigh passes on a collection, unless it is too large or time is up.
+func weigh(e *env, args []any) any {
+	addWeight(0, args[0], 0)
+	return step(e, args)
+}
+
+// addWeight adds a value's weight to a total, and raises errTooBig as soon as that passes the limit.
+func addWeight(total int, value any, depth int) int {
+	total += elementWeight
+	if text, ok := value.(string); ok {
+		total += len(text)
+	}
+	if total > maxWeight || depth > 1000 {
+		panic(errTooBig)
+	}
+	switch v := reflect.Indirect(reflect.ValueOf(value)); v.Kind() {
 	case reflect.Slice, reflect.Map:
 		for _, element := range v.Seq2() {
-			spend(element.Interface(), budget, depth)
+			total = addWeight(total, element.Interface(), depth+1)
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
 			if f := v.Field(i); f.CanInterface() {
-				spend(f.Interface(), budget, depth)
+				total = addWeight(total, f.Interface(), depth+1)
 			}
 		}
 	default:
 	}
+	return total
 }
 
 // matches is the matches operator, within the deadline.
-func (e *env) matches(args ...any) any {
+func matches(e *env, args []any) any {
 	if args[0] == nil {
 		return false
 	}
-	text, isText := args[0].(string)
-	pattern, isPattern := args[1].(string)
-	if !isText || !isPattern {
-		text = fmt.Sprint(args[0]) // A title of 2024 is a number to YAML.
-	}
-	if !isPattern {
+	source, ok := args[1].(string)
+	if !ok {
 		panic(fmt.Errorf("matches needs a pattern in quotes, not %s", show(args[1])))
 	}
-	re := e.pattern(pattern)
-	if len(text)*len(pattern) <= quickMatch {
+	text, ok := args[0].(string)
+	if !ok {
+		text = fmt.Sprint(args[0]) // A title of 2024 is a number to YAML.
+	}
+	re := must(e.expr.regexp(source))
+	if len(text)*len(source) <= quickMatch {
 		return re.MatchString(text)
 	}
-	return re.MatchReader(&deadlineReader{strings.NewReader(text), e})
+	return must(re.MatchReader(pattern.Reader(e.ctx, text)), e.ctx.Err())
 }
 
-// countMatches cannot be interrupted, so it refuses what could take long.
-func (e *env) countMatches(text, pattern string) int {
+func countMatches(e *env, args []any) any {
 	const most = 10_000
-	re := e.pattern(pattern)
-	if len(text)*len(pattern) > 64*quickMatch {
+	text, source := orEmpty(args[0]), orEmpty(args[1])
+	re := must(e.expr.regexp(source))
+	if len(text)*len(source) > slowMatch {
 		panic(errors.New("the text is too long for count_matches with this pattern; count over lines or paragraphs, and sum"))
 	}
-	e.checkDeadline()
 	count := len(re.FindAllStringIndex(text, most+1))
 	if count > most {
 		panic(fmt.Errorf("count_matches found more than its limit of %d; count over lines or paragraphs, and sum", most))
 	}
-	return count
+	return must(count, e.ctx.Err())
 }
 
-func (e *env) pattern(source string) *regexp.Regexp {
-	if re, ok := e.patterns[source]; ok {
-		return re
-	}
+func (x *Expr) regexp(source string) (*regexp.Regexp, error) {
 	if len(source) > maxPattern {
-		panic(fmt.Errorf("the pattern is longer than the limit of %d KiB", maxPattern>>10))
+		return nil, fmt.Errorf("the pattern is longer than the limit of %d KiB", maxPattern>>10)
 	}
-	re, err := regexp.Compile(source)
-	if err != nil {
-		panic(err)
-	}
-	if len(e.patterns)%maxPatterns == 0 {
-		e.patterns = map[string]*regexp.Regexp{}
-	}
-	e.patterns[source] = re
-	return re
+	return x.regexps.get(source, regexp.Compile)
 }
 
-type deadlineReader struct {
-	io.RuneReader
-	env *env
+// A cache holds compiled patterns. It is emptied when it is full, since each document may bring new ones.
+type cache[V any] struct {
+	values sync.Map
+	added  atomic.Int64
 }
 
-func (r *deadlineReader) ReadRune() (rune, int, error) {
-	r.env.checkDeadline()
-	return r.RuneReader.ReadRune()
+func (c *cache[V]) get(key string, compile func(string) (V, error)) (V, error) {
+	const size = 64
+	if value, ok := c.values.Load(key); ok {
+		return value.(V), nil
+	}
+	value, err := compile(key)
+	if err == nil {
+		if c.added.Add(1)%size == 0 {
+			c.values.Clear()
+		}
+		c.values.Store(key, value)
+	}
+	return value, err
 }

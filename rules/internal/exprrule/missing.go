@@ -1,18 +1,18 @@
 package exprrule
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // MissingSections returns a finding for each wanted heading that a document lacks, as has_sections judges.
-// Only the text and level of a wanted heading are read. A level of 0 is that of the document's other sections.
+// Only the text and level of a wanted heading are read. A level of 0 stands for the level of the other sections.
 func MissingSections(doc *api.Document, wanted []api.Heading) (findings []api.Finding) {
 	found := MatchSections(textsOf(wanted), textsOf(doc.Headings))
 	if !slices.Contains(found, -1) {
@@ -27,10 +27,7 @@ func MissingSections(doc *api.Document, wanted []api.Heading) (findings []api.Fi
 		if h >= 0 {
 			continue
 		}
-		marks := strings.Repeat("#", level)
-		if wanted[t].Level > 0 {
-			marks = strings.Repeat("#", wanted[t].Level)
-		}
+		marks := strings.Repeat("#", cmp.Or(wanted[t].Level, level))
 		f, part := missingSection(doc, wanted[t].Text), api.Finding{Wanted: marks + " " + wanted[t].Text}
 		if i := slices.IndexFunc(labels, func(l label) bool { return l.names(wanted[t].Text) }); i >= 0 {
 			part = labels[i].asHeading(marks)
@@ -73,14 +70,12 @@ func missingSection(doc *api.Document, title string) api.Finding {
 type label struct {
 	line   int
 	source string
-	// title is less its marks, and rest is any text that follows it on its line.
+	// The title has no marks, and rest is any text that follows it on its line.
 	title, rest string
 	bold        bool
 }
 
-var boldLabel = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\d+\. +)?\*\*([^*]+?)(?:[:：]?\*\*[:：]?\s*$|(?:[:：]\*\*|\*\*[:：])\s*(.+))`)
-})
+var boldLabel = wording.Pattern(`^(?:\d+\. +)?\*\*([^*]+?)(?:[:：]?\*\*[:：]?\s*$|(?:[:：]\*\*|\*\*[:：])\s*(.+))`)
 
 func labelsIn(doc *api.Document) (labels []label) {
 	if doc.Format != "markdown" && doc.Format != "mdx" {
@@ -89,16 +84,18 @@ func labelsIn(doc *api.Document) (labels []label) {
 	blocks, _ := facts.Blocks(doc.Raw) // The document has been parsed once, so it is within the limits.
 	for _, block := range blocks {
 		line, _, _ := strings.Cut(block.Source, "\n")
-		if m := boldLabel().FindStringSubmatch(line); m != nil && (block.Kind == facts.ParagraphBlock || m[2] == "") {
+		title, isParagraph := strings.TrimRight(line, ":： "), block.Kind == facts.ParagraphBlock
+		if m := boldLabel().FindStringSubmatch(line); m != nil && (isParagraph || m[2] == "") {
 			labels = append(labels, label{block.Line, line, m[1], m[2], true})
-		} else if title := strings.TrimRight(line, ":： "); block.Kind == facts.ParagraphBlock && title == strings.TrimRight(title, ".,!?。，！？") {
+		} else if isParagraph && title == strings.TrimRight(title, ".,!?。，！？") {
 			labels = append(labels, label{line: block.Line, source: line, title: title})
 		}
 	}
 	return labels
 }
 
-// names reports whether the label stands for a title. Only a line that is all in bold, and is no sentence, may say more than the title.
+// names reports whether the label stands for a title. Only a line that is all in bold, and is no sentence, may say more
+// than the title.
 func (l label) names(title string) bool {
 	own, wanted := titleKey(l.title), titleKey(title)
 	return own == wanted || l.bold && l.rest == "" && l.title == strings.TrimRight(l.title, ".,?。，？") && strings.Contains(own, wanted)

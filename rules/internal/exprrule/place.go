@@ -61,10 +61,10 @@ func (it identity) label() string {
 
 // prefix names the element being judged, if any.
 func (x *explainer) prefix() string {
-	if x.env.Item == nil {
+	if x.item == nil {
 		return ""
 	}
-	return identify(x.env.Item).label() + ": "
+	return identify(x.item).label() + ": "
 }
 
 // place is [explainer.locate], and names the element in the message.
@@ -74,17 +74,14 @@ func (x *explainer) place(f api.Finding, about ast.Node) api.Finding {
 }
 
 // locate puts a finding at the element being judged, else at the element or
-// key that about reads.
+// key that the node about reads. That node may be nil.
 func (x *explainer) locate(f api.Finding, about ast.Node) api.Finding {
-	f.Subject = x.env.Item
-	if it := identify(x.env.Item); it.line > 0 {
+	f.Subject = x.item
+	if it := identify(x.item); it.line > 0 {
 		f.Line, f.Column = it.line, it.column
 		return f
 	}
 	at := x.itemPlace
-	if about == nil {
-		return x.data.put(f, at)
-	}
 	for _, node := range nodes(about) {
 		key, base := field(node)
 		if base == nil || isConstant(base) || x.otherPath(node) != "" {
@@ -95,70 +92,67 @@ func (x *explainer) locate(f api.Finding, about ast.Node) api.Finding {
 			f.Line, f.Column, f.Subject = it.line, it.column, value
 			return f
 		}
-		if holder := x.data.placeOf(value); holder != nil {
+		if holder := x.placeOf(value); holder != nil {
 			if own := cmp.Or(holder.Child(key), holder); at == nil || own.Start > at.Start {
 				at = own
 			}
 		} else if root, _, _ := strings.Cut(base.String(), "."); root == "meta" || strings.HasPrefix(root, "data") {
-			f.Line = max(f.Line, dataformat.KeyLine(x.env.Raw, key, f.Line))
+			f.Line = max(f.Line, dataformat.KeyLine(x.Raw, key, f.Line))
 		}
 	}
-	return x.data.put(f, at)
-}
-
-// dataPlaces finds the values of a data file in its text. It reads the text only once a finding needs that.
-type dataPlaces struct {
-	doc    *api.Document
-	cursor *facts.Cursor
-	// places has each list and table by its address, which an expression keeps as it passes the value on.
-	places map[uintptr]*dataformat.Place
+	if at != nil {
+		f.Line, f.Column = x.dataCursor.Position(at.Start)
+	}
+	return f
 }
 
 // addressOf returns 0 for any value but a table, or a list that has elements.
 func addressOf(value any) uintptr {
-	switch v := value.(type) {
-	case map[string]any:
-		return reflect.ValueOf(v).Pointer()
-	case []any:
-		if len(v) > 0 {
-			return reflect.ValueOf(v).Pointer()
-		}
+	list, _ := value.([]any)
+	if _, isTable := value.(map[string]any); isTable || len(list) > 0 {
+		return reflect.ValueOf(value).Pointer()
 	}
 	return 0
 }
 
-// placeOf returns nil for a value that is no list or table of the document's data.
-func (d *dataPlaces) placeOf(value any) *dataformat.Place {
-	if d.doc.Data == nil || addressOf(value) == 0 {
+// placeOf returns nil for a value that is no list or table of the document's data. It reads the text only once it has to.
+func (x *explainer) placeOf(value any) *dataformat.Place {
+	if x.Data == nil || addressOf(value) == 0 {
 		return nil
-	} else if d.places == nil {
-		text := facts.UnixLines(d.doc.Raw)
-		d.cursor, d.places = facts.NewCursor(text), map[uintptr]*dataformat.Place{}
-		d.index(d.doc.Data, facts.Places(d.doc.Path, text))
+	} else if x.dataPlaces == nil {
+		text := facts.UnixLines(x.Raw)
+		x.dataCursor, x.dataPlaces = facts.NewCursor(text), map[uintptr]*dataformat.Place{}
+		x.addPlaces(x.Data, facts.Places(x.Path, text))
 	}
-	return d.places[addressOf(value)]
+	return x.dataPlaces[addressOf(value)]
 }
 
-func (d *dataPlaces) index(value any, at *dataformat.Place) {
+func (x *explainer) addPlaces(value any, at *dataformat.Place) {
 	if at == nil || addressOf(value) == 0 {
 		return
 	}
-	d.places[addressOf(value)] = at
+	x.dataPlaces[addressOf(value)] = at
 	list, _ := value.([]any)
 	table, _ := value.(map[string]any)
 	for i, child := range at.Children {
 		if i < len(list) {
-			d.index(list[i], child)
+			x.addPlaces(list[i], child)
 		} else {
-			d.index(table[child.Key], child)
+			x.addPlaces(table[child.Key], child)
 		}
 	}
 }
 
-// put moves a finding to a place, unless that is nil.
-func (d *dataPlaces) put(f api.Finding, at *dataformat.Place) api.Finding {
-	if at != nil {
-		f.Line, f.Column = d.cursor.Position(at.Start)
+func (x *explainer) cursor() *facts.Cursor {
+	if x.rawCursor == nil {
+		x.rawCursor = facts.NewCursor(x.Raw)
 	}
+	return x.rawCursor
+}
+
+// rangeAt returns a finding that has only the lines and columns of two offsets.
+func rangeAt(cursor *facts.Cursor, start, end int) (f api.Finding) {
+	f.Line, f.Column = cursor.Position(start)
+	f.EndLine, f.EndColumn = cursor.Position(end)
 	return f
 }

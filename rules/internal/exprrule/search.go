@@ -16,9 +16,9 @@ var searchVerbs = map[string]struct{ does, do string }{
 	"startsWith": {"starts with", "start with"}, "endsWith": {"ends with", "end with"},
 }
 
-// search words a failed contains, matches, startsWith or endsWith.
+// search describes a failed contains, matches, startsWith or endsWith.
 func (x *explainer) search(n *ast.BinaryNode, want bool) []api.Finding {
-	name, verb := x.name(n.Left), searchVerbs[n.Operator]
+	name, verb := nameOf(n.Left), searchVerbs[n.Operator]
 	text, needle := plainText(x.value(n.Left)), plainText(x.value(n.Right))
 	if want {
 		f := x.place(api.Finding{
@@ -26,7 +26,7 @@ func (x *explainer) search(n *ast.BinaryNode, want bool) []api.Finding {
 			Actual:  shorten(text), Expected: verb.does + " " + quote(needle),
 			Suggestion: fmt.Sprintf("Make %s %s %s", name, verb.do, quote(needle)),
 		}, n.Left)
-		return []api.Finding{x.want(f, n, text, needle)}
+		return []api.Finding{x.withWanted(f, n, text, needle)}
 	}
 	found := func(match string) api.Finding {
 		return api.Finding{
@@ -35,15 +35,24 @@ func (x *explainer) search(n *ast.BinaryNode, want bool) []api.Finding {
 			Suggestion: "Remove or reword " + quote(match),
 		}
 	}
-	if !isSearch(n.Operator) || len(text)*len(needle) > 64*quickMatch {
+	source := needle
+	if n.Operator == "contains" {
+		source = regexp.QuoteMeta(needle)
+	} else if n.Operator != "matches" {
 		return []api.Finding{x.place(found(needle), n.Left)}
 	}
-	re := x.searchPattern(n, needle)
+	if callOf(n.Left, "lower", "upper") != nil {
+		source = "(?i)" + source
+	}
+	re, err := x.expr.regexp(source)
+	if err != nil || len(text)*len(needle) > slowMatch {
+		return []api.Finding{x.place(found(needle), n.Left)}
+	}
 	findings := x.matchesIn(n.Left, re)
 	for i, match := range findings {
-		findings[i] = found(match.Actual)
-		findings[i].Line, findings[i].Column, findings[i].EndLine, findings[i].EndColumn = match.Line, match.Column, match.EndLine, match.EndColumn
-		findings[i].Subject = x.env.Item
+		f := found(match.Actual)
+		f.Line, f.Column, f.EndLine, f.EndColumn, f.Subject = match.Line, match.Column, match.EndLine, match.EndColumn, x.item
+		findings[i] = f
 	}
 	// A match that has no place is still reported, so that a comment which switches off the others does not hide it.
 	if all := re.FindAllString(text, len(findings)+1); findings == nil || len(all) > len(findings) {
@@ -66,34 +75,20 @@ func unplaced(matches []string, findings []api.Finding) (match string) {
 	return match
 }
 
-func (x *explainer) searchPattern(n *ast.BinaryNode, needle string) *regexp.Regexp {
-	if n.Operator == "contains" {
-		needle = regexp.QuoteMeta(needle)
-	}
-	if function, _ := callee(n.Left); function == "lower" || function == "upper" {
-		needle = "(?i)" + needle
-	}
-	if re, err := regexp.Compile(needle); err == nil {
-		return re
-	}
-	return regexp.MustCompile(`[^\s\S]`)
-}
-
 // matchesIn returns the text and range of each match in a node's value that can be placed in the source.
 func (x *explainer) matchesIn(node ast.Node, re *regexp.Regexp) (matches []api.Finding) {
-	if function, args := callee(node); function == "lower" || function == "upper" {
+	if args := callOf(node, "lower", "upper"); args != nil {
 		node = args[0]
 	}
 	key, base := field(node)
-	_, ofItem := base.(*ast.PointerNode)
-	span, isSpan := x.env.Item.(api.Span)
-	page, err := x.env.searchable()
+	span, isSpan := x.item.(api.Span)
+	page, err := x.searchable()
 	switch {
 	case identifier(node) == "text" && err == nil:
 		return page.Matches(re)
 	case identifier(node) == "raw":
-		span = api.Span{Text: x.env.Raw, Line: 1, Column: 1}
-	case !isSpan || !ofItem || key != "text" || !x.standsInSource(span): // A span with no markup in it stands in the source as it is.
+		span = api.Span{Text: x.Raw, Line: 1, Column: 1}
+	case !isSpan || !isElement(base) || key != "text" || !x.standsInSource(span):
 		return nil
 	}
 	cursor := facts.NewCursor(span.Text)
@@ -106,14 +101,7 @@ func (x *explainer) matchesIn(node ast.Node, re *regexp.Regexp) (matches []api.F
 	return matches
 }
 
+// standsInSource reports whether the source has a span's text at its place, as it does where the span has no markup.
 func (x *explainer) standsInSource(span api.Span) bool {
-	if x.env.lines == nil {
-		x.env.lines = strings.Split(x.env.Raw, "\n")
-	}
-	const longestLine = 4096 // The limit keeps the cost linear.
-	if span.Line < 1 || span.Line > len(x.env.lines) || len(x.env.lines[span.Line-1]) > longestLine {
-		return false
-	}
-	line := []rune(x.env.lines[span.Line-1])
-	return span.Column <= len(line) && strings.HasPrefix(string(line[span.Column-1:]), span.Text)
+	return span.Text != "" && strings.HasPrefix(x.Raw[x.cursor().Offset(span.Line, span.Column):], span.Text)
 }

@@ -3,17 +3,16 @@ package exprrule
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
-var numbering = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^\pL\pN]*(?:\d{1,3}(?:\.\d+)*(?:[-.、)）:：]|\s)|第[\d一二三四五六七八九十]+(?:[章节步]|部分)|[一二三四五六七八九十]+[、.)）]|(?:[ivx]+|[a-z])[.)]\s)`)
-})
+// numbering matches what opens a title as in "1.2 ", "第二章" or "a) ".
+var numbering = wording.Pattern(`^[^\pL\pN]*(?:\d{1,3}(?:\.\d+)*(?:[-.、)）:：]|\s)|` +
+	`第[\d一二三四五六七八九十]+(?:[章节步]|部分)|[一二三四五六七八九十]+[、.)）]|(?:[ivx]+|[a-z])[.)]\s)`)
 
 // titleKey is a title's words with a space on both sides of each, less case,
 // numbering and decoration.
@@ -69,7 +68,7 @@ func MatchSections(titles, headings []string) []int {
 
 // A matching pairs titles with headings by augmenting paths.
 type matching struct {
-	fits  [][]int // Fits lists each title's headings, best first.
+	fits  [][]int // This lists each title's headings, best first.
 	owner map[int]int
 }
 
@@ -110,14 +109,13 @@ func titlesOf(args []any) (titles []string) {
 	return titles
 }
 
-func (e *env) hasSections(args ...any) bool {
+func hasSections(e *env, args []any) any {
 	return !slices.Contains(MatchSections(titlesOf(args), textsOf(e.Headings)), -1)
 }
 
-func (e *env) section(title string) *api.Section {
-	if i := MatchSections([]string{title}, textsOf(e.Headings))[0]; i >= 0 {
+func section(e *env, args []any) any {
+	if i := MatchSections([]string{orEmpty(args[0])}, textsOf(e.Headings))[0]; i >= 0 {
 		return &e.Sections[i]
 	}
-	e.sawAbsence = true
 	return nil
 }

@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
-)
 
-const longestShown = 80 // This counts characters.
+	"sluice.example/sluice/rules/internal/textrule"
+)
 
 // show writes a value for a message.
 func show(value any) string {
@@ -51,20 +50,7 @@ func plainText(value any) string {
 	return shorten(strings.TrimSpace(out.String()))
 }
 
-func quote(text string) string { return `"` + shorten(text) + `"` }
-
-func shorten(text string) string {
-	end := 0
-	for range longestShown {
-		_, size := utf8.DecodeRuneInString(text[end:])
-		end += size
-	}
-	short := strings.ReplaceAll(text[:end], "\n", " ")
-	if end < len(text) {
-		short += "…"
-	}
-	return short
-}
+var quote, shorten = textrule.Quote, textrule.Shorten
 
 func plural(n int, noun string) string {
 	if n == 1 {

@@ -20,9 +20,10 @@ type Template struct {
 }
 
 type piece struct {
-	text    string
-	program *program
-	node    ast.Node // The node is nil for plain text.
+	text string
+	// node is the part of expr to evaluate. Both are nil for plain text.
+	expr *Expr
+	node ast.Node
 }
 
 // CompileTemplate fails only on what looks like a misspelt name.
@@ -37,34 +38,19 @@ func CompileTemplate(text string, constants Constants) (*Template, error) {
 		}
 		p := piece{text: "{" + source + "}"}
 		if source != "actual" && source != "expected" && source != "message" {
-			if err := p.compile(source, constants); err != nil {
-				return nil, err
+			// Only inside a predicate does .url parse. Anything else that does not compile is text.
+			x, err := compile("map([data], "+source+")", constants, true)
+			if _, isMisspelt := errors.AsType[misspelling](err); isMisspelt {
+				if _, err := compile(source, constants, true); err != nil {
+					return nil, err
+				}
+			} else if err == nil && len(callOf(x.root, "map")) == 2 {
+				p.expr, p.node = x, callOf(x.root, "map")[1].(*ast.PredicateNode).Node
+				t.facts = append(t.facts, factsRead(p.node)...)
 			}
-		}
-		if p.program != nil {
-			t.facts = append(t.facts, p.program.facts...)
 		}
 		t.pieces, text = append(t.pieces, piece{text: before}, p), after
 	}
-}
-
-func (p *piece) compile(source string, constants Constants) error {
-	// Only inside a predicate does .url parse.
-	program, err := newProgram("map([data], "+source+")", constants, true)
-	if unknown, ok := errors.AsType[nameError](err); ok && unknown.near {
-		_, err = newProgram(source, constants, true)
-		return err
-	}
-	if err != nil {
-		return nil //nolint:nilerr // It is text.
-	}
-	if _, args := callee(program.root); len(args) == 2 {
-		if predicate, ok := args[1].(*ast.PredicateNode); ok {
-			p.program, p.node = program, predicate.Node
-			p.program.facts = factsRead(p.node)
-		}
-	}
-	return nil
 }
 
 // Facts names the facts that the template quotes.
@@ -74,8 +60,8 @@ func (t *Template) Facts() []string { return t.facts }
 // A value that cannot be had is left as it was written.
 func (t *Template) Render(ctx context.Context, pass *api.Pass, f api.Finding) string {
 	own := map[string]string{"{actual}": f.Actual, "{expected}": f.Expected, "{message}": f.Message}
-	if found, ok := f.Subject.(textrule.Found); ok { // Actual may be the source, with its line break.
-		own["{actual}"] = found.Text
+	if match, ok := f.Subject.(textrule.Match); ok { // Actual may be the source, with its line break.
+		own["{actual}"] = match.Text
 	}
 	var out strings.Builder
 	for _, p := range t.pieces {
@@ -84,9 +70,9 @@ func (t *Template) Render(ctx context.Context, pass *api.Pass, f api.Finding) st
 			text = p.text
 		}
 		if p.node != nil {
-			x := newExplainer(p.program, newEnv(ctx, pass, pass.Documents[0]))
-			x.env.Item = f.Subject
-			if value, err := x.eval(p.node); err == nil && value == nil {
+			e := p.expr.newEnv(ctx, pass, pass.Documents[0])
+			e.item = f.Subject
+			if value, err := e.eval(p.node); err == nil && value == nil {
 				text = "(not set)"
 			} else if err == nil {
 				text = plainText(value)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,16 +14,16 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/internal/textrule"
+	"sluice.example/sluice/rules/internal/pattern"
 	"sluice.example/sluice/rules/wording"
 )
 
 // vet refuses mistakes that type-check.
-func vet(root ast.Node, constants Constants, lenient bool) error {
-	optional := optionalNodes(root)
-	for _, node := range nodes(root) {
-		if n, ok := node.(*ast.BinaryNode); ok && n.Operator == "matches" {
-			if err := vetPattern(n.Right); err != nil {
+func (x *Expr) vet() error {
+	optional := optionalNodes(x.root)
+	for _, node := range nodes(x.root) {
+		if n := operation(node, "matches"); n != nil {
+			if err := x.vetPattern(n.Right); err != nil {
 				return err
 			}
 		}
@@ -32,67 +31,52 @@ func vet(root ast.Node, constants Constants, lenient bool) error {
 			return errors.New(`has_sections needs at least one title, as in has_sections("Usage")`)
 		}
 		key, base := field(node)
-		if base == nil || lenient || optional[node] {
+		if base == nil || x.lenient || optional[node] {
 			continue
 		}
-		if _, ok := constants.Vars[key]; !ok && identifier(base) == "vars" {
-			return fmt.Errorf("vars.%s is not set in [vars]; %s", key, wording.DidYouMean(key, slices.Collect(maps.Keys(constants.Vars))))
+		if _, ok := x.constants.Vars[key]; !ok && identifier(base) == "vars" {
+			return fmt.Errorf("vars.%s is not set in [vars]; %s", key, wording.DidYouMean(key, slices.Collect(maps.Keys(x.constants.Vars))))
 		}
-		if _, ok := constants.Args[key]; !ok && identifier(base) == "args" {
+		if _, ok := x.constants.Args[key]; !ok && identifier(base) == "args" {
 			return fmt.Errorf("args.%s is not set; give the rule args = { %s = ... }", key, key)
 		}
 	}
 	return nil
 }
 
-func vetPattern(node ast.Node) error {
-	pattern, ok := node.(*ast.StringNode)
-	if !ok {
-		return nil
+func (x *Expr) vetPattern(node ast.Node) (err error) {
+	if source, ok := node.(*ast.StringNode); ok && strings.Contains(source.Value, "\b") {
+		err = pattern.ErrBackspace
+	} else if ok {
+		_, err = x.regexp(source.Value)
 	}
-	if strings.Contains(pattern.Value, "\b") {
-		return errors.New("in quotes \\b is a backspace, not a word boundary; put the pattern in backquotes: `\\bword\\b`")
-	}
-	_, err := regexp.Compile(pattern.Value)
 	return err
 }
 
 // factsRead lists the facts that a tree reads from its own document.
-func factsRead(root ast.Node) []string {
-	var facts []string
+func factsRead(root ast.Node) (facts []string) {
 	for _, node := range nodes(root) {
-		switch name := identifier(node); {
-		case name == "$env":
+		name := identifier(node)
+		if name == "$env" {
 			return api.FactNames()
-		case name == "has_sections":
-			facts = append(facts, "headings")
-		case name == "capitalized":
-			facts = append(facts, "prose", "headings")
-		case textrule.IsFunction(name):
-			facts = append(facts, "prose")
-		case name == "section":
-			facts = append(facts, "sections")
-		case slices.Contains(api.FactNames(), name):
+		} else if slices.Contains(api.FactNames(), name) {
 			facts = append(facts, name)
 		}
-		function, _ := callee(node)
-		if n, ok := node.(*ast.BinaryNode); (ok && isSearch(n.Operator) || function == "count_matches") && slices.Contains(facts, "text") {
-			facts = append(facts, "prose") // The prose is needed to place each match.
+		f := functionNamed(name)
+		facts = append(facts, f.facts...)
+		isSearch := operation(node, "contains", "matches") != nil || callOf(node, "count_matches") != nil
+		if f.search != nil || isSearch && slices.Contains(facts, "text") { // The prose is needed to place each match.
+			facts = append(facts, "prose")
 		}
 	}
 	slices.Sort(facts)
 	return slices.Compact(facts)
 }
 
-func isSearch(operator string) bool { return operator == "contains" || operator == "matches" }
+// A misspelling is an unknown name or field for which the error offers known ones.
+type misspelling struct{ error }
 
-// A nameError is an unknown name. near reports that a known one is close to it.
-type nameError struct {
-	error
-	near bool
-}
-
-// explainCompileError words the library's error for a rule's author. tree is nil for a syntax error.
+// explainCompileError words the library's error for a rule's author. The tree is nil for a syntax error.
 func explainCompileError(source string, tree *parser.Tree, err error) error {
 	located, ok := errors.AsType[*file.Error](err)
 	if !ok {
@@ -101,14 +85,15 @@ func explainCompileError(source string, tree *parser.Tree, err error) error {
 	message := located.Message
 	if name, ok := strings.CutPrefix(message, "unknown name "); ok {
 		if near, ok := wording.Nearest(name, knownNames()); ok {
-			return nameError{fmt.Errorf("unknown name %q in `%s`; did you mean %q?", name, source, near), true}
+			return misspelling{fmt.Errorf("unknown name %q in `%s`; did you mean %q?", name, source, near)}
 		}
-		return nameError{fmt.Errorf("unknown name %q in `%s`; `sluice rules` lists the facts and functions, and text needs quotes", name, source), false}
+		return fmt.Errorf("unknown name %q in `%s`; `sluice rules` lists the facts and functions, and text needs quotes", name, source)
 	}
 	if _, name, ok := strings.Cut(message, " has no field "); ok && tree != nil {
 		for _, node := range nodes(tree.Node) {
 			if key, base := field(node); key == name && len(fieldNames(base.Type())) > 0 {
-				return nameError{fmt.Errorf("%s has no field %q in `%s`; %s", typeName(base.Type()), name, source, wording.DidYouMean(name, fieldNames(base.Type()))), true}
+				hint := wording.DidYouMean(name, fieldNames(base.Type()))
+				return misspelling{fmt.Errorf("%s has no field %q in `%s`; %s", typeName(base.Type()), name, source, hint)}
 			}
 		}
 	}
@@ -131,9 +116,10 @@ func syntaxHint(source, message string) string {
 }
 
 func knownNames() []string {
-	return slices.Concat(api.FactNames(), fieldNames(reflect.TypeFor[library]()), builtin.Names)
+	return slices.Concat(api.FactNames(), fieldNames(reflect.TypeFor[env]()), slices.Collect(maps.Keys(config().Functions)), builtin.Names)
 }
 
+// fieldNames lists the fields of a struct that an expression can name.
 func fieldNames(t reflect.Type) []string {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()

@@ -10,51 +10,36 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"sluice.example/sluice/rules/api"
-	"sluice.example/sluice/rules/facts"
 )
 
-// want adds to the finding of a failed search the literal that would satisfy it, and where that belongs.
-func (x *explainer) want(f api.Finding, n *ast.BinaryNode, text, needle string) api.Finding {
-	wishes := []api.Finding{{Wanted: needle}}
+// withWanted adds to the finding of a failed search the literal that would satisfy it, and where that belongs.
+func (x *explainer) withWanted(f api.Finding, n *ast.BinaryNode, text, needle string) api.Finding {
+	literals := []api.Finding{{Wanted: needle}}
 	switch n.Operator {
 	case "startsWith":
-		wishes[0].Where = api.AtStart
+		literals[0].Where = api.AtStart
 	case "endsWith":
-		wishes[0].Where = api.AtEnd
+		literals[0].Where = api.AtEnd
 	case "matches":
-		wishes = wishesOf(needle, text)
+		literals = lackedLiterals(needle, text)
 	}
 	var place api.Finding
 	if f.Line == 0 && !isWholeText(n.Left) {
-		at := strings.Index(x.env.Raw, text)
-		if strings.TrimSpace(text) == "" || at < 0 || !slices.ContainsFunc(nodes(x.program.root), isWholeText) {
+		at := strings.Index(x.Raw, text)
+		if strings.TrimSpace(text) == "" || at < 0 || !slices.ContainsFunc(nodes(x.expr.root), isWholeText) {
 			return f
 		}
-		place = rangeAt(facts.NewCursor(x.env.Raw), at, at+len(text))
+		place = rangeAt(x.cursor(), at, at+len(text))
 	}
-	for _, wish := range wishes {
-		place.Wanted, place.Where = wish.Wanted, wish.Where
+	for _, literal := range literals {
+		place.Wanted, place.Where = literal.Wanted, literal.Where
 		f.Parts = append(f.Parts, place)
 	}
 	return f
 }
 
-// isWholeText reports whether a node is text or raw, perhaps trimmed or in one case.
-func isWholeText(node ast.Node) bool {
-	if function, args := callee(node); function == "lower" || function == "upper" || function == "trim" {
-		return isWholeText(args[0])
-	}
-	return identifier(node) == "text" || identifier(node) == "raw"
-}
-
-func rangeAt(cursor *facts.Cursor, start, end int) (f api.Finding) {
-	f.Line, f.Column = cursor.Position(start)
-	f.EndLine, f.EndColumn = cursor.Position(end)
-	return f
-}
-
-// wishesOf returns the literals that a pattern wants and a text lacks. A pattern that is anchored at both ends may want two.
-func wishesOf(pattern, text string) (wishes []api.Finding) {
+// lackedLiterals returns the literals that a pattern wants and a text lacks. A pattern that is anchored at both ends may want two.
+func lackedLiterals(pattern, text string) (literals []api.Finding) {
 	re, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil
@@ -66,19 +51,19 @@ func wishesOf(pattern, text string) (wishes []api.Finding) {
 	opening, last := openingOf(pattern), len(items)-1
 	atStart := items[0].Op == syntax.OpBeginText
 	if atStart && opening != "" && !strings.HasPrefix(text, opening) {
-		wishes = append(wishes, api.Finding{Wanted: opening, Where: api.AtStart})
+		literals = append(literals, api.Finding{Wanted: opening, Where: api.AtStart})
 	}
 	if last > 0 && items[last].Op == syntax.OpEndText {
 		for last--; last > 0 && isOptional(items[last]); {
 			last--
 		}
-		if ending := spelling(items[last], pattern); ending != "" && !strings.HasSuffix(text, ending) {
-			wishes = append(wishes, api.Finding{Wanted: ending, Where: api.AtEnd})
+		if ending := literalOf(items[last], pattern); ending != "" && !strings.HasSuffix(text, ending) {
+			literals = append(literals, api.Finding{Wanted: ending, Where: api.AtEnd})
 		}
 	} else if !atStart && opening != "" {
-		wishes = append(wishes, api.Finding{Wanted: opening})
+		literals = append(literals, api.Finding{Wanted: opening})
 	}
-	return wishes
+	return literals
 }
 
 // openingOf returns a literal with which a match of a pattern can start, or "".
@@ -96,7 +81,7 @@ func openingOf(pattern string) string {
 func extend(text string, re *syntax.Regexp, pattern string) (_ string, whole bool) {
 	switch re.Op {
 	case syntax.OpLiteral:
-		return text + spelling(re, pattern), true
+		return text + literalOf(re, pattern), true
 	case syntax.OpConcat, syntax.OpCapture:
 		for _, item := range re.Sub {
 			if text, whole = extend(text, item, pattern); !whole {
@@ -118,8 +103,9 @@ func extend(text string, re *syntax.Regexp, pattern string) (_ string, whole boo
 
 func isOptional(re *syntax.Regexp) bool { return re.Op == syntax.OpStar || re.Op == syntax.OpQuest }
 
-// spelling returns a literal in the case that the pattern has it in, which the parser forgets under (?i). It returns "" for any other item.
-func spelling(re *syntax.Regexp, pattern string) string {
+// literalOf returns a literal item as the pattern spells it, since the parser forgets its case under (?i). It returns
+// "" for any other item.
+func literalOf(re *syntax.Regexp, pattern string) string {
 	if re.Op != syntax.OpLiteral {
 		return ""
 	}

@@ -19,7 +19,7 @@ type Index struct {
 
 type automaton struct {
 	*ahocorasick.Automaton
-	owners [][]owner // Owners has, for each key, the patterns that it stands for.
+	owners [][]owner // This has, for each key, the patterns that it stands for.
 }
 
 type owner struct {
@@ -67,7 +67,7 @@ func (x *Index) automaton() (_ *automaton, err error) {
 	return x.built, err
 }
 
-// hits returns, in order, those of one set. The first call for a text finds those of every set.
+// hits returns the hits of one set, in order. The first call for a text finds the hits of every set.
 func (x *Index) hits(text *prose.Text, s *Set) ([]hit, error) {
 	a, err := x.automaton()
 	if err != nil || a.Automaton == nil {

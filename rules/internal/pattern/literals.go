@@ -16,20 +16,21 @@ const (
 	mostKeys    = 128
 )
 
-// A prefix is how a match may start, folded. If it is open, it is all that has matched so far, and what comes next may be added.
+// A prefix is how a match may start, in folded case. It is open if it is all that has matched so far, so that it can be extended.
 type prefix struct {
 	text string
 	open bool
 }
 
-// prefixes returns texts of which every match starts with one.
+// prefixes returns a set of prefixes such that every match starts with one.
 func prefixes(re *syntax.Regexp) []prefix {
 	switch re.Op {
 	case syntax.OpLiteral:
 		return []prefix{newPrefix(string(fold(string(re.Rune))), true)}
 	case syntax.OpCharClass:
 		return classPrefixes(re.Rune)
-	case syntax.OpEmptyMatch, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText, syntax.OpWordBoundary, syntax.OpNoWordBoundary:
+	case syntax.OpEmptyMatch, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText,
+		syntax.OpWordBoundary, syntax.OpNoWordBoundary:
 		return []prefix{{open: true}}
 	case syntax.OpCapture:
 		return prefixes(re.Sub[0])
@@ -115,7 +116,7 @@ func keysOf(all []prefix) (keys []string) {
 	return keys
 }
 
-// rarity guesses how seldom prose has any of some keys. Zero is too often to be worth looking for.
+// rarity estimates how seldom prose has any of some keys. Zero is too often to be worth looking for.
 func rarity(keys []string) int {
 	least := 4 * longestKey
 	for _, key := range keys {
@@ -134,7 +135,7 @@ func rarity(keys []string) int {
 	return least
 }
 
-// required returns keys of which every match holds one, choosing the rarest.
+// required returns the rarest set of keys such that every match holds one.
 func required(re *syntax.Regexp) []string {
 	best := keysOf(prefixes(re))
 	consider := func(keys []string) {
@@ -165,7 +166,7 @@ func required(re *syntax.Regexp) []string {
 // An opening is the set of bytes that a match may start with.
 type opening [256]bool
 
-// add adds those of a pattern, and reports whether it may match nothing.
+// add adds the bytes that a pattern may start with, and reports whether it may match nothing.
 func (o *opening) add(re *syntax.Regexp) (mayBeEmpty bool) {
 	switch re.Op {
 	case syntax.OpLiteral:

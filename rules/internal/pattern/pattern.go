@@ -21,12 +21,15 @@ const (
 	mostTries = 16
 )
 
+// ErrBackspace refuses a pattern that has a backspace, since its writer meant a word boundary.
+var ErrBackspace = errors.New("in quotes \\b is a backspace, not a word boundary; put the pattern in backquotes: `\\bword\\b`")
+
 // A pattern is one regular expression. Most never meet a candidate, so each form of it is compiled on first use.
 type pattern struct {
 	translation
 	options Options
 	groups  int
-	// keys are literals of which every match holds one, or starts with one if atStart is set. With none, all text is searched.
+	// Every match holds one of the keys, or starts with one if atStart is set. With no keys, all the text is searched.
 	keys    []string
 	atStart bool
 	opening *opening // It is nil unless few places can start a match.
@@ -44,7 +47,7 @@ func compile(source string, options Options) (*pattern, error) {
 	case len(source) > longestPattern:
 		return nil, fmt.Errorf("a pattern is longer than the limit of %d KiB; split it into a list", longestPattern>>10)
 	case strings.Contains(source, "\b"):
-		return nil, errors.New("in quotes \\b is a backspace, not a word boundary; put the pattern in backquotes: `\\bword\\b`")
+		return nil, ErrBackspace
 	}
 	p := &pattern{translation: translate(source), options: options}
 	tree, err := syntax.Parse(p.flags()+p.linear, syntax.Perl)
@@ -62,7 +65,7 @@ func compile(source string, options Options) (*pattern, error) {
 		tree, err = syntax.Parse(p.flags()+p.outline, syntax.Perl)
 	}
 	if err == nil {
-		p.study(tree)
+		p.analyze(tree)
 	}
 	return p, nil
 }
@@ -74,7 +77,7 @@ func (p *pattern) flags() string {
 	return "(?im)"
 }
 
-func (p *pattern) study(tree *syntax.Regexp) {
+func (p *pattern) analyze(tree *syntax.Regexp) {
 	const rareEnough = 2
 	p.isLiteral = p.isLinear && tree.Op == syntax.OpLiteral
 	p.looksBack = has(tree, syntax.OpBeginLine, syntax.OpBeginText, syntax.OpWordBoundary, syntax.OpNoWordBoundary)
@@ -137,15 +140,15 @@ func (p *pattern) backtracker(endsWord bool) (*regexp2.Regexp, error) {
 type subject struct {
 	ctx  context.Context //nolint:containedctx // It lasts for one search.
 	text string
-	// These are worked out when first needed. Offsets has that of each rune, and the length of the text.
+	// These are worked out when first needed. The offsets are where each rune starts, and then where the text ends.
 	runes            []rune
 	offsets          []int
-	studied, accents bool
+	checked, accents bool
 }
 
 func (s *subject) hasAccents() bool {
-	if !s.studied {
-		s.studied, s.accents = true, hasAccents(s.text)
+	if !s.checked {
+		s.checked, s.accents = true, hasAccents(s.text)
 	}
 	return s.accents
 }
@@ -182,7 +185,7 @@ func (p *pattern) next(s *subject, from int, f form) ([]int, error) {
 	if rest := s.text[from:]; len(rest)*len(p.linear) <= quick {
 		m = re.FindStringSubmatchIndex(rest)
 	} else {
-		m = re.FindReaderSubmatchIndex(&hurriedReader{strings.NewReader(rest), s})
+		m = re.FindReaderSubmatchIndex(Reader(s.ctx, rest))
 	}
 	for i := range m {
 		if m[i] >= 0 {
@@ -192,14 +195,18 @@ func (p *pattern) next(s *subject, from int, f form) ([]int, error) {
 	return m[min(2, len(m)):], s.ctx.Err()
 }
 
-// A hurriedReader ends early when time is up.
-type hurriedReader struct {
-	io.RuneReader
-	subject *subject
+// Reader returns a reader of a text that ends early if ctx does. It is the only way to interrupt Go's engine.
+func Reader(ctx context.Context, text string) io.RuneReader {
+	return interruptible{strings.NewReader(text), ctx.Err}
 }
 
-func (r *hurriedReader) ReadRune() (rune, int, error) {
-	if err := r.subject.ctx.Err(); err != nil {
+type interruptible struct {
+	io.RuneReader
+	err func() error
+}
+
+func (r interruptible) ReadRune() (rune, int, error) {
+	if err := r.err(); err != nil {
 		return 0, 0, err
 	}
 	return r.RuneReader.ReadRune()
@@ -234,8 +241,9 @@ func (p *pattern) backtrack(s *subject, from int, endsWord bool) ([]int, error) 
 	return m, s.ctx.Err()
 }
 
-// settle returns a match unless it is empty or cuts a word. One that ends inside a word may have another way to match.
-func (p *pattern) settle(s *subject, m []int) (_ []int, err error) {
+// wholeWords returns a match, or nil if it is empty or cuts a word. A match that ends inside a word is tried again,
+// since the pattern may match there in another way.
+func (p *pattern) wholeWords(s *subject, m []int) (_ []int, err error) {
 	cuts := func(at int) bool { return !p.options.InWords && InWord(s.text, at) }
 	if len(m) == 0 || cuts(m[0]) {
 		return nil, nil
@@ -255,7 +263,7 @@ func (p *pattern) at(s *subject, start int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.settle(s, m)
+	return p.wholeWords(s, m)
 }
 
 // scan calls found for each match from an offset on.
@@ -279,7 +287,7 @@ func (p *pattern) scan(s *subject, from int, found func([]int)) error {
 		} else if len(first) == 0 || err != nil {
 			return err
 		}
-		m, err := p.settle(s, first)
+		m, err := p.wholeWords(s, first)
 		if err != nil {
 			return err
 		} else if m != nil {

@@ -1,7 +1,8 @@
 // Package pattern searches prose for many regular expressions at once.
 //
-// One pass over a text finds the literals of all the patterns in an [Index], and a pattern runs only where one of its own stands.
-// It runs on Go's engine, in linear time, unless it needs look-around or a back-reference.
+// One pass over a text finds the literals of all the patterns in an [Index], and a pattern runs only where one of its
+// literals stands. It runs on Go's engine unless it needs look-around or a back-reference, because an engine that
+// backtracks would let any pattern take exponential time.
 package pattern
 
 import (
@@ -59,8 +60,12 @@ func (x *Index) Compile(sources []string, options Options) (*Set, error) {
 // Groups returns the number of groups that a pattern has.
 func (s *Set) Groups(pattern int) int { return s.patterns[pattern].groups }
 
-// Find returns the matches within some ranges of a text, in order. Of those that overlap it keeps the first, and then the longest.
+// Find returns the matches within some ranges of a text, in order. A nil set has none.
+// Of two matches that overlap it keeps the first, and then the longer.
 func (s *Set) Find(ctx context.Context, text *prose.Text, ranges []prose.Range) ([]Match, error) {
+	if s == nil {
+		return nil, ctx.Err()
+	}
 	hits, err := s.index.hits(text, s)
 	if err != nil || len(hits)+len(s.keyless) == 0 {
 		return nil, err
@@ -87,7 +92,7 @@ func (s *Set) Find(ctx context.Context, text *prose.Text, ranges []prose.Range) 
 	return kept, nil
 }
 
-// search adds to all the matches in a block that starts at base.
+// search appends the matches in a block, which starts at the offset base.
 func (s *Set) search(block *subject, base int, hits []hit, all []Match) ([]Match, error) {
 	add := func(n int, offsets []int) {
 		m := Match{Range: prose.Range{Start: base + offsets[0], End: base + offsets[1]}, Pattern: n}

@@ -3,7 +3,8 @@ package pattern
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // A translation is a pattern in the three forms that are needed of it.
@@ -16,9 +17,9 @@ type translation struct {
 	hasBoundary bool
 }
 
-var token = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\\Q.*?(?:\\E|$)|\\u[[:xdigit:]]{4}|\\k<\w+>|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\(\?<?[=!]|\(\?>|[()]|[^\\\[()]+|.`)
-})
+// token matches an escape, a character class, the start or end of a group, or a run of other text.
+var token = wording.Pattern(`(?s)\\Q.*?(?:\\E|$)|\\u[[:xdigit:]]{4}|\\k<\w+>|\\.|` +
+	`\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|\(\?<?[=!]|\(\?>|[()]|[^\\\[()]+|.`)
 
 const (
 	word     = "(?-i:[" + wordClass + "])"
@@ -68,7 +69,7 @@ func translate(source string) translation {
 	return t
 }
 
-var shortEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\\u[[:xdigit:]]{4}|\\.`) })
+var shortEscape = wording.Pattern(`(?s)\\u[[:xdigit:]]{4}|\\.`)
 
 // widen rewrites one token in the syntax that both engines share.
 func widen(piece string) string {

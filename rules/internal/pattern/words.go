@@ -26,7 +26,8 @@ func scriptOf(r rune) script {
 		if 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' || r == '_' {
 			return alphabetic
 		}
-	case api.Unspaced(r), 0x3000 <= r && r <= 0x30FF, 0xFF61 <= r && r <= 0xFF9F, unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan):
+	case api.Unspaced(r), 0x3000 <= r && r <= 0x30FF, 0xFF61 <= r && r <= 0xFF9F:
+	case unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan):
 	case unicode.Is(unicode.Hangul, r):
 		return hangul
 	case unicode.In(r, unicode.L, unicode.Mn, unicode.Mc, unicode.Nd) && !unicode.Is(unicode.Variation_Selector, r):

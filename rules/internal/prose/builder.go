@@ -3,6 +3,7 @@ package prose
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -12,7 +13,7 @@ type Builder struct {
 	source string
 	text   strings.Builder
 	runs   []run
-	ends   []int // Ends has the number of runs at the end of each block.
+	ends   []int // This has the number of runs at the end of each block.
 }
 
 // NewBuilder returns a builder whose offsets count in source.
@@ -24,8 +25,8 @@ func NewBuilder(source string) *Builder {
 
 var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`) })
 
-// Prose adds what the source's [from, to) shows. Each escape in it is a run of its own, so that the rest keeps its exact place.
-func (b *Builder) Prose(shown []byte, from, to int) {
+// AddProse adds what the source's [from, to) shows. Each escape in it is a run of its own, so that the rest keeps its exact place.
+func (b *Builder) AddProse(shown []byte, from, to int) {
 	if len(shown) == to-from || from == to {
 		b.text.Write(shown)
 		b.runs = append(b.runs, run{shown: Range{b.text.Len() - len(shown), b.text.Len()}, source: Range{from, to}})
@@ -49,14 +50,14 @@ func (b *Builder) Add(text string, from, to int) {
 	}
 }
 
-// Other adds a mask for the source's [from, to).
-func (b *Builder) Other(from, to int) {
+// AddMask adds a mask for the source's [from, to).
+func (b *Builder) AddMask(from, to int) {
 	b.Add(Mask, from, to)
 	b.runs[len(b.runs)-1].masked = true
 }
 
-// Space adds the space that a line break makes.
-func (b *Builder) Space() { b.text.WriteByte(' ') }
+// AddSpace adds the space that a line break makes.
+func (b *Builder) AddSpace() { b.text.WriteByte(' ') }
 
 // EndBlock ends a block, unless it has nothing.
 func (b *Builder) EndBlock() {
@@ -72,9 +73,14 @@ func (b *Builder) Text() *Text {
 	start := 0
 	for i, end := range b.ends {
 		first, last := b.runs[start], b.runs[end-1]
-		t.blocks[i] = block{shown: Range{first.shown.Start, last.shown.End}, source: Range{first.source.Start, last.source.End}, runs: b.runs[start:end]}
-		start = end
+		shown, source := Range{first.shown.Start, last.shown.End}, Range{first.source.Start, last.source.End}
+		t.blocks[i], start = block{shown: shown, source: source, runs: b.runs[start:end]}, end
 	}
-	sortBlocks(t.blocks)
+	slices.SortStableFunc(t.blocks, func(a, b block) int { return a.source.Start - b.source.Start })
+	reach := 0
+	for i := range t.blocks {
+		reach = max(reach, t.blocks[i].source.End)
+		t.blocks[i].reach = reach
+	}
 	return t
 }

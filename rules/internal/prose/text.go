@@ -1,10 +1,10 @@
-// Package prose holds a document's prose as one text to search, and leads from any part of it back to the source.
+// Package prose holds a document's prose as one text to search, and maps any part of it back to the source. Package
+// facts builds a [Text], and packages pattern and textrule search it.
 package prose
 
 import (
 	"cmp"
 	"iter"
-	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -16,7 +16,7 @@ const Mask = "\uFFFC"
 // A Range is the bytes from Start up to End.
 type Range struct{ Start, End int }
 
-// A Text is a row of blocks, such as headings, paragraphs and cells. A line break inside one is a space,
+// A Text is a sequence of blocks, such as headings, paragraphs and cells. A line break inside one is a space,
 // or nothing between Chinese characters. It is safe for concurrent use.
 type Text struct {
 	text, source string
@@ -62,7 +62,8 @@ func (t *Text) Blocks() []Range {
 	return ranges
 }
 
-// Within yields the part of each block that came from a range of the source. With whole set, it yields all of each block that the range touches.
+// Within yields the part of each block that came from a range of the source. With whole set, it yields all of each
+// block that the range touches.
 func (t *Text) Within(source Range, whole bool) iter.Seq[Range] {
 	return func(yield func(Range) bool) {
 		first := sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].reach > source.Start })
@@ -97,6 +98,7 @@ func (b block) clip(source Range) Range {
 	return part
 }
 
+// isExact reports whether each byte of the run is one byte of the source.
 func (r run) isExact() bool {
 	return !r.masked && r.shown.End-r.shown.Start == r.source.End-r.source.Start
 }
@@ -108,7 +110,7 @@ func (t *Text) overlapping(shown Range) []run {
 	return t.runs[first:max(first, last)]
 }
 
-// Locate returns where a range of the text stands in the source. Plain says that the source has only that prose there, and no markup.
+// Locate returns where a range of the text stands in the source. It is plain if the source has no markup there.
 func (t *Text) Locate(shown Range) (source Range, plain bool) {
 	runs := t.overlapping(shown)
 	if len(runs) == 0 { // The range is a line break.
@@ -125,10 +127,22 @@ func (t *Text) Locate(shown Range) (source Range, plain bool) {
 	}
 	plain = first.shown.Start <= shown.Start && shown.End <= last.shown.End
 	for i, r := range runs {
-		plain = plain && !r.masked && (i == 0 || runs[i-1].source.End <= r.source.Start && strings.TrimSpace(t.source[runs[i-1].source.End:r.source.Start]) == "")
+		plain = plain && !r.masked && (i == 0 || t.isSpace(runs[i-1].source.End, r.source.Start))
 	}
 	source.End = max(source.Start, source.End)
 	return source, plain
+}
+
+func (t *Text) isSpace(from, to int) bool {
+	return from <= to && strings.TrimSpace(t.source[from:to]) == ""
+}
+
+// Written returns a range of the text as the source has it, with its escapes, unless markup stands in it.
+func (t *Text) Written(shown Range) string {
+	if source, plain := t.Locate(shown); plain && shown.Start < shown.End {
+		return t.source[source.Start:source.End]
+	}
+	return t.Quote(shown)
 }
 
 // Quote returns a range of the text, with the source in place of each mask.
@@ -146,13 +160,4 @@ func (t *Text) Quote(shown Range) string {
 		}
 	}
 	return out.String() + t.text[at:shown.End]
-}
-
-func sortBlocks(blocks []block) {
-	slices.SortStableFunc(blocks, func(a, b block) int { return a.source.Start - b.source.Start })
-	reach := 0
-	for i := range blocks {
-		reach = max(reach, blocks[i].source.End)
-		blocks[i].reach = reach
-	}
 }

@@ -9,8 +9,9 @@ import (
 	"sluice.example/sluice/rules/internal/prose"
 )
 
-// inCaseOf returns a replacement in the letter case of the range that it is for: in capitals, in title case, or with an opening capital.
-// MayBeName says that the text around the range does not explain its capitals. With ownCapital, the term itself opens with one.
+// inCaseOf returns a replacement in the letter case of its range: in capitals, in title case, or with an opening
+// capital. With ownCapital, the term itself opens with a capital. The flag mayBeName says that the text around the
+// range does not explain its capitals.
 func inCaseOf(all string, r prose.Range, replacement string, ownCapital bool) (cased string, mayBeName bool) {
 	const near = 60
 	actual, before, after := all[r.Start:r.End], all[max(0, r.Start-near):r.Start], all[r.End:min(len(all), r.End+near)]
@@ -40,7 +41,7 @@ func inCaseOf(all string, r prose.Range, replacement string, ownCapital bool) (c
 	return cased, cased != replacement && !startsSentence(before)
 }
 
-// wordsOf returns those that have two letters or more, in a script that has capitals.
+// wordsOf returns the words that have two letters or more, in a script that has capitals.
 func wordsOf(text string) []string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsUpper(r) && !unicode.IsLower(r) })
 	return slices.DeleteFunc(words, func(word string) bool { return utf8.RuneCountInString(word) < 2 })

@@ -10,51 +10,49 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
+// options holds the table at the end of a call.
 type options struct {
-	matchCase, inWords       bool
-	exact, unsafe            bool
-	except, definedBy, after []string
-	share                    float64
+	matchCase, wholeWords, exact, unsafe bool
+	except, definedBy, after             []string
+	share                                float64
 }
 
-func readOptions(table any, known []string) (options, error) {
-	o := options{share: 1}
+// read sets the options from a table, which may have only the known names.
+func (o *options) read(table any, known []string) error {
 	values, ok := table.(map[string]any)
 	if !ok && table != nil {
-		return o, errors.New("its options must be a table, such as {except: [\"GitHub\"]}")
+		return errors.New(`its options must be a table, such as {except: ["GitHub"]}`)
+	}
+	o.wholeWords, o.share = true, 1
+	fields := map[string]any{
+		"match_case": &o.matchCase, "whole_words": &o.wholeWords, "exact": &o.exact, "unsafe": &o.unsafe,
+		"except": &o.except, "defined_by": &o.definedBy, "after": &o.after, "share": &o.share,
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
-			return o, fmt.Errorf("it has no option %q; %s", name, wording.DidYouMean(name, known))
-		}
-		if err := o.set(name, values[name]); err != nil {
-			return o, fmt.Errorf("the option %s %w", name, err)
+			return fmt.Errorf("it has no option %q; %s", name, wording.DidYouMean(name, known))
+		} else if err := setOption(fields[name], values[name]); err != nil {
+			return fmt.Errorf("the option %s %w", name, err)
 		}
 	}
-	return o, nil
+	return nil
 }
 
-func (o *options) set(name string, value any) (err error) {
-	switch name {
-	case "except":
-		o.except, err = textsOf(value)
-	case "defined_by":
-		o.definedBy, err = textsOf(value)
-	case "after":
-		o.after, err = textsOf(value)
-	case "share":
-		share, isNumber := value.(float64)
-		if o.share = share; value == 1 {
-			o.share = 1
-		} else if !isNumber || share <= 0 || share > 1 {
-			return errors.New("must be a number above 0, up to 1")
-		}
-	default:
-		flag, isFlag := value.(bool)
-		if !isFlag {
+func setOption(field, value any) (err error) {
+	var ok bool
+	switch field := field.(type) {
+	case *[]string:
+		*field, err = textsOf(value)
+	case *bool:
+		if *field, ok = value.(bool); !ok {
 			return errors.New("must be true or false")
 		}
-		*map[string]*bool{"match_case": &o.matchCase, "whole_words": &o.inWords, "exact": &o.exact, "unsafe": &o.unsafe}[name] = flag != (name == "whole_words")
+	case *float64:
+		if *field, _ = value.(float64); value == 1 {
+			*field = 1
+		} else if *field <= 0 || *field > 1 {
+			return errors.New("must be a number above 0, up to 1")
+		}
 	}
 	return err
 }

@@ -18,7 +18,7 @@ import (
 type Page struct {
 	doc  *api.Document
 	text *prose.Text
-	// cursor counts in the text's source, and raw in the document's own, which may have other line ends.
+	// The cursor counts in the text's source, and raw in the document's, which may have other line ends.
 	cursor, raw *facts.Cursor
 }
 
@@ -31,11 +31,11 @@ func NewPage(doc *api.Document) (*Page, error) {
 	return &Page{doc: doc, text: text}, nil
 }
 
-type seenKey struct{}
+type normalizedKey struct{}
 
-// seen returns the page as a reader sees it, or nil if it stands so already.
-func (p *Page) seen() *Page {
-	if text, _ := p.text.Memo(seenKey{}, func() any { return p.text.Seen() }).(*prose.Text); text != nil {
+// normalized returns the page as a reader sees it, or nil if it stands so already.
+func (p *Page) normalized() *Page {
+	if text, _ := p.text.Memo(normalizedKey{}, func() any { return p.text.Normalized() }).(*prose.Text); text != nil {
 		return &Page{doc: p.doc, text: text, cursor: p.cursor}
 	}
 	return nil
@@ -71,6 +71,7 @@ func (p *Page) areas(scope any) ([]area, error) {
 	return areas, nil
 }
 
+// A scoper gathers the text of the elements that a search is narrowed to.
 type scoper struct {
 	*Page
 	ranges   []prose.Range
@@ -118,18 +119,14 @@ func (s *scoper) add(element any) error {
 	case int, float64, bool:
 		s.addVerbatim(fmt.Sprint(e), 1, 1)
 	default:
-		return s.addEach(reflect.ValueOf(element))
-	}
-	return nil
-}
-
-func (s *scoper) addEach(list reflect.Value) error {
-	if list.Kind() != reflect.Slice {
-		return errors.New("it can search only text, or facts that have text, such as headings")
-	}
-	for i := range list.Len() {
-		if err := s.add(list.Index(i).Interface()); err != nil {
-			return err
+		list := reflect.ValueOf(element)
+		if list.Kind() != reflect.Slice {
+			return errors.New("it can search only text, or facts that have text, such as headings")
+		}
+		for i := range list.Len() {
+			if err := s.add(list.Index(i).Interface()); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -145,7 +142,7 @@ func (s *scoper) addProse(line, column int, end api.Position) {
 	s.ranges = slices.AppendSeq(s.ranges, s.text.Within(source, false))
 }
 
-// addLink takes the text of a link that is its own label or address as it stands, since that is no prose.
+// addLink adds a link's text. If that is its own label or address, it is no prose, and is searched as it is written.
 func (s *scoper) addLink(link api.Link) {
 	before := len(s.ranges)
 	s.addProse(link.Line, link.Column, link.End)
@@ -173,8 +170,8 @@ func (s *scoper) addVerbatim(text string, line, column int) {
 	s.verbatim.EndBlock()
 }
 
-// A Found is a piece of text that a pattern has matched.
-type Found struct {
+// A Match is a piece of text that a pattern has matched.
+type Match struct {
 	Text   string `expr:"text"`
 	Line   int    `expr:"line"`
 	Column int    `expr:"column"`
@@ -186,7 +183,7 @@ func (p *Page) finding(text *prose.Text, r prose.Range) (f api.Finding, plain bo
 	f.Actual = text.Quote(r)
 	f.Line, f.Column = p.places().Position(source.Start)
 	f.EndLine, f.EndColumn = p.places().Position(source.End)
-	f.Subject = Found{f.Actual, f.Line, f.Column}
+	f.Subject = Match{f.Actual, f.Line, f.Column}
 	return f, plain && source.Start < source.End
 }
 
@@ -201,7 +198,7 @@ func (p *Page) Matches(re *regexp.Regexp) (matches []api.Finding) {
 	return matches
 }
 
-// replace gives a finding its replacement. Its Actual is then the very source, with any line break or escape.
+// replace gives a finding its replacement. Its Actual becomes the exact source, with any line break or escape.
 func (p *Page) replace(f *api.Finding, replacement string) {
 	if p.raw == nil {
 		p.raw = facts.NewCursor(p.doc.Raw)

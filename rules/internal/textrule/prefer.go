@@ -1,19 +1,18 @@
 package textrule
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"sluice.example/sluice/rules/internal/pattern"
 	"sluice.example/sluice/rules/internal/prose"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A preference is what to write in place of one pattern.
@@ -23,42 +22,38 @@ type preference struct {
 	advice bool
 	// ownCapital says that the pattern is written with an opening capital, which is then the term's and not the sentence's.
 	ownCapital bool
-	// exact and unsafe are the options of those names.
-	exact, unsafe bool
 }
 
 var (
-	groupReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(?:\$|\d|\{\d\})`) })
-	openingCapital = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\(\?-?i\)|\(\?:|\(|\\b)*\p{Lu}`) })
+	groupReference = wording.Pattern(`\$(?:\$|\d|\{\d\})`)
+	openingCapital = wording.Pattern(`^(?:\(\?-?i\)|\(\?:|\(|\\b)*\p{Lu}`)
 )
 
-func (c Compiler) prefer(first any, o options) (judge, error) {
+func (r *Rule) prefer(first any) (err error) {
 	table, ok := first.(map[string]any)
 	if !ok {
-		return nil, errors.New(`it needs a table of patterns and their replacements, such as {"utilize": "use"}`)
+		return errors.New(`it needs a table of patterns and their replacements, such as {"utilize": "use"}`)
 	}
 	patterns := slices.Sorted(maps.Keys(table))
-	set, err := c.set(patterns, o)
-	if err != nil {
-		return nil, err
+	if r.patterns, err = r.compile(patterns, r.matchCase, r.wholeWords); err != nil {
+		return err
 	}
 	preferences := make([]preference, len(patterns))
 	for i, source := range patterns {
-		preferences[i], err = newPreference(source, table[source], set.Groups(i))
-		if err != nil {
-			return nil, fmt.Errorf("the replacement for `%s` %w", source, err)
+		if preferences[i], err = newPreference(source, table[source], r.patterns.Groups(i)); err != nil {
+			return fmt.Errorf("the replacement for `%s` %w", source, err)
 		}
-		preferences[i].exact, preferences[i].unsafe = o.exact, o.unsafe
 	}
-	return func(ctx context.Context, a area, report func(fault)) error {
-		matches, err := set.Find(ctx, a.Text, a.ranges)
+	r.judge = func(a area, matches []pattern.Match) (faults []fault) {
 		for _, m := range matches {
-			if f, wrong := preferences[m.Pattern].judge(a.Text, m); wrong {
-				report(f)
+			if f, wrong := preferences[m.Pattern].judge(a.Text, m, r.exact); wrong {
+				f.unsafe = f.unsafe || r.unsafe
+				faults = append(faults, f)
 			}
 		}
-		return err
-	}, nil
+		return faults
+	}
+	return nil
 }
 
 func newPreference(source string, value any, groups int) (p preference, err error) {
@@ -76,11 +71,12 @@ func newPreference(source string, value any, groups int) (p preference, err erro
 	return p, nil
 }
 
-// groupNumber returns -1 for $$.
+// groupNumber reads $1 or ${1}. It returns -1 for $$.
 func groupNumber(reference string) int {
-	return strings.IndexByte("0123456789", strings.TrimRight(reference, "}")[len(strings.TrimRight(reference, "}"))-1])
+	return strings.IndexByte("0123456789", strings.TrimLeft(reference[1:], "{")[0])
 }
 
+// expand fills in the group references of a replacement. Quote returns the text of a range.
 func expand(replacement string, quote func(prose.Range) string, m pattern.Match) string {
 	if !strings.Contains(replacement, "$") {
 		return replacement
@@ -97,8 +93,8 @@ func expand(replacement string, quote func(prose.Range) string, m pattern.Match)
 	})
 }
 
-// judge reports whether a match is other than all the choices.
-func (p preference) judge(text *prose.Text, m pattern.Match) (f fault, wrong bool) {
+// judge returns the fault of a match, unless its text already is one of the choices.
+func (p preference) judge(text *prose.Text, m pattern.Match, exact bool) (f fault, wrong bool) {
 	all := text.String()
 	actual := all[m.Start:m.End]
 	var choices []string
@@ -107,49 +103,46 @@ func (p preference) judge(text *prose.Text, m pattern.Match) (f fault, wrong boo
 		choice := expand(template, text.Quote, m)
 		cased, isDoubtful := inCaseOf(all, m.Range, choice, p.ownCapital)
 		isRecasing := strings.EqualFold(actual, choice)
-		if standsAround(all, m.Range, choice) || standsAround(all, m.Range, cased) && (!isRecasing || !p.exact && (!isDoubtful || cased == capitalize(choice))) {
+		mayGainCapitals := !isRecasing || !exact && (!isDoubtful || cased == capitalize(choice))
+		if standsAround(all, m.Range, choice) || mayGainCapitals && standsAround(all, m.Range, cased) {
 			return f, false
-		} else if !isRecasing { // Where only the case is wrong, the choice's own is meant.
+		} else if !isRecasing { // Where only the case is wrong, the choice keeps its own case.
 			choice, mayBeName = cased, isDoubtful
 		}
 		choices = append(choices, choice)
 	}
+	quoted, better := Quote(text.Quote(m.Range)), `"`+strings.Join(choices, `" or "`)+`"`
+	f = fault{
+		Range: m.Range, expected: strings.Join(choices, " or "),
+		message: "use " + better + " instead of " + quoted, suggestion: "Replace " + quoted + " with " + better,
+	}
 	switch {
 	case p.advice:
-		return replacing(m.Range, false, choices...), true
 	case choices[0] == "":
-		f = removing(all, m.Range)
+		f = removal(all, m.Range)
 	default:
-		f = replacing(m.Range, suitsArticle(all[:m.Start], actual, choices[0]), choices[0])
-		if written := expand(p.choices[0], text.Written, m); written != expand(p.choices[0], text.Quote, m) {
-			f.written, _ = inCaseOf(all, m.Range, written, p.ownCapital)
+		f.fixable = suitsArticle(all[:m.Start], actual, choices[0])
+		if escaped := expand(p.choices[0], text.Written, m); escaped != expand(p.choices[0], text.Quote, m) {
+			f.escaped, _ = inCaseOf(all, m.Range, escaped, p.ownCapital)
 		}
 	}
-	f.unsafe = p.unsafe || mayBeName
+	f.unsafe = mayBeName
 	return f, true
 }
 
-// replacing words a fault that one of some choices would mend.
-func replacing(r prose.Range, mends bool, choices ...string) fault {
-	return fault{Range: r, expected: strings.Join(choices, " or "), mends: mends, advise: func(quoted string) (string, string) {
-		better := `"` + strings.Join(choices, `" or "`) + `"`
-		return "use " + better + " instead of " + quoted, "Replace " + quoted + " with " + better
-	}}
-}
+var nextWord = wording.Pattern(`^ (\pL+)`)
 
-var nextWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ (\pL+)`) })
-
-// removing words a fault whose text should go. At the start of a sentence the next word takes over its capital.
-func removing(all string, r prose.Range) fault {
+// removal returns the fault of a text that should go. At the start of a sentence the next word takes over its capital.
+func removal(all string, r prose.Range) fault {
 	actual, next := all[r.Start:r.End], nextWord().FindString(all[r.End:min(len(all), r.End+64)])
-	f := fault{Range: r, advise: func(string) (string, string) { return "leave out " + quote(actual), "Remove " + quote(actual) }}
+	f := fault{Range: r, message: "leave out " + Quote(actual), suggestion: "Remove " + Quote(actual)}
 	last, _ := utf8.DecodeLastRuneInString(actual)
 	switch isWord := unicode.IsUpper(last) || unicode.IsLower(last); {
-	case isWord && next == "": // Its going would leave a space or a comma astray.
+	case isWord && next == "": // Removing it would leave a stray space or comma.
 	case startsUpper(actual) && startsSentence(all[:r.Start]):
-		f.End, f.expected, f.mends = r.End+len(next), capitalize(strings.TrimSpace(next)), true
+		f.End, f.expected, f.fixable = r.End+len(next), capitalize(strings.TrimSpace(next)), true
 	default:
-		f.mends = suitsArticle(all[:r.Start], actual, strings.TrimSpace(next))
+		f.fixable = suitsArticle(all[:r.Start], actual, strings.TrimSpace(next))
 	}
 	return f
 }
@@ -157,7 +150,9 @@ func removing(all string, r prose.Range) fault {
 // standsAround reports whether the text at a match already is a replacement, which may be longer than the match.
 func standsAround(all string, r prose.Range, replacement string) bool {
 	for start := max(0, r.End-len(replacement)); start <= r.Start; start++ {
-		if strings.HasPrefix(all[start:], replacement) && (len(replacement) == r.End-r.Start || !pattern.InWord(all, start) && !pattern.InWord(all, start+len(replacement))) {
+		end := start + len(replacement)
+		if strings.HasPrefix(all[start:], replacement) &&
+			(end-start == r.End-r.Start || !pattern.InWord(all, start) && !pattern.InWord(all, end)) {
 			return true
 		}
 	}
@@ -181,50 +176,44 @@ func suitsArticle(before, actual, replacement string) bool {
 }
 
 // consistent holds a page to the spelling that it uses first, of each list of them.
-func (c Compiler) consistent(first any, o options) (judge, error) {
+func (r *Rule) consistent(first any) (err error) {
 	lists, ok := first.([]any)
-	if _, err := textsOf(first); err == nil && len(lists) > 0 {
-		lists = []any{first}
+	if texts, _ := textsOf(first); len(texts) > 0 {
+		lists, ok = []any{first}, true
 	}
 	var patterns []string
 	var listOf []int
 	for i, list := range lists {
-		spellings, err := textsOf(list)
-		ok = ok && err == nil && len(spellings) > 1
+		spellings, _ := textsOf(list)
+		ok = ok && len(spellings) > 1
 		patterns, listOf = append(patterns, spellings...), append(listOf, slices.Repeat([]int{i}, len(spellings))...)
 	}
 	if !ok {
-		return nil, errors.New(`it needs lists of spellings, such as [["advisor", "adviser"], ["centre", "center"]]`)
+		return errors.New(`it needs lists of spellings, such as [["advisor", "adviser"], ["centre", "center"]]`)
 	}
-	set, err := c.set(patterns, o)
-	return func(ctx context.Context, a area, report func(fault)) error {
-		matches, err := set.Find(ctx, a.Text, a.ranges)
+	r.judge = func(a area, matches []pattern.Match) (faults []fault) {
 		firsts := map[int]pattern.Match{}
 		for _, m := range matches {
-			first, seen := firsts[listOf[m.Pattern]]
-			if !seen {
+			if first, seen := firsts[listOf[m.Pattern]]; !seen {
 				firsts[listOf[m.Pattern]] = m
-			} else if source := patterns[first.Pattern]; first.Pattern != m.Pattern {
-				report(inconsistency(a.Text, m, source, a.Quote(first.Range)))
+			} else if first.Pattern != m.Pattern {
+				faults = append(faults, inconsistency(a.Text, m.Range, patterns[first.Pattern], a.Quote(first.Range)))
 			}
 		}
-		return err
-	}, err
+		return faults
+	}
+	r.patterns, err = r.compile(patterns, r.matchCase, r.wholeWords)
+	return err
 }
 
-// inconsistency can be mended only if the first spelling's pattern is plain text.
-func inconsistency(text *prose.Text, m pattern.Match, source, earlier string) fault {
-	isPlain := regexp.QuoteMeta(source) == source
-	mayBeName := false
-	if isPlain && strings.EqualFold(text.Quote(m.Range), source) {
-		earlier = source
-	} else if isPlain {
-		earlier, mayBeName = inCaseOf(text.String(), m.Range, source, false)
+// inconsistency can be fixed only if source, the pattern of the earlier spelling, is plain text.
+func inconsistency(text *prose.Text, r prose.Range, source, earlier string) fault {
+	f := fault{Range: r, expected: earlier, fixable: regexp.QuoteMeta(source) == source, suggestion: "Keep to one spelling"}
+	if f.fixable && strings.EqualFold(text.Quote(r), source) {
+		f.expected = source
+	} else if f.fixable {
+		f.expected, f.unsafe = inCaseOf(text.String(), r, source, false)
 	}
-	f := replacing(m.Range, isPlain, earlier)
-	f.unsafe = mayBeName
-	f.advise = func(quoted string) (string, string) {
-		return quoted + " is spelled " + quote(earlier) + " earlier on this page", "Keep to one spelling"
-	}
+	f.message = Quote(text.Quote(r)) + " is spelled " + Quote(f.expected) + " earlier on this page"
 	return f
 }

@@ -1,7 +1,6 @@
 package textrule
 
 import (
-	"context"
 	_ "embed"
 	"strings"
 	"sync"
@@ -23,22 +22,23 @@ var corrections = sync.OnceValue(func() map[string]string {
 })
 
 // spelled finds common misspellings. It passes over a word with capitals inside it, which may be a name.
-func (Compiler) spelled(any, options) (judge, error) {
-	return func(ctx context.Context, a area, report func(fault)) error {
-		for _, r := range a.ranges {
-			text := a.String()[r.Start:r.End]
+func (r *Rule) spelled(any) error {
+	r.judge = func(a area, _ []pattern.Match) (faults []fault) {
+		for _, place := range a.ranges {
+			text := a.String()[place.Start:place.End]
 			for at, compound := range api.Words(text) {
 				for word := range strings.SplitSeq(compound, "-") {
 					right, wrong := corrections()[strings.ToLower(word[:1])+word[1:]]
-					if wrong && !pattern.InWord(text, at) && !pattern.InWord(text, at+len(word)) {
-						report(misspelling(a.String(), prose.Range{Start: r.Start + at, End: r.Start + at + len(word)}, right))
+					if start := place.Start + at; wrong && !pattern.InWord(text, at) && !pattern.InWord(text, at+len(word)) {
+						faults = append(faults, misspelling(a.String(), prose.Range{Start: start, End: start + len(word)}, right))
 					}
 					at += len(word) + len("-")
 				}
 			}
 		}
-		return ctx.Err()
-	}, nil
+		return faults
+	}
+	return nil
 }
 
 // longWord is the length from which a word with one wrong letter is seldom another word, or a name.
@@ -46,24 +46,26 @@ const longWord = 8
 
 func misspelling(all string, r prose.Range, right string) fault {
 	word := all[r.Start:r.End]
-	isCertain := isSlip(strings.ToLower(word), right) && !strings.Contains(doubtful, "\n"+strings.ToLower(word)+"\n")
+	isCertain := isTypo(strings.ToLower(word), right) && !strings.Contains(doubtful, "\n"+strings.ToLower(word)+"\n")
 	if startsUpper(word) {
 		right, isCertain = capitalize(right), isCertain && len(word) >= longWord && startsSentence(all[:r.Start])
 	}
-	return fault{Range: r, expected: right, mends: true, unsafe: !isCertain, advise: func(quoted string) (string, string) {
-		return quoted + " is a misspelling of " + quote(right), "Replace it with " + quote(right)
-	}}
+	return fault{
+		Range: r, expected: right, fixable: true, unsafe: !isCertain,
+		message: Quote(word) + " is a misspelling of " + Quote(right), suggestion: "Replace it with " + Quote(right),
+	}
 }
 
-// doubtful lists the misspellings that are a slip from their correction, and yet are a name, a word of English or of one of its neighbours,
-// or a slip from a second word too. Debian's word lists for English, Dutch, French, German, Italian, Portuguese and Spanish decide that.
+// doubtful lists the misspellings that are one typo from their correction, and yet are a name, a word of some language,
+// or one typo from a second word too. It was made from Debian's word lists for English, Dutch, French, German, Italian,
+// Portuguese and Spanish.
 //
 //go:embed doubtful.txt
 var doubtful string
 
-// isSlip reports whether one slip of the hand parts two words: two letters swapped, or one doubled.
+// isTypo reports whether two words differ by one typing mistake: two letters swapped, or one doubled.
 // Inside a long word it may also be one letter more or less, or one vowel for another.
-func isSlip(a, b string) bool {
+func isTypo(a, b string) bool {
 	isLong := len(a) >= longWord
 	if len(a) > len(b) {
 		a, b = b, a
@@ -79,5 +81,6 @@ func isSlip(a, b string) bool {
 	case at+1 >= len(a):
 		return false
 	}
-	return a[at] == b[at+1] && a[at+1] == b[at] && a[at+2:] == b[at+2:] || isInside && isVowel(a[at]) && isVowel(b[at]) && a[at+1:] == b[at+1:]
+	isSwap := a[at] == b[at+1] && a[at+1] == b[at] && a[at+2:] == b[at+2:]
+	return isSwap || isInside && isVowel(a[at]) && isVowel(b[at]) && a[at+1:] == b[at+1:]
 }

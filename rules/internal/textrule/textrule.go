@@ -1,15 +1,16 @@
-// Package textrule has the functions of an expression that search a document's text, such as avoid and prefer.
+// Package textrule has the rule functions that search a document's text, such as avoid and prefer.
+//
+// To add one, write a method like [Rule.avoid], declare a [Function] for it below,
+// and give it an entry in the table of exprrule/functions.go.
 package textrule
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -18,146 +19,142 @@ import (
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/internal/pattern"
 	"sluice.example/sluice/rules/internal/prose"
+	"sluice.example/sluice/rules/wording"
+)
+
+// A Function is one way to search a text.
+type Function struct {
+	// prepare reads a call's first argument, and sets the rule's patterns and judge.
+	prepare func(r *Rule, first any) error
+	// options names the options that the function takes.
+	options string
+}
+
+// The functions.
+var (
+	Avoid       = &Function{(*Rule).avoid, "except match_case whole_words defined_by"}
+	Found       = &Function{(*Rule).avoid, "except match_case whole_words"}
+	Prefer      = &Function{(*Rule).prefer, "except match_case whole_words exact unsafe"}
+	Consistent  = &Function{(*Rule).consistent, "except match_case whole_words"}
+	Capitalized = &Function{(*Rule).capitalized, "except after share"}
+	Spelled     = &Function{(*Rule).spelled, "except"}
 )
 
 // A Rule is one call of a function, with its patterns and options. It is safe for concurrent use.
 type Rule struct {
-	judge judge
-	// except has the patterns of the text that is left alone, and is nil if there are none.
-	except *pattern.Set
+	options
+	index   *pattern.Index
+	timeout time.Duration
+
+	// judge returns the faults in an area, given the matches of the patterns there.
+	judge func(a area, matches []pattern.Match) []fault
+	// The exceptions and the definitions come from the options except and defined_by. Any of the three may be nil.
+	patterns, exceptions, definitions *pattern.Set
 }
 
-// A judge reports each fault in an area.
-type judge func(ctx context.Context, a area, report func(fault)) error
-
-// A fault is a range of a text, and what to say of it. Advise is called with the text as it is to be quoted.
+// A fault is a range of a text, and what to say of it.
 type fault struct {
 	prose.Range
-	advise func(quoted string) (message, suggestion string)
-	// expected is what should stand there, and mends says that it can be put there with no further thought.
+	message, suggestion string
+	// expected is what should stand there, and fixable says that it can be put there with no further thought.
 	expected string
-	mends    bool
-	// written is expected with the escapes that the source had, if that differs. Unsafe says that it may change the meaning.
-	written string
-	unsafe  bool
+	fixable  bool
+	// escaped is expected with the escapes that the source had, if that differs.
+	escaped string
+	// unsafe says that the replacement may change the meaning.
+	unsafe bool
 }
 
-// A Compiler compiles the rules whose patterns share one pass over a text.
-type Compiler struct {
-	Index   *pattern.Index
-	Timeout time.Duration
-}
-
-type function struct {
-	compile func(Compiler, any, options) (judge, error)
-	options string
-}
-
-var functions = map[string]function{
-	"avoid":       {Compiler.avoid, "except match_case whole_words defined_by"},
-	"found":       {Compiler.avoid, "except match_case whole_words"},
-	"prefer":      {Compiler.prefer, "except match_case whole_words exact unsafe"},
-	"consistent":  {Compiler.consistent, "except match_case whole_words"},
-	"capitalized": {Compiler.capitalized, "except after share"},
-	"spelled":     {Compiler.spelled, "except"},
-}
-
-// IsFunction reports whether a name is that of one of the functions.
-func IsFunction(name string) bool { return functions[name].compile != nil }
-
-// Compile compiles a call of a function with its first argument and its table of options, which may be nil.
-func (c Compiler) Compile(name string, first, table any) (*Rule, error) {
-	f, r := functions[name], &Rule{}
-	o, err := readOptions(table, strings.Fields(f.options))
+// Compile compiles a call with its first argument and its table of options, which may be nil.
+// The rules of one index share one pass over a text. The timeout bounds a pattern that backtracks.
+func (f *Function) Compile(first, table any, index *pattern.Index, timeout time.Duration) (*Rule, error) {
+	r := &Rule{index: index, timeout: timeout}
+	err := r.read(table, strings.Fields(f.options))
 	if err == nil {
-		r.judge, err = f.compile(c, first, o)
+		err = f.prepare(r, first)
 	}
-	if err == nil && len(o.except) > 0 && name != "capitalized" {
-		r.except, err = c.set(o.except, options{matchCase: o.matchCase})
+	if err == nil {
+		r.definitions, err = r.compile(r.definedBy, r.matchCase, false)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	if err == nil {
+		r.exceptions, err = r.compile(r.except, r.matchCase, true)
 	}
-	return r, nil
+	return r, err
 }
 
 // pastedSpace matches a no-break space between two words of a pattern, which its writer cannot see.
-var pastedSpace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\pL\pL)\x{a0}(\pL)`) })
+var pastedSpace = wording.Pattern(`(\pL\pL)\x{a0}(\pL)`)
 
-func (c Compiler) set(patterns []string, o options) (*pattern.Set, error) {
+// compile returns nil if there are no patterns.
+func (r *Rule) compile(patterns []string, matchCase, wholeWords bool) (*pattern.Set, error) {
+	if len(patterns) == 0 {
+		return nil, nil
+	}
 	patterns = slices.Clone(patterns)
 	for i, source := range patterns {
 		patterns[i] = pastedSpace().ReplaceAllString(norm.NFC.String(source), `$1[ \x{a0}]$2`)
 	}
-	return c.Index.Compile(patterns, pattern.Options{MatchCase: o.matchCase, InWords: o.inWords, Timeout: c.Timeout})
+	return r.index.Compile(patterns, pattern.Options{MatchCase: matchCase, InWords: !wholeWords, Timeout: r.timeout})
 }
 
 // Run returns the findings within a scope, in the order of the page. A nil scope is all the prose.
 // It searches the text as it stands, in which a pattern can find an odd space, and then as a reader sees it.
 func (r *Rule) Run(ctx context.Context, page *Page, scope any) ([]api.Finding, error) {
 	findings, err := r.search(ctx, page, scope)
-	seen := page.seen()
-	if err != nil || seen == nil {
+	normalized := page.normalized()
+	if err != nil || normalized == nil {
 		return findings, err
 	}
-	more, err := r.search(ctx, seen, scope)
-	findings = append(findings, slices.DeleteFunc(more, func(f api.Finding) bool {
-		i := sort.Search(len(findings), func(i int) bool { return byStart(findings[i], api.Finding{Line: f.EndLine, Column: f.EndColumn}) > 0 })
+	more, err := r.search(ctx, normalized, scope)
+	more = slices.DeleteFunc(more, func(f api.Finding) bool {
 		isRight := f.Replacement != nil && *f.Replacement == f.Actual // The rule asks for that very space.
-		return isRight || slices.ContainsFunc(findings[max(0, i-2):i], func(other api.Finding) bool {
-			return byStart(f, other) == 0 || byStart(f, api.Finding{Line: other.EndLine, Column: other.EndColumn}) < 0 && other.Column != f.EndColumn
-		})
-	})...)
+		return isRight || isReported(findings, f)
+	})
+	findings = append(findings, more...)
 	slices.SortStableFunc(findings, byStart)
 	return findings, err
 }
 
 func byStart(a, b api.Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
 
-func (r *Rule) search(ctx context.Context, page *Page, scope any) ([]api.Finding, error) {
+// isReported reports whether a finding overlaps one of some sorted findings.
+func isReported(findings []api.Finding, f api.Finding) bool {
+	endOf := func(f api.Finding) api.Finding { return api.Finding{Line: f.EndLine, Column: f.EndColumn} }
+	i := sort.Search(len(findings), func(i int) bool { return byStart(findings[i], endOf(f)) > 0 })
+	return slices.ContainsFunc(findings[max(0, i-2):i], func(other api.Finding) bool {
+		return byStart(f, other) == 0 || byStart(f, endOf(other)) < 0 && other.Column != f.EndColumn
+	})
+}
+
+func (r *Rule) search(ctx context.Context, page *Page, scope any) (findings []api.Finding, _ error) {
 	areas, err := page.areas(scope)
 	if err != nil {
 		return nil, err
 	}
-	var findings []api.Finding
 	for _, a := range areas {
-		var faults []fault
-		if err := r.judge(ctx, a, func(f fault) { faults = append(faults, f) }); err != nil {
-			return nil, err
-		}
-		var excepted []pattern.Match
-		if r.except != nil && len(faults) > 0 {
-			excepted, err = r.except.Find(ctx, a.Text, a.ranges)
-		}
+		faults, err := r.faultsIn(ctx, a)
 		if err != nil {
 			return nil, err
 		}
 		for _, f := range faults {
-			if !overlaps(excepted, f.Range) {
-				findings = append(findings, f.finding(page, a.Text))
-			}
+			findings = append(findings, f.finding(page, a.Text))
 		}
 	}
 	slices.SortStableFunc(findings, byStart)
 	return findings, nil
 }
 
-func (f fault) finding(page *Page, text *prose.Text) api.Finding {
-	finding, plain := page.finding(text, f.Range)
-	finding.Expected = f.expected
-	finding.Message, finding.Suggestion = f.advise(quote(finding.Actual))
-	if f.mends && plain {
-		page.replace(&finding, cmp.Or(f.written, f.expected))
-		finding.InProse, finding.Unsafe = text == page.text, f.unsafe || isMention(text.String(), f.Range)
+func (r *Rule) faultsIn(ctx context.Context, a area) ([]fault, error) {
+	matches, err := r.patterns.Find(ctx, a.Text, a.ranges)
+	if len(matches) > 0 && r.definitions != nil {
+		matches, err = r.undefined(ctx, a, matches)
 	}
-	return finding
-}
-
-// isMention reports a range in quotation marks, which may be named and not used.
-func isMention(all string, r prose.Range) bool {
-	before, _ := utf8.DecodeLastRuneInString(all[:r.Start])
-	after, _ := utf8.DecodeRuneInString(strings.TrimLeft(all[r.End:], ",."))
-	return strings.ContainsRune(`"'“‘「`, before) && strings.ContainsRune(`"'”’」`, after)
+	faults := r.judge(a, matches)
+	if err != nil || len(faults) == 0 {
+		return nil, err
+	}
+	excepted, err := r.exceptions.Find(ctx, a.Text, a.ranges)
+	return slices.DeleteFunc(faults, func(f fault) bool { return overlaps(excepted, f.Range) }), err
 }
 
 func overlaps(matches []pattern.Match, r prose.Range) bool {
@@ -165,62 +162,31 @@ func overlaps(matches []pattern.Match, r prose.Range) bool {
 	return i < len(matches) && matches[i].Start < r.End
 }
 
-func quote(text string) string {
-	const longest = 80
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest]) + "…"
+func (f fault) finding(page *Page, text *prose.Text) api.Finding {
+	finding, plain := page.finding(text, f.Range)
+	finding.Message, finding.Suggestion, finding.Expected = f.message, f.suggestion, f.expected
+	if f.fixable && plain {
+		page.replace(&finding, cmp.Or(f.escaped, f.expected))
+		finding.InProse, finding.Unsafe = text == page.text, f.unsafe || isMention(text.String(), f.Range)
 	}
-	return `"` + text + `"`
+	return finding
 }
 
-func (c Compiler) avoid(first any, o options) (judge, error) {
-	patterns, err := textsOf(first)
-	if err != nil {
-		return nil, fmt.Errorf("its patterns %w", err)
-	}
-	set, err := c.set(patterns, o)
-	if err != nil {
-		return nil, err
-	}
-	if len(o.definedBy) > 0 {
-		return c.unlessDefined(set, o)
-	}
-	advise := func(quoted string) (string, string) { return "avoid " + quoted, "Remove or reword " + quoted }
-	return func(ctx context.Context, a area, report func(fault)) error {
-		matches, err := set.Find(ctx, a.Text, a.ranges)
-		for _, m := range matches {
-			report(fault{Range: m.Range, advise: advise})
-		}
-		return err
-	}, nil
+// isMention reports whether a range is in quotation marks, where a word may be named and not used.
+func isMention(all string, r prose.Range) bool {
+	before, _ := utf8.DecodeLastRuneInString(all[:r.Start])
+	after, _ := utf8.DecodeRuneInString(strings.TrimLeft(all[r.End:], ",."))
+	return strings.ContainsRune(`"'“‘「`, before) && strings.ContainsRune(`"'”’」`, after)
 }
 
-// unlessDefined leaves out a match whose text is a group of a definition in its own block or an earlier one.
-func (c Compiler) unlessDefined(set *pattern.Set, o options) (judge, error) {
-	definitions, err := c.set(o.definedBy, options{matchCase: o.matchCase, inWords: true})
-	if err != nil {
-		return nil, err
+// Quote puts a text in quotation marks for a message, shortened by [Shorten].
+func Quote(text string) string { return `"` + Shorten(text) + `"` }
+
+// Shorten returns the first 80 characters of a text, on one line.
+func Shorten(text string) string {
+	short := fmt.Sprintf("%.80s", text)
+	if len(short) < len(text) {
+		short += "…"
 	}
-	advise := func(quoted string) (string, string) {
-		return quoted + " has not been defined", "Define " + quoted + " where it is first used"
-	}
-	return func(ctx context.Context, a area, report func(fault)) error {
-		matches, err := set.Find(ctx, a.Text, a.ranges)
-		if len(matches) == 0 {
-			return err
-		}
-		found, err := definitions.Find(ctx, a.Text, a.Blocks())
-		text, definedAt := a.String(), map[string]int{}
-		for _, m := range slices.Backward(found) {
-			for _, group := range m.Groups {
-				definedAt[text[group.Start:group.End]] = m.Start
-			}
-		}
-		for _, m := range matches {
-			if at, ok := definedAt[text[m.Start:m.End]]; !ok || at > m.Start && strings.Contains(text[m.Start:at], "\n") {
-				report(fault{Range: m.Range, advise: advise})
-			}
-		}
-		return err
-	}, nil
+	return strings.ReplaceAll(short, "\n", " ")
 }

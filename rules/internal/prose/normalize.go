@@ -10,9 +10,9 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// Seen returns the text as a reader sees it: with one plain space for any run of spaces, accents composed, and nothing invisible.
+// Normalized returns the text as a reader sees it: with one plain space for any run of spaces, accents composed, and nothing invisible.
 // It returns nil if that is how the text stands.
-func (t *Text) Seen() *Text {
+func (t *Text) Normalized() *Text {
 	isOdd := func(r rune) bool { return r == '\t' || r >= utf8.RuneSelf && (unicode.IsSpace(r) || api.Invisible(r)) }
 	if !strings.Contains(t.text, "  ") && !strings.ContainsFunc(t.text, isOdd) && norm.NFC.IsNormalString(t.text) {
 		return nil
@@ -21,12 +21,12 @@ func (t *Text) Seen() *Text {
 	for _, block := range t.blocks {
 		for i, r := range block.runs {
 			if i > 0 && block.runs[i-1].shown.End < r.shown.Start && !b.endsInSpace() {
-				b.Space()
+				b.AddSpace()
 			}
 			if r.masked {
-				b.Other(r.source.Start, r.source.End)
+				b.AddMask(r.source.Start, r.source.End)
 			} else {
-				b.addSeen(t.text[r.shown.Start:r.shown.End], r)
+				b.addNormalized(t.text[r.shown.Start:r.shown.End], r)
 			}
 		}
 		b.EndBlock()
@@ -36,8 +36,8 @@ func (t *Text) Seen() *Text {
 
 func (b *Builder) endsInSpace() bool { return strings.HasSuffix(b.text.String(), " ") }
 
-// addSeen adds a run's text. Each character that changes is a run of its own, so that the rest keeps its exact place.
-func (b *Builder) addSeen(text string, r run) {
+// addNormalized adds a run's text. Each character that changes is a run of its own, so that the rest keeps its exact place.
+func (b *Builder) addNormalized(text string, r run) {
 	add := func(seen string, from, to int) {
 		if r.isExact() {
 			b.Add(seen, r.source.Start+from, r.source.Start+to)
@@ -63,12 +63,4 @@ func (b *Builder) addSeen(text string, r run) {
 		at = end
 	}
 	add(text[done:], done, len(text))
-}
-
-// Written returns a range of the text as the source has it, with its escapes, unless markup stands in it.
-func (t *Text) Written(shown Range) string {
-	if source, plain := t.Locate(shown); plain && shown.Start < shown.End {
-		return t.source[source.Start:source.End]
-	}
-	return t.Quote(shown)
 }
