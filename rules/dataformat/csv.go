@@ -3,12 +3,12 @@ package dataformat
 import (
 	"cmp"
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -42,7 +42,7 @@ func readSeparated(format, text string) (best Table, mistake *Mistake) {
 	return best, nil
 }
 
-// readRecords returns those before any mistake. It lets a quotation mark stand inside a cell that does not open with one.
+// readRecords returns the records before any mistake. It lets a quotation mark stand inside a cell that does not open with one.
 func readRecords(text string, from int, separator rune, isLenient bool) (records []record, _ *Mistake) {
 	reader := csv.NewReader(strings.NewReader(text[from:]))
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, isLenient
@@ -127,7 +127,7 @@ var grouped = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^-?[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d+)?|((?:\.\d{3})+,\d+))$`)
 })
 
-// number leaves out codes such as 007, and those with more digits than a number keeps.
+// number matches neither a code such as 007, nor more digits than a number keeps.
 var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$`) })
 
 // typeCells gives each row its value. A column whose every cell is a number or empty has numbers and nil, and any other has text.
@@ -143,23 +143,21 @@ func (t Table) typeCells(separator rune) {
 		}
 		return cell
 	}
-	numeric := map[string]bool{}
-	for _, name := range t.Columns {
-		numeric[name] = slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cells[name] != "" }) &&
-			!slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Cells[name] != "" && !number().MatchString(decimal(row.Cells[name])) })
+	for i := range t.Rows {
+		t.Rows[i].Value = make(map[string]any, len(t.Columns))
 	}
-	for i, row := range t.Rows {
-		value := make(map[string]any, len(t.Columns))
-		for _, name := range t.Columns {
-			cell := row.Cells[name]
-			if !numeric[name] {
-				value[name] = cell
-			} else if whole, err := strconv.Atoi(decimal(cell)); err == nil {
-				value[name] = whole
-			} else if value[name] = nil; cell != "" {
-				value[name], _ = strconv.ParseFloat(decimal(cell), 64)
+	for _, name := range t.Columns {
+		isFilled := func(row Row) bool { return row.Cells[name] != "" }
+		isText := func(row Row) bool { return isFilled(row) && !number().MatchString(decimal(row.Cells[name])) }
+		isNumeric := slices.ContainsFunc(t.Rows, isFilled) && !slices.ContainsFunc(t.Rows, isText)
+		for _, row := range t.Rows {
+			var value any
+			if !isNumeric {
+				value = row.Cells[name]
+			} else if isFilled(row) {
+				value = plainScalar(json.Number(decimal(row.Cells[name])))
 			}
+			row.Value.(map[string]any)[name] = value
 		}
-		t.Rows[i].Value = value
 	}
 }

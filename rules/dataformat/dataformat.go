@@ -46,7 +46,7 @@ func Parse(format, text string) (any, *Mistake) {
 	return nil, &Mistake{Offset: max(0, min(offset, len(text)-1)), Message: fmt.Sprintf("invalid %s: %v", name, err), Suggestion: hint}
 }
 
-// KeyLine finds the first line, from a given one on, that sets a key in any of the formats. It returns 0 if none does.
+// KeyLine finds the first line, from a given line on, that sets a key in any of the formats. It returns 0 if none does.
 func KeyLine(text, key string, from int) int {
 	number := 0
 	for line := range strings.Lines(text) {

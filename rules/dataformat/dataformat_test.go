@@ -22,7 +22,9 @@ func TestEachFormatGivesTheSameValues(t *testing.T) {
 }
 
 func TestAMistakeIsPlacedOnItsLine(t *testing.T) {
-	for format, text := range map[string]string{"json": "{\n\"a\": 1,\n\"b\": oops\n}", "yaml": "a: 1\nb: 2\nc: d: e\n", "toml": "a = 1\nb = 2\nc = oops\n"} {
+	for format, text := range map[string]string{
+		"json": "{\n\"a\": 1,\n\"b\": oops\n}", "yaml": "a: 1\nb: 2\nc: d: e\n", "toml": "a = 1\nb = 2\nc = oops\n",
+	} {
 		_, mistake := dataformat.Parse(format, text)
 		if mistake == nil || strings.Count(text[:mistake.Offset], "\n") != 2 || mistake.Suggestion == "" {
 			t.Errorf("%s: got %+v", format, mistake)

@@ -31,7 +31,7 @@ func (p *Place) Child(key string) *Place {
 	} else if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(p.Children) && p.Children[i].Key == key {
 		return p.Children[i]
 	}
-	for _, child := range slices.Backward(p.Children) { // Of two alike in JSON, the last counts.
+	for _, child := range slices.Backward(p.Children) { // JSON may repeat a key, and the last one counts.
 		if child.Key == key {
 			return child
 		}
@@ -39,7 +39,7 @@ func (p *Place) Child(key string) *Place {
 	return nil
 }
 
-// Locate returns the places of the values in a text of "json", "yaml" or a [RowFormat] that has been parsed. For any other it returns nil.
+// Locate returns the places of the values in a valid text of "json", "yaml" or a [RowFormat]. For any other format it returns nil.
 func Locate(format, text string) *Place {
 	switch format {
 	case "json":

@@ -15,7 +15,7 @@ var quoted = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)#[^\n]*|("""(?:\\.|.)*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*')(\s*[:=.])?`)
 })
 
-// Strings yields each string that is a value in a text of "json", "yaml" or "toml" that has been parsed, with the offset at which it starts.
+// Strings yields each string value of a valid text of "json", "yaml" or "toml", with the offset at which it starts.
 func Strings(format, text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		goOn := true

@@ -63,7 +63,8 @@ func locateYAMLError(text string, err error) (offset int, cause error) {
 	return offset, errors.New(message)
 }
 
-// prepare works round two faults of the library's decoding. It gives one time for a date and for its midnight, and it compares each key of a mapping with every other.
+// prepare works round two faults of the library's decoding. It cannot tell a date from that date's midnight, and it
+// compares each key of a mapping with every other, which takes quadratic time.
 func prepare(node *yaml.Node) error {
 	const mostCompared = 32
 	var when time.Time

@@ -16,15 +16,18 @@ func keys(n int, indent string) string {
 
 func TestALargeMappingReadsAsASmallOneDoes(t *testing.T) {
 	for _, n := range []int{2, 200} {
-		value, mistake := Parse("yaml", "base: &b {x: 1, own: 1}\nbig: &big\n  <<: *b\n"+keys(n, "  ")+"  own: 2\n  none:\nmore: {<<: *big, y: 3}\n")
+		value, mistake := Parse("yaml", "base: &b {x: 1, own: 1}\nbig: &big\n  <<: *b\n"+keys(n, "  ")+
+			"  own: 2\n  none:\nmore: {<<: *big, y: 3}\n")
 		all, _ := value.(map[string]any)
 		for name, size := range map[string]int{"big": n + 3, "more": n + 4} {
-			if table, _ := all[name].(map[string]any); mistake != nil || len(table) != size || table["x"] != 1 || table["own"] != 2 || table["1"] != "v" {
+			table, _ := all[name].(map[string]any)
+			if mistake != nil || len(table) != size || table["x"] != 1 || table["own"] != 2 || table["1"] != "v" {
 				t.Errorf("%s with %d keys: %v, %v", name, n, table, mistake)
 			}
 		}
 		text := keys(n, "")
-		if _, mistake := Parse("yaml", text+"1: again\n"); mistake == nil || mistake.Offset != len(text) || !strings.Contains(mistake.Message, `"1" already defined`) {
+		_, mistake = Parse("yaml", text+"1: again\n")
+		if mistake == nil || mistake.Offset != len(text) || !strings.Contains(mistake.Message, `"1" already defined`) {
 			t.Errorf("a second key among %d: %v", n, mistake)
 		}
 	}

@@ -38,7 +38,7 @@ func openColonFence(at opening) *dialectBlock {
 	}
 	rest := strings.TrimLeft(at.line, ": ")
 	from := len(at.line) - len(rest)
-	for from < len(at.line) && (isLetter(at.line[from]) || isDigit(at.line[from]) || strings.IndexByte("-_.", at.line[from]) >= 0) {
+	for from < len(at.line) && isAlnumOr(at.line[from], "-_.") {
 		from++
 	}
 	to := len(at.line)

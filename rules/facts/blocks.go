@@ -36,22 +36,20 @@ type Block struct {
 // blank lines, and front matter that starts on the first line.
 func Blocks(markdown string) (blocks []Block, err error) {
 	defer recoverLimit(&err)
-	src := &source{text: UnixLines(markdown)}
-	base := frontMatterAtStart(src.text, false).body
-	state := newParseState(src.text[base:], false, false)
+	src, state := NewCursor(UnixLines(markdown)), new(parseState)
 	add := func(node ast.Node, kind BlockKind) {
-		start := node.Pos()
-		if block, ok := node.(ast.BlockNode); ok && len(block.Source()) > 0 {
-			start = block.Source()[0].Start
-		} else if kind == TableBlock {
+		start := startOf(node.(ast.BlockNode))
+		if kind == TableBlock {
 			start = node.FirstChild().Pos()
 		}
-		if line := src.line(base + max(start, 0)); len(blocks) == 0 || line > blocks[len(blocks)-1].Line {
+		if line := src.line(max(start, 0)); len(blocks) == 0 || line > blocks[len(blocks)-1].Line {
 			blocks = append(blocks, Block{Kind: kind, Line: line})
 		}
 	}
-	for node := range state.parse().Children() {
-		if node.Kind() != ast.KindList {
+	for node := range state.parse(src.text, frontMatterAtStart(src.text, false).body).Children() {
+		if state.body > 0 && node.PreviousSibling() == nil {
+			continue
+		} else if node.Kind() != ast.KindList {
 			add(node, blockKind(node, state))
 			continue
 		}

@@ -1,8 +1,10 @@
 package facts
 
 import (
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/dataformat"
@@ -11,49 +13,72 @@ import (
 
 // wanted says which costly facts to compute.
 type wanted struct {
-	text, words, sections, links, images, codeBlocks, tables, tasks        bool
-	paragraphs, sentences, listItems, placeholders, codeSpans, prose, meta bool
-	cells, emphasis, html, references                                      bool
+	text, words, sections, links, images, codeBlocks, tables, tasks, cells, emphasis, html, lines bool
+	paragraphs, sentences, listItems, placeholders, codeSpans, prose, meta, references            bool
 
-	// reading is set when any fact needs the text of every paragraph.
-	reading bool
+	// allText is set when any fact needs the text of every paragraph.
+	allText bool
+}
+
+// skimmable lists the facts that do not need the text of every paragraph.
+var skimmable = strings.Fields("path format sha256 raw lines meta data headings links images code_blocks anchors html")
+
+func wantedOf(facts []string) wanted {
+	has := func(name string) bool { return slices.Contains(facts, name) }
+	return wanted{
+		text: has("text") || has("sections"), words: has("words") || has("sections"), sections: has("sections"),
+		links: has("links"), images: has("images"), codeBlocks: has("code_blocks"), tables: has("tables"), tasks: has("tasks"),
+		cells: has("cells"), emphasis: has("emphasis"), html: has("html"), lines: has("lines"), paragraphs: has("paragraphs"),
+		sentences: has("sentences"), listItems: has("list_items"), placeholders: has("placeholders"),
+		codeSpans: has("code_spans"), prose: has("prose"), meta: has("meta"), references: has("undefined_references"),
+		allText: slices.ContainsFunc(facts, func(name string) bool { return !slices.Contains(skimmable, name) }),
+	}
 }
 
 // A builder gathers a document's facts from its blocks, in source order.
 type builder struct {
-	doc    *api.Document
-	src    *source
+	doc *api.Document
+	// src has the source with Unix line ends. Every offset in this package counts in that text.
+	src    *Cursor
 	want   wanted
 	flavor Flavor
 
-	phrase phrase // The phrase is the block being read, and is reused for the next.
-	// gaps has the offsets in the phrase at which a reader sees a new block, or text that the source lacks.
+	// phrase is the block being read, and is reused for the next.
+	phrase phrase
+	// gaps has the offsets in the phrase's source at which a reader sees a new block, or text that the source lacks.
 	gaps    []int
 	text    strings.Builder
 	outline outline
-	// lists and quotes count those around the block being read.
+	// These count the lists and quotes around the block being read.
 	lists, quotes int
 	searchable    *prose.Builder // It is nil unless the prose is wanted.
-	cutter        *cutter        // The cutter is set only for [Pieces].
+	cutter        *cutter        // It is nil unless the [Pieces] are wanted.
 }
 
-func newBuilder(doc *api.Document, src *source, facts []string) *builder {
-	has := func(name string) bool { return slices.Contains(facts, name) }
-	w := wanted{
-		sections: has("sections"), links: has("links"), images: has("images"), codeBlocks: has("code_blocks"),
-		tables: has("tables"), tasks: has("tasks"), paragraphs: has("paragraphs"), sentences: has("sentences"),
-		listItems: has("list_items"), placeholders: has("placeholders"), codeSpans: has("code_spans"), prose: has("prose"), meta: has("meta"),
-		cells: has("cells"), emphasis: has("emphasis"), html: has("html"), references: has("undefined_references"),
+// emptyDocument has no fact that is a nil list, so that JSON shows [] and never null.
+var emptyDocument = sync.OnceValue(func() (doc api.Document) {
+	for field, value := range reflect.ValueOf(&doc).Elem().Fields() {
+		if value.Kind() == reflect.Slice && field.Tag.Get("json") != "-" {
+			value.Set(reflect.MakeSlice(field.Type, 0, 0))
+		}
 	}
-	w.text = has("text") || w.sections
-	w.words = has("words") || w.sections
-	w.reading = w.text || w.words || w.tables || w.tasks || w.paragraphs || w.sentences ||
-		w.listItems || w.placeholders || w.codeSpans || w.prose || w.cells || w.emphasis || w.references
-	b := &builder{doc: doc, src: src, want: w}
-	if w.prose {
-		b.searchable = prose.NewBuilder(src.text)
+	return doc
+})
+
+func newBuilder(name, text string, facts []string) *builder {
+	doc := emptyDocument()
+	doc.Path, doc.Format, doc.Meta = name, Format(name), map[string]any{}
+	b := &builder{doc: &doc, src: NewCursor(text), want: wantedOf(facts)}
+	if b.want.prose {
+		b.searchable = prose.NewBuilder(b.src.text)
 	}
 	return b
+}
+
+// syntaxError records that the data or front matter does not parse.
+func (b *builder) syntaxError(offset int, message, suggestion string) {
+	line, column := b.src.Position(offset)
+	b.doc.Syntax = &api.Finding{Path: b.doc.Path, Line: line, Column: column, Message: message, Suggestion: suggestion}
 }
 
 // addProse records the phrase just read, whatever kind of block held it.
@@ -130,7 +155,7 @@ func (b *builder) nested(span api.Span) api.Span {
 
 // readText reads plain text, whose paragraphs lie between blank lines.
 func (b *builder) readText() {
-	if !b.want.reading {
+	if !b.want.allText {
 		return
 	}
 	text, p := b.src.text, &b.phrase
@@ -155,10 +180,11 @@ func (b *builder) readText() {
 	flush()
 }
 
-// readStrings reads each string of a data file as a paragraph. A word that the source has only with escapes is placed after the word before it.
+// readStrings reads each string of a data file as a paragraph. A word that the source has only with escapes is placed
+// after the word before it.
 func (b *builder) readStrings() {
 	const near = 256 // The limit keeps the cost linear.
-	if !b.want.reading || b.doc.Syntax != nil {
+	if !b.want.allText {
 		return
 	}
 	text, p := b.src.text, &b.phrase
@@ -183,8 +209,15 @@ func (b *builder) finish() {
 	if b.want.prose {
 		b.doc.Searchable = b.searchable.Text()
 	}
+	if b.want.lines {
+		b.doc.Lines = make([]api.Span, 0, len(b.src.starts))
+		for line := range strings.Lines(b.src.text) {
+			span := api.Span{Text: strings.TrimSuffix(line, "\n"), Line: len(b.doc.Lines) + 1, Column: 1, Verbatim: true}
+			b.doc.Lines = append(b.doc.Lines, span)
+		}
+	}
 	if b.want.sections {
-		b.doc.Sections = b.outline.sections(b.doc, len(b.src.lineStarts()))
+		b.doc.Sections = b.outline.sections(b.doc, b.src.lastLine())
 		b.doc.Blank = b.isBlank()
 	}
 }
@@ -194,5 +227,6 @@ func (b *builder) isBlank() bool {
 		return !isVisible([]byte(b.src.text))
 	}
 	frontMatter, _ := CutFrontMatter(b.src.text)
-	return b.outline.blocks == 0 && frontMatter == "" && !slices.ContainsFunc(b.doc.Headings, func(h api.Heading) bool { return isVisible([]byte(h.Text)) })
+	hasTitle := slices.ContainsFunc(b.doc.Headings, func(h api.Heading) bool { return isVisible([]byte(h.Text)) })
+	return b.outline.blocks == 0 && frontMatter == "" && !hasTitle
 }

@@ -16,7 +16,7 @@ const (
 	containerRole role = iota // A container holds blocks, and perhaps a title.
 	markupRole                // JSX tags and expressions
 	mathRole
-	scriptRole // A script holds imports and exports.
+	ignoredRole // Front matter, imports and exports have no facts of Markdown.
 )
 
 var (
@@ -56,14 +56,14 @@ type opening struct {
 	parent ast.Node
 	reader text.Reader
 	pc     parser.Context
-	start  int    // Start is the offset of the line's first mark.
-	line   string // Line runs from there to the end of the line.
+	start  int    // This is the offset of the line's first mark.
+	line   string // It runs from there to the end of the line.
 }
 
 // A dialectParser is a goldmark block parser made from one function.
 type dialectParser struct {
 	triggers string // With no triggers, every line is tried.
-	indented bool   // Indented says that it also looks at lines indented by four or more.
+	indented bool   // It also looks at lines indented by four or more.
 	open     func(opening) *dialectBlock
 }
 

@@ -25,16 +25,21 @@ func (e Encoding) Validate() error {
 	return err
 }
 
-// of returns the encoding of a file, and its byte order mark if it has one.
+// byteOrderMarks has UTF-32 before UTF-16, since one of their marks starts with the other.
+var byteOrderMarks = []struct {
+	mark string
+	form encoding.Encoding
+}{
+	{ByteOrderMark, unicode.UTF8},
+	{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+	{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
+// of returns the encoding of a file, and its byte order mark if it has one. Nothing is guessed from the file's text.
 func (e Encoding) of(data []byte) (form encoding.Encoding, mark string, err error) {
-	for _, known := range []struct {
-		mark string
-		form encoding.Encoding
-	}{
-		{ByteOrderMark, unicode.UTF8},
-		{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)}, {"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
-		{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}, {"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
-	} {
+	for _, known := range byteOrderMarks {
 		if bytes.HasPrefix(data, []byte(known.mark)) {
 			return known.form, known.mark, nil
 		}
@@ -50,7 +55,7 @@ func Decode(data []byte) (string, error) { return Encoding("").Decode(data) }
 
 // Decode returns the text of a file, less any byte order mark.
 func (e Encoding) Decode(data []byte) (string, error) {
-	const cure = `save the file as UTF-8, or name its encoding in sluice.toml, as in encoding = "gb18030"`
+	const advice = "save the file as UTF-8, or name its encoding in sluice.toml, as in encoding = %q"
 	form, _, err := e.of(data)
 	if err != nil {
 		return "", err
@@ -58,16 +63,17 @@ func (e Encoding) Decode(data []byte) (string, error) {
 	if form != unicode.UTF8 || !utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
 		data, _ = form.NewDecoder().Bytes(data) // It marks what it cannot decode.
 		if at := bytes.IndexRune(data, utf8.RuneError); at >= 0 {
-			return "", fmt.Errorf("line %d is not valid %s; %s", lineOf(data, at), form, cure)
+			return "", fmt.Errorf("line %d is not valid %s; "+advice, lineOf(data, at), form, "gb18030")
 		}
 	}
 	if at := bytes.IndexByte(data, 0); at >= 0 {
-		return "", fmt.Errorf("line %d holds a NUL byte, so this is not a text file; exclude it, or %s", lineOf(data, at), strings.Replace(cure, "gb18030", "utf-16le", 1))
+		return "", fmt.Errorf("line %d holds a NUL byte, so this is not a text file; exclude it, or "+advice, lineOf(data, at), "utf-16le")
 	}
 	return strings.TrimLeft(string(data), ByteOrderMark), nil
 }
 
-// Encode saves text as another file was saved: in its encoding, and with its byte order mark. It fails on a character that the encoding lacks.
+// Encode returns text in the encoding of the file like, with that file's byte order mark. It fails on a character that
+// the encoding lacks.
 func (e Encoding) Encode(text string, like []byte) ([]byte, error) {
 	form, mark, err := e.of(like)
 	if err != nil {

@@ -1,81 +1,25 @@
-// Package facts turns the bytes of a file into an [api.Document].
+// Package facts turns the bytes of a file into an [api.Document], and cuts a text into [Blocks], [Pieces] and [Passages].
 // It does no I/O, so it leaves every link unbroken: package rules resolves them.
+//
+// To add a fact of Markdown:
+//
+//  1. Give [api.Document] a field with json, expr and doc tags, and add its name to [api.FactNames].
+//  2. Append to that field where the walker meets the node: markdown.go has the blocks, and inline.go the inlines.
+//  3. If it is costly, give it a flag in wanted (builder.go), so that it is computed only on request.
+//
+// That is all that a list of [api.Span] needs in order to be used in rules. An element of a new type also needs a case
+// in exprrule's identify and textrule's scoper.add; a test there fails until it has them.
 package facts
 
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/dataformat"
 )
-
-// MaxSize is the size in bytes of the largest file that [Parse] reads.
-const MaxSize = 8 << 20
-
-const (
-	maxDepth      = 200     // This counts nested blocks or inlines.
-	maxTableCells = 250_000 // This limit is for each file.
-)
-
-// ErrTooLarge refuses a file of more than [MaxSize] bytes.
-var ErrTooLarge error = sizeError(MaxSize)
-
-type sizeError int
-
-func (e sizeError) Error() string {
-	return fmt.Sprintf("the file is larger than the limit of %d MiB; split it or exclude it", e>>20)
-}
-
-func (sizeError) Is(target error) bool { return target == ErrTooLarge }
-
-// SizeLimit returns the most bytes that a file of this name may have, and the error for more, which matches [ErrTooLarge].
-// A source that is converted may be mostly pictures.
-func SizeLimit(name string) (int64, error) {
-	if IsConverted(name) {
-		return 8 * MaxSize, sizeError(8 * MaxSize)
-	}
-	return MaxSize, ErrTooLarge
-}
-
-// Format names the format of a file, going by its extension.
-func Format(name string) string {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md", ".markdown", ".mdown", ".mkd":
-		return "markdown"
-	case ".mdx":
-		return "mdx"
-	case ".json":
-		return "json"
-	case ".yaml", ".yml":
-		return "yaml"
-	case ".toml":
-		return "toml"
-	}
-	return "text"
-}
-
-// IsMarkdown reports whether a file's format is Markdown or MDX.
-func IsMarkdown(name string) bool {
-	format := Format(name)
-	return format == "markdown" || format == "mdx"
-}
-
-// Has reports whether the format of a file has a fact. One that it lacks is always empty.
-func Has(name, fact string) bool {
-	switch fact {
-	case "path", "format", "sha256", "raw", "lines", "text", "words", "paragraphs", "sentences", "placeholders", "prose":
-		return true
-	case "data":
-		return !IsMarkdown(name) && (Format(name) != "text" || dataformat.RowFormat(name) != "")
-	}
-	return IsMarkdown(name)
-}
 
 // Parse computes at least the named facts of a file; pass [api.FactNames] for
 // all. An error means that the file is not text or is past a limit. Data or
@@ -84,7 +28,7 @@ func Parse(name string, data []byte, facts []string) (*api.Document, error) {
 	return Flavor{}.Parse(name, data, facts)
 }
 
-// A Flavor is how a site's generator reads Markdown, where that is not as GitHub does. The zero value is GitHub's.
+// A Flavor is how a site's generator reads Markdown. The zero value reads it as GitHub does.
 type Flavor struct {
 	// Slug returns the anchor for a heading's text, and Separator comes before the number of a repeated one.
 	Slug      func(text string) string
@@ -111,71 +55,38 @@ func (f Flavor) Parse(name string, data []byte, facts []string) (*api.Document, 
 	if err != nil {
 		return nil, err
 	}
-	doc := emptyDocument(name, raw)
-	if slices.Contains(facts, "sha256") {
-		sum := sha256.Sum256(data)
-		doc.SHA256 = hex.EncodeToString(sum[:])
-	}
-	src := &source{text: UnixLines(raw)}
-	b := newBuilder(doc, src, facts)
-	b.flavor = f
+	b := newBuilder(name, UnixLines(raw), facts)
+	b.flavor, b.doc.Raw = f, raw
+	doc, text := b.doc, b.src.text
+	var mistake *dataformat.Mistake
 	switch doc.Format {
 	case "markdown", "mdx":
-		err = b.readMarkdown(b.readFrontMatter())
+		if err := b.readMarkdown(b.readFrontMatter()); err != nil {
+			return nil, err
+		}
 	case "text":
 		b.readText()
 		if format := dataformat.RowFormat(name); format != "" && slices.Contains(facts, "data") {
-			table, mistake := dataformat.ReadTable(format, src.text)
-			doc.Data, doc.Syntax = table.Values(), src.findingOf(mistake, 0)
+			var table dataformat.Table
+			table, mistake = dataformat.ReadTable(format, text)
+			doc.Data = table.Values()
 		}
 	default:
-		doc.Data, doc.Syntax = parseData(doc.Format, src, 0, len(src.text))
-		b.readStrings()
+		if doc.Data, mistake = dataformat.Parse(doc.Format, text); mistake == nil {
+			b.readStrings()
+		}
 	}
-	if err != nil {
-		return nil, err
+	if mistake != nil {
+		b.syntaxError(mistake.Offset, mistake.Message, mistake.Suggestion)
 	}
-	if doc.Syntax != nil {
-		doc.Syntax.Path = name
-	}
-	if slices.Contains(facts, "lines") {
-		doc.Lines = src.lines()
+	if slices.Contains(facts, "sha256") {
+		doc.SHA256 = fmt.Sprintf("%x", sha256.Sum256(data))
 	}
 	b.finish()
 	return doc, nil
-}
-
-// parseData reads src.text[start:end] as JSON, YAML or TOML.
-func parseData(format string, src *source, start, end int) (any, *api.Finding) {
-	value, mistake := dataformat.Parse(format, src.text[start:end])
-	return value, src.findingOf(mistake, start)
-}
-
-// findingOf places a mistake in the part of the source that begins at start. It returns nil for none.
-func (s *source) findingOf(mistake *dataformat.Mistake, start int) *api.Finding {
-	if mistake == nil {
-		return nil
-	}
-	line, column := s.position(start + mistake.Offset)
-	return &api.Finding{Line: line, Column: column, Message: mistake.Message, Suggestion: mistake.Suggestion}
 }
 
 // Places returns where the values of a data file stand, or nil if that is not known. The text must have Unix line ends.
 func Places(name, text string) *dataformat.Place {
 	return dataformat.Locate(cmp.Or(dataformat.RowFormat(name), Format(name)), text)
 }
-
-// emptyDocument has no nil list, so that JSON shows [] and never null.
-func emptyDocument(name, raw string) *api.Document {
-	none := []api.Span{}
-	return &api.Document{
-		Path: name, Format: Format(name), Raw: raw, Meta: map[string]any{},
-		Headings: []api.Heading{}, Sections: []api.Section{}, Links: []api.Link{}, Images: []api.Image{},
-		CodeBlocks: []api.CodeBlock{}, Tables: []api.Table{}, Tasks: []api.Task{}, Anchors: []string{},
-		Cells: []api.Cell{}, Emphasis: []api.Emphasis{}, HTML: []api.Tag{}, UndefinedReferences: none,
-		Paragraphs: none, Sentences: none, ListItems: none, Lines: none, Placeholders: none, CodeSpans: none, Prose: none,
-	}
-}
-
-// IsProse reports whether a file's name is that of Markdown, MDX or plain text.
-func IsProse(name string) bool { return IsMarkdown(name) || strings.EqualFold(path.Ext(name), ".txt") }

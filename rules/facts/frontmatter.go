@@ -1,9 +1,9 @@
 package facts
 
 import (
+	"cmp"
 	"strings"
 
-	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/dataformat"
 )
 
@@ -15,35 +15,38 @@ type frontMatter struct {
 	unclosed         bool
 }
 
+// parse returns nil if there is no front matter, or if it is not closed.
+func (f frontMatter) parse(text string) (any, *dataformat.Mistake) {
+	if f.format == "" || f.unclosed {
+		return nil, nil
+	}
+	return dataformat.Parse(f.format, text[f.start:f.end])
+}
+
+// table returns nil unless the front matter is keys and values.
+func (f frontMatter) table(text string) map[string]any {
+	value, _ := f.parse(text)
+	table, _ := value.(map[string]any)
+	return table
+}
+
 // readFrontMatter sets meta, and returns the offset where the Markdown starts.
 func (b *builder) readFrontMatter() int {
-	front := findFrontMatter(b.src.text, b.doc.Format == "mdx")
-	if front.format == "" {
-		return 0
-	}
+	text := b.src.text
+	front := findFrontMatter(text, b.doc.Format == "mdx")
 	if front.unclosed {
-		b.doc.Syntax = &api.Finding{
-			Line: 1, Column: 1, Message: "the front matter is never closed",
-			Suggestion: "End it with a line that holds only " + strings.TrimSpace(b.src.text[:3]),
-		}
-		return 0
-	}
-	if !b.want.meta && front.format == "yaml" && isPlainYAML(b.src.text[front.start:front.end]) {
+		b.syntaxError(0, "the front matter is never closed", "End it with a line that holds only "+strings.TrimSpace(text[:3]))
+	} else if !b.want.meta && front.format == "yaml" && isPlainYAML(text[front.start:front.end]) {
 		return front.body
 	}
-	value, problem := parseData(front.format, b.src, front.start, front.end)
-	meta, isMap := value.(map[string]any)
-	switch {
-	case problem != nil:
-		problem.Message = "the front matter is " + problem.Message
-		b.doc.Syntax = problem
-	case isMap:
+	value, mistake := front.parse(text)
+	switch meta, isTable := value.(map[string]any); {
+	case mistake != nil:
+		b.syntaxError(front.start+mistake.Offset, "the front matter is "+mistake.Message, mistake.Suggestion)
+	case isTable:
 		b.doc.Meta = meta
 	case value != nil:
-		b.doc.Syntax = &api.Finding{
-			Line: b.src.line(front.start), Column: 1, Message: "the front matter is not keys and values",
-			Suggestion: "Write each line as `key: value`, with a space after the colon",
-		}
+		b.syntaxError(front.start, "the front matter is not keys and values", "Write each line as `key: value`, with a space after the colon")
 	}
 	return front.body
 }
@@ -52,32 +55,20 @@ func (b *builder) readFrontMatter() int {
 func findFrontMatter(text string, mdx bool) frontMatter {
 	blank := strings.LastIndexByte(text[:len(text)-len(strings.TrimLeft(text, " \t\n"))], '\n') + 1
 	front := frontMatterAtStart(text[blank:], mdx)
-	if blank == 0 {
-		return front
-	}
 	front.start, front.end, front.body = front.start+blank, front.end+blank, front.body+blank
-	if front.format == "" || front.unclosed {
-		return frontMatter{}
-	} else if value, _ := dataformat.Parse(front.format, text[front.start:front.end]); !isTable(value) {
+	if blank > 0 && len(front.table(text)) == 0 {
 		return frontMatter{}
 	}
 	return front
 }
 
-func isTable(value any) bool {
-	table, _ := value.(map[string]any)
-	return len(table) > 0
-}
-
 func frontMatterAtStart(text string, mdx bool) frontMatter {
 	start := lineEnd(text, 0)
 	switch opener := strings.TrimRight(text[:start], " \t\n"); {
-	case opener == "---", opener == "---yaml":
-		return fencedFrontMatter(text, start, "yaml", "---")
+	case opener == "---", opener == "---yaml", opener == "---toml", opener == "---json":
+		return fencedFrontMatter(text, start, cmp.Or(opener[3:], "yaml"), "---")
 	case opener == "+++":
 		return fencedFrontMatter(text, start, "toml", "+++")
-	case opener == "---toml", opener == "---json":
-		return fencedFrontMatter(text, start, opener[3:], "---")
 	case opener == ";;;":
 		return fencedFrontMatter(text, start, "json", ";;;")
 	case strings.HasPrefix(opener, "{") && strings.HasPrefix(strings.TrimSpace(text[1:]), `"`):
@@ -121,12 +112,12 @@ func CutFrontMatter(markdown string) (front, body string) {
 }
 
 // Meta returns the front matter of Markdown or HTML, without reading the rest. It is nil if there is none, or if it does not parse.
-func Meta(text string) map[string]any {
-	front := findFrontMatter(text, false)
-	if front.format == "" || front.unclosed {
-		return nil
+func Meta(text string) map[string]any { return findFrontMatter(text, false).table(text) }
+
+// openFrontMatter has the Markdown parser pass over the front matter.
+func openFrontMatter(at opening) *dialectBlock {
+	if at.start < at.body {
+		return &dialectBlock{role: ignoredRole, end: at.body}
 	}
-	value, _ := dataformat.Parse(front.format, text[front.start:front.end])
-	meta, _ := value.(map[string]any)
-	return meta
+	return nil
 }

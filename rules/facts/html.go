@@ -9,8 +9,9 @@ import (
 
 var (
 	// blockElements start a new line in a browser, so each ends the text before it.
-	blockElements = strings.Fields(`address article aside blockquote button caption center dd details dialog div dl dt fieldset figcaption figure footer form
-		h1 h2 h3 h4 h5 h6 header hr label li main nav ol option p pre section summary table tbody td tfoot th thead tr ul`)
+	blockElements = strings.Fields(`address article aside blockquote button caption center dd details dialog div dl dt
+		fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr label li main nav ol option p pre section summary
+		table tbody td tfoot th thead tr ul`)
 	// labelElements hold prose that is no paragraph, as a heading or a table's cell does.
 	labelElements = strings.Fields("button caption dt h1 h2 h3 h4 h5 h6 label option summary td th")
 	// textElements show nothing of their own unless they have attributes.
@@ -23,17 +24,17 @@ var (
 
 // htmlState is what a walker knows of the HTML around its place.
 type htmlState struct {
-	// lines are those that are left of the HTML block being read. They are nil outside one.
+	// lines has the rest of the HTML block being read. It is nil outside one.
 	lines   []text.Segment
 	inLabel bool
 
-	// hider is the name of the open element whose content a reader cannot see, or "". Depth counts the open elements of that name.
+	// hider is the name of the open element whose content a reader cannot see, or "". The depth counts the open elements of that name.
 	hider string
 	depth int
-	// brief says that the hider ends with the block that opened it.
-	brief bool
-	// unseen gathers the hidden text.
-	unseen phrase
+	// With endsWithBlock, the hider needs no end tag.
+	endsWithBlock bool
+	// hidden gathers the text inside the hider.
+	hidden phrase
 }
 
 // htmlBlock reads the text between an HTML block's tags as prose.
@@ -46,7 +47,7 @@ func (w *walker) htmlBlock(lines []text.Segment) {
 	w.endPhrase()
 }
 
-// htmlText adds body[start:end], less the markers of any quote or list around the block.
+// htmlText adds source[start:end], less the markers of any quote or list around the block.
 func (w *walker) htmlText(start, end int) {
 	for len(w.html.lines) > 1 && w.html.lines[0].Stop <= start {
 		w.html.lines = w.html.lines[1:]
@@ -56,27 +57,25 @@ func (w *walker) htmlText(start, end int) {
 			break
 		}
 		from, to := max(start, line.Start), min(end, line.Stop)
-		source := w.body[from:max(from, to)]
+		source := w.src.text[from:max(from, to)]
 		trimmed := strings.TrimLeft(source, " \t\n")
 		if trimmed != source {
-			w.reading().lineBreak()
+			w.target().lineBreak()
 		}
 		from += len(source) - len(trimmed)
 		words := strings.TrimRight(trimmed, " \t\n")
 		w.plainText(from, from+len(words))
 		if words != trimmed {
-			w.reading().lineBreak()
+			w.target().lineBreak()
 		}
 	}
 }
 
 // endHTMLText records the text that an HTML block has had since its last block element.
 func (w *walker) endHTMLText() {
-	w.drawn = false
-	w.sift(&w.phrase)
-	if w.drawn || isVisible(w.phrase.shown) {
-		w.outline.blocks++
-	}
+	w.showsContent = false
+	w.stripMarkup(&w.phrase)
+	w.countPhrase()
 	switch {
 	case len(w.phrase.runs) == 0:
 	case w.html.inLabel:
@@ -95,14 +94,14 @@ func (w *walker) element(name string, attributes map[string]string, start int, c
 			w.endHTMLText()
 			h.inLabel = !closing && slices.Contains(labelElements, name)
 		} else {
-			w.gaps = append(w.gaps, w.base+start)
+			w.gaps = append(w.gaps, start)
 		}
-		w.reading().lineBreak()
+		w.target().lineBreak()
 	}
 	switch {
 	case empty, slices.Contains(voidElements, name):
 	case h.hider == "" && !closing && hides(name, attributes):
-		h.hider, h.depth, h.brief = name, 1, name == "p" || w.depth > 0 && !slices.Contains(blockElements, name)
+		h.hider, h.depth, h.endsWithBlock = name, 1, name == "p" || w.depth > 0 && !slices.Contains(blockElements, name)
 	case h.hider == "" || name != h.hider:
 	case !closing:
 		h.depth++
@@ -121,17 +120,18 @@ func hides(name string, attributes map[string]string) bool {
 	for declaration := range strings.SplitSeq(strings.ToLower(attributes["style"]), ";") {
 		property, value, _ := strings.Cut(strings.Join(strings.Fields(strings.ReplaceAll(declaration, "!important", "")), ""), ":")
 		isZero := strings.HasPrefix(value, "0") && !strings.ContainsAny(value, "123456789")
-		if property == "display" && value == "none" || property == "visibility" && value == "hidden" || (property == "font-size" || property == "opacity") && isZero {
+		if property == "display" && value == "none" || property == "visibility" && value == "hidden" ||
+			(property == "font-size" || property == "opacity") && isZero {
 			return true
 		}
 	}
 	return slices.Contains(fallbackElements, name) || name == "template" && attributes == nil
 }
 
-// reading returns the phrase that text at the walker's place belongs to.
-func (w *walker) reading() *phrase {
+// target returns the phrase that text at the walker's place belongs to.
+func (w *walker) target() *phrase {
 	if w.html.hider != "" {
-		return &w.html.unseen
+		return &w.html.hidden
 	}
 	return &w.phrase
 }
@@ -139,17 +139,18 @@ func (w *walker) reading() *phrase {
 func (w *walker) startPhrase() {
 	w.phrase.reset()
 	w.gaps = w.gaps[:0]
-	w.urlEnds, w.emphasisEnd, w.inAnchor, w.inCode, w.drawn = 0, 0, false, false, false
+	w.urlEnd, w.emphasisEnd, w.inAnchor, w.inCode, w.showsContent = 0, 0, false, false, false
 }
 
-// endPhrase records a block's hidden text. It is no words, but rules against a word still see it, since some sites strip what hides it.
+// endPhrase records a block's hidden text. It does not count as words, but text rules still see it, since some sites
+// strip what hides it.
 func (w *walker) endPhrase() {
-	if len(w.html.unseen.runs) > 0 {
-		w.sift(&w.html.unseen)
-		w.addSearchable(&w.html.unseen)
-		w.html.unseen.reset()
+	if len(w.html.hidden.runs) > 0 {
+		w.stripMarkup(&w.html.hidden)
+		w.addSearchable(&w.html.hidden)
+		w.html.hidden.reset()
 	}
-	if w.html.brief {
-		w.html.hider, w.html.brief = "", false
+	if w.html.endsWithBlock {
+		w.html.hider, w.html.endsWithBlock = "", false
 	}
 }

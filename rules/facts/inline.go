@@ -3,8 +3,6 @@ package facts
 import (
 	"bytes"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/ast"
 	extast "github.com/yuin/goldmark/v2/extension/ast"
@@ -16,14 +14,14 @@ import (
 func (w *walker) read(block ast.Node) {
 	w.startPhrase()
 	w.inlines(block)
-	w.sift(&w.phrase)
+	w.stripMarkup(&w.phrase)
 	w.endPhrase()
 }
 
 func (w *walker) inlines(parent ast.Node) {
 	w.depth++
 	if w.depth > maxDepth {
-		refuse("line %d nests emphasis or images more than %d deep; flatten it", w.src.line(w.base+max(0, parent.Pos())), maxDepth)
+		refuse("line %d nests emphasis or images more than %d deep; flatten it", w.src.line(max(0, parent.Pos())), maxDepth)
 	}
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		w.inline(node)
@@ -37,7 +35,7 @@ func (w *walker) inline(node ast.Node) {
 		at := n.Value.Index()
 		w.plainText(at.Start, at.Stop)
 		if n.SoftLineBreak() || n.HardLineBreak() {
-			w.reading().lineBreak()
+			w.target().lineBreak()
 		}
 	case *ast.CodeSpan:
 		w.codeSpan(n)
@@ -46,18 +44,18 @@ func (w *walker) inline(node ast.Node) {
 	case *ast.Image:
 		w.image(n)
 	case *ast.AutoLink:
-		label, start := n.Label.Value(w.bytes), w.base+n.Pos()
-		w.reading().add(literalRun, label, start, start)
+		label := n.Label.Value(w.bytes)
+		w.target().add(literalRun, label, n.Pos(), n.Pos())
 		w.addLink("autolink", n.Destination.Value(w.bytes), label, n.Pos(), n.Pos()+len(label)+len("<>"), n.Pos()+1)
 	case *ast.RawHTML:
 		if lines := n.Value.Indices(); len(lines) > 0 {
-			w.drawn = w.markup(lines[0].Start, lines[len(lines)-1].Stop) || w.drawn
+			w.showsContent = w.markup(lines[0].Start, lines[len(lines)-1].Stop) || w.showsContent
 		}
 	case *dialectInline:
 		if n.role == mathRole {
-			w.reading().add(literalRun, w.body[n.Pos():n.end], w.base+n.Pos(), w.base+n.end)
+			w.target().add(literalRun, w.src.text[n.Pos():n.end], n.Pos(), n.end)
 		} else {
-			w.drawn = w.markup(n.Pos(), n.end) || w.drawn
+			w.showsContent = w.markup(n.Pos(), n.end) || w.showsContent
 		}
 	case *ast.Emphasis, *ast.Strong, *extast.Strikethrough:
 		w.emphasis(n)
@@ -69,21 +67,21 @@ func (w *walker) inline(node ast.Node) {
 
 func (w *walker) codeSpan(n *ast.CodeSpan) {
 	code := n.Value.Value(w.bytes)
-	start, end := w.base+w.state.extents[n][0], w.base+w.state.extents[n][1]
-	w.reading().add(literalRun, code, start, end)
+	start, end := w.state.extents[n][0], w.state.extents[n][1]
+	w.target().add(literalRun, code, start, end)
 	if w.want.codeSpans {
 		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.verbatim(code, start, end))
 	}
 }
 
 func (w *walker) link(n *ast.Link) {
-	start, runs := len(w.phrase.shown), len(w.phrase.runs)
+	start, runs, end := len(w.phrase.shown), len(w.phrase.runs), w.state.extents[n][1]
 	w.inLink++
 	w.inlines(n)
 	if w.inLink--; len(w.phrase.shown) == start { // A site fills its text in.
-		w.gaps = append(w.gaps, w.base+n.Pos())
+		w.gaps = append(w.gaps, n.Pos())
 	}
-	if end := w.state.extents[n][1]; w.want.reading && isOwnLabel(w.body[n.Pos():max(n.Pos(), end)]) {
+	if w.want.allText && isOwnLabel(w.src.text[n.Pos():max(n.Pos(), end)]) {
 		w.addMarkup(n.Pos(), end)
 		for i := runs; i < len(w.phrase.runs); i++ {
 			if w.phrase.runs[i].kind == proseRun {
@@ -96,7 +94,8 @@ func (w *walker) link(n *ast.Link) {
 		if n.Reference != nil {
 			kind = "reference"
 		}
-		w.addLink(kind, n.Destination.Value(w.bytes), string(bytes.TrimSpace(w.phrase.shown[start:])), n.Pos(), w.state.extents[n][1], n.Destination.Index().Start)
+		text := string(bytes.TrimSpace(w.phrase.shown[start:]))
+		w.addLink(kind, n.Destination.Value(w.bytes), text, n.Pos(), end, n.Destination.Index().Start)
 	}
 }
 
@@ -112,56 +111,42 @@ func (w *walker) image(n *ast.Image) {
 	w.inlines(n)
 	w.inLink--
 	w.addImage(api.Image{URL: n.Destination.Value(w.bytes), Alt: w.phrase.String()}, n.Pos(), w.state.extents[n][1])
-	w.phrase, w.drawn = outer, w.drawn || w.html.hider == ""
+	w.phrase, w.showsContent = outer, w.showsContent || w.html.hider == ""
 }
 
-// addLink records the link at body[start:end]. Target is where its URL should stand.
+// addLink records the link at source[start:end]. Target is where its URL should stand.
 func (w *walker) addLink(kind, url, text string, start, end, target int) {
 	if !w.want.links {
 		return
 	}
-	line, column := w.src.position(w.base + start)
+	line, column := w.src.Position(start)
 	link := api.Link{Kind: kind, URL: url, Text: text, Line: line, Column: column, External: external(url)}
 	switch {
-	case url == "" || target < 0 || !strings.HasPrefix(w.body[target:], url):
+	case url == "" || target < 0 || !strings.HasPrefix(w.src.text[target:], url):
 	case start <= target && target < end:
-		link.Target = w.src.place(w.base + target)
+		link.Target = w.src.place(target)
 	default:
-		definitions := *w.src // A copy leaves the source's place on this line, which may be long.
-		link.Target = definitions.place(w.base + target)
+		definitions := *w.src // A copy leaves the cursor on this line, which may be long.
+		link.Target = definitions.place(target)
 	}
-	link.End = w.src.place(w.base + end)
+	link.End = w.src.place(end)
 	w.doc.Links = append(w.doc.Links, link)
 }
 
 func (w *walker) addImage(image api.Image, start, end int) {
 	if w.want.images {
-		image.Line, image.Column = w.src.position(w.base + start)
-		image.External, image.End = external(image.URL), w.src.place(w.base+end)
+		image.Line, image.Column = w.src.Position(start)
+		image.External, image.End = external(image.URL), w.src.place(end)
 		w.doc.Images = append(w.doc.Images, image)
 	}
 }
 
-// external reports whether a URL has a scheme or a host.
-func external(url string) bool {
-	for i, c := range []byte(url) {
-		switch {
-		case c == ':':
-			return i > 0
-		case isLetter(c), i > 0 && (isDigit(c) || c == '+' || c == '-' || c == '.'):
-		default:
-			return strings.HasPrefix(url, "//")
-		}
-	}
-	return false
-}
-
-// plainText adds body[start:end], with bare URLs as links. Goldmark's own
+// plainText adds source[start:end], with bare URLs as links. Goldmark's own
 // extension misses a URL that follows a Chinese character, and halves its speed.
 func (w *walker) plainText(start, end int) {
-	start = max(start, w.urlEnds)
+	start = max(start, w.urlEnd)
 	if w.inCode && start < end {
-		w.reading().add(literalRun, w.state.unescape(w.body[start:end]), w.base+start, w.base+end)
+		w.target().add(literalRun, w.state.unescape(w.src.text[start:end]), start, end)
 		return
 	}
 	for start < end {
@@ -169,10 +154,10 @@ func (w *walker) plainText(start, end int) {
 		if w.inLink == 0 && !w.inAnchor {
 			from, to = findURL(w.state.text, start, end)
 		}
-		w.reading().add(proseRun, w.state.unescape(w.body[start:from]), w.base+start, w.base+from)
+		w.target().add(proseRun, w.state.unescape(w.src.text[start:from]), start, from)
 		if from < to {
-			url := w.body[from:to]
-			w.reading().add(literalRun, url, w.base+from, w.base+to)
+			url := w.src.text[from:to]
+			w.target().add(literalRun, url, from, to)
 			switch {
 			case w.html.lines != nil: // No renderer makes a link of it in an HTML block.
 			case url[0] == 'w':
@@ -180,46 +165,49 @@ func (w *walker) plainText(start, end int) {
 			default:
 				w.addLink("bare", url, url, from, to, from)
 			}
-			w.urlEnds = to
+			w.urlEnd = to
 		}
 		start = to
 	}
 }
 
-// findURL finds the first URL that starts in text[start:end]. It may run past
-// end, since the parser cuts text at underscores and the like.
-func findURL(text string, start, end int) (from, to int) {
-	if piece := text[start:end]; len(piece) < 256 && !strings.Contains(piece, "://") && !strings.Contains(piece, "www.") {
-		return end, end
+// emphasis reads italic, bold or struck-out text. An outer emphasis is listed before any inside it.
+func (w *walker) emphasis(n ast.Node) {
+	if !w.want.emphasis {
+		w.inlines(n)
+		return
 	}
-	for from = start; from < end; from++ {
-		if c := text[from]; c != 'h' && c != 'w' || from > 0 && (isLetter(text[from-1]) || isDigit(text[from-1]) || strings.IndexByte("./-@", text[from-1]) >= 0) {
-			continue
-		}
-		for _, prefix := range [...]string{"https://", "http://", "www."} {
-			if host, ok := strings.CutPrefix(text[from:], prefix); ok && host != "" && (isLetter(host[0]) || isDigit(host[0])) {
-				return from, from + urlLength(text[from:])
-			}
-		}
-	}
-	return end, end
-}
-
-func urlLength(text string) int {
-	if end := strings.IndexFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("<>\"`|]", r) || r >= utf8.RuneSelf && unicode.IsPunct(r)
-	}); end >= 0 {
-		text = text[:end]
-	}
-	unmatched := strings.Count(text, ")") - strings.Count(text, "(")
-	for {
-		text = strings.TrimRight(text, "?!.,:;*_~'")
-		if unmatched <= 0 || !strings.HasSuffix(text, ")") {
-			return len(text)
-		}
-		text, unmatched = text[:len(text)-1], unmatched-1
+	at, shown := len(w.doc.Emphasis), len(w.target().shown)
+	w.doc.Emphasis = append(w.doc.Emphasis, api.Emphasis{})
+	w.inlines(n)
+	p, marker := w.target(), w.markerOf(n)
+	start, end := w.emphasisRange(n)
+	span := w.src.span(string(bytes.TrimSpace(p.shown[min(shown, len(p.shown)):])), start, end)
+	w.doc.Emphasis[at] = api.Emphasis{
+		Text: span.Text, Marker: marker, Strong: n.Kind() == ast.KindStrong, Line: span.Line, Column: span.Column, End: span.End,
 	}
 }
 
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func (w *walker) markerOf(n ast.Node) string {
+	if source := w.src.text[n.Pos():]; n.Kind() == ast.KindStrong || strings.HasPrefix(source, "~~") {
+		return source[:2]
+	}
+	return w.src.text[n.Pos():][:1]
+}
+
+// emphasisRange returns where emphasis stands, with its marks. Goldmark gives all the emphases that open in one run of
+// marks the start of that run.
+func (w *walker) emphasisRange(n ast.Node) (start, end int) {
+	isEmphasis := func(n ast.Node) bool { return n.Kind() == ast.KindEmphasis || n.Kind() == ast.KindStrong }
+	start, marker := n.Pos(), w.markerOf(n)
+	for outer := n.Parent(); outer.Pos() == n.Pos() && isEmphasis(outer); outer = outer.Parent() {
+		start += len(w.markerOf(outer))
+	}
+	end = start + len(marker)
+	if runs := w.target().runs; len(runs) > 0 {
+		end = max(end, runs[len(runs)-1].to)
+	}
+	end = max(end, w.emphasisEnd, w.state.extents[n.LastChild()][1])
+	w.emphasisEnd = end + max(0, strings.Index(w.src.text[end:], marker)) + len(marker)
+	return start, min(w.emphasisEnd, len(w.src.text))
+}

@@ -2,7 +2,6 @@ package facts
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,60 +13,39 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// A walker hands the builder the blocks of goldmark's tree, whose offsets
-// count from base, the end of the front matter.
+// A walker hands the builder the blocks of goldmark's tree.
 type walker struct {
 	*builder
-	base  int
-	body  string
-	bytes []byte // Bytes is body again, in the form that goldmark wants.
 	state *parseState
+	bytes []byte // This is the source in the form that goldmark wants.
+	html  htmlState
 
-	depth  int // Depth is that of the inlines.
+	depth  int // This counts the nested inlines.
 	inLink int
 	// inAnchor and inCode are set between <a href> or <code> and its end tag.
-	inAnchor, inCode bool
-	emphasisEnd      int // This is the offset in body at which the last emphasis ends.
-	urlEnds          int // This is the offset in body at which the last bare URL ends.
-	// drawn says that the block being read shows more than text, such as an image.
-	drawn    bool
-	html     htmlState
+	inHeading, inAnchor, inCode bool
+	// These are the offsets at which the last emphasis and the last bare URL end.
+	emphasisEnd, urlEnd int
+	// showsContent says that the block being read shows more than text, such as an image.
+	showsContent bool
+	// stripped is the phrase that stripMarkup fills next.
+	stripped phrase
+
 	disabled map[string]disabling
 	// valeOff has, for each name that a Vale comment has switched off, the index of its waiver.
 	valeOff map[string]int
-	// inHeading is set while a heading is read, and spare is the phrase that a sifter fills next.
-	inHeading bool
-	spare     phrase
 }
 
-func (b *builder) readMarkdown(base int) (err error) {
+// readMarkdown reads the source from the offset body on.
+func (b *builder) readMarkdown(body int) (err error) {
 	defer recoverLimit(&err)
-	body := b.src.text[base:]
-	w := walker{builder: b, base: base, body: body, bytes: util.StringToReadOnlyBytes(body)}
-	w.state = newParseState(body, b.doc.Format == "mdx", b.flavor.NoTemplates)
-	w.state.skim, w.state.tagsEndHTML = !b.want.reading, b.flavor.TagsEndHTML
+	w := walker{builder: b, bytes: util.StringToReadOnlyBytes(b.src.text), disabled: map[string]disabling{}, valeOff: map[string]int{}}
+	w.state = &parseState{mdx: b.doc.Format == "mdx", flavor: b.flavor, skim: !b.want.allText}
 	if b.want.links {
-		b.doc.Links = slices.Grow(b.doc.Links, strings.Count(body, "]("))
+		b.doc.Links = slices.Grow(b.doc.Links, strings.Count(b.src.text, "]("))
 	}
-	w.blocks(w.state.parse())
+	w.blocks(w.state.parse(b.src.text, body))
 	return nil
-}
-
-// A limitError is raised as a panic, since goldmark's hooks cannot fail.
-type limitError struct{ error }
-
-func refuse(format string, args ...any) {
-	panic(limitError{fmt.Errorf(format, args...)})
-}
-
-func recoverLimit(err *error) {
-	switch r := recover().(type) {
-	case nil:
-	case limitError:
-		*err = r.error
-	default:
-		*err = fmt.Errorf("the Markdown parser failed (%v); please report this file", r)
-	}
 }
 
 func (w *walker) blocks(parent ast.Node) {
@@ -114,14 +92,21 @@ func (w *walker) countBlock() {
 	}
 }
 
-// heading leaves a hidden one out of the outline. A link may still lead to it.
+// countPhrase notes that the section has content, if the phrase just read shows anything.
+func (w *walker) countPhrase() {
+	if w.showsContent || isVisible(w.phrase.shown) {
+		w.outline.blocks++
+	}
+}
+
+// heading leaves a hidden heading out of the outline. A link may still lead to it.
 func (w *walker) heading(n *ast.Heading) {
 	hider := w.html.hider
 	w.html.hider, w.inHeading = "", true
 	w.read(n)
 	w.inHeading = false
 	if hider == "" {
-		w.addHeading(n.Level, w.headingStart(n))
+		w.addHeading(n.Level, startOf(n))
 		w.cutHeading(n)
 		return
 	}
@@ -131,12 +116,12 @@ func (w *walker) heading(n *ast.Heading) {
 	w.addSearchable(&w.phrase)
 }
 
-// headingStart is the first line of a heading's text, even when it is underlined.
-func (w *walker) headingStart(n *ast.Heading) int {
+// startOf returns the offset of a block's first line. Goldmark places an underlined heading at its underline.
+func startOf(n ast.BlockNode) int {
 	if lines := n.Source(); len(lines) > 0 {
-		return w.base + lines[0].Start
+		return lines[0].Start
 	}
-	return w.base + n.Pos()
+	return n.Pos()
 }
 
 func (w *walker) paragraph(n *ast.Paragraph) {
@@ -144,26 +129,21 @@ func (w *walker) paragraph(n *ast.Paragraph) {
 		return
 	}
 	w.read(n)
-	if w.drawn || isVisible(w.phrase.shown) {
-		w.outline.blocks++
-	}
-	w.addParagraph(w.base + n.Source()[0].Start)
-	w.cutMarkdownParagraph(n)
-
+	w.countPhrase()
+	w.addParagraph(startOf(n))
 	item, inList := n.Parent().(*ast.ListItem)
 	if !inList || n.PreviousSibling() != nil {
+		w.cutParagraph(startOf(n), w.paragraphEnd(n), -1)
 		return
 	}
+	w.cutParagraph(startOf(n), w.paragraphEnd(n), item.Pos())
 	if w.want.listItems {
-		span := w.nested(w.src.span(w.phrase.String(), w.base+item.Pos(), w.base+w.paragraphEnd(n)))
-		span.Marker = listMarker(w.body[item.Pos():])
+		span := w.nested(w.src.span(w.phrase.String(), item.Pos(), w.paragraphEnd(n)))
+		span.Marker = listMarker(w.src.text[item.Pos():])
 		w.doc.ListItems = append(w.doc.ListItems, span)
 	}
-	if !w.want.tasks {
-		return
-	}
-	if status, ok := extension.TaskStatusOf(item); ok {
-		task := api.Task{Text: w.phrase.String(), Done: status != extension.TaskStatusActive, Line: w.src.line(w.base + item.Pos())}
+	if status, ok := extension.TaskStatusOf(item); ok && w.want.tasks {
+		task := api.Task{Text: w.phrase.String(), Done: status != extension.TaskStatusActive, Line: w.src.line(item.Pos())}
 		w.doc.Tasks = append(w.doc.Tasks, task)
 	}
 }
@@ -176,7 +156,7 @@ func listMarker(item string) string {
 }
 
 func (w *walker) paragraphEnd(n *ast.Paragraph) int {
-	return len(strings.TrimRight(w.body[:n.Source()[len(n.Source())-1].Stop], " \t\n"))
+	return len(strings.TrimRight(w.src.text[:n.Source()[len(n.Source())-1].Stop], " \t\n"))
 }
 
 func (w *walker) codeBlock(n *ast.CodeBlock) {
@@ -186,7 +166,7 @@ func (w *walker) codeBlock(n *ast.CodeBlock) {
 	block := api.CodeBlock{
 		Lang:   language(n.Info.Value(w.bytes)),
 		Text:   w.codeText(n),
-		Line:   w.src.line(w.base + n.Pos()),
+		Line:   w.src.line(n.Pos()),
 		Fenced: n.CodeBlockKind == ast.CodeBlockKindFenced,
 	}
 	w.cutCode(n, block)
@@ -205,7 +185,7 @@ func (w *walker) codeText(n *ast.CodeBlock) string {
 			return strings.TrimSuffix(n.Value.Str(w.bytes), "\n")
 		}
 	}
-	return strings.TrimSuffix(w.body[lines[0].Start:lines[len(lines)-1].Stop], "\n")
+	return strings.TrimSuffix(w.src.text[lines[0].Start:lines[len(lines)-1].Stop], "\n")
 }
 
 // language takes "rust" from "rust,ignore", "js{1,3}" or "{.js}".
@@ -222,14 +202,10 @@ func language(info string) string {
 
 func (w *walker) table(n *extast.Table) {
 	header := n.FirstChild()
-	table := api.Table{Line: w.src.line(w.base + header.Pos()), Header: w.row(header), Rows: [][]string{}}
-	w.cutLines(TableHeader, strings.Join(table.Header, "; "), table.Line, table.Line)
+	table := api.Table{Line: w.src.line(header.Pos()), Header: w.row(header), Rows: [][]string{}}
 	if body := header.NextSibling(); body != nil {
-		for row := body.FirstChild(); row != nil; row = row.NextSibling() {
-			if cells := w.row(row); w.want.tables {
-				table.Rows = append(table.Rows, cells)
-				w.cutRow(w.base+row.Pos(), table.Header, cells)
-			}
+		for row := range body.Children() {
+			table.Rows = append(table.Rows, w.row(row))
 		}
 	}
 	if w.want.tables {
@@ -263,7 +239,7 @@ func (w *walker) dialectBlock(n *dialectBlock) {
 		w.read(n) // This reads an admonition's title.
 		w.addProse()
 		w.blocks(n)
-	case scriptRole:
+	case ignoredRole:
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// markup reads the HTML or JSX in body[start:end] for anchors, images and
+// markup reads the HTML or JSX in source[start:end] for anchors, images and
 // waivers, and in an HTML block for its text. It reports whether its tags show anything of their own.
 func (w *walker) markup(start, end int) (content bool) {
 	text := w.state.text[:end]
@@ -73,12 +73,12 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 	if len(w.state.tagsIn(start, end)) > 0 {
 		for key, value := range attributes {
 			if at := strings.Index(text[start:end], value); at >= 0 {
-				attributes[key] = w.body[start+at : start+at+len(value)]
+				attributes[key] = w.src.text[start+at : start+at+len(value)]
 			}
 		}
 	}
 	if w.want.html && !closing {
-		span := w.src.span(w.body[start:end], w.base+start, w.base+end)
+		span := w.src.span(w.src.text[start:end], start, end)
 		w.doc.HTML = append(w.doc.HTML, api.Tag{Name: name, Text: span.Text, Line: span.Line, Column: span.Column, End: span.End})
 	}
 	w.addAnchor(attributes["id"])
@@ -90,7 +90,7 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 	case "img":
 		w.imageTag(attributes, start, end)
 	case "br":
-		w.reading().lineBreak()
+		w.target().lineBreak()
 	case "code", "kbd", "samp", "pre", "textarea":
 		w.inCode = !closing && !empty
 	case "script", "style":
@@ -104,7 +104,8 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 	return end, !hidden && !closing && name != "a" && (attributes != nil || !slices.Contains(textElements, name))
 }
 
-// attributesOf returns those that Sluice reads, or nil for a tag with none at all. It puts braces around a value that Vue computes, as JSX has them.
+// attributesOf returns the attributes that Sluice reads, or nil for a tag with none at all. It puts braces around a
+// value that Vue computes, as JSX has them.
 func attributesOf(text string, start int) (attributes map[string]string) {
 	walkTag(text, start, func(key, value string) {
 		key, bound := strings.CutPrefix(strings.ToLower(key), ":")
@@ -122,16 +123,17 @@ func attributesOf(text string, start int) (attributes map[string]string) {
 	return attributes
 }
 
-// imageTag reads the <img> at body[start:end].
+// imageTag reads the <img> at source[start:end].
 func (w *walker) imageTag(attributes map[string]string, start, end int) {
 	if src, ok := attributes["src"]; ok {
 		alt, hasAlt := attributes["alt"]
-		isHidden := strings.Trim(attributes["aria-hidden"], "{}") == "true" || attributes["role"] == "presentation" || attributes["role"] == "none"
+		role := attributes["role"]
+		isHidden := strings.Trim(attributes["aria-hidden"], "{}") == "true" || role == "presentation" || role == "none"
 		w.addImage(api.Image{URL: src, Alt: alt, Decorative: hasAlt && alt == "" || isHidden}, start, end)
 	}
 }
 
-// anchorTag reads the <a> or </a> at body[start:end].
+// anchorTag reads the <a> or </a> at source[start:end].
 func (w *walker) anchorTag(attributes map[string]string, start, end int) {
 	const longestText = 1000
 	w.addAnchor(attributes["name"])
@@ -140,7 +142,7 @@ func (w *walker) anchorTag(attributes map[string]string, start, end int) {
 	if !isLink || !w.want.links || strings.HasPrefix(href, "{") && len(w.state.tagsIn(start, end)) == 0 {
 		return
 	}
-	inside, _, closed := strings.Cut(w.body[end:min(end+longestText, len(w.body))], "</a")
+	inside, _, closed := strings.Cut(w.src.text[end:min(end+longestText, len(w.src.text))], "</a")
 	var words []string
 	for piece := range strings.SplitSeq(">"+inside, "<") {
 		if _, text, _ := strings.Cut(piece, ">"); closed {
@@ -149,7 +151,7 @@ func (w *walker) anchorTag(attributes map[string]string, start, end int) {
 	}
 	target := -1
 	for _, quote := range []string{`"`, `'`} {
-		if at := strings.Index(w.body[start:end], "href="+quote); at >= 0 {
+		if at := strings.Index(w.src.text[start:end], "href="+quote); at >= 0 {
 			target = start + at + len("href=") + 1
 		}
 	}

@@ -41,7 +41,7 @@ func (inlineMathParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) 
 		return nil
 	}
 	formula, end := line[len(mark):len(mark)+n], at.Start+2*len(mark)+n
-	wordAt := func(i int) bool { return 0 <= i && i < len(source) && (isLetter(source[i]) || isDigit(source[i])) }
+	wordAt := func(i int) bool { return 0 <= i && i < len(source) && isAlnumOr(source[i], "") }
 	if strings.Contains(formula, "`") || mark == "$" && (wordAt(at.Start-1) || wordAt(end) || !looksLikeFormula(formula)) {
 		return nil
 	}

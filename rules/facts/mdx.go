@@ -61,13 +61,6 @@ func (s *parseState) jsxEnd(text string, start int) int {
 	return -1
 }
 
-func htmlCommentEnd(text string, start int) int {
-	if n := strings.Index(text[start:], "-->"); n >= 0 {
-		return start + n + len("-->")
-	}
-	return ^len(text)
-}
-
 // openESM reads imports and exports, which run to a blank line outside brackets.
 func openESM(at opening) *dialectBlock {
 	isScript := strings.HasPrefix(at.line, "import ") || strings.HasPrefix(at.line, "export ") || strings.HasPrefix(at.line, "import{")
@@ -86,7 +79,7 @@ func openESM(at opening) *dialectBlock {
 			break
 		}
 	}
-	return &dialectBlock{role: scriptRole, end: end}
+	return &dialectBlock{role: ignoredRole, end: end}
 }
 
 // inlineJSXParser reads a tag or an expression inside a paragraph.

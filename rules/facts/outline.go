@@ -12,9 +12,9 @@ import (
 // An outline tracks the headings of a document and what lies between them.
 type outline struct {
 	marks  []headingMark
-	blocks int // Blocks counts the content blocks so far.
+	blocks int // This counts the content blocks so far.
 	texts  map[string]bool
-	// slugs says how often each of GitHub's has been numbered, and anchors the same of the site's own.
+	// These say how often each slug has been numbered: slugs for GitHub's, and anchors for the site's own.
 	slugs, anchors map[string]int
 }
 
@@ -82,14 +82,15 @@ func Slug(text string) string {
 		switch {
 		case r == ' ':
 			return '-'
-		case r == '-', api.Unspaced(r), unicode.IsLetter(r), unicode.In(r, unicode.Nd, unicode.Pc, unicode.M, unicode.Nl, unicode.Other_Alphabetic):
+		case r == '-', api.Unspaced(r), unicode.IsLetter(r),
+			unicode.In(r, unicode.Nd, unicode.Pc, unicode.M, unicode.Nl, unicode.Other_Alphabetic):
 			return unicode.ToLower(r)
 		}
 		return -1
 	}, strings.ReplaceAll(text, "İ", "i\u0307")) // This is the one letter whose lower case is two characters.
 }
 
-// unique numbers a slug that is taken, and takes it.
+// unique returns a slug that is not yet taken, numbered if need be, and marks it as taken.
 func unique(taken map[string]int, base, separator string) string {
 	slug := base
 	for {

@@ -10,6 +10,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 var (
@@ -23,7 +25,8 @@ func newParser(mdx bool) parser.Parser {
 	block, inline := util.Prioritized[parser.BlockParser], util.Prioritized[parser.InlineParser]
 	paragraph := util.Prioritized[parser.ParagraphTransformer]
 	blocks := []util.PrioritizedValue[parser.BlockParser]{
-		block(dialectParser{triggers: ">-+*0123456789![?=", open: guardDepth}, 0),
+		block(dialectParser{triggers: "-+;{", open: openFrontMatter}, 0),
+		block(dialectParser{triggers: ">-+*0123456789![?=", open: guardDepth}, 10),
 		block(dialectParser{triggers: "!?=", open: openAdmonition}, 50),
 		block(parser.NewSetextHeadingParser(), 100),
 		block(parser.NewThematicBreakParser(), 200),
@@ -80,36 +83,33 @@ func parseDelimiter(block text.Reader, minimum int, processor parser.DelimiterPr
 
 // parseState is what the hooks share while one document is parsed.
 type parseState struct {
-	// text has its template tags masked.
-	text             string
-	tags             []templateTag
-	mdx, tagsEndHTML bool
+	mdx    bool
+	flavor Flavor
 	// skim is set when only headings, links, images and code are wanted.
 	skim, skimmed bool
 
+	// text is the source with its template tags masked.
+	text         string
+	body         int
+	tags         []templateTag
 	closedFences map[ast.Node]bool
 	// extents has the start and end of each code span, and the end of each link and image.
 	extents    map[ast.Node][2]int
 	tableCells int
-	wasted     int // Wasted counts the bytes read by scans that failed.
+	wasted     int // This counts the bytes read by scans that failed.
 	decoder    text.Decoder
 }
 
-// newParseState looks for no template tags in MDX, where braces hold JavaScript.
-func newParseState(text string, mdx, noTemplates bool) *parseState {
-	s := &parseState{text: text, mdx: mdx}
-	if !mdx && !noTemplates {
-		s.text, s.tags = maskTemplates(text)
-	}
-	return s
-}
-
-func (s *parseState) parse() ast.Node {
+// parse reads a source whose Markdown starts at the offset body.
+func (s *parseState) parse(source string, body int) ast.Node {
+	s.text, s.body = source, body
 	s.closedFences, s.extents, s.decoder = map[ast.Node]bool{}, map[ast.Node][2]int{}, text.NewDecoder()
 	pc := parser.NewContext()
 	pc.Set(stateKey, s)
-	if s.mdx {
+	if s.mdx { // It has no template tags, since its braces hold JavaScript.
 		return mdxParser().ParseStringSource(s.text, parser.WithContext(pc))
+	} else if !s.flavor.NoTemplates {
+		s.text, s.tags = maskTemplates(source, body)
 	}
 	return markdownParser().ParseStringSource(s.text, parser.WithContext(pc))
 }
@@ -117,20 +117,6 @@ func (s *parseState) parse() ast.Node {
 func stateOf(pc parser.Context) *parseState {
 	state, _ := pc.Get(stateKey).(*parseState)
 	return state
-}
-
-// scan runs a scanner, returning -1 on failure. Failures are rationed, since
-// many unclosed tags, each scanned to the end, would take quadratic time.
-func (s *parseState) scan(text string, start int, scanner func(string, int) int) int {
-	end := scanner(text, start)
-	if end >= 0 {
-		return end
-	}
-	s.wasted += ^end - start
-	if s.wasted > 1<<20+32*len(s.text) {
-		refuse("too many tags or braces are never closed; close or escape them")
-	}
-	return -1
 }
 
 func (s *parseState) unescape(source string) string {
@@ -146,11 +132,9 @@ type codeSpanParser struct{ parser.InlineParser }
 func (p codeSpanParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	_, at := block.Position()
 	node := p.InlineParser.Parse(parent, block, pc)
-	if _, ok := node.(*ast.CodeSpan); ok {
-		if state := stateOf(pc); !state.skim {
-			_, after := block.Position()
-			state.extents[node] = [2]int{at.Start, after.Start}
-		}
+	if _, ok := node.(*ast.CodeSpan); ok && !stateOf(pc).skim {
+		_, after := block.Position()
+		stateOf(pc).extents[node] = [2]int{at.Start, after.Start}
 	}
 	return node
 }
@@ -176,7 +160,7 @@ func (p linkParser) CloseBlock(parent ast.Node, block text.Reader, pc parser.Con
 type htmlBlockParser struct{ parser.BlockParser }
 
 func (p htmlBlockParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
-	if state := stateOf(pc); state.tagsEndHTML {
+	if state := stateOf(pc); state.flavor.TagsEndHTML {
 		line, at := reader.PeekLine()
 		isFence := bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~"))
 		if isFence && closingTag().MatchString(state.text[max(0, at.Start-64):at.Start]) {
@@ -186,7 +170,7 @@ func (p htmlBlockParser) Continue(node ast.Node, reader text.Reader, pc parser.C
 	return p.BlockParser.Continue(node, reader, pc)
 }
 
-var closingTag = pattern(`</[\w-]+>\s*$`)
+var closingTag = wording.Pattern(`</[\w-]+>\s*$`)
 
 // fenceParser notes which fences are closed.
 type fenceParser struct{ parser.BlockParser }

@@ -17,7 +17,7 @@ import (
 type phrase struct {
 	shown   []byte
 	runs    []run
-	wrapped bool // Wrapped says that a line ended after the last run.
+	wrapped bool // A line ended after the last run.
 }
 
 type runKind int
@@ -25,7 +25,7 @@ type runKind int
 const (
 	proseRun   runKind = iota
 	literalRun         // Code, math or a URL is shown, but is not prose.
-	nameRun            // Nor is a path, a label or a variable, but it may hold a placeholder.
+	nameRun            // A path, a label or a variable is not prose either, but may hold a placeholder.
 )
 
 // A run is shown[start:end], which came from the source's [from, to).
@@ -112,7 +112,7 @@ func (p *phrase) masked(kinds ...runKind) string {
 	return string(out)
 }
 
-// addTo makes the phrase one block of a searchable text. No phrase is to be found across any of some offsets of the source.
+// addTo makes the phrase one block of a searchable text. It puts a mask at each gap, so that no pattern matches across one.
 func (p *phrase) addTo(b *prose.Builder, gaps []int) {
 	for i, r := range p.runs {
 		if n, _ := slices.BinarySearch(gaps, r.from); i > 0 && n > 0 && gaps[n-1] >= p.runs[i-1].to {

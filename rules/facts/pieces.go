@@ -2,15 +2,14 @@ package facts
 
 import (
 	"html"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/dataformat"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A PieceKind tells the pieces of a file apart.
@@ -32,14 +31,14 @@ const (
 	Markup
 )
 
-// A Piece is the least part of a file that can be read, or replaced, alone.
+// A Piece is the smallest part of a file that can be read, or replaced, alone.
 type Piece struct {
 	// Span has the text as a reader sees it. For a sentence, it is what the sentences fact has.
 	api.Span
 	Kind PieceKind
-	// Start and End are byte offsets into the text. A sentence's take in its emphasis and links; other pieces are whole lines.
+	// Start and End are byte offsets into the text. A sentence includes its emphasis and links; other pieces are whole lines.
 	Start, End int
-	// Block is the offset at which its paragraph starts, or for other pieces Start.
+	// Block is the offset at which a sentence's paragraph starts. For other pieces it is Start.
 	Block int
 	// Item is the offset of the marker of the list item that its paragraph opens, or -1.
 	Item int
@@ -50,12 +49,12 @@ type Piece struct {
 }
 
 // Pieces cuts a file's text, which must have Unix line ends, into pieces in source order.
-// With rough, a sentence may start in lower case, as those of notes do.
+// With rough, a sentence may start in lower case, as it often does in notes.
 func Pieces(name, text string, rough bool) ([]Piece, error) {
 	if len(text) > MaxSize {
 		return nil, ErrTooLarge
 	}
-	b := newBuilder(emptyDocument(name, text), &source{text: text}, []string{"tables", "code_blocks"})
+	b := newBuilder(name, text, []string{"tables", "code_blocks"})
 	b.cutter = &cutter{rough: rough}
 	body := len(text)
 	switch b.doc.Format {
@@ -63,6 +62,9 @@ func Pieces(name, text string, rough bool) ([]Piece, error) {
 		body = b.readFrontMatter()
 		if err := b.readMarkdown(body); err != nil {
 			return nil, err
+		}
+		for _, table := range b.doc.Tables {
+			b.cutTable(table)
 		}
 	case "text":
 		b.readText()
@@ -96,8 +98,9 @@ func (b *builder) cutParagraph(from, to, item int) {
 	}
 }
 
-// boundary finds where the sentence that starts at from ends, and where the next starts, given the place of the next one's first character.
-// Markup between them goes to the side of any white space that it is on. With none, it closes what the first has open.
+// boundary returns where the sentence that starts at from ends, and where the next starts, given the offset of the next
+// one's first character. Markup between them stays on its own side of any white space. With no white space, it closes
+// what the first sentence has open.
 func (b *builder) boundary(from, next int) (end, start int) {
 	text := b.src.text[from:max(from, next)]
 	opened := strings.TrimRight(text, "*_~[<!")
@@ -135,17 +138,6 @@ func (p *phrase) exactOffset(at int, source string) int {
 	return from
 }
 
-func (w *walker) cutMarkdownParagraph(n *ast.Paragraph) {
-	if w.cutter == nil {
-		return
-	}
-	lines, item := n.Source(), -1
-	if parent, ok := n.Parent().(*ast.ListItem); ok && n.PreviousSibling() == nil {
-		item = w.base + parent.Pos()
-	}
-	w.cutParagraph(w.base+lines[0].Start, w.base+w.paragraphEnd(n), item)
-}
-
 func (w *walker) cutHeading(n *ast.Heading) {
 	if w.cutter == nil {
 		return
@@ -170,38 +162,41 @@ func (w *walker) cutCode(n *ast.CodeBlock, block api.CodeBlock) {
 	w.cutLines(Code, block.Text, block.Line, last)
 }
 
-func (w *walker) cutRow(offset int, header, cells []string) {
-	if w.cutter == nil {
-		return
+func (b *builder) cutTable(table api.Table) {
+	b.cutLines(TableHeader, strings.Join(table.Header, "; "), table.Line, table.Line)
+	for i, cells := range table.Rows {
+		parts := make([]string, min(len(cells), len(table.Header)))
+		for n := range parts {
+			parts[n] = strings.TrimPrefix(table.Header[n]+": "+cells[n], ": ")
+		}
+		b.cutLines(TableRow, strings.Join(parts, "; "), table.Line+2+i, table.Line+2+i)
 	}
-	var parts []string
-	for i, cell := range cells[:min(len(cells), len(header))] {
-		parts = append(parts, strings.TrimPrefix(header[i]+": "+cell, ": "))
-	}
-	w.cutLines(TableRow, strings.Join(parts, "; "), w.src.line(offset), w.src.line(offset))
 }
 
 func (b *builder) cutLines(kind PieceKind, text string, first, last int) {
 	if b.cutter == nil {
 		return
 	}
-	starts := b.src.lineStarts()
-	start := starts[first-1]
-	end := start + len(strings.TrimRight(b.src.text[start:lineEnd(b.src.text, starts[min(last, len(starts))-1])], " \t\n"))
-	b.cutter.pieces = append(b.cutter.pieces, Piece{Span: api.Span{Text: text, Line: first, Column: 1}, Kind: kind, Start: start, End: end, Block: start, Item: -1})
+	start := b.src.starts[first-1]
+	lines := b.src.text[start:lineEnd(b.src.text, b.src.starts[min(last, b.src.lastLine())-1])]
+	b.cutter.pieces = append(b.cutter.pieces, Piece{
+		Span: api.Span{Text: text, Line: first, Column: 1}, Kind: kind,
+		Start: start, End: start + len(strings.TrimRight(lines, " \t\n")), Block: start, Item: -1,
+	})
 }
 
-var unseen = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|\{/\*.*?\*/\}|\{\{.*?\}\}|\{%.*?%\}|\{:[^}\n]*\}|<(?:script|style)\b.*?</(?:script|style)>|</?[a-zA-Z][^<>]*>|(?m:^(?:import |export |:::| {0,3}\[[^\]\n]+\]: )[^\n]*)`)
-})
+// anyMarkup matches comments, template tags, HTML tags, imports, exports, ::: lines and link definitions.
+var anyMarkup = wording.Pattern(`(?s)<!--.*?(?:-->|$)|\{/\*.*?\*/\}|\{\{.*?\}\}|\{%.*?%\}|\{:[^}\n]*\}|` +
+	`<(?:script|style)\b.*?</(?:script|style)>|</?[a-zA-Z][^<>]*>|(?m:^(?:import |export |:::| {0,3}\[[^\]\n]+\]: )[^\n]*)`)
 
-// withOtherLines adds a piece for each line with words that no piece touches. Those before body are fields.
+// withOtherLines adds a piece for each line with words that no piece touches. A line before the offset body is a field.
 func (b *builder) withOtherLines(body int) []Piece {
 	found, text, at := b.cutter.pieces, b.src.text, 0
 	b.cutter.pieces = nil
+	blank := func(markup string) string { return " " + strings.Repeat("\n", strings.Count(markup, "\n")) }
 	fill := func(to int) {
 		gap := text[at:to]
-		shown := strings.Split(unseen().ReplaceAllStringFunc(gap, func(markup string) string { return " " + strings.Repeat("\n", strings.Count(markup, "\n")) }), "\n")
+		shown := strings.Split(anyMarkup().ReplaceAllStringFunc(gap, blank), "\n")
 		for i, line := range strings.Split(gap, "\n") {
 			number := b.src.line(at) + i
 			switch {
@@ -215,7 +210,7 @@ func (b *builder) withOtherLines(body int) []Piece {
 	}
 	slices.SortStableFunc(found, func(a, b Piece) int { return a.Start - b.Start })
 	for _, piece := range found {
-		if start := b.src.lineStarts()[b.src.line(piece.Start)-1]; start > at {
+		if start := b.src.starts[b.src.line(piece.Start)-1]; start > at {
 			fill(start)
 		}
 		b.cutter.pieces = append(b.cutter.pieces, piece)
@@ -237,7 +232,8 @@ func (b *builder) values(root *dataformat.Place) (pieces []Piece) {
 		}
 		if value != "null" && api.CountWords(value) > 0 {
 			shown := strings.Join(append(strings.Fields(text[leaf.Start:leaf.From]), value), " ")
-			pieces = append(pieces, Piece{Span: b.src.span(shown, leaf.Start, leaf.To), Kind: Field, Start: leaf.Start, End: leaf.To, Block: leaf.Start, Item: -1})
+			span := b.src.span(shown, leaf.Start, leaf.To)
+			pieces = append(pieces, Piece{Span: span, Kind: Field, Start: leaf.Start, End: leaf.To, Block: leaf.Start, Item: -1})
 		}
 	})
 	return pieces

@@ -40,7 +40,8 @@ func TestPiecesHaveTheirSource(t *testing.T) {
 }
 
 func TestPiecesShowWhatAReaderSees(t *testing.T) {
-	pieces, _ := facts.Pieces("a.md", "файл и\nпечатает grid[3][4]\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n<div>Hi <!-- not\nthis --></div>\n", true)
+	const text = "файл и\nпечатает grid[3][4]\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n<div>Hi <!-- not\nthis --></div>\n"
+	pieces, _ := facts.Pieces("a.md", text, true)
 	var got []string
 	for _, p := range pieces {
 		got = append(got, fmt.Sprint(p.Line, " ", p.Text))
@@ -51,7 +52,8 @@ func TestPiecesShowWhatAReaderSees(t *testing.T) {
 }
 
 func TestPiecesAreInOrderAndHoldTheSentencesFact(t *testing.T) {
-	parts := strings.Split("One.¦ ¦ Two!¦\n¦\n\n¦水。¦**¦`¦- ¦1. ¦> ¦# ¦```¦&amp;¦\\¦\"¦(¦)¦[a](b)¦<b>¦<!--¦-->¦|a|\n|-|\n¦\t¦===¦![c](d)¦:::note¦$$", "¦")
+	parts := strings.Split("One.¦ ¦ Two!¦\n¦\n\n¦水。¦**¦`¦- ¦1. ¦> ¦# ¦```¦&amp;¦\\¦\"¦(¦)¦"+
+		"[a](b)¦<b>¦<!--¦-->¦|a|\n|-|\n¦\t¦===¦![c](d)¦:::note¦$$", "¦")
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), "")
 		name := rapid.SampledFrom([]string{"a.md", "a.mdx", "a.txt"}).Draw(t, "name")

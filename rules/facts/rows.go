@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// Separator returns what parts the cells of a CSV or TSV file, and 0 for any other.
+// Separator returns the character between the cells of a CSV or TSV file, and 0 for any other file.
 func Separator(name string) rune {
 	return map[string]rune{".csv": ',', ".tsv": '\t'}[strings.ToLower(path.Ext(name))]
 }
 
-// Cells returns those of one row, or none if it cannot be read.
+// Cells returns the cells of one row, or none if it cannot be read.
 func Cells(row string, separator rune) []string {
 	reader := csv.NewReader(strings.NewReader(row))
 	reader.Comma, reader.LazyQuotes = separator, true
@@ -19,7 +19,8 @@ func Cells(row string, separator rune) []string {
 	return cells
 }
 
-// RowText returns a row of a CSV or TSV file as a [TableRow] has it. It returns "" for any other file, and for a row that does not fit its header.
+// RowText returns a row of a CSV or TSV file as a [TableRow] has it. It returns "" for any other file, and for a row
+// that does not fit its header.
 func RowText(name, header, row string) string {
 	names, cells := Cells(header, Separator(name)), Cells(row, Separator(name))
 	if len(names) != len(cells) {

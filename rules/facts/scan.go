@@ -143,3 +143,17 @@ func stringEnd(text string, start int) int {
 	}
 	return len(text)
 }
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// isAlnumOr reports whether a byte is an ASCII letter, a digit or one of some marks.
+func isAlnumOr(c byte, marks string) bool {
+	return isLetter(c) || '0' <= c && c <= '9' || strings.IndexByte(marks, c) >= 0
+}
+
+func htmlCommentEnd(text string, start int) int {
+	if n := strings.Index(text[start:], "-->"); n >= 0 {
+		return start + n + len("-->")
+	}
+	return ^len(text)
+}

@@ -5,16 +5,18 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
-var hardBreak = pattern(`(?:\S {2,}|\\)\n[ \t>]*[^\s>]`)
+var hardBreak = wording.Pattern(`(?:\S {2,}|\\)\n[ \t>]*[^\s>]`)
 
 // ShapeFacts lists the facts that [Shape] reads.
 func ShapeFacts() []string {
 	return strings.Fields("prose paragraphs list_items tasks tables code_blocks code_spans links images emphasis html undefined_references")
 }
 
-// Shape returns a text that stands for all of a document but the words of its prose: its blocks, its marks, its code and its addresses.
+// Shape returns a text that stands for all of a document but the words of its prose: its blocks, marks, code and
+// addresses. An edit that changes only words leaves it the same.
 func Shape(doc *api.Document) string {
 	var out strings.Builder
 	frontMatter, _ := CutFrontMatter(UnixLines(doc.Raw))

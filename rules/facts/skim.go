@@ -54,8 +54,8 @@ func isPlainYAML(front string) bool {
 	var keys []string
 	for line := range strings.Lines(front) {
 		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
-		if key == "" || value == "" || len(key) > 100 || len(keys) > 100 || slices.Contains(keys, key) || !isLetter(key[0]) ||
-			strings.ContainsFunc(key, func(r rune) bool { return r != '_' && r != '-' && (r < 'a' || r > 'z') }) || strings.ContainsFunc(value, isSpecialToYAML) {
+		isPlainKey := key != "" && len(key) <= 100 && isLetter(key[0]) && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_-") == ""
+		if !isPlainKey || len(keys) > 100 || slices.Contains(keys, key) || value == "" || strings.ContainsFunc(value, isSpecialToYAML) {
 			return false
 		}
 		keys = append(keys, key)

@@ -1,8 +1,11 @@
 package facts
 
 import (
+	"slices"
 	"sort"
 	"strings"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // longestTag is the size in bytes of the longest template tag, or pair of tags around code. Anything longer is text.
@@ -11,16 +14,12 @@ const longestTag = 8 << 10
 // A templateTag is the text's [start, end): a shortcode, or a tag or variable of Liquid or Jinja.
 type templateTag struct{ start, end int }
 
-// maskTemplates finds a text's template tags, and fills each with a mark that means nothing in Markdown.
-// A generator expands its tags first, so their spaces, quotes and bars must not shape links or tables. Offsets and lines stay as they were.
-func maskTemplates(text string) (masked string, tags []templateTag) {
+// maskTemplates finds a text's template tags from an offset on, and fills each with a mark that means nothing in
+// Markdown. A generator expands its tags first, so their spaces, quotes and bars must not shape links or tables.
+// Offsets and lines stay as they were.
+func maskTemplates(text string, from int) (masked string, tags []templateTag) {
 	finder := tagFinder{text: text, next: map[string]int{}}
-	for at := 0; ; {
-		n := strings.IndexByte(text[at:], '{')
-		if n < 0 {
-			break
-		}
-		at += n
+	for at := finder.find("{", from); at < len(text); at = finder.find("{", at) {
 		if end := finder.tagEnd(at); end > 0 {
 			tags, at = append(tags, templateTag{at, end}), end
 		} else {
@@ -63,25 +62,17 @@ func (f *tagFinder) find(mark string, from int) int {
 	return f.next[mark]
 }
 
-// tagEnd returns the end of the tag that starts at start, or 0. No tag holds a fence, and only a shortcode holds a backquote, so that code which shows half a tag stays code.
+var delimiters = [][2]string{{"{{<", ">}}"}, {"{{%", "%}}"}, {"{{", "}}"}, {"{%", "%}"}, {"{# ", "#}"}}
+
+// tagEnd returns the end of the tag that starts at start, or 0. No tag holds a fence, and only a shortcode holds a
+// backquote, so that code which shows half a tag stays code.
 func (f *tagFinder) tagEnd(start int) int {
-	rest, closer, barred := f.text[start:], "", "`"
-	switch {
-	case len(rest) < 2 || rest[1] != '{' && rest[1] != '%' && rest[1] != '#', start > 0 && f.text[start-1] == '\\':
-		return 0
-	case strings.HasPrefix(rest, "{{<"):
-		closer = ">}}"
-	case strings.HasPrefix(rest, "{{%"):
-		closer = "%}}"
-	case strings.HasPrefix(rest, "{{"):
-		closer = "}}"
-	case strings.HasPrefix(rest, "{%"):
-		closer = "%}"
-	case strings.HasPrefix(rest, "{# "):
-		closer = "#}"
-	default:
+	rest, barred := f.text[start:], "`"
+	i := slices.IndexFunc(delimiters, func(pair [2]string) bool { return strings.HasPrefix(rest, pair[0]) })
+	if i < 0 || start > 0 && f.text[start-1] == '\\' {
 		return 0
 	}
+	closer := delimiters[i][1]
 	if len(closer) == 3 && !strings.HasPrefix(strings.TrimLeft(rest[3:], " ."), "`") {
 		barred = "```"
 	}
@@ -94,9 +85,9 @@ func (f *tagFinder) tagEnd(start int) int {
 
 var (
 	// codeTag opens a pair of tags that hold code or a comment.
-	codeTag = pattern(`^\{(?:\{[<%]|%-?)\s*(highlight|comment)\b`)
+	codeTag = wording.Pattern(`^\{(?:\{[<%]|%-?)\s*(highlight|comment)\b`)
 	// linkTag is a tag that a generator turns into a page's address.
-	linkTag = pattern(`^\{(?:\{[<%]\s*(?:rel)?ref|%-?\s*(?:link|post_url))\s`)
+	linkTag = wording.Pattern(`^\{(?:\{[<%]\s*(?:rel)?ref|%-?\s*(?:link|post_url))\s`)
 )
 
 // pairEnd returns the end of the closing tag, if the text's [start, end) opens code or a comment. Otherwise it returns 0.

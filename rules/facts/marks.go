@@ -3,40 +3,38 @@ package facts
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"sluice.example/sluice/rules/wording"
 )
 
-// A mark is a stretch of a text that stands among prose and is none.
+// A mark is a stretch of text that stands among prose but is not prose.
 type mark struct {
 	start, end int
 	// shown says that a reader sees it, as with a path. Otherwise the generator takes it out, as with an attribute list.
 	shown bool
 }
 
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
 const attribute = `(?:[#.][\pL_][\pL\pN_:.-]*|[\w-]+=(?:"[^"]*"|'[^']*'|[^\s"'{},]+))`
 
 var (
-	attributeList = pattern(`^\{(?::[^{}\n]*|\s*` + attribute + `(?:\s+` + attribute + `)*\s*)\}`)
-	attributeID   = pattern(`(?:^|[\s{:])(?:#([^\s}]+)|id=["']?([^\s"'}]+))`)
-	roleName      = pattern(`^\{[a-z][\w:-]*\}$`)
-	alertMarker   = pattern(`^\[![A-Za-z-]+\][+-]?`)
-	wikiLink      = pattern(`^\[\[[^\[\]|\n]+(?:\||\]\])`)
-	label         = pattern(`^\[[^\[\]\n]+\]`)
-	emojiName     = pattern(`^:[a-z+][a-z0-9_+-]*:`)
-	directiveName = pattern(`^::?[a-z][\w-]*[\[{]`)
-	address       = pattern(`^(?:[\w.+-]*@[\w-]+(?:[./][\w-]+)*|[A-Za-z]:\\.*|(?:~|\.\.?|\.[\w-]+)?/[\w.].*|.*/.*(?:/|\.[a-z][a-z0-9]{0,4}))$`)
+	attributeList = wording.Pattern(`^\{(?::[^{}\n]*|\s*` + attribute + `(?:\s+` + attribute + `)*\s*)\}`)
+	attributeID   = wording.Pattern(`(?:^|[\s{:])(?:#([^\s}]+)|id=["']?([^\s"'}]+))`)
+	roleName      = wording.Pattern(`^\{[a-z][\w:-]*\}$`)
+	alertMarker   = wording.Pattern(`^\[![A-Za-z-]+\][+-]?`)
+	wikiLink      = wording.Pattern(`^\[\[[^\[\]|\n]+(?:\||\]\])`)
+	label         = wording.Pattern(`^\[[^\[\]\n]+\]`)
+	emojiName     = wording.Pattern(`^:[a-z+][a-z0-9_+-]*:`)
+	directiveName = wording.Pattern(`^::?[a-z][\w-]*[\[{]`)
+	address       = wording.Pattern(`^(?:[\w.+-]*@[\w-]+(?:[./][\w-]+)*|[A-Za-z]:\\.*|` +
+		`(?:~|\.\.?|\.[\w-]+)?/[\w.].*|.*/.*(?:/|\.[a-z][a-z0-9]{0,4}))$`)
 )
 
 // longestMark is the size in bytes of the longest mark, which keeps the search for one short.
 const longestMark = 400
 
-// nextMark finds the first mark in text[from:], which is one run of prose. BeforeCode says that a code span follows the run.
+// nextMark finds the first mark in text[from:], which is one run of prose. With beforeCode, a code span follows the run.
 func nextMark(text string, from int, beforeCode bool) (m mark, found bool) {
 	if strings.HasPrefix(text[from:], "--8<--") {
 		return mark{start: from, end: len(text)}, true
@@ -49,7 +47,9 @@ func nextMark(text string, from int, beforeCode bool) (m mark, found bool) {
 			m = wordAround(text, from, at)
 			before, _ := utf8.DecodeLastRuneInString(text[:m.start])
 			word := text[m.start:m.end]
-			if len(word) < 2 || len(word) > longestMark || word[0] == '/' && (unicode.IsLetter(before) || m.start == 0) && strings.Count(word, "/") < 2 || !address().MatchString(word) {
+			// This is the second half of "and/or", where the first is in another script or another run.
+			isAlternative := strings.LastIndexByte(word, '/') == 0 && (unicode.IsLetter(before) || m.start == 0)
+			if len(word) < 2 || len(word) > longestMark || isAlternative || !address().MatchString(word) {
 				at, m = max(at, m.end-1), mark{}
 			}
 		default:
@@ -68,7 +68,7 @@ func enclosedMark(text string, at int, beforeCode bool) mark {
 	if at > 0 {
 		before = text[at-1]
 	}
-	if len(rest) < 3 || before == '\\' || rest[0] == ':' && (isLetter(before) || isDigit(before) || rest[1] == ' ') {
+	if len(rest) < 3 || before == '\\' || rest[0] == ':' && (isAlnumOr(before, "") || rest[1] == ' ') {
 		return mark{}
 	}
 	match := func(p func() *regexp.Regexp, shown bool) mark {
@@ -97,7 +97,7 @@ func enclosedMark(text string, at int, beforeCode bool) mark {
 
 // wordAround returns the stretch around text[at] that has only the characters of a path, less the punctuation at its end.
 func wordAround(text string, from, at int) mark {
-	inPath := func(c byte) bool { return isLetter(c) || isDigit(c) || strings.IndexByte(`_.~@+:/\$%-`, c) >= 0 }
+	inPath := func(c byte) bool { return isAlnumOr(c, `_.~@+:/\$%-`) }
 	m := mark{at, at, true}
 	for m.start > from && inPath(text[m.start-1]) {
 		m.start--
