@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // addresses is the map of a site. No address in it has the site's base.
@@ -16,16 +17,16 @@ type addresses struct {
 	own map[string]string
 	// static are the folders whose files are served from the root as they are.
 	static []string
-	// made are the addresses under which the generator makes pages that no file shows, such as /tags.
-	made []string
-	// extended says that plugins may add whole sections.
-	extended  bool
-	redirects []redirect
+	// generated are the addresses under which the generator makes pages that no file shows, such as /tags.
+	generated []string
+	// hasPlugins says that plugins may add whole sections.
+	hasPlugins bool
+	redirects  []redirect
 }
 
 // A Target is where a link leads.
 type Target struct {
-	// Files are those that it may lead to, the likeliest first. One that is "" is a page with no source of its own.
+	// Files are the files that it may lead to, the likeliest first. One that is "" is a page with no source of its own.
 	Files []string
 	// Unknown says that only the generator could tell. If it is false and there are no Files, the link is broken.
 	Unknown bool
@@ -42,7 +43,7 @@ func key(address string) string {
 	return path.Clean("/" + strings.TrimSuffix(address, "/index.html"))
 }
 
-// serve gives a file an address. Its first is its own.
+// serve gives a file an address. The first that a file is given is its own.
 func (a *addresses) serve(file, address string) {
 	if !slices.Contains(a.pages[key(address)], file) {
 		a.pages[key(address)] = append(a.pages[key(address)], file)
@@ -62,13 +63,8 @@ func (s *Site) mapped() *addresses {
 	return &s.addresses
 }
 
-// Follow returns where a page's link leads. The link has no query or fragment, and is not escaped.
-func (s *Site) Follow(from, link string) Target {
-	if target, ok := s.generator.rewrite(s, from, link); ok {
-		return target
-	}
-	return s.browse(from, link)
-}
+// Follow returns where a page's link leads. The link is not empty or escaped, and has no query or fragment.
+func (s *Site) Follow(from, link string) Target { return s.generator.follow(s, from, link) }
 
 // browse follows a link as a browser does: from the page's address, and not from its file.
 func (s *Site) browse(from, link string) Target {
@@ -94,8 +90,9 @@ func (s *Site) browse(from, link string) Target {
 	return s.visit("/"+address, 0)
 }
 
-// generated are the files that generators and hosts make at any address.
-var generated = pattern(`/(?:index|feed|atom|rss|sitemap)\.(?:xml|json)$|^/(?:robots\.txt|llms(?:-full)?\.txt|404\.html)$|/page/?\d+$`)
+// generatedFile matches the files that generators and hosts make unasked.
+var generatedFile = wording.Pattern(`/(?:index|feed|atom|rss|sitemap)\.(?:xml|json)$|` +
+	`^/(?:robots\.txt|llms(?:-full)?\.txt|404\.html)$|/page/?\d+$`)
 
 // visit returns what an address serves. Hops counts the redirects that have led to it.
 func (s *Site) visit(address string, hops int) Target {
@@ -113,8 +110,9 @@ func (s *Site) visit(address string, hops int) Target {
 	if target, ok := s.redirect(at, hops); ok {
 		return target
 	}
-	isMade := func(prefix string) bool { return prefix == "/" || strings.HasPrefix(at+"/", prefix+"/") }
-	if !facts.IsMarkdown(at) && slices.ContainsFunc(a.made, isMade) || generated().MatchString(at) || a.extended && path.Ext(at) == "" && !s.hasSection(at) {
+	isGenerated := func(prefix string) bool { return prefix == "/" || strings.HasPrefix(at+"/", prefix+"/") }
+	if !facts.IsMarkdown(at) && slices.ContainsFunc(a.generated, isGenerated) || generatedFile().MatchString(at) ||
+		a.hasPlugins && path.Ext(at) == "" && !s.hasSection(at) {
 		return unknown
 	}
 	return Target{Missing: at}
@@ -126,7 +124,7 @@ func (s *Site) hasSection(address string) bool {
 	return slices.Contains(s.Beside("/"+first), first)
 }
 
-// file returns the first of some files that is there, or else that the first is missing.
+// file returns the first of some files that exists. If none does, the first is missing.
 func (s *Site) file(names ...string) Target {
 	for _, name := range names {
 		if s.files.IsFile(name) {
@@ -139,9 +137,18 @@ func (s *Site) file(names ...string) Target {
 	return Target{Missing: names[0]}
 }
 
-// Beside lists the last parts of the addresses that differ from one only in theirs.
+// Beside lists the last part of each address that has the same parent as this one.
 func (s *Site) Beside(address string) []string {
-	s.indexOnce.Do(s.index)
+	s.childrenOnce.Do(func() {
+		s.children = map[string][]string{}
+		listed := map[string]bool{"/": true}
+		for page := range s.mapped().pages {
+			for ; !listed[page]; page = path.Dir(page) {
+				listed[page] = true
+				s.children[path.Dir(page)] = append(s.children[path.Dir(page)], path.Base(page))
+			}
+		}
+	})
 	return s.children[path.Dir(address)]
 }
 
@@ -156,13 +163,24 @@ func (s *Site) AddressOf(file string) string {
 // AreKin reports whether two files are in one content folder, and so of one language and version.
 func (s *Site) AreKin(a, b string) bool { return s.folderOf(a) == s.folderOf(b) }
 
-func (s *Site) index() {
-	s.children = map[string][]string{}
-	listed := map[string]bool{"/": true}
-	for address := range s.mapped().pages {
-		for ; !listed[address]; address = path.Dir(address) {
-			listed[address] = true
-			s.children[path.Dir(address)] = append(s.children[path.Dir(address)], path.Base(address))
+var (
+	permalinkToken = wording.Pattern(`:[a-z_]+(?:\[[^\]]*\])?`)
+	datePrefix     = wording.Pattern(`^(\d{4})-(\d\d?)-(\d\d?)`)
+)
+
+// fillIn replaces the tokens of a permalink pattern, such as :year. If one has no value, the generator may make any
+// address that starts as the pattern does.
+func (s *Site) fillIn(form, prefix string, values map[string]string) string {
+	known := ""
+	for rest := form; ; {
+		at := permalinkToken().FindStringIndex(rest)
+		if at == nil {
+			return known + rest
 		}
+		value, ok := values[rest[at[0]:at[1]]]
+		if made := path.Dir(path.Join(prefix, known+rest[:at[0]]+"x")); !ok && !slices.Contains(s.generated, made) {
+			s.generated = append(s.generated, made)
+		}
+		known, rest = known+rest[:at[0]]+value, rest[at[1]:]
 	}
 }

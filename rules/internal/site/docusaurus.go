@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // docusaurus has its rules from https://docusaurus.io/docs/advanced/routing.
@@ -36,7 +37,8 @@ func (d *docusaurus) configure(s *Site) {
 	base, _ := d.config.setting("baseUrl", "/") // Docusaurus adds it to each link itself.
 	s.setBase(base)
 	plugins := d.config.after(`content-docs['"]\)?\s*,`)
-	preset := slices.DeleteFunc(d.config.values("docs"), func(options script) bool { return options.has("sidebar") }) // That one is the theme's.
+	// The theme has a key named docs too, which holds sidebar.
+	preset := slices.DeleteFunc(d.config.values("docs"), func(options script) bool { return options.has("sidebar") })
 	if !slices.Contains(preset, "false") && !slices.ContainsFunc(plugins, func(options script) bool { return !options.has("id") }) {
 		plugins = append(plugins, append(preset, "{}")[0])
 	}
@@ -50,7 +52,8 @@ func (d *docusaurus) configure(s *Site) {
 	}
 }
 
-// addDocs adds the sets of one docs plugin. Which version is at the base depends on settings that are often computed, so each may be.
+// addDocs adds the sets of one docs plugin. Which version is served at the base depends on settings that are often
+// computed, so every version is taken to be.
 func (d *docusaurus) addDocs(s *Site, options script) {
 	versionSettings := script(",")
 	for _, versions := range options.values("versions") {
@@ -78,14 +81,15 @@ func (d *docusaurus) addDocs(s *Site, options script) {
 		set := sets[version]
 		d.sets = append(d.sets, set)
 		for _, locale := range s.files.Entries(s.at("i18n")) {
-			d.sets = append(d.sets, docSet{s.at("i18n", locale, "docusaurus-plugin-content-docs"+suffix, version), set.folder, locale, set.bases})
+			translated := s.at("i18n", locale, "docusaurus-plugin-content-docs"+suffix, version)
+			d.sets = append(d.sets, docSet{translated, set.folder, locale, set.bases})
 		}
 	}
 }
 
 var (
-	numberPrefix  = pattern(`^\d+\s*[-_.]+\s*([^-_.\s].*)$`)
-	versionPrefix = pattern(`^\d+[-_.]\d+`)
+	numberPrefix  = wording.Pattern(`^\d+\s*[-_.]+\s*([^-_.\s].*)$`)
+	versionPrefix = wording.Pattern(`^\d+[-_.]\d+`)
 )
 
 // withoutNumber drops a prefix that only orders a name, as in 01-intro. It keeps one that looks like a date or a version.
@@ -100,7 +104,8 @@ func withoutNumber(name string) string {
 func slugOf(name string, meta table) string {
 	parts := strings.Split(withoutExtension(name), "/")
 	last := len(parts) - 1
-	isIndex := slices.Contains([]string{"index", "readme"}, strings.ToLower(parts[last])) || last > 0 && strings.EqualFold(parts[last], parts[last-1])
+	stem := strings.ToLower(parts[last])
+	isIndex := stem == "index" || stem == "readme" || last > 0 && strings.EqualFold(stem, parts[last-1])
 	for i := range parts {
 		if meta.get("parse_number_prefixes") != false {
 			parts[i] = withoutNumber(parts[i])
@@ -122,8 +127,8 @@ func (d *docusaurus) mapPages(s *Site) {
 	for _, set := range d.sets {
 		d.mapDocs(s, set)
 	}
-	for _, file := range s.files.Below(s.at("src/pages")) {
-		if name, _ := below(s.at("src/pages"), file); !isPartial(name) {
+	for file, name := range s.filesIn(s.at("src/pages")) {
+		if !isPartial(name) {
 			s.serve(file, strings.TrimSuffix("/"+withoutExtension(name), "index"))
 			if slug := s.meta(file).text("slug"); slug != "" {
 				s.serve(file, slug)
@@ -137,15 +142,15 @@ func (d *docusaurus) mapPages(s *Site) {
 	for _, folder := range d.config.literals("staticDirectories") {
 		s.static = append(s.static, s.at(folder))
 	}
-	s.made = append(s.made, "/search", "/blog")
+	s.generated = append(s.generated, "/search", "/blog")
 	for _, options := range d.config.values("blog") {
 		base, _ := options.setting("routeBasePath", "blog")
-		s.made = append(s.made, key(base))
+		s.generated = append(s.generated, key(base))
 	}
 	if d.computed {
-		s.made = append(s.made, "/")
+		s.generated = append(s.generated, "/")
 	}
-	s.extended = d.config.has("plugins")
+	s.hasPlugins = d.config.has("plugins")
 }
 
 func (d *docusaurus) mapDocs(s *Site, set docSet) {
@@ -161,8 +166,7 @@ func (d *docusaurus) mapDocs(s *Site, set docSet) {
 		}
 	}
 	for _, folder := range slices.Compact([]string{set.folder, cmp.Or(set.fallback, set.folder)}) {
-		for _, file := range s.files.Below(folder) {
-			name, _ := below(folder, file)
+		for file, name := range s.filesIn(folder) {
 			switch {
 			case strings.HasPrefix(path.Base(name), "_category_."):
 				if slug := s.settings(file).table("link").text("slug"); slug != "" {
@@ -177,17 +181,17 @@ func (d *docusaurus) mapDocs(s *Site, set docSet) {
 		serve("", slug)
 	}
 	for _, base := range set.bases {
-		s.made = append(s.made, path.Join("/", set.locale, base, "category"), path.Join("/", set.locale, base, "tags"))
+		s.generated = append(s.generated, path.Join("/", set.locale, base, "category"), path.Join("/", set.locale, base, "tags"))
 	}
 }
 
-// rewrite follows a link that names a Markdown file, or a relative one that names another file.
-func (d *docusaurus) rewrite(s *Site, from, link string) (Target, bool) {
+// follow resolves a link that names a Markdown file, or a relative one that names another file.
+func (d *docusaurus) follow(s *Site, from, link string) Target {
 	if rest, ok := strings.CutPrefix(link, "@site/"); ok {
-		return s.file(s.at(rest)), true
+		return s.file(s.at(rest))
 	}
 	if strings.ContainsAny(link, "{@") {
-		return unknown, true
+		return unknown
 	}
 	folder, set := s.folderOf(from), docSet{}
 	if i := slices.IndexFunc(d.sets, func(set docSet) bool { return set.folder == folder }); i >= 0 {
@@ -204,26 +208,15 @@ func (d *docusaurus) rewrite(s *Site, from, link string) (Target, bool) {
 	}
 	if names != nil && path.Ext(link) != "" {
 		if target := s.file(names...); target.Files != nil || facts.IsMarkdown(link) {
-			return target, true
+			return target
 		}
 	}
 	if link[0] == '/' && set.locale != "" { // A link from the root stays in the page's language.
 		if target := s.browse(from, "/"+set.locale+link); target.Files != nil {
-			return target, true
+			return target
 		}
 	}
-	return Target{}, false
-}
-
-var (
-	importLine = pattern(`(?m)^import\s[^;]*?from\s+['"]([^'"]+)['"]`)
-	// ownComponent is the source of one that comes with the generator, and adds no anchor of the author's.
-	ownComponent = pattern(`^(?:@theme/(?:Tabs|TabItem|Admonition|CodeBlock|Details|DocCardList)|@docusaurus/.*|@astrojs/starlight/.*|astro:.*|.*\.(?:png|jpe?g|svg|webp|gif|css))$`)
-)
-
-// importsContent reports whether a page imports a component or another page, which may have any anchors.
-func importsContent(text string) bool {
-	return slices.ContainsFunc(importLine().FindAllStringSubmatch(text, -1), func(m []string) bool { return !ownComponent().MatchString(m[1]) })
+	return s.browse(from, link)
 }
 
 func (d *docusaurus) addedAnchors(_ *Site, _, text string) Added {

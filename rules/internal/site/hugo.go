@@ -17,16 +17,19 @@ type hugo struct {
 	// languages lists their codes, the default first.
 	languages []string
 	mounts    []hugoMount
-	// sources has the pages of each language by the path that ref knows them by, and again by their last part alone.
-	sources map[[2]string][]string
-	// sections has the language and path of each top folder that holds pages.
-	sections map[[2]string]bool
+	// sources has the pages by the path that ref knows them by, and again by its last part alone.
+	sources map[hugoPath][]string
+	// sections has each top folder that holds pages.
+	sections map[hugoPath]bool
 	placeOf  map[string]hugoPlace
 	// layouts are the folders of templates: the site's own, then its themes'.
 	layouts []string
-	// hooked says that a hook looks a plain link up as ref does, and unseen that a theme which may have such a hook is not in the workspace.
-	hooked, unseen bool
+	// hasLinkHook says that a render hook looks a plain link up as ref does. A theme that is missing from the workspace may have one.
+	hasLinkHook, themeIsMissing bool
 }
+
+// A hugoPath is a path in the content tree of one language.
+type hugoPath struct{ language, path string }
 
 // A hugoPlace is where a page stands in the content tree. Source is the path that ref knows it by.
 type hugoPlace struct{ language, folder, source string }
@@ -42,11 +45,13 @@ func dataFiles(stems ...string) (names []string) {
 }
 
 func isHugo(files Files, folder string) bool {
-	return has(dataFiles("hugo", "config/_default/hugo")...)(files, folder) ||
-		files.IsFolder(path.Join(folder, "content")) && slices.ContainsFunc(dataFiles("config", "config/_default/config"), func(name string) bool {
-			text := strings.ToLower(files.Text(path.Join(folder, name)))
-			return strings.Contains(text, "baseurl") || name == "config.toml" && !strings.Contains(text, "base_url") && text != "" // Zola has base_url.
-		})
+	isConfig := func(name string) bool {
+		text := strings.ToLower(files.Text(path.Join(folder, name)))
+		isZola := strings.Contains(text, "base_url")
+		return strings.Contains(text, "baseurl") || name == "config.toml" && !isZola && text != ""
+	}
+	return hasFile(dataFiles("hugo", "config/_default/hugo")...)(files, folder) ||
+		files.IsFolder(path.Join(folder, "content")) && slices.ContainsFunc(dataFiles("config", "config/_default/config"), isConfig)
 }
 
 func (h *hugo) configure(s *Site) {
@@ -74,13 +79,15 @@ func (h *hugo) configure(s *Site) {
 			h.languages = append(h.languages, lower)
 		}
 		if folder := h.config.table("languages", code).text("contentDir"); folder != "" {
-			h.mounts, shared = append(h.mounts, hugoMount{folder: s.at(folder), language: strings.ToLower(code)}), shared && !strings.EqualFold(code, h.languages[0])
+			h.mounts = append(h.mounts, hugoMount{folder: s.at(folder), language: strings.ToLower(code)})
+			shared = shared && !strings.EqualFold(code, h.languages[0])
 		}
 	}
 	if shared {
 		h.mounts = append(h.mounts, hugoMount{folder: s.contentFolder(h.config.text("contentDir"), "content")})
 	}
-	s.content = []string{s.at("content")} // A folder of it that no language has is not published, and its links lead nowhere that can be told.
+	// A folder of content that no language has is not published, so its links are unknown.
+	s.content = []string{s.at("content")}
 	for _, mount := range h.mounts {
 		s.content = append(s.content, mount.folder)
 	}
@@ -120,7 +127,7 @@ func (h *hugo) prefix(language string) string {
 }
 
 func (h *hugo) mapPages(s *Site) {
-	h.sources, h.sections, h.placeOf = map[[2]string][]string{}, map[[2]string]bool{}, map[string]hugoPlace{}
+	h.sources, h.sections, h.placeOf = map[hugoPath][]string{}, map[hugoPath]bool{}, map[string]hugoPlace{}
 	h.mapThemes(s)
 	taxonomies := []string{"tags", "categories"}
 	for _, plural := range h.config.table("taxonomies") {
@@ -130,7 +137,7 @@ func (h *hugo) mapPages(s *Site) {
 	for _, language := range h.languages {
 		s.serve("", asFolder(language))
 		for _, plural := range taxonomies {
-			s.made = append(s.made, path.Join(h.prefix(language), plural))
+			s.generated = append(s.generated, path.Join(h.prefix(language), plural))
 		}
 	}
 	for _, mount := range h.mounts {
@@ -149,9 +156,9 @@ func (h *hugo) mapPages(s *Site) {
 		}
 	}
 	for section := range h.sections { // Such a folder has a page even if no file is its own.
-		if source := [2]string{section[0], strings.ToLower(section[1])}; h.sources[source] == nil {
+		if source := (hugoPath{section.language, strings.ToLower(section.path)}); h.sources[source] == nil {
 			h.sources[source] = []string{""}
-			s.serve("", path.Join(h.prefix(section[0]), h.urlize(section[1])))
+			s.serve("", path.Join(h.prefix(section.language), h.urlize(section.path)))
 		}
 	}
 }
@@ -166,20 +173,21 @@ func (h *hugo) mapThemes(s *Site) {
 		if at, ok := below("static", path.Clean(mount.text("target"))+"/"); ok && at == "" {
 			s.static = append(s.static, s.at(mount.text("source")))
 		} else if ok {
-			s.made = append(s.made, key(at))
+			s.generated = append(s.generated, key(at))
 		}
 	}
 	h.layouts = []string{s.at("layouts")}
-	h.unseen = h.config.table("module").get("imports") != nil
+	h.themeIsMissing = h.config.table("module").get("imports") != nil
 	for _, theme := range h.config.texts("theme") {
 		folder := s.at(cmp.Or(h.config.text("themesDir"), "themes"), theme)
 		s.static, h.layouts = append(s.static, path.Join(folder, "static")), append(h.layouts, path.Join(folder, "layouts"))
-		h.unseen = h.unseen || !s.files.IsFolder(path.Join(folder, "layouts"))
+		h.themeIsMissing = h.themeIsMissing || !s.files.IsFolder(path.Join(folder, "layouts"))
 	}
 	hook := h.config.table("markup", "goldmark", "renderHooks", "link")
-	h.hooked = len(h.languages) > 1 || hook.is("enableDefault") || slices.Contains([]string{"always", "fallback"}, hook.text("useEmbedded")) ||
+	h.hasLinkHook = len(h.languages) > 1 || hook.is("enableDefault") ||
+		slices.Contains([]string{"always", "fallback"}, hook.text("useEmbedded")) ||
 		slices.ContainsFunc(h.layouts, func(folder string) bool {
-			return has("_markup/render-link.html", "_default/_markup/render-link.html")(s.files, folder)
+			return hasFile("_markup/render-link.html", "_default/_markup/render-link.html")(s.files, folder)
 		})
 }
 
@@ -239,11 +247,11 @@ func (h *hugo) mapPage(s *Site, p hugoPage) {
 		s.serve(p.file, path.Join(prefix, alias))
 	}
 	if strings.Count(logical, "/") > 1 {
-		h.sections[[2]string{p.language, "/" + section}] = true
+		h.sections[hugoPath{p.language, "/" + section}] = true
 	}
 	h.placeOf[p.file] = hugoPlace{p.language, p.folder, strings.ToLower(logical)}
 	for _, name := range []string{strings.ToLower(logical), strings.ToLower(path.Base(logical))} {
-		h.sources[[2]string{p.language, name}] = append(h.sources[[2]string{p.language, name}], p.file)
+		h.sources[hugoPath{p.language, name}] = append(h.sources[hugoPath{p.language, name}], p.file)
 	}
 }
 
@@ -251,7 +259,7 @@ func (h *hugo) mapPage(s *Site, p hugoPage) {
 func (h *hugo) mapResource(s *Site, r hugoPage) {
 	name := path.Base(r.file)
 	if strings.HasPrefix(name, "_content.") { // It is a template that makes pages.
-		s.made = append(s.made, path.Join(h.prefix(r.language), h.urlize(r.folder)))
+		s.generated = append(s.generated, path.Join(h.prefix(r.language), h.urlize(r.folder)))
 	}
 	for _, language := range h.languages {
 		if r.language != language && r.language != h.languages[0] {
@@ -259,7 +267,7 @@ func (h *hugo) mapResource(s *Site, r hugoPage) {
 		}
 		s.serve(r.file, path.Join(h.prefix(language), r.folder, name))
 		for folder, rest := r.folder, name; folder != "/"; folder, rest = path.Dir(folder), path.Join(path.Base(folder), rest) {
-			for _, page := range h.sources[[2]string{language, strings.ToLower(folder)}] {
+			for _, page := range h.sources[hugoPath{language, strings.ToLower(folder)}] {
 				s.serve(r.file, path.Join(s.own[page], rest))
 			}
 		}
@@ -280,13 +288,14 @@ func (h *hugo) permalink(language, section string, isSection bool) string {
 	return ""
 }
 
-// expand fills in a pattern. If it has a part that cannot be told, all that starts as the pattern does is unknown.
+// expand fills in a permalink pattern for the page at a logical path.
 func (h *hugo) expand(s *Site, form, prefix, logical string, meta table) string {
 	name := path.Base(logical)
 	section, _, _ := strings.Cut(logical[1:], "/")
+	slug := meta.text("slug")
 	values := map[string]string{
-		":title": meta.text("title"), ":slug": cmp.Or(meta.text("slug"), meta.text("title")), ":section": section, ":sections": path.Dir(logical),
-		":filename": name, ":contentbasename": name, ":slugorfilename": cmp.Or(meta.text("slug"), name), ":slugorcontentbasename": cmp.Or(meta.text("slug"), name),
+		":title": meta.text("title"), ":slug": cmp.Or(slug, meta.text("title")), ":section": section, ":sections": path.Dir(logical),
+		":filename": name, ":contentbasename": name, ":slugorfilename": cmp.Or(slug, name), ":slugorcontentbasename": cmp.Or(slug, name),
 	}
 	if date := datePrefix().FindStringSubmatch(cmp.Or(meta.text("date"), meta.text("publishDate"), name)); date != nil {
 		values[":year"], values[":month"], values[":day"] = date[1], date[2], date[3]

@@ -6,35 +6,35 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
-var hugoRef = pattern("^\\{\\{[<%]\\s*(?:rel)?ref\\s+(?:path=)?[\"`]?([^\"`]*?)[\"`]?\\s*[>%]\\}\\}$")
+var hugoRef = wording.Pattern("^\\{\\{[<%]\\s*(?:rel)?ref\\s+(?:path=)?[\"`]?([^\"`]*?)[\"`]?\\s*[>%]\\}\\}$")
 
-func (h *hugo) rewrite(s *Site, from, link string) (Target, bool) {
-	s.mapped()
-	if s.own[from] == "" {
-		return unknown, true
+func (h *hugo) follow(s *Site, from, link string) Target {
+	if s.IsPartial(from) {
+		return unknown
 	}
 	if m := hugoRef().FindStringSubmatch(link); m != nil {
 		if m[1] == "" {
-			return found(from), true
+			return found(from)
 		}
 		files := h.lookUp(from, m[1])
-		return Target{Files: files, Missing: m[1], Unknown: files == nil && s.visit(m[1], 0).Unknown}, true
+		return Target{Files: files, Missing: m[1], Unknown: files == nil && s.visit(m[1], 0).Unknown}
 	}
 	target := s.browse(from, link)
 	if strings.Contains(link, "{") {
-		return target, true
+		return target
 	}
 	files := h.lookUp(from, link)
 	if beside := path.Join(path.Dir(from), link); link[0] != '/' && !facts.IsMarkdown(link) && s.files.IsFile(beside) {
 		files = append(slices.Clip(files), beside)
 	}
-	if h.hooked {
+	if h.hasLinkHook {
 		target.Files = slices.Concat(files, target.Files)
 	}
-	target.Unknown = target.Files == nil && (target.Unknown || h.unseen && files != nil)
-	return target, true
+	target.Unknown = target.Files == nil && (target.Unknown || h.themeIsMissing && files != nil)
+	return target
 }
 
 // lookUp finds a page as ref does: from the root after a slash, and otherwise beside the page, from the root, or by its name alone.
@@ -52,7 +52,7 @@ func (h *hugo) lookUp(from, ref string) []string {
 		names = []string{path.Join(strings.ToLower(folder), ref), path.Join(strings.ToLower(path.Dir(folder)), ref), names[0], ref}
 	}
 	for _, name := range names {
-		if files := h.sources[[2]string{language, name}]; files != nil {
+		if files := h.sources[hugoPath{language, name}]; files != nil {
 			return files
 		}
 		if name == "/" {
@@ -62,7 +62,7 @@ func (h *hugo) lookUp(from, ref string) []string {
 	return nil
 }
 
-var hugoShortcode = pattern(`\{\{[<%]\s*([\w./-]+)`)
+var hugoShortcode = wording.Pattern(`\{\{[<%]\s*([\w./-]+)`)
 
 // addedAnchors cannot tell what some shortcodes add, nor what a layout puts on a page that has no text.
 // A translation with no text is taken to show its original.
@@ -70,7 +70,8 @@ func (h *hugo) addedAnchors(s *Site, file, text string) Added {
 	_, body := facts.CutFrontMatter(text)
 	s.mapped()
 	place := h.placeOf[file]
-	if original := h.sources[[2]string{h.languages[0], place.source}]; place.language != h.languages[0] && original != nil && isEmpty().MatchString(body) {
+	original := h.sources[hugoPath{h.languages[0], place.source}]
+	if place.language != h.languages[0] && original != nil && isEmpty().MatchString(body) {
 		return Added{Included: original}
 	}
 	adds := func(m []string) bool {
@@ -78,9 +79,9 @@ func (h *hugo) addedAnchors(s *Site, file, text string) Added {
 		for _, folder := range h.layouts {
 			templates = append(templates, path.Join(folder, "_shortcodes", m[1]+".html"), path.Join(folder, "shortcodes", m[1]+".html"))
 		}
-		return m[1][0] != '/' && !slices.Contains([]string{"ref", "relref", "highlight", "youtube", "vimeo", "param"}, m[1]) && s.mayAddAnchors(templates...)
+		isBuiltIn := slices.Contains([]string{"ref", "relref", "highlight", "youtube", "vimeo", "param"}, m[1])
+		return m[1][0] != '/' && !isBuiltIn && s.mayAddAnchors(templates...)
 	}
-	return Added{Starts: startsOf(body), Unknown: isEmpty().MatchString(body) || slices.ContainsFunc(hugoShortcode().FindAllStringSubmatch(body, -1), adds)}
+	shortcodes := hugoShortcode().FindAllStringSubmatch(body, -1)
+	return Added{Starts: startsOf(body), Unknown: isEmpty().MatchString(body) || slices.ContainsFunc(shortcodes, adds)}
 }
-
-var isEmpty = pattern(`^\s*(?:<!--[^>]*-->\s*)*$`)

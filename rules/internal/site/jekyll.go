@@ -9,19 +9,21 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // jekyll has its rules from https://jekyllrb.com/docs/permalinks/, with the plugins that GitHub Pages turns on.
 type jekyll struct {
 	config table
 	source string
-	// posts has each by its name, as post_url gives it.
+	// posts has each post by its name, as post_url gives it.
 	posts map[string]string
 }
 
 // isJekyll passes over Hexo and Jupyter Book, whose file has the same name.
 func isJekyll(files Files, folder string) bool {
-	return has("_config.yml", "_config.yaml")(files, folder) && !has("_toc.yml")(files, folder) && !strings.Contains(files.Text(path.Join(folder, "_config.yml")), "source_dir:")
+	return hasFile("_config.yml", "_config.yaml")(files, folder) && !hasFile("_toc.yml")(files, folder) &&
+		!strings.Contains(files.Text(path.Join(folder, "_config.yml")), "source_dir:")
 }
 
 func (j *jekyll) configure(s *Site) {
@@ -42,8 +44,7 @@ var jekyllStyles = map[string]string{
 func (j *jekyll) mapPages(s *Site) {
 	j.posts = map[string]string{}
 	s.serve("", "/")
-	for _, file := range s.files.Below(j.source) {
-		name, _ := below(j.source, file)
+	for file, name := range s.filesIn(j.source) {
 		switch extension := path.Ext(name); {
 		case facts.IsMarkdown(name), extension == ".html", extension == ".htm", extension == ".xml", extension == ".adoc":
 			j.mapPage(s, file, name)
@@ -55,16 +56,16 @@ func (j *jekyll) mapPages(s *Site) {
 	}
 	s.static = []string{j.source}
 	if j.config.get("theme") != nil || j.config.get("remote_theme") != nil {
-		s.made = append(s.made, "/assets/css", "/assets/js")
+		s.generated = append(s.generated, "/assets/css", "/assets/js")
 	}
 	plugins := strings.Join(append(j.config.texts("plugins"), j.config.texts("gems")...), " ")
-	s.extended = s.files.IsFolder(path.Join(j.source, "_plugins")) || addsJekyllPages().MatchString(plugins)
+	s.hasPlugins = s.files.IsFolder(path.Join(j.source, "_plugins")) || addsJekyllPages().MatchString(plugins)
 }
 
 var (
-	addsJekyllPages = pattern(`archives|paginate-v2|polyglot|languages|tagging|datapage|category`)
-	postName        = pattern(`^\d{4}-\d\d?-\d\d?-(.+)$`)
-	collectionPath  = pattern(`^(?:(.*)/)?_([^/]+)/(.*)$`)
+	addsJekyllPages = wording.Pattern(`archives|paginate-v2|polyglot|languages|tagging|datapage|category`)
+	postName        = wording.Pattern(`^\d{4}-\d\d?-\d\d?-(.+)$`)
+	collectionPath  = wording.Pattern(`^(?:(.*)/)?_([^/]+)/(.*)$`)
 )
 
 func (j *jekyll) mapPage(s *Site, file, name string) {
@@ -73,15 +74,17 @@ func (j *jekyll) mapPage(s *Site, file, name string) {
 		above, collection, within = strings.TrimPrefix(m[1], j.config.text("collections_dir")), m[2], m[3]
 	}
 	settings := j.config.table("collections", collection)
-	if collection != "pages" && collection != "posts" && !settings.is("output") && !slices.Contains(j.config.texts("include"), "_"+collection) {
+	isPublished := settings.is("output") || slices.Contains(j.config.texts("include"), "_"+collection)
+	if collection != "pages" && collection != "posts" && !isPublished {
 		return
 	}
 	meta, style := j.defaults(name, collection), cmp.Or(j.config.text("permalink"), "date")
 	maps.Copy(meta, s.meta(file))
 	style = cmp.Or(jekyllStyles[style], style)
+	categories := strings.Fields(strings.Join(append(meta.texts("categories"), meta.texts("category")...), " "))
 	values := map[string]string{
-		":collection": collection, ":path": withoutExtension(within), ":name": hyphenate(strings.ToLower(stem)), ":basename": stem, ":output_ext": ".html",
-		":categories": strings.ToLower(path.Join(append([]string{above}, strings.Fields(strings.Join(append(meta.texts("categories"), meta.texts("category")...), " "))...)...)),
+		":collection": collection, ":path": withoutExtension(within), ":name": hyphenate(strings.ToLower(stem)), ":basename": stem,
+		":output_ext": ".html", ":categories": strings.ToLower(path.Join(above, path.Join(categories...))),
 	}
 	title, ending := stem, ":output_ext"
 	if strings.HasSuffix(style, "/") {
@@ -100,7 +103,8 @@ func (j *jekyll) mapPage(s *Site, file, name string) {
 	values[":title"] = hyphenate(cmp.Or(meta.text("slug"), title))
 	values[":slug"] = strings.ToLower(values[":title"])
 	if date := datePrefix().FindStringSubmatch(cmp.Or(meta.text("date"), stem)); date != nil {
-		values[":year"], values[":short_year"], values[":month"], values[":day"] = date[1], date[1][2:], fmt.Sprintf("%02s", date[2]), fmt.Sprintf("%02s", date[3])
+		values[":year"], values[":short_year"] = date[1], date[1][2:]
+		values[":month"], values[":day"] = fmt.Sprintf("%02s", date[2]), fmt.Sprintf("%02s", date[3])
 		values[":i_month"], values[":i_day"] = strings.TrimPrefix(date[2], "0"), strings.TrimPrefix(date[3], "0")
 	}
 	address := s.fillIn(cmp.Or(meta.text("permalink"), form), "/", values)
@@ -116,7 +120,7 @@ func (j *jekyll) mapPage(s *Site, file, name string) {
 	}
 }
 
-var notInAddress = pattern(`[^\pL\pN._~!$&'()+,;=@]+`)
+var notInAddress = wording.Pattern(`[^\pL\pN._~!$&'()+,;=@]+`)
 
 func hyphenate(text string) string {
 	return strings.Trim(notInAddress().ReplaceAllString(text, "-"), "-")
@@ -136,30 +140,30 @@ func (j *jekyll) defaults(name, collection string) table {
 }
 
 var (
-	siteAddress = pattern(`^(?:\{\{-?\s*site\.(?:url|baseurl|github\.url)\s*-?\}\})+`)
-	jekyllTag   = pattern(`^/?\{%-?\s*(link|post_url)\s+["']?([^{}"']+?)["']?\s*-?%\}$`)
-	urlFilter   = pattern(`^\{\{-?\s*["']([^"'{}]+)["']\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)\s*-?\}\}$`)
+	siteAddress = wording.Pattern(`^(?:\{\{-?\s*site\.(?:url|baseurl|github\.url)\s*-?\}\})+`)
+	jekyllTag   = wording.Pattern(`^/?\{%-?\s*(link|post_url)\s+["']?([^{}"']+?)["']?\s*-?%\}$`)
+	urlFilter   = wording.Pattern(`^\{\{-?\s*["']([^"'{}]+)["']\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.baseurl)\s*-?\}\}$`)
 )
 
-func (j *jekyll) rewrite(s *Site, from, link string) (Target, bool) {
+func (j *jekyll) follow(s *Site, from, link string) Target {
 	rest := siteAddress().ReplaceAllString(link, "")
 	if m := jekyllTag().FindStringSubmatch(rest); m != nil && m[1] == "link" {
-		return s.file(path.Join(j.source, m[2]), path.Join(j.source, j.config.text("collections_dir"), m[2])), true
+		return s.file(path.Join(j.source, m[2]), path.Join(j.source, j.config.text("collections_dir"), m[2]))
 	} else if m != nil {
 		s.mapped()
 		if file := j.posts[path.Base(m[2])]; file != "" {
-			return found(file), true
+			return found(file)
 		}
-		return Target{Missing: "the post " + m[2]}, true
+		return Target{Missing: "the post " + m[2]}
 	}
 	if m := urlFilter().FindStringSubmatch(rest); m != nil {
 		rest = m[1]
 	}
 	switch {
 	case strings.Contains(rest, "{"):
-		return unknown, true
+		return unknown
 	case rest != link:
-		return s.visit(rest, 0), true
+		return s.visit(rest, 0)
 	}
 	// GitHub, and GitHub Pages, follow a link to a source file.
 	file := path.Join(path.Dir(from), link)
@@ -167,16 +171,16 @@ func (j *jekyll) rewrite(s *Site, from, link string) (Target, bool) {
 		file = path.Join(j.source, link)
 	}
 	if target := s.file(file); target.Files != nil || facts.IsMarkdown(link) {
-		return target, true
+		return target
 	}
 	target := s.browse(from, link)
 	target.Unknown = target.Files == nil && (target.Unknown || link[0] != '/' && s.files.IsFolder(file))
-	return target, true
+	return target
 }
 
 var (
-	jekyllLoop    = pattern(`\{%-?\s*(?:for|render|include_)`)
-	jekyllInclude = pattern(`\{%-?\s*include\s+([^\s%]+)`)
+	jekyllLoop    = wording.Pattern(`\{%-?\s*(?:for|render|include_)`)
+	jekyllInclude = wording.Pattern(`\{%-?\s*include\s+([^\s%]+)`)
 )
 
 func (j *jekyll) addedAnchors(s *Site, _, text string) Added {
@@ -184,5 +188,6 @@ func (j *jekyll) addedAnchors(s *Site, _, text string) Added {
 	includes := slices.ContainsFunc(jekyllInclude().FindAllStringSubmatch(body, -1), func(m []string) bool {
 		return s.mayAddAnchors(path.Join(j.source, "_includes", m[1]))
 	})
-	return Added{Anchors: []string{"markdown-toc"}, Starts: startsOf(body), Unknown: includes || isEmpty().MatchString(body) || jekyllLoop().MatchString(body)}
+	isUnknown := includes || isEmpty().MatchString(body) || jekyllLoop().MatchString(body)
+	return Added{Anchors: []string{"markdown-toc"}, Starts: startsOf(body), Unknown: isUnknown}
 }

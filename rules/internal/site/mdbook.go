@@ -21,8 +21,8 @@ func (m *mdbook) configure(s *Site) {
 }
 
 func (m *mdbook) mapPages(s *Site) {
-	for _, file := range s.files.Below(m.source) {
-		if name, _ := below(m.source, file); facts.IsMarkdown(name) {
+	for file, name := range s.filesIn(m.source) {
+		if facts.IsMarkdown(name) {
 			s.serve(file, "/"+withoutExtension(name)+".html")
 			if strings.EqualFold(withoutExtension(path.Base(name)), "README") {
 				s.serve(file, asFolder(path.Dir(name)))
@@ -37,16 +37,16 @@ func (m *mdbook) mapPages(s *Site) {
 	s.static = []string{m.source}
 }
 
-// rewrite gives a link to a Markdown file the ending of its page.
-func (m *mdbook) rewrite(s *Site, from, link string) (Target, bool) {
+// follow gives a link to a Markdown file the ending of its page.
+func (m *mdbook) follow(s *Site, from, link string) Target {
 	if !facts.IsMarkdown(link) {
-		return Target{}, false
+		return s.browse(from, link)
 	}
 	target := s.browse(from, withoutExtension(link)+".html")
 	if target.Missing != "" {
 		target.Missing = path.Join(m.source, withoutExtension(target.Missing)+path.Ext(link))
 	}
-	return target, true
+	return target
 }
 
 func (m *mdbook) addedAnchors(_ *Site, _, text string) Added {

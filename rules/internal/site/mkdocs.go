@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // mkdocs has its rules from https://www.mkdocs.org/user-guide/writing-your-docs/.
@@ -53,14 +54,16 @@ func (m *mkdocs) configure(s *Site) {
 	if parent := m.config.text("INHERIT"); parent != "" {
 		m.config, text = s.settings(s.at(parent)).merge(m.config), text+s.files.Text(s.at(parent))
 	}
-	m.docs, m.plugins, m.extensions = s.contentFolder(m.config.text("docs_dir"), "docs"), named(m.config, "plugins"), named(m.config, "markdown_extensions")
+	m.docs = s.contentFolder(m.config.text("docs_dir"), "docs")
+	m.plugins, m.extensions = named(m.config, "plugins"), named(m.config, "markdown_extensions")
 	s.content = []string{m.docs}
 	s.setBase(m.config.text("site_url"))
 	toc := m.extensions.table("toc")
 	_, custom := toc["slugify"]
 	s.OwnSlugs = custom && !strings.Contains(text, "pymdownx.slugs") && !strings.Contains(text, "slugify_unicode")
 	separator, isUnicode := cmp.Or(toc.text("separator"), "-"), strings.Contains(text, "slugify_unicode")
-	s.Flavor = facts.Flavor{Separator: "_", TagsEndHTML: true, SlugName: fmt.Sprintln("mkdocs", custom, isUnicode, separator), Slug: func(heading string) string {
+	s.Flavor = facts.Flavor{Separator: "_", TagsEndHTML: true, SlugName: fmt.Sprintln("mkdocs", custom, isUnicode, separator)}
+	s.Flavor.Slug = func(heading string) string {
 		heading = strings.TrimSpace(emoji().ReplaceAllString(heading, ""))
 		switch {
 		case !custom:
@@ -69,16 +72,16 @@ func (m *mkdocs) configure(s *Site) {
 			return strings.ReplaceAll(facts.Slug(heading), "-", separator)
 		}
 		return runOfHyphens().ReplaceAllString(facts.Slug(strings.TrimSpace(notInSlug().ReplaceAllString(heading, ""))), separator)
-	}}
+	}
 }
 
 var (
-	emoji        = pattern(`:[a-z+][a-z0-9_+-]*:`)
-	notInSlug    = pattern(`[^\pL\pN_\s-]`)
-	runOfHyphens = pattern(`-+`)
+	emoji        = wording.Pattern(`:[a-z+][a-z0-9_+-]*:`)
+	notInSlug    = wording.Pattern(`[^\pL\pN_\s-]`)
+	runOfHyphens = wording.Pattern(`-+`)
 )
 
-// address returns that of a page, given its path in the docs folder.
+// address returns a page's address, given its path in the docs folder.
 func (m *mkdocs) address(name string) string {
 	name = withoutExtension(name)
 	switch {
@@ -92,8 +95,7 @@ func (m *mkdocs) address(name string) string {
 
 func (m *mkdocs) mapPages(s *Site) {
 	m.stems = map[string]bool{}
-	for _, file := range s.files.Below(m.docs) {
-		name, _ := below(m.docs, file)
+	for file, name := range s.filesIn(m.docs) {
 		m.stems[stemOf(name)] = true
 		if facts.IsMarkdown(file) {
 			s.serve(file, m.address(name))
@@ -102,12 +104,12 @@ func (m *mkdocs) mapPages(s *Site) {
 	for old := range m.plugins.table("redirects", "redirect_maps") {
 		s.serve("", m.address(old))
 	}
-	s.static, s.extended = []string{m.docs}, m.addsPages() || m.plugins.get("i18n") != nil || m.plugins.get("mike") != nil
+	s.static, s.hasPlugins = []string{m.docs}, m.addsPages() || m.uses("i18n", "mike")
 	if folder := m.config.table("theme").text("custom_dir"); folder != "" {
 		s.static = append(s.static, s.at(folder))
 	}
 	if blog := m.plugins.table("blog"); blog != nil {
-		s.made = append(s.made, key(cmp.Or(blog.text("blog_dir"), "blog")))
+		s.generated = append(s.generated, key(cmp.Or(blog.text("blog_dir"), "blog")))
 	}
 }
 
@@ -124,38 +126,39 @@ func (m *mkdocs) addsPages() bool {
 	return m.uses("gen-files", "monorepo", "multirepo", "api-autonav", "mkdocs-autoapi", "autoapi", "simple", "projects", "gallery")
 }
 
-// rewrite follows a relative link to a file of the docs folder. MkDocs leaves any other as it is.
-func (m *mkdocs) rewrite(s *Site, from, link string) (Target, bool) {
-	file := path.Join(path.Dir(from), link)
+// follow resolves a relative link to a file of the docs folder. MkDocs leaves any other link as it is.
+func (m *mkdocs) follow(s *Site, from, link string) Target {
+	file, validation := path.Join(path.Dir(from), link), m.config.table("validation")
+	absoluteLinks := validation.text("absolute_links") + validation.table("links").text("absolute_links")
 	switch {
 	case strings.Contains(link, "{"):
-		return unknown, true
-	case link[0] == '/' && !strings.Contains(m.config.table("validation").text("absolute_links")+m.config.table("validation", "links").text("absolute_links"), "relative_to_docs"):
-		return Target{}, false
+		return unknown
+	case link[0] == '/' && !strings.Contains(absoluteLinks, "relative_to_docs"):
+		return s.browse(from, link)
 	case link[0] == '/':
 		file = path.Join(m.docs, link)
 	}
 	target := s.file(file)
 	if target.Files != nil && s.Owns(file) {
-		return target, true
+		return target
 	}
 	if !facts.IsMarkdown(link) {
 		target = s.browse(from, link)
 	} else if target.Files != nil { // It lies outside the docs folder.
-		return unknown, true
+		return unknown
 	}
 	s.mapped()
 	byName := m.uses("i18n", "autolinks", "ezlinks", "roamlinks") && m.stems[stemOf(link)]
 	generated := m.addsPages() && !s.files.IsFolder(path.Dir(file))
 	target.Unknown = target.Files == nil && (target.Unknown || byName || generated)
-	return target, true
+	return target
 }
 
 var (
-	snippet = pattern(`(?m)^[ \t>]*-+8<-+(?:[ \t]+["']([^"'\n]+)["']|\n((?:[^\n]*\n)*?)[ \t>]*-+8<-+$)`)
-	tab     = pattern(`(?m)^\s*===[+!]? "(.*)"`)
+	snippet = wording.Pattern(`(?m)^[ \t>]*-+8<-+(?:[ \t]+["']([^"'\n]+)["']|\n((?:[^\n]*\n)*?)[ \t>]*-+8<-+$)`)
+	tab     = wording.Pattern(`(?m)^\s*===[+!]? "(.*)"`)
 	// mkdocsAdds is a block of mkdocstrings or the like, a macro, or an included page.
-	mkdocsAdds = pattern(`(?m)^\s*::: ?\S|\{%|\{!|^\s*\{\{|^#.*\{\{|^template:`)
+	mkdocsAdds = wording.Pattern(`(?m)^\s*::: ?\S|\{%|\{!|^\s*\{\{|^#.*\{\{|^template:`)
 )
 
 func (m *mkdocs) addedAnchors(s *Site, _, text string) (added Added) {

@@ -12,14 +12,15 @@ type redirect struct {
 	to   string
 }
 
-// readRedirects reads the files of Netlify, Cloudflare and Vercel. It leaves out a rule for every address, which serves a page that says "not found".
+// readRedirects reads the files of Netlify, Cloudflare and Vercel. It leaves out a catch-all rule, which only serves a
+// page that says "not found".
 func (s *Site) readRedirects() {
 	add := func(from, to string) {
 		if strings.HasPrefix(from, "/") && from != "/*" && to != "" && !strings.Contains(to, "404") {
 			s.redirects = append(s.redirects, redirect{strings.Split(key(from), "/"), to})
 		}
 	}
-	for _, folder := range slices.Compact(slices.Concat([]string{".", s.top}, s.static)) {
+	for _, folder := range slices.Compact(slices.Concat([]string{".", s.root}, s.static)) {
 		for line := range strings.Lines(s.files.Text(path.Join(folder, "_redirects"))) {
 			if fields := strings.Fields(line); len(fields) >= 2 {
 				add(fields[0], fields[1])

@@ -3,6 +3,8 @@ package site
 import (
 	"regexp"
 	"strings"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // A script is a configuration in JavaScript or TypeScript, less its comments. Only its plain literals are read.
@@ -18,9 +20,9 @@ func scripts(stem string) (names []string) {
 const quoted = `'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`"
 
 var (
-	quotedOrComment = pattern(quoted + `|//[^\n]*|(?s:/\*.*?\*/)`)
-	quotedOrBracket = pattern(quoted + `|[\[\]{}(),]`)
-	quotedText      = pattern(quoted)
+	quotedOrComment = wording.Pattern(quoted + `|//[^\n]*|(?s:/\*.*?\*/)`)
+	quotedOrBracket = wording.Pattern(quoted + `|[\[\]{}(),]`)
+	quotedText      = wording.Pattern(quoted)
 )
 
 // script reads the first file with a stem that is there.
@@ -62,7 +64,7 @@ func (js script) after(lead string) (values []script) {
 	return values
 }
 
-// values returns that of each key with a name, at any depth.
+// values returns the value of each key with a name, at any depth.
 func (js script) values(name string) []script { return js.after(`[{,]\s*["']?` + name + `["']?\s*:`) }
 
 func (js script) has(name string) bool { return len(js.values(name)) > 0 }
@@ -81,11 +83,10 @@ func (js script) setting(name, fallback string) (value string, known bool) {
 	if len(values) == 0 {
 		return fallback, true
 	}
-	value, known = values[0].literal()
-	if !known {
-		return fallback, false
+	if value, known = values[0].literal(); !known {
+		value = fallback
 	}
-	return value, true
+	return value, known
 }
 
 // literals returns every plain string in the values of a key.

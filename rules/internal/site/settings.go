@@ -2,23 +2,18 @@ package site
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"sluice.example/sluice/rules/dataformat"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
-
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
 
 // A table is settings or front matter. Its keys are matched in any letter case, as Hugo's are.
 type table map[string]any
 
-// yamlTag is one that only Python or MkDocs could read. What follows it is then taken as it stands.
-var yamlTag = pattern(`!!python/\S+|!(?:ENV|relative)\b`)
+// yamlTag matches a tag that only Python or MkDocs could read. It is dropped, and its value is read as it stands.
+var yamlTag = wording.Pattern(`!!python/\S+|!(?:ENV|relative)\b`)
 
 // settings reads the first of some data files that is there. One that does not parse has no settings.
 func (s *Site) settings(names ...string) table {
@@ -50,7 +45,7 @@ func (t table) get(name string) any {
 	return nil
 }
 
-// table returns the one at the end of a path of keys, or nil.
+// table returns the table at the end of a path of keys, or nil.
 func (t table) table(names ...string) table {
 	for _, name := range names {
 		t = asTable(t.get(name))

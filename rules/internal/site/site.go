@@ -1,9 +1,12 @@
-// Package site works out, from a generator's own configuration and its pages' front matter, which file each address of a site serves.
+// Package site works out which file each address of a site serves, from a generator's configuration and its pages' front matter.
 //
-// It runs no generator and no JavaScript. Where only those could tell, a link's target is unknown, and never missing.
+// It runs no generator and no JavaScript. Where only running them could tell, a link's target is unknown, and never missing.
+//
+// To add a generator, implement the interface generator in a file of its own, and list it in kinds.
 package site
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -16,7 +19,7 @@ import (
 type Files interface {
 	IsFile(name string) bool
 	IsFolder(name string) bool
-	// Text returns that of a file, with Unix line ends, or "" if it cannot be read.
+	// Text returns a file's text, with Unix line ends, or "" if it cannot be read.
 	Text(name string) string
 	// Entries lists the names in a folder, and Below the paths of all the files under it. Both are sorted.
 	Entries(folder string) []string
@@ -29,8 +32,8 @@ type generator interface {
 	configure(s *Site)
 	// mapPages gives each page its addresses.
 	mapPages(s *Site)
-	// rewrite follows a link that the generator turns into an address, such as one that names a source file. It reports false for one that is left to the browser.
-	rewrite(s *Site, from, link string) (Target, bool)
+	// follow returns where a page's link leads. It leaves to [Site.browse] a link that the generator does not rewrite.
+	follow(s *Site, from, link string) Target
 	// addedAnchors returns what the generator adds to a file that has this text.
 	addedAnchors(s *Site, file, text string) Added
 }
@@ -43,16 +46,16 @@ type kind struct {
 }
 
 var kinds = []kind{
-	{"mkdocs", "MkDocs", has("mkdocs.yml", "mkdocs.yaml"), func() generator { return new(mkdocs) }},
-	{"docusaurus", "Docusaurus", has(scripts("docusaurus.config")...), func() generator { return new(docusaurus) }},
-	{"mdbook", "mdBook", has("book.toml"), func() generator { return new(mdbook) }},
-	{"vitepress", "VitePress", func(files Files, folder string) bool { return files.IsFolder(path.Join(folder, ".vitepress")) }, func() generator { return new(vitepress) }},
+	{"mkdocs", "MkDocs", hasFile("mkdocs.yml", "mkdocs.yaml"), func() generator { return new(mkdocs) }},
+	{"docusaurus", "Docusaurus", hasFile(scripts("docusaurus.config")...), func() generator { return new(docusaurus) }},
+	{"mdbook", "mdBook", hasFile("book.toml"), func() generator { return new(mdbook) }},
+	{"vitepress", "VitePress", isVitePress, func() generator { return new(vitepress) }},
 	{"starlight", "Starlight", isStarlight, func() generator { return new(starlight) }},
 	{"hugo", "Hugo", isHugo, func() generator { return new(hugo) }},
 	{"jekyll", "Jekyll", isJekyll, func() generator { return new(jekyll) }},
 }
 
-func has(names ...string) func(Files, string) bool {
+func hasFile(names ...string) func(Files, string) bool {
 	return func(files Files, folder string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return files.IsFile(path.Join(folder, name)) })
 	}
@@ -69,8 +72,8 @@ type Site struct {
 
 	files     Files
 	generator generator
-	// top is the folder of the generator's own file, and content has those that hold the pages.
-	top     string
+	// root is the folder of the generator's own file, and content has the folders that hold the pages.
+	root    string
 	content []string
 	// base is the address of the site on its host, such as /manual. It is empty for the host's root.
 	base string
@@ -78,11 +81,12 @@ type Site struct {
 	mapOnce sync.Once
 	addresses
 	// children has the last parts of the addresses under each address.
-	indexOnce sync.Once
-	children  map[string][]string
+	childrenOnce sync.Once
+	children     map[string][]string
 }
 
-// GeneratorAt returns the name of the generator that has its own file in a folder, or "". If name is not empty, only that one is looked for.
+// GeneratorAt returns the name of the generator that has its own file in a folder, or "". If name is not empty, only
+// that generator is looked for.
 func GeneratorAt(files Files, folder, name string) string {
 	for _, k := range kinds {
 		if (name == "" || name == k.name) && k.isAt(files, folder) {
@@ -98,7 +102,7 @@ func Open(files Files, folder, name string) *Site {
 	if i < 0 {
 		return nil
 	}
-	s := &Site{Title: kinds[i].title, files: files, generator: kinds[i].create(), top: folder}
+	s := &Site{Title: kinds[i].title, files: files, generator: kinds[i].create(), root: folder}
 	s.generator.configure(s)
 	return s
 }
@@ -116,54 +120,13 @@ func (s *Site) folderOf(name string) (deepest string) {
 	return deepest
 }
 
-// Added is what a generator adds to a page's anchors.
-type Added struct {
-	Anchors []string
-	// Included are the files whose text, headings and all, is pasted into the page.
-	Included []string
-	// Unknown says that it may add others, which only it could tell. Starts has how some such anchors begin.
-	Unknown bool
-	Starts  []string
-}
-
-var (
-	// givesAnchor is what a template needs in order to put an anchor on a page: an id, a heading, or content from elsewhere.
-	givesAnchor     = pattern(`\b(?:id|name)\s*=|<h[1-6]|(?m:^#)|\b(?:partial\w*|template|include\w*)\s|[rR]eadFile|\.Content|RenderShortcodes|\.Render\b`)
-	templateHeading = pattern(`(?m)^#+ +([^{\n]*)\{[{%]`)
-)
-
-// mayAddAnchors reports whether the first of some templates that is there may add an anchor. One that is not in the workspace may.
-func (s *Site) mayAddAnchors(names ...string) bool {
-	i := slices.IndexFunc(names, s.files.IsFile)
-	return i < 0 || givesAnchor().MatchString(s.files.Text(names[i]))
-}
-
-// startsOf returns how the anchor of each heading that has a template tag begins.
-func startsOf(text string) (starts []string) {
-	for _, m := range templateHeading().FindAllStringSubmatch(text, -1) {
-		first, _, _ := strings.Cut(facts.Slug(m[1]), "-")
-		starts = append(starts, first)
-	}
-	return starts
-}
-
-// AddedAnchors returns what the generator adds to a page, beyond the anchors that its text shows.
-func (s *Site) AddedAnchors(file string) Added {
-	return s.generator.addedAnchors(s, file, withoutCode(s.files.Text(file)))
-}
-
 // IsPartial reports whether a file has no address of its own, so that it is only ever part of other pages, or is not published.
 func (s *Site) IsPartial(file string) bool { return s.mapped().own[file] == "" }
 
-var code = pattern("(?ms)^[ \\t>]*```.*?^[ \\t>]*```|`[^`\\n]+`")
+// at returns the workspace's path for one that is relative to the site's root.
+func (s *Site) at(parts ...string) string { return path.Join(append([]string{s.root}, parts...)...) }
 
-// withoutCode keeps a sample of a tag from being taken for the tag.
-func withoutCode(text string) string { return code().ReplaceAllString(text, "") }
-
-// at returns the workspace's path for one that is relative to the site's top.
-func (s *Site) at(parts ...string) string { return path.Join(append([]string{s.top}, parts...)...) }
-
-// contentFolder returns the folder that a setting names. With no setting it returns the usual one, or if that is missing the top.
+// contentFolder returns the folder that a setting names. With no setting it returns the usual one, or if that is missing the root.
 func (s *Site) contentFolder(setting, usual string) string {
 	switch {
 	case setting != "":
@@ -171,7 +134,7 @@ func (s *Site) contentFolder(setting, usual string) string {
 	case s.files.IsFolder(s.at(usual)):
 		return s.at(usual)
 	}
-	return s.top
+	return s.root
 }
 
 // setBase takes the base from a path or a whole URL.
@@ -180,6 +143,17 @@ func (s *Site) setBase(address string) {
 		_, address, _ = strings.Cut(rest, "/")
 	}
 	s.base = strings.TrimSuffix(path.Join("/", address), "/")
+}
+
+// filesIn yields each file under a folder: its path in the workspace, and its path in the folder.
+func (s *Site) filesIn(folder string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, file := range s.files.Below(folder) {
+			if name, _ := below(folder, file); !yield(file, name) {
+				return
+			}
+		}
+	}
 }
 
 // below returns a file's path within a folder, and whether it is there.

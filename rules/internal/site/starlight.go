@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // starlight has its rules from https://starlight.astro.build/guides/pages/.
@@ -16,7 +17,9 @@ type starlight struct {
 }
 
 func isStarlight(files Files, folder string) bool {
-	return slices.ContainsFunc(scripts("astro.config"), func(name string) bool { return strings.Contains(files.Text(path.Join(folder, name)), "starlight") })
+	return slices.ContainsFunc(scripts("astro.config"), func(name string) bool {
+		return strings.Contains(files.Text(path.Join(folder, name)), "starlight")
+	})
 }
 
 func (a *starlight) configure(s *Site) {
@@ -28,8 +31,8 @@ func (a *starlight) configure(s *Site) {
 }
 
 var (
-	localeName = pattern(`^[a-z]{2}(?:-[a-zA-Z]{2,4})?$`)
-	quotedKey  = pattern(`['"](/[^'"]*)['"]\s*:`)
+	localeName = wording.Pattern(`^[a-z]{2}(?:-[a-zA-Z]{2,4})?$`)
+	quotedKey  = wording.Pattern(`['"](/[^'"]*)['"]\s*:`)
 )
 
 func (a *starlight) mapPages(s *Site) {
@@ -39,8 +42,8 @@ func (a *starlight) mapPages(s *Site) {
 			locales = append(locales, strings.ToLower(name))
 		}
 	}
-	for _, file := range s.files.Below(a.docs) {
-		if name, _ := below(a.docs, file); facts.IsMarkdown(name) || path.Ext(name) == ".mdoc" {
+	for file, name := range s.filesIn(a.docs) {
+		if facts.IsMarkdown(name) || path.Ext(name) == ".mdoc" {
 			parts := strings.Split(withoutExtension(name), "/")
 			for i, part := range parts {
 				parts[i] = facts.Slug(part)
@@ -64,10 +67,9 @@ func (a *starlight) mapPages(s *Site) {
 			}
 		}
 	}
-	for _, file := range s.files.Below(s.at("src/pages")) {
-		name, _ := below(s.at("src/pages"), file)
+	for file, name := range s.filesIn(s.at("src/pages")) {
 		if fixed, _, isDynamic := strings.Cut("/"+name, "["); isDynamic {
-			s.made = append(s.made, path.Dir(fixed))
+			s.generated = append(s.generated, path.Dir(fixed))
 		} else {
 			s.serve(file, strings.TrimSuffix("/"+withoutExtension(name), "index"))
 		}
@@ -77,22 +79,25 @@ func (a *starlight) mapPages(s *Site) {
 			s.serve("", m[1])
 		}
 	}
-	s.static, s.extended = []string{s.at("public")}, a.config.has("plugins")
+	s.static, s.hasPlugins = []string{s.at("public")}, a.config.has("plugins")
 }
 
-// rewrite follows a relative link to a file, such as an image. One to a Markdown file works only with a plugin.
-func (a *starlight) rewrite(s *Site, from, link string) (Target, bool) {
+// follow resolves a relative link to a file, such as an image. One to a Markdown file works only with a plugin.
+func (a *starlight) follow(s *Site, from, link string) Target {
 	if link[0] == '@' || link[0] == '~' {
-		return unknown, true
+		return unknown
 	}
 	target := s.file(path.Join(path.Dir(from), link))
 	if link[0] == '/' {
 		target = s.file(s.at(link))
 	}
 	if target.Files != nil && facts.IsMarkdown(link) {
-		return unknown, true
+		return unknown
 	}
-	return target, target.Files != nil || link[0] != '/' && path.Ext(link) != "" && target.Unknown
+	if target.Files != nil || link[0] != '/' && path.Ext(link) != "" && target.Unknown {
+		return target
+	}
+	return s.browse(from, link)
 }
 
 func (a *starlight) addedAnchors(_ *Site, _, text string) Added {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // vitepress has its rules from https://vitepress.dev/guide/routing.
@@ -18,9 +19,13 @@ type vitepress struct {
 	id *regexp.Regexp
 }
 
+func isVitePress(files Files, folder string) bool {
+	return files.IsFolder(path.Join(folder, ".vitepress"))
+}
+
 var (
-	accents          = pattern(`[\x{0300}-\x{036F}]`)
-	vitepressSpecial = pattern("[\\s~`!@#$%^&*()\\-_+=[\\]{}|\\\\;:\"'“”‘’<>,.?/]+")
+	accents          = wording.Pattern(`[\x{0300}-\x{036F}]`)
+	vitepressSpecial = wording.Pattern("[\\s~`!@#$%^&*()\\-_+=[\\]{}|\\\\;:\"'“”‘’<>,.?/]+")
 )
 
 func vitepressSlug(text string) string {
@@ -44,34 +49,35 @@ func (v *vitepress) configure(s *Site) {
 }
 
 func (v *vitepress) mapPages(s *Site) {
-	for _, file := range s.files.Below(v.source) {
-		name, _ := below(v.source, file)
+	for file, name := range s.filesIn(v.source) {
 		if fixed, _, isDynamic := strings.Cut("/"+name, "["); isDynamic {
-			s.made = append(s.made, path.Dir(fixed))
+			s.generated = append(s.generated, path.Dir(fixed))
 		} else if facts.IsMarkdown(name) {
 			s.serve(file, "/"+withoutExtension(name)+".html")
 		}
 	}
 	s.static = []string{path.Join(v.source, "public"), v.source}
 	if v.config.has("rewrites") {
-		s.made = append(s.made, "/")
+		s.generated = append(s.generated, "/")
 	}
 }
 
-// rewrite gives a link to a Markdown file the ending of its page, and follows a relative link to any other file.
-func (v *vitepress) rewrite(s *Site, from, link string) (Target, bool) {
+// follow gives a link to a Markdown file the ending of its page, and follows a relative link to any other file.
+func (v *vitepress) follow(s *Site, from, link string) Target {
 	if facts.IsMarkdown(link) {
-		return s.browse(from, withoutExtension(link)+".html"), true
+		return s.browse(from, withoutExtension(link)+".html")
 	}
 	if link[0] == '@' || link[0] == '~' {
-		return unknown, true
+		return unknown
 	}
-	target := s.file(path.Join(path.Dir(from), link))
-	return target, link[0] != '/' && target.Files != nil
+	if target := s.file(path.Join(path.Dir(from), link)); link[0] != '/' && target.Files != nil {
+		return target
+	}
+	return s.browse(from, link)
 }
 
 // vitepressAdds is an included page, or a script that may import a component.
-var vitepressAdds = pattern(`<!--\s*@include|<script\b`)
+var vitepressAdds = wording.Pattern(`<!--\s*@include|<script\b`)
 
 func (v *vitepress) addedAnchors(_ *Site, _, text string) Added {
 	added := Added{Unknown: vitepressAdds().MatchString(text)}
