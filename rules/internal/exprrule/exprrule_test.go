@@ -83,7 +83,8 @@ func TestExplanations(t *testing.T) {
 			continue
 		}
 		for i, f := range findings {
-			if got := fmt.Sprintf("%d:%d %s | %s | %s | %s", f.Line, f.Column, f.Message, f.Actual, f.Expected, f.Suggestion); !strings.HasPrefix(got, wants[i]) {
+			got := fmt.Sprintf("%d:%d %s | %s | %s | %s", f.Line, f.Column, f.Message, f.Actual, f.Expected, f.Suggestion)
+			if !strings.HasPrefix(got, wants[i]) {
 				t.Errorf("%s\n got %s\nwant %s", source, got, wants[i])
 			}
 		}
@@ -119,7 +120,8 @@ func TestCompileErrors(t *testing.T) {
 		`vars.PROJCT == "Kettle"`: `did you mean "PROJECT"`,
 		`words > args.min`:        `args.min is not set`,
 	} {
-		if _, err := Compile(source, Constants{Vars: map[string]string{"PROJECT": "Kettle"}}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Compile(source, Constants{Vars: map[string]string{"PROJECT": "Kettle"}})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", source, err, want)
 		}
 	}

@@ -55,7 +55,7 @@ func compile(source string, options Options) (*pattern, error) {
 	if p.isLinear {
 		p.groups = tree.MaxCap()
 	} else {
-		// The pattern is tried alone too, since a stray bracket would pair with those that are put around it.
+		// The pattern is tried alone too, since a stray bracket would pair with the brackets that are put around it.
 		_, alone := regexp2.Compile(p.backtracking, regexp2.RE2)
 		re, wrapped := p.backtracker(false)
 		if wrong, ok := errors.AsType[*syntax.Error](err); ok && (alone != nil || wrapped != nil) {

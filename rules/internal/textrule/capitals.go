@@ -82,7 +82,8 @@ func inStyle(style, word string, first, last bool) string {
 		head = word[:end]
 	}
 	letters := []rune(strings.TrimRightFunc(head, unicode.IsPunct))
-	if len(letters) == 0 || slices.ContainsFunc(letters[1:], unicode.IsUpper) || style == "sentence" && len(letters) == 1 && startsUpper(word) {
+	isInitial := len(letters) == 1 && startsUpper(word)
+	if len(letters) == 0 || slices.ContainsFunc(letters[1:], unicode.IsUpper) || style == "sentence" && isInitial {
 		return word
 	}
 	lower, rest := strings.ToLower(string(letters)), word[len(string(letters)):]
