@@ -62,6 +62,12 @@ func addWeight(total int, value any, depth int) int {
 	if total > maxWeight || depth > 1000 {
 		panic(errTooBig)
 	}
+	if list, ok := value.([]any); ok { // It is the commonest collection, and reflection is slow.
+		for _, element := range list {
+			total = addWeight(total, element, depth+1)
+		}
+		return total
+	}
 	switch v := reflect.Indirect(reflect.ValueOf(value)); v.Kind() {
 	case reflect.Slice, reflect.Map:
 		for _, element := range v.Seq2() {
