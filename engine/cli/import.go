@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -112,7 +113,10 @@ func (v *valeImport) setup(file string) error {
 	}
 	v.note(file+": ", setup.Notes)
 	project := filepath.Join(filepath.Dir(file), config.FileName)
-	settings, _ := os.ReadFile(v.path(project)) // It need not be there yet.
+	settings, err := os.ReadFile(v.path(project))
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("%s: %w; it must be a file that can be read", project, errors.Unwrap(err))
+	}
 	packs, folder, carried, all := map[string][]byte{}, cmp.Or(filepath.ToSlash(v.output), "packs"), 0, 0
 	for _, style := range setup.Styles {
 		v.note(style.Name+"/", style.Notes())
