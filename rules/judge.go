@@ -68,6 +68,7 @@ func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []s
 	if err != nil {
 		for i, r := range j.rules {
 			judgements[i] = &judgement{Result: r.unjudged(j.path, Incomplete, "cannot read the file: "+err.Error())}
+			judgements[i].Unreadable = true
 		}
 		return judgements, nil
 	}

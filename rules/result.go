@@ -29,6 +29,8 @@ type Result struct {
 	Language string `json:"language,omitempty"`
 	// Unread says that the rule could not read the file, whose format lacks its facts.
 	Unread bool `json:"unread,omitempty"`
+	// Unreadable says that the rule is incomplete because the file could not be read at all.
+	Unreadable bool `json:"-"`
 	// Evidence is what the checker says that it verified.
 	Evidence []api.Finding `json:"evidence,omitempty"`
 	// Shared holds the values that the checker set for later stages.

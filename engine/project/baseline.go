@@ -55,10 +55,11 @@ func (c *checking) remaining(ctx context.Context, results []rules.Result) baseli
 			}
 			isRead = true
 		}
-		// With all of the project's rules, an entry that none of them came to is dead. With some, only one whose file has gone is.
+
 		if !c.tree.Exists(key.File) {
 			return !notCheckedOut()[key.File]
 		}
+		// An entry that no rule came to is dead only if all of the project's rules ran.
 		return len(c.Rules) == 0 && c.MinSeverity == "" && (isRead || !isRule[key.Rule] || rules.Covers(c.Exclude, key.File))
 	})
 }

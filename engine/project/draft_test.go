@@ -37,8 +37,8 @@ func TestADraftThatPassesItsGateIsSavedUnchanged(t *testing.T) {
 			"sluice.toml": fmt.Sprintf("[[stages]]\nname = 's'\ntask = %q\nreferences = ['notes.md']\noutputs = ['out.md']\n"+
 				"checks = [%q]\nattempts = 1\n", rapid.SampledFrom(tasks).Draw(t, "task"), check),
 		})
-		model := scripted(func(chat.Request) chat.Reply { return chat.Reply{Text: draft} })
-		p, err := project.Open(t.Context(), dir, project.Options{Model: model.open, CacheDir: cache})
+		model := scripted(func() chat.Reply { return chat.Reply{Text: draft} })
+		p, err := project.Open(t.Context(), dir, project.Options{Host: model.serve(t), CacheDir: cache})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -48,14 +48,14 @@ func TestAPassedGateEqualsAFreshCheck(t *testing.T) {
 				},
 			})
 		}
-		model := scripted(func(chat.Request) (reply chat.Reply) {
+		model := scripted(func() (reply chat.Reply) {
 			reply.Calls, calls = slices.Concat(calls, []chat.Call{{Name: "complete_stage"}}), nil
 			return reply
 		})
 		start := func(files map[string]string) (*project.Project, string) {
 			dir, _ := os.MkdirTemp(root, "")
 			save(t, dir, files)
-			p, err := project.Open(t.Context(), dir, project.Options{Model: model.open, CacheDir: cache})
+			p, err := project.Open(t.Context(), dir, project.Options{Host: model.serve(t), CacheDir: cache})
 			if err != nil {
 				t.Fatal(err)
 			}

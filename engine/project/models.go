@@ -127,9 +127,7 @@ func (m *models) noteProfile(name string, p backend.Profile) {
 
 // open returns a model, if the user allows it and its hosts. It makes no request.
 func (m *models) open(name string) (chat.Model, error) {
-	if m.options.Model != nil {
-		return m.options.Model(name)
-	}
+
 	if name == "" {
 		return nil, cmp.Or(m.unchosen, errors.New("a model's name is empty; write one, or remove it"))
 	}
@@ -168,7 +166,7 @@ func (m *models) judges(stage *workflow.Stage) []string {
 
 // permit refuses models, or the hosts on which one would be chosen, that the user has not allowed. It makes no request.
 func (m *models) permit(stage *workflow.Stage, names []string) error {
-	if len(names) == 0 && m.options.Model == nil {
+	if len(names) == 0 {
 		_, err := m.hosts()
 		return err
 	}
@@ -188,7 +186,7 @@ func (m *models) permit(stage *workflow.Stage, names []string) error {
 func (m *models) choose(ctx context.Context, needed func(*workflow.Stage) []string, stage *workflow.Stage) {
 	m.choosing.Lock()
 	defer m.choosing.Unlock()
-	if len(needed(stage)) > 0 || m.unchosen != nil || m.options.Model != nil {
+	if len(needed(stage)) > 0 || m.unchosen != nil {
 		return
 	}
 	hosts, err := m.hosts()
@@ -206,7 +204,7 @@ func (m *models) choose(ctx context.Context, needed func(*workflow.Stage) []stri
 
 // checker checks the arguments of a rule that asks a model. An asker runs it.
 func (m *models) checker(spec rules.Spec) (api.Checker, error) {
-	checker, err := new(ask.Asker).Checker(spec.Ask, spec.Args)
+	checker, err := ask.Checker(spec.Args)
 	checker.Version = m.settings.Model.Judge
 	return checker, err
 }
@@ -215,7 +213,7 @@ func (m *models) checker(spec rules.Spec) (api.Checker, error) {
 func (m *models) asker(saved *cache.Cache) rules.Asker {
 	return func(ctx context.Context, rule rules.Spec, pass *api.Pass) ([]api.Finding, error) {
 		m.choose(ctx, m.judges, nil)
-		return askCheck(ctx, m.agent.Judge(m.answersOf(ctx, saved)), rule, pass)
+		return ask.Check(ctx, m.agent.Judge(m.answersOf(ctx, saved)), rule, pass)
 	}
 }
 
@@ -223,7 +221,7 @@ func (m *models) asker(saved *cache.Cache) rules.Asker {
 func (m *models) stageAsker(stage *session.Stage) rules.Asker {
 	return func(ctx context.Context, rule rules.Spec, pass *api.Pass) ([]api.Finding, error) {
 		m.choose(ctx, m.judges, stage.Stage)
-		return askCheck(ctx, m.agent.JudgeFor(stage), rule, pass)
+		return ask.Check(ctx, m.agent.JudgeFor(stage), rule, pass)
 	}
 }
 

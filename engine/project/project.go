@@ -17,7 +17,6 @@ import (
 	"slices"
 
 	"sluice.example/sluice/engine/internal/agent"
-	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/modules"
 	"sluice.example/sluice/engine/internal/workspace"
@@ -53,8 +52,6 @@ type Options struct {
 	GuestLog func(module, text string)
 	// Stdin is what a reference of - stands for. It is read only if a stage that is run has one.
 	Stdin io.Reader
-	// Model returns the model of a name, in place of Ollama's. The name is empty if the project gives none.
-	Model func(name string) (chat.Model, error)
 }
 
 var (

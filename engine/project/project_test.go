@@ -2,8 +2,11 @@ package project_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,16 +20,26 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// A scripted model answers with a function.
-type scripted func(chat.Request) chat.Reply
+// A scripted model answers every call with a function.
+type scripted func() chat.Reply
 
-func (scripted) Describe(context.Context) (chat.Abilities, error) {
-	return chat.Abilities{Window: 8192, Tools: true}, nil
+// serve starts an Ollama that has the model, and returns its address.
+func (s scripted) serve(t interface{ Cleanup(func()) }) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api/chat" {
+			fmt.Fprint(w, `{"version":"0.24.0","models":[{"name":"tiny"}],"capabilities":["completion","tools"]}`)
+			return
+		}
+		reply, calls := s(), []any{}
+		for _, call := range reply.Calls {
+			calls = append(calls, map[string]any{"function": map[string]any{"name": call.Name, "arguments": call.Args}})
+		}
+		message := map[string]any{"content": reply.Text, "tool_calls": calls}
+		_ = json.NewEncoder(w).Encode(map[string]any{"message": message, "done": true, "done_reason": "stop"})
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
 }
-
-func (s scripted) Chat(_ context.Context, r chat.Request) (chat.Reply, error) { return s(r), nil }
-
-func (s scripted) open(string) (chat.Model, error) { return s, nil }
 
 type fataler interface{ Fatal(...any) }
 
@@ -95,11 +108,11 @@ func TestEachCallSeesTheConfigurationAsItIs(t *testing.T) {
 
 func TestARunDoesNotFinishUnderRulesThatHaveChanged(t *testing.T) {
 	var dir string
-	model := scripted(func(chat.Request) chat.Reply {
+	model := scripted(func() chat.Reply {
 		save(t, dir, map[string]string{"sluice.toml": strings.Replace(oneStage, ">= 2", ">= 200", 1)})
 		return chat.Reply{Text: "Two words."}
 	})
-	p, dir := open(t, project.Options{Model: model.open}, map[string]string{"sluice.toml": oneStage})
+	p, dir := open(t, project.Options{Host: model.serve(t)}, map[string]string{"sluice.toml": oneStage})
 	r, err := p.Run(t.Context(), project.RunOptions{})
 	if err != nil || r.Outcome == report.Finished || r.Stages[0].Status != journal.Stale {
 		t.Errorf("got %+v, %v", r, err)
@@ -108,11 +121,11 @@ func TestARunDoesNotFinishUnderRulesThatHaveChanged(t *testing.T) {
 
 func TestAPersonDecidesDuringARunOrAfterIt(t *testing.T) {
 	calls := 0
-	model := scripted(func(chat.Request) chat.Reply {
+	model := scripted(func() chat.Reply {
 		calls++
 		return chat.Reply{Text: fmt.Sprint("This is draft ", calls, ".")}
 	})
-	p, _ := open(t, project.Options{Model: model.open}, map[string]string{
+	p, _ := open(t, project.Options{Host: model.serve(t)}, map[string]string{
 		"sluice.toml": strings.Replace(oneStage, "name =", "human = true, name =", 1),
 	})
 	messages := []string{"Make it warmer.", ""}

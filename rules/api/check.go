@@ -45,9 +45,6 @@ type Pass struct {
 	Task   string  `json:"-"`
 	Skills []Skill `json:"-"`
 
-	// Answers keeps a model's answers from run to run. It may be nil.
-	Answers Answers `json:"-"`
-
 	// Unabridged asks for every finding, where a checker would list only so many.
 	Unabridged bool `json:"-"`
 	// Timeout limits the check itself, not the checker's start-up. Zero is no limit.
@@ -67,13 +64,6 @@ func (p *Pass) Share(key string, value any) {
 		p.Sharing = map[string]any{}
 	}
 	p.Sharing[key] = value
-}
-
-// Answers is a store of what a model has answered, so that a checker need not ask again.
-type Answers interface {
-	// Answer returns what Answered kept under a key.
-	Answer(key string) (json.RawMessage, bool)
-	Answered(key string, value json.RawMessage) error
 }
 
 // A Skill is the instructions of a SKILL.md file.

@@ -14,46 +14,36 @@ import (
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/claim"
 	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/wording"
 )
 
-// Judges lends checkers a model. An agent is one, and gives each item of a batch its own, so that items are checked at once.
-type Judges interface {
-	// Judge lends a model for one pass, until release is called.
-	Judge(answers api.Answers) (_ chat.Judge, release func())
+// Checker checks a rule's arguments, and says which facts it reads. [Check] runs it.
+func Checker(args map[string]any) (api.Checker, error) {
+	_, _, err := readArgs(args)
+	return api.Checker{Facts: []string{"raw"}}, err
 }
 
-// An Asker puts the questions of any number of rules to a model.
-type Asker struct {
-	Judges Judges
-}
-
-// Checker asks a question of each part of a document. With the argument claims, it scores each
+// Check asks a rule's question of each part of a document. With the argument claims, it scores each
 // statement against the pass's context instead, and one under the argument threshold is a finding.
-func (a *Asker) Checker(question string, args map[string]any) (api.Checker, error) {
-	claims, threshold, err := readArgs(args)
+func Check(ctx context.Context, judge chat.Judge, rule rules.Spec, pass *api.Pass) ([]api.Finding, error) {
+	claims, threshold, err := readArgs(rule.Args)
 	if err != nil {
-		return api.Checker{}, err
+		return nil, err
+	} else if claims && len(pass.Context) == 0 {
+		return nil, errors.New("there are no sources to check claims against; name them with the rule's context, or the stage's references")
 	}
-	check := func(ctx context.Context, pass *api.Pass) ([]api.Finding, error) {
-		if claims && len(pass.Context) == 0 {
-			return nil, errors.New("there are no sources to check claims against; name them with the rule's context, or the stage's references")
-		}
-		judge, release := a.Judges.Judge(pass.Answers)
-		defer release()
-		if pass.Timeout > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, pass.Timeout, fmt.Errorf("timed out after %v; raise the rule's timeout", pass.Timeout))
-			defer cancel()
-		}
-		r := &review{judge: &failFastJudge{Judge: judge}, pass: pass, question: question}
-		if err := r.run(ctx, claims, threshold); err != nil {
-			return nil, err
-		}
-		return r.findings, errors.Join(r.unread...)
+	if pass.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, pass.Timeout, fmt.Errorf("timed out after %v; raise the rule's timeout", pass.Timeout))
+		defer cancel()
 	}
-	return api.Checker{Facts: []string{"raw"}, Check: check}, nil
+	r := &review{judge: &failFastJudge{Judge: judge}, pass: pass, question: rule.Ask}
+	if err := r.run(ctx, claims, threshold); err != nil {
+		return nil, err
+	}
+	return r.findings, errors.Join(r.unread...)
 }
 
 func readArgs(args map[string]any) (claims bool, threshold float64, err error) {

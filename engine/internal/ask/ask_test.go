@@ -10,6 +10,7 @@ import (
 
 	"sluice.example/sluice/engine/internal/ask"
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -39,15 +40,11 @@ func check(t *testing.T, m *model, args map[string]any, text string, sources ...
 	if m.kept == nil {
 		m.kept = map[string]json.RawMessage{}
 	}
-	checker, err := (&ask.Asker{Judges: lender{m}}).Checker("Is it right?", args)
-	if err != nil {
-		t.Fatal(err)
-	}
 	pass := &api.Pass{Documents: []*api.Document{{Path: "a.md", Raw: text}}}
 	for _, source := range sources {
 		pass.Context = append(pass.Context, &api.Document{Path: "source.md", Raw: source})
 	}
-	return checker.Check(t.Context(), pass)
+	return ask.Check(t.Context(), m, rules.Spec{Ask: "Is it right?", Args: args}, pass)
 }
 
 func problem(quotation string) chat.Reply {
@@ -88,7 +85,3 @@ func TestACheckThatCannotRunIsNoPass(t *testing.T) {
 		t.Errorf("got %v after %d calls", err, down.calls)
 	}
 }
-
-type lender struct{ judge chat.Judge }
-
-func (l lender) Judge(api.Answers) (_ chat.Judge, release func()) { return l.judge, func() {} }

@@ -143,7 +143,9 @@ func (m *Model) send(ctx context.Context, p Profile, request chat.Request) (*str
 	s := &stream{request: request, room: p.roomToThink(request)}
 	call, cancel := context.WithTimeout(ctx, m.options.Timeout)
 	defer cancel()
+	m.wire.purpose = request.Purpose
 	err := m.protocol.chat(call, p, s)
+	m.wire.purpose = ""
 	switch {
 	case errors.Is(err, errStopped):
 		return s, nil

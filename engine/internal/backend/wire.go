@@ -15,8 +15,10 @@ var errRedirect = errors.New("the server answered with a redirect, which is not 
 type wire struct {
 	transport http.Transport
 	token     string
-	status    int
-	wait      time.Duration
+	// purpose is set while a chat request is sent.
+	purpose string
+	status  int
+	wait    time.Duration
 }
 
 func newWire(token string) *wire {
@@ -31,6 +33,9 @@ func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.SetBasicAuth(user, password)
 	} else if w.token != "" {
 		request.Header.Set("Authorization", "Bearer "+w.token)
+	}
+	if w.purpose != "" {
+		request.Header.Set("Sluice-Purpose", w.purpose)
 	}
 	response, err := w.transport.RoundTrip(request)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -70,7 +71,9 @@ type model struct {
 
 // A Call says where a request goes, what it is for, and where it is recorded.
 type Call struct {
-	Model, Purpose string
+	Model string
+	// Purpose is a verb and its object, such as "write Usage".
+	Purpose string
 	// Key is what a resumed stage knows the reply by.
 	Key string
 	// Attempt is 0 for a checker's call.
@@ -141,6 +144,7 @@ func (c *Caller) Send(ctx context.Context, call Call, request chat.Request) (rep
 		defer cancel()
 	}
 	request.OnToken = call.Progress.Token
+	request.Purpose, _, _ = strings.Cut(call.Purpose, " ")
 	err = c.retry(ctx, func(retries int) (err error) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

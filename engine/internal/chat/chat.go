@@ -77,6 +77,8 @@ type Request struct {
 	Logprobs bool `json:",omitempty"`
 	// Alternatives asks for them at the reply's very first token, which need be no word.
 	Alternatives bool `json:",omitempty"`
+	// Purpose is one verb for what the call is for, such as write or mend. The server gets it as a header, for its logs.
+	Purpose string `json:"-"`
 	// OnToken, if set, is called as each piece of the reply arrives.
 	OnToken func() `json:"-"`
 	// Stop, if set, sees the reply so far after each piece, and ends the call by returning true. The reply is then Cut.

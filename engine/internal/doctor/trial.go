@@ -44,7 +44,7 @@ func (t *trial) notes() prompt.Opening {
 // Write asks for a short notice.
 func (t *trial) Write(ctx context.Context) (string, error) {
 	reply, err := t.Model.Chat(ctx, chat.Request{
-		Messages: t.notes().With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Exact: true,
+		Messages: t.notes().With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Purpose: "write", Exact: true,
 	})
 	if err != nil {
 		return "", err
@@ -79,7 +79,7 @@ func (t *trial) Judge(ctx context.Context) (string, error) {
 	checker := &claim.Checker{Sources: sources, Judge: trialJudge{model: t.Model}, Opening: t.notes(), Threshold: claim.DefaultThreshold}
 	var verdicts []claim.Verdict
 	for _, text := range []string{"The new building has a reading room for children.", "The cafe moves to the new building."} {
-		v, err := checker.Check(ctx, "trial", sources.CompareText(text))
+		v, err := checker.Check(ctx, "check", sources.CompareText(text))
 		if errors.Is(err, claim.ErrNoAnswer) {
 			return "", fmt.Errorf("%w: %w", errPoor, err)
 		} else if err != nil {
@@ -104,6 +104,7 @@ type trialJudge struct {
 
 func (trialJudge) ModelName() string { return "" }
 
-func (j trialJudge) Ask(ctx context.Context, _ string, request chat.Request) (chat.Reply, error) {
+func (j trialJudge) Ask(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
+	request.Purpose = purpose
 	return j.model.Chat(ctx, request)
 }

@@ -65,6 +65,7 @@ func (g Gate) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []ru
 func unreadable(rule, name string, err error) rules.Result {
 	result := rules.Judged(rule, name)
 	result.Status, result.Reason = rules.Incomplete, fmt.Sprint("cannot read the file: ", err)
+	result.Unreadable = true
 	return result
 }
 

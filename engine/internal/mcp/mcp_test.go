@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +17,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/session"
@@ -33,16 +34,13 @@ type client struct {
 
 const modelDelay = 500 * time.Millisecond
 
-// A slowModel finds no problem with any document.
-type slowModel struct{}
-
-func (slowModel) Describe(context.Context) (chat.Abilities, error) {
-	return chat.Abilities{Window: 8192}, nil
-}
-
-func (slowModel) Chat(context.Context, chat.Request) (chat.Reply, error) {
-	time.Sleep(modelDelay)
-	return chat.Reply{Text: `{"ok":true,"problems":[]}`}, nil
+// slowModel is an Ollama whose model finds no problem with any document.
+func slowModel(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/api/chat" {
+		time.Sleep(modelDelay)
+	}
+	fmt.Fprint(w, `{"models":[{"name":"tiny"}],"capabilities":["completion"],`+
+		`"message":{"content":"{\"ok\":true,\"problems\":[]}"},"done":true,"done_reason":"stop"}`)
 }
 
 func (c *client) configure(settings string) {
@@ -54,9 +52,9 @@ func (c *client) configure(settings string) {
 func connect(t *testing.T, dir, settings string) *client {
 	c := &client{t: t, dir: dir, progress: make(chan struct{}, 1000)}
 	c.configure(settings)
-	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir(), Model: func(string) (chat.Model, error) {
-		return slowModel{}, nil
-	}})
+	model := httptest.NewServer(http.HandlerFunc(slowModel))
+	t.Cleanup(model.Close)
+	p, err := project.Open(t.Context(), dir, project.Options{CacheDir: t.TempDir(), Host: model.URL})
 	if err != nil {
 		t.Fatal(err)
 	}

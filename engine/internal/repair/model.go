@@ -47,7 +47,7 @@ func (r *run) ask(ctx context.Context, purpose string, request chat.Request) cha
 // The trial follows the messages in hand, so that the server keeps them in its cache.
 func (r *run) continues(ctx context.Context, messages []chat.Message) bool {
 	if m := r.model; !m.Probed {
-		reply := r.ask(ctx, "see whether the model can continue a text", chat.Request{
+		reply := r.ask(ctx, "test whether the model can continue a text", chat.Request{
 			Messages: withReplyStart(messages, "The quick brown fox jumps over the"), MaxTokens: 2, Exact: true,
 		})
 		m.Probed, m.Continues = true, strings.HasPrefix(reply.Text, " la")

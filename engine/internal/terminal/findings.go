@@ -36,7 +36,7 @@ func (p *Printer) Results(results []rules.Result) {
 	said := map[string]bool{}
 	excerpts := excerptsOf(results, p.read)
 	for i, r := range results {
-		isRepeat := r.Path == last.Path && r.Reason == last.Reason && strings.HasPrefix(r.Reason, "cannot read the file")
+		isRepeat := r.Unreadable && r.Path == last.Path && r.Reason == last.Reason
 		if r.Status == rules.Incomplete && !isRepeat {
 			p.printf("%s%s %s %s\n\n", p.place(r.Path), p.paint(yellow, "incomplete:"), Lines(r.Reason), p.rule(r))
 		}

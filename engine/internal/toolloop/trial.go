@@ -23,7 +23,7 @@ func Try(ctx context.Context, model chat.Model, native bool) (text string, ok bo
 	}
 	system := render("tools-system.tmpl", map[string]any{"Native": native, "Tools": tools})
 	task := "Task: Read " + wanted + " with read_file, and then say when the library moves."
-	request := chat.Request{Messages: prompt.Messages(task, system), MaxTokens: 120, Exact: true}
+	request := chat.Request{Messages: prompt.Messages(task, system), MaxTokens: 120, Purpose: "turn", Exact: true}
 	if native {
 		request.Tools = tools
 	} else {
