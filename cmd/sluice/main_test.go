@@ -61,7 +61,7 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"exits": exits, "ollama": startOllama, "copydir": copyDir, "resave": resave, "await": await,
 	"repeat": repeat, "capture": capture, "https": serveFiles,
-	"keygen": keygen, "replace": replace,
+	"called": called, "keygen": keygen, "replace": replace,
 }
 
 // keygen NAME writes an SSH key to NAME, and its public half to NAME.pub.

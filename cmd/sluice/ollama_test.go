@@ -21,8 +21,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// A scriptedOllama answers the real client from a file of replies. Each starts
-// with a line "=== [HOW]", and the last is given for ever. HOW is one of:
+// A scriptedOllama answers the real client from a file of replies. Each starts with a line "=== [PURPOSES:] [HOW]".
+//
+// A call's purpose is the verb in its Sluice-Purpose header, such as write, mend, add or turn. The replies for one purpose
+// are given in order, and the last for ever. A reply that names no purpose is for any that has none. HOW is one of:
 //
 //	status CODE   an HTTP error, with the text as its body
 //	cut           done_reason "length"
@@ -32,22 +34,50 @@ import (
 //	touch FILE    the text, once a line has been added to a file
 //	if PATTERN    out of turn, whenever "MODEL: last message" matches; the text may be "hang"
 //
-// The model "able" supports tools, "tiny" does not, and "pensive" cannot stop thinking. A file "version" beside the folder of calls
-// sets the server's. The last call's Authorization header is saved as calls/authorization.
-// In a reply, {prose N} and {中文 N} stand for so many words never said before.
-// A request for log-probabilities is answered only out of turn, and by default with "odds 8": a Yes or No with those log-odds.
-// Two kinds of call are not counted, and are saved under their kind's name. "subjects" asks what a task leaves out, and gets nothing
-// unless a reply is marked "=== subjects".
-// "probe" sees whether the model can continue, which it can only if a reply is marked "=== continues".
-// A request for the alternatives to a token is answered by a reply such as "tokens A|B", the likeliest first.
-// Call N's prompt is saved as calls/N, and its whole request as calls/N.json.
+// In a reply, {prose N} and {中文 N} stand for so many words never said before. "tokens A|B" gives the alternatives to
+// a token, the likeliest first. "odds 8" is a Yes or No with those log-odds, and is the default for a request for them.
+//
+// The model "able" supports tools, "tiny" does not, and "pensive" cannot stop thinking. A file "version" beside the folder
+// of calls sets the server's. The second call to write is saved as calls/write.2, and its whole request as
+// calls/write.2.json. The last call's Authorization header is saved as calls/authorization.
 type scriptedOllama struct {
 	dir     string
 	replies []string
 
-	mu          sync.Mutex
-	calls, turn int
-	random      *rand.Rand
+	mu sync.Mutex
+	// calls counts them by purpose, and turns counts the replies that have been given in order.
+	calls, turns map[string]int
+	random       *rand.Rand
+}
+
+// usualReplies are for the calls that most scripts do not care about: the task leaves nothing out, and the model cannot
+// continue a text. A reply that names no purpose is not for them, and the command called does not count them.
+var usualReplies = map[string]string{"find": `{"leave_out":[]}`, "test": "Hello"}
+
+func newScriptedOllama(dir string, replies ...string) *scriptedOllama {
+	return &scriptedOllama{dir: dir, replies: replies, calls: map[string]int{}, turns: map[string]int{}, random: rand.New(rand.NewPCG(1, 2))}
+}
+
+// called [NAME] PURPOSE=COUNT... wants just these calls to have reached a server.
+func called(ts *testscript.TestScript, _ bool, want []string) {
+	dir, counts := "calls", map[string]int{}
+	if len(want) > 0 && !strings.Contains(want[0], "=") {
+		dir, want = want[0], want[1:]
+	}
+	entries, err := os.ReadDir(ts.MkAbs(dir))
+	ts.Check(err)
+	for _, entry := range entries {
+		if purpose, rest, _ := strings.Cut(entry.Name(), "."); strings.HasSuffix(rest, ".json") && usualReplies[purpose] == "" {
+			counts[purpose]++
+		}
+	}
+	var got []string
+	for purpose, count := range counts {
+		got = append(got, fmt.Sprint(purpose, "=", count))
+	}
+	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		ts.Fatalf("the calls were %v", got)
+	}
 }
 
 // ollama FILE [NAME] starts a server and points OLLAMA_HOST at it. With a name, that is its variable and its folder of calls.
@@ -56,8 +86,7 @@ func startOllama(ts *testscript.TestScript, _ bool, args []string) {
 	if len(args) > 1 {
 		variable, dir = args[1], args[1]
 	}
-	s := &scriptedOllama{dir: ts.MkAbs(dir), random: rand.New(rand.NewPCG(1, 2))}
-	s.replies = strings.Split("\n"+ts.ReadFile(args[0]), "\n===")[1:]
+	s := newScriptedOllama(ts.MkAbs(dir), strings.Split("\n"+ts.ReadFile(args[0]), "\n===")[1:]...)
 	ts.Check(os.RemoveAll(s.dir))
 	ts.Check(os.MkdirAll(s.dir, 0o777))
 	server := httptest.NewServer(s.handler())
@@ -112,16 +141,15 @@ func (s *scriptedOllama) show(w http.ResponseWriter, r *http.Request) {
 
 var filler = regexp.MustCompile(`\{(prose|中文) (\d+)\}`)
 
-func (s *scriptedOllama) next(body []byte) (how, text string) {
+var replyHead = regexp.MustCompile(`^(?: ([a-z,]+):)? ?(.*)\n?`)
+
+// next saves a call, and returns its reply.
+func (s *scriptedOllama) next(purpose string, body []byte) (how, text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var request struct {
 		Model    string
 		Logprobs bool
-		Format   json.RawMessage
-		Options  struct {
-			NumPredict int `json:"num_predict"`
-		}
 		Messages []struct{ Role, Content string }
 	}
 	_ = json.Unmarshal(body, &request)
@@ -129,46 +157,40 @@ func (s *scriptedOllama) next(body []byte) (how, text string) {
 	for _, m := range request.Messages {
 		fmt.Fprintf(&prompt, "[%s]\n%s\n", m.Role, m.Content)
 	}
-	last, inTurn := request.Messages[len(request.Messages)-1].Content, []string{}
-	marked := func(mark, otherwise string) string {
-		if i := slices.IndexFunc(s.replies, func(reply string) bool { return strings.HasPrefix(reply+"\n", " "+mark+"\n") }); i >= 0 {
-			return strings.TrimPrefix(s.replies[i], " "+mark+"\n")
+	s.calls[purpose]++
+	s.save(fmt.Sprint(purpose, ".", s.calls[purpose], ".json"), body)
+	s.save(fmt.Sprint(purpose, ".", s.calls[purpose]), []byte(prompt.String()))
+
+	last, queues := request.Model+": "+request.Messages[len(request.Messages)-1].Content, map[string][][2]string{}
+	for _, reply := range s.replies {
+		head := replyHead.FindStringSubmatch(reply)
+		how, text = head[2], reply[len(head[0]):]
+		for named := range strings.SplitSeq(head[1], ",") {
+			switch pattern, isOutOfTurn := strings.CutPrefix(how, "if "); {
+			case !isOutOfTurn:
+				queues[named] = append(queues[named], [2]string{how, text})
+			case named != purpose && (named != "" || usualReplies[purpose] != "") || !regexp.MustCompile(pattern).MatchString(last):
+			case strings.TrimSpace(text) == "hang":
+				return "hang", ""
+			default:
+				return "", filler.ReplaceAllStringFunc(text, s.fill)
+			}
 		}
-		return otherwise
 	}
 	switch {
-	case strings.Contains(string(request.Format), "leave_out"):
-		s.save("subjects", []byte(prompt.String()))
-		return "", marked("subjects", `{"leave_out":[]}`)
-	case request.Options.NumPredict == 2:
-		s.save("probe", []byte(prompt.String()))
-		if marked("continues", "no") != "no" {
-			return "", " lazy"
-		}
-		return "", "Hello"
-	}
-	s.calls++
-	s.save(fmt.Sprint(s.calls, ".json"), body)
-	s.save(fmt.Sprint(s.calls), []byte(prompt.String()))
-	for _, reply := range s.replies {
-		how, text, _ = strings.Cut(reply, "\n")
-		if how == " subjects" || how == " continues" {
-			continue
-		} else if pattern, ok := strings.CutPrefix(how, " if "); !ok {
-			inTurn = append(inTurn, reply)
-		} else if regexp.MustCompile(pattern).MatchString(request.Model + ": " + last) {
-			if strings.TrimSpace(text) == "hang" {
-				return "hang", ""
-			}
-			return "", filler.ReplaceAllStringFunc(text, s.fill)
-		}
-	}
-	if request.Logprobs {
+	case request.Logprobs:
 		return "", "odds 8"
+	case queues[purpose] != nil:
+	case usualReplies[purpose] != "":
+		return "", usualReplies[purpose]
+	case queues[""] == nil:
+		return "status 400", `{"error":"the script has no reply for a call to ` + purpose + `"}`
+	default:
+		purpose = ""
 	}
-	s.turn++
-	how, text, _ = strings.Cut(inTurn[min(s.turn, len(inTurn))-1], "\n")
-	return strings.TrimSpace(how), filler.ReplaceAllStringFunc(text, s.fill)
+	s.turns[purpose]++
+	reply := queues[purpose][min(s.turns[purpose], len(queues[purpose]))-1]
+	return reply[0], filler.ReplaceAllStringFunc(reply[1], s.fill)
 }
 
 func (s *scriptedOllama) fill(marker string) string {
@@ -188,7 +210,7 @@ func (s *scriptedOllama) fill(marker string) string {
 
 func (s *scriptedOllama) chat(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	how, text := s.next(body)
+	how, text := s.next(r.Header.Get("Sluice-Purpose"), body)
 	s.save("authorization", []byte(r.Header.Get("Authorization")))
 	if code, ok := strings.CutPrefix(how, "status "); ok {
 		status, _ := strconv.Atoi(code)

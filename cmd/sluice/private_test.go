@@ -68,10 +68,8 @@ func TestPrivateTextGoesNowhere(t *testing.T) {
 			_ = os.Symlink(target, filepath.Join(dir, link)) // Without links, those paths are only missing.
 		}
 		quoted, _ := json.Marshal(path)
-		model := &scriptedOllama{
-			dir:     filepath.Join(dir, ".calls"),
-			replies: []string{"\nIt costs $9. See [it](secrets/plan.md#the-zebra-plan), and [that](secrets/plam.md)."},
-		}
+		model := newScriptedOllama(filepath.Join(dir, ".calls"),
+			"\nIt costs $9. See [it](secrets/plan.md#the-zebra-plan), and [that](secrets/plam.md).")
 		if strings.Contains(settings, `"tools"`) {
 			model.replies = []string{
 				fmt.Sprintf(" calls\nread_file {\"path\":%s}\nsearch_text {\"pattern\":\"key\",\"path\":%[1]s}\n"+
@@ -98,7 +96,7 @@ func TestPrivateTextGoesNowhere(t *testing.T) {
 				seen[name], _ = os.ReadFile(name)
 			}
 		}
-		requests += model.calls
+		requests += len(model.calls)
 		for where, data := range seen {
 			if bytes.Contains(lookedFor.ReplaceAll(data, nil), []byte(marker)) {
 				t.Fatalf("%s has the marker:\n%s", where, data)
