@@ -9,6 +9,7 @@ linters:
     - gocritic
     - gocyclo
     - intrange
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -19,6 +20,8 @@ linters:
   settings:
     gocyclo:
       min-complexity: 25
+    lll:
+      line-length: 140
   exclusions:
     presets:
       - std-error-handling

@@ -3,6 +3,8 @@ QUICKJS_WASM := engine/internal/modules/bundled/quickjs.wasm
 export CGO_ENABLED := 0
 # Every tool gets the same flag, so that they share one build cache.
 export GOFLAGS += -trimpath
+# Property tests draw the same inputs each time. A seed of 0 draws new ones.
+export RAPID_SEED ?= 1
 
 .PHONY: build install dist test-clients test-sites test-install std guests test test-race test-model test-guests test-registry lint lint-guests bench eval demo clean
 

@@ -93,9 +93,9 @@ type Trial struct {
 	Lacking string `json:"lacking,omitempty"`
 }
 
-// TryIn runs the rule on each of its examples, as a file of a workspace. Ask may be nil, unless the rule asks a model.
+// Try runs the rule on each of its examples, as a file of a workspace. Ask may be nil, unless the rule asks a model.
 // After a line "-- NAME --", an example's text is another file that it can refer to.
-func (r *Rule) TryIn(ctx context.Context, workspace TreeOptions, ask Asker) ([]Trial, error) {
+func (r *Rule) Try(ctx context.Context, workspace TreeOptions, ask Asker) ([]Trial, error) {
 	alone := *r
 	alone.Files, alone.Exclude, alone.needs = nil, nil, nil
 	name := r.exampleName()

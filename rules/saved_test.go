@@ -2,7 +2,6 @@ package rules
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"reflect"
 	"slices"
@@ -66,7 +65,6 @@ var (
 )
 
 func TestAfterAnyEditsASavedResultIsTheFreshOne(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	var calls [2]atomic.Int64
 	rapid.Check(t, func(t *rapid.T) {
 		files, store := fstest.MapFS{}, new(mapStore)

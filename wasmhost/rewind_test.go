@@ -12,7 +12,6 @@ import (
 
 // sameAfterAnyCalls fails unless a checker that reports all of its state says the same of a document whatever it was given before.
 func sameAfterAnyCalls(t *testing.T, m *Module, name string) {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "30")
 	checker := must(m.Checker(name, nil))
 	state := func(raw string) string {

@@ -38,7 +38,7 @@ func TestEachRuleOfTheCookbookPassesAndFails(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			trials, err := rule.Try(t.Context(), fstest.MapFS{}, rules.Links{})
+			trials, err := rule.Try(t.Context(), rules.TreeOptions{FS: fstest.MapFS{}}, nil)
 			if err != nil || !trials[0].Held() || !trials[1].Held() {
 				t.Errorf("%s: %v %+v", name, err, trials)
 			}

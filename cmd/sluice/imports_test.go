@@ -12,8 +12,9 @@ const module = "sluice.example/sluice/"
 
 // layers has the packages' names, from the bottom up. A package may import only those of a lower layer.
 var layers = []string{
-	"api dataformat guests",
+	"api guests",
 	"wording prose sdk worker",
+	"dataformat",
 	"facts pattern wasmhost",
 	"site textrule",
 	"exprrule",

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -19,7 +18,6 @@ import (
 // Whichever key names a private file, and however it is spelt, its text reaches no request, report or terminal.
 // The modules here quote what they are given, so a leak to one would show too.
 func TestPrivateTextGoesNowhere(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	const marker = "zebra4471"
 	const sentence = "TODO: the key is " + marker + " and it costs $9 a day for us all."
 	const secret = "---\nkey: " + marker + "\n---\n# The " + marker + " plan\n\n" +

@@ -126,7 +126,7 @@ func (g *globals) testModule(cmd *cobra.Command, module *wasmhost.Module, file s
 	}
 	out, counts, tested := cmd.OutOrStdout(), map[rules.Status]int{}, map[string]bool{}
 	for _, rule := range examples {
-		trials, err := rule.Try(cmd.Context(), embed.FS{}, rules.Links{})
+		trials, err := rule.Try(cmd.Context(), rules.TreeOptions{FS: embed.FS{}}, nil)
 		if err != nil {
 			return err
 		}

@@ -90,7 +90,7 @@ func (p *Project) Try(ctx context.Context, line string) ([]rules.Trial, error) {
 	if err := s.permitRules([]*rules.Rule{rule}); err != nil {
 		return nil, err
 	}
-	return rule.TryIn(ctx, s.wholeWorkspace(), s.models.asker(nil))
+	return rule.Try(ctx, s.wholeWorkspace(), s.models.asker(nil))
 }
 
 func (s *setup) compile(lines []string) (list []*rules.Rule, err error) {

@@ -1,7 +1,6 @@
 package project_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,7 +17,6 @@ import (
 
 // A draft in which `sluice check` finds no fault is saved byte for byte, whatever the task, the notes and the rules.
 func TestADraftThatPassesItsGateIsSavedUnchanged(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	blocks := []string{
 		"# Title", "## Usage\n\nRun it daily.", "### More\n\nOf course, guests are welcome!", "**Can I come?**",
 		"The total is $540.", "The total is $540.", "当然可以，会员可以带客人。",

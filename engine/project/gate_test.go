@@ -1,7 +1,6 @@
 package project_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -21,7 +20,6 @@ import (
 
 // Whatever a model writes, its gate passes exactly when the same rules pass on the same bytes in a fresh project that hides nothing.
 func TestAPassedGateEqualsAFreshCheck(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	names := []string{
 		"docs/a.md", "docs/B.MD", "docs/build/c.md", "docs/.hidden/d.md", "docs/[lang]/e.md", "docs/.gitignore",
 		"docs/sub/.gitignore", "docs/sub/f.md", "sluice.toml",

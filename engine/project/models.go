@@ -101,7 +101,7 @@ func (m *models) hosts() (hosts []*url.URL, err error) {
 func (m *models) backendOptions(name string) backend.Options {
 	c := m.settings.Model
 	o := backend.Options{
-		Name: name, Context: c.Context, Temperature: c.Temperature, Seed: c.Seed, Think: c.Think, ThinkLevel: c.Thinking.Level(),
+		Name: name, Context: c.Context, Temperature: c.Temperature, Seed: c.Seed, Think: c.Thinking != "", ThinkLevel: c.Thinking.Level(),
 		DefaultContext: !m.settings.IsSet("model", "context"), DefaultTemperature: !m.settings.IsSet("model", "temperature"),
 		Timeout: c.Timeout, AllowCloud: m.settings.AllowRemote,
 	}
@@ -114,7 +114,7 @@ func (m *models) backendOptions(name string) backend.Options {
 // noteProfile tells the user, once, of an old server and of a model that reasons though it was not asked to.
 func (m *models) noteProfile(name string, p backend.Profile) {
 	notes := []string{p.Advice()}
-	if p.Thinks && !m.settings.Model.Think {
+	if p.Thinks && m.settings.Model.Thinking == "" {
 		notes = append(notes, name+" cannot stop thinking, so each call takes longer; its reasoning is left out")
 	}
 	for _, note := range notes {

@@ -11,7 +11,6 @@ import (
 )
 
 func init() {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "2000")
 	_ = flag.Set("rapid.nofailfile", "true")
 }
@@ -96,6 +95,16 @@ func TestJSONSchema(t *testing.T) {
 		{
 			name: "a price", args: `{"schema":{"$schema":"http://json-schema.org/draft-07/schema","items":{"multipleOf":0.01}}}`,
 			path: "a.json", text: "[19.99,\n19.995]", want: []string{"2:0 data.1: 19.995 is not a multiple of 0.01"},
+		},
+		{
+			name: "dates", args: `{"schema":{"items":{"format":"date"}}}`, path: "a.json",
+			text: `["2024-02-29", "2000-02-29", "2023-12-31", null, "2023-02-29", "1900-02-29", "2023-04-31", "Monday"]`,
+			want: []string{`1:0 data.4: "2023-02-29" is not a date`, "1:0 data.5", "1:0 data.6", "1:0 data.7"},
+		},
+		{
+			name: "dates in front matter", text: "---\nday: 2024-12-24\nat: 2024-12-24T09:30:00Z\nto: a@b.org.\nformat: x\n---\n",
+			args: `{"schema":{"properties":{"day":{"format":"date"},"at":{"format":"date-time"},"to":{"format":"email"},"format":{}}}}`,
+			want: []string{`4:0 meta.to: "a@b.org." is not an email address`},
 		},
 		{
 			name: "a fault of the whole", args: `{"schema":{"oneOf":[{"required":["a"]},{"required":["b"]}]}}`,

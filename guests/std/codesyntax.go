@@ -10,6 +10,7 @@ import (
 
 	"sluice.example/sluice/guests/sdk"
 	"sluice.example/sluice/rules/dataformat"
+	"sluice.example/sluice/rules/wording"
 )
 
 var codeSyntax = sdk.Checker{
@@ -60,7 +61,7 @@ func withoutGaps(language, code string) string {
 	for line := range strings.Lines(code) {
 		if isGap(strings.Trim(line, " \t\n,")) {
 			copy(out[at:], strings.Repeat(" ", len(strings.TrimSuffix(line, "\n"))))
-			before, next := strings.TrimRight(code[:at], " \t\n"), firstRune(strings.TrimLeft(code[at+len(line):], " \t\n"))
+			before, next := strings.TrimRight(code[:at], " \t\n"), wording.FirstRune(strings.TrimLeft(code[at+len(line):], " \t\n"))
 			if language == "json" && strings.HasSuffix(before, ",") && (next == '}' || next == ']') {
 				out[len(before)-1] = ' '
 			}

@@ -137,8 +137,12 @@ func (n *narrower) narrow(schema object, value any, path []string, cause error) 
 	if len(found) > 0 {
 		return found
 	}
-	if n, isNumber := value.(float64); isNumber && strings.HasPrefix(fmt.Sprint(schema[stepKey]), "is not a multiple") {
-		return []violation{{path, fmt.Sprint(written(n), " ", schema[stepKey]), "Change the value to fit the schema"}}
+	if problem, ok := schema[problemKey].(string); ok {
+		shown := fmt.Sprintf("%.100q", value)
+		if n, isNumber := value.(float64); isNumber {
+			shown = written(n)
+		}
+		return []violation{{path, shown + " " + problem, "Change the value to fit the schema"}}
 	}
 	for errors.Unwrap(cause) != nil {
 		cause = errors.Unwrap(cause)

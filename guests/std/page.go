@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"sluice.example/sluice/guests/sdk"
-	"sluice.example/sluice/rules/api"
 )
 
 // hidden stands in a page's prose for each byte of code or markup.
@@ -66,21 +65,6 @@ func (p *page) prose(runs []sdk.Span) string {
 		copy(out[p.offsetOf(run.Line, run.Column):], run.Text)
 	}
 	return string(out)
-}
-
-// inWord reports whether r continues a word of a spaced script.
-func inWord(r rune) bool {
-	return r == '_' || (unicode.IsLetter(r) || unicode.IsDigit(r)) && !api.Unspaced(r)
-}
-
-func firstRune(s string) rune {
-	r, _ := utf8.DecodeRuneInString(s)
-	return r
-}
-
-func lastRune(s string) rune {
-	r, _ := utf8.DecodeLastRuneInString(s)
-	return r
 }
 
 // lower is strings.ToLower, less the few letters whose length it would change.

@@ -8,6 +8,7 @@ import (
 
 	"sluice.example/sluice/guests/sdk"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
 var readability = sdk.Checker{
@@ -55,7 +56,7 @@ func tooLong(spans []sdk.Span, noun string, limit int, advice string) (findings 
 	for _, span := range spans {
 		words, characters := 0, 0
 		for _, word := range api.Words(span.Text) {
-			if api.Unspaced(firstRune(word)) {
+			if api.Unspaced(wording.FirstRune(word)) {
 				characters++
 			} else {
 				words++
@@ -105,7 +106,7 @@ func gradeOf(sentences []sdk.Span) (grade float64, hardest sdk.Span, ok bool) {
 	for _, sentence := range sentences {
 		w, s, foreign := 0, 0, false
 		for _, word := range api.Words(sentence.Text) {
-			w, s, foreign = w+1, s+syllablesOf(word), foreign || firstRune(word) > unicode.MaxLatin1
+			w, s, foreign = w+1, s+syllablesOf(word), foreign || wording.FirstRune(word) > unicode.MaxLatin1
 			if slices.Contains([]string{"the", "and", "of", "to", "is", "that", "with", "you", "it"}, word) {
 				englishWords++
 			}
@@ -138,7 +139,7 @@ func syllablesOf(word string) int {
 	}
 	// Each ending is silent, except after these letters.
 	for _, e := range [...]struct{ ending, sounded string }{{"e", "aeiouyl"}, {"ed", "aeiouytd"}, {"es", "aeiouylscxzgh"}} {
-		if stem, ok := strings.CutSuffix(word, e.ending); ok && !strings.ContainsRune(e.sounded, lastRune(stem)) {
+		if stem, ok := strings.CutSuffix(word, e.ending); ok && !strings.ContainsRune(e.sounded, wording.LastRune(stem)) {
 			count--
 		}
 	}

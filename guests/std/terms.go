@@ -12,6 +12,7 @@ import (
 
 	"sluice.example/sluice/guests/sdk"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
 var terms = sdk.Checker{
@@ -90,7 +91,7 @@ func termFinding(written sdk.Span, better string, replaceable bool) sdk.Finding 
 	if !replaceable {
 		return f
 	}
-	keepsCapital := unicode.IsUpper(firstRune(written.Text)) && better == lower(better) && !strings.EqualFold(better, written.Text)
+	keepsCapital := unicode.IsUpper(wording.FirstRune(written.Text)) && better == lower(better) && !strings.EqualFold(better, written.Text)
 	if first, size := utf8.DecodeRuneInString(better); size > 0 && keepsCapital {
 		better = string(unicode.ToUpper(first)) + better[size:]
 		if letters := written.Text; len(letters) > 1 && letters == strings.ToUpper(letters) { // It is a sentence in capitals, or an abbreviation.
@@ -109,7 +110,7 @@ func occurrences(text, term string) (found []occurrence) {
 	term = strings.Join(strings.Fields(term), " ")
 	opening, _, _ := strings.Cut(term, " ")
 	if i := strings.IndexFunc(opening, api.Unspaced); i >= 0 {
-		opening = opening[:i+utf8.RuneLen(firstRune(opening[i:]))]
+		opening = opening[:i+utf8.RuneLen(wording.FirstRune(opening[i:]))]
 	}
 	for from := 0; term != ""; from++ {
 		n := strings.Index(text[from:], opening)
@@ -148,7 +149,7 @@ func matchLength(text, term string) int {
 // standsAlone is false for part of a word, or of a name such as github.com.
 func standsAlone(text string, from, to int) bool {
 	before, after := strings.TrimSuffix(text[:from], "."), strings.TrimPrefix(text[to:], ".")
-	startsMidWord := inWord(firstRune(text[from:])) && inWord(lastRune(before))
-	endsMidWord := inWord(lastRune(text[:to])) && inWord(firstRune(after))
+	startsMidWord := wording.InWord(wording.FirstRune(text[from:])) && wording.InWord(wording.LastRune(before))
+	endsMidWord := wording.InWord(wording.LastRune(text[:to])) && wording.InWord(wording.FirstRune(after))
 	return !startsMidWord && !endsMidWord
 }

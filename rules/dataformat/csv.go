@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 const mostCells = 5_000_000
@@ -122,21 +122,35 @@ func tableOf(records []record, separator rune) (table Table, _ *Mistake) {
 	return table, nil
 }
 
-// grouped matches a number with its thousands marked by commas, and in its group one with them marked by points.
-var grouped = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^-?[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d+)?|((?:\.\d{3})+,\d+))$`)
-})
+var (
+	// commaGrouped and pointGrouped match a number whose thousands are marked.
+	commaGrouped = wording.Pattern(`^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$`)
+	pointGrouped = wording.Pattern(`^-?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?$`)
+	decimalComma = wording.Pattern(`^-?[\d.]+,\d+$`)
+	// number matches neither a code such as 007, nor more digits than a number keeps.
+	number = wording.Pattern(`^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$`)
+)
 
-// number matches neither a code such as 007, nor more digits than a number keeps.
-var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$`) })
+// hasDecimalCommas reports whether any cell is a number such as 1,5.
+func (t Table) hasDecimalCommas() bool {
+	for _, row := range t.Rows {
+		for _, cell := range row.Cells {
+			if decimalComma().MatchString(cell) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // typeCells gives each row its value. A column whose every cell is a number or empty has numbers and nil, and any other has text.
 func (t Table) typeCells(separator rune) {
+	pointsGroup := separator == ';' && t.hasDecimalCommas()
 	decimal := func(cell string) string {
-		switch match := grouped().FindStringSubmatch(cell); {
-		case match != nil && match[1] != "":
+		switch {
+		case pointGrouped().MatchString(cell) && (pointsGroup || strings.Contains(cell, ",")):
 			return strings.NewReplacer(".", "", ",", ".").Replace(cell)
-		case match != nil && (separator != ';' || strings.Contains(cell, ".")):
+		case commaGrouped().MatchString(cell) && (separator != ';' || strings.Contains(cell, ".")):
 			return strings.ReplaceAll(cell, ",", "")
 		case separator == ';':
 			return strings.Replace(cell, ",", ".", 1)

@@ -35,7 +35,7 @@ func TestASpreadsheetsFileReadsAsACleanOne(t *testing.T) {
 }
 
 func TestThousandsMayBeMarked(t *testing.T) {
-	for _, text := range []string{"a,b\n\"1,200.50\",\"3,000\"\n", "a;b\n1.200,50;3.000,00\n"} {
+	for _, text := range []string{"a,b\n\"1,200.50\",\"3,000\"\n", "a;b\n1.200,50;3.000,00\n", "a;b\n1200,5;3.000\n"} {
 		if got := rowsOf("csv", text); got != `[{"a":1200.5,"b":3000}]` {
 			t.Errorf("%q: got %s", text, got)
 		}

@@ -43,6 +43,9 @@ func pick(t *testing.T, doc *api.Document, path string) string {
 // In these sources ´ stands for a backquote.
 var readings = []struct{ name, file, source, fact, want string }{
 	{"joined words", "a.md", "Don't use well-known 3 x - y.", "words", "6"},
+	{"transparent text", "a.md", `One <span style="color: transparent">two</span> three`, "words", "2"},
+	{"a long pair of tags", "a.md", "One {% comment %}" + strings.Repeat("word ", 5000) + "{% endcomment %} two", "words", "2"},
+	{"a long shortcode", "a.md", `One {{< chart data="` + strings.Repeat("word ", 5000) + `" >}} two`, "words", "2"},
 	{"mixed scripts", "a.md", "我用oat milk煮粥。ひらがな", "words", "10"},
 	{"markup inside a word", "a.md", "un*believ*able", "words", "1"},
 	{

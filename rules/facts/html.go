@@ -121,6 +121,7 @@ func hides(name string, attributes map[string]string) bool {
 		property, value, _ := strings.Cut(strings.Join(strings.Fields(strings.ReplaceAll(declaration, "!important", "")), ""), ":")
 		isZero := strings.HasPrefix(value, "0") && !strings.ContainsAny(value, "123456789")
 		if property == "display" && value == "none" || property == "visibility" && value == "hidden" ||
+			property == "color" && value == "transparent" ||
 			(property == "font-size" || property == "opacity") && isZero {
 			return true
 		}

@@ -67,13 +67,14 @@ func TestPiecesAreInOrderAndHoldTheSentencesFact(t *testing.T) {
 			if p.Start < end || p.End < p.Start || p.End > len(text) {
 				t.Fatalf("%q: %+v", text, pieces)
 			}
-			if end = p.End; p.Kind == facts.Sentence {
+			if end = p.End; p.Kind == facts.Sentence && api.CountWords(p.Text) > 0 {
 				sentences = append(sentences, p.Span)
 			}
 		}
-		// The fact also has the sentences of HTML blocks, which are pieces of another kind.
+		// The fact also has the sentences of HTML blocks, which are pieces of another kind, or none if they have no words.
 		doc.Sentences = slices.DeleteFunc(doc.Sentences, func(s api.Span) bool {
-			return slices.ContainsFunc(pieces, func(p facts.Piece) bool { return p.Kind == facts.Markup && p.Line == s.Line })
+			isMarkup := func(p facts.Piece) bool { return p.Kind == facts.Markup && p.Line == s.Line }
+			return api.CountWords(s.Text) == 0 || slices.ContainsFunc(pieces, isMarkup)
 		})
 		if !slices.EqualFunc(sentences, doc.Sentences, func(a, b api.Span) bool {
 			return a.Text == b.Text && a.Line == b.Line && a.Column == b.Column && a.End == b.End

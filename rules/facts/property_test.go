@@ -15,7 +15,6 @@ import (
 )
 
 func init() {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "2000")
 	_ = flag.Set("rapid.nofailfile", "true")
 }

@@ -8,9 +8,6 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// longestTag is the size in bytes of the longest template tag, or pair of tags around code. Anything longer is text.
-const longestTag = 8 << 10
-
 // A templateTag is the text's [start, end): a shortcode, or a tag or variable of Liquid or Jinja.
 type templateTag struct{ start, end int }
 
@@ -77,7 +74,7 @@ func (f *tagFinder) tagEnd(start int) int {
 		barred = "```"
 	}
 	end := f.find(closer, start+2) + len(closer)
-	if end > min(len(f.text), start+longestTag) || f.find(barred, start) < end || closer == "}}" && f.find("\n\n", start) < end {
+	if end > len(f.text) || f.find(barred, start) < end || closer == "}}" && f.find("\n\n", start) < end {
 		return 0
 	}
 	return max(end, f.pairEnd(start, end))
@@ -105,7 +102,7 @@ func (f *tagFinder) pairEnd(start, end int) int {
 		word, closer = "/"+m[1], "}}"
 	}
 	at := f.find(word, end)
-	if at > start+longestTag || f.find("```", start) < at || start > 0 && f.text[start-1] == '`' {
+	if at == len(f.text) || f.find("```", start) < at || start > 0 && f.text[start-1] == '`' {
 		return 0
 	}
 	n := strings.Index(f.text[at:min(at+32, len(f.text))], closer)

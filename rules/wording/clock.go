@@ -23,7 +23,7 @@ var partOfDay = Pattern(`(?:(上午|早上|凌晨)|(下午|晚上|傍晚)|中午
 // readClock reads a time of day whose hour has been read, so that 19:30, 7.30 pm and 7 点半 have one value.
 func (r reader) readClock(f *Figure, number float64) bool {
 	rest := r.lower[f.End:]
-	if number >= 25 || !strings.ContainsRune(":：hap点", firstRune(strings.TrimPrefix(rest, " "))) {
+	if number >= 25 || !strings.ContainsRune(":：hap点", FirstRune(strings.TrimPrefix(rest, " "))) {
 		return false
 	}
 	tail := clockTail().FindStringSubmatch(rest)
@@ -31,7 +31,7 @@ func (r reader) readClock(f *Figure, number float64) bool {
 	_, minutes, dotted := strings.Cut(f.digits, ".")
 	part := partOfDay().FindStringSubmatch(r.text[max(0, f.Start-len("上午 ")):f.Start])
 	switch {
-	case length == 0, meridiem+chinese == "" && inWord(firstRune(rest[length:])),
+	case length == 0, meridiem+chinese == "" && InWord(FirstRune(rest[length:])),
 		dotted && (len(minutes) != 2 || meridiem == ""),         // 7.30 needs its am or pm.
 		f.digits == "" && meridiem+tail[4] == "" && part == nil: // 三点 may be three points.
 		return false

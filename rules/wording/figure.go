@@ -64,15 +64,15 @@ func Figures(text string) iter.Seq[Figure] {
 		previous := ' '
 		for at := 0; at < len(text); {
 			c, size := utf8.DecodeRuneInString(r.lower[at:])
-			isVersion := previous == 'v' && isDigit(c) && !inWord(lastRune(text[:at-1]))
-			isTimestamp := previous == 't' && isDigit(c) && isDigit(lastRune(text[:at-1])) // The time of 2026-03-04T02:12 follows its T.
-			if !inWord(previous) || isVersion || isTimestamp || api.Unspaced(c) {
+			isVersion := previous == 'v' && isDigit(c) && !InWord(LastRune(text[:at-1]))
+			isTimestamp := previous == 't' && isDigit(c) && isDigit(LastRune(text[:at-1])) // The time of 2026-03-04T02:12 follows its T.
+			if !InWord(previous) || isVersion || isTimestamp || api.Unspaced(c) {
 				if f, ok := r.figureAt(at); ok {
 					f.rangeUnit = r.unitOfRange(f)
 					if !yield(f) {
 						return
 					}
-					c, size, r.previousEnd = lastRune(text[:f.End]), f.End-at, f.End
+					c, size, r.previousEnd = LastRune(text[:f.End]), f.End-at, f.End
 				}
 			}
 			previous, at = c, at+size
@@ -108,7 +108,7 @@ func (r reader) figureAt(at int) (Figure, bool) {
 		return f, true
 	}
 	f.version = f.digits != "" && r.followsName(at)
-	if scale, n := wordAt(r.lower[f.End:], moneyScales()); n > 0 && strings.ContainsRune("$¥￥€£", lastRune(r.text[:at])) {
+	if scale, n := wordAt(r.lower[f.End:], moneyScales()); n > 0 && strings.ContainsRune("$¥￥€£", LastRune(r.text[:at])) {
 		number, f.End, f.version = math.Round(number*scale), f.End+n, false
 	}
 	for scale, n := scaleAt(r.lower[f.End:]); n > 0; scale, n = scaleAt(r.lower[f.End:]) {
@@ -144,8 +144,8 @@ func (r reader) unitOfRange(f Figure) string {
 // followsName reports whether "v", "version" or a word with a capital comes just before an offset.
 func (r reader) followsName(at int) bool {
 	before := strings.TrimSuffix(r.text[:at], " ")
-	word := before[len(strings.TrimRightFunc(before, inWord)):]
-	return word == "v" || word == "version" || unicode.IsUpper(firstRune(word)) || strings.HasSuffix(before, "版本")
+	word := before[len(strings.TrimRightFunc(before, InWord)):]
+	return word == "v" || word == "version" || unicode.IsUpper(FirstRune(word)) || strings.HasSuffix(before, "版本")
 }
 
 // minusBefore returns where a figure's minus sign starts, or -1. The dash of a range or a name is no such sign.
@@ -155,19 +155,19 @@ func (r reader) minusBefore(at int) int {
 			return at - len(word)
 		}
 	}
-	sign := lastRune(r.text[:at])
+	sign := LastRune(r.text[:at])
 	if sign != '-' && sign != '−' {
 		return -1
 	}
 	start := at - utf8.RuneLen(sign)
 	if r.previousEnd >= 0 && r.previousEnd <= start {
 		gap := strings.TrimRight(r.text[r.previousEnd:start], " ")
-		isUnit := utf8.RuneCountInString(gap) <= 2 && api.Unspaced(lastRune(gap)) && !strings.ContainsAny(gap, "到至和")
+		isUnit := utf8.RuneCountInString(gap) <= 2 && api.Unspaced(LastRune(gap)) && !strings.ContainsAny(gap, "到至和")
 		if gap == "" || isUnit {
 			return -1
 		}
 	}
-	if c := lastRune(r.text[:start]); start == 0 || unicode.IsSpace(c) || api.Unspaced(c) || strings.ContainsRune("([|=:~（：，、", c) {
+	if c := LastRune(r.text[:start]); start == 0 || unicode.IsSpace(c) || api.Unspaced(c) || strings.ContainsRune("([|=:~（：，、", c) {
 		return start
 	}
 	return -1
@@ -179,7 +179,7 @@ func normalized(text string) string {
 	for i, c := range out {
 		if 'A' <= c && c <= 'Z' {
 			out[i] = c + 'a' - 'A'
-		} else if '0' <= c && c <= '9' && !inWord(lastRune(text[:i])) && lastRune(text[:i]) != '.' {
+		} else if '0' <= c && c <= '9' && !InWord(LastRune(text[:i])) && LastRune(text[:i]) != '.' {
 			copy(out[i:], strings.ReplaceAll(dottedDate().FindString(text[i:]), ".", "/"))
 		}
 	}

@@ -1,7 +1,6 @@
 package wording_test
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -53,7 +52,6 @@ func TestFiguresThatDiffer(t *testing.T) {
 }
 
 func TestATextSupportsItsOwnFigures(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	parts := strings.Split("1| |-|−|,000|.|:|30|pm|点|半|千|克|零下|五|成|one|hundred| and |$|v|Go |k|年|/|２|百分之|İ", "|")
 	rapid.Check(t, func(t *rapid.T) {
 		text, end := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), ""), 0

@@ -40,7 +40,7 @@ var (
 
 // digitsAt reads digits, with their points and less their thousands commas.
 func digitsAt(text string) (digits string, length int) {
-	if isDigit(firstRune(text)) {
+	if isDigit(FirstRune(text)) {
 		if match := decimalComma().FindStringSubmatch(text); match != nil {
 			return strings.NewReplacer(".", "", ",", ".").Replace(match[1] + match[2]), len(match[1] + match[2])
 		}
@@ -52,7 +52,7 @@ func digitsAt(text string) (digits string, length int) {
 		switch {
 		case isDigit(r):
 			out = append(out, '0'+byte(r&0xf))
-		case r == '.' && length > 0 && isDigit(firstRune(rest)):
+		case r == '.' && length > 0 && isDigit(FirstRune(rest)):
 			out = append(out, '.')
 		case r == ',' && length > 0 && len(rest)-len(strings.TrimLeft(rest, "0123456789")) == 3:
 		default:
@@ -64,7 +64,7 @@ func digitsAt(text string) (digits string, length int) {
 }
 
 func spelledAt(text string) (number float64, length int) {
-	if api.Unspaced(firstRune(text)) {
+	if api.Unspaced(FirstRune(text)) {
 		return chineseNumberAt(text)
 	}
 	return englishNumberAt(text)
@@ -76,7 +76,7 @@ func englishNumberAt(text string) (number float64, length int) {
 	var total, group float64
 	room := 100.0 // The next small number must be below this.
 	for at := 0; ; {
-		word := text[at : len(text)-len(strings.TrimLeftFunc(text[at:], inWord))]
+		word := text[at : len(text)-len(strings.TrimLeftFunc(text[at:], InWord))]
 		small, scale := float64(slices.Index(numberWords(), word)), scales()[word]
 		if small > 20 {
 			small = (small - 18) * 10

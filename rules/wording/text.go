@@ -48,7 +48,7 @@ func Code(markdown string) (found []string) {
 func IsChinese(text string) bool {
 	han, all := 0, 0
 	for _, word := range api.Words(text) {
-		switch r := firstRune(word); {
+		switch r := FirstRune(word); {
 		case unicode.In(r, unicode.Hiragana, unicode.Katakana):
 			return false
 		case api.Unspaced(r):
@@ -61,17 +61,19 @@ func IsChinese(text string) bool {
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' || '０' <= r && r <= '９' }
 
-// inWord reports whether r continues a word of a spaced script.
-func inWord(r rune) bool {
+// InWord reports whether a character makes one word with its neighbours, as a Chinese one does not.
+func InWord(r rune) bool {
 	return r == '_' || (unicode.IsLetter(r) || unicode.IsDigit(r)) && !api.Unspaced(r)
 }
 
-func firstRune(s string) rune {
+// FirstRune returns a text's first character, or utf8.RuneError.
+func FirstRune(s string) rune {
 	r, _ := utf8.DecodeRuneInString(s)
 	return r
 }
 
-func lastRune(s string) rune {
+// LastRune returns a text's last character, or utf8.RuneError.
+func LastRune(s string) rune {
 	r, _ := utf8.DecodeLastRuneInString(s)
 	return r
 }

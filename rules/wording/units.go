@@ -75,20 +75,20 @@ func (r reader) readUnit(f *Figure) {
 	before, rest := strings.TrimSuffix(r.lower[:f.Start], " "), r.lower[f.End:]
 	unit, length := wordAt(rest, units())
 	after := strings.TrimPrefix(rest, " ")
-	word := after[:len(after)-len(strings.TrimLeftFunc(after, inWord))]
-	if api.Unspaced(firstRune(after)) {
-		word = string(firstRune(after))
+	word := after[:len(after)-len(strings.TrimLeftFunc(after, InWord))]
+	if api.Unspaced(FirstRune(after)) {
+		word = string(FirstRune(after))
 	}
 	isYear := f.End-f.Start == len("2026") && len(f.digits) == len("2026")
-	switch sign := lastRune(before); {
+	switch sign := LastRune(before); {
 	case strings.ContainsRune("$¥￥€£", sign):
 		f.Unit, f.Start = units()[string(sign)], len(before)-utf8.RuneLen(sign)
 	case strings.HasSuffix(before, "百分之"):
 		f.Unit, f.Start = "%", len(before)-len("百分之")
 	case length > 0 && (word != "年" || !isYear && !strings.HasPrefix(after, "年级")):
 		f.Unit, f.End = unit, f.End+length
-	case isDateMark(lastRune(r.lower[:f.Start])) && isDigit(lastRune(r.lower[:f.Start-1])),
-		isYear && isDateMark(firstRune(rest)) && isDigit(firstRune(rest[1:])):
+	case isDateMark(LastRune(r.lower[:f.Start])) && isDigit(LastRune(r.lower[:f.Start-1])),
+		isYear && isDateMark(FirstRune(rest)) && isDigit(FirstRune(rest[1:])):
 		f.follows = noun
 	case slices.Contains(grammarWords(), word):
 		f.follows = grammar
@@ -107,7 +107,7 @@ func wordAt[V any](text string, table map[string]V) (value V, length int) {
 		start = 1
 	}
 	for end := min(len(text), start+longest); end > start; end-- {
-		if v, ok := table[text[start:end]]; ok && (!inWord(lastRune(text[:end])) || !inWord(firstRune(text[end:]))) {
+		if v, ok := table[text[start:end]]; ok && (!InWord(LastRune(text[:end])) || !InWord(FirstRune(text[end:]))) {
 			return v, end
 		}
 	}

@@ -29,7 +29,7 @@ func Terms(text string) map[string]bool {
 	terms := map[string]bool{}
 	previous, previousEnd := "", -1
 	for at, word := range api.Words(text) {
-		if !api.Unspaced(firstRune(word)) {
+		if !api.Unspaced(FirstRune(word)) {
 			if term := Term(word); term != "" {
 				terms[term] = true
 			}

@@ -61,16 +61,14 @@ type Config struct {
 type Model struct {
 	Names []string `toml:"name"`
 	// Judge is the model that checkers ask. Empty stands for the first of Names.
-	Judge       string   `toml:"judge"`
-	Hosts       []string `toml:"host"`
-	Context     int      `toml:"context" min:"256"`
-	Temperature float64  `toml:"temperature"`
-	Seed        *int     `toml:"seed"`
-	Thinking    Thinking `toml:"think"`
-	// Think says that Thinking is true, or a level.
-	Think   bool          `toml:"-"`
-	Timeout time.Duration `toml:"timeout"`
-	System  string        `toml:"system"`
+	Judge       string        `toml:"judge"`
+	Hosts       []string      `toml:"host"`
+	Context     int           `toml:"context" min:"256"`
+	Temperature float64       `toml:"temperature"`
+	Seed        *int          `toml:"seed"`
+	Thinking    Thinking      `toml:"think"`
+	Timeout     time.Duration `toml:"timeout"`
+	System      string        `toml:"system"`
 	// Calls says how the model calls tools.
 	Calls string `toml:"calls" oneof:"auto native constrained"`
 }
@@ -192,7 +190,7 @@ func Load(sources Sources) (*Config, error) {
 		return c, c.Locate(err)
 	}
 	err := decodeInto(nil, m.values, c)
-	c.Model.Think = c.Model.Thinking != ""
+
 	if err == nil && !sources.SkipBadPacks {
 		err = c.attachPackFiles()
 	}

@@ -78,8 +78,8 @@ func FolderReader(dir string, private []string) FileReader {
 			return nil, err
 		}
 		defer folder.Close()
-		isPrivate := func(name string) bool { return folder.IsPrivate(workspace.Policy{Private: private}, name) }
-		return rules.NewTree(folder.FS(), rules.Links{}).Withhold(isPrivate).ReadFile(name)
+		isPrivate := func(name string, _ bool) bool { return folder.IsPrivate(workspace.Policy{Private: private}, name) }
+		return rules.TreeOptions{FS: folder.FS(), Private: isPrivate}.NewTree().ReadFile(name)
 	}
 }
 

@@ -23,7 +23,7 @@ var (
 // isChineseDate reports a number in words that is a month, or a day after one.
 func isChineseDate(plain string, f wording.Figure) bool {
 	before, after := plain[:f.Start], plain[f.End:]
-	return strings.HasPrefix(after, "月") || strings.HasSuffix(before, "月") && isDaySuffix(string(firstRune(after)))
+	return strings.HasPrefix(after, "月") || strings.HasSuffix(before, "月") && isDaySuffix(string(wording.FirstRune(after)))
 }
 
 // readDates finds the weekdays and months, and tells each day its month.

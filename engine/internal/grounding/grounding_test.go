@@ -2,7 +2,6 @@ package grounding
 
 import (
 	"cmp"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -182,7 +181,6 @@ var someText = rapid.Custom(func(t *rapid.T) string {
 })
 
 func TestMarksLieInOrderInsideTheirSentence(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		document := someText.Draw(t, "document")
 		statements := compare(t, "notes.md|"+someText.Draw(t, "source"), "out.md|"+document)
@@ -205,7 +203,6 @@ func TestMarksLieInOrderInsideTheirSentence(t *testing.T) {
 }
 
 func TestACopyOfASourceLacksNothing(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		text := someText.Draw(t, "text")
 		for _, s := range compare(t, "notes.md|"+text, "out.md|"+text) {

@@ -26,7 +26,7 @@ func languageOf(text string) language {
 	const sample = 20_000 // This counts bytes.
 	lead := 0
 	for _, word := range api.Words(strings.ToLower(text[:min(len(text), sample)])) {
-		switch r := firstRune(word); {
+		switch r := wording.FirstRune(word); {
 		case englishGrammar(word):
 			lead += 2
 		case otherGrammar(word), r > 0x36f && !api.Unspaced(r) && len(word) > 4:

@@ -33,7 +33,7 @@ func (t *text) readNames() {
 	for i := range t.tokens {
 		tok := &t.tokens[i]
 		mayStartName := tok.kind == hanToken && (!t.isJoined(i) || beforePerson(t.word(i-1)))
-		if mayStartName && strings.ContainsRune(surnames+plainSurnames, firstRune(tok.word)) {
+		if mayStartName && strings.ContainsRune(surnames+plainSurnames, wording.FirstRune(tok.word)) {
 			if match := chinesePerson().FindStringSubmatch(t.plain[tok.start:]); match != nil {
 				tok.isName, tok.nameEnd = true, tok.start+len(match[1]+match[2])
 			}
@@ -90,7 +90,8 @@ func (t *text) name(i int) string {
 // nameRun returns the tokens of the whole name that has a token.
 func (t *text) nameRun(i int) (from, to int) {
 	goesOn := func(i int) bool {
-		return t.tokens[i-1].isName && t.tokens[i].isName && (t.gap(i) == " " || t.gap(i) == "-")
+		a, b := t.tokens[i-1], t.tokens[i]
+		return a.isName && b.isName && a.kind == b.kind && (t.gap(i) == " " || t.gap(i) == "-")
 	}
 	from, to = i, i+1
 	for from > 0 && goesOn(from) {
@@ -146,7 +147,8 @@ func (c *comparison) compareChineseRun(run stretch) {
 		}
 	}
 	own, theirs := c.between(run.from, run.to), c.instead(run)
-	sharesSurname := len(theirs) > len("某") && firstRune(own) == firstRune(theirs) && strings.ContainsRune(surnames, firstRune(own))
+	first := wording.FirstRune(own)
+	sharesSurname := len(theirs) > len("某") && first == wording.FirstRune(theirs) && strings.ContainsRune(surnames, first)
 	if run.to-run.from <= longestPerson && sharesSurname && !c.sources.hasText(own) {
 		c.flag(Flag{Kind: Names, Reason: Names.absence(own), Instead: theirs, IsAbsent: true}, run.from, run.to)
 	}

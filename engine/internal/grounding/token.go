@@ -3,7 +3,6 @@ package grounding
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/wording"
@@ -128,7 +127,7 @@ func tokenize(plain string) *text {
 	done := 0
 	for f := range wording.Figures(plain) {
 		const reach = 12
-		isIdiom := f.Casual() && (f.Value == "1" || api.Unspaced(firstRune(plain[f.Start:])))
+		isIdiom := f.Casual() && (f.Value == "1" || api.Unspaced(wording.FirstRune(plain[f.Start:])))
 		if isIdiom && !isChineseDate(plain, f) {
 			t.idioms = append(t.idioms, f)
 			continue
@@ -150,7 +149,7 @@ func tokenize(plain string) *text {
 
 func (t *text) addWords(from, to int) {
 	for at, word := range api.Words(t.plain[from:to]) {
-		if api.Unspaced(firstRune(word)) {
+		if api.Unspaced(wording.FirstRune(word)) {
 			t.tokens = append(t.tokens, token{kind: hanToken, start: from + at, end: from + at + len(word), word: word})
 			continue
 		}
@@ -195,12 +194,7 @@ func (t *text) isJoined(i int) bool {
 
 func isLatin(r rune) bool { return unicode.Is(unicode.Latin, r) }
 
-func isCapital(word string) bool { return unicode.IsUpper(firstRune(word)) }
-
-func firstRune(s string) rune {
-	r, _ := utf8.DecodeRuneInString(s)
-	return r
-}
+func isCapital(word string) bool { return unicode.IsUpper(wording.FirstRune(word)) }
 
 // A stretch is the tokens from one index up to another.
 type stretch struct{ from, to int }

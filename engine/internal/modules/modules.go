@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -227,7 +228,7 @@ func (m *Set) pinOf(name string) (store.Pin, error) {
 	switch pin, pinned := lock[name]; {
 	case err != nil:
 		return pin, err
-	case pinned && pin.Source != source:
+	case pinned && path.Clean(pin.Source) != path.Clean(source):
 		return pin, fmt.Errorf("module %s is %s, but %s pins %s; run `sluice mod add %[1]s` to pin the new source",
 			name, source, store.LockName, pin.Source)
 	case pinned:

@@ -2,7 +2,6 @@ package repair
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -188,7 +187,6 @@ var (
 
 // Whatever a model replies, the text changes only if a finding goes, none comes, each change is told, and a person's sentence stays.
 func TestNoRepairDoesHarm(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		const theirs = "My own words."
 		lines, calls := rapid.SliceOfNDistinct(rapid.SampledFrom(someRules), 1, 4, rapid.ID).Draw(t, "rules"), 0

@@ -21,7 +21,7 @@ func begin(t *testing.T, dir string, spec workflow.Spec) (*session.Stage, func()
 	}
 	book, _ := workflow.NewRulebook(nil, nil, nil, nil)
 	planner := workflow.Planner{
-		Rules: book, Tree: rules.NewTree(w.FS(), rules.Links{}), Attempts: 3, Policy: workspace.Policy{Private: workspace.DefaultPrivate()},
+		Rules: book, Tree: rules.NewTree(w.FS(), rules.Links{}), Attempts: 3,
 	}
 	spec.Name, spec.Task = "s", []string{"Write."}
 	plan, err := planner.Plan([]workflow.Spec{spec})

@@ -15,6 +15,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
+type char = responses.GetPageTextStructuredChar
+
 // A line is a line of a PDF's page, which has no structure but where its characters stand. Lengths are in points, and
 // go up the page.
 type line struct {
@@ -39,7 +41,7 @@ const (
 )
 
 // linesOf takes a page's characters in reading order, with the spaces and line ends that PDFium has found.
-func linesOf(chars []*responses.GetPageTextStructuredChar) (lines []line) {
+func linesOf(chars []*char) (lines []line) {
 	const softHyphen = "\x02\u00ad\ufffe" // The line goes on after it, though lower down.
 	isNewLine, space := true, ""
 	var previous float64 // This is the size of the last character.

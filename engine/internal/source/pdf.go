@@ -17,7 +17,6 @@ import (
 	"github.com/klippa-app/go-pdfium/enums"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/responses"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -117,10 +116,16 @@ func (r *pdfReader) pages(data []byte) (pages [][]line, _ error) {
 	if err != nil || count.PageCount > mostPages {
 		return nil, fmt.Errorf("it has more pages than the limit of %d; split it", mostPages)
 	}
+	form, err := instance.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: opened.Document})
+	isForm := err == nil && form.FormType != enums.FPDF_FORMTYPE_NONE
 	size := 0
 	for i := range count.PageCount {
 		timer.Reset(pageTime)
-		chars, err := uprightChars(instance, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
+		page := requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}
+		chars, err := uprightChars(instance, page)
+		if err == nil && isForm {
+			chars, err = withFields(instance, page, chars)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("page %d is damaged, or takes more than the limits of %d MiB and %v; export the file again, or save its text",
 				i+1, pdfMemory>>20, pageTime)
@@ -133,7 +138,7 @@ func (r *pdfReader) pages(data []byte) (pages [][]line, _ error) {
 }
 
 // uprightChars returns a page's characters as they stand when it is turned so that most are upright. PDFium's order depends on that turn.
-func uprightChars(instance pdfium.Pdfium, page requests.Page) ([]*responses.GetPageTextStructuredChar, error) {
+func uprightChars(instance pdfium.Pdfium, page requests.Page) ([]*char, error) {
 	request := &requests.GetPageTextStructured{Page: page, Mode: requests.GetPageTextStructuredModeChars, CollectFontInformation: true}
 	text, err := instance.GetPageTextStructured(request)
 	if err != nil {

@@ -173,6 +173,10 @@ func TestEachPageOfAPDFHasItsLandmark(t *testing.T) {
 	}
 }
 
+func TestAFormIsReadWithWhatItsFieldsShow(t *testing.T) {
+	expect(t, "form.pdf", saved(t, "form.pdf"), []string{"| Name: | Mara Quill |", "| Order: | A-1042 |"})
+}
+
 func TestARefusalGivesItsCause(t *testing.T) {
 	for name, c := range map[string][2]string{
 		"locked.pdf":  {saved(t, "locked.pdf"), "encrypted"},

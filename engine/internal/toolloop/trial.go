@@ -34,7 +34,7 @@ func Try(ctx context.Context, model chat.Model, native bool) (text string, ok bo
 	if err != nil && !errors.Is(err, chat.ErrBadCall) {
 		return "", false, err
 	}
-	calls := append(reply.Calls, callsAfterTalk(prompt.Unwrap(reply.Text, "markdown"), tools)...)
+	calls := slices.Concat(reply.Calls, callsAfterTalk(prompt.Unwrap(reply.Text, "markdown"), tools))
 	return reply.Text, slices.ContainsFunc(calls, func(call chat.Call) bool {
 		call, _, _ = correct(call, tools)
 		return call.Name == workflow.ReadFile && call.Args["path"] == wanted

@@ -24,9 +24,6 @@ type Policy struct {
 	Protected []string
 }
 
-// DefaultPrivate is the default of a policy's Private.
-func DefaultPrivate() []string { return nil }
-
 // usualSecrets are private whatever else a project lists.
 var usualSecrets = []string{
 	".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*",

@@ -74,7 +74,7 @@ func TestPathsThatAreRefusedOrPrivate(t *testing.T) {
 			t.Errorf("%q was resolved to %q", given, name)
 		}
 	}
-	policy := workspace.Policy{Private: workspace.DefaultPrivate(), Protected: []string{"skills"}}
+	policy := workspace.Policy{Protected: []string{"skills"}}
 	for name, want := range map[string]bool{"a/.ENV": true, ".env.": true, "x/secrets/b.md": true, ".git/config": true,
 		"door/a.md": true, "alias.md": true, "secrets.md": false, "env": false} {
 		if w.IsPrivate(policy, name) != want {

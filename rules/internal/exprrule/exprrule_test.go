@@ -186,7 +186,6 @@ func TestDemands(t *testing.T) {
 
 // The verdict is plain expr's, and the explainer, asked alone, agrees with it.
 func TestExplainerNeverChangesAVerdict(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "500")
 	_ = flag.Set("rapid.nofailfile", "true")
 	doc, _ := facts.Parse("a.md", []byte(post), api.FactNames())

@@ -3,7 +3,6 @@ package pattern
 import (
 	"context"
 	"errors"
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -75,7 +74,6 @@ func TestShortcutsLoseNoMatch(t *testing.T) {
 		"a+", "(?:ab)*", "a{2}", `\b`, "^", "$", "(?<!a)", "(?=b)", ".", "|", "abababab",
 	})
 	letters := rapid.SampledFrom([]string{"a", "b", "ab", "A", "B", "é", "É", "茶", " ", ".", "1", "abababab"})
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(atoms, 1, 5).Draw(t, "pattern"), "")
 		options := Options{MatchCase: rapid.Bool().Draw(t, "case"), InWords: rapid.Bool().Draw(t, "in words")}

@@ -1,7 +1,6 @@
 package prose
 
 import (
-	"flag"
 	"html"
 	"slices"
 	"strings"
@@ -84,7 +83,6 @@ func TestNormalized(t *testing.T) {
 
 func TestEachWordKeepsItsExactPlace(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"tea", "a &amp; tea", `\* tea`, "茶 tea", "\u00a0\ttea\u200b", " ", "**", "`c`", "\n", "\n\n"})
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		text := build(rapid.SliceOf(pieces).Draw(t, "pieces")...)
 		for _, text := range []*Text{text, text.Normalized()} {

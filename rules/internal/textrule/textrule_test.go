@@ -2,7 +2,6 @@ package textrule
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -141,7 +140,6 @@ func TestWrongCallsAreRefused(t *testing.T) {
 
 func TestAReplacementStandsForTheExactSource(t *testing.T) {
 	parts := rapid.SampledFrom([]string{"in order", " to", "to", " ", "\u00a0", "\n", "\r\n", "\n\n", "> ", "**", "`", "&amp;", `\*`, "茶"})
-	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(parts, 0, 20).Draw(t, "parts"), "") + " in order to"
 		cursor := facts.NewCursor(source)
