@@ -29,7 +29,7 @@ func newFixCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fix [PATH...]",
 		Short: "Repair what check finds, and change nothing else",
-		Long: "Apply each safe replacement that a finding carries, and have the model rewrite each block that holds another.\n" +
+		Long: "Apply each safe replacement that a finding carries, and have the model rewrite each sentence that holds another.\n" +
 			"A change stays only if its finding goes and no other appears. `sluice restore` puts an original back.\n" +
 			"With -, be a filter for an editor: read standard input, apply what needs no model, and write the text to standard output.",
 		Example: "  sluice fix --diff docs\n  sluice fix --no-model\n  sluice fix -e image-alt README.md",

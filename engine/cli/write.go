@@ -128,7 +128,7 @@ func exists(file string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// checkOutput refuses to replace one of the job's own files, of which no copy would be kept.
+// checkOutput refuses to replace one of the job's own files.
 func (o *writeOptions) checkOutput(job project.OneOff) error {
 	output, err := os.Stat(job.Output)
 	if err != nil {
@@ -146,7 +146,7 @@ func (o *writeOptions) checkOutput(job project.OneOff) error {
 		inputs = append(inputs, info)
 	}
 	if slices.ContainsFunc(inputs, func(input os.FileInfo) bool { return os.SameFile(input, output) }) {
-		return fmt.Errorf("-o %s would replace a file that the job reads, and no copy is kept; name another file", o.output)
+		return fmt.Errorf("-o %s would replace a file that the job reads; name another file", o.output)
 	}
 	return nil
 }
@@ -176,7 +176,7 @@ func (o *writeOptions) saveJob(cmd *cobra.Command, p *project.Project, job proje
 // Any other goes to standard output, so that it is neither lost nor taken for good.
 func (o *writeOptions) deliver(cmd *cobra.Command, document []byte, file string, passed bool) (unsaved error) {
 	if file != "" && passed {
-		if unsaved = os.MkdirAll(filepath.Dir(file), 0o777); unsaved == nil {
+		if unsaved = errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), keepOld(cmd, file, document)); unsaved == nil {
 			unsaved = store.WriteFile(file, document)
 		}
 		if unsaved == nil {
@@ -187,6 +187,23 @@ func (o *writeOptions) deliver(cmd *cobra.Command, document []byte, file string,
 		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Line(o.output), "is not written, since the document has not passed; it goes to standard output")
 	}
 	return unwritten(errors.Join(unsaved, printDocument(cmd.OutOrStdout(), document)))
+}
+
+// keepOld copies a file that a document is about to replace into the user's cache, since the job has no journal to keep it in.
+func keepOld(cmd *cobra.Command, file string, document []byte) error {
+	old, err := os.ReadFile(file)
+	if errors.Is(err, os.ErrNotExist) || err == nil && (len(old) == 0 || bytes.Equal(old, document)) {
+		return nil
+	}
+	kept := filepath.Join(cmp.Or(cacheDir(), os.TempDir()), "replaced", rules.Digest(old)[:12]+"-"+filepath.Base(file))
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(kept), 0o700)); err == nil {
+		err = os.WriteFile(kept, old, 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot keep a copy of %s, so it is left as it is: %w", file, err)
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "The old", terminal.Line(filepath.Base(file)), "is kept as", terminal.Line(kept))
+	return nil
 }
 
 // printDocument writes a model's text as it is, except that it may not drive a terminal.

@@ -43,7 +43,7 @@ func OpenOneOff(ctx context.Context, dir string, o Options, job OneOff) (*Projec
 	if file := cmp.Or(o.File, config.Find(dir)); file != "" && !o.NoProject {
 		root = filepath.Dir(file)
 	}
-	if facts.IsPacked(job.Output) {
+	if facts.IsOfficeFile(job.Output) {
 		return nil, fmt.Errorf("a model writes text, which %s is not; write Markdown, and convert that, as with pandoc",
 			filepath.Base(job.Output))
 	}

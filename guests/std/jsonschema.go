@@ -77,7 +77,7 @@ func resolve(schema object) (*jsonschema.Resolved, error) {
 	if err == nil {
 		err = json.Unmarshal(data, &typed)
 	}
-	if err != nil {
+	if err = cmp.Or(err, unknownType(&typed)); err != nil {
 		return nil, err
 	}
 	resolved, err := typed.Resolve(nil)
@@ -89,6 +89,29 @@ func resolve(schema object) (*jsonschema.Resolved, error) {
 		return nil, err
 	}
 	return resolved, nil
+}
+
+// unknownType finds a type that no value has. The library would blame the document for it.
+func unknownType(schema *jsonschema.Schema) (err error) {
+	if schema == nil {
+		return nil
+	}
+	types := []string{"string", "number", "integer", "boolean", "array", "object", "null"}
+	for _, name := range slices.Concat(schema.Types, []string{schema.Type}) {
+		if name != "" && !slices.Contains(types, name) {
+			return fmt.Errorf("%q is no type; write one of %s", name, strings.Join(types, ", "))
+		}
+	}
+	parts := slices.Concat(schema.AllOf, schema.AnyOf, schema.OneOf, []*jsonschema.Schema{schema.Items, schema.AdditionalProperties})
+	for _, named := range []map[string]*jsonschema.Schema{schema.Properties, schema.Defs, schema.Definitions} {
+		for _, key := range slices.Sorted(maps.Keys(named)) {
+			parts = append(parts, named[key])
+		}
+	}
+	for _, part := range parts {
+		err = cmp.Or(err, unknownType(part))
+	}
+	return err
 }
 
 type violation struct {

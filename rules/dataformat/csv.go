@@ -37,7 +37,7 @@ func readSeparated(format, text string) (best Table, mistake *Mistake) {
 		}
 	}
 	if mistake != nil {
-		return Table{}, mistake
+		return Table{Separator: best.Separator, HeaderOffset: best.HeaderOffset}, mistake
 	}
 	return best, nil
 }
@@ -90,10 +90,12 @@ func withoutTitles(records []record) []record {
 // tableOf returns the columns even with a mistake. A first column with no name, as programs write an index, is called "index".
 func tableOf(records []record, separator rune) (table Table, _ *Mistake) {
 	const headerAdvice = "Name it in the header; or put a cell that holds the separator in double quotes; or delete any lines above the header"
+	table.Separator = separator
 	if records = withoutTitles(records); len(records) == 0 {
 		return table, nil
 	}
 	header, known := records[0], map[string]bool{}
+	table.HeaderOffset = header.offset
 	if header.cells[0] == "" && slices.ContainsFunc(records, func(r record) bool { return r.cells[0] != "" }) {
 		header.cells[0] = "index"
 	}
@@ -118,7 +120,7 @@ func tableOf(records []record, separator rune) (table Table, _ *Mistake) {
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	table.typeCells(separator)
+	table.typeCells()
 	return table, nil
 }
 
@@ -144,15 +146,15 @@ func (t Table) hasDecimalCommas() bool {
 }
 
 // typeCells gives each row its value. A column whose every cell is a number or empty has numbers and nil, and any other has text.
-func (t Table) typeCells(separator rune) {
-	pointsGroup := separator == ';' && t.hasDecimalCommas()
+func (t Table) typeCells() {
+	pointsGroup := t.Separator == ';' && t.hasDecimalCommas()
 	decimal := func(cell string) string {
 		switch {
 		case pointGrouped().MatchString(cell) && (pointsGroup || strings.Contains(cell, ",")):
 			return strings.NewReplacer(".", "", ",", ".").Replace(cell)
-		case commaGrouped().MatchString(cell) && (separator != ';' || strings.Contains(cell, ".")):
+		case commaGrouped().MatchString(cell) && (t.Separator != ';' || strings.Contains(cell, ".")):
 			return strings.ReplaceAll(cell, ",", "")
-		case separator == ';':
+		case t.Separator == ';':
 			return strings.Replace(cell, ",", ".", 1)
 		}
 		return cell

@@ -60,6 +60,11 @@ func IsPacked(name string) bool {
 	return strings.EqualFold(path.Ext(name), ".docx") || strings.EqualFold(path.Ext(name), ".pdf")
 }
 
+var officeName = wording.Pattern(`(?i)\.(?:(?:doc|xls|ppt)x?|od[tsp]|epub)$`)
+
+// IsOfficeFile reports whether a name is that of a binary document, which no model can write.
+func IsOfficeFile(name string) bool { return IsPacked(name) || officeName().MatchString(name) }
+
 var rowName = wording.Pattern(`(?i)\.(?:csv|tsv|jsonl)#[^/]+$`)
 
 // IsRow reports whether a name stands for one row of a file, as orders.csv#3 does.

@@ -106,8 +106,16 @@ func englishNumberAt(text string) (number float64, length int) {
 	}
 }
 
+var spelledYear = Pattern(`^[一二][零〇一二三四五六七八九]{3}年`)
+
 // chineseNumberAt reads a number below ten thousand; a scale may follow it.
 func chineseNumberAt(text string) (number float64, length int) {
+	if year := spelledYear().FindString(text); year != "" {
+		for _, r := range strings.TrimSuffix(year, "年") {
+			number = number*10 + float64(strings.IndexRune("零一二三四五六七八九〇", r)/3%10)
+		}
+		return number, len(year) - len("年")
+	}
 	total, digit := 0, 0
 	for _, r := range text {
 		if _, unit := wordAt(text[length:], units()); unit > 0 || strings.HasPrefix(text[length:], "零下") {

@@ -38,6 +38,12 @@ func mismatch(key workflow.Key, value any, want string) error {
 	case []any:
 		got = "a list"
 	}
+	switch name := key[len(key)-1]; {
+	case len(key) == 1 && name == "model":
+		got += `; name the model with model.name = "..."`
+	case len(key) == 2 && key[0] == "rules" && typeAt(workflow.Key{name}) == reflect.TypeFor[[]string]():
+		got += "; if you mean the setting " + name + ", move it above [rules]"
+	}
 	return wrong(key, "%s must be %s, not %s", key, want, got)
 }
 

@@ -93,7 +93,7 @@ func (m *merger) addOverride(assignment string) error {
 	if !ok || name == "" {
 		return fmt.Errorf("--set %s: write KEY=VALUE, as in --set model.seed=3", assignment)
 	}
-	key := workflow.Key(strings.Split(strings.TrimSpace(name), "."))
+	key := workflow.Key(strings.Split(strings.NewReplacer(`"`, "", "'", "").Replace(strings.TrimSpace(name)), "."))
 	var value any = text
 	var parsed map[string]any
 	if _, err := toml.Decode("value = "+text, &parsed); err == nil && len(parsed) == 1 {

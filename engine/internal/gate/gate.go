@@ -6,6 +6,7 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -114,6 +115,19 @@ func (g Gate) Try(ctx context.Context, output, draft string, judged bool) ([]rul
 		results = append(results, g.checkOutline(tree))
 	}
 	return g.addDraftRules(ctx, tree, results)
+}
+
+// VetSchema returns an error if the stage's schema cannot be used, so that no model call is spent on it.
+func (g Gate) VetSchema(ctx context.Context) error {
+	if g.Stage.Schema == nil || facts.Format(g.Stage.Outputs[0]) != "json" {
+		return nil
+	}
+	output := g.Stage.Outputs[0]
+	results, err := g.Check(ctx, g.Files.With(output, g.Files.Encodings.Bytes(output, "{}")).NewTree(), []*rules.Rule{g.Stage.Schema})
+	if i := slices.IndexFunc(results, func(r rules.Result) bool { return r.Status == rules.Incomplete }); i >= 0 {
+		return fmt.Errorf("%s: %s", results[i].Rule, results[i].Reason)
+	}
+	return err
 }
 
 // addDraftRules adds the results of the draft pack, less its findings in what a person wrote.

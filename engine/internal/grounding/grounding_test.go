@@ -242,7 +242,7 @@ func TestWeakFlagsAreThinned(t *testing.T) {
 }
 
 func TestASentenceOfTheSourceIsNotFlagged(t *testing.T) {
-	const source = `She was at the Woman's Hospital of Texas. He went to West Florida Hospital.
+	const source = `She was at the Woman's Hospital of Texas. He went to West Florida Hospital. Mr O’Brien met Sean O’Neill.
 
 He vowed to walk if he couldn't be reunited with his old bike. The old bike was red.
 

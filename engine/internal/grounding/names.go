@@ -84,7 +84,7 @@ func (t *text) isTitleCase(i int) bool {
 // name returns a name's word, or all of a Chinese name, in the form in which it is looked up.
 func (t *text) name(i int) string {
 	tok := t.tokens[i]
-	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(t.plain[tok.start:tok.nameEnd]), "'s"), "’s")
+	return strings.TrimSuffix(folded(t.plain[tok.start:tok.nameEnd]), "'s")
 }
 
 // nameRun returns the tokens of the whole name that has a token.

@@ -97,10 +97,13 @@ func NewSources(files []File, given string) (*Sources, error) {
 	for _, p := range s.Passages {
 		all = append(all, p.Text, p.Source)
 	}
-	s.all = strings.ToLower(squeeze(strings.Join(all, " ¶ ")))
+	s.all = folded(squeeze(strings.Join(all, " ¶ ")))
 	s.code, s.sums = newCodeIndex(append([]*Passage{s.given}, s.Passages...)), newSums(s.Passages)
 	return s, nil
 }
+
+// folded returns a text in the form in which it is looked up: in lower case, with straight apostrophes.
+func folded(text string) string { return strings.ReplaceAll(strings.ToLower(text), "’", "'") }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
@@ -200,7 +203,7 @@ func (s *Sources) hasWord(word string) bool {
 	return s.words[word] || s.words[word+"s"] || s.words[strings.TrimSuffix(word, "s")]
 }
 
-func (s *Sources) hasText(text string) bool { return strings.Contains(s.all, strings.ToLower(text)) }
+func (s *Sources) hasText(text string) bool { return strings.Contains(s.all, folded(text)) }
 
 func (s *Sources) hasKey(key string) bool { return s.byKey[key] != nil || s.given.keys[key] }
 

@@ -155,7 +155,7 @@ func (t *text) addWords(from, to int) {
 		}
 		for _, part := range fragment().FindAllStringIndex(word, -1) {
 			tok := token{start: from + at + part[0], end: from + at + part[1]}
-			tok.word = strings.ReplaceAll(strings.ToLower(t.of(tok)), "’", "'")
+			tok.word = folded(t.of(tok))
 			if bare, _, _ := strings.Cut(tok.word, "'"); !strings.HasSuffix(tok.word, "n't") {
 				tok.key = wording.Term(bare)
 			}

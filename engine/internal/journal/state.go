@@ -204,6 +204,9 @@ func (r *Record) applyEnd(end *End) {
 	if end.Status == Failed && !r.Concluded {
 		r.FailedRuns++
 	}
+	if d := r.Decision; d != nil && !d.Approved && end.PassedGate() && maps.Equal(d.Files, end.Gate.Files) { // The revision is undone.
+		r.Decision, r.requests = nil, r.requests[:len(r.requests)-1]
+	}
 	r.End, r.Touched = end, true
 	if end.Status != Incomplete {
 		r.Concluded, r.Replies, r.Tools = true, nil, nil

@@ -99,7 +99,7 @@ func (p page) admit(e *edit) (refusal string) {
 		e.reshapes = true
 	case start == end && (start > 0 && p.isProse[start-1] || start < len(p.text) && p.isProse[start]):
 	case start < end && p.isAllProse(e.span):
-		if p.isInName(start, end) || p.isInBrackets(start, end) || p.isInBackquotes(start) {
+		if p.isInName(*e) || p.isInBrackets(start, end) || p.isInBackquotes(start) {
 			return notProse
 		}
 	case !p.isLineMark(e.span):
@@ -127,9 +127,13 @@ func (p page) isLineMark(s span) bool {
 
 // isInName reports whether Latin text is joined to a mark, as in owner/github, --config, .html or open(config).
 // It may be a path, a flag or an identifier.
-func (p page) isInName(start, end int) bool {
+func (p page) isInName(e edit) bool {
 	const near = 3
+	start, end := e.start, e.end
 	before, text, after := p.text[max(0, start-near):start], p.text[start:end], p.text[end:min(len(p.text), end+near)]
+	if strings.ReplaceAll(e.text, " ", "") == text { // A space beside a number such as 1.5 leaves it whole.
+		before, after = decimalPoint().ReplaceAllString(before, ""), decimalPoint().ReplaceAllString(after, "")
+	}
 	isWord := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
 	isCompound := text == strings.ToLower(text) && (strings.HasSuffix(before, "-") || hyphenAfter().MatchString(after))
 	if !facts.IsMarkdown(p.path) && isWord(text[0]) && address().MatchString(p.wordAround(start, end)) {
@@ -151,8 +155,9 @@ var (
 	codeComponent = wording.Pattern(`^(?:[A-Z]\w*)?(?:Code|Highlight)|^Pre$`)
 	address       = wording.Pattern(`\w[/@_=]\w|://`)
 	markBefore    = wording.Pattern("(?:[/\\\\=$@#.?:`]|--|\\w\\()$")
-	markAfter     = wording.Pattern("^(?:[/=$@#(`]|::|\\)=|\\.\\w|\\\\(?:[^\r\n]|$))")
+	markAfter     = wording.Pattern("^(?:[/=$@#(`]|:[:a-z]|\\)=|\\.\\w|\\\\(?:[^\r\n]|$))")
 	hyphenAfter   = wording.Pattern(`^-\w`)
+	decimalPoint  = wording.Pattern(`\.?\d\.$|^\.\d`)
 )
 
 // isInBackquotes reports whether prose follows an open backquote on its line.

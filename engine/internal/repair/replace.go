@@ -3,6 +3,7 @@ package repair
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -36,11 +37,40 @@ func (r *run) replaceAll(ctx context.Context, v *version) (*version, []Refusal) 
 		r.refused, r.checks = nil, mostChecks
 		next := r.replaceSome(ctx, v, r.replacements(v, v.Findings))
 		if next == v {
-			return v, r.refused
+			refused := r.refused
+			if next = r.replaceTogether(ctx, v); next == v {
+				return v, refused
+			}
 		}
 		v = next
 	}
 	return v, nil
+}
+
+// replaceTogether applies, a line at a time, replacements that each bring a finding alone. They may touch the same
+// text, so that one leaves the others to be found again in new words.
+func (r *run) replaceTogether(ctx context.Context, v *version) *version {
+	const mostPasses = 4
+	blocked := map[int]int{}
+	for _, refusal := range r.refused {
+		if refusal.Reason == bringsFinding {
+			blocked[refusal.Line]++
+		}
+	}
+	lines := slices.DeleteFunc(slices.Sorted(maps.Keys(blocked)), func(line int) bool { return blocked[line] < 2 })
+	for _, line := range slices.Backward(lines[:min(len(lines), mostChecks/mostPasses)]) {
+		next := v
+		for range mostPasses {
+			edits := r.replacements(next, slices.DeleteFunc(slices.Clone(next.Findings), func(f Finding) bool { return f.Line != line }))
+			if next = r.judge(ctx, next, edits...); next == nil {
+				break
+			} else if _, brought := next.newFinding(v.counts, v.Waiting); !brought && len(next.Findings) < len(v.Findings) {
+				v = next
+				break
+			}
+		}
+	}
+	return v
 }
 
 // replace is the move for a replacement that brings a finding, which further moves may mend.

@@ -72,7 +72,8 @@ func (s *scope) runGate(ctx context.Context, faults []api.Finding) (journal.Gate
 	}
 	verdict := journal.Gate{Results: results, Rules: rulesOf(s.Stage), Basis: s.gateBasis(s.Stage), Files: s.judgedFiles(tree)}
 	d := s.record.Decision
-	if d != nil && !d.Approved && (maps.Equal(d.Files, verdict.Files) || !s.Human && !s.record.Revised && s.Mode != "") {
+	isAnswered := s.Mode != "" && s.record.End.PassedGate() // If the rejected files are back after a revision, a person has chosen them.
+	if d != nil && !d.Approved && !isAnswered && (maps.Equal(d.Files, verdict.Files) || !s.Human && !s.record.Revised && s.Mode != "") {
 		path := append(slices.Sorted(maps.Keys(d.Files)), "")[0]
 		rejection := api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}
 		verdict.Results = append(verdict.Results, rules.Judged(HumanRule, path, rejection))

@@ -198,6 +198,9 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 	}
 	judgements, used, foreign := judgementsOf(review, verdicts), map[*grounding.Passage]bool{}, 0
 	for _, statement := range statements {
+		for _, p := range statement.Nearest {
+			used[p] = true
+		}
 		source := text[statement.Start:statement.End]
 		if slices.Contains(edits.Wrote, source) {
 			review.Sentences = append(review.Sentences, journal.NewSentence(statement.Span, source, journal.Edited))
@@ -208,9 +211,7 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 			j.addTo(&sentence)
 		}
 		review.Sentences = append(review.Sentences, sentence)
-		for _, p := range statement.Nearest {
-			used[p] = true
-		}
+
 		if len(statement.Nearest) > 0 {
 			trace = append(trace, originOf(statement.Line, statement.Nearest[0]))
 		}

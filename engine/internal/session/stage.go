@@ -81,8 +81,9 @@ func (s *Stage) Start(ctx context.Context) (err error) {
 	r := &resumer{attempts: &s.attempts, final: s.final}
 	err = r.start(ctx)
 	s.opening, s.Draft, s.Failures = r.opening, r.draft, r.failures
-	if s.Open() {
+	if s.Open() && err == nil {
 		s.Withhold(nil)
+		err = s.scope.gate().VetSchema(ctx)
 	}
 	return err
 }
@@ -215,6 +216,9 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	}
 	cause = errors.Join(cause, s.attempts.restoreBest(ctx, cause != nil))
 	end := journal.End{Withheld: s.Brief.withholding.All()}
+	if s.Item == "" && s.Mode != workflow.Tools && len(s.Brief.References) > 0 { // An item or a tool may well have nothing to withhold.
+		end.Withheld = append(end.Withheld, s.Brief.withholding.Unmatched()...)
+	}
 	best := s.attempts.best
 	if best != nil {
 		end.Gate = best.gate

@@ -51,6 +51,8 @@ func simplify(node *html.Node) {
 		dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: " " + dom.GetAttributeOr(node, "alt", "") + " "})
 	case name == "a" && !strings.HasPrefix(dom.GetAttributeOr(node, "href", ""), "http"): // A relative address tells nothing.
 		dom.UnwrapNode(node)
+	case name == "summary", name == "dt", name == "figcaption": // Each would run into the text after it.
+		node.Data = "p"
 	case name == "sup":
 		dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: raised(dom.CollectText(node))})
 	case name == "td", name == "th": // A table that only lays out a page is not kept as one, and its cells would run together.

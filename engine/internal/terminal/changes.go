@@ -14,6 +14,9 @@ func (p *Printer) withheld(list []journal.Withheld) {
 		switch {
 		case w.Subject == "":
 			p.printf("  %s the model could not say what the task leaves out, so read the document for that\n", p.paint(yellow, "check"))
+		case w.Text == "" && w.Pattern:
+			p.printf("  %s withhold has %q, which withheld nothing; if the sources have that secret, correct the pattern\n",
+				p.paint(yellow, "check"), Line(w.Subject))
 		case w.Text == "":
 			p.printf("  %s the task leaves out %q, and no source sentence was found on it, so read the document for it\n",
 				p.paint(yellow, "check"), Line(w.Subject))

@@ -4,7 +4,6 @@
 package withhold
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 
 // A Filter withholds the sentences that its patterns match, and those that a judge has picked.
 type Filter struct {
-	Patterns []*regexp.Regexp
+	Patterns workflow.Patterns
 	Judged   []journal.Withheld
 	// Secrets are patterns for the figures, names and code that only withheld text has. Apply sets them.
 	Secrets []string
@@ -29,6 +28,17 @@ type Filter struct {
 
 // All lists what is withheld of the references.
 func (w *Filter) All() []journal.Withheld { return slices.Concat(w.matched, w.Judged) }
+
+// Unmatched returns an entry with no text for each pattern that withholds nothing of the references.
+func (w *Filter) Unmatched() (entries []journal.Withheld) {
+	for _, re := range w.Patterns {
+		subject := workflow.PatternOf(re)
+		if !slices.ContainsFunc(w.matched, func(m journal.Withheld) bool { return m.Subject == subject }) {
+			entries = append(entries, journal.Withheld{Subject: subject, Pattern: true})
+		}
+	}
+	return entries
+}
 
 // Conceal returns a text with an ellipsis in place of anything that is withheld.
 func (w *Filter) Conceal(text string) string {
@@ -55,22 +65,24 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 	if err != nil {
 		return "", nil
 	}
+	note := func(re *regexp.Regexp, at facts.Piece, text string) {
+		if text != "" {
+			matched = append(matched, journal.Withheld{
+				Source: name, Line: at.Line, Where: at.Where, Text: text, Subject: workflow.PatternOf(re), Pattern: true,
+			})
+		}
+	}
+	if thinned := w.withoutColumns(name, text, passages, note); thinned != text {
+		text = thinned
+		passages, _ = facts.Passages(name, text) // It is no longer than before.
+	}
 	var out strings.Builder
-	done, under := 0, w.underLabels(name, text, passages)
+	done, patterns := 0, w.matches(layout{text, passages, facts.IsProse(facts.ReadAs(name))})
 	for n, p := range passages {
 		source := text[p.Start:p.End]
 		kept := source
-		note := func(re *regexp.Regexp, text string) {
-			matched = append(matched, journal.Withheld{
-				Source: name, Line: p.Line, Where: p.Where, Text: text, Subject: workflow.PatternOf(re), Pattern: true,
-			})
-		}
-		if label := under[n]; label.columns != nil {
-			kept = withoutColumns(source, label.separator, label.columns, func(cell string) { note(label.pattern, cell) })
-			p.Text = kept
-		}
-		if re := cmp.Or(under[n].whole(), w.matching(p.Text), w.matching(kept)); re != nil {
-			note(re, kept)
+		if re := patterns[n]; re != nil {
+			note(re, p, source)
 			kept = ""
 		}
 		for _, j := range w.Judged {
@@ -82,10 +94,11 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 			}
 		}
 		if kept != source {
-			out.WriteString(text[done:max(done, p.Start)] + kept + strings.Repeat("\n", strings.Count(source, "\n")-strings.Count(kept, "\n")))
+			out.WriteString(text[done:max(done, p.Start)] + padded(kept, source))
 			done = p.End
 		}
 	}
+	slices.SortStableFunc(matched, func(a, b journal.Withheld) int { return a.Line - b.Line })
 	return out.String() + text[done:], matched
 }
 

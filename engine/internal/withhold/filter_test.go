@@ -2,6 +2,7 @@ package withhold
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"sluice.example/sluice/engine/internal/workflow"
@@ -28,5 +29,41 @@ func TestAFigureThatTheTaskHasIsNoSecret(t *testing.T) {
 	f.Apply([]workflow.File{{Path: "notes.md", Text: "The cost of room 12 is 450."}}, []string{"Write about room 12."})
 	if got := f.Conceal("Room 12 is 450."); got != "Room 12 is …." {
 		t.Errorf("got %q", got)
+	}
+}
+
+// In each source the figures 7x are secret, and the word "open" is not.
+func TestNothingUnderALabelGetsOut(t *testing.T) {
+	for name, source := range map[string]string{
+		"lines.md":      "Salaries:\nAnn 71\nBob 72\nCat 73\n\nWe open at nine.\n",
+		"chinese.txt":   "工资如下：\n张三 71\n李四 72\n\nopen\n",
+		"loose.md":      "The salaries are these:\n\n- Ann 71\n\n- Bob 72\n\n  and 73 more\n\nWe open at nine.\n",
+		"nested.md":     "- Salary review\n  - Dan 71\n  - Eve 72\n- We open at nine\n",
+		"sibling.md":    "- Salary: 71\n- We open at nine\n",
+		"bold.md":       "**Salaries**\n- Cat 71\n- Dan 72\n\nWe open at nine.\n",
+		"bracket.txt":   "【工资】\n赵六 71\n钱七 72\n\nopen\n",
+		"title.docx":    "**Salaries**\n\nAnn has 71. Bob has 72.\n\nWe open at nine.\n",
+		"sentence.md":   "Her salary is 71.\n\nWe open at nine.\n",
+		"line.txt":      "Salary 71\nWe open at nine\n",
+		"value.txt":     "Salary: 71\nWe open at nine\n",
+		"a.yaml":        "salaries:\n  ann: 71\n  bob:\n    - 72\nhours: open\n",
+		"a.json":        "{\n  \"salaries\": {\n    \"ann\": 71,\n    \"bob\": 72\n  },\n  \"hours\": \"open\"\n}\n",
+		"a.toml":        "[salaries]\nann = 71\nbob = 72\n\n[hours]\nday = \"open\"\n",
+		"title.csv":     "Staff list,,\nName,Salary,Desk\nGus,71,open\n",
+		"semicolon.csv": "Name;Salary;Desk\nGus;71,5;open\n",
+		"lines.csv":     "Name,Salary,Desk\nGus,\"71\nand 72\",open\n",
+		"spilt.csv":     "Name,Salary,Desk\nopen,71,720,4\n",
+		"wrapped.md":    "We agreed that the new Project\nFalcon has 71 staff.\n\nWe open at nine.\n",
+		"spaces.md":     "Project\u00a0Falcon has 71. Project  Falcon has 72. We open at nine.\n",
+		"literal.md":    "It costs $5,000 or 71. Mr O’Brien has 72. We open at nine.\n",
+	} {
+		var f Filter
+		for _, pattern := range []string{"salar(y|ies)", "工资", "Project Falcon", "$5,000", "O'Brien"} {
+			f.Patterns = append(f.Patterns, regexp.MustCompile("(?i)"+pattern))
+		}
+		got := f.Redact(name, source)
+		if strings.Contains(got, "7") || !strings.Contains(got, "open") || strings.Count(got, "\n") != strings.Count(source, "\n") {
+			t.Errorf("%s became %q", name, got)
+		}
 	}
 }

@@ -1,86 +1,113 @@
 package withhold
 
 import (
+	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
 
-// A label is a heading, lead-in or column's name that a pattern of withhold matches. What stands under it is withheld too.
-type label struct {
-	pattern *regexp.Regexp
-	// columns is nil unless it is in a header, whose cells the separator parts.
-	columns   []int
-	separator rune
+// A layout is a source's text with its passages.
+type layout struct {
+	text     string
+	passages []facts.Piece
+	isProse  bool
 }
 
-// whole returns the pattern for which a passage under the label is withheld whole, or nil.
-func (l label) whole() *regexp.Regexp {
-	if l.columns != nil {
-		return nil
-	}
-	return l.pattern
-}
-
-// matching returns the first pattern that matches a text, or nil.
-func (w *Filter) matching(text string) *regexp.Regexp {
-	if i := slices.IndexFunc(w.Patterns, func(re *regexp.Regexp) bool { return re.MatchString(text) }); i >= 0 {
-		return w.Patterns[i]
-	}
-	return nil
-}
-
-// underLabels returns, by its index, the label that each passage stands under.
-func (w *Filter) underLabels(name, text string, passages []facts.Piece) map[int]label {
-	under := map[int]label{}
-	for i, p := range passages {
-		l := label{pattern: w.matching(p.Text), separator: facts.Separator(name)}
-		var isUnder func(facts.Piece) bool
-		switch {
-		case l.pattern == nil || under[i].pattern != nil:
-			continue
-		case p.Kind == facts.Heading:
-			isUnder = func(other facts.Piece) bool { return other.Kind != facts.Heading || other.Level > p.Level }
-		case p.Kind == facts.TableHeader, i == 0 && l.separator != 0:
-			isTable := p.Kind == facts.TableHeader
-			if isUnder = func(other facts.Piece) bool { return !isTable || other.Kind == facts.TableRow }; isTable {
-				l.separator = '|'
-			}
-			for n, cell := range facts.Cells(text[p.Start:p.End], l.separator) {
-				if w.matching(cell) != nil {
-					l.columns = append(l.columns, n)
-				}
-			}
-			under[i] = l
-		case wording.IsLeadIn(p.Text) && i+1 < len(passages):
-			next := passages[i+1]
-			isUnder = func(other facts.Piece) bool {
-				isListed := next.Item >= 0 && other.Item >= 0 && (p.Item < 0 || other.Column > p.Column)
-				return isListed || other.Block == next.Block && next.Item < 0 || next.Kind == facts.TableHeader && other.Kind == facts.TableRow
-			}
-		default:
+// matches returns, by its index, the pattern that withholds each passage. A match in a label also withholds all that stands under it.
+func (w *Filter) matches(l layout) map[int]*regexp.Regexp {
+	found, covered := map[int]*regexp.Regexp{}, 0
+	for i, p := range l.passages {
+		re := cmp.Or(w.Patterns.Match(p.Text), w.Patterns.Match(l.source(p)))
+		if re == nil || p.Start < covered {
 			continue
 		}
-		for j := i + 1; j < len(passages) && isUnder(passages[j]); j++ {
-			under[j] = l
+		found[i], covered = re, l.endUnder(i)
+		for j := i + 1; j < len(l.passages) && l.passages[j].Start < covered; j++ {
+			found[j] = re
 		}
 	}
-	return under
+	for i := 1; i < len(l.passages) && l.isProse; i++ { // A short line ends a passage, and may cut a phrase in two.
+		a, b := l.passages[i-1], l.passages[i]
+		if a.Block == b.Block && !wording.IsEnded(a.Text) && found[i-1] == nil && found[i] == nil {
+			re := cmp.Or(w.Patterns.Match(a.Text+" "+b.Text), w.Patterns.Match(a.Text+b.Text))
+			found[i-1], found[i] = re, re
+		}
+	}
+	return found
 }
 
-// withoutColumns returns a row with some cells emptied, and passes each of those to a function.
-func withoutColumns(row string, separator rune, columns []int, removed func(cell string)) string {
-	cells := facts.Cells(row, separator)
-	for i, cell := range cells {
-		if slices.Contains(columns, i) {
-			removed(strings.TrimSpace(cell))
-			cells[i] = ""
-		} else if strings.ContainsRune(cell, separator) {
-			cells[i] = `"` + cell + `"`
-		}
+func (l layout) source(p facts.Piece) string { return l.text[p.Start:p.End] }
+
+// endUnder returns the offset at which the text under a passage ends. That is 0 if the passage labels nothing.
+func (l layout) endUnder(i int) int {
+	p, rest := l.passages[i], l.passages[i+1:]
+	if len(rest) == 0 {
+		return 0
 	}
-	return strings.Join(cells, string(separator))
+	until := func(stops func(facts.Piece) bool) int {
+		for _, other := range rest {
+			if stops(other) {
+				return other.Start
+			}
+		}
+		return len(l.text)
+	}
+	next, depth := rest[0], l.indent(p.Start)
+	if p.Kind == facts.Sentence && l.isProse {
+		depth = l.indent(p.Block)
+	}
+	isLabel := p.Kind == facts.TableHeader || l.isLeadIn(p) || l.isTitle(p)
+	switch {
+	case p.Kind == facts.Heading:
+		return until(func(other facts.Piece) bool { return other.Kind == facts.Heading && other.Level <= p.Level })
+	case l.indent(next.Start) > depth && (isLabel || next.Item >= 0 || !l.isProse):
+		return until(func(other facts.Piece) bool { return l.indent(other.Start) <= depth })
+	case !isLabel, p.Item >= 0 && next.Item >= 0, next.Kind == facts.Heading:
+		return 0
+	}
+	// The next block runs to a blank line, and a list goes on past one.
+	last := next
+	return until(func(other facts.Piece) bool {
+		isApart := blankLine().MatchString(l.text[min(last.End, other.Start):other.Start])
+		last = other
+		return other.Kind == facts.Heading || isApart && (next.Item < 0 || other.Item < 0 && l.indent(other.Start) <= depth)
+	})
+}
+
+var (
+	blankLine = wording.Pattern(`\n\s*\n`)
+	year      = wording.Pattern(`\b20\d\d\b`)
+)
+
+// lineAt returns the start and end of the line that holds an offset. It looks only so far, since a longer line is no label.
+func (l layout) lineAt(at int) (start, end int) {
+	const reach = 1000
+	from := max(0, at-reach)
+	line, _, _ := strings.Cut(l.text[at:min(at+reach, len(l.text))], "\n")
+	return from + strings.LastIndexByte(l.text[from:at], '\n') + 1, at + len(line)
+}
+
+func (l layout) indent(at int) int {
+	start, end := l.lineAt(at)
+	return end - start - len(strings.TrimLeft(l.text[start:end], " \t"))
+}
+
+// isLeadIn reports whether a passage, or its first line, ends in a colon.
+func (l layout) isLeadIn(p facts.Piece) bool {
+	first, _, _ := strings.Cut(l.source(p), "\n")
+	return wording.IsLeadIn(p.Text) || wording.IsLeadIn(strings.TrimRight(first, " *_"))
+}
+
+// isTitle reports whether a passage is a few words on a line of their own that open a block, and give no value.
+func (l layout) isTitle(p facts.Piece) bool {
+	const mostWords = 8
+	start, end := l.lineAt(p.Start)
+	line := l.text[start:end]
+	opens := start == 0 || strings.HasSuffix(l.text[:start], "\n\n")
+	return opens && p.Item < 0 && api.CountWords(line) <= mostWords && !wording.IsEnded(line) &&
+		!strings.ContainsAny(year().ReplaceAllString(line, ""), ":：=0123456789")
 }

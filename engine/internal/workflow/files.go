@@ -39,7 +39,7 @@ func (p *Planner) checkWritable(key Key, s *Stage) error {
 				return err
 			case !doublestar.ValidatePattern(name):
 				return key.errorf("%q is not a valid glob; check its brackets and braces", name)
-			case s.Task != "" && facts.IsPacked(name):
+			case s.Task != "" && facts.IsOfficeFile(name):
 				return key.errorf("a model writes text, which %s is not; write Markdown, and convert that, as with pandoc", name)
 			case s.Task != "" && p.Policy.IsProtected(name):
 				return key.errorf("a stage may not write %s; choose another path", name)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -170,13 +169,9 @@ func (b *Batch) giveRow(s *Stage, item Item) error {
 }
 
 // withoutMatches returns a cell less each sentence that a pattern matches, and nothing if one matches its column's name.
-func withoutMatches(column, cell string, patterns []*regexp.Regexp) string {
-	matches := func(text string) bool {
-		return slices.ContainsFunc(patterns, func(re *regexp.Regexp) bool { return re.MatchString(text) })
-	}
-	if len(patterns) == 0 {
-		return cell
-	} else if matches(column) {
+func withoutMatches(column, cell string, patterns Patterns) string {
+	matches := func(text string) bool { return patterns.Match(text) != nil }
+	if matches(column) {
 		return ""
 	}
 	passages, _ := facts.Passages(".txt", cell) // A cell is within the parser's limits.

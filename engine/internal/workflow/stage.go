@@ -6,7 +6,6 @@ package workflow
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -121,7 +120,7 @@ type Stage struct {
 	// Grounding is [Close], [Loose] or [Off]. Empty flags departures from the references, and changes nothing.
 	Grounding string
 	// Withhold has the patterns of the source sentences that no model is shown.
-	Withhold []*regexp.Regexp
+	Withhold Patterns
 	// Models is empty for the project's. Each after the first gets only what stalled.
 	Models          []string
 	Attempts, Turns int
@@ -220,12 +219,6 @@ func (s *Stage) DraftRule(name string) *rules.Rule {
 	}
 	return nil
 }
-
-// anyCase opens each pattern of withhold.
-const anyCase = "(?i)"
-
-// PatternOf returns a pattern of withhold as its author wrote it.
-func PatternOf(re *regexp.Regexp) string { return strings.TrimPrefix(re.String(), anyCase) }
 
 // Rules lists the rules that the stage's author has named.
 func (s *Stage) Rules() []*rules.Rule { return rules.WithNeeds(slices.Concat(s.Checks, s.Observe)) }

@@ -75,8 +75,29 @@ func (e *env) eval(node ast.Node) (any, error) {
 	message := strings.ReplaceAll(located.Message, "interface {}", "any")
 	if strings.Contains(message, "invalid") || strings.Contains(message, "conversion") {
 		message += "; a value is not of the type that the rule expects: correct it, or convert it with string() or int()"
+		message += e.textAmongNumbers(node)
 	}
 	return nil, errors.New(message)
+}
+
+// textAmongNumbers names a cell that has made text of a column which a node reads, and which seems to hold numbers.
+func (e *env) textAmongNumbers(node ast.Node) string {
+	rows, _ := e.Data.([]any)
+	for _, part := range nodes(node) {
+		column, _ := field(part)
+		first, hasDigits := "", false
+		for i, row := range rows {
+			cells, _ := row.(map[string]any)
+			cell, _ := cells[column].(string)
+			if hasDigits = hasDigits || strings.ContainsAny(cell, "0123456789"); first == "" && strings.Trim(cell, "0123456789.,-") != "" {
+				first = fmt.Sprintf(" (row %d has %s in %s)", i+1, quote(cell), quote(column))
+			}
+		}
+		if hasDigits && first != "" {
+			return first
+		}
+	}
+	return ""
 }
 
 // value is eval for a node that has just been run, and so runs again without error.

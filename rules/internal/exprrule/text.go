@@ -33,6 +33,9 @@ func (call *textCall) arguments(args []ast.Node) (first, scope, options ast.Node
 	switch {
 	case len(args) == 0 || len(args) > 2:
 		return nil, nil, nil, fmt.Errorf("%s has the wrong number of arguments; `sluice rules` shows them", call.name)
+	case len(args) == 2 && isString(args[1]):
+		return nil, nil, nil, fmt.Errorf(`the second argument of %s says where to search; put several patterns in a list, as in ["a", "b"]`,
+			call.name)
 	case len(args) == 2 && isOfOtherFile(args[1]):
 		return nil, nil, nil, fmt.Errorf("%s searches only its own document; give the other file a rule of its own", call.name)
 	case len(args) == 2 && identifier(args[1]) != "text":
@@ -82,6 +85,11 @@ func (x *Expr) compileSearch(call *textCall, args []ast.Node) error {
 	}
 	call.rule, err = call.compile(values[0], values[1], x.constants.Patterns, x.constants.Timeout)
 	return err
+}
+
+func isString(node ast.Node) bool {
+	_, ok := node.(*ast.StringNode)
+	return ok
 }
 
 func isOfOtherFile(list ast.Node) bool {

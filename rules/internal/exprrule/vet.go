@@ -107,6 +107,8 @@ func syntaxHint(source, message string) string {
 		return `write quotes, brackets and commas in ASCII: " ( ) ,`
 	case strings.Contains(message, `Operator("=")`):
 		return "compare with =="
+	case strings.Contains(message, "invalid operation: in"):
+		return "write a range as 100..200, and a list in brackets"
 	case strings.Contains(message, "escape"):
 		return "put a pattern in backquotes, as in `\\d+`"
 	case strings.Contains(message, "list of"):

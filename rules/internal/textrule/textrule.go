@@ -82,8 +82,12 @@ func (f *Function) Compile(first, table any, index *pattern.Index, timeout time.
 	return r, err
 }
 
-// pastedSpace matches a no-break space between two words of a pattern, which its writer cannot see.
-var pastedSpace = wording.Pattern(`(\pL\pL)\x{a0}(\pL)`)
+var (
+	// pastedSpace matches a no-break space between two words of a pattern, which its writer cannot see.
+	pastedSpace = wording.Pattern(`(\pL\pL)\x{a0}(\pL)`)
+	// price matches a dollar sign before a digit, which could never match as the end of a text.
+	price = wording.Pattern(`(^|[^\\])\$(\d|\\d)`)
+)
 
 // compile returns nil if there are no patterns.
 func (r *Rule) compile(patterns []string, matchCase, wholeWords bool) (*pattern.Set, error) {
@@ -92,6 +96,8 @@ func (r *Rule) compile(patterns []string, matchCase, wholeWords bool) (*pattern.
 	}
 	patterns = slices.Clone(patterns)
 	for i, source := range patterns {
+		source = cmp.Or(strings.TrimSuffix(source, "\r"), source) // It may be a line of a word list with Windows line ends.
+		source = price().ReplaceAllString(source, `$1\$$$2`)
 		patterns[i] = pastedSpace().ReplaceAllString(norm.NFC.String(source), `$1[ \x{a0}]$2`)
 	}
 	return r.index.Compile(patterns, pattern.Options{MatchCase: matchCase, InWords: !wholeWords, Timeout: r.timeout})

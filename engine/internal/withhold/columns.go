@@ -1,0 +1,86 @@
+package withhold
+
+import (
+	"encoding/csv"
+	"regexp"
+	"strings"
+
+	"sluice.example/sluice/rules/dataformat"
+	"sluice.example/sluice/rules/facts"
+)
+
+// A noter is told of each text that a pattern withholds, and of where it stands.
+type noter func(re *regexp.Regexp, at facts.Piece, text string)
+
+// withoutColumns empties each column whose name a pattern matches, in a file of rows or in a page's tables. Lines stay where they were.
+func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note noter) string {
+	var out strings.Builder
+	var columns []*regexp.Regexp
+	done := 0
+	take := func(row facts.Piece, cells []string, separator rune) {
+		if row.Kind == facts.TableHeader {
+			columns = w.columnsOf(cells)
+		}
+		if columns == nil {
+			return
+		}
+		kept := withoutCells(cells, columns, separator, func(re *regexp.Regexp, cell string) { note(re, row, cell) })
+		out.WriteString(text[done:row.Start] + padded(kept, text[row.Start:row.End]))
+		done = row.End
+	}
+	if format := dataformat.RowFormat(name); format == "csv" || format == "tsv" {
+		table, _ := dataformat.ReadTable(format, text) // The header is known even if a row does not fit it.
+		reader := csv.NewReader(strings.NewReader(text[table.HeaderOffset:]))
+		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = table.Separator, -1, true
+		cursor, row := facts.NewCursor(text), facts.Piece{Kind: facts.TableHeader, End: table.HeaderOffset}
+		for cells, err := reader.Read(); err == nil; cells, err = reader.Read() {
+			row.Start = len(text) - len(strings.TrimLeft(text[row.End:], "\n"))
+			row.End = len(strings.TrimRight(text[:table.HeaderOffset+int(reader.InputOffset())], "\n"))
+			row.Line, _ = cursor.Position(row.Start)
+			take(row, cells, table.Separator)
+			row.Kind = facts.TableRow
+		}
+	}
+	for _, p := range passages {
+		if p.Kind == facts.TableHeader || p.Kind == facts.TableRow {
+			take(p, facts.Cells(text[p.Start:p.End], '|'), '|')
+		}
+	}
+	return out.String() + text[done:]
+}
+
+// columnsOf returns the pattern that matches each cell of a header, or nil if none has one.
+func (w *Filter) columnsOf(header []string) (columns []*regexp.Regexp) {
+	for i, cell := range header {
+		if re := w.Patterns.Match(cell); re != nil {
+			if columns == nil {
+				columns = make([]*regexp.Regexp, len(header))
+			}
+			columns[i] = re
+		}
+	}
+	return columns
+}
+
+// withoutCells returns a row with the cells of the matched columns emptied. In a row that is wider than its header, a
+// secret may have spilt over, so every later cell goes too.
+func withoutCells(cells []string, columns []*regexp.Regexp, separator rune, removed func(re *regexp.Regexp, cell string)) string {
+	var re *regexp.Regexp
+	for i, cell := range cells {
+		if i < len(columns) && (re == nil || len(cells) <= len(columns)) {
+			re = columns[i]
+		}
+		if re != nil {
+			removed(re, strings.TrimSpace(cell))
+			cells[i] = ""
+		} else if strings.ContainsAny(cell, string(separator)+"\n") {
+			cells[i] = `"` + cell + `"`
+		}
+	}
+	return strings.Join(cells, string(separator))
+}
+
+// padded returns what is kept of a text, with as many line ends as the text had.
+func padded(kept, text string) string {
+	return kept + strings.Repeat("\n", max(0, strings.Count(text, "\n")-strings.Count(kept, "\n")))
+}

@@ -1,0 +1,43 @@
+package workflow
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// Patterns are the entries of a stage's withhold.
+type Patterns []*regexp.Regexp
+
+// anyCase opens each pattern.
+const anyCase = "(?i)"
+
+// PatternOf returns a pattern as its author wrote it.
+func PatternOf(re *regexp.Regexp) string { return strings.TrimPrefix(re.String(), anyCase) }
+
+// Match returns the first pattern that matches a text, or nil. A miss would leak a secret, so a pattern also matches
+// the text as a reader sees it, and matches its own characters: "$5,000" finds that sum.
+func (patterns Patterns) Match(text string) *regexp.Regexp {
+	if len(patterns) == 0 {
+		return nil
+	}
+	seen := asSeen(text)
+	for _, re := range patterns {
+		if re.MatchString(text) || re.MatchString(seen) || strings.Contains(seen, asSeen(PatternOf(re))) {
+			return re
+		}
+	}
+	return nil
+}
+
+// asSeen returns a text in lower case, with single plain spaces, straight apostrophes and no invisible characters.
+func asSeen(text string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		} else if r == '’' {
+			return '\''
+		}
+		return unicode.ToLower(r)
+	}, text)), " ")
+}
