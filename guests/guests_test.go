@@ -2,6 +2,7 @@ package guests
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -23,6 +24,24 @@ func TestTheEmbeddedSDKIsWhole(t *testing.T) {
 		want = slices.DeleteFunc(want, func(name string) bool { return name == "source.go" || strings.HasSuffix(name, "_test.go") })
 		if !slices.Equal(got, want) {
 			t.Errorf("%s has %v, and %v are embedded", dir, want, got)
+		}
+	}
+}
+
+func TestEachFactIsInTheSDKsAndTheDocs(t *testing.T) {
+	for file, form := range map[string]string{
+		"rust/src/document.rs":       " %s: ",
+		"assemblyscript/document.ts": "%s: json.",
+		"../docs/facts.md":           "`%s`",
+	} {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range api.FactNames() {
+			if want := fmt.Sprintf(form, name); !bytes.Contains(text, []byte(want)) {
+				t.Errorf("%s lacks the fact %s: it does not contain %q", file, name, want)
+			}
 		}
 	}
 }
