@@ -93,7 +93,7 @@ func (c *check) fingerprints(result Result, ranges *locator, private bool) []Fin
 }
 
 // hide hands a result that passed or failed to the option Hide.
-func (c *check) hide(j *judgement) {
+func (c *check) hide(j *rawResult) {
 	if c.Hide == nil || j.Status != Pass && j.Status != Fail {
 		return
 	}

@@ -75,9 +75,9 @@ func (w *ruleWorkspace) Document(name string) (*api.Document, error) {
 func (c *check) withheld(r *Rule, name string) Result {
 	isNamed := func(path string) bool { return cleanGlob(path) == name }
 	if slices.ContainsFunc(r.Files, isNamed) || slices.ContainsFunc(c.Paths, isNamed) {
-		return r.unjudged(name, Incomplete, ErrPrivate.Error())
+		return r.notRun(name, Incomplete, ErrPrivate.Error())
 	}
-	return r.unjudged(name, Skipped, "the file is private")
+	return r.notRun(name, Skipped, "the file is private")
 }
 
 // redact takes out of a result all that could quote a private file.

@@ -60,8 +60,8 @@ func Verdict(results []Result) Status {
 	return verdict
 }
 
-// Judged returns the result of an error-level rule that made these findings.
-func Judged(rule, path string, findings ...api.Finding) Result {
+// NewResult returns the result of an error-level rule that made these findings.
+func NewResult(rule, path string, findings ...api.Finding) Result {
 	result := Result{Rule: rule, Path: path, Status: Pass, Severity: Error, Findings: []api.Finding{}}
 	for _, f := range findings {
 		if f.Path == "" {
@@ -73,8 +73,8 @@ func Judged(rule, path string, findings ...api.Finding) Result {
 	return result
 }
 
-func (r *Rule) judged(path string, findings ...api.Finding) Result {
-	result := Judged(r.Name, path, findings...)
+func (r *Rule) newResult(path string, findings ...api.Finding) Result {
+	result := NewResult(r.Name, path, findings...)
 	result.Severity = r.Severity
 	if len(findings) > 0 {
 		result.URL = r.URL
@@ -82,8 +82,8 @@ func (r *Rule) judged(path string, findings ...api.Finding) Result {
 	return result
 }
 
-func (r *Rule) unjudged(path string, status Status, reason string) Result {
-	result := r.judged(path)
+func (r *Rule) notRun(path string, status Status, reason string) Result {
+	result := r.newResult(path)
 	result.Status, result.Reason = status, reason
 	return result
 }

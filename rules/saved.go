@@ -33,7 +33,7 @@ type record struct {
 	// Links and Images have the local addresses, if HasAddresses. Where those lead depends on other files, so it is found again in each check.
 	HasAddresses  bool
 	Links, Images []string
-	// Results has an encoded [judgement] by its key, or nothing for a plain pass.
+	// Results has an encoded [rawResult] by its key, or nothing for a plain pass.
 	Results map[string][]byte
 }
 
@@ -177,9 +177,9 @@ func (c *check) bindKeys(r *boundRule) {
 	})
 }
 
-// recalled returns the judgement that a record has for each of a job's rules, and nil for the others.
-func (c *check) recalled(j *job, saved *record) []*judgement {
-	found := make([]*judgement, len(j.rules))
+// recalled returns the result that a record has for each of a job's rules, and nil for the others.
+func (c *check) recalled(j *job, saved *record) []*rawResult {
+	found := make([]*rawResult, len(j.rules))
 	if saved == nil {
 		return found
 	}
@@ -192,15 +192,15 @@ func (c *check) recalled(j *job, saved *record) []*judgement {
 			key += led()
 		}
 		data, ok := saved.Results[key]
-		if own := (&judgement{Result: r.judged(j.path)}); ok && (len(data) == 0 || msgpack.Unmarshal(data, own) == nil) {
+		if own := (&rawResult{Result: r.newResult(j.path)}); ok && (len(data) == 0 || msgpack.Unmarshal(data, own) == nil) {
 			found[i] = own
 		}
 	}
 	return found
 }
 
-// store adds to a file's record the judgements that have just been made of it. The list has nil for the job's other rules.
-func (c *check) store(j *job, saved *record, doc *api.Document, made []*judgement) {
+// store adds to a file's record the results that have just been made of it. The list has nil for the job's other rules.
+func (c *check) store(j *job, saved *record, doc *api.Document, made []*rawResult) {
 	const mostResults = 500
 	if c.tree.options.Store == nil || doc.Syntax != nil || c.tree.isPrivate(j.path) {
 		return

@@ -15,7 +15,7 @@ func (c *check) scope(rules []*Rule) error {
 	var unread []Result
 	for _, r := range slices.Backward(rules) {
 		if r.IsOff() {
-			unread = append(unread, r.unjudged("", Skipped, `its severity is "off"`))
+			unread = append(unread, r.notRun("", Skipped, `its severity is "off"`))
 			continue
 		}
 		files, err := c.filesOf(r)
@@ -79,9 +79,9 @@ func (c *check) filesElsewhere(r *Rule) (files []string, result Result, err erro
 		files, err = c.tree.Find(".")
 	}
 	if files = slices.DeleteFunc(files, func(name string) bool { return Covers(r.Exclude, name) }); len(files) > 0 {
-		return files, r.unjudged("", Skipped, "its files are outside the paths given"), err
+		return files, r.notRun("", Skipped, "its files are outside the paths given"), err
 	}
-	return nil, r.judged("", api.Finding{
+	return nil, r.newResult("", api.Finding{
 		Message: "no file in the workspace matches " + wanted, Actual: "0 files", Expected: "at least 1",
 		Suggestion: "Correct the rule's files and exclude, or add the file",
 	}), err

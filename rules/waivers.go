@@ -55,7 +55,7 @@ func waive(result *Result, waivers []api.Waiver) (idle []int) {
 }
 
 // idleWaivers returns a note for each of a file's comments that switches nothing off, or nil.
-func (c *check) idleWaivers(j *job, waivers []api.Waiver, judgements []*judgement) *Result {
+func (c *check) idleWaivers(j *job, waivers []api.Waiver, rawResults []*rawResult) *Result {
 	if c.Known == nil || c.tree.isPrivate(j.path) {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (c *check) idleWaivers(j *job, waivers []api.Waiver, judgements []*judgemen
 			note(w.At, "a stage may write this file", "Give the rule an exclude or an ignore")
 		}
 	}
-	for _, own := range judgements {
+	for _, own := range rawResults {
 		for _, line := range own.IdleWaivers {
 			note(line, own.Rule+" finds nothing there", "Remove it")
 		}
@@ -82,7 +82,7 @@ func (c *check) idleWaivers(j *job, waivers []api.Waiver, judgements []*judgemen
 	if notes == nil {
 		return nil
 	}
-	result := Judged(WaiverRule, j.path, notes...)
+	result := NewResult(WaiverRule, j.path, notes...)
 	result.Severity = Info
 	return &result
 }

@@ -57,7 +57,7 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 			Standing: standing, Mode: stage.Mode, Writes: stage.Writable(), Tools: stage.Tools, Checks: namesOf(stage.Checks),
 			Flags: stage.Flagging(), Observe: namesOf(stage.Observe), Human: stage.Human,
 		}
-		if stage.Mode != "" && !stage.Skip {
+		if stage.HasWriter() && !stage.Skip {
 			v.Model = strings.Join(workflow.ModelsOf(stage, settings.Model.Names), ", ")
 			briefed, lacks := session.Preview(job, state, stage)
 			request, err := p.FirstRequest(briefed, chat.Abilities{Window: settings.Model.Context, Tools: true})

@@ -15,10 +15,10 @@ import (
 
 // A BaselineCount says how a baseline stands after a check.
 type BaselineCount struct {
-	// Hidden counts the findings that it hid, and Mended its entries that no longer have a finding.
+	// Hidden counts the findings that the baseline hid, and Mended its entries that no longer match a finding.
 	Hidden int `json:"hidden"`
 	Mended int `json:"mended"`
-	// Entries counts all its others, even for files that were not checked.
+	// Entries counts the remaining entries, including those for files that were not checked.
 	Entries int `json:"entries"`
 }
 
@@ -59,7 +59,7 @@ func (c *checking) remaining(ctx context.Context, results []rules.Result) baseli
 		if !c.tree.Exists(key.File) {
 			return !notCheckedOut()[key.File]
 		}
-		// An entry that no rule came to is dead only if all of the project's rules ran.
+		// An entry with no result is obsolete only if all of the project's rules ran.
 		return len(c.Rules) == 0 && c.MinSeverity == "" && (isRead || !isRule[key.Rule] || rules.Covers(c.Exclude, key.File))
 	})
 }
@@ -73,9 +73,9 @@ func (c *checking) countBaseline(results []rules.Result, remaining baseline.Base
 	return count
 }
 
-// Baseline records the findings of a check in sluice.baseline, so that later checks report only others. With prune it records
-// nothing new, and drops the entries that are mended. Entries for what the check did not judge are kept.
-// It returns the check's results, in which only what was not recorded is left: a check that was incomplete never is.
+// Baseline records the findings of a check in sluice.baseline, so that later checks report only others.
+// With prune it records nothing new, and drops the entries that are mended. Entries for files and rules that were not checked are kept.
+// It returns the results that were not recorded, which include every incomplete result.
 func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]rules.Result, BaselineCount, error) {
 	if o.Since != "" || o.ChangedLines || len(o.Overlay) > 0 {
 		return nil, BaselineCount{}, errors.New("a baseline is of whole files as they are on disk")
@@ -88,7 +88,7 @@ func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]r
 	old, err := c.baseline()
 	switch isWhole := !prune && len(o.Rules) == 0 && rules.Covers(c.ruleOptions.Paths, "."); {
 	case prune && errors.Is(err, baseline.ErrConflict):
-	case err != nil && (!isWhole || errors.Is(err, baseline.ErrNewer)): // Only a check of everything can replace a damaged one.
+	case err != nil && (!isWhole || errors.Is(err, baseline.ErrNewer)): // Only a check of everything can replace a damaged baseline.
 		return nil, BaselineCount{}, err
 	case old == nil && prune:
 		return nil, BaselineCount{}, errors.New("there is no " + baseline.FileName + " to prune; `sluice baseline` writes one")

@@ -20,22 +20,22 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// A comparison tells the findings that a revision had already from those that have come since. It is safe for concurrent use.
+// A comparison separates new findings from those that a revision already had. It is safe for concurrent use.
 type comparison struct {
 	*checking
 	workspace.Changes
-	// known counts the revision's findings. It is checked when that is first needed.
+	// known counts the revision's findings. The revision is checked on the first call.
 	known func() map[oldFinding]int
 }
 
-// An oldFinding is a finding at its file and line in the revision. One with no line stands for a check that was incomplete.
+// An oldFinding is a finding at its file and line in the revision. With no line, it stands for a check that was incomplete.
 type oldFinding struct {
 	rule, path, text string
 	severity         rules.Severity
 	line, weight     int
 }
 
-// compare makes the check leave out what the revision has too.
+// compare makes the check leave out the findings that the revision also has.
 func (c *checking) compare(ctx context.Context, sources config.Sources) (err error) {
 	m := &comparison{checking: c}
 	if m.Changes, err = c.workspace.Changes(ctx, c.Since); err != nil {
@@ -72,7 +72,7 @@ func (c *checking) compare(ctx context.Context, sources config.Sources) (err err
 	return nil
 }
 
-// findMoved pairs each new file with one that has gone and had the same bytes. Git does that only for files that it tracks.
+// findMoved pairs each new file with a deleted file that had the same bytes. Git does that only for files that it tracks.
 func (m *comparison) findMoved() {
 	gone := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(m.Old)) {
@@ -116,8 +116,8 @@ func isOnOldLines(f api.Finding, oldLines []int) bool {
 	return !f.Unplaced && last < len(oldLines) && !slices.Contains(oldLines[f.Line:last+1], 0)
 }
 
-// oldFirst moves the findings on old lines to the front, so that no entry of a baseline goes to a new one that is alike.
-// It returns their fingerprints in that order.
+// oldFirst moves the findings on old lines to the front, so that a baseline entry hides the old finding and not a similar new one.
+// It returns the fingerprints in the new order.
 func oldFirst(findings []api.Finding, prints []rules.Fingerprint, oldLines []int) (ordered []rules.Fingerprint) {
 	given := slices.Clone(findings)
 	for _, isOld := range []bool{true, false} {
@@ -154,7 +154,7 @@ func (m *comparison) oldLines(name string) []int {
 		case '@':
 			var first int
 			_, added, _ := strings.Cut(line, "+")
-			_, _ = fmt.Sscanf(added, "%d", &first) // The library has written it.
+			_, _ = fmt.Sscanf(added, "%d", &first) // The diff library wrote this header, so it is valid.
 			keepUpTo(first - 1)
 		case ' ':
 			keepUpTo(len(lines))
@@ -168,7 +168,7 @@ func (m *comparison) oldLines(name string) []int {
 	return lines
 }
 
-// isOld reports a result that says nothing of the change.
+// isOld reports whether a result is unrelated to the change.
 func (m *comparison) isOld(result rules.Result) bool {
 	switch {
 	case m.Has(result.Path):
@@ -203,7 +203,7 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 	tree := files.NewTree()
 	matcher := new(baseline.Matcher)
 	if data, err := tree.ReadFile(baseline.FileName); err == nil && !m.NoBaseline {
-		matcher.Baseline, _ = baseline.Parse(data) // One that is damaged hid nothing.
+		matcher.Baseline, _ = baseline.Parse(data) // A damaged baseline hid nothing.
 	}
 	var mu sync.Mutex
 	known := map[oldFinding]int{}
@@ -221,7 +221,7 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 	options := rules.Options{Paths: paths, Untrusted: m.ruleOptions.Untrusted, Unabridged: true}
 	options.Hide = func(result *rules.Result, prints []rules.Fingerprint) {
 		if matcher.Hide(result, prints); result.Severity == rules.Error {
-			// It will be hidden in the workspace, so the rules that need it run there.
+			// The finding will be hidden in the workspace, where dependent rules then run, so they must run here too.
 			note(*result)
 			result.Findings = nil
 		}
@@ -234,7 +234,7 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 }
 
 // revisionRules returns the revision's setup, and the rules that can be run as they were.
-// Scripts and modules are read from disk, so none is if one has changed.
+// Scripts and modules are read from disk, so all their rules are left out if any such file has changed.
 func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) (s *setup, list []*rules.Rule, err error) {
 	s, sources.Overlay = m.setup, map[string][]byte{}
 	hasNewCode, protected := m.Has(filepath.Base(m.modules.LockFile())), m.policy().Protected

@@ -18,27 +18,27 @@ type CheckOptions struct {
 	Rules []string
 	// MinSeverity leaves out the lesser findings.
 	MinSeverity rules.Severity
-	// Since keeps the findings in the files that git says have changed since this revision, and any other that the revision does not have.
+	// Since keeps the findings in the files that git says have changed since this revision, and any other finding that is new since then.
 	Since string
 	// ChangedLines does the same by lines. The default for Since is then HEAD.
 	ChangedLines bool
 	// NoBaseline reports the findings that sluice.baseline would hide.
-	// OnBaseline, if it is not nil, is told how a baseline that was used stands.
+	// OnBaseline, if it is not nil, is given the counts of a baseline that was used.
 	NoBaseline bool
 	OnBaseline func(BaselineCount)
 	// Editing is for a check of one file at each keystroke. It runs no rule that asks a model, runs a program, or needs one that does.
 	// It takes a site's addresses and the backlinks as they were at the last [Project.Refresh].
 	Editing bool
-	// Overlay has the bytes to read for some files in place of those on disk, by path.
+	// Overlay holds the bytes to read for some files in place of those on disk, by path.
 	Overlay map[string][]byte
-	// NoCache keeps it from using and saving results in the cache folder.
+	// NoCache keeps the check from using and saving results in the cache folder.
 	NoCache bool
-	// Watch has the project remember what the check read, for [Project.Changed].
+	// Watch makes the project remember what the check read, for [Project.Changed].
 	Watch bool
 }
 
 // Check runs rules and writes nothing in the workspace. A rule that fails is a result, and not an error.
-// No module or model is given a private file, and a finding in one has a place but no text.
+// No module or model is given a private file, and a finding in such a file gives a place but no text.
 func (p *Project) Check(ctx context.Context, o CheckOptions) ([]rules.Result, error) {
 	c, err := p.prepare(ctx, o)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 
 func (s *setup) runner() command.Runner { return command.Runner{Dir: s.Dir, Allowed: s.AllowCommands} }
 
-// checker makes the checker of a rule that is no expression.
+// checker makes the checker of a rule that is not an expression.
 func (s *setup) checker(ctx context.Context, spec rules.Spec) (api.Checker, error) {
 	switch {
 	case spec.Wasm != "":
@@ -30,7 +30,7 @@ func (s *setup) checker(ctx context.Context, spec rules.Spec) (api.Checker, erro
 		return s.models.checker(spec)
 	}
 	checker, err := s.runner().Checker(spec.Command, spec.Args)
-	// A changed script is a changed rule, and a changed document is not.
+	// The digest of each file in the command joins the rule's version, except for documents that a stage writes.
 	files := s.wholeWorkspace()
 	files.Base = s.listed
 	tree, written := files.NewTree(), workflow.Written(s.Stages, s.Vars)

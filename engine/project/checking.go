@@ -26,7 +26,7 @@ type checking struct {
 	ruleOptions rules.Options
 	// matcher is nil unless a baseline is in use.
 	matcher *baseline.Matcher
-	// comparison is nil unless the check is of what has changed, and saved unless it uses saved results.
+	// comparison is nil unless only changes are checked, and saved is nil unless the check uses saved results.
 	comparison *comparison
 	saved      *cache.Cache
 }
@@ -85,7 +85,7 @@ func (c *checking) suitsEditing(r *rules.Rule) bool {
 	return slices.ContainsFunc(c.Paths, reads) && r.IsSelfContained()
 }
 
-// hideAccepted makes the check leave out what the baseline has.
+// hideAccepted makes the check leave out the findings that the baseline lists.
 func (c *checking) hideAccepted() error {
 	if c.NoBaseline {
 		return nil
@@ -167,7 +167,7 @@ func (c *checking) emptyFolders(paths []string, results []rules.Result) (failure
 		if name == "." || !c.tree.IsFolder(name) || slices.ContainsFunc(results, isIn) {
 			continue
 		} else if documents, _ := c.tree.Find(name); len(documents) == 0 {
-			failures = append(failures, rules.Judged("files", "", api.Finding{
+			failures = append(failures, rules.NewResult("files", "", api.Finding{
 				Message:    "the folder " + name + " has no Markdown that is not ignored or excluded",
 				Suggestion: "Name another folder, or name its files one by one",
 			}))

@@ -14,16 +14,17 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// files has what a project reads that is not the plain text of a file in its workspace. It outlasts each reading of the configuration.
+// files supplies what is not plain text in the workspace: converted sources, pipes and outside files.
+// It outlasts a reload of the configuration.
 type files struct {
 	reader source.Reader
-	// state holds the journal and standard output. It is the workspace, except for a one-off job, whose folder is scratch.
+	// state holds the journal and standard output. It is the workspace, or the temporary folder scratch for a one-off job.
 	state   *workspace.Workspace
 	scratch string
 
 	stdin     io.Reader
 	stdinName string
-	// given has standard input once it has been read, and a one-off job's files from outside the workspace.
+	// given holds standard input once it has been read, and a one-off job's files from outside the workspace.
 	given map[string][]byte
 }
 
@@ -56,7 +57,7 @@ func (f *files) close() error {
 	return errors.Join(f.state.Close(), os.RemoveAll(f.scratch))
 }
 
-// readStdin reads it the first time that it is called, and names it by what it holds.
+// readStdin reads standard input on its first call, and gives it the extension that suits its content.
 func (f *files) readStdin() error {
 	if f.given[f.stdinName] != nil {
 		return nil
@@ -86,7 +87,7 @@ func readUnnamed(in io.Reader) (data []byte, extension string, err error) {
 	return data, extension, err
 }
 
-// supplier returns what gives a tree the files that are in no folder. The plan has the rows, and may be nil.
+// supplier returns the function by which a tree reads pipes, rows and outside files. The plan supplies the rows, and may be nil.
 func (f *files) supplier(plan *workflow.Plan) func(name string) ([]byte, bool) {
 	return func(name string) (data []byte, ok bool) {
 		switch {

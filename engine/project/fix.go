@@ -29,8 +29,8 @@ type FixOptions struct {
 }
 
 // Fix repairs what [Project.Check] finds, and keeps a copy of each file that it replaces. It returns a repair, which may
-// change nothing, for each path with a result that did not pass. After an error, those that have Mended have still been made.
-// A private file is left alone, and no model mends a file that stages may not write, such as a skill.
+// change nothing, for each path with a result that did not pass. After an error, the repairs with Mended set have still been
+// made. A private file is left alone, and no model mends a file that stages may not write, such as a skill.
 func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair, error) {
 	if len(o.Overlay) > 0 && !o.DryRun {
 		return nil, errors.New("fix changes the files on disk, and cannot use an overlay")

@@ -31,7 +31,7 @@ type models struct {
 	options  Options
 	fleet    backend.Fleet
 	agent    *agent.Agent
-	// noted has what the user has been told of the models and their servers.
+	// noted holds the notes that the user has been given about the models and their servers.
 	noted []string
 
 	choosing sync.Mutex
@@ -62,7 +62,7 @@ func (m *models) reset() {
 		Writers: &caller.Caller{Open: m.open, Retries: c.Limits.Retries, Budget: budget},
 		Judges:  &caller.Caller{Open: m.open, Retries: c.Limits.Retries, Budget: budget},
 		Names:   names, JudgeName: c.Model.Judge, Progress: m.options.Progress,
-		System: c.Vars.Fill(c.Model.System), Calls: toolloop.Calling(c.Model.Calls),
+		System: c.Vars.Fill(c.Model.System), ToolCalling: toolloop.Calling(c.Model.Calls),
 	}
 }
 
@@ -79,7 +79,7 @@ func (p *Project) Servers() ([]backend.Options, error) {
 	return servers, mark(err, ErrNotAllowed)
 }
 
-// hosts refuses one off this machine that the project has named, unless the user allows it.
+// hosts returns the model servers. It refuses a remote host that the project names, unless the user allows it.
 func (m *models) hosts() (hosts []*url.URL, err error) {
 	addresses := m.settings.Model.Hosts
 	if len(addresses) == 0 {
@@ -181,8 +181,8 @@ func (m *models) permit(stage *workflow.Stage, names []string) error {
 	return nil
 }
 
-// choose picks an installed model if needed, which is writers or judges, gives none for the stage.
-// A failure is reported by the first call, since a run may have nothing to do.
+// choose picks an installed model if the function needed, which is m.writers or m.judges, returns no name for the stage.
+// A failure is reported only at the first model call, since a run may have nothing to do.
 func (m *models) choose(ctx context.Context, needed func(*workflow.Stage) []string, stage *workflow.Stage) {
 	m.choosing.Lock()
 	defer m.choosing.Unlock()
@@ -209,7 +209,8 @@ func (m *models) checker(spec rules.Spec) (api.Checker, error) {
 	return checker, err
 }
 
-// asker runs the rules that ask a model in a check. It chooses a model only once one runs. Saved may be nil.
+// asker returns the function that runs the rules which ask a model, outside a stage. No model is chosen until such a rule runs.
+// Saved may be nil.
 func (m *models) asker(saved *cache.Cache) rules.Asker {
 	return func(ctx context.Context, rule rules.Spec, pass *api.Pass) ([]api.Finding, error) {
 		m.choose(ctx, m.judges, nil)
@@ -225,7 +226,7 @@ func (m *models) stageAsker(stage *session.Stage) rules.Asker {
 	}
 }
 
-// menders returns the models that mend for fix. They settle on a model only once a finding needs one.
+// menders returns the models that `sluice fix` uses. No model is chosen until a finding needs one.
 func (m *models) menders() (menders []*repair.Model) {
 	for i := range max(len(m.writers(nil)), 1) {
 		menders = append(menders, &repair.Model{Ask: func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {

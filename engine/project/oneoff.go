@@ -21,10 +21,10 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// outsideFolder opens the name of a file from outside the workspace. Its whole path follows, so that a private one is known.
+// outsideFolder starts the name of a file from outside the workspace. The whole path follows, so that a private file is still recognized.
 const outsideFolder = "(outside)"
 
-// A OneOff is a job of one stage that no configuration has. Its paths are absolute.
+// A OneOff is a job of one stage that is given directly, and not in a configuration. Its paths are absolute.
 type OneOff struct {
 	Task string
 	// Sources are files, or [workflow.Pipe].
@@ -85,7 +85,7 @@ func within(dir, file string) (name string, ok bool) {
 	return filepath.ToSlash(name), filepath.IsLocal(name) && filepath.IsLocal(target)
 }
 
-// configuration returns the job for the workspace root. A file that lies outside it gets the name that outside gives.
+// configuration returns the job as TOML for the workspace at root. The function outside names each file that lies outside root.
 func (job OneOff) configuration(root, output string, outside func(file string) (string, error)) (_ string, err error) {
 	nameOf := func(file string) string {
 		name, isInside := within(root, file)

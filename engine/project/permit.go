@@ -27,7 +27,7 @@ func (s *setup) permitPlan(plan *workflow.Plan, writes bool) error {
 		err = cmp.Or(err, s.permitCommands(stage.Rules(), stage.Key), s.permitTools(stage))
 	}
 	for _, stage := range stages {
-		isWritten := writes && stage.Mode != ""
+		isWritten := writes && stage.HasWriter()
 		if isWritten || rules.Asks(stage.Rules()...) {
 			err = cmp.Or(err, s.models.permit(stage, s.models.judges(stage)))
 		}
@@ -47,7 +47,8 @@ func (s *setup) permitTools(stage *workflow.Stage) error {
 	return nil
 }
 
-// permitCommands blames a named rule where it is defined, and any other at key.
+// permitCommands refuses a rule that runs a command, unless the user allows commands.
+// The error points to the definition of a named rule, and otherwise to key.
 func (s *setup) permitCommands(list []*rules.Rule, key workflow.Key) error {
 	for _, rule := range rules.WithNeeds(list) {
 		if len(rule.Command) == 0 || s.AllowCommands {

@@ -14,7 +14,7 @@ import (
 )
 
 // Plan returns the stages, with those in skip left out, for a driver that does its own writing, such as an MCP server.
-// It returns the same plan until the configuration changes, and an earlier one must not be run after that.
+// It returns the same plan until the configuration changes, after which the earlier plan must not be run.
 // If the error matches [ErrNotAllowed], the plan is returned too: it can be shown, but what is not allowed will not run.
 func (p *Project) Plan(ctx context.Context, skip ...string) (session.Job, error) {
 	s, err := p.load(ctx)

@@ -22,8 +22,8 @@ func (p *Project) Versions() ([]journal.Version, error) {
 	return nil, errors.New("no model has replaced a file here, so nothing is kept")
 }
 
-// Restore puts back a version of a file whose digest starts with a prefix, which may be empty. Of several it takes the last
-// that no model wrote, or else the last. What it replaces is kept too.
+// Restore puts back a version of a file whose digest starts with a prefix, which may be empty.
+// If several match, it takes the last that no model wrote, or else the last. The content that it replaces is kept too.
 func (p *Project) Restore(path, prefix string) (chosen journal.Version, err error) {
 	versions, err := p.Versions()
 	if err != nil {

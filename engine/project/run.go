@@ -91,7 +91,7 @@ func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Job, error) 
 		return job, err
 	}
 	for _, stage := range job.Plan.Stages {
-		if !stage.Skip && stage.Mode != "" {
+		if !stage.Skip && stage.HasWriter() {
 			s.models.choose(ctx, s.models.writers, stage)
 		} else if !stage.Skip && rules.Asks(stage.Rules()...) {
 			s.models.choose(ctx, s.models.judges, stage)
@@ -100,7 +100,7 @@ func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Job, error) 
 	return job, nil
 }
 
-// replan returns the plan to report against: the run's own, or a new one if the configuration changed while it ran.
+// replan returns the plan to report against: the plan that ran, or a new plan if the configuration changed meanwhile.
 // A stage that passed under rules that have since changed is then reported as stale.
 func (p *Project) replan(ctx context.Context, job session.Job, skip []string) session.Job {
 	if ctx.Err() != nil || p.IsCurrent() {

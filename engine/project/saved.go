@@ -12,14 +12,15 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// openSaved has the check reuse what earlier ones have worked out.
-// Text that is not on disk is never saved, and a user who wants a guest's log needs the guest to run.
+// openSaved lets the check reuse the results of earlier checks.
+// It does not if there is an overlay, whose text must never be saved, or a guest log, for which the guest must run.
 func (c *checking) openSaved() {
 	program, err := os.Executable()
 	if c.NoCache || c.options.GuestLog != nil || len(c.Overlay) > 0 || c.options.CacheDir == "" || err != nil {
 		return
 	}
-	// The version has all that bears on a result beside the rule and its files. What has become private goes with the old one.
+	// The version covers all that affects a result besides the rule and its files.
+	// A new version drops the old results, including those for files that have become private.
 	version := shortDigest(stamp(program), rules.Digest(c.options.Std), c.Encoding, c.Sandbox, c.Workspace)
 	c.saved = cache.Open(filepath.Join(c.options.CacheDir, "results"), shortDigest(c.Dir), version)
 }
@@ -33,7 +34,7 @@ func (c *checking) save() {
 
 func shortDigest(values ...any) string { return journal.Key(values...)[:24] }
 
-// savedAnswers has the answers of one model, under keys that no path can be.
+// savedAnswers caches the answers of one model, under keys that cannot collide with a path.
 type savedAnswers struct {
 	cache *cache.Cache
 	model string
@@ -49,7 +50,7 @@ func (a savedAnswers) Answered(key string, answer json.RawMessage) error {
 	return nil
 }
 
-// answersOf returns the answers that the judge gave with the weights and settings that it has now, or none if those cannot be told.
+// answersOf returns the judge's cached answers for its current weights and settings, or no cache if the weights cannot be identified.
 func (m *models) answersOf(ctx context.Context, saved *cache.Cache) chat.Answers {
 	if saved == nil {
 		return chat.NoAnswers{}

@@ -40,16 +40,16 @@ type setup struct {
 	ignored func() map[string]bool
 	// listed is the workspace as it was when first looked at.
 	listed *rules.Tree
-	// stamps maps each file beside the configuration that the setup depends on to its stamp at the time.
+	// stamps maps each file that the setup depends on, other than the configuration, to its stamp when first read.
 	stamps sync.Map
 
-	// plans has the jobs that Plan has made, by the stages that they skip.
+	// plans caches the jobs that Plan has made, by the stages that they skip.
 	plans map[string]session.Job
 	// planned is the latest plan, whose rows a tree can read. It is nil until there is one.
 	planned *workflow.Plan
 	// usesBuiltIn says that the user has been told that the built-in rules stand in for a configuration.
 	usesBuiltIn bool
-	// noted has the kinds of note that a check has given.
+	// noted holds the kinds of note that a check has given.
 	noted map[string]bool
 }
 
@@ -144,9 +144,9 @@ func realPath(name string) string {
 	return cmp.Or(resolved, name)
 }
 
-// treeOptions gives the workspace for a check: its private files are withheld, and its globs leave out what git ignores
-// and what the project excludes. Absent has files to do without.
-// A report quotes the very faults that rules look for, so it is left out unless it is named.
+// treeOptions gives the workspace for a check: its private files are withheld, and its globs leave out what git ignores and
+// what the project excludes. The files in absent are treated as missing. A report quotes the very faults that rules look
+// for, so it is left out unless it is named.
 func (s *setup) treeOptions(named []string, absent map[string]bool) rules.TreeOptions {
 	reports := slices.DeleteFunc(report.Files(s.Report.Dir), func(name string) bool { return slices.Contains(named, name) })
 	policy := workspace.Policy{Private: s.Workspace.Private}
@@ -177,7 +177,7 @@ func blame(settings *config.Config, err error, key ...string) error {
 	return settings.Locate(&workflow.KeyError{Key: key, Err: err})
 }
 
-// checkShadows refuses a pack whose rule would stand in for a checker of a module that is not the pack's own.
+// checkShadows refuses a pack's rule that has the same name as a checker in an unrelated module, which the rule would hide.
 func (s *setup) checkShadows(ctx context.Context) error {
 	for _, pack := range s.Packs {
 		if s.Modules[pack.Name] == "" || pack.Modules[pack.Name] != "" {
@@ -228,7 +228,7 @@ func (s *setup) checkLinkFolders() error {
 	return check(s.Links.Root, "root")
 }
 
-// openJournal takes the workspace's journal. A fresh run sets the reports in reportDir aside with the old one.
+// openJournal opens and locks the workspace's journal. A fresh run sets the reports in reportDir aside with the old journal.
 func (s *setup) openJournal(options journal.Options, reportDir string) (*journal.Journal, error) {
 	options.Alongside = report.Files(reportDir)
 	j, err := journal.Open(s.files.state, options)

@@ -3,12 +3,18 @@
 //
 // To add a fact of Markdown:
 //
-//  1. Give [api.Document] a field with json, expr and doc tags, and add its name to [api.FactNames].
-//  2. Append to that field where the walker meets the node: markdown.go has the blocks, and inline.go the inlines.
-//  3. If it is costly, give it a flag in wanted (builder.go), so that it is computed only on request.
+//  1. Give [api.Document] a field with json, expr and doc tags, and add its name to [api.FactNames]. On a list of
+//     [api.Span], a more tag names the fields that are set besides text, line and column.
+//  2. Append to that field where the walker meets the node: markdown.go handles blocks, and inline.go inlines. Make a
+//     span with w.src.span from source offsets, w.src.verbatim if the text is not prose, or w.spanOf within a phrase.
+//  3. In builder.go, give a costly fact a flag in wanted and set it in wantedOf, so that it is computed only on request.
+//     List the fact in skimmable if it does not need the text of every paragraph.
+//  4. If formats other than Markdown have the fact too, say so in [Has].
+//  5. Add it by hand to guests/rust/src/document.rs, guests/assemblyscript/document.ts and docs/facts.md. A test in
+//     guests checks all three.
 //
-// That is all that a list of [api.Span] needs in order to be used in rules. An element of a new type also needs a case
-// in exprrule's identify and textrule's scoper.add; a test there fails until it has them.
+// An element of a type other than [api.Span] also needs a case in identify (rules/internal/exprrule/place.go) and in
+// scoper.add (rules/internal/textrule/page.go). A test fails until it has both.
 package facts
 
 import (

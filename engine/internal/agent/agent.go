@@ -1,7 +1,8 @@
 // Package agent drives a session with a model. It hands each open stage to the writer or to the tool loop, as its
 // mode calls for, and makes their calls.
 //
-// Every call is recorded in the journal, so a resumed stage is given its earlier replies and pays for none twice.
+// A stage's calls are recorded in the journal, so a resumed stage is given its earlier replies and pays for none twice.
+// Calls outside a stage, which [Agent.Judge] and [Agent.Mend] make for check and fix, are not recorded.
 package agent
 
 import (
@@ -17,23 +18,24 @@ import (
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-// An Agent works a session's stages, and lends rules their judge.
+// An Agent works through a session's stages, and provides the judge that rules ask.
 type Agent struct {
 	// Writers and Judges are kept apart, so that a judge whose server is down does not stop the writing.
 	Writers, Judges *caller.Caller
-	// Names are the models of a stage that names none.
+	// Names are the default models, for a stage that names none.
 	Names []string
 	// JudgeName is the model that rules ask. The default is the first of Names, or else of the stage's models.
 	JudgeName string
 	// System is added to the system prompt.
 	System string
-	Calls  toolloop.Calling
+	// ToolCalling says how a model makes tool calls.
+	ToolCalling toolloop.Calling
 	// Progress is required. Use [Silent] to hear nothing.
 	Progress Progress
 }
 
-// Run works the stages until all have passed or one has not, on as many items of a batch at once as there are jobs.
-// Then it checks again each gate whose files have changed meanwhile.
+// Run works through the stages until all have passed or one has not, on up to jobs items of a batch at once.
+// Then it reruns each gate whose files have changed meanwhile.
 func (a *Agent) Run(ctx context.Context, run *session.Session, jobs int) {
 	drive.Driver{
 		Jobs: jobs,
@@ -61,9 +63,10 @@ func noteReplaced(progress Progress, stage *session.Stage) {
 	}
 }
 
-// progressOf is silent for an item of a batch, and for a batch that is only checked again, since few of its items are.
+// progressOf returns where a stage's progress goes.
+// It is silent for an item of a batch, and for the recheck of a batch, which skips most items.
 func (a *Agent) progressOf(stage *session.Stage) Progress {
-	if stage.Item != "" || stage.Batch != nil && stage.Final() {
+	if stage.Item != "" || stage.Batch != nil && stage.IsRecheck() {
 		return Silent{}
 	}
 	return a.Progress
@@ -78,7 +81,7 @@ func (a *Agent) FirstRequest(stage *session.Stage, abilities chat.Abilities) (ch
 	return w.writer(abilities).FirstRequest()
 }
 
-// Mend makes a call for fix, to one of the project's models, which count from 0.
+// Mend makes a repair call for `sluice fix`. Model is an index into the project's models. The call is not journalled.
 func (a *Agent) Mend(ctx context.Context, model int, purpose string, request chat.Request) (chat.Reply, error) {
 	if request.Messages[0].Role == "system" && a.System != "" {
 		request.Messages = slices.Clone(request.Messages)

@@ -17,7 +17,7 @@ type judge struct {
 	call   caller.Call
 }
 
-// Judge returns the judge for a check outside any stage. It keeps what it learns in answers.
+// Judge returns the judge for a check outside any stage. Its answers are cached in answers.
 func (a *Agent) Judge(answers chat.Answers) chat.Judge {
 	name := cmp.Or(a.JudgeName, workflow.ModelsOf(nil, a.Names)[0])
 	return judge{answers, a.Judges, caller.Call{Model: name, Progress: a.Progress}}

@@ -7,7 +7,7 @@ import (
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-// A Pace is how many tokens a second a model reads and writes. A zero is not known.
+// A Pace is how many tokens a second a model reads and writes. Zero means unknown.
 type Pace struct{ Reading, Writing float64 }
 
 // PaceOf returns a reply's tokens per second. Its Reading is too high if the server had the prompt in its cache.
@@ -21,7 +21,7 @@ func PaceOf(reply chat.Reply) (p Pace) {
 	return p
 }
 
-// Expect guesses how long a stage, or one item of a batch, takes if its first attempt passes and its first prompt has so many tokens.
+// Expect estimates how long a stage, or one item of a batch, takes if its first attempt passes.
 // It leaves out a model's reasoning, and returns 0 if the pace of writing is not known.
 func (p Pace) Expect(stage *workflow.Stage, promptTokens int) time.Duration {
 	const (
@@ -33,7 +33,7 @@ func (p Pace) Expect(stage *workflow.Stage, promptTokens int) time.Duration {
 		// On a CPU, a model reads about this many times as fast as it writes.
 		readingFactor = 3
 	)
-	if p.Writing == 0 || stage.Mode == "" {
+	if p.Writing == 0 || !stage.HasWriter() {
 		return 0
 	}
 	if p.Reading == 0 {

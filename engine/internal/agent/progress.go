@@ -8,7 +8,7 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// Progress is told what an agent does, on one goroutine at a time. Of a batch's items it is told only how each ends.
+// Progress is told what an agent does, on one goroutine at a time. For the items of a batch, only ItemEnded is called.
 type Progress interface {
 	StageStarted(stage *workflow.Stage)
 	session.Listener

@@ -19,12 +19,12 @@ import (
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-// A work is the agent's on one stage.
+// A work holds the agent's state while it works on one stage.
 type work struct {
 	*Agent
 	stage    *session.Stage
 	progress Progress
-	// models are tried in order. Calls counts the stage's own.
+	// models are tried in order. calls counts the requests sent to them, for the limit on turns; the judge's are not counted.
 	models []string
 	calls  int
 }
@@ -33,7 +33,7 @@ func (a *Agent) newWork(stage *session.Stage) *work {
 	return &work{Agent: a, stage: stage, progress: a.progressOf(stage), models: workflow.ModelsOf(stage.Stage, a.Names)}
 }
 
-// do withholds what the task leaves out, and then has the model make attempts until the stage is no longer open.
+// do asks the judge what the task leaves out and withholds that. The model then makes attempts until the stage is no longer open.
 func (w *work) do(ctx context.Context) error {
 	stage := w.stage
 	abilities, err := w.Writers.Describe(ctx, w.models[0])
@@ -66,17 +66,18 @@ func (w *work) noteStall(model int) {
 	w.progress.Note(w.models[model] + " has stalled, so " + w.models[model+1] + " takes over")
 }
 
-// writer returns the writer of the stage's one output. The abilities are its first model's.
+// writer returns the writer of the stage's one output. The abilities are those of the first model.
 func (w *work) writer(abilities chat.Abilities) *draft.Writer {
 	writer := &draft.Writer{Stage: w.stage, System: w.system(), Window: abilities.Window, OnStall: w.noteStall}
 	for i, name := range w.models {
-		writer.Models = append(writer.Models, &repair.Model{
-			Ask: func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
-				return w.ask(ctx, name, purpose, request)
-			},
+		model := &repair.Model{Ask: func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
+			return w.ask(ctx, name, purpose, request)
+		}}
+		if i == 0 && abilities.Thinks {
 			// A model that must reason first would do so in the middle of a sentence, so it is never asked to continue one.
-			Probed: i == 0 && abilities.Thinks,
-		})
+			model.Continues = repair.No
+		}
+		writer.Models = append(writer.Models, model)
 	}
 	return writer
 }
@@ -84,7 +85,7 @@ func (w *work) writer(abilities chat.Abilities) *draft.Writer {
 func (w *work) toolLoop() toolloop.Loop {
 	model := 0
 	return toolloop.Loop{
-		Stage: w.stage, System: w.system(), Calls: w.Calls, Progress: w.progress,
+		Stage: w.stage, System: w.system(), Calls: w.ToolCalling, Progress: w.progress,
 		Ask: func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
 			return w.ask(ctx, w.models[model], purpose, request)
 		},
@@ -100,8 +101,8 @@ func (w *work) toolLoop() toolloop.Loop {
 	}
 }
 
-// ask makes one of the stage's own calls, unless the journal has its reply from before an interruption.
-// Every prompt of the writer passes here, so none holds what is withheld.
+// ask sends a request to a writing model, unless the journal holds the reply from before an interruption.
+// Every such prompt passes through here, so this is where withheld text is concealed.
 func (w *work) ask(ctx context.Context, model, purpose string, request chat.Request) (reply chat.Reply, err error) {
 	request.Messages = slices.Clone(request.Messages)
 	for i := range request.Messages {
@@ -122,7 +123,8 @@ func (w *work) ask(ctx context.Context, model, purpose string, request chat.Requ
 			Model: model, Purpose: purpose, Key: key, Attempt: w.stage.Attempt(), Record: w.stage.Called, Progress: w.progress,
 		}, request)
 	}
-	if w.stage.IsRow && w.stage.Mode != workflow.Tools { // A row that has only moved gets the replies that it had.
+	if w.stage.IsRow && w.stage.Mode != workflow.Tools {
+		// The replies are cached by prompt, so a row that has only moved in its file costs no new calls.
 		return chat.Remember(w.stage, key, send)
 	}
 	return send()

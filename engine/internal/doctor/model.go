@@ -62,7 +62,7 @@ func (d *doctor) stages() []*workflow.Stage {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(d.job.Plan.Stages), func(s *workflow.Stage) bool {
-		return s.Skip || s.Mode == "" && !rules.Asks(s.Rules()...)
+		return s.Skip || !s.HasWriter() && !rules.Asks(s.Rules()...)
 	})
 }
 
@@ -93,7 +93,7 @@ type firstPrompt struct {
 
 func (d *doctor) firstPrompts(name string, abilities chat.Abilities) (prompts []firstPrompt) {
 	for _, stage := range d.stages() {
-		if names := workflow.ModelsOf(stage, d.Model.Names); stage.Mode != "" && (slices.Contains(names, name) || names[0] == "") {
+		if names := workflow.ModelsOf(stage, d.Model.Names); stage.HasWriter() && (slices.Contains(names, name) || names[0] == "") {
 			briefed, _ := session.Preview(d.job, journal.NewState(), stage) // An earlier stage may write what it lacks.
 			request, _ := d.project.FirstRequest(briefed, abilities)        // The run reports a prompt that cannot be made.
 			prompts = append(prompts, firstPrompt{stage, prompt.Estimate(request)})

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// longestCall is in words. A small model stops near it, whatever it is asked for.
+	// longestCall is the most words to ask for in one call. A small model stops near that length, whatever it is asked for.
 	longestCall = 450
-	// usualSection is in words, for a gate that sets no length.
+	// usualSection is a section's length in words, if the gate sets no length.
 	usualSection = 150
 )
 
@@ -76,10 +76,11 @@ func (w *Writer) adjustTarget(draft string) {
 	}
 }
 
-// tokensFor is generous: a Chinese character can be two tokens, and code and markup are no words.
+// tokensFor returns a generous token limit for a word count: a Chinese character can be two tokens, and code and markup are
+// not counted as words.
 func tokensFor(words int) int { return 2*words + 400 }
 
-// isShort reports whether a model writes so many words in one call.
+// isShort reports whether a model can write this many words in one call.
 func (w *Writer) isShort(words int) bool {
 	return words <= longestCall || w.opening.Chinese && words <= longestCall*4/3 // Each character counts as a word.
 }
@@ -147,8 +148,8 @@ func (w *Writer) askForDocument(ctx context.Context, purpose string, messages []
 	return document{first: text, text: text, cut: reply.Cut}, err
 }
 
-// askInFormat has the server hold a JSON document to its schema, if it can. Patterns are left to the gate:
-// servers read only some, and one that is enforced bends a true value to fit it.
+// askInFormat asks the server to enforce a JSON document's schema, if it can.
+// Patterns are left to the gate: servers support only some, and an enforced pattern makes the model distort a true value to fit.
 func (w *Writer) askInFormat(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error) {
 	if w.Brief.Schema != nil && facts.Format(w.path()) == "json" && !w.isFormatRefused {
 		held := request
@@ -171,7 +172,7 @@ func (w *Writer) missing(text string, headings []workflow.Heading) []api.Finding
 	return rules.Divide(doc, rules.MissingSections(doc, workflow.HeadingsOf(headings)))
 }
 
-// followsOutline reports whether a draft has at least half of the outline's sections, if only as lines in bold.
+// followsOutline reports whether a draft contains at least half of the outline's sections, even as lines in bold.
 // The repair loop can add the rest.
 func (w *Writer) followsOutline(text string) bool {
 	absent := slices.DeleteFunc(w.missing(text, w.bodyHeadings()), func(f api.Finding) bool { return f.Replacement != nil })

@@ -41,7 +41,7 @@ func (w *Writer) linked(h workflow.Heading) []*grounding.Passage {
 	return w.links[h.Title]
 }
 
-// linesOf returns the first and last line of each section of a file that has an anchor, or with no anchor of the whole file.
+// linesOf returns the first and last line of each section with the given anchor, or of the whole file if the anchor is empty.
 func linesOf(file workflow.File, anchor string) (lines [][2]int) {
 	doc, err := facts.Parse(file.Path, []byte(file.Text), []string{"sections"})
 	if anchor == "" || err != nil {

@@ -10,12 +10,13 @@ import (
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
 
-// repair mends the findings of the rules that cost nothing to run.
-// If that leaves none, it goes on to those that need a judge, and to the departures from the references.
+// repair first mends the findings of the rules that need no model.
+// If none is left, it also mends the findings of the rules that ask the judge, and the departures from the references.
 func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 	if strings.TrimSpace(d.text) == "" {
 		return nil
@@ -33,32 +34,32 @@ func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 			loop.Sources += "\n" + note.Text
 		}
 	}
-	for _, judged := range []bool{false, true} {
+	for _, askModel := range []bool{false, true} {
 		loop.Check = func(ctx context.Context, text string) (repair.Verdict, error) {
-			return w.check(ctx, path, text, judged)
+			return w.check(ctx, path, text, askModel)
 		}
 		result, err := loop.Run(ctx, d.text)
-		if errors.Is(err, repair.ErrUnjudged) {
-			return nil // The gate says why.
+		if errors.Is(err, repair.ErrCheckIncomplete) {
+			return nil // The gate reports the checker's failure when the draft is submitted.
 		} else if err = errors.Join(err, result.ModelErr); err != nil {
 			return err
 		}
 		d.text, d.changes = result.Text, append(d.changes, repairsOf(result.Changes)...)
-		if len(result.Left) > 0 || w.Grounding == "" && !rules.Asks(w.Checks...) {
+		if len(result.Left) > 0 || w.Grounding == workflow.FlagOnly && !rules.Asks(w.Checks...) {
 			break
 		}
 	}
 	return nil
 }
 
-func (w *Writer) check(ctx context.Context, path, text string, judged bool) (repair.Verdict, error) {
-	results, err := w.Try(ctx, path, text, judged)
+func (w *Writer) check(ctx context.Context, path, text string, askModel bool) (repair.Verdict, error) {
+	results, err := w.Try(ctx, path, text, askModel)
 	if err != nil {
 		return repair.Verdict{}, err
 	}
 	results = slices.DeleteFunc(results, func(r rules.Result) bool { return r.Status == rules.Fail && !r.Blocks() })
 	verdict, err := repair.VerdictOf(path, w.Checks, results)
-	if err != nil || !judged {
+	if err != nil || !askModel {
 		return verdict, err
 	}
 	departures, err := w.Departures(path, text)
@@ -92,7 +93,7 @@ func repairsOf(changes []repair.Change) (repairs []journal.Repair) {
 
 // MendWritten mends the departures in the documents of a stage that has passed in tools mode, if its grounding asks for that.
 func (w *Writer) MendWritten(ctx context.Context) error {
-	if !w.Passed() || !w.IsGrounded() || w.Grounding == "" {
+	if !w.Passed() || !w.IsGrounded() || w.Grounding == workflow.FlagOnly {
 		return nil
 	} else if err := w.prepare(); err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 const outlineFormat = `{"type":"object","properties":{"sections":` +
 	`{"type":"array","items":{"type":"string","maxLength":60},"minItems":2,"maxItems":6}},"required":["sections"]}`
 
-// settleOutline has the model propose an outline for a stage in sections mode that has none.
+// settleOutline asks the model to propose an outline, if a stage in sections mode has none.
 func (w *Writer) settleOutline(ctx context.Context) error {
 	const tries = 3
 	if w.Mode != workflow.Sections || len(w.outline.Headings) > 0 {
@@ -39,7 +39,7 @@ func (w *Writer) outlineRequest() chat.Request {
 	return chat.Request{Messages: w.opening.With(w.instruction("outline", question{})), Format: json.RawMessage(outlineFormat), MaxTokens: 300}
 }
 
-// titlesIn reads a list too, since a server may ignore the format. A title holds no markup.
+// titlesIn returns the titles in a reply, without markup. It accepts a plain list as well as JSON, since a server may ignore the format.
 func titlesIn(reply string) (titles []string) {
 	const most, longest = 8, 80
 	var proposal struct{ Sections []string }

@@ -22,10 +22,10 @@ var promptFiles embed.FS
 
 var prompts = prompt.NewSet(promptFiles)
 
-// A question holds what the prompts fill in. Each uses a few of its fields.
+// A question holds the values for the prompt templates. Each template uses a few of its fields.
 type question struct {
 	session.Brief
-	// Data is the output's path if it is no prose, and Format is then one such as JSON.
+	// Data is the output's path if the output is not prose, and Format then names its format, such as JSON.
 	Data, Format string
 	// Grounded says that the document is to keep to its references, and Foreign that those are in another script than the task.
 	Grounded, Foreign bool
@@ -33,12 +33,12 @@ type question struct {
 	Rules, Broken, Titles, Topics, Kept []string
 	Headings                            []workflow.Heading
 	Heading                             workflow.Heading
-	// Aim is in words.
+	// Aim is the length to ask for, in words, or the number of sentences to quote.
 	Aim  int
 	Text string
 }
 
-// instruction puts a question in the task's language. The rules stand before the task, since a small model answers what it read last.
+// instruction renders a prompt in the task's language. The rules come before the task, since a small model answers what it read last.
 func (w *Writer) instruction(name string, q question) string {
 	q.Brief, q.Grounded = w.Brief, w.IsGrounded() && len(w.Brief.Notes()) > 0
 	q.Foreign = len(w.sources.Passages) > 0 && w.sources.IsChinese() != w.opening.Chinese
@@ -46,7 +46,7 @@ func (w *Writer) instruction(name string, q question) string {
 		q.Data, q.Format = w.path(), strings.ToUpper(facts.Format(w.path()))
 	}
 	// The prompts give the length and the headings themselves.
-	// A small model that is shown a bare expression writes about it, so in prose that waits for its findings.
+	// A small model that is shown a bare expression writes about it, so for prose such a rule is mentioned only once it has failed.
 	for _, rule := range w.Checks {
 		isBare := rule.Expr != "" && !rule.BuiltIn() && rule.Description+rule.Message == ""
 		if !rule.Demands.Complete && (rule != w.Schema || w.Brief.Schema == nil) && (!isBare || q.Data != "") {
@@ -69,7 +69,7 @@ func (w *Writer) brokenRules(results []rules.Result) (broken []string) {
 		case !r.Blocks(), r.Rule == session.HumanRule:
 		case r.Findings[0].Message == cutOff.Message:
 			broken = append(broken, prompts.In(w.opening.Chinese).Render("unfinished", nil))
-		case r.Rule == gate.OutputRule && facts.IsProse(w.path()): // It was empty.
+		case r.Rule == gate.OutputRule && facts.IsProse(w.path()): // The draft was empty, so there is nothing to correct.
 		case i >= 0 && isDescribed(w.Checks[i]) && w.Checks[i].Message == "" && w.Checks[i].Suggestion == "":
 			broken = append(broken, w.Checks[i].Description)
 		case r.Findings[0].Unit != "" && facts.IsProse(w.path()):
@@ -83,7 +83,8 @@ func (w *Writer) brokenRules(results []rules.Result) (broken []string) {
 
 var threshold = wording.Pattern(`(?:[<>=] ?|in |\.\.)([2-9]|\d\d+)`)
 
-// isDescribed reports a rule whose author has put it into words, with its numbers. A small model shown the expression too says it back.
+// isDescribed reports whether a rule's description states all its thresholds.
+// The expression is then left out of the prompt, since a small model would repeat it.
 func isDescribed(rule *rules.Rule) bool {
 	said := rule.Description
 	for f := range wording.Figures(rule.Description) {
@@ -94,7 +95,7 @@ func isDescribed(rule *rules.Rule) bool {
 		!slices.ContainsFunc(threshold().FindAllStringSubmatch(rule.Expr, -1), isUnsaid)
 }
 
-// DescribeRule puts a rule to a model, with its real thresholds.
+// DescribeRule describes a rule to a model, with its real thresholds.
 func DescribeRule(rule *rules.Rule, chinese bool) string {
 	words := prompts.In(chinese)
 	own := cmp.Or(rule.Wasm, rule.Use, rule.Name)

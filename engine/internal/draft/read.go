@@ -18,7 +18,7 @@ import (
 
 // These count tokens.
 const (
-	// longestPart is as much as a small model reads with care.
+	// longestPart is the most that a small model reads accurately in one call.
 	longestPart = 1200
 	// usualQuotation is the size of a sentence, and leastRoom is the least that is worth writing from.
 	usualQuotation, leastRoom = 35, 150
@@ -35,13 +35,13 @@ func (w *Writer) roomForNotes() int {
 	return w.Window - w.withoutNotes().Tokens() - prompt.Tokens(w.Brief.Within+w.Brief.Task) - document
 }
 
-// fits reports whether the notes in hand leave that room.
+// fits reports whether the current notes leave room for the task and the document.
 func (w *Writer) fits() bool {
 	return len(w.opening.Notes) == 0 || w.opening.Tokens()-w.withoutNotes().Tokens() <= w.roomForNotes()
 }
 
-// fitNotes makes the references fit, by having the model read them a part at a time and quote what the task needs.
-// A section that links to its sources gets those, and they are read in the same way if they are too long.
+// fitNotes shortens references that do not fit: the model reads them a part at a time and quotes what the task needs.
+// A section that links to sources gets only those sources, shortened in the same way.
 func (w *Writer) fitNotes(ctx context.Context) (err error) {
 	if w.fits() {
 		return nil
@@ -115,7 +115,7 @@ func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage,
 	return claim.Excerpt(withHeadings(passages, w.roomForNotes()/10)), nil
 }
 
-// partsOf divides passages into parts of about equal size and of at most so many tokens.
+// partsOf divides passages into parts of about equal size, none larger than most tokens.
 func partsOf(passages []*grounding.Passage, most int) (parts [][]*grounding.Passage) {
 	total := tokensOf(passages)
 	size, used := total/(total/most+1)+usualQuotation, 0
@@ -129,7 +129,7 @@ func partsOf(passages []*grounding.Passage, most int) (parts [][]*grounding.Pass
 	return parts
 }
 
-// withHeadings adds the heading above each passage, as far as so many tokens allow.
+// withHeadings adds the heading above each passage, until the budget of tokens is spent.
 func withHeadings(passages []*grounding.Passage, tokens int) []*grounding.Passage {
 	var last *grounding.Passage
 	for _, p := range passages {
@@ -147,8 +147,8 @@ func (w *Writer) readRequest(part []*grounding.Passage, titles []string, most in
 	return chat.Request{Messages: messages, MaxTokens: 2 * most * usualQuotation, Exact: true, Stop: prompt.Loops}
 }
 
-// quotePart returns the passages of a part that the model quotes, up to about so many tokens and never more than half of it.
-// The choice is kept, so that a later run does not read the part again.
+// quotePart returns the passages that the model quotes from a part: about the given number of tokens, and never more than half of the part.
+// The choice is cached, so that a later run does not read the part again.
 func (w *Writer) quotePart(ctx context.Context, purpose string, part []*grounding.Passage,
 	titles []string, tokens int) (picked []*grounding.Passage, _ error) {
 	const least, most, tries = 2, 6, 2
@@ -178,7 +178,7 @@ func (w *Writer) quotePart(ctx context.Context, purpose string, part []*groundin
 }
 
 // quotedIn returns the index of each passage that a reply quotes.
-// A sentence counts if most of its words are in one passage, whose own text then stands for it.
+// A sentence of the reply quotes a passage if that passage contains most of its words.
 func quotedIn(reply string, part []*grounding.Passage) (indexes []int) {
 	const least = 0.7
 	quotations, _ := facts.Passages("reply.log", reply) // A reply is far within the parser's limits.

@@ -13,7 +13,7 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// revise has the model change the document as a person asks, and then puts back any of their edits that it lost.
+// revise asks the model to change the document as a person requested, and then restores any of the person's edits that were lost.
 func (w *Writer) revise(ctx context.Context, results []rules.Result) (d document, err error) {
 	d.text = w.Draft
 	w.forgetRemoved()
@@ -90,14 +90,14 @@ func (w *Writer) partsToRevise() []part {
 	return []part{{start: strings.Index(w.Draft, frontMatter) + len(frontMatter), end: len(w.Draft)}}
 }
 
-// piecesOf returns none for a text that is past the parser's limits.
+// piecesOf splits a text into pieces. It returns nil for a text that is past the parser's limits.
 func (w *Writer) piecesOf(text string) []facts.Piece {
 	pieces, _ := facts.Pieces(w.path(), text, false)
 	return pieces
 }
 
-// restoreEdits takes out again what a person took out, and puts back each piece that they wrote: in place of the
-// model's rewording of it, or else after what is most like the piece that came before it.
+// restoreEdits reapplies a person's edits to a revision. It deletes what they deleted.
+// Each piece that they wrote replaces the model's rewording of it, or else goes after the closest match to the piece that preceded it.
 func (w *Writer) restoreEdits(d *document) {
 	change := func(start, end int, text string) {
 		d.changes = append(d.changes, journal.Repair{
@@ -170,7 +170,7 @@ func (w *Writer) sectionEnd(text string, at int) int {
 	return at
 }
 
-// isRemoved reports whether a piece of a revision says what a person took out, more nearly than it says anything that they kept.
+// isRemoved reports whether a piece of a revision is more like a sentence that a person deleted than any that they kept.
 func (w *Writer) isRemoved(p facts.Piece, kept []facts.Piece) bool {
 	most := 0.0
 	for _, sentence := range w.Edits.Removed {
@@ -181,8 +181,7 @@ func (w *Writer) isRemoved(p facts.Piece, kept []facts.Piece) bool {
 	})
 }
 
-// counterpart returns what a revision has made of a piece of the old document.
-// A heading is known by its place, if there are as many as before.
+// counterpart returns the piece of a revision that corresponds to old[i]. Headings are matched by position, if their number is unchanged.
 func (w *Writer) counterpart(old []facts.Piece, i int, revision string) (facts.Piece, bool) {
 	headingsOf := func(pieces []facts.Piece) []facts.Piece {
 		return slices.DeleteFunc(slices.Clone(pieces), func(p facts.Piece) bool { return p.Kind != facts.Heading })
@@ -193,16 +192,16 @@ func (w *Writer) counterpart(old []facts.Piece, i int, revision string) (facts.P
 	return w.mostLike(old[i], revision)
 }
 
-// alike is the likeness from which two sentences say the same.
+// alike is the least likeness at which two sentences count as saying the same.
 const alike = 0.5
 
-// likeness is the mean of the shares of each text's terms that the other has.
+// likeness returns the share of each text's terms that the other contains, averaged over the two.
 func likeness(a, b string) float64 {
 	own, other := wording.Terms(a), wording.Terms(b)
 	return (wording.Shared(own, other) + wording.Shared(other, own)) / 2
 }
 
-// mostLike returns the piece of a text that says most nearly what another does, if they are alike.
+// mostLike returns the piece of a text that is most like p, if any is alike.
 func (w *Writer) mostLike(p facts.Piece, text string) (like facts.Piece, ok bool) {
 	most := alike
 	for _, other := range w.piecesOf(text) {

@@ -26,7 +26,7 @@ func (w *Writer) titles() (titles []string) {
 	return titles
 }
 
-// composeSections lays out the outline, and has the model write under each heading in one conversation.
+// composeSections lays out the outline, and asks the model to write under each heading, in one conversation.
 func (w *Writer) composeSections(ctx context.Context, broken []string) (string, error) {
 	parts := []string{strings.TrimSpace(w.outline.FrontMatter)}
 	var turns []chat.Message
@@ -43,7 +43,7 @@ func (w *Writer) composeSections(ctx context.Context, broken []string) (string, 
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n") + "\n", nil
 }
 
-// composeSection also returns the conversation with its turn added. One that no longer fits starts again.
+// composeSection returns a section's text, and the conversation with this turn added. A conversation that no longer fits starts afresh.
 func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns []chat.Message,
 	broken []string) (string, []chat.Message, error) {
 	request := chat.Request{
@@ -52,7 +52,7 @@ func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns [
 	request.Stop = func(text string) bool {
 		const longestToken = 16
 		lines := text[:strings.LastIndexByte(text, '\n')+1]
-		if len(text)-len(lines) > longestToken { // The whole lines have been read already.
+		if len(text)-len(lines) > longestToken { // The complete lines were checked on an earlier call.
 			return prompt.Loops(text)
 		}
 		_, strayed := w.sectionIn(lines, h)
@@ -76,8 +76,8 @@ func (w *Writer) composeSection(ctx context.Context, h workflow.Heading, turns [
 	return body, append(request.Messages, chat.Message{Role: "assistant", Content: prompt.Inert(h.Markdown + "\n\n" + body)}), err
 }
 
-// sectionIn returns what a reply has for one section: the text after any heading with which it opens, and before the title of another.
-// Strayed says that it went on to such a title.
+// sectionIn extracts one section from a reply: the text after any opening heading and before the title of another section.
+// Strayed says that the reply went on to such a title.
 func (w *Writer) sectionIn(reply string, h workflow.Heading) (body string, strayed bool) {
 	blocks, _ := facts.Blocks("\n" + reply) // The line break keeps a leading rule from being front matter.
 	lines, from := strings.SplitAfter("\n"+reply, "\n"), 0
@@ -115,7 +115,7 @@ func (w *Writer) sectionTurn(turns []chat.Message, h workflow.Heading, broken []
 	return opening.With(w.instruction("first", q))
 }
 
-// shareOf is a section's part of the aim. One whose linked sources are longer gets more.
+// shareOf returns a section's share of the target length, in words. A section with longer linked sources gets more.
 func (w *Writer) shareOf(h workflow.Heading) int {
 	size := func(h workflow.Heading) (words int) {
 		for _, p := range w.linked(h) {

@@ -1,5 +1,5 @@
-// Package draft has a model write a stage's one output. It drafts the document, hands it to the repair loop,
-// and drafts afresh if that is not enough. It holds the text to no demand of its own: those are all rules of the gate.
+// Package draft asks a model to write a stage's one output. It drafts the document, hands it to the repair loop,
+// and drafts afresh if that is not enough. It checks nothing itself: every requirement is a rule of the gate.
 //
 // The model drafts the whole document. Rewording the sources a sentence at a time would keep to them, but ignore the task.
 package draft
@@ -23,7 +23,7 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// repairTries is how many of a model's replies may be refused for one finding before the next draft is a better hope.
+// repairTries is how many of a model's replies may be refused for one finding before the loop gives up on it.
 const repairTries = 4
 
 var cutOff = api.Finding{
@@ -34,23 +34,23 @@ var cutOff = api.Finding{
 // A Writer works on one stage.
 type Writer struct {
 	*session.Stage
-	// System follows the standing orders in the system prompt.
+	// System is added after the built-in system prompt.
 	System string
 	// Window is the context length in tokens.
 	Window int
-	// Models are tried in order. OnStall is given the index of one that hands the work to the next.
+	// Models are tried in order. OnStall is called with a model's index when the next model takes over from it.
 	Models  []*repair.Model
 	OnStall func(model int)
 
 	outline workflow.Outline
 	opening prompt.Opening
 	sources *grounding.Sources
-	// links has the passages that each section links to, by its title. SectionNotes has them as notes, if the references do not fit.
+	// links maps a section's title to the passages that it links to. sectionNotes holds them as notes, if the references do not fit.
 	links        map[string][]*grounding.Passage
 	sectionNotes map[string][]prompt.Source
 	// notes tell a reader how the references were read.
 	notes []string
-	// model has the work, and round counts the drafts before this one.
+	// model is the index of the current model, and round counts the drafts before this one.
 	model, round int
 	// bySections says that the model did not follow the outline in one call, or that each section has its own notes.
 	bySections bool
@@ -95,7 +95,7 @@ func (w *Writer) Write(ctx context.Context) error {
 		if !isOld {
 			d, err = w.readAndDraft(ctx, last, results)
 			if err == nil {
-				err = w.KeepFirst(d.first)
+				err = w.WriteFirstDraft(d.first)
 			}
 			w.round++
 		}
@@ -123,8 +123,8 @@ func (w *Writer) Write(ctx context.Context) error {
 	return nil
 }
 
-// readAndDraft returns a new draft from notes that fit.
-// If the server finds that they do not after all, it reads the references again for fewer.
+// readAndDraft fits the notes to the window and returns a new draft.
+// If the server still finds the prompt too long, it selects fewer notes and tries again.
 func (w *Writer) readAndDraft(ctx context.Context, last string, results []rules.Result) (d document, err error) {
 	const tries = 3
 	for try := 1; ; try++ {
@@ -140,7 +140,7 @@ func (w *Writer) readAndDraft(ctx context.Context, last string, results []rules.
 	}
 }
 
-// nextDraft returns a new draft. A person's request revises the document that they read, and data is mended and not replaced.
+// nextDraft returns a new draft. After a rejection the model revises the document that the person read, and it corrects a data file.
 // Other prose is written afresh, since a small model that is shown its old draft sends it back.
 func (w *Writer) nextDraft(ctx context.Context, last string, results []rules.Result) (d document, err error) {
 	switch {

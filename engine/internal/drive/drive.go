@@ -125,7 +125,7 @@ func (d Driver) takeItems(ctx context.Context, batch *session.Stage, items []wor
 			}
 			q.mu.Lock()
 			q.done(err)
-			if d.ItemEnded != nil && !batch.Final() {
+			if d.ItemEnded != nil && !batch.IsRecheck() {
 				d.ItemEnded(item, stage, end, len(items))
 			}
 			q.mu.Unlock()

@@ -142,7 +142,7 @@ func (f *file) treeWithText(text string) *rules.Tree {
 func (f *file) check(ctx context.Context, text string) (repair.Verdict, error) {
 	data, err := f.encoding.Encode(text, f.original)
 	if err != nil {
-		return repair.Verdict{}, repair.ErrUnjudged
+		return repair.Verdict{}, repair.ErrCheckIncomplete
 	}
 	options := f.Options
 	options.Paths, options.Unabridged, options.Known = []string{f.name}, true, nil

@@ -9,7 +9,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// Explain lists the failures among results, for a model: each with its actual and expected values and its suggestion.
+// Explain describes the failed results to a model, each finding with its actual and expected values and its suggestion.
 func Explain(results []rules.Result) string {
 	const most = 10 // This limit is for each rule, so that hundreds of findings do not fill the window.
 	var lines []string

@@ -1,7 +1,11 @@
-// Package gate holds a stage's files to its rules. It reads, and it writes and records nothing.
+// Package gate checks a stage's files against its rules. It writes and records nothing itself, but a rule may run a
+// program or ask the judge.
 //
-// A gate runs three sets of checks: that each output is there and is this run's work, the stage's own rules, and the
-// draft pack. A checker that could not run gives an incomplete result, and never a pass.
+// [Gate.Run] checks that each output exists and is up to date, that the outline is followed in sections mode, and
+// that the stage's rules and the draft pack pass. If the stage has overwritten a source, the rules that read sources
+// run again on the original. Package session then adds a failure if a person's rejection is still unanswered.
+//
+// A checker that could not run gives an incomplete result, and never a pass.
 package gate
 
 import (
@@ -20,16 +24,16 @@ import (
 // A Gate is a stage's rules, with all that they may see.
 type Gate struct {
 	Stage *workflow.Stage
-	// Files gives the workspace. Options has what every rule is given, with the stage's references as its Context.
+	// Files gives the workspace. Options are passed to every rule, with the stage's references as their Context.
 	Files   rules.TreeOptions
 	Options rules.Options
-	// Outline has the headings that the one output must have, in sections mode.
+	// Outline lists the headings that the output must contain, in sections mode.
 	Outline []workflow.Heading
 	// Wrote lists the files that the stage's model has written since the stage began.
 	Wrote []string
 
-	// DraftRules are the rules of the draft pack that apply. They pass over Edited, which has the pieces that a person
-	// wrote. Secrets has the patterns that the pack's rule on withheld text looks for.
+	// DraftRules are the rules of the draft pack that apply. Their findings in Edited, the pieces that a person wrote, are dropped.
+	// Secrets are the patterns that [workflow.WithheldRule] looks for.
 	DraftRules      []*rules.Rule
 	Edited, Secrets []string
 
@@ -39,8 +43,8 @@ type Gate struct {
 	Original func(tree *rules.Tree, name string) ([]byte, error)
 }
 
-// Judge runs every check on a tree of g.Files. Faults are what the driver knows to be wrong with the outputs.
-func (g Gate) Judge(ctx context.Context, tree *rules.Tree, faults []api.Finding) ([]rules.Result, error) {
+// Run runs every check on a tree of g.Files. Faults are problems that the driver found in the outputs.
+func (g Gate) Run(ctx context.Context, tree *rules.Tree, faults []api.Finding) ([]rules.Result, error) {
 	outputs, err := g.checkOutputs(tree, faults)
 	if err != nil {
 		return nil, err
@@ -55,7 +59,7 @@ func (g Gate) Judge(ctx context.Context, tree *rules.Tree, faults []api.Finding)
 	return append(outputs, results...), err
 }
 
-// Check runs some rules on the stage's outputs. If it has none, it runs them on its references and on the Markdown that it wrote.
+// Check runs some rules on the stage's outputs. If the stage has no outputs, the rules read its references and the Markdown that it wrote.
 func (g Gate) Check(ctx context.Context, tree *rules.Tree, list []*rules.Rule) ([]rules.Result, error) {
 	if len(list) == 0 {
 		return nil, nil
@@ -67,7 +71,7 @@ func (g Gate) Check(ctx context.Context, tree *rules.Tree, list []*rules.Rule) (
 		maps.Copy(options.Shared, g.Options.Shared)
 		options.Shared["withheld"] = g.Secrets
 	}
-	// A private file that the stage names makes a rule that may not read it incomplete. One that a glob matches is skipped.
+	// If the stage names a private file, a rule that may not read it is incomplete. A private file that only a glob matches is skipped.
 	for _, name := range slices.Concat(outputs, g.Stage.References) {
 		if g.Files.Private(name, true) {
 			options.Paths = append(options.Paths, name)
@@ -97,20 +101,20 @@ func (g Gate) Check(ctx context.Context, tree *rules.Tree, list []*rules.Rule) (
 	return rules.Check(ctx, tree, list, options)
 }
 
-// Try judges a draft of a file that is not on disk, so it leaves out the rules that run a program.
-// It runs the rules that ask a model only if judged is set.
-func (g Gate) Try(ctx context.Context, output, draft string, judged bool) ([]rules.Result, error) {
+// Try checks a draft that is not on disk, so it skips the rules that run a program and the rerun on original sources.
+// It runs the rules that ask a model only if askModel is set.
+func (g Gate) Try(ctx context.Context, output, draft string, askModel bool) ([]rules.Result, error) {
 	files := g.Files.With(output, g.Files.Encodings.Bytes(output, draft))
 	files.Private = func(name string, mayBeLinked bool) bool { return name != output && g.Files.Private(name, mayBeLinked) }
 	tree := files.NewTree()
 	results, err := g.Check(ctx, tree, slices.DeleteFunc(slices.Clone(g.Stage.Checks), func(r *rules.Rule) bool {
-		return r.RunsProgram() || rules.Asks(r) && !judged
+		return r.RunsProgram() || rules.Asks(r) && !askModel
 	}))
 	if err != nil {
 		return nil, err
 	}
 	if IsBlank(output, draft) {
-		results = append(results, rules.Judged(OutputRule, output, EmptyOutput))
+		results = append(results, rules.NewResult(OutputRule, output, EmptyOutput))
 	} else if g.Stage.Mode == workflow.Sections {
 		results = append(results, g.checkOutline(tree))
 	}
@@ -130,7 +134,7 @@ func (g Gate) VetSchema(ctx context.Context) error {
 	return err
 }
 
-// addDraftRules adds the results of the draft pack, less its findings in what a person wrote.
+// addDraftRules adds the results of the draft pack, without its findings in text that a person wrote.
 func (g Gate) addDraftRules(ctx context.Context, tree *rules.Tree, results []rules.Result) ([]rules.Result, error) {
 	more, err := g.Check(ctx, tree, g.DraftRules)
 	for _, r := range more {

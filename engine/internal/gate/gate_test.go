@@ -42,8 +42,8 @@ func newGate(t *testing.T, files map[string]string, specs ...rules.Spec) gate.Ga
 	}
 }
 
-func judge(t *testing.T, g gate.Gate) (rules.Status, string) {
-	results, err := g.Judge(t.Context(), g.Files.NewTree(), nil)
+func run(t *testing.T, g gate.Gate) (rules.Status, string) {
+	results, err := g.Run(t.Context(), g.Files.NewTree(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +69,7 @@ func TestWhatFailsAGate(t *testing.T) {
 	} {
 		g := newGate(t, c.files, c.rule)
 		c.change(&g)
-		if verdict, said := judge(t, g); verdict != rules.Fail || !strings.Contains(said, want) {
+		if verdict, said := run(t, g); verdict != rules.Fail || !strings.Contains(said, want) {
 			t.Errorf("%s: it is %s: %s", want, verdict, said)
 		}
 	}
@@ -77,7 +77,7 @@ func TestWhatFailsAGate(t *testing.T) {
 
 func TestARuleThatHasNoModelToAskIsIncomplete(t *testing.T) {
 	g := newGate(t, map[string]string{"a.md": "Tea."}, rules.Spec{Ask: "Is it polite?"})
-	if verdict, _ := judge(t, g); verdict != rules.Incomplete {
+	if verdict, _ := run(t, g); verdict != rules.Incomplete {
 		t.Errorf("it is %s", verdict)
 	}
 }
@@ -87,7 +87,7 @@ func TestTheDraftRulesPassOverWhatAPersonWrote(t *testing.T) {
 	g.DraftRules, g.Stage.Checks = g.Stage.Checks, nil
 	for edited, want := range map[string]rules.Status{"It is very good.": rules.Pass, "Green tea.": rules.Fail} {
 		g.Edited = []string{edited}
-		if verdict, _ := judge(t, g); verdict != want {
+		if verdict, _ := run(t, g); verdict != want {
 			t.Errorf("with %q a person's, it is %s", edited, verdict)
 		}
 	}

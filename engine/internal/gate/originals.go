@@ -37,16 +37,16 @@ func (g Gate) checkAgainstOriginals(ctx context.Context, results []rules.Result)
 	return err
 }
 
-// rewrittenSources returns the earlier bytes of each source of the rules that the stage has written. A new file has none.
-// A file that the stage is asked to write does not count, unless it is a reference that only a glob of the outputs matches.
+// rewrittenSources returns the earlier bytes of each source of the rules that the stage has overwritten, which are empty for a new file.
+// An output is not a source, unless it is a reference that the outputs match only by a glob.
 func (g Gate) rewrittenSources(list []*rules.Rule) (map[string][]byte, error) {
-	if len(list) == 0 || g.Stage.Mode == "" {
+	if len(list) == 0 || !g.Stage.HasWriter() {
 		return nil, nil
 	}
 	tree := g.Files.NewTree()
 	var sources []string
 	for _, rule := range list {
-		names, _ := tree.Glob(rule.Context...) // The rule has already met any folder that cannot be listed.
+		names, _ := tree.Glob(rule.Context...) // The rule has already reported any folder that cannot be listed.
 		sources = append(sources, slices.DeleteFunc(names, func(name string) bool { return rules.Covers(g.Stage.Outputs, name) })...)
 	}
 	originals := map[string][]byte{}

@@ -10,7 +10,7 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// The names under which the engine reports its own checks of a stage's outputs.
+// These are the rule names under which the gate reports its built-in checks.
 const (
 	OutputRule  = "output"
 	OutlineRule = "outline"
@@ -25,7 +25,7 @@ func IsBlank(name, text string) bool {
 	return err == nil && doc.Blank
 }
 
-// checkOutputs makes sure that each output exists, shows something, and is the work of this run. Faults count against each.
+// checkOutputs checks that each output exists, is not blank and is not left over from an older task. Faults fail every output.
 func (g Gate) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []rules.Result, err error) {
 	for _, glob := range g.Stage.Outputs {
 		names, err := tree.Glob(glob)
@@ -33,7 +33,7 @@ func (g Gate) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []ru
 			return nil, err
 		}
 		if len(names) == 0 {
-			results = append(results, rules.Judged(OutputRule, glob, api.Finding{
+			results = append(results, rules.NewResult(OutputRule, glob, api.Finding{
 				Message: "the output does not exist", Actual: "absent", Expected: "present", Suggestion: "Write " + glob,
 			}))
 		}
@@ -53,7 +53,7 @@ func (g Gate) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []ru
 					Message: "the output was written for an older task or older references", Suggestion: "Write it again",
 				})
 			}
-			results = append(results, rules.Judged(OutputRule, name, findings...))
+			results = append(results, rules.NewResult(OutputRule, name, findings...))
 		}
 	}
 	if g.Stage.Mode == workflow.Sections && tree.Exists(g.Stage.Outputs[0]) {
@@ -63,14 +63,14 @@ func (g Gate) checkOutputs(tree *rules.Tree, faults []api.Finding) (results []ru
 }
 
 func unreadable(rule, name string, err error) rules.Result {
-	result := rules.Judged(rule, name)
+	result := rules.NewResult(rule, name)
 	result.Status, result.Reason = rules.Incomplete, fmt.Sprint("cannot read the file: ", err)
 	result.Unreadable = true
 	return result
 }
 
-// checkOutline fails each section of the outline that is empty, or that the template has and the output lacks.
-// The gate's own rules report any other that is missing.
+// checkOutline fails each section of the outline that is empty or missing.
+// A missing section that the stage's rules require is left to those rules.
 func (g Gate) checkOutline(tree *rules.Tree) rules.Result {
 	output, headings := g.Stage.Outputs[0], g.Outline
 	doc, err := tree.Load(output, []string{"sections"})
@@ -95,7 +95,7 @@ func (g Gate) checkOutline(tree *rules.Tree) rules.Result {
 			})
 		}
 	}
-	result := rules.Judged(OutlineRule, output, findings...)
+	result := rules.NewResult(OutlineRule, output, findings...)
 	result.Findings = rules.Divide(doc, result.Findings)
 	return result
 }

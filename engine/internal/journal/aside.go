@@ -14,7 +14,7 @@ import (
 
 const asideDir = workspace.StateDir + "/runs"
 
-// setAside moves the journals that a fresh run starts without into a folder named for the time.
+// setAside moves the existing journals into a folder named for the time, so that a fresh run starts without them.
 func (j *Journal) setAside() error {
 	root, names := j.workspace.Root(), []string{path.Join(j.Shard.Dir(), fileName)}
 	if j.Shard.Count == 0 {

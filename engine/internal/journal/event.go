@@ -33,7 +33,7 @@ type Event struct {
 
 // A Run is the event that begins each `sluice run`. It records the plan and the limits.
 type Run struct {
-	// Revision is git's, if the workspace has one.
+	// Revision is the workspace's git revision, if any.
 	Revision string    `json:"revision,omitempty"`
 	Limits   Limits    `json:"limits"`
 	Stages   []Planned `json:"stages"`
@@ -66,7 +66,7 @@ type Planned struct {
 
 // A Start is the event that begins work on a stage. An interrupted stage resumes from the same Start.
 type Start struct {
-	// Task is a digest of what the model is told to do, and is allowed to.
+	// Task is a digest of the model's instructions and permissions.
 	Task   string  `json:"task"`
 	Inputs []Input `json:"inputs,omitempty"`
 	// Draft is the digest of a kept file to begin from, and Failures are what is wrong with it.
@@ -77,9 +77,9 @@ type Start struct {
 	Removed []string `json:"removed,omitempty"`
 	// Grounding is close, loose, off or none. It is empty if no model works on the stage, or the journal is from before it was recorded.
 	Grounding string `json:"grounding,omitempty"`
-	// Stale has the digests of the outputs that the stage wrote for an older task or older references, as they were at this start.
+	// Stale holds the digests, at this start, of the outputs that the stage wrote for an older task or older references.
 	Stale map[string]string `json:"stale,omitempty"`
-	// These are what the work being mended had read, written and set.
+	// These carry over the files read, the files written and the shared data of the earlier work that this start mends.
 	Opened []Input        `json:"opened,omitempty"`
 	Wrote  []string       `json:"wrote,omitempty"`
 	Shared map[string]any `json:"shared,omitempty"`
@@ -91,7 +91,7 @@ type Input struct {
 	Role   Role      `json:"role"`
 	SHA256 string    `json:"sha256"`
 	Read   time.Time `json:"read_at"`
-	// Uncommitted says that it differed from the run's revision, or was not in it.
+	// Uncommitted says that the file differed from the run's revision, or was not in it.
 	Uncommitted bool `json:"uncommitted,omitempty"`
 }
 
@@ -117,14 +117,14 @@ type Call struct {
 	OutputTokens int           `json:"output_tokens,omitempty"`
 	Took         time.Duration `json:"took_ns"`
 	Error        string        `json:"error,omitempty"`
-	// Key is a digest of the request. A resumed stage that makes it again gets this Reply.
+	// Key is a digest of the request. A resumed stage that repeats the request gets this Reply.
 	Key   string          `json:"key,omitempty"`
 	Reply json.RawMessage `json:"reply,omitempty"`
 }
 
 // A Tool records one tool call that a model made, with its result.
 type Tool struct {
-	// Key is its place in the conversation. A resumed stage that gets there again gets this Result.
+	// Key identifies the call's place in the conversation. A resumed stage that reaches that place gets this Result.
 	Key    string         `json:"key,omitempty"`
 	Name   string         `json:"name"`
 	Args   map[string]any `json:"args,omitempty"`
@@ -132,7 +132,7 @@ type Tool struct {
 	Failed bool           `json:"failed,omitempty"`
 	// Paged says that the result is one of several pages of a file.
 	Paged bool `json:"paged,omitempty"`
-	// Closed says that the stage took no more calls after it.
+	// Closed says that the stage took no more calls after this one.
 	Closed bool `json:"closed,omitempty"`
 	// Note says how a malformed call was recovered.
 	Note   string         `json:"note,omitempty"`
@@ -140,12 +140,13 @@ type Tool struct {
 	Shared map[string]any `json:"shared,omitempty"`
 }
 
-// A Write is recorded just before a file is replaced. Before is empty for a new file; otherwise those bytes are kept.
+// A Write is recorded just before a file is replaced. Before and After are digests.
+// Before is empty for a new file; otherwise the old bytes are kept.
 type Write struct {
 	Path   string `json:"path"`
 	Before string `json:"before,omitempty"`
 	After  string `json:"after"`
-	// Call is the key of the tool call that makes it.
+	// Call is the key of the tool call that made the write, if any.
 	Call string `json:"call,omitempty"`
 }
 
@@ -157,15 +158,15 @@ type Answer struct {
 
 // A Gate records one run of a stage's rules: the results, and the files and settings that they depend on.
 type Gate struct {
-	// Attempt counts from 1. It is 0 for a check that cost the model none.
+	// Attempt counts from 1. It is 0 for a check that did not count as an attempt.
 	Attempt int            `json:"attempt,omitempty"`
 	Results []rules.Result `json:"results"`
-	// Gating is how many of the results, from the first, are the gate's. The rest are the observe rules'.
+	// Gating is how many of the leading results belong to the gate. The rest come from the observe rules.
 	Gating int    `json:"gating"`
 	Rules  []Rule `json:"rules,omitempty"`
 	// Basis is a digest of the shared data and settings that the rules see.
 	Basis string `json:"basis"`
-	// Files are the digests of the documents judged, to which an approval binds.
+	// Files are the digests of the documents that were checked. An approval holds only for these.
 	Files  map[string]string `json:"files,omitempty"`
 	Seen   rules.Seen        `json:"seen,omitempty"`
 	Inputs []Input           `json:"inputs,omitempty"`
@@ -184,7 +185,7 @@ type End struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
 	Gate   Gate   `json:"gate"`
-	// Withheld is what the writer was not shown of the sources.
+	// Withheld is the source text that the writer was not shown.
 	Withheld []Withheld `json:"withheld,omitempty"`
 	// Trace and Review are for the first document that the stage's model wrote, and Others for the rest.
 	Trace  []Origin  `json:"trace,omitempty"`
@@ -208,7 +209,7 @@ const MostUnused = 100
 
 // An Origin ties a line of the output to the source lines that it was written from.
 type Origin struct {
-	// Line is the output's, or 0 for a source's sentence that was left out. Reason then quotes it.
+	// Line is the line in the output, or 0 for a source sentence that was left out. Reason then quotes that sentence.
 	Line   int    `json:"line"`
 	Source string `json:"source"`
 	From   int    `json:"from"`
@@ -244,7 +245,7 @@ const (
 	Incomplete Status = "incomplete"
 	Waiting    Status = "waiting"
 	Skipped    Status = "skipped"
-	// Stale means that it passed, but what it rested on has changed since.
+	// Stale means that the stage passed, but its inputs, files or rules have changed since.
 	Stale Status = "stale"
 )
 
@@ -259,7 +260,7 @@ type Standing struct {
 	Outdated bool `json:"-"`
 }
 
-// Key returns the digest by which a journal knows some values again. Each must be one that JSON can hold.
+// Key returns a digest that identifies some values in the journal. It panics if a value cannot be encoded as JSON.
 func Key(values ...any) string {
 	data, err := json.Marshal(values)
 	if err != nil {

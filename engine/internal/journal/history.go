@@ -22,13 +22,13 @@ type Span struct {
 	Took    time.Duration
 }
 
-// An Attempt is one run of the gate, and what was spent on the way to it. Number is 0 for a check that cost none.
+// An Attempt is one run of the gate, with the usage since the previous run. Number is 0 for a check that did not count as an attempt.
 type Attempt struct {
 	Number  int
 	Time    time.Time
 	Results []rules.Result
 	Usage   Usage
-	// Files are the bytes that it judged, by path, where they are still to be had.
+	// Files are the bytes that the gate checked, by path, if they are still on disk or kept.
 	Files map[string][]byte
 
 	digests map[string]string

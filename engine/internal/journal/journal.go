@@ -24,7 +24,7 @@ const (
 	lockName = "lock"
 )
 
-// The first line of a journal.
+// A header is the first line of a journal.
 type header struct {
 	Version int `json:"sluice_journal"`
 }
@@ -41,7 +41,7 @@ type Journal struct {
 	size    int64 // Size counts the bytes of the whole lines.
 	err     error
 
-	// aside has the writes of earlier journals by path. They are read when first needed.
+	// aside holds the writes of earlier journals, by path. They are read when first needed.
 	aside    map[string][]Written
 	indexing sync.Once
 }
@@ -49,7 +49,7 @@ type Journal struct {
 // Options say which journal to open.
 type Options struct {
 	Shard Shard
-	// Fresh sets the old one aside first, with a copy of each file of Alongside. With no shard, every shard's goes too.
+	// Fresh sets the old journal aside first, with a copy of each file in Alongside. With no shard, every shard's journal is set aside too.
 	Fresh     bool
 	Alongside []string
 }
@@ -117,7 +117,7 @@ func (j *Journal) open() (err error) {
 	return j.write(header{version})
 }
 
-// lock waits a moment, since a program that a killed run was just starting holds its lock until it has started.
+// lock retries briefly, since a child process of a killed run holds the inherited lock until it has finished starting.
 func (j *Journal) lock(dir string, try func(*flock.Flock, context.Context, time.Duration) (bool, error)) error {
 	const patience, interval = 500 * time.Millisecond, 10 * time.Millisecond
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

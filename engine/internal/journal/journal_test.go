@@ -83,7 +83,7 @@ func BenchmarkReplay(b *testing.B) {
 	digest := rules.Digest(nil)
 	inputs := []Input{{Path: "notes.md", Role: Reference, SHA256: digest}}
 	gate := Gate{
-		Attempt: 1, Results: []rules.Result{rules.Judged("output", "a.md"), rules.Judged("length", "a.md")},
+		Attempt: 1, Results: []rules.Result{rules.NewResult("output", "a.md"), rules.NewResult("length", "a.md")},
 		Rules: []Rule{{Name: "length", Test: "words > 100", SHA256: digest}},
 		Basis: digest, Files: map[string]string{"a.md": digest},
 		Seen: rules.Seen{"file a.md": digest, "kind a.md": "file", "glob a.md": digest}, Inputs: inputs,

@@ -21,34 +21,34 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// batchBytes of lines are decoded at a time, on every core.
+// batchBytes is how many bytes of lines are decoded in parallel at a time.
 const batchBytes = 4 << 20
 
-// asWritten reads all that encoding/json writes, a model's own JSON included. This decoder is twice as fast as that one.
+// asWritten makes the faster v2 decoder accept all that encoding/json writes, including raw JSON from a model.
 var asWritten = onepass.JoinOptions(jsonv1.FormatDurationAsNano(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// A line is one of the journal, and what it holds.
+// A line is one line of the journal, with its decoded event or error.
 type line struct {
 	text  []byte
 	event Event
 	err   error
 }
 
-// replayAll returns the state of a workspace's journal and of its shards', and the size of each one's whole lines.
+// replayAll returns the state of a workspace's journal and its shards' journals, and the size of the complete lines in each file.
 func replayAll(fsys fs.FS) (*State, map[string]int64, error) {
 	state := NewState()
 	sizes, err := merge(fsys, false, state.apply)
 	return state, sizes, err
 }
 
-// merge passes on the events of every journal. Unless it is to be whole, a gate has only its number.
+// merge calls take on the events of every journal. Unless whole is set, a Gate event is decoded only for its attempt number.
 func merge(fsys fs.FS, whole bool, take func(Event)) (map[string]int64, error) {
 	names, _ := fs.Glob(fsys, path.Join(shardsDir, "*", fileName)) // The pattern is valid.
 	sizes := map[string]int64{}
 	var events []Event
 	for _, name := range append(names, path.Join(workspace.StateDir, fileName)) {
 		apply, latest := take, time.Time{}
-		if len(names) > 0 { // They are merged by time, each in its own order whatever its clock did.
+		if len(names) > 0 { // Journals are merged by time, and each keeps its order even if its clock went back.
 			apply = func(e Event) {
 				if e.Time.Before(latest) {
 					e.Time = latest
@@ -80,7 +80,7 @@ func replayFile(fsys fs.FS, name string, whole bool, apply func(Event)) (int64, 
 	return replay(file, name, whole, apply)
 }
 
-// replay returns the size of the lines that it has read. A last line that a crash has torn is not one of them.
+// replay applies a journal's events, and returns the size of the lines read. It ignores a last line that a crash left incomplete.
 func replay(r io.Reader, name string, whole bool, apply func(Event)) (size int64, err error) {
 	in := bufio.NewReaderSize(r, 1<<16)
 	for number := 0; ; {
@@ -138,7 +138,7 @@ func (l *line) decode(whole bool) {
 		l.err = onepass.Unmarshal(l.text, &l.event, asWritten)
 		return
 	}
-	// Of a gate that does not end its stage, the state needs only the number.
+	// The state needs only the attempt number of a Gate event, since the End event repeats the last results.
 	brief := struct {
 		*Event
 		Gate *struct {

@@ -16,9 +16,9 @@ type Review struct {
 	Sentences []Sentence `json:"sentences"`
 	// Repairs are the changes that were made to the model's draft, in order.
 	Repairs []Repair `json:"repairs,omitempty"`
-	// FirstDraft is the digest of the document before them, which is kept. It is empty if nothing was changed.
+	// FirstDraft is the digest of the kept copy of the document before the repairs. It is empty if nothing was changed.
 	FirstDraft string `json:"first_draft,omitempty"`
-	// Removed has the sentences that a person has taken out.
+	// Removed holds the sentences that a person has deleted.
 	Removed []string `json:"removed,omitempty"`
 	// Unmet is in the journals of earlier releases, and lists demands of the task that their repairs could not meet.
 	Unmet []string `json:"unmet,omitempty"`
@@ -26,7 +26,7 @@ type Review struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// The kinds of sentence beside those that only a judge gives, which are supported and contradicted.
+// These are the kinds of sentence. The judge adds two more: supported and contradicted.
 const (
 	NoClaim = "no claim"
 	// Unverifiable is a claim that is flagged because little in the sources bears on it.
@@ -57,7 +57,7 @@ type Sentence struct {
 	Sources []Origin `json:"sources,omitempty"`
 	Nearest string   `json:"nearest,omitempty"`
 	Basis   string   `json:"basis,omitempty"`
-	// CRC is a checksum of its source, by which an edit of its markup is seen. It is 0 in the journals of earlier releases.
+	// CRC is a checksum of the sentence's source, which reveals an edit to its markup. It is 0 in the journals of earlier releases.
 	CRC uint32 `json:"crc,omitempty"`
 }
 
@@ -66,12 +66,12 @@ type Mark struct {
 	Text string `json:"text"`
 	// Offset counts the characters of the sentence before it.
 	Offset int `json:"offset"`
-	// Instead is what the source has in its place, if that can be told. Flagged says that the sentence is flagged for these words.
+	// Instead is the source's wording at that place, if known. Flagged says that the sentence is flagged for these words.
 	Instead string `json:"instead,omitempty"`
 	Flagged bool   `json:"flagged,omitempty"`
 }
 
-// Key stands for a sentence with its sources. A person's acceptance of a flag holds while it stays the same.
+// Key identifies a sentence together with its sources. A person's acceptance of a flag holds while the key stays the same.
 func (s Sentence) Key() string { return rules.Digest([]byte(s.Basis + s.Text))[:16] }
 
 // AddNote adds a note unless the review has it.
@@ -101,7 +101,7 @@ func NewSentence(piece api.Span, source, kind string) Sentence {
 	return Sentence{Line: piece.Line, Column: piece.Column, Text: piece.Text, Kind: kind, CRC: crc32.ChecksumIEEE([]byte(source))}
 }
 
-// HasSourceOf reports whether a sentence is written as an earlier one of the same text was.
+// HasSourceOf reports whether a sentence has the same markup as an earlier sentence with the same text.
 func (s Sentence) HasSourceOf(earlier Sentence) bool { return earlier.CRC == 0 || earlier.CRC == s.CRC }
 
 // A Repair is one change to a draft, with the rule whose finding it mends.
@@ -128,7 +128,8 @@ const (
 
 // Withheld is text of a source that the writer was not shown.
 type Withheld struct {
-	// Subject is the pattern that it matches, or what the task says to leave out. It is empty if the judge could not say what that is.
+	// Subject is the pattern that matched, or the subject that the task says to leave out.
+	// It is empty if the judge could not name the subjects.
 	Subject string `json:"subject"`
 	Pattern bool   `json:"pattern,omitempty"`
 	// The rest is empty if nothing was found on the subject.

@@ -10,12 +10,12 @@ import (
 	"time"
 )
 
-// State is the result of replaying a workspace's journals. Stages that run at once may each use their own [Record], and any of the methods.
+// State is the result of replaying a workspace's journals. Its methods are safe for concurrent use, but each [Record] belongs to one stage.
 type State struct {
-	// Run is the latest, or nil if there has been none. Began is its time.
+	// Run is the latest run, or nil if there has been none. Began is when it started.
 	Run   *Run
 	Began time.Time
-	// Usage is the whole journal's, and RunUsage the latest run's.
+	// Usage covers the whole journal, and RunUsage the latest run.
 	Usage, RunUsage Usage
 	Models          []string
 
@@ -25,7 +25,7 @@ type State struct {
 	mu      sync.Mutex
 	answers map[string]json.RawMessage
 	stages  map[string]*Record
-	// writesTo has the indexes in Writes of the writes to each file.
+	// writesTo maps each file to the indexes of its entries in Writes.
 	writesTo map[string][]int
 }
 
@@ -63,10 +63,10 @@ type Record struct {
 	// End is nil while the stage is being worked on. Touched says that the latest run set it.
 	End     *End
 	Touched bool
-	// Concluded says that the model's work is over: the stage has ended as other than incomplete.
+	// Concluded says that the model's work is over: the stage has ended with a status other than incomplete.
 	Concluded bool
 
-	// Replies and Tools are what an unconcluded stage has been told, by key.
+	// Replies and Tools hold the model's replies and the tool results by key, for resuming, until the stage is concluded.
 	Replies map[string]json.RawMessage
 	Tools   map[string]*Tool
 
@@ -75,10 +75,10 @@ type Record struct {
 	Decision   *Decision
 	Accepted   map[string]bool
 	FailedRuns int
-	// Revised says that the model has written since that decision. Requests has the message of each rejection since the last approval.
+	// Revised says that the model has written since that decision. requests holds the message of each rejection since the last approval.
 	Revised  bool
 	requests []string
-	// Writer is the model that last answered for the stage's own work.
+	// Writer is the last model, other than the judge, that replied in this stage.
 	Writer string
 	item   string
 }
@@ -204,7 +204,8 @@ func (r *Record) applyEnd(end *End) {
 	if end.Status == Failed && !r.Concluded {
 		r.FailedRuns++
 	}
-	if d := r.Decision; d != nil && !d.Approved && end.PassedGate() && maps.Equal(d.Files, end.Gate.Files) { // The revision is undone.
+	if d := r.Decision; d != nil && !d.Approved && end.PassedGate() && maps.Equal(d.Files, end.Gate.Files) {
+		// The rejected files are back and have passed, so the rejection is dropped.
 		r.Decision, r.requests = nil, r.requests[:len(r.requests)-1]
 	}
 	r.End, r.Touched = end, true

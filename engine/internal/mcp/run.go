@@ -38,7 +38,7 @@ func startRun(ctx context.Context, p session.Job, j *journal.Journal) *run {
 				return r.cause
 			},
 			Ended: func(stage *session.Stage, end journal.End) {
-				r.resumed = r.resumed || stage.Reused() && stage.Mode != ""
+				r.resumed = r.resumed || stage.Reused() && stage.HasWriter()
 				if stage == r.stage {
 					r.status = end.Status
 				}

@@ -23,12 +23,12 @@ type addition struct {
 	version *version
 	finding Finding
 	slot
-	// lead is the literal that the text is to have. Plain says that any sentence would help.
+	// lead is the literal that the new text must start with. plain says that any sentence would help.
 	lead  string
 	plain bool
 }
 
-// add has the model write what is lacking: by going on from the draft at a sentence's end, and by being asked for just that part.
+// add asks the model for missing text, in two ways: by continuing the draft from the end of a sentence, and by requesting just that part.
 func (r *run) add(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	isLacking := f.isAddition() || f.Shortfall > 0 || f.Wanted != ""
 	if !isLacking || r.Prompt == nil || len(v.pieces()) == 0 || !facts.IsProse(r.Path) {
@@ -41,7 +41,7 @@ func (r *run) add(ctx context.Context, v *version, f Finding, yield func(*versio
 	a.chooseBlockSlot(ctx)
 	ways := []func(context.Context, int) (*version, bool){a.askFor, a.continueDraft, a.continueDraft, a.askFor}
 	switch {
-	case a.plain: // Past its own stop, a model may only comment on its work, so it is asked first.
+	case a.plain: // A model made to continue past its ending may only comment on its work, so the request comes first.
 	case isHeading(a.lead), f.Where == api.AtStart:
 		ways = []func(context.Context, int) (*version, bool){a.continueDraft, a.askFor, a.continueDraft, a.askFor}
 	case a.lead == "":
@@ -55,9 +55,9 @@ func (r *run) add(ctx context.Context, v *version, f Finding, yield func(*versio
 	return true
 }
 
-// probe puts a word into a slot, and reports whether that helps, and how much else there is then to mend.
+// probe puts a dummy word into a slot. It reports whether that reduces the finding, and returns the weight of all other findings.
 func (a *addition) probe(ctx context.Context, s slot) (helps bool, others int) {
-	next := a.run.judge(ctx, a.version, s.fill("0"))
+	next := a.applyAndCheck(ctx, a.version, s.fill("0"))
 	if next == nil {
 		return false, math.MaxInt
 	}
@@ -88,7 +88,8 @@ func (a *addition) expandThinText(ctx context.Context, yield func(*version) bool
 	return true
 }
 
-// chooseBlockSlot takes the first slot at which a word brings fewest findings, and one at which it helps before any other.
+// chooseBlockSlot picks the slot for the new text.
+// It prefers a slot where a dummy word reduces the finding, and then the first slot where that word leaves the fewest other findings.
 func (a *addition) chooseBlockSlot(ctx context.Context) {
 	fewest := -1
 	for _, s := range a.version.blockSlots(a.finding) {
@@ -107,8 +108,8 @@ func (a *addition) maxTokens() int {
 	return usual
 }
 
-// continueDraft has the model continue the draft from the slot, with the literal as its first words.
-// It reports false if the model cannot continue.
+// continueDraft makes the model continue the draft from the slot, with the literal as its first words.
+// It reports false if the model cannot continue a reply.
 func (a *addition) continueDraft(ctx context.Context, try int) (*version, bool) {
 	if !a.continues(ctx, a.Prompt) {
 		return nil, false
@@ -131,7 +132,7 @@ func (a *addition) continueDraft(ctx context.Context, try int) (*version, bool) 
 		request.StopAt = "\n"
 	}
 	reply := a.ask(ctx, purpose, request)
-	return a.judge(ctx, strings.TrimSpace(lead+prompt.Unmark(reply.Text)), reply.Cut), true
+	return a.applyReply(ctx, strings.TrimSpace(lead+prompt.Unmark(reply.Text)), reply.Cut), true
 }
 
 func opensSentence(token string) bool {
@@ -159,11 +160,12 @@ func (a *addition) askFor(ctx context.Context, try int) (*version, bool) {
 		}
 		text = a.lead + "\n\n" + text
 	}
-	return a.judge(ctx, text, reply.Cut), true
+	return a.applyReply(ctx, text, reply.Cut), true
 }
 
-// judge returns the version with as little of a reply as mends the finding, or else with all of it that is new, or nil.
-func (a *addition) judge(ctx context.Context, text string, cut bool) (next *version) {
+// applyReply inserts the shortest start of a reply that mends the finding, or else all of the reply that is usable.
+// It returns nil if no part is usable.
+func (a *addition) applyReply(ctx context.Context, text string, cut bool) (next *version) {
 	v, id := a.version, identity(a.finding)
 	ends := a.usableEnds(text, cut)
 	for i, end := range ends {
@@ -176,7 +178,7 @@ func (a *addition) judge(ctx context.Context, text string, cut bool) (next *vers
 		}
 		e := s.fill(text[:end])
 		e.targets, e.byModel = []Finding{a.finding}, true
-		next = a.run.judge(ctx, v, e)
+		next = a.applyAndCheck(ctx, v, e)
 		if next != nil && next.counts[id] < v.counts[id] {
 			break
 		}
@@ -184,7 +186,7 @@ func (a *addition) judge(ctx context.Context, text string, cut bool) (next *vers
 	return next
 }
 
-// isTitle reports whether a text is a short line and no sentence. Such a line belongs at the top.
+// isTitle reports whether a text is a short line that is not a sentence. Such a line belongs at the top.
 func isTitle(text string) bool {
 	const longest = 12
 	return !strings.Contains(text, "\n") && !wording.IsEnded(text) && api.CountWords(text) <= longest &&
@@ -210,7 +212,8 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 		if !a.isNew(p, said, task) || a.isOutOfPlace(p, i, text[:end]) || cut && i == len(pieces)-1 && !wording.IsEnded(p.Text) {
 			break
 		}
-		if strings.Count(text[:end], `"`) == 1 && strings.HasSuffix(text[:end], `"`) && a.lead == "" { // It closes a mark that opened the draft.
+		if strings.Count(text[:end], `"`) == 1 && strings.HasSuffix(text[:end], `"`) && a.lead == "" {
+			// This quotation mark closes one at the start of the draft.
 			end--
 		}
 		said = append(said, terms)
@@ -222,8 +225,8 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 	return ends
 }
 
-// isNew reports whether a piece of a reply says something of its own. It may not repeat what has been said, the task or the rule,
-// make up a figure, or add length by a courtesy.
+// isNew reports whether a piece of a reply adds content.
+// It may not repeat the document, the task or the rule, invent a figure, or merely pad.
 func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]bool) bool {
 	const repeated, echoed, longer = 0.7, 0.5, 6
 	terms := wording.Terms(p.Text)
@@ -235,7 +238,7 @@ func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]
 	return !isRepeat && !isEcho && !isPadding && (a.Sources == "" || hasDetails(a.known()+a.version.text, p.Text))
 }
 
-// isOutOfPlace reports whether the piece at an index of a reply, which it ends so far, is of a kind that does not belong in the slot.
+// isOutOfPlace reports whether p, the piece at index i of a reply, does not belong in the slot. Sofar is the reply up to the end of p.
 func (a *addition) isOutOfPlace(p facts.Piece, i int, sofar string) bool {
 	return p.Kind == facts.Heading && (i > 0 || a.plain) || a.isInline() && strings.Contains(sofar, "\n") ||
 		a.plain && (p.Item >= 0 || len(wording.Terms(p.Text)) == 0)

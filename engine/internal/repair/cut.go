@@ -27,7 +27,7 @@ func (r *run) split(ctx context.Context, v *version, f Finding, yield func(*vers
 			if !slices.Equal(skeleton(v.text), skeleton(v.text[:e.start]+e.text+v.text[e.end:])) {
 				continue
 			}
-			if next := r.judge(ctx, v, e); next != nil && next.improves(v, []edit{e}) {
+			if next := r.applyAndCheck(ctx, v, e); next != nil && next.improves(v, []edit{e}) {
 				return yield(next)
 			}
 		}
@@ -63,13 +63,13 @@ func wrap(line string, width int) string {
 	return out.String() + current
 }
 
-// isPlaceholder reports a text in square brackets, which stands for something that its writer did not know.
+// isPlaceholder reports whether a text is in square brackets, which stand for something that its writer did not know.
 func isPlaceholder(text string) bool {
 	return strings.HasPrefix(text, "[") && strings.Index(text, "]") == len(text)-1
 }
 
-// deletePlaceholder takes out of a draft a blank that has a line to itself, such as [Your Name].
-// The model could only make up what belongs there.
+// deletePlaceholder deletes a placeholder that is alone on its line, such as [Your Name], from a draft.
+// No later move is tried, since the model could only invent what belongs there.
 func (r *run) deletePlaceholder(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	at := v.rangeOf(f)
 	line := span{strings.LastIndexByte(v.text[:at.start], '\n') + 1, at.end + strings.IndexByte(v.text[at.end:]+"\n", '\n')}
@@ -82,7 +82,8 @@ func (r *run) deletePlaceholder(ctx context.Context, v *version, f Finding, yiel
 	return false
 }
 
-// cut ends paragraphs a sentence sooner, the least missed first, until there is no longer too much. It leaves at least half of the words.
+// cut deletes the last sentences of paragraphs, the least informative first, until the excess is gone.
+// It leaves at least half of the words.
 func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	if f.Excess == 0 || r.Prompt == nil || !f.Unplaced && f.Where != api.Anywhere && v.isRewritable(f) {
 		return true
@@ -91,7 +92,7 @@ func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*versio
 	for next := v; ; {
 		earlier := next
 		for _, s := range r.cutCandidates(earlier, f) {
-			next = r.judge(ctx, earlier, edit{span: s, targets: []Finding{f}})
+			next = r.applyAndCheck(ctx, earlier, edit{span: s, targets: []Finding{f}})
 			if next != nil && next.weight(f) < earlier.weight(f) && api.CountWords(next.text) >= least {
 				if _, brought := next.newFinding(earlier.counts, earlier.Waiting); !brought {
 					break
@@ -109,7 +110,7 @@ func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*versio
 	}
 }
 
-// cutCandidates lists the sentences that can go, by how much of the sources the document would lose for each word saved.
+// cutCandidates lists the removable sentences, starting with those that lose the fewest source terms and figures for each word saved.
 func (r *run) cutCandidates(v *version, target Finding) (spans []span) {
 	const figureWorth = 3
 	pieces, needed := v.pieces(), wording.Terms(r.known())
@@ -145,9 +146,9 @@ func (r *run) cutCandidates(v *version, target Finding) (spans []span) {
 	return spans
 }
 
-// removable returns what goes with a sentence that ends its paragraph, unless the rest leans on it. That is so of the
-// opening, a greeting or signature, a lead-in or question and what answers it, all that a heading has, and a numbered step.
-// Only a rule that counts the steps themselves, which byCount says, may have the last one go.
+// removable returns the span to delete with piece i, and whether that is safe. Only the last sentence of a block can go, and not if other
+// text depends on it: the opening, a greeting or signature, a lead-in, a question or its answer, a section's only text, or a numbered step.
+// The last step may go if byCount is set, which means that the rule counts items and not length.
 func (v *version) removable(i int, byCount bool) (span, bool) {
 	pieces := v.pieces()
 	p, next := pieces[i], facts.Piece{Kind: facts.Heading, Item: -1, Block: -1}

@@ -10,17 +10,17 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// A page is a version, with what the parser says of each part of it.
+// A page is a version together with its parse, which tells prose from markup.
 type page struct {
 	*version
 	doc   *api.Document
 	parse func(text string) (*api.Document, error)
-	// isProse has a flag for each byte. Targets has the end of each link's target, by its start.
+	// isProse holds a flag for each byte. targets maps the start offset of each link's target to its end.
 	isProse []bool
 	targets map[int]int
 }
 
-// newPage reads a version. One that is past the parser's limits has no prose.
+// newPage parses a version. A version that is past the parser's limits is treated as containing no prose.
 func (r *run) newPage(v *version) page {
 	p := page{version: v, parse: r.Parse, targets: map[int]int{}}
 	if p.parse == nil {
@@ -46,8 +46,8 @@ func (r *run) newPage(v *version) page {
 	return p
 }
 
-// setCodeApart takes out of the prose what a component such as <CodeBlock> holds.
-// The parser reads it as Markdown, and a site shows it as code.
+// setCodeApart marks the content of a component such as <CodeBlock> as not prose.
+// The parser reads it as Markdown, but a site shows it as code.
 func (p page) setCodeApart() {
 	done := 0
 	for _, tag := range p.doc.HTML {
@@ -60,7 +60,7 @@ func (p page) setCodeApart() {
 	}
 }
 
-// target returns what a finding's replacement stands for: its Actual text, or with none its own range.
+// target returns the span that a finding's replacement replaces: its Actual text, or the finding's range if Actual is empty.
 func (p page) target(f Finding) (span, bool) {
 	start, actual := p.cursor.Offset(f.Target.Line, f.Target.Column), facts.UnixLines(f.Actual)
 	if actual == "" {
@@ -87,8 +87,8 @@ func (p page) isInProsePieces(s span) bool {
 	})
 }
 
-// admit says why a replacement may not be made, or returns "". It sets whether the edit is meant to change the page's shape:
-// one of a link's whole target is, and so is one of whole lines by a rule that read their marks.
+// admit returns the reason why a replacement may not be made, or "". It sets e.reshapes if the edit is meant to change the
+// page's shape: it replaces a link's whole target, or whole lines for a rule that read their markup.
 func (p page) admit(e *edit) (refusal string) {
 	start, end := e.start, e.end
 	isWholeLines := (start == 0 || p.text[start-1] == '\n') && (end == len(p.text) || p.text[end] == '\n') && end > start
@@ -117,7 +117,7 @@ func (p page) isAllProse(s span) bool {
 	return true
 }
 
-// isLineMark reports a span with no letter that opens a line of prose, such as a list's bullet.
+// isLineMark reports whether a span opens a line of prose and contains no letter, as a list's bullet does.
 func (p page) isLineMark(s span) bool {
 	before := strings.TrimRight(p.text[:s.start], " \t>")
 	rest, _, _ := strings.Cut(p.text[s.start:], "\n")
@@ -137,7 +137,7 @@ func (p page) isInName(e edit) bool {
 	isWord := func(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
 	isCompound := text == strings.ToLower(text) && (strings.HasSuffix(before, "-") || hyphenAfter().MatchString(after))
 	if !facts.IsMarkdown(p.path) && isWord(text[0]) && address().MatchString(p.wordAround(start, end)) {
-		// In Markdown, the parser has set those apart.
+		// In Markdown, the parser has already excluded addresses from the prose.
 		return true
 	}
 	return isWord(text[0]) && markBefore().MatchString(before) || isWord(text[len(text)-1]) && markAfter().MatchString(after) ||
@@ -161,7 +161,7 @@ var (
 )
 
 // isInBackquotes reports whether prose follows an open backquote on its line.
-// Inside HTML that is no code here, but some generators read it as code.
+// Inside HTML, Sluice's parser does not read that as code, but some generators do.
 func (p page) isInBackquotes(start int) (open bool) {
 	const longestSpan = 200
 	for at := start - 1; at >= max(0, start-longestSpan) && p.text[at] != '\n'; at-- {

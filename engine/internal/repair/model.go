@@ -25,11 +25,19 @@ var prompts = prompt.NewSet(promptFiles)
 // A Model writes the new text of repairs.
 type Model struct {
 	Ask func(ctx context.Context, purpose string, request chat.Request) (chat.Reply, error)
-	// Probed says that Continues is known. If it is not set, the model is tried when that first matters.
-	Probed bool
-	// Continues says that the model goes on from a reply that has been begun for it.
-	Continues bool
+	// Continues says whether the model can continue a reply that was started for it. If Unknown, the model is tested when that matters.
+	Continues Support
 }
+
+// Support says whether a model has an ability.
+type Support int
+
+// These are the values of [Support].
+const (
+	Unknown Support = iota
+	Yes
+	No
+)
 
 // ask returns an empty reply if the request does not fit, or once a call has failed.
 func (r *run) ask(ctx context.Context, purpose string, request chat.Request) chat.Reply {
@@ -43,19 +51,22 @@ func (r *run) ask(ctx context.Context, purpose string, request chat.Request) cha
 	return reply
 }
 
-// continues reports whether the model's template lets it go on from a reply that has been begun.
-// The trial follows the messages in hand, so that the server keeps them in its cache.
+// continues reports whether the model can continue a reply, and tests that with one call if it is not yet known.
+// The test reuses the current messages, so that the server keeps them in its cache.
 func (r *run) continues(ctx context.Context, messages []chat.Message) bool {
-	if m := r.model; !m.Probed {
+	if m := r.model; m.Continues == Unknown {
 		reply := r.ask(ctx, "test whether the model can continue a text", chat.Request{
 			Messages: withReplyStart(messages, "The quick brown fox jumps over the"), MaxTokens: 2, Exact: true,
 		})
-		m.Probed, m.Continues = true, strings.HasPrefix(reply.Text, " la")
+		m.Continues = No
+		if strings.HasPrefix(reply.Text, " la") {
+			m.Continues = Yes
+		}
 	}
-	return r.model.Continues
+	return r.model.Continues == Yes
 }
 
-// withReplyStart returns messages whose reply has been started.
+// withReplyStart appends the start of the assistant's reply to the messages, for the model to continue.
 func withReplyStart(messages []chat.Message, start string) []chat.Message {
 	if start == "" {
 		return messages
@@ -64,8 +75,8 @@ func withReplyStart(messages []chat.Message, start string) []chat.Message {
 	return append(slices.Clip(messages), chat.Message{Role: "assistant", Content: prompt.Inert(start) + gap})
 }
 
-// alternatives lists the tokens with which the model might go on from a start, the likeliest first. It leaves out the end of the
-// reply, parts of characters, those whose log-probability is under least, and any that is or looks like the start of what is to be avoided.
+// alternatives lists the tokens with which the model might continue from start, the likeliest first. It leaves out the end of the reply,
+// partial characters, tokens whose log-probability is under least, and tokens that look like the start of avoided.
 func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.Message, start, avoided string, least float64) []string {
 	reply := r.ask(ctx, purpose, chat.Request{Messages: withReplyStart(messages, start), MaxTokens: 1, Exact: true, Alternatives: true})
 	tokens := slices.SortedFunc(maps.Keys(reply.Logprobs), func(a, b string) int {
@@ -85,7 +96,7 @@ func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.
 // fold makes texts that look alike equal.
 func fold(text string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))) }
 
-// isAlphabetic reports a character that makes one word with its neighbours, as a Chinese one does not.
+// isAlphabetic reports whether a character forms one word with its neighbours, which a Chinese character does not.
 func isAlphabetic(r rune) bool {
 	return unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Digit)
 }

@@ -8,12 +8,12 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// A move is one kind of repair. If the finding is not for it, it returns true at once. Otherwise it makes edits, has
-// [run.judge] turn them into versions, and yields each: nil stands for a reply of the model that was refused.
-// It returns false once yield does, or if no later move should be tried.
+// A move is one kind of repair. If it does not apply to the finding, it returns true at once. Otherwise it makes edits,
+// turns them into versions with [run.applyAndCheck], and yields each version. Yielding nil reports an unusable reply from
+// the model, and costs a try. A move returns false once yield does, or if no later move should be tried.
 type move func(ctx context.Context, v *version, f Finding, yield func(*version) bool) (goOn bool)
 
-// moves yields the versions that each move makes for a finding, the cheapest first.
+// moves yields the versions that each move makes for a finding, in the order of the list.
 func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*version] {
 	return func(yield func(*version) bool) {
 		moves := []move{
@@ -24,7 +24,7 @@ func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*versio
 			r.addFenceLanguage,  // Ask for a code block's language.
 			r.deletePlaceholder, // Take out a line such as [Your Name].
 			r.rewrite,           // Ask for the faulty sentence again.
-			r.cut,               // Drop the sentences that are least missed.
+			r.cut,               // Drop the least informative sentences.
 			r.condense,          // Ask for long sentences in fewer words.
 			r.add,               // Continue the draft, or ask for the missing part.
 		}
@@ -39,14 +39,14 @@ func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*versio
 	}
 }
 
-// judge returns the version that some edits make, or nil if it cannot be judged or would harm another file.
-// The edits are in order and do not overlap.
-func (r *run) judge(ctx context.Context, v *version, edits ...edit) *version {
+// applyAndCheck applies edits and runs the rules on the new version. It returns nil if the edits change nothing, alter a
+// waiver comment or break a link, or if a rule cannot run. The edits must be in order and must not overlap.
+func (r *run) applyAndCheck(ctx context.Context, v *version, edits ...edit) *version {
 	next, _ := r.try(ctx, v, edits)
 	return next
 }
 
-// try is like [run.judge], and also returns what [Loop.BrokenLinks] has said.
+// try is like [run.applyAndCheck], and also returns the lines that [Loop.BrokenLinks] reported.
 func (r *run) try(ctx context.Context, v *version, edits []edit) (_ *version, linked []int) {
 	saved := v.apply(edits)
 	if r.err != nil || saved == v.saved || !keepsWaivers(v.saved, saved) {
@@ -57,7 +57,7 @@ func (r *run) try(ctx context.Context, v *version, edits []edit) (_ *version, li
 		linked, err = r.BrokenLinks(v.saved, saved)
 	}
 	if err != nil || linked != nil {
-		if !errors.Is(err, ErrUnjudged) {
+		if !errors.Is(err, ErrCheckIncomplete) {
 			r.err = err
 		}
 		return nil, linked
@@ -67,8 +67,8 @@ func (r *run) try(ctx context.Context, v *version, edits []edit) (_ *version, li
 	return next, nil
 }
 
-// offer yields the version that an edit of the loop's own makes, unless that is refused.
+// offer applies edits that needed no model, and yields the version. Edits that are refused yield nothing, and so cost no try.
 func (r *run) offer(ctx context.Context, v *version, yield func(*version) bool, edits ...edit) bool {
-	next := r.judge(ctx, v, edits...)
+	next := r.applyAndCheck(ctx, v, edits...)
 	return next == nil || yield(next)
 }

@@ -12,8 +12,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// place puts in a literal that needs no words around it: an opening or an ending, or a heading over text that has none.
-// It leaves a draft of a few words, of which the literal would become the greater part.
+// place inserts a literal that needs no words around it: an opening, an ending, or a heading over text that lacks one.
+// It skips a draft so short that the literal would be most of it.
 func (r *run) place(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	const few = 8
 	pieces := v.within(v.rangeOf(f))
@@ -63,7 +63,7 @@ func isHeading(text string) bool {
 	return strings.HasPrefix(text, "#") && strings.HasPrefix(strings.TrimLeft(text, "#"), " ")
 }
 
-// spelled returns a literal as the task has it, since a rule that ignores case may have it in another.
+// spelled returns a lower-case literal in the case that the task or the sources use, since its rule may ignore case.
 func (r *run) spelled(literal string) string {
 	own := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(strings.ToValidUTF8(literal, ""))).FindString(r.known())
 	if own != "" && literal == strings.ToLower(literal) {
@@ -72,7 +72,7 @@ func (r *run) spelled(literal string) string {
 	return literal
 }
 
-// headingEdits puts the heading that should come first over the sentences that stand before all others.
+// headingEdits inserts a heading above the document's opening sentences, if no heading but the title comes before them.
 func (v *version) headingEdits(f Finding, heading string) [][]edit {
 	end := len(v.text)
 	if f.Where == api.Before {
@@ -90,8 +90,8 @@ func (v *version) headingEdits(f Finding, heading string) [][]edit {
 	return [][]edit{{{span: span{at, at}, text: heading + "\n\n"}}}
 }
 
-// openingEdits puts a literal in place of an attempt at it, or else before the text.
-// Words that a sentence must go on from are left to the model.
+// openingEdits returns the ways to start the text with a literal: in place of the model's paraphrase of it, or else before the text.
+// A literal that is only the start of a sentence is left to the model.
 func (r *run) openingEdits(v *version, f Finding, literal string, first facts.Piece) (choices [][]edit) {
 	whole := v.trimmed(v.rangeOf(f))
 	at := span{whole.start, whole.start}
@@ -106,7 +106,7 @@ func (r *run) openingEdits(v *version, f Finding, literal string, first facts.Pi
 	return append(choices, []edit{{span: at, text: literal + "\n\n"}}, []edit{{span: at, text: literal + " "}})
 }
 
-// endingEdits puts a literal after the text, and takes out the model's attempt at it.
+// endingEdits returns the ways to end the text with a literal, removing the model's paraphrase of it.
 func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.Piece) (choices [][]edit) {
 	whole := v.trimmed(v.rangeOf(f))
 	at := span{whole.end, whole.end}
@@ -125,7 +125,7 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 		if i == len(pieces)-1 {
 			edits := []edit{{span: span{p.Start, whole.end}, text: literal}}
 			if quoted := v.source(whole); strings.Count(quoted, `"`) == 2 && quoted[0] == '"' && strings.HasSuffix(quoted, `"`) && i > 0 {
-				edits = slices.Insert(edits, 0, edit{span: span{whole.start, whole.start + 1}}) // The mark that closed it has gone.
+				edits = slices.Insert(edits, 0, edit{span: span{whole.start, whole.start + 1}}) // The closing quotation mark is replaced too.
 			}
 			choices = append(choices, edits)
 		} else if p.Item < 0 {
@@ -143,8 +143,8 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 	return choices
 }
 
-// isSignature reports whether a model's last line stands in the place of a short literal:
-// it has the same words, or is a placeholder in brackets.
+// isSignature reports whether a model's last line stands in for a short literal: the line contains the same words, or is a
+// placeholder in brackets.
 func (r *run) isSignature(line, literal string) bool {
 	standsIn := isPlaceholder(line) && !wording.IsEnded(literal)
 	isKept := slices.ContainsFunc(r.Kept, func(own string) bool { return strings.Contains(own, line) })

@@ -1,9 +1,17 @@
-// Package repair mends a document's findings, for a run and for fix alike. It knows no rule: it reads
-// only what a finding says, and has the rules judge each edit.
+// Package repair mends a document's findings, for a run and for fix alike. It knows no rule: it reads only what a
+// finding says, and reruns the rules after each edit.
 //
-// An edit stays only if a finding goes, none comes, and the document keeps its substance. New prose is always a model's.
+// The loop keeps an edit only if a finding goes and no new one comes. It does not check that the meaning survives:
+// each move must guard that itself, as a rewrite does with keepsSubstance and a replacement with keepsShape.
 //
-// To add a kind of repair, write a move and list it in moves.go.
+// To add a kind of repair:
+//
+//  1. Write a [move] and list it in moves.go, where JSON has a separate list. Moves run only if the loop has a model,
+//     even those that do not call it.
+//  2. Set each edit's targets. Pass an edit that needs no model to [run.offer]. For a model's edit, set byModel and
+//     yield the result of [run.applyAndCheck].
+//  3. If the move adds or cuts text, skip it when [Loop.Prompt] is nil, which means `sluice fix`.
+//  4. Add a case to TestEachMove, and the move to the list in docs/fix.md.
 package repair
 
 import (
@@ -18,7 +26,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// A Finding is one that a rule made.
+// A Finding is an [api.Finding] with the rule that made it.
 type Finding struct {
 	api.Finding
 	Rule string
@@ -26,14 +34,14 @@ type Finding struct {
 	Purpose string
 }
 
-// A Verdict is what the rules make of a text.
+// A Verdict is the outcome of running the rules on a text.
 type Verdict struct {
 	Findings []Finding
-	// Waiting names the rules that did not run because one that they need has failed.
+	// Waiting names the rules that did not run because a rule that they need has failed.
 	Waiting []string
 }
 
-// VerdictOf gathers the results of some rules. Its error is [ErrUnjudged] if one of them could not judge the file at path.
+// VerdictOf gathers the results of some rules. It returns [ErrCheckIncomplete] if a rule could not check the file at path.
 func VerdictOf(path string, list []*rules.Rule, results []rules.Result) (v Verdict, err error) {
 	for _, r := range results {
 		rule := new(rules.Rule)
@@ -43,7 +51,7 @@ func VerdictOf(path string, list []*rules.Rule, results []rules.Result) (v Verdi
 		if r.Status == rules.Skipped && len(rule.Needs) > 0 {
 			v.Waiting = append(v.Waiting, r.Rule)
 		} else if r.Status == rules.Incomplete && r.Path == path {
-			err = ErrUnjudged
+			err = ErrCheckIncomplete
 		}
 		for _, f := range r.Findings {
 			v.Findings = append(v.Findings, Finding{f, r.Rule, rule.Description})
@@ -52,8 +60,8 @@ func VerdictOf(path string, list []*rules.Rule, results []rules.Result) (v Verdi
 	return v, err
 }
 
-// ErrUnjudged is what a check returns if a rule could not do its job. No edit is kept on such a verdict.
-var ErrUnjudged = errors.New("a checker could not do its job, so no repair can be judged")
+// ErrCheckIncomplete is what a check returns if a rule could not do its job. No edit is kept on such a verdict.
+var ErrCheckIncomplete = errors.New("a checker could not do its job, so no repair can be judged")
 
 // A Change is one edit, with the findings that it mends.
 type Change struct {
@@ -70,23 +78,24 @@ type Loop struct {
 	Check func(ctx context.Context, text string) (Verdict, error)
 	// Parse reads a version as its site does, with the [facts.ShapeFacts].
 	Parse func(text string) (*api.Document, error)
-	// BrokenLinks returns the lines of the headings whose change would break a link to them. It gives 0 for an anchor that is no heading's.
+	// BrokenLinks returns the lines of the headings whose change would break a link to them, with 0 for an anchor that is not a heading.
 	BrokenLinks func(before, after string) ([]int, error)
 	// Unsafe applies the replacements that may change the meaning.
 	// Skips, if it is not nil, names the findings that are not to be mended at all.
 	Unsafe bool
 	Skips  func(Finding) bool
 
-	// Models are asked in turn, each for what the one before could not mend. With none, only replacements are applied.
+	// Models are asked in turn, each for what the previous model could not mend.
+	// With no models, no move runs and only replacements are applied.
 	Models []*Model
 	// Tries is how many of a model's replies may be refused for one finding.
 	Tries int
-	// Prompt is what the document was written from. Without it nothing is added or cut.
+	// Prompt is what the document was written from. It is nil for `sluice fix`, which adds and cuts nothing, and tries every finding.
 	Prompt []chat.Message
-	// Task is what the document is for, and Sources the text of its references.
-	// If there are any, added text may have no figure or code that both lack.
+	// Task is what the document is for, and Sources is the text of its references.
+	// If Sources is set, each figure and piece of code in added text must appear in Task, Sources or the document.
 	Task, Sources string
-	// Kept has the sentences that a person wrote. Only a finding in one changes it.
+	// Kept holds the sentences that a person wrote. Such a sentence is changed only to mend a finding in it.
 	Kept []string
 }
 
@@ -98,34 +107,34 @@ func (l *Loop) known() string { return l.Task + "\n" + l.Sources + "\n" }
 type Result struct {
 	Text    string
 	Changes []Change
-	// Left has the findings that were not mended.
+	// Left holds the findings that were not mended.
 	Left []Finding
-	// Refused has the findings whose replacement could not be applied.
+	// Refused holds the findings whose replacement could not be applied.
 	Refused []Refusal
 	// ModelErr is the failure after which no model was asked.
 	ModelErr error
 }
 
-// A run is a loop at work. Its first error sticks, and makes every later step fail.
+// A run holds the state of one call of [Loop.Run]. After its first error, every later step fails.
 type run struct {
 	*Loop
 	err, modelErr error
 	model         *Model
-	// tries counts down the replies that may still be refused for the finding in hand.
+	// tries counts down the replies that may still be refused for the current finding.
 	tries int
-	// refused has the refusals of this round of replacements, and checks counts down the checks that it may still run.
+	// refused holds the refusals in this round of replacements, and checks counts down the checks left for the round.
 	refused []Refusal
 	checks  int
 }
 
 const (
-	// mostStuck is how many findings may resist before a draft is given up.
+	// mostStuck is how many findings may stay unmended before the loop gives up on a draft. It does not apply if Prompt is nil.
 	mostStuck = 3
 	// mostSteps bounds the edits that together mend one finding.
 	mostSteps = 12
 )
 
-// Run mends what it can, the cheapest move first.
+// Run applies the findings' replacements and then, if the loop has a model, tries the moves on each finding that is left.
 func (l *Loop) Run(ctx context.Context, text string) (Result, error) {
 	verdict, err := l.Check(ctx, text)
 	if err != nil {
@@ -148,7 +157,7 @@ func (l *Loop) Run(ctx context.Context, text string) (Result, error) {
 	return Result{v.saved, v.changes, v.Findings, refused, r.modelErr}, r.err
 }
 
-// next returns the finding to mend first. Cuts come before rewrites, which they may spare, and additions come last.
+// next returns the finding to mend first. Cuts come before rewrites, which they may make needless, and additions come last.
 // Within each kind the later finding comes first, so that the others keep their lines.
 func (r *run) next(v *version, tried map[string]bool) (first Finding, ok bool) {
 	rank := func(f Finding) int {
@@ -171,7 +180,7 @@ func (r *run) next(v *version, tried map[string]bool) (first Finding, ok bool) {
 	return slices.MinFunc(open, func(a, b Finding) int { return cmp.Or(rank(a)-rank(b), b.Line-a.Line, b.Column-a.Column) }), true
 }
 
-// mend returns a version without a finding and with no new one, or nil.
+// mend returns a version in which f is gone and no new finding has come, or nil.
 func (r *run) mend(ctx context.Context, v *version, f Finding) *version {
 	allowed := maps.Clone(v.counts)
 	allowed[identity(f)]--
@@ -186,7 +195,7 @@ func (r *run) mend(ctx context.Context, v *version, f Finding) *version {
 	return nil
 }
 
-// search makes a move against a finding, and then further moves against what is left of it or has come with the edit.
+// search tries each move on a finding, and recurses on what is left of the finding or on any that the edit brought.
 // It returns the first version that has no more findings of each identity than are allowed.
 func (r *run) search(ctx context.Context, v *version, f Finding, allowed map[string]int, steps int) *version {
 	for next := range r.moves(ctx, v, f) {

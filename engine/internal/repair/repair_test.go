@@ -37,7 +37,7 @@ func loopOf(t failer, lines []string, reply func(chat.Request) string) *Loop {
 			}
 			return VerdictOf("a.md", list, results)
 		},
-		Models: []*Model{{Probed: true, Ask: func(_ context.Context, _ string, request chat.Request) (chat.Reply, error) {
+		Models: []*Model{{Continues: No, Ask: func(_ context.Context, _ string, request chat.Request) (chat.Reply, error) {
 			return chat.Reply{Text: reply(request)}, nil
 		}}},
 	}
@@ -198,7 +198,7 @@ func TestNoRepairDoesHarm(t *testing.T) {
 			calls++
 			return someText.Draw(t, fmt.Sprint("reply ", calls))
 		})
-		loop.Kept, loop.Models[0].Continues = []string{theirs}, rapid.Bool().Draw(t, "continues")
+		loop.Kept, loop.Models[0].Continues = []string{theirs}, rapid.SampledFrom([]Support{No, Yes}).Draw(t, "continues")
 		before, _ := loop.Check(t.Context(), text)
 		result, err := loop.Run(t.Context(), text)
 		after, _ := loop.Check(t.Context(), result.Text)

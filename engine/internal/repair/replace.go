@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// mostRounds bounds how often a file is gone over. One round may uncover findings, or leave some that overlapped others.
+	// mostRounds bounds the passes over a file. A pass may uncover new findings, or skip replacements that overlap others.
 	mostRounds = 10
 	// mostChecks bounds the search, in one round, for the harmful edits among many.
 	mostChecks = 40
@@ -31,7 +31,7 @@ func (r *run) refuse(reason string, edits ...edit) {
 	}
 }
 
-// replaceAll applies the findings that carry their own replacement, until none is left that can be. It returns why the others were refused.
+// replaceAll applies the findings' replacements until no more can be applied. It also returns why the rest were refused.
 func (r *run) replaceAll(ctx context.Context, v *version) (*version, []Refusal) {
 	for range mostRounds {
 		r.refused, r.checks = nil, mostChecks
@@ -47,8 +47,8 @@ func (r *run) replaceAll(ctx context.Context, v *version) (*version, []Refusal) 
 	return v, nil
 }
 
-// replaceTogether applies, a line at a time, replacements that each bring a finding alone. They may touch the same
-// text, so that one leaves the others to be found again in new words.
+// replaceTogether retries, a line at a time, replacements that were refused because each alone brings a new finding.
+// They may overlap, so it checks the line again after each pass to find the remaining ones.
 func (r *run) replaceTogether(ctx context.Context, v *version) *version {
 	const mostPasses = 4
 	blocked := map[int]int{}
@@ -62,7 +62,7 @@ func (r *run) replaceTogether(ctx context.Context, v *version) *version {
 		next := v
 		for range mostPasses {
 			edits := r.replacements(next, slices.DeleteFunc(slices.Clone(next.Findings), func(f Finding) bool { return f.Line != line }))
-			if next = r.judge(ctx, next, edits...); next == nil {
+			if next = r.applyAndCheck(ctx, next, edits...); next == nil {
 				break
 			} else if _, brought := next.newFinding(v.counts, v.Waiting); !brought && len(next.Findings) < len(v.Findings) {
 				v = next
@@ -116,7 +116,7 @@ func (r *run) replacements(v *version, findings []Finding) (edits []edit) {
 	return r.dropReshaping(page, edits)
 }
 
-// withGap widens a span that is to be deleted by the space or the blank lines that would be left astray.
+// withGap widens a span that is to be deleted, to include the space or blank lines that would be left over.
 func (v *version) withGap(s span) span {
 	before, after := v.text[:s.start], v.text[s.end:]
 	opensLine := before == "" || strings.HasSuffix(before, "\n")
@@ -169,7 +169,7 @@ func (r *run) replaceSome(ctx context.Context, v *version, edits []edit) *versio
 	return r.replaceSome(ctx, v, edits[:len(edits)/2])
 }
 
-// improves reports whether some edits have mended one of their findings, and brought none.
+// improves reports whether some edits have mended one of their targets, and brought no new finding.
 func (v *version) improves(earlier *version, edits []edit) bool {
 	_, brought := v.newFinding(earlier.counts, earlier.Waiting)
 	return !brought && slices.ContainsFunc(edits, func(e edit) bool {
@@ -178,7 +178,7 @@ func (v *version) improves(earlier *version, edits []edit) bool {
 	})
 }
 
-// blame returns the indexes of the edits that brought a finding: those that it touches, or else those on its lines.
+// blame returns the indexes of the edits that brought a new finding: the edits that the finding overlaps, or else those on its lines.
 func blame(edits []edit, before, after *version) map[int]bool {
 	type place struct {
 		line     int

@@ -15,7 +15,7 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// longestUnit is in words. A model is not trusted to copy more.
+// longestUnit is the most words that a model is asked to rewrite, since it copies a longer text unreliably.
 const longestUnit = 400
 
 // A rewriting is the work on the sentence, heading, row or code block that holds a finding.
@@ -31,9 +31,8 @@ type rewriting struct {
 	messages []chat.Message
 }
 
-// rewrite shows the model only the text at fault, and asks for it again.
-// If the faulty words come back, it has the model take another word there.
-// A sentence of too many words is split if it can be, since that loses none of them.
+// rewrite shows the model only the text at fault, and asks for a new version. If the faulty words come back, it forces a
+// different word at their place. A sentence that is too long is split if possible, since that loses no words.
 func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	unit := v.unit(f)
 	if unit == nil || !v.isRewritable(f) {
@@ -69,7 +68,8 @@ func (r *run) newRewriting(v *version, unit []facts.Piece, targets []Finding) *r
 	return w
 }
 
-// try asks in the way of one lesson, until the model has nothing else to say.
+// try asks for a rewrite with the prompt that lesson names, and yields each result.
+// It stops when the model repeats a reply or the tries run out.
 func (w *rewriting) try(ctx context.Context, lesson string, f Finding, yield func(*version) bool) bool {
 	words, at := prompts.In(wording.IsChinese(w.shown) && lesson != "markup"), w.version.rangeOf(f)
 	faults := faultsOf(words, w.targets)
@@ -83,7 +83,7 @@ func (w *rewriting) try(ctx context.Context, lesson string, f Finding, yield fun
 		if text == previous && text != "" {
 			break
 		}
-		if previous = text; !yield(w.judge(ctx, text)) {
+		if previous = text; !yield(w.applyText(ctx, text)) {
 			return false
 		}
 		isPart := w.start <= at.start && at.end <= w.end && at != w.span
@@ -124,8 +124,8 @@ func (v *version) isSlight(f Finding) bool {
 	return f.Excess > 0 && (f.Unit == "words" && f.Excess <= most || f.Unit == "characters" && f.Excess <= most*wordLength)
 }
 
-// isRewritable reports whether a finding is about the words at its place.
-// One that counts whole sentences or items is not, and nor is a section's length.
+// isRewritable reports whether rewriting the words at a finding's place could mend it.
+// That is false of a count of sentences or items, and of a section's length.
 func (v *version) isRewritable(f Finding) bool {
 	unit, at := v.unit(f), v.rangeOf(f)
 	switch {
@@ -137,8 +137,8 @@ func (v *version) isRewritable(f Finding) bool {
 	return unit[0].Kind != facts.Heading || f.Shortfall == 0 && f.Wanted == "" && f.Excess < len(unit[0].Text)
 }
 
-// faultsOf puts findings into words, each once.
-// A length or a shortfall is said plainly, since a small model answers an expression with talk of it.
+// faultsOf describes findings to a model, without duplicates.
+// It states a length or a shortfall in plain words, since a small model that is shown an expression writes about the expression.
 func faultsOf(words prompt.Words, findings []Finding) (faults []string) {
 	const most = 10
 	for _, f := range findings {
@@ -176,15 +176,15 @@ func (w *rewriting) retryFromToken(ctx context.Context, request chat.Request, at
 	}
 	for _, token := range tokens[:min(len(tokens), most)] {
 		request.Messages = withReplyStart(w.messages, head+token)
-		if !yield(w.judge(ctx, w.read(head+token, w.ask(ctx, w.purpose, request)))) {
+		if !yield(w.applyText(ctx, w.read(head+token, w.ask(ctx, w.purpose, request)))) {
 			return false
 		}
 	}
 	return true
 }
 
-// read returns the new text in a reply, or "".
-// Of prose that is the first paragraph, after any copy of the old text and any line that announces the new.
+// read returns the new text in a reply, or "". For prose, that is the first paragraph after any copy of the old text and any
+// line that introduces the new.
 func (w *rewriting) read(start string, reply chat.Reply) string {
 	if w.kind == facts.Code {
 		if reply.Cut {
@@ -210,8 +210,8 @@ func (w *rewriting) read(start string, reply chat.Reply) string {
 	return text
 }
 
-// judge returns the version with a new text, or nil if that is no repair of the old one.
-func (w *rewriting) judge(ctx context.Context, text string) *version {
+// applyText returns the version with text in place of the old, or nil if text loses the substance or changes the block structure.
+func (w *rewriting) applyText(ctx context.Context, text string) *version {
 	v, e := w.version, edit{span: w.span, text: text, targets: w.targets, byModel: true, around: w.span}
 	if text == "" || !w.keepsSubstance(text) {
 		return nil
@@ -222,16 +222,15 @@ func (w *rewriting) judge(ctx context.Context, text string) *version {
 	if !slices.Equal(skeleton(v.text), skeleton(v.text[:e.start]+e.text+v.text[e.end:])) {
 		return nil
 	}
-	return w.run.judge(ctx, v, e)
+	return w.applyAndCheck(ctx, v, e)
 }
 
-// gap matches what parts two words of a paragraph, with the margin of a list or a quotation.
+// gap matches the space between two words of a paragraph, including the margin of a list or a quotation.
 var gap = wording.Pattern(`[ \t]*\n[ \t>]*|[ \t]+`)
 
 func unwrapped(text string) string { return gap().ReplaceAllString(text, " ") }
 
-// narrow returns the part of old that differs from a text, and what is to stand there, so that the lines around it
-// stay wrapped as they were.
+// narrow returns the part of old that differs from text, and its replacement, so that the lines around it keep their wrapping.
 // Old starts at the offset from.
 func narrow(old, text string, from int) (span, string) {
 	gaps, was, now := gap().FindAllStringIndex(old, -1), gap().Split(old, -1), strings.Split(text, " ")
@@ -257,7 +256,7 @@ func (r *run) addFenceLanguage(ctx context.Context, v *version, f Finding, yield
 	e := edit{span: span{at, at}, text: "text", targets: []Finding{f}, byModel: true}
 	if strings.Trim(opener, "`~ \t>") != "" {
 		return true
-	} else if named := r.judge(ctx, v, e); named == nil || named.weight(f) >= v.weight(f) {
+	} else if named := r.applyAndCheck(ctx, v, e); named == nil || named.weight(f) >= v.weight(f) {
 		return true
 	}
 	request := chat.Request{
@@ -267,7 +266,7 @@ func (r *run) addFenceLanguage(ctx context.Context, v *version, f Finding, yield
 		line, _, _ := strings.Cut(strings.TrimSpace(r.ask(ctx, fmt.Sprintf("mend %s:%d", r.Path, f.Line), request).Text), "\n")
 		var next *version
 		if e.text = strings.ToLower(strings.Trim(line, "`~. ")); api.CountWords(e.text) == 1 && !strings.ContainsAny(e.text, " <{") {
-			next = r.judge(ctx, v, e)
+			next = r.applyAndCheck(ctx, v, e)
 		}
 		if !yield(next) {
 			break

@@ -34,8 +34,8 @@ func keepsWaivers(before, after string) bool {
 	})
 }
 
-// keepsShape reports whether a span of the page has the same shape after some edits within it, but for the markup that
-// they are meant to bring.
+// keepsShape reports whether a span of the page has the same structure after some edits within it, apart from markup that
+// the edits are meant to add.
 func (p page) keepsShape(window span, edits ...edit) bool {
 	var after strings.Builder
 	done := window.start
@@ -68,7 +68,7 @@ func (p page) keepsShape(window span, edits ...edit) bool {
 	return shape(p.source(window)) == shape(after.String()+p.text[done:window.end])
 }
 
-// around returns the block that a span lies in, or of a long one the lines near the span.
+// around returns the block that contains a span, or only the nearby lines if the block is long.
 func (p page) around(s span) span {
 	const reach = 2000
 	before, after := p.text[max(0, s.start-reach):s.start], p.text[s.end:min(len(p.text), s.end+reach)]
@@ -100,7 +100,7 @@ func (r *run) dropReshaping(p page, edits []edit) []edit {
 			r.refuse(changesShape, e)
 		}
 	}
-	// Edits may still do together, or at a distance, what none does in its own block.
+	// Edits that are harmless within their blocks may still change the shape in combination, or elsewhere on the page.
 	var sound []edit
 	budget := mostChecks
 	var add func(some []edit)

@@ -64,7 +64,7 @@ func (v *version) blockSlots(f Finding) []slot {
 }
 
 // sentenceSlots lists the ends of sentences, after which the model could say more.
-// The ends of paragraphs come first, and of those the thinnest.
+// The ends of paragraphs come first, the shortest paragraph first.
 func (v *version) sentenceSlots(f Finding) (slots []slot) {
 	pieces := v.scope(f)
 	words, rank := map[int]int{}, map[int]int{}

@@ -17,7 +17,7 @@ func (w *rewriting) keepsSubstance(text string) bool {
 	if w.kind == facts.Code {
 		return !strings.Contains(text, "sluice-disable") && wording.Shared(wording.Terms(w.shown), wording.Terms(text)) >= leastKept
 	}
-	// Rest is the old text less the words at fault, and said has all that the new one may draw on.
+	// rest is the old text without the faulty words, and said is all that the new text may draw on.
 	rest, said, excused := w.shown, w.shown, text
 	for _, f := range w.targets {
 		if w.echoes(w.version, text, f) {
@@ -46,7 +46,8 @@ func (w *rewriting) keepsSubstance(text string) bool {
 	return !isProse || hasDetails(w.known()+said, text) && hasDetails(excused, rest)
 }
 
-// hasDetails reports whether a text has every figure and piece of code of a part. By it an edit neither brings nor loses one.
+// hasDetails reports whether every figure and piece of code in part also appears in text.
+// Called both ways, it shows that an edit neither invents nor drops any.
 func hasDetails(text, part string) bool {
 	known := slices.Collect(wording.Figures(text))
 	for f := range wording.Figures(part) {
@@ -60,7 +61,8 @@ func hasDetails(text, part string) bool {
 // expression matches the start of a call or an index, as a rule's message may quote it.
 var expression = wording.Pattern(`[a-z_]{2,}(?:\(|\[\d+\])`)
 
-// echoes reports whether a model's text has a piece of an expression from a finding, which neither the sources nor the document have.
+// echoes reports whether a model's text copies part of an expression from a finding's message that is in neither the sources
+// nor the document.
 func (r *run) echoes(v *version, text string, f Finding) bool {
 	return slices.ContainsFunc(expression().FindAllString(f.Message, -1), func(piece string) bool {
 		return strings.Contains(text, piece) && !strings.Contains(r.Sources+v.text, piece)
@@ -75,7 +77,7 @@ func (w *rewriting) isAboutEnd() bool {
 	})
 }
 
-// isDisguised reports whether a text has new characters that only look like the faulty ones.
+// isDisguised reports whether a new text replaces the faulty characters with look-alikes.
 func isDisguised(faulty, old, text string) bool {
 	lookAlikes := func(text string) int {
 		seen := strings.Join(strings.FieldsFunc(text, api.Invisible), "")
@@ -84,8 +86,7 @@ func isDisguised(faulty, old, text string) bool {
 	return lookAlikes(text) > lookAlikes(old)
 }
 
-// bringsScript reports whether a text has a letter of a script that the old one lacks, such as a Cyrillic letter that
-// passes for a Latin one.
+// bringsScript reports whether a text uses a script that the old text does not, such as a Cyrillic letter that passes for a Latin one.
 func bringsScript(text, old string) bool {
 	for _, script := range unicode.Scripts {
 		isLetter := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) && unicode.Is(script, r) }
@@ -100,8 +101,8 @@ func bringsScript(text, old string) bool {
 // hiders open markup that takes text out of a reader's sight, or out of the prose that rules read.
 var hiders = []string{"<", "{", "[", "~~", "$", "sluice-disable"}
 
-// keepsMarkup reports whether a new text changes only prose: it hides nothing, and has the old one's tags, labels,
-// paths and link targets, unless a finding is about one of those.
+// keepsMarkup reports whether a new text changes only prose: it hides nothing, and keeps the old text's tags, labels, paths
+// and link targets, except any that a finding is about.
 func keepsMarkup(text, old string, findings []Finding) bool {
 	before, after := markupOf(old), markupOf(text)
 	subjects := len(before)
@@ -121,7 +122,7 @@ func keepsMarkup(text, old string, findings []Finding) bool {
 		return strings.Count(text, hider) > strings.Count(old, hider) &&
 			(subjects == 0 || hider != "[" && hider != "<" || strings.Contains(text, "<!"))
 	}
-	// Text that is still there, though its finding has gone, has only been put out of the rule's sight.
+	// Putting the faulty text in backquotes only hides it from the rule.
 	isHidden := func(f Finding) bool {
 		quoted := "`" + f.Actual + "`"
 		return f.Actual != "" && strings.Contains(text, quoted) && !strings.Contains(old, quoted) && !strings.Contains(f.Suggestion, quoted)
@@ -129,7 +130,7 @@ func keepsMarkup(text, old string, findings []Finding) bool {
 	return len(after) <= subjects && !slices.ContainsFunc(hiders, addsHider) && !slices.ContainsFunc(findings, isHidden)
 }
 
-// markupOf lists what a text has that is no prose and no code.
+// markupOf lists the markup, link targets and image targets in a text.
 func markupOf(source string) (texts []string) {
 	doc, err := facts.Parse("block.md", []byte("\n"+strings.TrimLeft(source, " \t")), []string{"prose", "links", "images"})
 	if err != nil {
@@ -149,7 +150,7 @@ func markupOf(source string) (texts []string) {
 
 // skeleton lists the kinds of a document's blocks. A fence that is never closed counts as code, since closing it is a repair.
 func skeleton(text string) (kinds []facts.BlockKind) {
-	blocks, _ := facts.Blocks(text) // A text past the parser's limits has none, and so is unlike any other.
+	blocks, _ := facts.Blocks(text) // A text past the parser's limits gives no blocks, and so matches no parsed text.
 	for _, block := range blocks {
 		if block.Kind == facts.UnclosedBlock {
 			block.Kind = facts.CodeBlock

@@ -30,8 +30,8 @@ func (v *version) valueOf(f Finding) (path string, value *dataformat.Place) {
 	return path, value
 }
 
-// rewriteValue has the model give one value of a JSON document again. No other byte changes.
-// The model is not shown the finding's advice, which may quote a source, and which it would then copy.
+// rewriteValue asks the model for a new version of one value in a JSON document. No other byte changes.
+// The model is not shown the finding's suggestion, which may quote a source that the model would then copy.
 func (r *run) rewriteValue(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
 	const format = `{"type":"object","properties":{"value":{"type":[%q,"null"]}},"required":["value"]}`
 	path, value := v.valueOf(f)
@@ -47,7 +47,7 @@ func (r *run) rewriteValue(ctx context.Context, v *version, f Finding, yield fun
 	question := prompts.In(wording.IsChinese(r.Task)).Render("value", map[string]string{"Path": path, "Fault": f.Message})
 	messages := append(slices.Clip(r.Prompt), chat.Message{Role: "assistant", Content: prompt.Inert(v.text)},
 		chat.Message{Role: "user", Content: question})
-	for variation := range min(r.tries, 2) { // A model that has twice given no better value has none.
+	for variation := range min(r.tries, 2) { // A model that has failed twice is unlikely to do better.
 		request := chat.Request{
 			Messages: messages, Format: fmt.Appendf(nil, format, kind), MaxTokens: 2*prompt.Tokens(old) + 60, Exact: true, Variation: variation,
 		}
@@ -55,7 +55,7 @@ func (r *run) rewriteValue(ctx context.Context, v *version, f Finding, yield fun
 		var next *version
 		if prompt.DecodeJSON(r.ask(ctx, "mend "+path, request).Text, &answer) == nil && answer.Value != nil {
 			own := span{value.From, value.To}
-			next = r.judge(ctx, v, edit{
+			next = r.applyAndCheck(ctx, v, edit{
 				span: own, text: string(answer.Value), targets: []Finding{f}, byModel: true, around: span{value.Start, value.To},
 			})
 		}

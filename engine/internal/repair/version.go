@@ -13,18 +13,18 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// A version is a document's text with its findings. It does not change once it has been judged.
+// A version is a document's text with its findings. It does not change once it has been checked.
 type version struct {
 	Verdict
 	path string
-	// saved is the text with the file's own line ends. Text has Unix ones, and all offsets count in it.
+	// saved is the text with the file's line ends. text uses Unix line ends, and all offsets refer to it.
 	saved, text string
 	cursor      *facts.Cursor
 	pieces      func() []facts.Piece
-	// counts has the number of findings of each identity.
+	// counts holds the number of findings of each identity.
 	counts map[string]int
 
-	// changes lead here from the first version. Edited is where the last of them stands, and byModel says who made it.
+	// changes lead here from the first version. edited is the span of the last change, and byModel says that a model wrote it.
 	changes []Change
 	edited  span
 	byModel bool
@@ -39,7 +39,7 @@ func (s span) overlaps(other span) bool {
 
 func spanOf(pieces ...facts.Piece) span { return span{pieces[0].Start, pieces[len(pieces)-1].End} }
 
-// An edit puts new text in a span's place, for the sake of some findings.
+// An edit replaces a span with new text. Its targets are the findings that it is meant to mend, under which the change is reported.
 type edit struct {
 	span
 	text    string
@@ -47,7 +47,7 @@ type edit struct {
 	byModel bool
 	// reshapes says that a replacement is meant to change the page's shape.
 	reshapes bool
-	// around is the sentence that holds the span, if the change is better told with it.
+	// around is the sentence that contains the span, if the change should be reported with that context.
 	around span
 }
 
@@ -61,7 +61,7 @@ func (l *Loop) newVersion(saved string, verdict Verdict) *version {
 	return v
 }
 
-// piecesOf returns none for data, and for a text that is past the parser's limits.
+// piecesOf splits a text into pieces. It returns nil for a data file, and for a text that is past the parser's limits.
 func piecesOf(path, text string) []facts.Piece {
 	if !facts.IsMarkdown(path) && facts.Format(path) != "text" {
 		return nil
@@ -72,7 +72,7 @@ func piecesOf(path, text string) []facts.Piece {
 
 func (v *version) source(s span) string { return v.text[s.start:s.end] }
 
-// identity is what stays the same of a finding while the text around it is edited. Digits are left out, since they may be lines or counts.
+// identity returns a key for a finding that survives edits to the text around it. Digits are left out, since they may be lines or counts.
 func identity(f Finding) string {
 	about := f.Actual
 	switch {
@@ -107,7 +107,7 @@ func (f Finding) isAddition() bool {
 // isLength reports whether a finding says that a text is too long.
 func (f Finding) isLength() bool { return f.Excess > 0 && f.Unit != "" }
 
-// weight says how far the version is from having no findings like f.
+// weight returns the total weight of the findings with the identity of f. It is 0 once they are all mended.
 func (v *version) weight(f Finding) (weight int) {
 	id := identity(f)
 	for _, other := range v.Findings {
@@ -125,8 +125,8 @@ func (v *version) totalWeight() (weight int) {
 	return weight
 }
 
-// newFinding returns a finding of an identity that has more than are allowed, the one at the last edit if there is one.
-// It passes over the rules that were waiting, since their findings were there already.
+// newFinding returns a finding whose identity occurs more often than is allowed, preferring a finding at the last edit.
+// It skips the rules that were waiting, since their findings were there already.
 func (v *version) newFinding(allowed map[string]int, waiting []string) (surplus Finding, found bool) {
 	for _, f := range v.Findings {
 		if id := identity(f); v.counts[id] <= allowed[id] || slices.Contains(waiting, f.Rule) {
@@ -139,7 +139,7 @@ func (v *version) newFinding(allowed map[string]int, waiting []string) (surplus 
 	return surplus, found
 }
 
-// rangeOf returns all of the text for a finding that has no line.
+// rangeOf returns a finding's span, which is the whole text if the finding has no line.
 func (v *version) rangeOf(f Finding) span {
 	if f.Unplaced {
 		return span{0, len(v.text)}
@@ -156,7 +156,7 @@ func (v *version) within(s span) []facts.Piece {
 	return all[first:max(first, past)]
 }
 
-// unit returns the least that can be written again for a finding: the pieces of one block that it touches, or else nil.
+// unit returns the smallest text that can be rewritten for a finding: the pieces of one block that it touches, or else nil.
 func (v *version) unit(f Finding) []facts.Piece {
 	if f.Unplaced || f.Path != v.path {
 		return nil
@@ -202,7 +202,7 @@ func lineEnd(text string, at int) string {
 	return text[at+n : at+n+1]
 }
 
-// follow records the edits that made this version of an earlier one. An edit of what the last change wrote becomes part of that change.
+// follow records the edits that turned an earlier version into this one. An edit to the text of the last change is merged into that change.
 func (v *version) follow(earlier *version, edits []edit) {
 	v.changes = slices.Clone(earlier.changes)
 	left, shift := maps.Clone(earlier.counts), 0

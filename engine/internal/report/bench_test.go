@@ -24,7 +24,7 @@ func BenchmarkReport(b *testing.B) {
 			}
 			text, state := strings.Repeat("TODO here.\n", count), journal.NewState()
 			state.Stage("s").End = &journal.End{Status: journal.Failed,
-				Gate: journal.Gate{Gating: 1, Results: []rules.Result{rules.Judged("todo", "a.md", findings...)}}}
+				Gate: journal.Gate{Gating: 1, Results: []rules.Result{rules.NewResult("todo", "a.md", findings...)}}}
 			w, err := workspace.Open(b.TempDir())
 			if err != nil {
 				b.Fatal(err)

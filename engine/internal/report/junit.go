@@ -61,7 +61,7 @@ func (r Report) JUnit(out io.Writer) error {
 	suites := map[string]*junitSuite{}
 	checks := slices.Collect(r.current())
 	if r.isCheck() && r.Verdict == rules.Fail && !slices.ContainsFunc(checks, check.Blocks) {
-		tooMany := rules.Judged("max-warnings", "", api.Finding{Message: "there are more warnings than are allowed"})
+		tooMany := rules.NewResult("max-warnings", "", api.Finding{Message: "there are more warnings than are allowed"})
 		checks = append(checks, check{tooMany, &r.Stages[0]})
 	}
 	for _, c := range checks {

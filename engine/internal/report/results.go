@@ -43,7 +43,7 @@ func (r Report) current() iter.Seq[check] {
 func (s Stage) asResult() rules.Result {
 	reason := strings.TrimSuffix(fmt.Sprintf("stage %s is %s: %s", s.Name, s.Status, s.Reason), ": ")
 	if s.Status == journal.Failed {
-		return rules.Judged("stage", "", api.Finding{Message: reason})
+		return rules.NewResult("stage", "", api.Finding{Message: reason})
 	}
 	return rules.Result{Rule: "stage", Status: rules.Incomplete, Severity: rules.Error, Reason: reason}
 }

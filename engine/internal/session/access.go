@@ -73,9 +73,9 @@ func (s *scope) writablePath(given string) (string, error) {
 	return name, nil
 }
 
-// encode returns a model's text in the encoding and with the line ends that the file has now.
+// encode converts a model's text to the file's current encoding and line ends.
 func (s *scope) encode(name, text string) []byte {
-	old, _ := s.Workspace.ReadFile(name) // A new file is like an empty one.
+	old, _ := s.Workspace.ReadFile(name) // A missing file is treated as empty.
 	encoding := s.Files.Encodings.Of(name)
 	if was, _ := encoding.Decode(old); 2*strings.Count(was, "\r\n") > strings.Count(was, "\n") {
 		text = strings.ReplaceAll(facts.UnixLines(text), "\n", "\r\n")

@@ -15,22 +15,22 @@ import (
 // A Draft is a version of a stage's one output.
 type Draft struct {
 	Text string
-	// Faults are what the driver knows to be wrong with it. They fail it too.
+	// Faults are problems that the driver found in the draft, such as a reply that was cut off. They fail the gate too.
 	Faults []api.Finding
-	// Repairs are the changes that were made to the model's text. Notes say what a reader should know of how it was written.
+	// Repairs are the changes that were made to the model's text. Notes tell a reader how the draft was written.
 	Repairs []journal.Repair
 	Notes   []string
 }
 
 // An attempt is one version of a stage's files, with the gate's verdict on it.
 type attempt struct {
-	// draft is the one output of a stage without tools. With tools, files has the digest of each file that the model had written.
+	// draft is the output of a stage without tools. With tools, files maps each file that the model wrote to its digest.
 	draft []byte
 	files map[string]string
 	// blank says that the model wrote nothing.
 	blank bool
 	gate  journal.Gate
-	// reviews say how its documents were made, by their paths. Their sentences are filled in only when the stage ends.
+	// reviews record how each document was made, by path. Their sentences are filled in only when the stage ends.
 	reviews map[string]journal.Review
 }
 
@@ -48,11 +48,12 @@ type attempts struct {
 
 // remain reports whether the model should try again. It should not once a checker has failed to run, since no draft would mend that.
 func (as *attempts) remain() bool {
-	return as.Mode != "" && as.used < as.Attempts && (as.last == nil || as.last.verdict() == rules.Fail)
+	return as.HasWriter() && as.used < as.Attempts && (as.last == nil || as.last.verdict() == rules.Fail)
 }
 
-// judge runs the gate on the files on disk and records the result. It counts an attempt only if number is positive and every checker ran.
-func (as *attempts) judge(ctx context.Context, number int, faults []api.Finding) (*attempt, error) {
+// checkFiles runs the gate on the files on disk and records the result.
+// It counts an attempt only if number is positive and every checker ran.
+func (as *attempts) checkFiles(ctx context.Context, number int, faults []api.Finding) (*attempt, error) {
 	verdict, err := as.runGate(ctx, faults)
 	if err != nil {
 		return nil, err
@@ -69,8 +70,8 @@ func (as *attempts) announce(a *attempt) error {
 	return as.log(journal.Event{Gate: &a.gate})
 }
 
-// keepFirst writes a draft if it is the stage's first, so that the journal keeps it when a repair replaces it.
-func (as *attempts) keepFirst(text string) error {
+// writeFirstDraft implements [Stage.WriteFirstDraft].
+func (as *attempts) writeFirstDraft(text string) error {
 	if as.first != "" || gate.IsBlank(as.Outputs[0], text) {
 		return nil
 	}
@@ -79,12 +80,12 @@ func (as *attempts) keepFirst(text string) error {
 	return as.write("", as.Outputs[0], data)
 }
 
-// submit writes a draft of the stage's one output and judges it. A blank draft fails without being written.
+// submit writes a draft of the stage's one output and runs the gate. A blank draft fails without being written.
 func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error) {
 	output := as.Outputs[0]
 	if gate.IsBlank(output, d.Text) {
 		as.used++
-		results := []rules.Result{rules.Judged(gate.OutputRule, output, append(d.Faults, gate.EmptyOutput)...)}
+		results := []rules.Result{rules.NewResult(gate.OutputRule, output, append(d.Faults, gate.EmptyOutput)...)}
 		a := &attempt{blank: true, gate: journal.Gate{Attempt: as.used, Gating: 1, Results: results}}
 		as.rank(a)
 		return results, as.announce(a)
@@ -98,8 +99,8 @@ func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error)
 	if as.first != rules.Digest(data) {
 		review.FirstDraft = as.first
 	}
-	as.last = &attempt{draft: data} // If the gate does not finish, this has a better draft put back.
-	a, err := as.judge(ctx, as.used+1, d.Faults)
+	as.last = &attempt{draft: data} // Setting last now lets restoreBest put the best draft back even if the gate returns an error.
+	a, err := as.checkFiles(ctx, as.used+1, d.Faults)
 	if err != nil {
 		return nil, err
 	}
@@ -108,14 +109,14 @@ func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error)
 	return a.gate.Results, nil
 }
 
-// amend writes a repaired version of a document that has passed in tools mode, and judges the files again. That costs no attempt.
+// amend writes a repaired version of a document that has passed in tools mode, and reruns the gate. That costs no attempt.
 func (as *attempts) amend(ctx context.Context, path string, d Draft) error {
 	reviews := map[string]journal.Review{path: {Path: path, Repairs: d.Repairs, FirstDraft: as.tree().FileDigest(path)}}
 	maps.Copy(reviews, as.best.reviews)
 	if err := as.write("", path, as.encode(path, d.Text)); err != nil {
 		return err
 	}
-	a, err := as.judge(ctx, 0, nil)
+	a, err := as.checkFiles(ctx, 0, nil)
 	if err != nil {
 		return err
 	}
@@ -124,7 +125,7 @@ func (as *attempts) amend(ctx context.Context, path string, d Draft) error {
 	return nil
 }
 
-// rank makes an attempt the last one, and also the best if it is.
+// rank records an attempt as the last, and also as the best unless it fails and is no better than the best so far.
 func (as *attempts) rank(a *attempt) {
 	as.last = a
 	if as.best == nil || a.verdict() != rules.Fail || slices.Compare(a.badness(), as.best.badness()) < 0 {
@@ -132,8 +133,8 @@ func (as *attempts) rank(a *attempt) {
 	}
 }
 
-// badness returns a key by which the better of two attempts sorts first. It counts the rules that an attempt fails,
-// and then how much there is to mend. One that wrote nothing comes after all others.
+// badness returns a key by which the better of two attempts sorts first: the number of failed rules, and then the weight of their findings.
+// An attempt that wrote nothing sorts last.
 func (a *attempt) badness() []int {
 	if a.draft == nil && a.files == nil {
 		return []int{1}
@@ -151,7 +152,7 @@ func (a *attempt) badness() []int {
 	return []int{0, failed, toMend}
 }
 
-// snapshot notes the files of an attempt in tools mode. The journal keeps the bytes of any that a later write replaces.
+// snapshot records the digests of an attempt's files in tools mode. If a later write replaces a file, the journal keeps its bytes.
 func (as *attempts) snapshot(a *attempt) *attempt {
 	tree := as.tree()
 	for _, name := range as.record.Wrote {
@@ -163,8 +164,8 @@ func (as *attempts) snapshot(a *attempt) *attempt {
 	return a
 }
 
-// restoreBest puts the best attempt's files back on disk. Unless the stage has stopped with an error,
-// it runs the gate again where the recorded verdict would not describe them.
+// restoreBest puts the best attempt's files back on disk.
+// Unless the stage has stopped with an error, it reruns the gate if the recorded verdict does not describe those files.
 func (as *attempts) restoreBest(ctx context.Context, stopped bool) (err error) {
 	best := as.best
 	if best == nil {
@@ -178,13 +179,13 @@ func (as *attempts) restoreBest(ctx context.Context, stopped bool) (err error) {
 	}
 	if best.files != nil && best != as.last {
 		as.best, err = as.restoreFiles(ctx, best)
-	} else if best.gate.Basis == "" && !best.blank { // It is the draft that a resumed stage began from.
-		as.best, err = as.judge(ctx, 0, nil)
+	} else if best.gate.Basis == "" && !best.blank { // This is the draft that a resumed stage began from, and only its failures were recorded.
+		as.best, err = as.checkFiles(ctx, 0, nil)
 	}
 	return err
 }
 
-// restoreFiles judges the restored files again, because those that a later attempt added are still there.
+// restoreFiles writes the best attempt's files back. It reruns the gate, because files that a later attempt added are still there.
 func (as *attempts) restoreFiles(ctx context.Context, best *attempt) (*attempt, error) {
 	tree, changed := as.tree(), false
 	for _, name := range slices.Sorted(maps.Keys(best.files)) {
@@ -200,5 +201,5 @@ func (as *attempts) restoreFiles(ctx context.Context, best *attempt) (*attempt, 
 	if !changed {
 		return as.last, nil
 	}
-	return as.judge(ctx, 0, nil)
+	return as.checkFiles(ctx, 0, nil)
 }

@@ -11,7 +11,8 @@ import (
 // [Stage.ItemStage], several at once if it likes, and then calls [Stage.EndBatch].
 func (s *Stage) Items() ([]workflow.Item, error) { return s.scope.items(s.Stage) }
 
-// ItemStage returns an item's own stage, or nil if there is nothing to do for it. An error has ended the item as incomplete.
+// ItemStage returns the stage for one item, or nil if the item needs no work.
+// If the item cannot be planned, ItemStage records it as incomplete and returns the error.
 func (s *Stage) ItemStage(item workflow.Item) (*Stage, error) {
 	name := s.Batch.StageName(item)
 	planned, err := s.Batch.Stage(item)
@@ -22,10 +23,10 @@ func (s *Stage) ItemStage(item workflow.Item) (*Stage, error) {
 			Stage: name, Item: item.Value, End: &journal.End{Status: journal.Incomplete, Reason: err.Error()},
 		})
 		return nil, err
-	case s.final && !s.scope.needsRecheck(planned, s.scope.gateTree()):
+	case s.isRecheck && !s.scope.needsRecheck(planned, s.scope.gateTree()):
 		return nil, nil
 	}
-	return newStage(s.scope.ledger, planned, s.final), nil
+	return newStage(s.scope.ledger, planned, s.isRecheck), nil
 }
 
 // EndBatch records the batch's status, which is the worst of its items', and gathers their results.

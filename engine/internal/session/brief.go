@@ -17,23 +17,23 @@ import (
 
 // A Brief is the material for a stage, with its variables and shared values replaced.
 type Brief struct {
-	// Task is the stage's own, and Within has the tasks of the stages around it.
+	// Task is the stage's task, and Within holds the tasks of its parent stages.
 	Task, Within string
-	// References are less what is withheld. They are set only for a stage that has started.
+	// References are the sources with the withheld text removed. They are set only for a stage that has started.
 	References []workflow.File
 	Outline    workflow.Outline
 	Skills     []api.Skill
 	Tools      []chat.Tool
-	// Rejection is what a person said against an earlier draft.
+	// Rejection is the message with which a person rejected an earlier draft.
 	Rejection string
-	// Schema is the JSON Schema that the gate holds the one output to, if any.
+	// Schema is the JSON Schema that the gate checks the output against, if any.
 	Schema json.RawMessage
 
 	quotedRow string
-	// filledSkills has the text of each skill that a variable was put into.
+	// filledSkills holds the text of each skill in which a variable was replaced.
 	filledSkills []string
 	digests      map[journal.Role]map[string]string
-	// sources are the references whole.
+	// sources are the references before anything is withheld.
 	sources     []workflow.File
 	withholding withhold.Filter
 }
@@ -60,11 +60,11 @@ func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	var err error
 	b.Task, err = workflow.FillShared(stage.Task, shared)
 	note(err)
-	b.Within, _ = workflow.FillShared(stage.Within, shared) // A sibling may be the one to set it.
+	b.Within, _ = workflow.FillShared(stage.Within, shared) // A sibling stage may set a missing value later.
 
 	globs := slices.Clone(stage.References)
 	read(journal.Template, func(tree *rules.Tree) (err error) {
-		if stage.Mode != "" {
+		if stage.HasWriter() {
 			b.Outline, err = workflow.ReadOutline(tree, stage, stage.Vars)
 		}
 		return err
@@ -94,8 +94,8 @@ func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	return b, errors.Join(problems...)
 }
 
-// references reads the files that globs stand for. It leaves out a private file that only a glob matches.
-// One that is named is an error, unless the stage only checks it: it is then listed without its text.
+// references reads the files that globs match. It skips a private file that only a glob matches.
+// A private file that is named is an error, unless the stage only checks: the file is then listed without its text.
 func (v view) references(tree *rules.Tree, globs []string, stage *workflow.Stage) (files []workflow.File, problem error) {
 	seen := map[string]bool{}
 	for _, glob := range globs {
@@ -111,7 +111,7 @@ func (v view) references(tree *rules.Tree, globs []string, stage *workflow.Stage
 			}
 			seen[name] = true
 			file, err := stage.Vars.Read(tree, name, stage.ReadSource)
-			if err != nil && (stage.Mode != "" || !errors.Is(err, rules.ErrPrivate)) {
+			if err != nil && (stage.HasWriter() || !errors.Is(err, rules.ErrPrivate)) {
 				return files, fmt.Errorf("reference %w", err)
 			}
 			files = append(files, file)
@@ -120,7 +120,7 @@ func (v view) references(tree *rules.Tree, globs []string, stage *workflow.Stage
 	return files, problem
 }
 
-// digest stands for all that the model is told, beside the bytes of its inputs.
+// digest returns a hash of all that the model is told, apart from the bytes of its input files.
 func (b Brief) digest(stage *workflow.Stage) string {
 	texts := append([]string{b.Task, b.Within}, b.filledSkills...)
 	for _, file := range slices.Concat(b.sources, b.Outline.Templates) {

@@ -31,7 +31,7 @@ func (v view) briefChange(stage *workflow.Stage, brief Brief, tree *rules.Tree) 
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(now))) {
 		// A file that this stage or a later one has written is their work, not a new input.
 		ownWork := slices.Contains(record.Wrote, name) || v.writtenBy(name, now[name]) >= v.position(stage.Name)
-		if before[name] != now[name] && (!ownWork || stage.Mode == "") {
+		if before[name] != now[name] && (!ownWork || !stage.HasWriter()) {
 			changed = append(changed, name)
 		}
 	}
@@ -91,18 +91,18 @@ func (v view) gateBasis(stage *workflow.Stage) string {
 	return journal.Key(v.sharedAt(stage), v.Files.Links, stage.Outputs, stage.Mode, stage.Human, stage.Description)
 }
 
-// groundingOf is what a stage's sentences are held to, as its start records it.
+// groundingOf returns a stage's grounding as [journal.Start] records it.
 func groundingOf(stage *workflow.Stage) string {
 	switch {
-	case stage.Mode == "":
+	case !stage.HasWriter():
 		return ""
-	case stage.Grounding != "":
+	case stage.Grounding != workflow.FlagOnly:
 		return stage.Grounding
 	}
 	return "none"
 }
 
-// isStricter reports whether a grounding would compare or mend what an earlier one did not.
+// isStricter reports whether the current grounding compares or mends more than the earlier grounding did.
 func isStricter(now, was string) bool {
 	order := []string{workflow.Off, "none", workflow.Loose, workflow.Close}
 	return slices.Index(order, now) > slices.Index(order, was)

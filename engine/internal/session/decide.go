@@ -11,9 +11,9 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// Decide records a person's decision on a stage that waits for one, or on a document that a model has finished.
+// Decide records a person's decision on a waiting stage, or on a document that a model has finished.
 // An approval accepts the flagged sentences.
-// On a batch it is one on each item that waits, or with none on each that is finished. A session offers a model no way to get here.
+// On a batch, the decision applies to each waiting item, or to each finished item if none is waiting. No tool lets a model call Decide.
 func Decide(job Job, j *journal.Journal, name string, approved bool, message string) error {
 	if !approved && strings.TrimSpace(message) == "" {
 		return errors.New("a rejection needs a message that says what to change; pass it with -m")
@@ -59,7 +59,7 @@ func Decide(job Job, j *journal.Journal, name string, approved bool, message str
 			files[file] = tree.FileDigest(file)
 		}
 		decision := &journal.Decision{Approved: approved, Message: message, Files: files}
-		if approved { // It is bound to the files as the gate saw them.
+		if approved { // An approval holds only for the files as the gate saw them.
 			decision.Files, decision.Accepted = j.Stage(stage).End.Gate.Files, j.Stage(stage).Flagged()
 		}
 		_ = j.Append(journal.Event{Stage: stage, Decision: decision})
@@ -71,7 +71,7 @@ func Decide(job Job, j *journal.Journal, name string, approved bool, message str
 // A person may have edited it since.
 func (v view) canRevise(s journal.Standing) bool {
 	stage, record := v.Plan.Stages[v.position(s.Name)], v.state.Stage(s.Name)
-	if stage.Mode == "" || record.End == nil || !record.Concluded || len(record.End.Gate.Files) == 0 {
+	if !stage.HasWriter() || record.End == nil || !record.Concluded || len(record.End.Gate.Files) == 0 {
 		return false
 	}
 	if s.Status != journal.Stale {

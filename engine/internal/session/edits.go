@@ -10,17 +10,17 @@ import (
 
 // Edits are what a person has done to a model's document.
 type Edits struct {
-	// Wrote has the source of each sentence, heading or other piece that they wrote or changed.
+	// Wrote holds the source text of each sentence, heading or other piece that the person wrote or changed.
 	Wrote []string
-	// Removed has the sentences that they took out, as a reader saw them.
+	// Removed holds the plain text of the sentences that the person deleted.
 	Removed []string
 }
 
 // Any reports whether a person has changed the document.
 func (e Edits) Any() bool { return len(e.Wrote)+len(e.Removed) > 0 }
 
-// carryReview brings the review of a document at the stage's last end up to date with its text and digest as they are now.
-// A piece that is still there keeps what is known of it, and any other is a person's.
+// carryReview updates the review from the stage's last end to match the document's current text and digest.
+// An unchanged piece keeps its entry. Any other piece counts as a person's edit, unless a model wrote the current file.
 func (s *scope) carryReview(output, text, digest string) (_ *journal.Review, edits Edits) {
 	review, isModels, earlier := journal.Review{Path: output}, s.writtenBy(output, digest) >= 0, s.record.End.Reviews()
 	if i := slices.IndexFunc(earlier, func(r *journal.Review) bool { return r.Path == output }); i >= 0 {
@@ -60,7 +60,7 @@ func (s *scope) carryReview(output, text, digest string) (_ *journal.Review, edi
 	return &review, edits
 }
 
-// isEdited reports whether a review has a change that a person made.
+// isEdited reports whether a review records a change that a person made.
 func isEdited(review *journal.Review) bool {
 	return review != nil && (len(review.Removed) > 0 || slices.ContainsFunc(review.Sentences, func(s journal.Sentence) bool {
 		return s.Kind == journal.Edited

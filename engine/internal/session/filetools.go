@@ -22,7 +22,7 @@ const defaultPageSize = 16 << 10
 // fileTools are the built-in tools that read and write files, for one call.
 type fileTools struct {
 	*scope
-	// key is the call's, and pageSize is about the most bytes that it may return.
+	// key identifies the tool call, and pageSize is roughly the most bytes that the call may return.
 	key      string
 	pageSize int
 }
@@ -95,7 +95,7 @@ func (t fileTools) listFiles(tree *rules.Tree, given string) (string, error) {
 	return t.firstPage(cmp.Or(strings.Join(names, "\n"), "There are no files there.")), err
 }
 
-// searchText ignores case, and takes what is no regular expression as plain text.
+// searchText ignores case, and treats an invalid regular expression as plain text.
 func (t fileTools) searchText(ctx context.Context, tree *rules.Tree, call *journal.Tool, pattern, given string) (string, error) {
 	const longestPattern, longestLine = 500, 300
 	if pattern == "" || len(pattern) > longestPattern {
@@ -146,7 +146,7 @@ func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (s
 	if err != nil {
 		return "", err
 	}
-	// A run may have died between this very edit and its record.
+	// A killed run may have made this edit without recording the call, so the edit must not be made twice.
 	last, _ := t.state.LastWrite(name)
 	if last.Call != "" && last.Call == t.key && slices.Contains(t.record.Wrote, name) && last.After == tree.FileDigest(name) {
 		return "Edited " + name + ".", nil

@@ -13,10 +13,10 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// HumanRule is the name of the check that fails files which are still as a person rejected them, or which no model has revised since.
+// HumanRule names the check that fails after a person's rejection, while the files are unchanged or no model has revised them.
 const HumanRule = "human"
 
-// gate returns the stage's gate, with what is known now.
+// gate builds the stage's gate from the current brief and journal.
 func (s *scope) gate() gate.Gate {
 	g := gate.Gate{
 		Stage: s.Stage, Files: s.gateFiles(), Outline: s.brief.Outline.Headings, Wrote: s.record.Wrote,
@@ -33,15 +33,15 @@ func (s *scope) gate() gate.Gate {
 	for _, reference := range s.brief.References {
 		g.Options.Context = append(g.Options.Context, reference.Path)
 	}
-	// The draft pack judges a model's work, and not a document that has already passed.
+	// The draft pack checks a model's new work, and not a document that has already passed.
 	if len(s.Outputs) > 0 && !s.record.End.PassedGate() {
 		g.DraftRules = s.DraftRules
 	}
 	return g
 }
 
-// isLeftOver reports whether a stage that is being done again still has a file as its earlier run wrote it, or as a
-// person had edited that by the start.
+// isLeftOver reports whether a stage that is being redone has not yet replaced a file from its earlier run.
+// A person's edits to that file before the stage restarted do not count as replacing it.
 func (s *scope) isLeftOver(tree *rules.Tree, name string) bool {
 	if s.Delegated || s.record.Start == nil || s.record.Start.Failures != nil {
 		return false
@@ -62,21 +62,21 @@ func (s *scope) originalBytes(tree *rules.Tree, name string) ([]byte, error) {
 	}
 }
 
-// runGate judges the files on disk, and returns the verdict with all that it rests on.
-// Faults are what the driver knows to be wrong with the outputs.
+// runGate checks the files on disk, and returns the verdict with the rules, files and settings that it depends on.
+// Faults are problems that the driver found in the outputs.
 func (s *scope) runGate(ctx context.Context, faults []api.Finding) (journal.Gate, error) {
 	tree, began := s.gateTree(), time.Now()
-	results, err := s.gate().Judge(ctx, tree, faults)
+	results, err := s.gate().Run(ctx, tree, faults)
 	if err != nil {
 		return journal.Gate{}, err
 	}
-	verdict := journal.Gate{Results: results, Rules: rulesOf(s.Stage), Basis: s.gateBasis(s.Stage), Files: s.judgedFiles(tree)}
+	verdict := journal.Gate{Results: results, Rules: rulesOf(s.Stage), Basis: s.gateBasis(s.Stage), Files: s.verdictFiles(tree)}
 	d := s.record.Decision
-	isAnswered := s.Mode != "" && s.record.End.PassedGate() // If the rejected files are back after a revision, a person has chosen them.
-	if d != nil && !d.Approved && !isAnswered && (maps.Equal(d.Files, verdict.Files) || !s.Human && !s.record.Revised && s.Mode != "") {
+	isAnswered := s.HasWriter() && s.record.End.PassedGate() // If the rejected files are back after a revision, a person has chosen them.
+	if d != nil && !d.Approved && !isAnswered && (maps.Equal(d.Files, verdict.Files) || !s.Human && !s.record.Revised && s.HasWriter()) {
 		path := append(slices.Sorted(maps.Keys(d.Files)), "")[0]
 		rejection := api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}
-		verdict.Results = append(verdict.Results, rules.Judged(HumanRule, path, rejection))
+		verdict.Results = append(verdict.Results, rules.NewResult(HumanRule, path, rejection))
 	}
 	verdict.Gating, verdict.Seen = len(verdict.Results), tree.Seen()
 	verdict.Inputs = s.inputs(journal.Checked, began, verdict.Seen.Files())
@@ -97,10 +97,9 @@ func (s *scope) observe(ctx context.Context, verdict *journal.Gate) ([]rules.Res
 	return results, err
 }
 
-// judgedFiles returns the digests of the files that a verdict, and a person's approval, are about:
-// the stage's outputs and all else that it wrote.
-// For a stage with neither, they are the files that it read, and if it waits for a person, the outputs of the stages before it.
-func (s *scope) judgedFiles(tree *rules.Tree) map[string]string {
+// verdictFiles returns the digests of the files that a verdict and a person's approval apply to: the stage's outputs and any other file
+// that it wrote. A stage with neither uses the files that it read and, if it waits for a person, the outputs of earlier stages.
+func (s *scope) verdictFiles(tree *rules.Tree) map[string]string {
 	globs := slices.Concat(s.Outputs, s.record.Wrote)
 	if len(globs) == 0 {
 		globs = slices.Concat(slices.Collect(maps.Keys(tree.Seen().Files())), slices.Collect(maps.Keys(s.brief.digests[journal.Reference])))
@@ -117,7 +116,7 @@ func (s *scope) judgedFiles(tree *rules.Tree) map[string]string {
 			}
 		}
 	}
-	names, _ := tree.Glob(globs...) // The rules have already met any folder that cannot be listed.
+	names, _ := tree.Glob(globs...) // The rules have already reported any folder that cannot be listed.
 	files := map[string]string{}
 	for _, name := range names {
 		files[name] = tree.FileDigest(name)

@@ -18,7 +18,7 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// flagged is the verdict of an item that has passed its gate, and has something for a person to check.
+// flagged is the verdict of an item that passed its gate but contains sentences for a person to check.
 const flagged = "flagged"
 
 // An entry is an item's line in a gathered file.
@@ -27,7 +27,7 @@ type entry struct {
 	Verdict  string   `json:"verdict"`
 	Problems []string `json:"problems"`
 	Input    any      `json:"input,omitempty"`
-	// Result is the item's output as JSON, which is a string for prose. It is nil if there is none for the item as it now is.
+	// Result is the item's output as JSON, which is a string for prose. It is nil if the item has no up-to-date output.
 	Result json.RawMessage `json:"result"`
 
 	row *workflow.Row
@@ -87,7 +87,7 @@ func (v view) entryOf(batch *workflow.Batch, item workflow.Item) entry {
 			e.Verdict = flagged
 		}
 	}
-	if len(stage.Outputs) == 0 || stage.Mode != "" && !slices.Contains(record.Wrote, stage.Outputs[0]) {
+	if len(stage.Outputs) == 0 || stage.HasWriter() && !slices.Contains(record.Wrote, stage.Outputs[0]) {
 		return e
 	} else if text, err := workflow.ReadText(tree, stage.Outputs[0]); err == nil {
 		e.Result = resultOf(stage.Outputs[0], text)
@@ -102,7 +102,7 @@ func resultOf(name, text string) json.RawMessage {
 	return jsonLine(strings.TrimSpace(text))
 }
 
-// jsonLine takes a value that came from JSON or TOML.
+// jsonLine encodes a value on one line. The value must have come from JSON or TOML, so that encoding cannot fail.
 func jsonLine(value any) json.RawMessage {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
@@ -111,7 +111,7 @@ func jsonLine(value any) json.RawMessage {
 	return bytes.TrimSpace(line.Bytes())
 }
 
-// writeCSV gives the input's columns, a column for each key of the results, and then the verdict and the problems.
+// writeCSV writes the input's columns, a column for each key of the results, and then the verdict and the problems.
 func writeCSV(out *bytes.Buffer, entries []entry) {
 	inputs := []string{"item"}
 	if entries[0].row != nil {
@@ -165,7 +165,8 @@ func cellsOf(cells map[string]string, columns []string) (record []string) {
 	return record
 }
 
-// formula matches where a spreadsheet could start one: at a cell's start, or after a semicolon, at which some split a line.
+// formula matches the start of a spreadsheet formula: at the start of a cell, or after a semicolon, which some programs
+// treat as a separator.
 var formula = wording.Pattern(`^(\s*[=+\-@＝＋－＠])|(;)([=+@]|-[^\s\d])`)
 
 // inertCell puts an apostrophe before what a spreadsheet would run. A number stays as it is.

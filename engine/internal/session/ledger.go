@@ -15,7 +15,7 @@ import (
 type ledger struct {
 	view
 	journal *journal.Journal
-	// committed holds the files that were as git has them when the session began. It is nil outside a repository.
+	// committed holds the files that matched git's revision when the session began. It is nil outside a repository.
 	committed map[string]bool
 	// rewritten holds the committed files that a stage has written since.
 	rewritten sync.Map
@@ -32,7 +32,7 @@ func (l *ledger) inputs(role journal.Role, at time.Time, digests map[string]stri
 	return inputs
 }
 
-// A scope is one stage of a session, as each of the parts behind a [Stage] sees it.
+// A scope is a ledger narrowed to one stage. The gate, the tools and the attempts of a [Stage] share it.
 type scope struct {
 	*workflow.Stage
 	*ledger
@@ -42,7 +42,7 @@ type scope struct {
 	edits    *Edits
 	ask      rules.Asker
 	listener Listener
-	// replaced has the files that the stage has replaced, and whose text no model wrote.
+	// replaced lists the files that the stage overwrote and that no model had written.
 	replaced []string
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // Preview returns a stage, or the first item of a batch, as it would start now, for showing its first prompt.
-// The error lists what is not there yet. Only its fields may be used.
+// The error lists the inputs that are still missing. Callers may read the stage's fields, but must not start it.
 func Preview(job Job, state *journal.State, stage *workflow.Stage) (*Stage, error) {
 	v := newView(job, state)
 	if stage.Batch != nil {

@@ -14,7 +14,7 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// An opening is what a stage's earlier runs have left for this one.
+// An opening is the state in which a stage starts, given its earlier runs.
 type opening struct {
 	// why says what has changed since the stage last ran.
 	why string
@@ -29,8 +29,8 @@ type opening struct {
 type resumer struct {
 	*attempts
 	opening
-	// final says that the stage has ended in this run, and may only be checked again.
-	final bool
+	// isRecheck says that the stage has ended in this run, and may only be checked again.
+	isRecheck bool
 }
 
 func (r *resumer) start(ctx context.Context) error {
@@ -39,16 +39,16 @@ func (r *resumer) start(ctx context.Context) error {
 		return err
 	}
 	r.why = r.briefChange(r.Stage, *r.brief, tree)
-	// A gate that ended in a checker's fault has judged the model's finished work, which a mended rule may pass.
+	// If a checker could not run, the model's work was still finished, and may pass now that the rule has changed.
 	end := r.record.End
-	ended := end != nil && (r.record.Concluded || r.Mode == "" ||
+	ended := end != nil && (r.record.Concluded || !r.HasWriter() ||
 		rules.Verdict(end.Gate.Results) == rules.Incomplete && r.gateChange(r.Stage, tree) != "")
 	switch {
-	case r.final && r.Mode != "":
+	case r.isRecheck && r.HasWriter():
 		r.why = r.gateChange(r.Stage, tree)
 		r.tell("checked again")
 		return r.checkAsItIs(ctx)
-	case r.why != "" && r.Mode != "" && !r.Delegated:
+	case r.why != "" && r.HasWriter() && !r.Delegated:
 		r.tell("redone")
 		return r.begin(nil)
 	case r.why != "":
@@ -60,12 +60,12 @@ func (r *resumer) start(ctx context.Context) error {
 		if r.why, r.reused = r.reuse(ctx, tree); r.reused {
 			r.tell(r.reuseNote())
 			return nil
-		} else if r.Mode != "" && r.gaveUp(tree) && !isEdited(end.Review) {
+		} else if r.HasWriter() && r.gaveUp(tree) && !isEdited(end.Review) {
 			r.tell("tried afresh")
 			return r.begin(nil)
 		}
 		r.tell("checked again")
-	case r.Mode != "" && !r.editedByHand(tree) && (!r.Delegated || r.record.Start.Failures != nil):
+	case r.HasWriter() && !r.editedByHand(tree) && (!r.Delegated || r.record.Start.Failures != nil):
 		r.tell("resumed from the journal")
 		return r.resume()
 	}
@@ -75,7 +75,7 @@ func (r *resumer) start(ctx context.Context) error {
 	return r.begin(r.last)
 }
 
-// tell says what is done with a stage that has run before, and why.
+// tell notifies the listener of what is done with a stage that has run before, and why.
 func (r *resumer) tell(note string) {
 	if r.why != "" {
 		note += ": " + r.why
@@ -92,13 +92,13 @@ func (r *resumer) reuseNote() string {
 	return "reused: nothing has changed since " + r.record.Writer + " wrote it; --fresh writes it again"
 }
 
-// settled reports that nothing is left to do for a stage, if nothing has changed.
+// settled reports whether the stage passed its gate and every checker ran.
 func (r *resumer) settled() bool {
 	end := r.record.End
 	return end.PassedGate() && rules.Verdict(end.Gate.Results) != rules.Incomplete
 }
 
-// reuse reports whether nothing is left to do for a stage that has ended, and else says what has changed, if anything has.
+// reuse reports whether an ended stage can be left as it is. If something has changed, why says what.
 func (r *resumer) reuse(ctx context.Context, tree *rules.Tree) (why string, ok bool) {
 	if why = r.gateChange(r.Stage, tree); why != "" || !r.settled() {
 		return why, false
@@ -108,15 +108,15 @@ func (r *resumer) reuse(ctx context.Context, tree *rules.Tree) (why string, ok b
 	return "", true
 }
 
-// stillPasses runs again the rules that need no model.
-// A program may read what no record shows, and a journal may have come with the project.
+// stillPasses reruns the rules that need no model. The recorded verdict is not enough: a program may read files that the
+// journal does not list, and the journal may have been shipped with the project.
 func (r *resumer) stillPasses(ctx context.Context) bool {
 	list := slices.DeleteFunc(slices.Clone(r.Checks), func(rule *rules.Rule) bool { return rules.Asks(rule) })
 	results, err := r.gate().Check(ctx, r.gateTree(), list)
 	return err == nil && rules.Verdict(results) == rules.Pass
 }
 
-// gaveUp reports that the attempts ran out, and that a check of the same files could not tell more.
+// gaveUp reports whether the attempts ran out, and checking the same files again would not help.
 func (r *resumer) gaveUp(tree *rules.Tree) bool {
 	end := r.record.End
 	// A draft that was cut off looks whole to the rules.
@@ -128,7 +128,7 @@ func (r *resumer) gaveUp(tree *rules.Tree) bool {
 	return unfinished || end.Status == journal.Failed && r.brief.Rejection == "" && (r.why == "" || wroteNothing)
 }
 
-// editedByHand reports that a file of an interrupted stage is not as the stage left it.
+// editedByHand reports whether someone has changed a file since the interrupted stage wrote it.
 func (r *resumer) editedByHand(tree *rules.Tree) bool {
 	return slices.ContainsFunc(r.record.Wrote, func(name string) bool {
 		write, _ := r.state.LastWrite(name)
@@ -137,23 +137,23 @@ func (r *resumer) editedByHand(tree *rules.Tree) bool {
 	})
 }
 
-// checkAsItIs judges the files on disk. That costs a model no attempt, and is the one attempt of a stage that has no model.
+// checkAsItIs runs the gate on the files on disk. That counts as an attempt only in a stage with no writer.
 func (r *resumer) checkAsItIs(ctx context.Context) error {
 	number := 0
-	if r.Mode == "" {
+	if !r.HasWriter() {
 		number = 1
 	}
 	var draft []byte
 	var review *journal.Review
 	var err error
-	if r.Mode != "" && r.Mode != workflow.Tools && r.tree().FileDigest(r.Outputs[0]) != "" {
+	if r.HasWriter() && r.Mode != workflow.Tools && r.tree().FileDigest(r.Outputs[0]) != "" {
 		draft, err = r.tree().ReadFile(r.Outputs[0])
 		text, _ := r.text(r.Outputs[0], draft) // The gate reports a file that cannot be read.
 		review, *r.edits = r.carryReview(r.Outputs[0], text, rules.Digest(draft))
 	}
-	a, judgeErr := r.judge(ctx, number, nil)
-	if judgeErr != nil {
-		return judgeErr
+	a, gateErr := r.checkFiles(ctx, number, nil)
+	if gateErr != nil {
+		return gateErr
 	}
 	if a.draft = draft; review != nil {
 		a.reviews = map[string]journal.Review{review.Path: *review}
@@ -205,13 +205,13 @@ func (r *resumer) writtenBefore() map[string]string {
 	return digests
 }
 
-// resume takes up the work from the stage's start. A driver then retraces its
-// steps, and the journal answers each call that it has seen. No mode has to save a state of its own.
+// resume restarts the work from the stage's Start event.
+// The driver repeats its steps, and the journal answers each call that it recorded, so no mode needs to save any other state.
 func (r *resumer) resume() error {
 	start := r.record.Start
 	r.failures = start.Failures
 	if r.Mode == workflow.Tools {
-		r.used = min(r.record.Attempts, r.Attempts-1) // Its gates are not run again.
+		r.used = min(r.record.Attempts, r.Attempts-1) // Replayed tool calls do not rerun the gate.
 	}
 	if err := r.restoreReferences(); err != nil || start.Draft == "" {
 		return err
@@ -227,7 +227,7 @@ func (r *resumer) resume() error {
 	return err
 }
 
-// restoreReferences gives a stage its references as they were at its start, though it has since written over them or added to them.
+// restoreReferences resets the references to those at the stage's start, since the stage may have overwritten some or added more.
 func (r *resumer) restoreReferences() error {
 	var references []workflow.File
 	for _, file := range r.brief.sources {
@@ -252,9 +252,9 @@ func (r *resumer) restoreReferences() error {
 	return nil
 }
 
-// refuseInShard keeps every shard from doing the same model's work on the same files.
+// refuseInShard returns an error for an unfinished writing stage outside a batch, which every shard would otherwise repeat.
 func (r *resumer) refuseInShard(tree *rules.Tree) error {
-	if r.Shard.Count == 0 || r.Item != "" || r.Mode == "" {
+	if r.Shard.Count == 0 || r.Item != "" || !r.HasWriter() {
 		return nil
 	}
 	if r.standing(r.Stage, tree).Status == journal.Passed {

@@ -19,7 +19,7 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// These notes tell a reader what is not among the flags.
+// These notes tell a reader what the flags do not cover.
 const (
 	foreignNote  = "it is not in its sources' language, so only figures, code and addresses were compared"
 	ownWordsNote = " more of its sentences have many words of the model's own, which the report marks"
@@ -38,7 +38,7 @@ func (s *Stage) Sources() (*grounding.Sources, error) {
 	}
 	for _, in := range opened {
 		if !s.MayWrite(in.Path) && !slices.ContainsFunc(files, func(f grounding.File) bool { return f.Path == in.Path }) {
-			if text, err := s.ReadSource(s.scope.tree(), in.Path); err == nil { // A file that has gone vouches for nothing.
+			if text, err := s.ReadSource(s.scope.tree(), in.Path); err == nil { // A deleted file supports no claim.
 				files = append(files, grounding.File{Path: in.Path, Text: s.scope.redactSource(in.Path, text)})
 			}
 		}
@@ -69,7 +69,7 @@ func (s *Stage) Given() string {
 	}
 	for _, rule := range s.Checks {
 		texts = append(texts, rule.Description)
-		if !rule.BuiltIn() { // It may demand a literal.
+		if !rule.BuiltIn() { // The expression may require a literal text.
 			texts = append(texts, quoted().FindAllString(rule.Expr, -1)...)
 		}
 	}
@@ -79,11 +79,11 @@ func (s *Stage) Given() string {
 // IsGrounded reports whether the stage's documents are compared with references.
 func (s *Stage) IsGrounded() bool { return len(s.Brief.References) > 0 && s.Grounding != workflow.Off }
 
-// Departures returns the findings that the stage's grounding wants mended in a version of a document: the figures, code and names
-// that no source has. Any other flag may be wrong, and a model would then make a true sentence false.
-// It leaves out what a person wrote or accepted.
+// Departures returns the findings that grounding should mend in a version of a document: figures, code and names that appear in no source.
+// Other flags are left out, since they may be wrong and a model would then make a true sentence false.
+// So is text that a person wrote or accepted.
 func (s *Stage) Departures(path, text string) ([]api.Finding, error) {
-	if !s.IsGrounded() || s.Grounding == "" {
+	if !s.IsGrounded() || s.Grounding == workflow.FlagOnly {
 		return nil, nil
 	}
 	text = facts.UnixLines(text)
@@ -121,12 +121,11 @@ func (s *Stage) Written() (files []workflow.File) {
 	return files
 }
 
-// review says what is known of each sentence of the documents that the best attempt has left on disk.
-// It asks the judge only if judged is set.
-func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, judged bool) (err error) {
+// review adds to end a review of each document that the best attempt left on disk. It asks the judge only if askModel is set.
+func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, askModel bool) (err error) {
 	var verdicts []rules.Result
 	written := s.Written()
-	if judged && s.IsGrounded() && s.Judged != nil {
+	if askModel && s.IsGrounded() && s.ClaimRule != nil {
 		verdicts, err = s.scope.checkClaims(ctx, written)
 	}
 	for _, file := range written {
@@ -141,7 +140,7 @@ func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, jud
 		if !isKnown {
 			continue
 		}
-		if review.Path = file.Path; s.hasClient && s.Judged != nil {
+		if review.Path = file.Path; s.hasClient && s.ClaimRule != nil {
 			review.AddNote("no judge read its sentences, since an outside client wrote it")
 		}
 		trace, reviewErr := s.describe(&review, facts.UnixLines(file.Text), edits, verdicts)
@@ -154,9 +153,9 @@ func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, jud
 	return err
 }
 
-// checkClaims has the judge read each claim of the prose among some files. A claim that it could not read is an error.
+// checkClaims asks the judge about each claim in the prose files. A claim that the judge could not read is an error.
 func (s *scope) checkClaims(ctx context.Context, files []workflow.File) ([]rules.Result, error) {
-	rule := *s.Judged
+	rule := *s.ClaimRule
 	rule.Files = nil
 	for _, file := range files {
 		if facts.IsProse(file.Path) {
@@ -182,7 +181,7 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 		review.Notes = slices.DeleteFunc(slices.Clone(review.Notes), func(note string) bool {
 			return note == foreignNote || strings.HasSuffix(note, ownWordsNote)
 		})
-		for i, statement := range statements { // A person's sentences must not use up the flags' share.
+		for i, statement := range statements { // Flags are limited in number, and a person's sentences must not use them up.
 			if slices.Contains(edits.Wrote, text[statement.Start:statement.End]) {
 				statements[i].Flags = nil
 			}
@@ -232,7 +231,7 @@ type judgement struct {
 	isDoubt bool
 }
 
-// judgementsOf returns the judge's verdicts on a document by their places, and notes how it came to them.
+// judgementsOf returns the judge's verdicts on a document by position. If the judge gave only plain answers, it notes that in the review.
 func judgementsOf(review *journal.Review, verdicts []rules.Result) map[api.Position]judgement {
 	judgements := map[api.Position]judgement{}
 	for _, r := range verdicts {
@@ -247,7 +246,7 @@ func judgementsOf(review *journal.Review, verdicts []rules.Result) map[api.Posit
 	return judgements
 }
 
-// addTo gives a sentence the judge's score, and its doubt unless the comparison has a reason already.
+// addTo copies the judge's score to a sentence. A doubt becomes the sentence's reason, unless the sentence is already flagged.
 func (j judgement) addTo(s *journal.Sentence) {
 	if s.Score = j.Score; s.Reason == "" || j.isDoubt {
 		s.Kind = j.Kind

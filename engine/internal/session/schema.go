@@ -7,9 +7,8 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// schemaOf returns a stage's schema on one line.
-// One from a JSON file keeps the order of its keys, in which a server has the model write them.
-// It returns nil if the schema cannot be read, which the gate reports.
+// schemaOf returns a stage's schema on one line, or nil if it cannot be read, which the gate reports.
+// A schema from a JSON file keeps its key order, because servers make the model write keys in that order.
 func (v view) schemaOf(stage *workflow.Stage) json.RawMessage {
 	rule := stage.Schema
 	if rule == nil {
@@ -43,7 +42,7 @@ func schemaIn(name string, data []byte) any {
 	return doc.Data
 }
 
-// choicesOf lists the values that a schema offers, which so need no source. Its examples are not among them, since a model may copy those.
+// choicesOf lists a schema's enum and const values, which need no source. It leaves out examples, since a model may copy those.
 func choicesOf(schema any) (choices []any) {
 	switch s := schema.(type) {
 	case []any:

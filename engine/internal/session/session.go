@@ -29,13 +29,13 @@ func Begin(ctx context.Context, job Job, j *journal.Journal, limits journal.Limi
 		if stage.Template != "" {
 			planned.Reads = append(planned.Reads, stage.Template)
 		}
-		if stage.Mode != "" {
+		if stage.HasWriter() {
 			planned.Attempts, planned.Turns = stage.Attempts, stage.Turns
 		} else {
 			planned.Reads = append(planned.Reads, stage.Outputs...)
 		}
 		for _, rule := range stage.Rules() {
-			if stage.Batch == nil { // A batch's results are its items'.
+			if stage.Batch == nil { // A batch records its results under its items.
 				planned.Reads, planned.Rules = slices.Concat(planned.Reads, rule.Files, rule.Context), append(planned.Rules, rule.Name)
 			}
 			if len(rule.Command) > 0 {
@@ -60,7 +60,7 @@ func goalOf(stage *workflow.Stage) string {
 // Next returns the stage to work on, or nil when all have passed or one has not.
 func (s *Session) Next() *Stage {
 	for ; s.next < len(s.Plan.Stages) && s.journal.Err() == nil; s.next++ {
-		if s.next > 0 && !s.isBehind(s.Plan.Stages[s.next-1]) || s.isBeyondShard(s.next) {
+		if s.next > 0 && !s.passedOrSkipped(s.Plan.Stages[s.next-1]) || s.isBeyondShard(s.next) {
 			return nil
 		}
 		if stage := s.Plan.Stages[s.next]; !stage.Skip {
@@ -71,8 +71,8 @@ func (s *Session) Next() *Stage {
 	return nil
 }
 
-// isBehind reports whether the run may go on past a stage.
-func (s *Session) isBehind(stage *workflow.Stage) bool {
+// passedOrSkipped reports whether the run may go on past a stage.
+func (s *Session) passedOrSkipped(stage *workflow.Stage) bool {
 	end := s.state.Stage(stage.Name).End
 	return stage.Skip || end != nil && end.Status == journal.Passed
 }

@@ -15,7 +15,7 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// A Stage is a stage being worked on. A driver calls [Stage.Start], makes attempts while [Stage.Open], and calls [Stage.End].
+// A Stage is a [workflow.Stage] being worked on. A driver calls [Stage.Start], makes attempts while [Stage.Open], and calls [Stage.End].
 type Stage struct {
 	*workflow.Stage
 	// Brief is the material for the model. Start sets it, and the next three fields.
@@ -28,19 +28,19 @@ type Stage struct {
 	// PageSize is about the most bytes that a tool returns at once. The default is 16 KiB.
 	PageSize int
 
-	scope    *scope
-	attempts attempts
-	opening  opening
-	final    bool
-	// hasClient says that the driver has only tools, and so no judge.
+	scope     *scope
+	attempts  attempts
+	opening   opening
+	isRecheck bool
+	// hasClient says that an outside client does the writing through tools, so no judge reviews the documents.
 	hasClient bool
 	// index was made from the files in indexed.
 	index   *grounding.Sources
 	indexed []grounding.File
 }
 
-func newStage(l *ledger, planned *workflow.Stage, final bool) *Stage {
-	s := &Stage{Stage: planned, final: final}
+func newStage(l *ledger, planned *workflow.Stage, isRecheck bool) *Stage {
+	s := &Stage{Stage: planned, isRecheck: isRecheck}
 	s.scope = &scope{Stage: planned, ledger: l, record: l.state.Stage(planned.Name), brief: &s.Brief, edits: &s.Edits, listener: deaf{}}
 	if s.attempts.scope = s.scope; l.Asker != nil {
 		s.scope.ask = l.Asker(s)
@@ -52,7 +52,7 @@ func newStage(l *ledger, planned *workflow.Stage, final bool) *Stage {
 type Listener interface {
 	// Note tells of something worth knowing, such as why a stage is redone.
 	Note(text string)
-	// GateRan gives the results of one run of the gate. The attempt is 0 for a run that cost none.
+	// GateRan gives the results of one run of the gate. The attempt is 0 if the run did not count as an attempt.
 	GateRan(attempt int, results []rules.Result)
 	// Observed gives the results of the observe rules.
 	Observed(results []rules.Result)
@@ -67,18 +67,18 @@ func (deaf) Observed([]rules.Result)     {}
 // Listen gives the stage a listener. Call it before [Stage.Start].
 func (s *Stage) Listen(l Listener) { s.scope.listener = l }
 
-// Start reads the brief, and does no more than what has changed since the last run calls for.
-// It reuses the stage or checks it again, and leaves it [Stage.Open] only if that is not enough.
+// Start reads the brief and compares it with the stage's last run. If nothing has changed, the stage is reused.
+// If only its files or rules have changed, the gate is rerun. The stage is [Stage.Open] afterwards only if the model has work to do.
 func (s *Stage) Start(ctx context.Context) (err error) {
 	s.Brief, err = s.scope.readBrief(s.Stage)
 	if err != nil {
 		return err
 	}
-	if end := s.scope.record.End; end != nil { // A gate that is run again reads the sources as the writer did.
+	if end := s.scope.record.End; end != nil { // A rerun of the gate must withhold the same sentences that the judge withheld from the writer.
 		s.Brief.withholding.Judged = slices.DeleteFunc(slices.Clone(end.Withheld), func(w journal.Withheld) bool { return w.Pattern })
 	}
 	s.Brief.applyWithholding(s.Stage)
-	r := &resumer{attempts: &s.attempts, final: s.final}
+	r := &resumer{attempts: &s.attempts, isRecheck: s.isRecheck}
 	err = r.start(ctx)
 	s.opening, s.Draft, s.Failures = r.opening, r.draft, r.failures
 	if s.Open() && err == nil {
@@ -94,11 +94,11 @@ func (s *Stage) Err() error { return s.scope.journal.Err() }
 // Reused reports whether [Stage.Start] found nothing to do.
 func (s *Stage) Reused() bool { return s.opening.reused }
 
-// Replaced lists the files that the stage has replaced, and whose text no model wrote. The journal has a copy of each.
+// Replaced lists the files that the stage overwrote and that no model had written. The journal keeps a copy of each.
 func (s *Stage) Replaced() []string { return s.scope.replaced }
 
-// Final reports whether the stage has already ended in this run, and is only being checked again.
-func (s *Stage) Final() bool { return s.final }
+// IsRecheck reports whether the stage has already ended in this run, and is only being checked again.
+func (s *Stage) IsRecheck() bool { return s.isRecheck }
 
 // Attempt returns the number of the next attempt, counting from 1.
 func (s *Stage) Attempt() int { return s.attempts.used + 1 }
@@ -107,7 +107,7 @@ func (s *Stage) Attempt() int { return s.attempts.used + 1 }
 func (s *Stage) FailedRuns() int { return s.scope.record.FailedRuns }
 
 // Open reports whether the model has work to do and an attempt left. A checker that could not run closes the stage.
-func (s *Stage) Open() bool { return !s.opening.reused && !s.final && s.attempts.remain() }
+func (s *Stage) Open() bool { return !s.opening.reused && !s.isRecheck && s.attempts.remain() }
 
 // Stalled reports whether the last attempt was no better than an earlier one.
 func (s *Stage) Stalled() bool { return s.attempts.best != s.attempts.last }
@@ -142,8 +142,8 @@ func (s *Stage) Digests() map[string]string {
 	return digests
 }
 
-// OpenToClient readies a started stage for a driver that has only tools.
-// Such a driver does not replay its calls, so the attempts that it has used stay used.
+// OpenToClient prepares a started stage for an outside client, which works only through tools.
+// Such a client does not replay its calls, so the attempts that it used earlier still count.
 func (s *Stage) OpenToClient() {
 	s.Brief.Tools, s.hasClient = toolsOf(s.scope.Plan, clientToolNames(s.Stage)), true
 	if s.Open() {
@@ -157,13 +157,14 @@ func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
 	return s.attempts.submit(ctx, d)
 }
 
-// KeepFirst saves the model's first draft before it is repaired, so that a person can have it back. It does nothing for a later one.
-func (s *Stage) KeepFirst(text string) error { return s.attempts.keepFirst(text) }
+// WriteFirstDraft writes the model's unrepaired first draft to the output file, without running the gate.
+// The journal then keeps a copy when a repair replaces it. A later or blank draft is ignored.
+func (s *Stage) WriteFirstDraft(text string) error { return s.attempts.writeFirstDraft(text) }
 
-// Try runs the gate on a draft of one of the stage's files. It writes nothing and costs no attempt, so it leaves out
-// the rules that run a program. It runs those that ask a model only if judged is set.
-func (s *Stage) Try(ctx context.Context, path, draft string, judged bool) ([]rules.Result, error) {
-	return s.scope.gate().Try(ctx, path, draft, judged)
+// Try runs the gate on a draft of one of the stage's files. It writes nothing and costs no attempt.
+// It skips the rules that run a program, and those that ask a model unless askModel is set.
+func (s *Stage) Try(ctx context.Context, path, draft string, askModel bool) ([]rules.Result, error) {
+	return s.scope.gate().Try(ctx, path, draft, askModel)
 }
 
 // Passed reports whether the model's last attempt has passed the gate.
@@ -172,12 +173,12 @@ func (s *Stage) Passed() bool {
 }
 
 // Amend replaces a document of a stage that has [Stage.Passed] in tools mode with a repaired version.
-// If the gate fails that, [Stage.End] puts the other back.
+// If the repaired version fails the gate, [Stage.End] restores the earlier one.
 func (s *Stage) Amend(ctx context.Context, path string, d Draft) error {
 	return s.attempts.amend(ctx, path, d)
 }
 
-// Rejected reports whether the work in hand is to answer a person's rejection.
+// Rejected reports whether the stage is revising its files after a person's rejection.
 func (s *Stage) Rejected() bool {
 	return slices.ContainsFunc(s.Failures, func(r rules.Result) bool { return r.Rule == HumanRule })
 }
@@ -216,14 +217,15 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	}
 	cause = errors.Join(cause, s.attempts.restoreBest(ctx, cause != nil))
 	end := journal.End{Withheld: s.Brief.withholding.All()}
-	if s.Item == "" && s.Mode != workflow.Tools && len(s.Brief.References) > 0 { // An item or a tool may well have nothing to withhold.
+	if s.Item == "" && s.Mode != workflow.Tools && len(s.Brief.References) > 0 {
+		// Unmatched patterns are normal for a batch item or in tools mode, so they are reported only for other stages.
 		end.Withheld = append(end.Withheld, s.Brief.withholding.Unmatched()...)
 	}
 	best := s.attempts.best
 	if best != nil {
 		end.Gate = best.gate
 	}
-	if best != nil && !best.blank && s.Mode != "" {
+	if best != nil && !best.blank && s.HasWriter() {
 		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil && !s.hasClient))
 	}
 	for _, w := range end.Withheld {
@@ -245,23 +247,23 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	end.Status, end.Reason = s.status(end.Gate, cause)
 	if err := s.scope.log(journal.Event{End: &end}); err != nil {
 		end.Status, end.Reason = journal.Incomplete, err.Error()
-		_ = s.scope.log(journal.Event{End: &end}) // This reaches only the report, which is then printed and not saved.
+		_ = s.scope.log(journal.Event{End: &end}) // This updates only the state in memory, from which the report is printed.
 	}
 	return end
 }
 
-func (s *Stage) status(judged journal.Gate, cause error) (journal.Status, string) {
+func (s *Stage) status(checked journal.Gate, cause error) (journal.Status, string) {
 	decision := s.scope.record.Decision
-	switch verdict := rules.Verdict(judged.Results[:judged.Gating]); {
+	switch verdict := rules.Verdict(checked.Results[:checked.Gating]); {
 	case cause != nil:
 		return journal.Incomplete, cause.Error()
 	case verdict == rules.Incomplete:
 		return journal.Incomplete, "a checker could not do its job"
-	case verdict == rules.Fail && s.final:
+	case verdict == rules.Fail && s.isRecheck:
 		return journal.Failed, "checked again because " + s.opening.why
 	case verdict == rules.Fail || s.attempts.best == nil:
 		return journal.Failed, ""
-	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, judged.Files)):
+	case s.Human && (decision == nil || !decision.Approved || !maps.Equal(decision.Files, checked.Files)):
 		return journal.Waiting, ""
 	}
 	return journal.Passed, ""

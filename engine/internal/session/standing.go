@@ -60,7 +60,7 @@ func (v view) standing(stage *workflow.Stage, tree *rules.Tree) journal.Standing
 	return s
 }
 
-// batchStandings returns the standing of each item of a batch, and then the batch's own.
+// batchStandings returns the standing of each item of a batch, and then that of the batch.
 func (v view) batchStandings(stage *workflow.Stage) (standings []journal.Standing) {
 	own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Pending}
 	items, err := v.items(stage)
@@ -86,7 +86,7 @@ func (v view) batchStandings(stage *workflow.Stage) (standings []journal.Standin
 	return append(standings, own)
 }
 
-// sumUp gives a batch the worst of its items' statuses. One with no items, as a shard may be, passes.
+// sumUp returns the worst of the items' statuses. A batch with no items, as in an empty shard, passes.
 func sumUp(statuses []journal.Status) (worst journal.Status, reason string) {
 	counts := map[journal.Status]int{}
 	for _, status := range statuses {

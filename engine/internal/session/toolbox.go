@@ -70,7 +70,7 @@ func (t toolbox) gateTool(ctx context.Context, complete bool) (string, error) {
 	if complete {
 		number = t.attempts.used + 1
 	}
-	a, err := t.attempts.judge(ctx, number, nil)
+	a, err := t.attempts.checkFiles(ctx, number, nil)
 	if err != nil {
 		return "", err
 	}
@@ -111,7 +111,7 @@ func (t toolbox) customTool(ctx context.Context, tree *rules.Tree, tool chat.Too
 	return cmp.Or(t.firstPage(t.brief.withholding.Redact("", result)), "It worked, and printed nothing."), nil
 }
 
-// confined holds a custom tool to the model's own permissions.
+// confined limits a custom tool to the files that the model may read.
 type confined struct {
 	stage *scope
 	*rules.Tree

@@ -70,7 +70,7 @@ func ClientTools(plan *workflow.Plan) []chat.Tool {
 	return toolsOf(plan, slices.Compact(names))
 }
 
-// paramsOf puts the required parameters first, in their order.
+// paramsOf returns the parameters of a tool's JSON Schema, the required ones first and in their listed order.
 func paramsOf(schema json.RawMessage) (params []chat.Param) {
 	var root struct {
 		Required    []string
@@ -78,7 +78,7 @@ func paramsOf(schema json.RawMessage) (params []chat.Param) {
 		Defs        map[string]any `json:"$defs"`
 		Definitions map[string]any
 	}
-	_ = json.Unmarshal(schema, &root) // Its maker has checked it, and bounded its references.
+	_ = json.Unmarshal(schema, &root) // The schema and its $ref depth were checked at load.
 	var plain func(any) map[string]any
 	plain = func(value any) map[string]any {
 		from, _ := value.(map[string]any)

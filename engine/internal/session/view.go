@@ -15,26 +15,26 @@ import (
 
 // A Job is a plan, and the workspace that it runs in.
 type Job struct {
-	// Plan has the stages, and the policy that says which files are private or protected.
+	// Plan holds the stages, and the policy that says which files are private or protected.
 	Plan      *workflow.Plan
 	Workspace *workspace.Workspace
-	// Files says how the workspace is read. The session sets its FS, and what is private. Its Exclude holds only for rules.
+	// Files says how the workspace is read. The session sets its FS and Private fields. Its Exclude applies only to rules.
 	Files rules.TreeOptions
 	// Hidden are files that no stage or rule sees, such as the report.
 	Hidden []string
-	// Untrusted are globs of further files whose comments may not switch a rule off. What the plan's stages may write never can.
+	// Untrusted are globs of files whose comments may not switch a rule off. Files that a stage may write are always untrusted.
 	Untrusted []string
 	// Shard confines each batch to some of its items.
 	Shard journal.Shard
-	// Asker returns what runs the rules that ask a model, in a stage's gate. It may be nil if there are none.
+	// Asker returns the function by which a stage's gate runs the rules that ask a model. It may be nil if there are no such rules.
 	Asker func(*Stage) rules.Asker
 }
 
-// A view is a project together with what its journal says. It changes nothing.
+// A view is a job together with its journal's state. It only reads.
 type view struct {
 	Job
 	state *journal.State
-	// base is set if there are batches, whose items cannot each afford to list a folder of thousands.
+	// base caches folder listings if there are batches, so that each of thousands of items does not list the same folders.
 	base *rules.Tree
 	// outputs and writable are the paths and globs of all the stages that a model works on.
 	outputs, writable []string
@@ -46,7 +46,7 @@ func newView(job Job, state *journal.State) view {
 		if stage.Batch != nil && v.base == nil {
 			v.base = v.files().NewTree()
 		}
-		if stage.Mode != "" {
+		if stage.HasWriter() {
 			v.outputs, v.writable = append(v.outputs, stage.Outputs...), append(v.writable, stage.Writable()...)
 		}
 	}
@@ -80,7 +80,7 @@ func (v view) gateFiles() rules.TreeOptions {
 func (v view) gateTree() *rules.Tree { return v.gateFiles().NewTree() }
 
 // isPrivate reports whether a file's text is withheld.
-// An output with a private name, such as .env.example, is not while it is just as a model wrote it.
+// An output with a private name, such as .env.example, is readable for as long as it holds exactly what a model wrote.
 func (v view) isPrivate(name string) bool {
 	if !v.Workspace.IsPrivate(v.Plan.Policy, name) {
 		return false
@@ -129,7 +129,7 @@ func (v view) sharedBefore(stage *workflow.Stage) map[string]any {
 	return shared
 }
 
-// sharedAt is like sharedBefore, and adds what the stage's own model has set.
+// sharedAt is like sharedBefore, and adds the data that this stage's model has set.
 func (v view) sharedAt(stage *workflow.Stage) map[string]any {
 	shared := v.sharedBefore(stage)
 	maps.Copy(shared, v.state.Stage(stage.Name).Shared)

@@ -8,7 +8,7 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// applyWithholding sets the brief's references to its sources less what is withheld.
+// applyWithholding sets the brief's references to its sources with the withheld text removed.
 func (b *Brief) applyWithholding(stage *workflow.Stage) {
 	known := []string{b.Within, b.Task, b.Rejection}
 	for _, rule := range stage.Checks {
@@ -17,8 +17,8 @@ func (b *Brief) applyWithholding(stage *workflow.Stage) {
 	b.References = b.withholding.Apply(b.sources, known)
 }
 
-// redactSource returns the text of a file that the model or a rule is to consult, less what is withheld.
-// What the stage writes is no source.
+// redactSource removes the withheld text from a file that the model or a rule reads.
+// A file that the stage may write is left whole, unless it is also a reference.
 func (s *scope) redactSource(name, text string) string {
 	if !s.MayWrite(name) || s.isReference(name) {
 		return s.brief.withholding.Redact(name, text)
@@ -26,7 +26,7 @@ func (s *scope) redactSource(name, text string) string {
 	return text
 }
 
-// redactContext leaves alone data that is no reference, such as a schema, which a missing line would break.
+// redactContext is like redactSource, but skips data files that are not references, such as a schema, which a missing line would break.
 func (s *scope) redactContext(name, text string) string {
 	if !s.isReference(name) && !facts.IsMarkdown(name) && facts.Format(name) != "text" {
 		return text
@@ -38,12 +38,14 @@ func (s *scope) isReference(name string) bool {
 	return slices.ContainsFunc(s.brief.References, func(f workflow.File) bool { return f.Path == name })
 }
 
-// FindsWithheld reports whether a model is to say what the task leaves out. That takes references, and the rule that stands for it.
+// FindsWithheld reports whether the driver should ask the judge which source sentences the task says to leave out.
+// That is so if the stage has notes and the rule [workflow.WithheldRule] is on.
 func (s *Stage) FindsWithheld() bool {
 	return len(s.Brief.Notes()) > 0 && s.DraftRule(workflow.WithheldRule) != nil
 }
 
-// Withhold takes what a model has picked out of the brief, the tools' results and the rules' context, as the stage's own patterns are.
+// Withhold hides the sentences that the judge picked, in addition to those that the stage's patterns match.
+// They are removed from the brief, from tool results and from the files that rules consult.
 func (s *Stage) Withhold(judged []journal.Withheld) {
 	s.Brief.withholding.Judged = judged
 	s.Brief.applyWithholding(s.Stage)

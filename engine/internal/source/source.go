@@ -1,8 +1,13 @@
 // Package source turns the files that people write from, such as Word documents and PDFs, into Markdown.
 //
-// To add a format, write its function in a file of its own, as subtitles.go does, and give it a row in [formats].
-// Then add its extension to [facts.IsConverted], or to [facts.IsPacked] if its files are not text. A test checks that
-// the two agree.
+// To add a format:
+//
+//  1. Write its function in a new file, as subtitles.go does, and give it a row in [formats]. The function can emit
+//     [facts.Landmark] lines, so that reports cite a page or a time.
+//  2. Add its extension to [facts.IsConverted], or to [facts.IsPacked] if its files are not text. A test checks that
+//     facts knows every extension in formats, but not the reverse.
+//  3. If [plain] refuses the format by its signature, as it does Rich Text, remove that case.
+//  4. Add a row to the table of sources in docs/write.md.
 //
 // A file that cannot be read is refused with the cause and the next step. A part that is passed over gets a note.
 package source

@@ -48,7 +48,7 @@ func (p *Progress) StageStarted(stage *workflow.Stage) {
 	p.estimate.began = time.Time{}
 	p.stage, p.batch = stage, batchProgress{began: time.Now(), shown: time.Now()}
 	how := "checks only"
-	if stage.Mode != "" {
+	if stage.HasWriter() {
 		how = string(stage.Mode) + " mode"
 	}
 	p.printf("%s (%s)\n", p.paint(bold, fmt.Sprintf("Stage %d/%d: %s", slices.Index(p.stages, stage)+1, len(p.stages), Line(stage.Name))), how)

@@ -36,7 +36,7 @@ func TestTheCaretStandsUnderTheFinding(t *testing.T) {
 		{"ab", 99, "ab", 2},
 		{long + "X" + long, 101, "..." + long[:30] + "X" + long[:44] + "...", 33},
 	} {
-		result := rules.Judged("r", "a.md", api.Finding{Path: "a.md", Line: 2, Column: c.column, Message: "m"})
+		result := rules.NewResult("r", "a.md", api.Finding{Path: "a.md", Line: 2, Column: c.column, Message: "m"})
 		got := printed("\n"+c.line, func(p *Printer) { p.Results([]rules.Result{result}) })
 		if want := "   2 | " + c.shown + "\n     | " + strings.Repeat(" ", c.indent) + "^\n"; !strings.Contains(got, want) {
 			t.Errorf("got\n%swant\n%s", got, want)

@@ -49,7 +49,7 @@ func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note 
 	return out.String() + text[done:]
 }
 
-// columnsOf returns the pattern that matches each cell of a header, or nil if none has one.
+// columnsOf returns the pattern that matches each cell of a header, or nil if no cell matches.
 func (w *Filter) columnsOf(header []string) (columns []*regexp.Regexp) {
 	for i, cell := range header {
 		if re := w.Patterns.Match(cell); re != nil {

@@ -1,6 +1,6 @@
 // Package withhold keeps some sentences of a stage's sources from every model, and from the rules that could quote them to one.
 //
-// The stage's patterns choose some. [Find] has the judge choose others, by what the task says to leave out.
+// The stage's patterns choose some. [Find] asks the judge to choose others, by what the task says to leave out.
 package withhold
 
 import (
@@ -17,10 +17,10 @@ import (
 type Filter struct {
 	Patterns workflow.Patterns
 	Judged   []journal.Withheld
-	// Secrets are patterns for the figures, names and code that only withheld text has. Apply sets them.
+	// Secrets are patterns for the figures, names and code that appear only in withheld text. Apply sets them.
 	Secrets []string
 
-	// matched has the sentences of the references that a pattern matches.
+	// matched holds the sentences of the references that a pattern matches.
 	matched []journal.Withheld
 	// hidden matches any secret, or any withheld text.
 	hidden *regexp.Regexp
@@ -48,7 +48,7 @@ func (w *Filter) Conceal(text string) string {
 	return w.hidden.ReplaceAllLiteralString(text, "…")
 }
 
-// Redact returns a source less what is withheld, with its lines where they were. The name of a program's output is "".
+// Redact removes the withheld text from a source, and keeps its line numbers. The name of a program's output is "".
 func (w *Filter) Redact(name, text string) string {
 	text, _ = w.redact(name, text)
 	return text
@@ -74,7 +74,7 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 	}
 	if thinned := w.withoutColumns(name, text, passages, note); thinned != text {
 		text = thinned
-		passages, _ = facts.Passages(name, text) // It is no longer than before.
+		passages, _ = facts.Passages(name, text) // The text has not grown, so it is within the parser's limits.
 	}
 	var out strings.Builder
 	done, patterns := 0, w.matches(layout{text, passages, facts.IsProse(facts.ReadAs(name))})
@@ -102,8 +102,8 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 	return out.String() + text[done:], matched
 }
 
-// Apply returns the references less what is withheld, and notes the secrets that go with it.
-// Known has the other texts that the model is given, whose figures and names are so no secret.
+// Apply returns the references with the withheld text removed, and sets Secrets.
+// Known holds the other texts that the model is given: a figure or name that appears in them is not a secret.
 func (w *Filter) Apply(sources []workflow.File, known []string) []workflow.File {
 	references := slices.Clone(sources)
 	w.matched, w.hidden = nil, nil

@@ -30,10 +30,10 @@ var prompts = prompt.NewSet(promptFiles)
 const subjectsFormat = `{"type":"object","properties":{"leave_out":` +
 	`{"type":"array","items":{"type":"string","maxLength":80},"maxItems":6}},"required":["leave_out"]}`
 
-// These are log-odds. A small model often answers No of the right sentences, so they are told by how far they stand above the rest.
+// These are log-odds. A small model often answers No even for the right sentences, so those are recognized by their gap above the rest.
 const (
 	clearGap = 2.5
-	// sureNo is where a model's No is believed, however the other sentences stand.
+	// sureNo is the value at or below which a No is believed, whatever the other sentences score.
 	sureNo = -6
 )
 
@@ -44,7 +44,7 @@ type note struct {
 }
 
 // Find asks the judge which subjects the task wants left out, and which sentences of the references are about each.
-// A subject for which it finds none has an entry with no text. If the judge cannot say what the subjects are, the one entry is empty.
+// A subject with no such sentence gets an entry with no text. If the judge cannot list the subjects, Find returns one empty entry.
 func Find(ctx context.Context, judge chat.Judge, task string, references []workflow.File) (withheld []journal.Withheld, _ error) {
 	subjects, err := subjectsOf(ctx, judge, task)
 	if errors.Is(err, claim.ErrNoAnswer) || errors.Is(err, chat.ErrTooLong) {
@@ -81,7 +81,7 @@ func Find(ctx context.Context, judge chat.Judge, task string, references []workf
 	return withheld, nil
 }
 
-// subjectsOf keeps the judge's answer, so that the items of a batch and later runs do not ask again.
+// subjectsOf asks the judge which subjects the task leaves out. The answer is cached for other items of a batch and for later runs.
 func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, error) {
 	request := chat.Request{
 		Messages: prompts.In(false).Lesson("subjects", prompt.Inert(task)), Format: json.RawMessage(subjectsFormat), MaxTokens: 120, Exact: true,
@@ -107,7 +107,8 @@ func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, e
 	return subjects, nil
 }
 
-// areMadeUp reports subjects of which none is in the task's own words, if the judge is also sure that the task leaves nothing out.
+// areMadeUp reports whether the judge invented the subjects: none uses the task's words, and the judge is sure that the task
+// leaves nothing out.
 func areMadeUp(ctx context.Context, judge chat.Judge, subjects []string, task string) (bool, error) {
 	const sure = -4
 	isOwn := func(subject string) bool { return wording.Shared(wording.Terms(subject), wording.Terms(task)) >= 0.5 }
@@ -161,8 +162,8 @@ func withholdFor(ctx context.Context, judge chat.Judge, notes []note, i int, sub
 	return withheld, nil
 }
 
-// divideOdds returns the line above which sentences are about a subject. It lies in the lowest clear gap that has above it
-// either a third of the sentences at most, or only those of which the model says Yes. With no clear gap, its Yes counts if it gives few.
+// divideOdds returns the threshold above which sentences are about a subject. The threshold lies in the lowest clear gap that leaves above
+// it at most a third of the sentences, or only those that got a Yes. With no clear gap it is 0, provided that few sentences got a Yes.
 func divideOdds(odds []float64) (line float64, ok bool) {
 	odds = slices.Sorted(slices.Values(odds))
 	if len(odds) == 1 {

@@ -17,7 +17,7 @@ type layout struct {
 	isProse  bool
 }
 
-// matches returns, by its index, the pattern that withholds each passage. A match in a label also withholds all that stands under it.
+// matches maps the index of each withheld passage to its pattern. A match in a label, such as a heading, also withholds the text under it.
 func (w *Filter) matches(l layout) map[int]*regexp.Regexp {
 	found, covered := map[int]*regexp.Regexp{}, 0
 	for i, p := range l.passages {
@@ -83,7 +83,7 @@ var (
 	year      = wording.Pattern(`\b20\d\d\b`)
 )
 
-// lineAt returns the start and end of the line that holds an offset. It looks only so far, since a longer line is no label.
+// lineAt returns the start and end of the line that contains an offset. The search is bounded, since a very long line is not a label.
 func (l layout) lineAt(at int) (start, end int) {
 	const reach = 1000
 	from := max(0, at-reach)
@@ -102,7 +102,7 @@ func (l layout) isLeadIn(p facts.Piece) bool {
 	return wording.IsLeadIn(p.Text) || wording.IsLeadIn(strings.TrimRight(first, " *_"))
 }
 
-// isTitle reports whether a passage is a few words on a line of their own that open a block, and give no value.
+// isTitle reports whether a passage is a short line that opens a block and contains no value, such as a figure.
 func (l layout) isTitle(p facts.Piece) bool {
 	const mostWords = 8
 	start, end := l.lineAt(p.Start)

@@ -13,7 +13,7 @@ import (
 
 var digits = wording.Pattern(`\d(?:[\d,.]*\d)?`)
 
-// secretsOf returns a pattern for each figure, name and piece of code that a text has and the rest lacks.
+// secretsOf returns a pattern for each figure, name and piece of code that appears in text and not in rest.
 func secretsOf(text, rest string) (patterns []string) {
 	add := func(literals ...string) {
 		for _, literal := range literals {
@@ -43,7 +43,7 @@ func secretsOf(text, rest string) (patterns []string) {
 	for at, word := range api.Words(text) {
 		first, _ := utf8.DecodeRuneInString(word)
 		next, _ := utf8.DecodeRuneInString(strings.TrimLeft(text[at+len(word):], " "))
-		// The first word has a capital in any case, so it is a name only before another.
+		// The first word is always capitalized, so it counts as a name only if the next word is capitalized too.
 		if unicode.IsUpper(first) && (api.CountWords(text[:at]) > 0 || unicode.IsUpper(next)) && len(wording.Terms(word)) > 0 {
 			add(strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"))
 		}

@@ -21,9 +21,9 @@ type Items struct {
 
 // An Item is one element of a for_each.
 type Item struct {
-	// Value tells it from the others, and Name is the value of {ITEM_NAME}.
+	// Value identifies the item, and Name is the value of {ITEM_NAME}.
 	Value, Name string
-	// Row is nil unless it is one.
+	// Row is nil unless the item is a row of a data file.
 	Row *Row
 }
 
@@ -61,8 +61,7 @@ func (i *Items) anyItem(vars Vars) Vars {
 	return vars.with(Item{Value: glob, Name: "*"})
 }
 
-// A Batch is a stage that runs once for each item. An item's own stage is
-// planned when it is wanted, so that thousands cost no memory while they wait.
+// A Batch is a stage that runs once for each item. An item's stage is planned on demand, so that thousands of waiting items cost no memory.
 type Batch struct {
 	items   Items
 	spec    Spec
@@ -118,7 +117,7 @@ func usesItem(text string) bool {
 	return strings.Contains(text, "{ITEM") || strings.Contains(text, "{"+fieldPrefix)
 }
 
-// sample returns an item that shows the mistakes which every item would have.
+// sample returns a stand-in item. Planning it reveals the mistakes that would affect every item.
 func (b *Batch) sample() (Item, error) {
 	p := b.planner
 	switch extension := strings.ToLower(path.Ext(b.items.Glob)); {
@@ -138,7 +137,7 @@ func (b *Batch) sample() (Item, error) {
 	return items[0], nil
 }
 
-// itemFolder is where the items' own outputs go, if only their gathered file is named.
+// itemFolder returns the folder for the items' outputs, if the stage names only the gathered file.
 func itemFolder(gather string) string { return strings.TrimSuffix(gather, path.Ext(gather)) }
 
 func (b *Batch) settleGather(key Key) error {
@@ -159,7 +158,7 @@ func (b *Batch) settleGather(key Key) error {
 	case len(spec.Outputs) > 1:
 		return key.errorf("an item has one result to gather, and these have %d outputs; keep one", len(spec.Outputs))
 	case spec.Outputs == nil && spec.Task != nil:
-		checks, _ := p.Rules.entries(key, spec.Checks) // The sample reports a mistake in them.
+		checks, _ := p.Rules.entries(key, spec.Checks) // Planning the sample item reports any mistake in the checks.
 		spec.Outputs = []string{itemFolder(spec.Gather) + "/{ITEM_NAME}" + outputExtension(checks)}
 	}
 	return confined(key, spec.Gather)

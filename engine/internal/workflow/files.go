@@ -67,8 +67,8 @@ func (p *Planner) isWritten(name string) bool {
 	})
 }
 
-// available fails unless a file can be read now, or an earlier stage writes it.
-// A private file that only a glob matches is passed over, and one that is named may only be checked.
+// available returns an error unless a file can be read now, or an earlier stage writes it.
+// A private file is skipped if only a glob matches it, and may be named only by a stage that just checks.
 func (p *Planner) available(key Key, what, name string, read Reader) error {
 	if err := confined(key, name); err != nil {
 		return err
@@ -110,7 +110,7 @@ func (p *Planner) available(key Key, what, name string, read Reader) error {
 // A Reader returns a file's text, with Unix line ends. It fails on a file that the tree withholds.
 type Reader func(tree *rules.Tree, name string) (string, error)
 
-// ReadSource is the [Reader] of a source, which converts one such as a PDF.
+// ReadSource is the [Reader] for sources. It converts formats such as PDF to Markdown.
 func ReadSource(tree *rules.Tree, name string) (string, error) {
 	text, err := tree.Source(name)
 	if err != nil {
@@ -119,8 +119,8 @@ func ReadSource(tree *rules.Tree, name string) (string, error) {
 	return facts.UnixLines(text), nil
 }
 
-// ReadSource is like the function [ReadSource].
-// A stage that writes the same format, as one that translates subtitles does, gets the file's own markup.
+// ReadSource is like the function [ReadSource], but does not convert a text format that the stage also writes, as when it
+// translates subtitles.
 func (s *Stage) ReadSource(tree *rules.Tree, name string) (string, error) {
 	isAlike := func(output string) bool { return strings.EqualFold(path.Ext(output), path.Ext(name)) }
 	if facts.IsConverted(name) && (slices.ContainsFunc(s.Outputs, isAlike) || s.MayWrite(name)) && !facts.IsPacked(name) {
@@ -129,7 +129,7 @@ func (s *Stage) ReadSource(tree *rules.Tree, name string) (string, error) {
 	return ReadSource(tree, name)
 }
 
-// ReadText is the [Reader] of a file as it is.
+// ReadText is the [Reader] that converts nothing.
 func ReadText(tree *rules.Tree, name string) (string, error) {
 	var text string
 	data, err := tree.ReadFile(name)
@@ -151,7 +151,7 @@ func Text(data []byte) (string, error) {
 // A File is a text with its variables replaced.
 type File struct {
 	Path, Text string
-	// Values has the variables' values that were put in.
+	// Values holds the value of each variable that was replaced.
 	Values []string
 }
 

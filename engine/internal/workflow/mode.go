@@ -32,7 +32,7 @@ func settleDemands(key Key, s *Stage) error {
 	return nil
 }
 
-// checkSchema spares a model's time for a schema's file that the gate could not read.
+// checkSchema fails at planning if the schema's file cannot be read or parsed, so that no model call is wasted.
 func (p *Planner) checkSchema(key Key, s *Stage) error {
 	if s.Schema == nil || len(s.Schema.Context) != 1 || p.unread || p.isWritten(s.Schema.Context[0]) {
 		return nil
@@ -76,7 +76,7 @@ func (p *Planner) settleMode(key Key, s *Stage) error {
 	return nil
 }
 
-// settleTools takes a list that names no built-in tool as an addition to them.
+// settleTools decides a stage's tools. A list that names only custom tools adds them to the built-in tools.
 func (p *Planner) settleTools(key Key, s *Stage) error {
 	if s.Mode != Tools {
 		return nil
@@ -98,7 +98,7 @@ func (p *Planner) settleTools(key Key, s *Stage) error {
 	return nil
 }
 
-// checkTemplate reports whether the stage has an outline, and makes sure of the sources that its template names.
+// checkTemplate reports whether the stage has an outline, and checks that the sources which its template links to exist.
 func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) {
 	if s.Template == "" {
 		return len(s.Demands.Sections) > 0, nil

@@ -16,9 +16,9 @@ import (
 
 // An Outline is the headings of a stage's template, then any further titles in its gate's has_sections.
 type Outline struct {
-	// Templates are the files that the stage's template stands for, with their variables replaced.
+	// Templates are the files that the stage's template matches, with their variables replaced.
 	Templates []File
-	// FrontMatter is the template's, which the output starts with.
+	// FrontMatter is the template's front matter, which the output starts with.
 	FrontMatter string
 	Headings    []Heading
 }
@@ -27,9 +27,9 @@ type Outline struct {
 type Heading struct {
 	Title string
 	Level int
-	// Markdown is the heading as the output has it.
+	// Markdown is the heading's line in the output.
 	Markdown string
-	// Guidance is the template's text under the heading, less its links to Sources.
+	// Guidance is the template's text under the heading, without its links to Sources.
 	Guidance string
 	Sources  []Source
 	// Bare marks a heading that only groups those below it, and gets no text.
@@ -143,7 +143,7 @@ var sourceLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(?:[\pL ]{1,12}[:：])?(?:[-*\t ,，、.。;]|and\b|和)*` + link + `(?:[\t ,，、.。;]|and\b|和|` + link + `)*$`)
 })
 
-// guidance keeps what a writer should read. It has no links, since a small model would copy them.
+// guidance returns the template text that the model is shown. Links are removed, since a small model would copy them.
 func guidance(text string) string {
 	unmark := strings.NewReplacer(linkStart, "", linkEnd, "", "<!--", "", "-->", "")
 	return strings.TrimSpace(unmark.Replace(sourceLine().ReplaceAllString(text, "")))
@@ -155,7 +155,7 @@ func (o Outline) With(titles []string) Outline {
 	return o
 }
 
-// addTitles appends the titles that no heading stands for, as siblings of the template's sections.
+// addTitles appends the titles that match no heading, as siblings of the template's sections.
 func (o *Outline) addTitles(titles []string) {
 	level, have := 2, make([]string, len(o.Headings))
 	for i, h := range o.Headings {

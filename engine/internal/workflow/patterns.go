@@ -9,14 +9,14 @@ import (
 // Patterns are the entries of a stage's withhold.
 type Patterns []*regexp.Regexp
 
-// anyCase opens each pattern.
+// anyCase is the prefix that makes each pattern ignore case.
 const anyCase = "(?i)"
 
 // PatternOf returns a pattern as its author wrote it.
 func PatternOf(re *regexp.Regexp) string { return strings.TrimPrefix(re.String(), anyCase) }
 
-// Match returns the first pattern that matches a text, or nil. A miss would leak a secret, so a pattern also matches
-// the text as a reader sees it, and matches its own characters: "$5,000" finds that sum.
+// Match returns the first pattern that matches a text, or nil.
+// A miss would leak a secret, so a pattern is also tried on the text as a reader sees it, and as a literal: "$5,000" finds that sum.
 func (patterns Patterns) Match(text string) *regexp.Regexp {
 	if len(patterns) == 0 {
 		return nil

@@ -10,7 +10,7 @@ import (
 // Pipe stands for standard input among references, and for standard output among outputs.
 const Pipe = "-"
 
-// namePipes gives each pipe of a stage the name of its file.
+// namePipes replaces each [Pipe] in a stage with the file name that stands for standard input or output.
 func (p *Planner) namePipes(s *Stage) {
 	if i := slices.Index(s.References, Pipe); i >= 0 {
 		s.References[i] = p.Stdin
@@ -20,7 +20,7 @@ func (p *Planner) namePipes(s *Stage) {
 	}
 }
 
-// outputExtension returns the one for an output that its author has not named.
+// outputExtension returns the extension for an output that its author has not named.
 func outputExtension(checks []*rules.Rule) string {
 	if slices.ContainsFunc(checks, func(r *rules.Rule) bool { return r.Wasm == SchemaRule }) {
 		return ".json"

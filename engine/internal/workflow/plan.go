@@ -18,7 +18,7 @@ import (
 type Planner struct {
 	Rules *Rulebook
 	Tree  *rules.Tree
-	// Tools are the custom ones, and MakeTool makes each.
+	// Tools are the custom tools, and MakeTool builds each from its spec.
 	Tools    map[string]ToolSpec
 	MakeTool func(ToolSpec) (api.Tool, error)
 	Policy   workspace.Policy
@@ -221,16 +221,16 @@ func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 			return err
 		}
 	}
-	if s.Mode != "" {
+	if s.HasWriter() {
 		s.DraftRules, err = p.Rules.Draft()
 	}
-	if s.Mode != "" && s.Grounding == Close && err == nil {
-		s.Judged, err = p.Rules.judged()
+	if s.HasWriter() && s.Grounding == Close && err == nil {
+		s.ClaimRule, err = p.Rules.claimRule()
 	}
 	return err
 }
 
-// adopt gives a parent that names no outputs its children's. Its task is then theirs to do, and it only checks.
+// adopt gives a parent with no outputs those of its children. The children then do the parent's task, and the parent only checks.
 func adopt(parent *Stage, children []*Stage) {
 	if len(children) == 0 {
 		return

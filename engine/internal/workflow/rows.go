@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// fieldPrefix opens the variable of a row's field, as in {item.name}.
+	// fieldPrefix starts the name of a variable for a row's field, as in {item.name}.
 	fieldPrefix = "item."
 	// anyColumn stands for every column of rows that cannot be read yet.
 	anyColumn = "*"
 )
 
-// A Row is one of a CSV, TSV or JSON Lines file.
+// A Row is one record of a CSV, TSV or JSON Lines file.
 type Row struct {
 	// Source is its name as a reference, such as orders.csv#3.
 	Source  string
@@ -86,7 +86,7 @@ func (v Vars) forPaths() Vars {
 
 // fileName makes a text safe as part of a file's name, on any system.
 func fileName(text string) string {
-	const longest = 50 // This counts characters, of which one may take three bytes.
+	const longest = 50 // This counts characters, each of which may take three bytes.
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || strings.ContainsRune(`/\:*?"<>|[]{}#`, r) {
 			return '_'
@@ -96,7 +96,7 @@ func fileName(text string) string {
 	return cmp.Or(strings.Trim(text, ". "), "_")
 }
 
-// readRows returns an item for each row, and at least one.
+// readRows returns an item for each row. A file with no rows is an error.
 func (b *Batch) readRows(tree *rules.Tree) (items []Item, _ error) {
 	name := cleanPath(b.items.Glob)
 	text, err := ReadText(tree, name)
@@ -136,8 +136,8 @@ func (p *Plan) Row(name string) ([]byte, bool) {
 	return data, ok
 }
 
-// giveRow makes a row one of its stage's references, so that the output is compared with it, unless its fields only name the references.
-// If the task quotes some fields, the reference has those alone, and what is withheld is taken out of the task.
+// giveRow adds a row to its stage's references, so that the output is compared with it, unless the row only supplies the references' paths.
+// If the task quotes some fields, the reference contains only those, and withheld text is removed from the task.
 func (b *Batch) giveRow(s *Stage, item Item) error {
 	row, task := *item.Row, strings.Join(b.spec.Task, "\n")
 	name, columns, isNamed := row.Source, row.Columns, slices.Contains(b.spec.References, "{ITEM}")
@@ -168,7 +168,7 @@ func (b *Batch) giveRow(s *Stage, item Item) error {
 	return e.err
 }
 
-// withoutMatches returns a cell less each sentence that a pattern matches, and nothing if one matches its column's name.
+// withoutMatches removes from a cell each sentence that a pattern matches. It returns "" if a pattern matches the column's name.
 func withoutMatches(column, cell string, patterns Patterns) string {
 	matches := func(text string) bool { return patterns.Match(text) != nil }
 	if matches(column) {

@@ -14,7 +14,7 @@ import (
 // A Rulebook compiles a project's rules, with its variables replaced.
 type Rulebook struct {
 	compiler rules.Compiler
-	// named is how many of the compiler's rules are the project's. The rest are only the draft pack's.
+	// named counts the project's rules, which come first in the compiler's list. The rest belong to the draft pack.
 	named int
 	draft func() ([]*rules.Rule, error)
 }
@@ -37,14 +37,14 @@ func (b *Rulebook) with(vars Vars) *Rulebook {
 	return &Rulebook{rules.Compiler{Vars: vars, Named: b.compiler.Named, Other: b.compiler.Other}, b.named, b.draft}
 }
 
-// Named compiles the [rules] table, less the rules that are off.
+// Named compiles the rules of the [rules] table that are on.
 func (b *Rulebook) Named() ([]*rules.Rule, error) { return b.compile(b.compiler.Named[:b.named], "") }
 
 // Draft compiles the rules of the draft pack that are on.
 func (b *Rulebook) Draft() ([]*rules.Rule, error) { return b.draft() }
 
-// judged returns the rule that close grounding stands for. Its threshold is low, since most sentences of a draft are true.
-func (b *Rulebook) judged() (*rules.Rule, error) {
+// claimRule returns the rule that [Close] grounding runs. Its threshold is low, since most sentences of a draft are true.
+func (b *Rulebook) claimRule() (*rules.Rule, error) {
 	return b.compiler.Compile(rules.Spec{Name: supportedRule, Use: supportedRule, Args: map[string]any{"threshold": 0.2}})
 }
 
@@ -86,7 +86,7 @@ func (b *Rulebook) Line(line string) (*rules.Rule, error) {
 	return rule, b.locate(nil, err)
 }
 
-// entries compiles a stage's checks or observe list, less the rules that are off.
+// entries compiles the rules of a stage's checks or observe list that are on.
 func (b *Rulebook) entries(key Key, specs []rules.Spec) ([]*rules.Rule, error) {
 	all := []*rules.Rule{}
 	for i, spec := range specs {
@@ -115,7 +115,7 @@ func (b *Rulebook) entry(key Key, spec rules.Spec) ([]*rules.Rule, error) {
 	return []*rules.Rule{rule}, err
 }
 
-// locate blames a named rule where it is defined, and any other at key.
+// locate attaches a key to an error: that of the rule's definition for a named rule, and otherwise the given key.
 func (b *Rulebook) locate(key Key, err error) error {
 	if wrong, ok := errors.AsType[*rules.SpecError](err); ok {
 		for _, spec := range b.compiler.Named {

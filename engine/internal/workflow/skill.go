@@ -23,7 +23,7 @@ const skillFile = "SKILL.md"
 // SkillFolders lists the folders in which skills are looked for.
 func SkillFolders() []string { return []string{SkillsDir, sharedSkillsDir} }
 
-// skillPath returns the file of a skill. For one that is nowhere, that is in [SkillsDir].
+// skillPath returns the path of a skill's file. If the skill does not exist, the path is in [SkillsDir].
 func (p *Planner) skillPath(name string) string {
 	own, shared := path.Join(SkillsDir, name, skillFile), path.Join(sharedSkillsDir, name, skillFile)
 	if !p.Tree.Exists(own) && p.Tree.Exists(shared) {

@@ -45,7 +45,7 @@ type Spec struct {
 	Stages  []Spec       `toml:"stages"`
 }
 
-// A ToolSpec is a custom tool as its author wrote it. It has one of Wasm and Command.
+// A ToolSpec is a custom tool as its author wrote it. It sets exactly one of Wasm and Command.
 type ToolSpec struct {
 	Wasm        string   `toml:"wasm"`
 	Command     []string `toml:"command"`
@@ -58,28 +58,30 @@ type ToolSpec struct {
 // A Mode is how a model's replies become a stage's output.
 type Mode string
 
-// The modes. A stage that no model works on has none.
+// These are the modes. A stage with no writer has the empty mode.
 const (
 	// Write makes one reply the whole file.
 	Write Mode = "write"
-	// Sections lays out the outline and has the model write under its headings.
+	// Sections lays out the outline and asks the model to write under its headings.
 	Sections Mode = "sections"
 	// Tools lets the model read and write with tools.
 	Tools Mode = "tools"
 )
 
-// The kinds of grounding.
+// These are the kinds of grounding.
 const (
-	// Loose has the figures, code and names that depart from the references mended.
+	// FlagOnly, the default, flags departures from the references and changes nothing.
+	FlagOnly = ""
+	// Loose also mends the figures, code and names that appear in no reference.
 	Loose = "loose"
-	// Close also has the judge read each sentence.
+	// Close is like Loose, and also asks the judge about each claim.
 	Close = "close"
 	// Off compares nothing.
 	Off = "off"
 )
 
-// DraftPack is the built-in pack whose rules a model's work gets unasked.
-// WithheldRule is the one of them that stands for finding what a task leaves out.
+// DraftPack is the built-in pack whose rules check a model's drafts by default. WithheldRule is its rule against withheld text in a draft.
+// While that rule is on, the judge is also asked which source sentences the task says to leave out.
 const (
 	DraftPack    = "draft"
 	WithheldRule = DraftPack + "/withheld"
@@ -104,31 +106,31 @@ func BuiltInTools() []string {
 
 // A Stage is ready to run: its variables are replaced and its rules compiled.
 type Stage struct {
-	// Key is where the configuration has it.
+	// Key is the stage's place in the configuration.
 	Key          Key
 	Name, Parent string
 	Description  string
-	// Task may hold {shared.key}, which waits until the stage starts. Within is the tasks of the stages around it.
+	// Task may contain {shared.key}, which is replaced when the stage starts. Within holds the tasks of the parent stages.
 	Task, Within string
-	// These may be globs, which wait too.
+	// These may be globs, which are expanded when the stage starts.
 	References, Outputs, Writes []string
 	Template                    string
 	// Skills are the paths of SKILL.md files.
 	Skills []string
 	Tools  []string
 	Mode   Mode
-	// Grounding is [Close], [Loose] or [Off]. Empty flags departures from the references, and changes nothing.
+	// Grounding is [FlagOnly], [Loose], [Close] or [Off].
 	Grounding string
-	// Withhold has the patterns of the source sentences that no model is shown.
+	// Withhold matches the source sentences that no model is shown.
 	Withhold Patterns
-	// Models is empty for the project's. Each after the first gets only what stalled.
+	// Models is empty if the stage uses the project's models. Each later model takes over only when the previous one stalls.
 	Models          []string
 	Attempts, Turns int
 	Skip, Human     bool
-	// Delegated says that its children write its outputs, so its own model is called only to mend them.
+	// Delegated says that the stage's children write its outputs, so its model is called only to mend them.
 	Delegated bool
 
-	// Batch is set on a stage with for_each, whose paths are then globs of all its items'. Item is set on an item's own stage.
+	// Batch is set on a stage with for_each, whose paths are then globs that cover all its items. Item is set on an item's stage.
 	Batch *Batch
 	Item  string
 	// IsRow says that the item is a row.
@@ -142,12 +144,11 @@ type Stage struct {
 	Checks, Observe []*rules.Rule
 	// DraftRules are the rules of the [DraftPack] that are on, if a model works on the stage.
 	DraftRules []*rules.Rule
-	// Judged is the rule by which the judge reads each claim under [Close] grounding, and is else nil.
-	// Its findings are flags, and fail nothing.
-	Judged *rules.Rule
+	// ClaimRule asks the judge about each claim. It is nil unless the grounding is [Close]. Its findings are flags, and fail nothing.
+	ClaimRule *rules.Rule
 	// Demands are what the gate is known to require of the output.
 	Demands rules.Demands
-	// Schema is the gate's rule that holds the one output to a JSON Schema, or nil.
+	// Schema is the gate's rule that checks the one output against a JSON Schema, or nil.
 	Schema *rules.Rule
 }
 
@@ -155,11 +156,11 @@ type Stage struct {
 type Plan struct {
 	Vars   Vars
 	Stages []*Stage
-	// Tools are the custom ones, by name.
+	// Tools are the custom tools, by name.
 	Tools  map[string]api.Tool
 	Policy workspace.Policy
 
-	// rows has the text of each row that has been planned, by its name as a reference.
+	// rows holds the text of each row that has been planned, by its name as a reference.
 	rows sync.Map
 }
 
@@ -178,9 +179,12 @@ func taskText(steps []string) string {
 // IsGlob reports whether a path has wildcards.
 func IsGlob(path string) bool { return strings.ContainsAny(path, "*?{") }
 
+// HasWriter reports whether a model writes in this stage. A stage with no writer only checks.
+func (s *Stage) HasWriter() bool { return s.Mode != "" }
+
 // Writable lists the paths and globs that the stage's model may write.
 func (s *Stage) Writable() []string {
-	if s.Mode == "" {
+	if !s.HasWriter() {
 		return nil
 	}
 	return slices.Concat(s.Outputs, s.Writes)
@@ -195,16 +199,16 @@ func (s *Stage) MayWrite(name string) bool {
 	})
 }
 
-// SchemaRule holds data to a JSON Schema.
+// SchemaRule checks data against a JSON Schema.
 const SchemaRule = "std/json-schema"
 
-// supportedRule has the judge read each claim.
+// supportedRule asks the judge about each claim.
 const supportedRule = "supported"
 
 // Flagging names the rules whose findings are the flags of the stage's documents.
 func (s *Stage) Flagging() []string {
 	switch {
-	case s.Mode == "" || s.Grounding == Off || len(s.References) == 0 && s.Template == "" && (s.Batch == nil || !s.Batch.items.areRows()):
+	case !s.HasWriter() || s.Grounding == Off || len(s.References) == 0 && s.Template == "" && (s.Batch == nil || !s.Batch.items.areRows()):
 		return nil
 	case s.Grounding == Close:
 		return []string{grounding.Rule, supportedRule}
@@ -242,8 +246,8 @@ func Written(specs []Spec, vars Vars) (globs []string) {
 	return globs
 }
 
-// ModelsOf lists the models that may write a stage, in order: its own, or else the project's. The stage may be nil.
-// With none, the list has one empty name.
+// ModelsOf lists the models that may write a stage, in order: the stage's, or else the project's. The stage may be nil.
+// If neither names a model, the list holds one empty name.
 func ModelsOf(stage *Stage, project []string) []string {
 	if stage != nil && len(stage.Models) > 0 {
 		return stage.Models

@@ -42,12 +42,12 @@ func (v Vars) replace(text string, unescape bool, value func(name, written strin
 
 var plainVariable = wording.Pattern(`\{[A-Z][A-Z0-9_]*\}`)
 
-// Literal returns a text that stays as it is when its variables are replaced.
+// Literal escapes a text, so that replacing variables gives the text back unchanged.
 func Literal(text string) string {
 	return plainVariable().ReplaceAllString(withoutShared(text), "{$0}")
 }
 
-// withoutShared breaks each {shared.key} in a text that is no template, with a character that no reader sees.
+// withoutShared puts a zero-width space into each {shared.key}, so that plain data is not expanded as a template.
 func withoutShared(text string) string { return strings.ReplaceAll(text, "{shared.", "{\u200bshared.") }
 
 // Fill replaces the variables in a reference or template. An undefined one stays as typed.
@@ -123,7 +123,7 @@ func (e *expander) value(key Key, value any) any {
 	return value
 }
 
-// rule leaves expressions alone: they get values through vars, never spliced text.
+// rule replaces the variables in a rule's settings. It leaves expressions alone: they read values through vars, never as spliced text.
 func (e *expander) rule(key Key, spec rules.Spec) rules.Spec {
 	spec.Script = e.text(key.With("script"), spec.Script)
 	spec.Files = e.list(key.With("files"), spec.Files)

@@ -27,9 +27,9 @@ type explainer struct {
 	rawCursor, dataCursor *facts.Cursor
 }
 
-// judge returns the findings that say why a node's value is not want, and none if it is. A test that needs an absent
+// explain returns the findings that say why a node's value is not want, and none if it is. A test that needs an absent
 // value is neither true nor false, so it always has a finding.
-func (x *explainer) judge(node ast.Node, want bool) ([]api.Finding, error) {
+func (x *explainer) explain(node ast.Node, want bool) ([]api.Finding, error) {
 	findings, err := x.descend(node, want)
 	if absent, ok := errors.AsType[*absence](err); ok {
 		return []api.Finding{x.absent(absent)}, nil
@@ -45,7 +45,7 @@ func (x *explainer) descend(node ast.Node, want bool) ([]api.Finding, error) {
 	switch n := node.(type) {
 	case *ast.UnaryNode:
 		if n.Operator == "!" || n.Operator == "not" {
-			return x.judge(n.Node, !want)
+			return x.explain(n.Node, !want)
 		}
 	case *ast.BinaryNode:
 		if and, or := n.Operator == "and" || n.Operator == "&&", n.Operator == "or" || n.Operator == "||"; and || or {
@@ -60,9 +60,9 @@ func (x *explainer) descend(node ast.Node, want bool) ([]api.Finding, error) {
 			return nil, err
 		}
 		if holds {
-			return x.judge(n.Exp1, want)
+			return x.explain(n.Exp1, want)
 		}
-		return x.judge(n.Exp2, want)
+		return x.explain(n.Exp2, want)
 	case *ast.VariableDeclaratorNode:
 		return x.let(n, want)
 	case *ast.BuiltinNode:
@@ -80,13 +80,13 @@ func (x *explainer) descend(node ast.Node, want bool) ([]api.Finding, error) {
 	return x.describe(node, want), nil
 }
 
-// both judges an operator that needs both of its sides to be want, and either one that needs one side.
+// both explains an operator that needs both of its sides to be want, and either one that needs one side.
 func (x *explainer) both(n *ast.BinaryNode, want bool) ([]api.Finding, error) {
-	left, err := x.judge(n.Left, want)
+	left, err := x.explain(n.Left, want)
 	if err != nil {
 		return nil, err
 	}
-	right, err := x.judge(n.Right, want)
+	right, err := x.explain(n.Right, want)
 	if len(left) == 0 {
 		return right, err
 	}
@@ -98,11 +98,11 @@ func (x *explainer) both(n *ast.BinaryNode, want bool) ([]api.Finding, error) {
 }
 
 func (x *explainer) either(n *ast.BinaryNode, want bool) ([]api.Finding, error) {
-	left, err := x.judge(n.Left, want)
+	left, err := x.explain(n.Left, want)
 	if err != nil || len(left) == 0 {
 		return nil, err
 	}
-	right, err := x.judge(n.Right, want)
+	right, err := x.explain(n.Right, want)
 	if err != nil || len(right) != 1 || len(left) != 1 {
 		return right, err
 	}
@@ -125,7 +125,7 @@ func (x *explainer) let(n *ast.VariableDeclaratorNode, want bool) ([]api.Finding
 	defer func() { x.lets = outer }()
 	x.lets = map[string]any{n.Name: value}
 	maps.Copy(x.lets, outer)
-	return x.judge(n.Expr, want)
+	return x.explain(n.Expr, want)
 }
 
 // quantifier gives each offender a finding, or one finding when nothing fits.
@@ -150,7 +150,7 @@ func (x *explainer) quantifier(n *ast.BuiltinNode, want bool) ([]api.Finding, er
 	for i, element := range elements(list) {
 		x.item, x.index = element, i
 		x.itemPlace = cmp.Or(x.placeOf(element), x.placeOf(list).Child(strconv.Itoa(i)))
-		findings, err := x.judge(predicate.Node, wantEach)
+		findings, err := x.explain(predicate.Node, wantEach)
 		switch {
 		case err != nil && len(all) > 0 && every:
 			return all, nil // The evaluation stopped at the first offender, before this error.

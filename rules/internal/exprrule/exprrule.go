@@ -1,6 +1,9 @@
 // Package exprrule makes a checker of a one-line expression over a document's facts, and says why the expression was false.
 //
-// To add a function that rules can call, add one entry to the table in functions.go.
+// To add a function that rules can call, add an entry to the table in functions.go and a row to docs/rules.md.
+// A function fails by panicking with an error. If it returns a count, name it in amount.go (unitOf and measure),
+// which goes by function names to give a finding its unit and advice such as "Remove about 12 words".
+//
 // To add a fact, see package facts: an expression sees every field of an [api.Document].
 //
 // An expression is parsed and checked (vet.go), rewritten to call hooks (rewrite.go), and run in an env (env.go).
@@ -187,13 +190,13 @@ func (x *Expr) checkDocument(e *env) ([]api.Finding, error) {
 		return nil, nil
 	case x.lenient && (err == nil || e.sawAbsence): // A condition needs no explanation.
 	case absent || undated: // The other side of an "or" may settle the rule without that value.
-		return (&explainer{env: e}).judge(x.root, true)
+		return (&explainer{env: e}).explain(x.root, true)
 	case err != nil:
 		return nil, err
 	case isTextTest(x.root):
 		return e.found, nil
 	default: // The verdict stands even if it cannot be explained.
-		if findings, err := (&explainer{env: e}).judge(x.root, true); err == nil && len(findings) > 0 {
+		if findings, err := (&explainer{env: e}).explain(x.root, true); err == nil && len(findings) > 0 {
 			return findings, nil
 		}
 	}

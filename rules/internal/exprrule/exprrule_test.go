@@ -202,7 +202,7 @@ func TestExplainerNeverChangesAVerdict(t *testing.T) {
 			t.Fatal(err)
 		}
 		findings, err := x.check(context.Background(), pass)
-		alone, aloneErr := (&explainer{env: x.newEnv(context.Background(), pass, doc)}).judge(x.root, true)
+		alone, aloneErr := (&explainer{env: x.newEnv(context.Background(), pass, doc)}).explain(x.root, true)
 		if err != nil || aloneErr != nil || (len(findings) == 0) != want || (len(alone) == 0) != want {
 			t.Fatalf("%s is %v; got %+v (%v), and alone %+v (%v)", source, want, findings, err, alone, aloneErr)
 		}

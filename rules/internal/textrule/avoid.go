@@ -14,7 +14,7 @@ func (r *Rule) avoid(first any) error {
 	if err != nil {
 		return fmt.Errorf("its patterns %w", err)
 	}
-	r.judge = func(a area, matches []pattern.Match) (faults []fault) {
+	r.findFaults = func(a area, matches []pattern.Match) (faults []fault) {
 		for _, m := range matches {
 			quoted := Quote(a.Quote(m.Range))
 			f := fault{Range: m.Range, message: "avoid " + quoted, suggestion: "Remove or reword " + quoted}

@@ -27,7 +27,7 @@ func (r *Rule) capitalized(first any) (err error) {
 	if !slices.Contains(styles, style) {
 		return fmt.Errorf("there is no style %q; %s", style, wording.DidYouMean(style, styles))
 	}
-	r.judge = func(a area, excepted []pattern.Match) (faults []fault) {
+	r.findFaults = func(a area, excepted []pattern.Match) (faults []fault) {
 		for _, place := range a.ranges {
 			if want, share := r.recase(style, a.Text, place, excepted); share < r.share {
 				faults = append(faults, fault{

@@ -44,9 +44,9 @@ func (r *Rule) prefer(first any) (err error) {
 			return fmt.Errorf("the replacement for `%s` %w", source, err)
 		}
 	}
-	r.judge = func(a area, matches []pattern.Match) (faults []fault) {
+	r.findFaults = func(a area, matches []pattern.Match) (faults []fault) {
 		for _, m := range matches {
-			if f, wrong := preferences[m.Pattern].judge(a.Text, m, r.exact); wrong {
+			if f, wrong := preferences[m.Pattern].faultOf(a.Text, m, r.exact); wrong {
 				f.unsafe = f.unsafe || r.unsafe
 				faults = append(faults, f)
 			}
@@ -93,8 +93,8 @@ func expand(replacement string, quote func(prose.Range) string, m pattern.Match)
 	})
 }
 
-// judge returns the fault of a match, unless its text already is one of the choices.
-func (p preference) judge(text *prose.Text, m pattern.Match, exact bool) (f fault, wrong bool) {
+// faultOf returns the fault of a match, unless its text already is one of the choices.
+func (p preference) faultOf(text *prose.Text, m pattern.Match, exact bool) (f fault, wrong bool) {
 	all := text.String()
 	actual := all[m.Start:m.End]
 	var choices []string
@@ -191,7 +191,7 @@ func (r *Rule) consistent(first any) (err error) {
 	if !ok {
 		return errors.New(`it needs lists of spellings, such as [["advisor", "adviser"], ["centre", "center"]]`)
 	}
-	r.judge = func(a area, matches []pattern.Match) (faults []fault) {
+	r.findFaults = func(a area, matches []pattern.Match) (faults []fault) {
 		firsts := map[int]pattern.Match{}
 		for _, m := range matches {
 			if first, seen := firsts[listOf[m.Pattern]]; !seen {

@@ -23,7 +23,7 @@ var corrections = sync.OnceValue(func() map[string]string {
 
 // spelled finds common misspellings. It passes over a word with capitals inside it, which may be a name.
 func (r *Rule) spelled(any) error {
-	r.judge = func(a area, _ []pattern.Match) (faults []fault) {
+	r.findFaults = func(a area, _ []pattern.Match) (faults []fault) {
 		for _, place := range a.ranges {
 			text := a.String()[place.Start:place.End]
 			for at, compound := range api.Words(text) {

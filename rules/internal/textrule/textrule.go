@@ -24,7 +24,7 @@ import (
 
 // A Function is one way to search a text.
 type Function struct {
-	// prepare reads a call's first argument, and sets the rule's patterns and judge.
+	// prepare reads a call's first argument, and sets the rule's patterns and findFaults.
 	prepare func(r *Rule, first any) error
 	// options names the options that the function takes.
 	options string
@@ -46,8 +46,8 @@ type Rule struct {
 	index   *pattern.Index
 	timeout time.Duration
 
-	// judge returns the faults in an area, given the matches of the patterns there.
-	judge func(a area, matches []pattern.Match) []fault
+	// findFaults returns the faults in an area, given the matches of the patterns there.
+	findFaults func(a area, matches []pattern.Match) []fault
 	// The exceptions and the definitions come from the options except and defined_by. Any of the three may be nil.
 	patterns, exceptions, definitions *pattern.Set
 }
@@ -155,7 +155,7 @@ func (r *Rule) faultsIn(ctx context.Context, a area) ([]fault, error) {
 	if len(matches) > 0 && r.definitions != nil {
 		matches, err = r.undefined(ctx, a, matches)
 	}
-	faults := r.judge(a, matches)
+	faults := r.findFaults(a, matches)
 	if err != nil || len(faults) == 0 {
 		return nil, err
 	}

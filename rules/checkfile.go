@@ -19,8 +19,8 @@ import (
 // when no rule has failed on it.
 const syntaxRule = "syntax"
 
-// A judgement is a result before the option Hide has seen it.
-type judgement struct {
+// A rawResult is a result before the option Hide has seen it.
+type rawResult struct {
 	Result
 	// Prints has the fingerprint of each finding, if that option is set.
 	Prints []Fingerprint
@@ -33,10 +33,10 @@ type judgement struct {
 // checkFile returns a result for each of the job's rules, in order, and perhaps one of syntaxRule and one of [WaiverRule].
 func (c *check) checkFile(ctx context.Context, j *job) []Result {
 	saved := c.tree.recordOf(j.path)
-	judgements, wanted := c.recalled(j, saved), j.facts
+	rawResults, wanted := c.recalled(j, saved), j.facts
 	var open []*boundRule
 	for i, r := range j.rules {
-		if judgements[i] == nil {
+		if rawResults[i] == nil {
 			open = append(open, r)
 		}
 	}
@@ -45,36 +45,36 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 	}
 	var waivers []api.Waiver
 	if open != nil {
-		judgements, waivers = c.judgeFile(ctx, j, saved, wanted, judgements)
+		rawResults, waivers = c.runRules(ctx, j, saved, wanted, rawResults)
 	} else {
 		waivers = saved.Waivers
 	}
-	results := make([]Result, len(judgements))
-	for i, own := range judgements {
+	results := make([]Result, len(rawResults))
+	for i, own := range rawResults {
 		c.hide(own)
 		own.Findings = divide(own.Findings)
 		results[i] = own.Result
 	}
-	if idle := c.idleWaivers(j, waivers, judgements); idle != nil {
+	if idle := c.idleWaivers(j, waivers, rawResults); idle != nil {
 		results = append(results, *idle)
 	}
 	return results
 }
 
-// judgeFile reads the wanted facts of a file, and makes the judgements that are missing. It also returns the file's waivers.
-func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []string,
-	judgements []*judgement) ([]*judgement, []api.Waiver) {
+// runRules reads the wanted facts of a file, and makes the results that are missing. It also returns the file's waivers.
+func (c *check) runRules(ctx context.Context, j *job, saved *record, wanted []string,
+	rawResults []*rawResult) ([]*rawResult, []api.Waiver) {
 	doc, err := c.tree.load(j.path, wanted)
 	if err != nil {
 		for i, r := range j.rules {
-			judgements[i] = &judgement{Result: r.unjudged(j.path, Incomplete, "cannot read the file: "+err.Error())}
-			judgements[i].Unreadable = true
+			rawResults[i] = &rawResult{Result: r.notRun(j.path, Incomplete, "cannot read the file: "+err.Error())}
+			rawResults[i].Unreadable = true
 		}
-		return judgements, nil
+		return rawResults, nil
 	}
 	reported := doc.Syntax == nil || len(j.rules[0].needs) > 0 // An earlier wave saw it.
 	private, ranges := c.tree.isPrivate(j.path), &locator{doc: doc}
-	finish := func(result Result, opened string) *judgement {
+	finish := func(result Result, opened string) *rawResult {
 		ranges.settleAll(result.Findings)
 		if private {
 			opened = j.path
@@ -82,40 +82,40 @@ func (c *check) judgeFile(ctx context.Context, j *job, saved *record, wanted []s
 		if opened != "" {
 			redact(&result, opened)
 		}
-		return &judgement{Result: result, Prints: c.fingerprints(result, ranges, opened != "")}
+		return &rawResult{Result: result, Prints: c.fingerprints(result, ranges, opened != "")}
 	}
-	made, language := make([]*judgement, len(j.rules)), sync.OnceValue(func() string { return languageOf(doc) })
+	made, language := make([]*rawResult, len(j.rules)), sync.OnceValue(func() string { return languageOf(doc) })
 	for i, r := range j.rules {
 		ranges.isLinkless, ranges.isSandboxed = !slices.Contains(r.facts, "links"), r.IsSandboxed()
 		switch {
-		case judgements[i] != nil:
+		case rawResults[i] != nil:
 			continue
 		case private && !r.isLocal():
-			made[i] = &judgement{Result: c.withheld(r.Rule, j.path)}
+			made[i] = &rawResult{Result: c.withheld(r.Rule, j.path)}
 		case len(r.Language) > 0 && !r.suits(language()):
-			made[i] = &judgement{Result: r.unjudged(j.path, Skipped, "the page's language is "+language()), isReusable: true}
+			made[i] = &rawResult{Result: r.notRun(j.path, Skipped, "the page's language is "+language()), isReusable: true}
 			made[i].Language = language()
 		case doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")):
-			made[i] = finish(r.judged(j.path, *doc.Syntax), "")
+			made[i] = finish(r.newResult(j.path, *doc.Syntax), "")
 			reported = reported || r.Severity == Error
 		default:
 			workspace := &ruleWorkspace{Tree: c.tree, rule: r.Rule}
-			result, idle := c.judge(ctx, r, doc, workspace)
+			result, idle := c.runRule(ctx, r, doc, workspace)
 			unmet, _ := c.unmetNeed(r.Rule, j.path)
 			made[i] = finish(result, workspace.opened)
 			made[i].IdleWaivers, made[i].isReusable = idle, workspace.globs == nil && unmet == "" && ctx.Err() == nil
 		}
-		judgements[i] = made[i]
+		rawResults[i] = made[i]
 	}
 	c.store(j, saved, doc, made)
 	if !reported {
-		judgements = append(judgements, finish(Judged(syntaxRule, j.path, *doc.Syntax), ""))
+		rawResults = append(rawResults, finish(NewResult(syntaxRule, j.path, *doc.Syntax), ""))
 	}
-	return judgements, doc.Waivers
+	return rawResults, doc.Waivers
 }
 
-// judge runs a rule on a document. It also returns the lines of the comments that switch it off in vain.
-func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, workspace api.Workspace) (_ Result, idle []int) {
+// runRule runs a rule on a document. It also returns the lines of the comments that switch it off in vain.
+func (c *check) runRule(ctx context.Context, r *boundRule, doc *api.Document, workspace api.Workspace) (_ Result, idle []int) {
 	waivers := c.waiversOf(r.Rule, doc)
 	pass := &api.Pass{
 		Documents: []*api.Document{doc}, Args: r.Args, Vars: r.vars, Shared: c.Shared,
@@ -128,7 +128,7 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 	if err == nil {
 		findings, err = r.withoutIgnored(ctx, pass, findings)
 	}
-	result := r.judged(doc.Path, findings...)
+	result := r.newResult(doc.Path, findings...)
 	result.Evidence, result.Shared, idle = pass.Evidence, pass.Sharing, waive(&result, waivers)
 	if strings.Contains(r.Expr, ".broken") {
 		result.Unknown = unknownLinks(doc, r.facts)
@@ -150,15 +150,15 @@ func (c *check) judge(ctx context.Context, r *boundRule, doc *api.Document, work
 func (c *check) skipped(ctx context.Context, r *Rule, pass *api.Pass, waivers []api.Waiver) *Result {
 	doc := pass.Documents[0]
 	if reason, onlyWarned := c.unmetNeed(r, doc.Path); reason != "" && (!c.Gating || !onlyWarned || r.Severity != Error) {
-		return new(r.unjudged(doc.Path, Skipped, reason))
+		return new(r.notRun(doc.Path, Skipped, reason))
 	} else if slices.ContainsFunc(waivers, func(w api.Waiver) bool { return w.Line == 0 }) {
-		return new(r.unjudged(doc.Path, Skipped, "a comment in the file switches it off"))
+		return new(r.notRun(doc.Path, Skipped, "a comment in the file switches it off"))
 	}
 	if r.when != nil {
 		if against, err := r.when.Check(ctx, pass); err != nil {
-			return new(r.unjudged(doc.Path, Incomplete, "when: "+err.Error()))
+			return new(r.notRun(doc.Path, Incomplete, "when: "+err.Error()))
 		} else if len(against) > 0 {
-			return new(r.unjudged(doc.Path, Skipped, "`"+r.When+"` is false"))
+			return new(r.notRun(doc.Path, Skipped, "`"+r.When+"` is false"))
 		}
 	}
 	fact := r.lackedBy(doc.Path)
@@ -166,7 +166,7 @@ func (c *check) skipped(ctx context.Context, r *Rule, pass *api.Pass, waivers []
 		return nil
 	}
 	kind := cmp.Or(path.Ext(doc.Path), "plain text")
-	result := r.unjudged(doc.Path, Skipped,
+	result := r.notRun(doc.Path, Skipped,
 		fmt.Sprintf("it reads %s, which Sluice does not find in a %s file; give the rule files or a when", fact, kind))
 	if result.Unread = true; c.Gating && r.Severity == Error {
 		result.Status = Incomplete
