@@ -228,10 +228,11 @@ func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	if best != nil && !best.blank && s.HasWriter() {
 		cause = errors.Join(cause, s.review(ctx, best, &end, cause == nil && !s.hasClient))
 	}
+	traced := map[journal.Origin]bool{}
 	for _, w := range end.Withheld {
 		o := journal.Origin{Source: w.Source, From: w.Line, To: w.Line, Where: w.Where, Reason: fmt.Sprintf("“%.200s”", w.Text), Withheld: true}
-		if w.Text != "" && !slices.Contains(end.Trace, o) {
-			end.Trace = append(end.Trace, o)
+		if w.Text != "" && !traced[o] {
+			end.Trace, traced[o] = append(end.Trace, o), true
 		}
 	}
 	if cause == nil && best != nil && !best.blank && len(s.Observe) > 0 {

@@ -9,9 +9,17 @@ import (
 )
 
 // withheld lists what the writer was not shown, and each subject for which nothing was found.
+// Past the first few texts of a subject, it counts them.
 func (p *Printer) withheld(list []journal.Withheld) {
+	counts, totals := map[string]int{}, map[string]int{}
 	for _, w := range list {
-		switch {
+		totals[w.Subject]++
+	}
+	for _, w := range list {
+		switch counts[w.Subject]++; {
+		case counts[w.Subject] == mostOfRule+1:
+			p.printf("  and %d more for %q\n", totals[w.Subject]-mostOfRule, Line(w.Subject))
+		case counts[w.Subject] > mostOfRule:
 		case w.Subject == "":
 			p.printf("  %s the model could not say what the task leaves out, so read the document for that\n", p.paint(yellow, "check"))
 		case w.Text == "" && w.Pattern:

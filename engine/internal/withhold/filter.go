@@ -22,8 +22,8 @@ type Filter struct {
 
 	// matched holds the sentences of the references that a pattern matches.
 	matched []journal.Withheld
-	// hidden matches any secret, or any withheld text.
-	hidden *regexp.Regexp
+	// hidden has each secret, and each withheld text.
+	hidden []secret
 }
 
 // All lists what is withheld of the references.
@@ -45,7 +45,21 @@ func (w *Filter) Conceal(text string) string {
 	if w.hidden == nil {
 		return text
 	}
-	return w.hidden.ReplaceAllLiteralString(text, "…")
+	var places [][2]int
+	index := newIndex(text)
+	for _, s := range w.hidden {
+		places = append(places, index.find(s)...)
+	}
+	slices.SortFunc(places, func(a, b [2]int) int { return a[0] - b[0] })
+	var out strings.Builder
+	done := 0
+	for _, place := range places {
+		if place[0] >= done {
+			out.WriteString(text[done:place[0]] + "…")
+		}
+		done = max(done, place[1])
+	}
+	return out.String() + text[done:]
 }
 
 // Redact removes the withheld text from a source, and keeps its line numbers. The name of a program's output is "".
@@ -111,19 +125,28 @@ func (w *Filter) Apply(sources []workflow.File, known []string) []workflow.File 
 		text, matched := w.redact(file.Path, file.Text)
 		references[i].Text, w.matched, known = text, append(w.matched, matched...), append(known, text)
 	}
-	var hidden []string
 	w.Secrets = []string{}
-	rest := strings.Join(known, "\n")
-	for _, withheld := range w.All() {
-		if text := strings.TrimSpace(withheld.Text); text != "" {
-			w.Secrets = append(w.Secrets, secretsOf(text, rest)...)
-			if !strings.Contains(rest, text) {
-				hidden = append(hidden, regexp.QuoteMeta(text))
-			}
+	all := w.All()
+	if len(all) == 0 {
+		return references
+	}
+	rest, answers := newIndex(strings.Join(known, "\n")), map[secret]bool{}
+	isKnown := func(s secret) bool {
+		if _, ok := answers[s]; !ok {
+			answers[s] = rest.find(s) != nil
+		}
+		return answers[s]
+	}
+	for _, withheld := range all {
+		text := strings.TrimSpace(withheld.Text)
+		for _, s := range secretsOf(text, isKnown) {
+			w.Secrets, w.hidden = append(w.Secrets, s.pattern()), append(w.hidden, s)
+		}
+		if len(text) > 1 && !isKnown(secret(text)) {
+			w.hidden = append(w.hidden, secret(text))
 		}
 	}
-	if hidden = append(hidden, w.Secrets...); len(hidden) > 0 {
-		w.hidden = regexp.MustCompile(strings.ToValidUTF8(strings.Join(hidden, "|"), ""))
-	}
+	slices.Sort(w.hidden)
+	w.hidden = slices.Compact(w.hidden)
 	return references
 }

@@ -67,3 +67,11 @@ func TestNothingUnderALabelGetsOut(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretIsConcealedAsAWholeWordInAnyForm(t *testing.T) {
+	f := Filter{Patterns: []*regexp.Regexp{regexp.MustCompile("charges")}}
+	f.Apply([]workflow.File{{Path: "notes.md", Text: "The firm Hartley charges 8,400."}}, nil)
+	if got := f.Conceal("HARTLEY, 8400, 8,400, Hartleys, 18400"); got != "…, …, …, Hartleys, 18400" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -2,7 +2,7 @@ package withhold
 
 import (
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,21 +13,11 @@ import (
 
 var digits = wording.Pattern(`\d(?:[\d,.]*\d)?`)
 
-// secretsOf returns a pattern for each figure, name and piece of code that appears in text and not in rest.
-func secretsOf(text, rest string) (patterns []string) {
-	add := func(literals ...string) {
-		for _, literal := range literals {
-			pattern := strings.NewReplacer(",", ",?", " ", " ?").Replace(regexp.QuoteMeta(literal))
-			if isWordByte(literal[0]) {
-				pattern = `\b` + pattern
-			}
-			if isWordByte(literal[len(literal)-1]) {
-				pattern += `\b`
-			}
-			if re, err := regexp.Compile("(?i)" + pattern); err == nil && len(literal) > 1 && !re.MatchString(rest) {
-				patterns = append(patterns, pattern)
-				return
-			}
+// secretsOf returns each figure, name and piece of code in a text, unless the model is told it anyway.
+func secretsOf(text string, isKnown func(secret) bool) (secrets []secret) {
+	add := func(forms ...string) {
+		if i := slices.IndexFunc(forms, func(form string) bool { return len(form) > 1 && !isKnown(secret(form)) }); i >= 0 {
+			secrets = append(secrets, secret(forms[i]))
 		}
 	}
 	for f := range wording.Figures(text) {
@@ -48,11 +38,7 @@ func secretsOf(text, rest string) (patterns []string) {
 			add(strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"))
 		}
 	}
-	return patterns
-}
-
-func isWordByte(c byte) bool {
-	return c < utf8.RuneSelf && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
+	return secrets
 }
 
 // groupDigits puts commas into a whole number that has none, so that its pattern finds it either way.
