@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -21,6 +22,9 @@ export default (document) =>
 // withEarlier adds a command of the earlier build, if one is named.
 func withEarlier(dir, line string, commands ...command) []command {
 	if earlier := os.Getenv("BEFORE"); earlier != "" {
+		if exec.Command(earlier, "check", "--no-cache", "--help").Run() == nil { // A build that saves results must not use them.
+			line += " --no-cache"
+		}
 		return append(commands, command{dir, earlier + " " + line, nil})
 	}
 	return commands

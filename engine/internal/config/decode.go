@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -175,13 +176,21 @@ func decodeField(key workflow.Key, value any, into reflect.Value) error {
 	return nil
 }
 
+// knownFields has the results of fieldsOf, which would otherwise take half of the time of loading a pack.
+var knownFields sync.Map
+
+// fieldsOf returns a struct's fields by their keys. The caller must not change the map.
 func fieldsOf(t reflect.Type) map[string]reflect.StructField {
+	if fields, ok := knownFields.Load(t); ok {
+		return fields.(map[string]reflect.StructField)
+	}
 	fields := map[string]reflect.StructField{}
 	for f := range t.Fields() {
 		if name := f.Tag.Get("toml"); name != "" && name != "-" {
 			fields[name] = f
 		}
 	}
+	knownFields.Store(t, fields)
 	return fields
 }
 
