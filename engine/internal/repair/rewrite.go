@@ -203,6 +203,9 @@ func (w *rewriting) read(start string, reply chat.Reply) string {
 	if reply.Cut && len(paragraphs) == 1 {
 		return ""
 	}
+	if w.kind == facts.Heading && !strings.Contains(w.shown, "\n") { // A further line would run into the title.
+		paragraphs[0], _, _ = strings.Cut(paragraphs[0], "\n")
+	}
 	text := unwrapped(paragraphs[0])
 	if inner := strings.Trim(text, `"“”`); !strings.ContainsAny(inner+w.shown, `"“”`) {
 		return inner
@@ -211,7 +214,18 @@ func (w *rewriting) read(start string, reply chat.Reply) string {
 }
 
 // applyText returns the version with text in place of the old, or nil if text loses the substance or changes the block structure.
+// The words that stay keep their markup, unless the markup is what the findings are about.
 func (w *rewriting) applyText(ctx context.Context, text string) *version {
+	if marked := withMarkupOf(w.shown, text); marked != text && w.kind != facts.Code && facts.IsMarkdown(w.Path) {
+		next := w.applyAsItIs(ctx, marked)
+		if next != nil && slices.ContainsFunc(w.targets, func(f Finding) bool { return next.weight(f) < w.version.weight(f) }) {
+			return next
+		}
+	}
+	return w.applyAsItIs(ctx, text)
+}
+
+func (w *rewriting) applyAsItIs(ctx context.Context, text string) *version {
 	v, e := w.version, edit{span: w.span, text: text, targets: w.targets, byModel: true, around: w.span}
 	if text == "" || !w.keepsSubstance(text) {
 		return nil
