@@ -1,12 +1,14 @@
 package project_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
 	"pgregory.net/rapid"
 
 	"sluice.example/sluice/engine/internal/chat"
@@ -55,5 +57,40 @@ func TestADraftThatPassesItsGateIsSavedUnchanged(t *testing.T) {
 	})
 	if passed < 50 {
 		t.Errorf("only %d drafts passed their gates", passed)
+	}
+}
+
+// Each archive has a job and a good draft for it. One whose draft is changed also has the text that is saved.
+func TestGoodDrafts(t *testing.T) {
+	names, _ := filepath.Glob("testdata/drafts/*.txtar")
+	if len(names) == 0 {
+		t.Fatal("there are no drafts")
+	}
+	cache := t.TempDir()
+	for _, name := range names {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			archive, err := txtar.ParseFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			dir, files := t.TempDir(), map[string]string{}
+			for _, file := range archive.Files {
+				files[file.Name] = string(file.Data)
+			}
+			save(t, dir, files)
+			model := scripted(func() chat.Reply { return chat.Reply{Text: files["draft"]} })
+			p, err := project.Open(t.Context(), dir, project.Options{Host: model.serve(t), CacheDir: cache})
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer p.Close()
+			r, err := p.Run(t.Context(), project.RunOptions{})
+			if err != nil || r.Outcome != report.Finished {
+				t.Fatal(r, err)
+			}
+			if saved, _ := os.ReadFile(filepath.Join(dir, r.Stages[0].Outputs[0])); string(saved) != cmp.Or(files["saved"], files["draft"]) {
+				t.Errorf("the draft was saved as %q", saved)
+			}
+		})
 	}
 }

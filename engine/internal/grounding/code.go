@@ -67,8 +67,8 @@ func bareAddress(found string) string {
 
 func wordsOf(text string) string {
 	var words strings.Builder
-	for _, word := range api.Words(strings.ToLower(text)) {
-		words.WriteString(" " + strings.ReplaceAll(word, "’", "'"))
+	for _, word := range api.Words(folded(text)) {
+		words.WriteString(" " + word)
 	}
 	return words.String()
 }

@@ -11,6 +11,7 @@ import (
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Filter withholds the sentences that its patterns match, and those that a judge has picked.
@@ -108,12 +109,23 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 			}
 		}
 		if kept != source {
-			out.WriteString(text[done:max(done, p.Start)] + padded(kept, source))
+			out.WriteString(text[done:max(done, p.Start)] + padded(ended(kept, source), source))
 			done = p.End
 		}
 	}
 	slices.SortStableFunc(matched, func(a, b journal.Withheld) int { return a.Line - b.Line })
 	return out.String() + text[done:], matched
+}
+
+// ended gives a full stop to what is kept of a sentence that lost its last clause, or it would run on into the next sentence.
+func ended(kept, sentence string) string {
+	if kept == "" || wording.IsEnded(kept) || !wording.IsEnded(sentence) {
+		return kept
+	}
+	if kept = strings.TrimRight(kept, ",;，； \n"); wording.IsChinese(kept) {
+		return kept + "。"
+	}
+	return kept + "."
 }
 
 // Apply returns the references with the withheld text removed, and sets Secrets.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
@@ -20,6 +21,19 @@ func TestWhatAPatternWithholds(t *testing.T) {
 		}
 		if got := f.Conceal("Pay 90000 at nine."); got != "Pay … at nine." {
 			t.Errorf("after %q, a prompt has %q", source, got)
+		}
+	}
+}
+
+func TestASentenceThatLosesAClauseStaysApartFromTheNext(t *testing.T) {
+	for _, c := range []struct{ source, clause, want string }{
+		{"If she asks, offer 150. She must reply.", "offer 150.", "If she asks. She must reply."},
+		{"It costs 150, and starts in May. Come early.", "It costs 150, ", "and starts in May. Come early."},
+		{"五月开工，造价 86 万元。请早来。", "造价 86 万元。", "五月开工。请早来。"},
+	} {
+		f := Filter{Judged: []journal.Withheld{{Source: "notes.md", Line: 1, Text: c.clause}}}
+		if got := f.Redact("notes.md", c.source); got != c.want {
+			t.Errorf("%q became %q", c.source, got)
 		}
 	}
 }
