@@ -5,8 +5,6 @@
 package config
 
 import (
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -124,6 +122,7 @@ func defaults() *Config {
 		Model:   Model{Context: 8192, Temperature: 0.3, Timeout: 15 * time.Minute, Calls: "auto"},
 		Report:  Report{Dir: workspace.StateDir + "/report", Language: "en"},
 		Limits:  Limits{Attempts: 4, Retries: 3},
+		Modules: map[string]string{},
 		origins: origins{},
 	}
 }
@@ -159,42 +158,19 @@ func Load(sources Sources) (*Config, error) {
 	if c.File == "" && !sources.NoProject {
 		c.File = Find(sources.Dir)
 	}
-	m := merger{values: map[string]any{}, origins: c.origins, overlay: sources.Overlay}
-	if sources.UserFile != "" {
-		if err := m.addFile(sources.UserFile, sources.UserFile, false); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
 	if c.File != "" {
 		c.Dir = filepath.Dir(c.File)
-		shown, err := filepath.Rel(sources.Dir, c.File)
-		if err != nil {
-			shown = c.File
-		}
-		if err := m.addFile(c.File, shown, true); err != nil {
-			return nil, err
-		}
 	}
-	if err := m.addJob(sources.Job); err != nil {
+	l := &loader{Config: c, sources: sources, values: map[string]any{}}
+	if err := l.addLayers(); err != nil {
 		return nil, err
 	}
-	if sources.Host != "" {
-		m.set(workflow.Key{"model", "host"}, sources.Host, origin{name: "OLLAMA_HOST"})
+	own := l.values["rules"] // The rules can be decoded only once they have been laid over those of the packs.
+	delete(l.values, "rules")
+	err := decodeInto(nil, l.values, c)
+	if err == nil {
+		err = l.addRules(own)
 	}
-	for _, assignment := range sources.Sets {
-		if err := m.addOverride(assignment); err != nil {
-			return nil, err
-		}
-	}
-	if err := c.addPacks(&m, sources); err != nil {
-		return c, c.Locate(err)
-	}
-	err := decodeInto(nil, m.values, c)
-
-	if err == nil && !sources.SkipBadPacks {
-		err = c.attachPackFiles()
-	}
-	c.setDraftApart()
 	if err == nil {
 		err = c.validate()
 	}

@@ -23,73 +23,59 @@ const mostPacks = 100
 // A stack merges packs into a lower layer of settings, before any are decoded.
 // If a pack's rules were a second kind of rule, they would need their own overrides, errors and listing.
 type stack struct {
-	*Config
-	sources Sources
-	// rules and modules are the values so far, and origins their lines.
-	rules, modules map[string]any
-	origins        origins
-	// own has the modules that the project names itself.
-	own map[string]any
+	*loader
+	// rules has the values of the packs' rules so far, and origins has the lines of those and of their modules.
+	rules   map[string]any
+	origins origins
 	// open has the sources of the packs being read, the outermost first.
 	open []string
-	// private has the globs of the files that no pack may be or hold.
-	private []string
 	// beneath has, by a pack's source, its own name and the names of all that it extends.
 	beneath map[string][]string
 }
 
-// addPacks puts the rules and modules of the packs beneath all that m holds.
-func (c *Config) addPacks(m *merger, sources Sources) error {
-	key := workflow.Key{"extends"}
-	if m.values["extends"] != nil {
-		if err := decodeInto(key, m.values["extends"], &c.Extends); err != nil {
-			return err
-		}
+// addRules reads the packs, lays the value of [rules] over theirs, and decodes the result.
+func (l *loader) addRules(value any) error {
+	own, isTable := value.(map[string]any)
+	if value != nil && !isTable {
+		return mismatch(workflow.Key{"rules"}, value, "a table")
 	}
-	s := &stack{Config: c, sources: sources, origins: origins{}, beneath: map[string][]string{}}
-	s.rules, s.modules = map[string]any{}, map[string]any{}
-	if workspace, _ := m.values["workspace"].(map[string]any); workspace["private"] != nil {
-		if err := decodeInto(workflow.Key{"workspace", "private"}, workspace["private"], &s.private); err != nil {
-			return err
-		}
-	}
-	s.own, _ = m.values["modules"].(map[string]any)
+	s := &stack{loader: l, rules: map[string]any{}, origins: origins{}, beneath: map[string][]string{}}
 	// The draft pack lies beneath all others, so that they and the project can change its rules.
-	// It is listed only if one of them names it.
-	if err := s.extend(c.Dir, workflow.DraftPack, origin{}); err != nil {
+	// It is listed, and its rules are the project's, only if one of them names it.
+	if err := s.extend(l.Dir, workflow.DraftPack, origin{}); err != nil {
 		return err
 	}
-	for name := range s.rules {
-		c.Draft = append(c.Draft, rules.Spec{Name: name})
-	}
-	c.Packs = nil
-	for i, source := range c.Extends {
-		if err := s.extend(cmp.Or(c.origins.of(key).dir, c.Dir), source, c.origins.of(key.With(i))); err != nil {
+	draft, key := maps.Clone(s.rules), workflow.Key{"extends"}
+	l.Packs = nil
+	for i, source := range l.Extends {
+		if err := s.extend(cmp.Or(l.origins.of(key).dir, l.Dir), source, l.origins.of(key.With(i))); err != nil {
 			return err
 		}
 	}
-	for name, below := range map[string]map[string]any{"rules": s.rules, "modules": s.modules} {
-		above, isTable := m.values[name].(map[string]any)
-		if m.values[name] != nil && !isTable {
-			continue // Decoding reports it.
-		}
-		if name == "modules" {
-			maps.Copy(below, above)
-		} else if err := s.overrideRules(above); err != nil {
-			return err
-		}
-		m.values[name] = below
+	if err := s.overrideRules(own); err != nil {
+		return err
 	}
 	for key, from := range s.origins {
-		if above, ok := c.origins[key]; ok && !strings.HasPrefix(key, "modules") {
+		if above, ok := l.origins[key]; ok {
 			above.order = from.order // A rule keeps its place in the list when the project changes it.
 			from = above
-		} else if ok {
-			continue
 		}
-		c.origins[key] = from
+		l.origins[key] = from
 	}
-	return nil
+	err := decodeInto(workflow.Key{"rules"}, s.rules, &l.Rules)
+	if err == nil && !l.sources.SkipBadPacks {
+		err = l.attachPackFiles()
+	}
+	l.Draft = slices.DeleteFunc(l.RuleSpecs(), func(spec rules.Spec) bool { return draft[spec.Name] == nil })
+	if !l.HasPack(workflow.DraftPack) {
+		maps.DeleteFunc(l.Rules, func(name string, _ rules.Spec) bool { return draft[name] != nil })
+	}
+	return err
+}
+
+// HasPack reports whether one of the packs has a source.
+func (c *Config) HasPack(source string) bool {
+	return slices.ContainsFunc(c.Packs, func(p Pack) bool { return p.Source == source })
 }
 
 // extend adds a pack after those that it extends. Dir is the folder of the file that names it, at the place from.
@@ -98,22 +84,16 @@ func (s *stack) extend(dir, source string, from origin) error {
 	if i := slices.Index(s.open, pack.Source); i >= 0 {
 		return fmt.Errorf("%s: these packs extend each other in a circle: %s; remove one of them from extends",
 			from.place(source), strings.Join(append(s.open[i:], pack.Source), " → "))
-	} else if slices.ContainsFunc(s.Packs, func(p Pack) bool { return p.Source == pack.Source }) {
+	} else if s.HasPack(pack.Source) {
 		return nil
 	} else if len(s.Packs)+len(s.open) >= mostPacks {
 		return fmt.Errorf("%s: there are more packs than the limit of %d; merge some", from.place(source), mostPacks)
 	}
 	data, err := s.read(pack)
-	var file *packFile
-	var files FileReader
-	if !store.IsRemote(source) {
-		files = FolderReader(filepath.Dir(pack.File), s.private)
-	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", from.place(source), err)
-	} else if file, err = parsePack(pack.Source, data, files); err == nil {
-		file.Source, file.File = pack.Source, pack.File
-		err = s.add(file)
+	} else {
+		err = s.add(pack, data)
 	}
 	if err != nil && s.sources.SkipBadPacks {
 		pack.Err, err = err, nil
@@ -131,11 +111,7 @@ func (s *stack) resolve(dir, source string) Pack {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}
-	shown, err := filepath.Rel(s.Dir, file)
-	if err != nil {
-		shown = file
-	}
-	return Pack{Source: filepath.ToSlash(shown), File: file}
+	return Pack{Source: filepath.ToSlash(relative(s.Dir, file)), File: file}
 }
 
 func (s *stack) read(pack Pack) ([]byte, error) {
@@ -160,7 +136,7 @@ func (s *stack) read(pack Pack) ([]byte, error) {
 // readLocal looks before it opens, since a named pipe would never answer.
 func (s *stack) readLocal(pack Pack) ([]byte, error) {
 	target, _ := filepath.EvalSymlinks(pack.File)
-	policy := workspace.Policy{Private: s.private}
+	policy := workspace.Policy{Private: s.Workspace.Private}
 	switch info, err := os.Stat(pack.File); {
 	case err != nil:
 		return nil, errors.Unwrap(err)
@@ -176,7 +152,7 @@ func (s *stack) readLocal(pack Pack) ([]byte, error) {
 }
 
 // checkOwnership refuses a pack that has another's name, or a rule whose name is not of that pack or of one that it extends.
-func (s *stack) checkOwnership(p *packFile) error {
+func (s *stack) checkOwnership(p Pack) error {
 	i := slices.IndexFunc(s.Packs, func(other Pack) bool { return other.Name == p.Name })
 	if i >= 0 {
 		return wrong(workflow.Key{"name"}, "%s and %s are both named %s, so one would replace the other's rules; "+
@@ -198,7 +174,17 @@ func (s *stack) checkOwnership(p *packFile) error {
 	return nil
 }
 
-func (s *stack) add(p *packFile) error {
+// add merges the pack that some data holds, whose source and file are those of place.
+func (s *stack) add(place Pack, data []byte) error {
+	var files FileReader
+	if !store.IsRemote(place.Source) {
+		files = FolderReader(filepath.Dir(place.File), s.Workspace.Private)
+	}
+	p, err := parsePack(place.Source, data, files)
+	if err != nil {
+		return err
+	}
+	p.Source, p.File = place.Source, place.File
 	s.open = append(s.open, p.Source)
 	defer func() { s.open = s.open[:len(s.open)-1] }()
 	for i, source := range p.Extends {
@@ -228,35 +214,25 @@ func (s *stack) add(p *packFile) error {
 		return qualified.locate(err)
 	}
 	maps.Copy(s.origins, qualified)
-	s.Packs = append(s.Packs, p.Pack)
+	s.Packs = append(s.Packs, p)
 	return nil
 }
 
-// addModules refuses a name that another pack gives another source, since that pack's rules would get the wrong module.
-func (s *stack) addModules(p *packFile) error {
+// addModules adds the modules that the project does not name itself.
+// It refuses a name that another pack gives another source, since that pack's rules would get the wrong module.
+func (s *stack) addModules(p Pack) error {
 	for _, name := range slices.Sorted(maps.Keys(p.Modules)) {
 		source := p.Modules[name]
 		if !store.IsRemote(source) {
 			source = "./" + s.resolve(filepath.Dir(p.File), "./"+source).Source
 		}
-		if other, taken := s.modules[name]; taken && other != source && s.own[name] == nil {
+		if s.IsSet("modules", name) {
+			continue
+		} else if other, taken := s.Modules[name]; taken && other != source {
 			return wrong(workflow.Key{"modules", name}, "module %s is %s in another pack; choose one source for it under [modules] in %s",
 				name, other, FileName)
 		}
-		s.modules[name] = source
+		s.Modules[name] = source
 	}
 	return nil
-}
-
-// setDraftApart takes the draft pack's rules out of the project's, unless the project extends that pack.
-func (c *Config) setDraftApart() {
-	isNamed := slices.ContainsFunc(c.Packs, func(p Pack) bool { return p.Source == workflow.DraftPack })
-	c.Draft = slices.DeleteFunc(c.RuleSpecs(), func(spec rules.Spec) bool {
-		return !slices.ContainsFunc(c.Draft, func(own rules.Spec) bool { return own.Name == spec.Name })
-	})
-	for _, spec := range c.Draft {
-		if !isNamed {
-			delete(c.Rules, spec.Name)
-		}
-	}
 }

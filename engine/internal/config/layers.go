@@ -1,79 +1,98 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"strconv"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-// A merger lays one layer over another: tables merge, and all else replaces.
-type merger struct {
+// A loader fills a Config. It lays one layer of plain values over another: tables merge, and all else replaces.
+type loader struct {
+	*Config
+	sources Sources
 	values  map[string]any
-	origins origins
-	count   int
-	overlay map[string][]byte
+	// count is the order of the last key that was set.
+	count int
 }
 
-func (m *merger) addFile(file, shown string, project bool) error {
+// addLayers merges all that lies above the packs.
+func (l *loader) addLayers() error {
+	if file := l.sources.UserFile; file != "" {
+		if err := l.addFile(file, file, false); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if l.File != "" {
+		if err := l.addFile(l.File, relative(l.sources.Dir, l.File), true); err != nil {
+			return err
+		}
+	}
+	if err := l.addJob(l.sources.Job); err != nil {
+		return err
+	}
+	if l.sources.Host != "" {
+		l.set(workflow.Key{"model", "host"}, l.sources.Host, "OLLAMA_HOST")
+	}
+	for _, assignment := range l.sources.Sets {
+		if err := l.addOverride(assignment); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// relative returns the path of a file from a folder, or its full path if it has no other.
+func relative(dir, file string) string {
+	short, _ := filepath.Rel(dir, file)
+	return cmp.Or(short, file)
+}
+
+func (l *loader) addFile(file, shown string, project bool) error {
 	text, err := ReadText(file)
-	if data, ok := m.overlay[file]; ok {
+	if data, ok := l.sources.Overlay[file]; ok {
 		text, err = textOf(data)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", shown, err)
 	}
-	values, keys, err := parseTOML(text)
+	values, places, err := parseTOML(text)
 	if err != nil {
 		return syntaxError(shown, text, err)
 	}
-	for _, k := range keys {
-		if project && (k.key[0] == "allow_remote" || k.key[0] == "allow_commands") {
+	for _, p := range places {
+		if project && (p.key[0] == "allow_remote" || p.key[0] == "allow_commands") {
 			return fmt.Errorf("%s:%d: a project cannot set %s; pass --%s, or set it in your own config.toml",
-				shown, k.line, k.key[0], strings.ReplaceAll(k.key[0], "_", "-"))
+				shown, p.line, p.key[0], strings.ReplaceAll(p.key[0], "_", "-"))
 		}
 	}
-	merge(m.values, values)
-	m.noteKeys(keys, origin{name: shown, text: text, dir: filepath.Dir(file), project: project})
+	merge(l.values, values)
+	added := originsOf(places, origin{name: shown, text: text, dir: filepath.Dir(file), project: project, order: l.count})
+	maps.Copy(l.origins, added)
+	l.count += len(added)
 	return nil
 }
 
 // addJob gives the job's keys no origin, since no file has them.
-func (m *merger) addJob(text string) error {
+func (l *loader) addJob(text string) error {
 	job, _, err := parseTOML(text)
 	if err != nil || text == "" {
 		return err
 	}
-	m.values["stages"] = job["stages"]
-	m.origins.dropWithin("stages")
-	delete(m.origins, "stages")
+	l.values["stages"] = job["stages"]
+	l.origins.dropWithin("stages")
+	delete(l.origins, "stages")
 	if packs := asList(job["extends"]); len(packs) > 0 {
-		m.values["extends"] = append(asList(m.values["extends"]), packs...)
+		l.values["extends"] = append(asList(l.values["extends"]), packs...)
 	}
 	return nil
-}
-
-// noteKeys records the line of each key of a file, and of each table around it.
-func (m *merger) noteKeys(keys []keyPlace, from origin) {
-	seen := map[string]bool{}
-	for _, k := range keys {
-		from.line = k.line
-		for end := len(k.key); end > 0 && !seen[flat(k.key[:end])]; end-- {
-			seen[flat(k.key[:end])] = true
-			m.note(k.key[:end], from)
-		}
-	}
-}
-
-func (m *merger) note(key []string, from origin) {
-	m.count++
-	from.order = m.count
-	m.origins[flat(key)] = from
 }
 
 func merge(into, from map[string]any) {
@@ -88,33 +107,34 @@ func merge(into, from map[string]any) {
 }
 
 // addOverride reads VALUE as TOML, unless the setting is text, which needs no quotes.
-func (m *merger) addOverride(assignment string) error {
+func (l *loader) addOverride(assignment string) error {
 	name, text, ok := strings.Cut(assignment, "=")
 	if !ok || name == "" {
 		return fmt.Errorf("--set %s: write KEY=VALUE, as in --set model.seed=3", assignment)
 	}
 	key := workflow.Key(strings.Split(strings.NewReplacer(`"`, "", "'", "").Replace(strings.TrimSpace(name)), "."))
 	var value any = text
-	var parsed map[string]any
-	if _, err := toml.Decode("value = "+text, &parsed); err == nil && len(parsed) == 1 {
+	if parsed, _, err := parseTOML("value = " + text); err == nil && len(parsed) == 1 {
 		_, isQuoted := parsed["value"].(string)
-		_, isList := plain(parsed["value"]).([]any)
+		_, isList := parsed["value"].([]any)
 		if t := typeAt(key); isQuoted || t.Kind() != reflect.String && (isList || t != reflect.TypeFor[[]string]()) {
-			value = plain(parsed["value"])
+			value = parsed["value"]
 		}
 	}
-	if !m.set(key, value, origin{name: "--set " + name}) {
+	if !l.set(key, value, "--set "+name) {
 		return fmt.Errorf("--set %s: the list has no such element; count them from 0", name)
 	}
 	return nil
 }
 
-// set gives a key a value, and reports whether the list elements on the way to it exist.
-func (m *merger) set(key workflow.Key, value any, from origin) bool {
-	var holder any = m.values
+// set gives a key the value of a variable or a flag, and reports whether the list elements on the way to it exist.
+func (l *loader) set(key workflow.Key, value any, name string) bool {
+	l.count++
+	from := origin{name: name, order: l.count}
+	var holder any = l.values
 	for i, part := range key {
-		if _, known := m.origins[flat(key[:i+1])]; !known {
-			m.note(key[:i+1], from)
+		if !l.IsSet(key[:i+1]...) {
+			l.origins[flat(key[:i+1])] = from
 		}
 		table, ok := holder.(map[string]any)
 		if !ok {
@@ -137,13 +157,12 @@ func (m *merger) set(key workflow.Key, value any, from origin) bool {
 		}
 		holder = table[part]
 	}
-	from.order = m.origins[flat(key)].order
-	m.origins.dropWithin(key...)
-	m.origins[flat(key)] = from
-	if table, ok := value.(map[string]any); ok {
-		for name := range table {
-			m.origins[flat(key.With(name))] = from
-		}
+	from.order = l.origins[flat(key)].order
+	l.origins.dropWithin(key...)
+	l.origins[flat(key)] = from
+	table, _ := value.(map[string]any)
+	for name := range table {
+		l.origins[flat(key.With(name))] = from
 	}
 	return true
 }

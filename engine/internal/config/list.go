@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -34,12 +33,9 @@ func (c *Config) list(key workflow.Key, value reflect.Value) (settings []Setting
 			}
 		}
 	case value.Kind() == reflect.Map:
-		entries := map[string]reflect.Value{}
-		for name, inner := range value.Seq2() {
-			entries[name.String()] = inner
-		}
-		for _, name := range slices.Sorted(maps.Keys(entries)) {
-			settings = append(settings, c.list(key.With(name), entries[name])...)
+		byName := func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) }
+		for _, name := range slices.SortedFunc(value.Seq(), byName) {
+			settings = append(settings, c.list(key.With(name), value.MapIndex(name))...)
 		}
 	case value.Kind() == reflect.Slice && value.Type().Elem().Kind() == reflect.Struct:
 		for i := range value.Len() {

@@ -38,6 +38,19 @@ func (o origin) place(near string) string {
 // origins has an origin for each key that is set, by its [flat] form.
 type origins map[string]origin
 
+// originsOf gives each key of a file its line, and so too each table around it. Their orders follow that of from.
+func originsOf(places []keyPlace, from origin) origins {
+	all := origins{}
+	for _, p := range places {
+		from.line = p.line
+		for key := p.key; len(key) > 0 && all[flat(key)].line == 0; key = key[:len(key)-1] {
+			from.order++
+			all[flat(key)] = from
+		}
+	}
+	return all
+}
+
 // flat joins a key's parts with a byte that none holds.
 func flat(key []string) string { return strings.Join(key, "\x00") }
 

@@ -58,72 +58,65 @@ type Pack struct {
 	File   string `json:"-"`
 	// Err says why it was left out, under [Sources.SkipBadPacks].
 	Err error `json:"-"`
-}
 
-// A packFile is a pack with the values and lines that it was decoded from.
-type packFile struct {
-	Pack
-	merger
+	// values and origins are what it was decoded from.
+	values  map[string]any
+	origins origins
 }
 
 // ParsePack reads a pack that is to be published or has been fetched. One that has files must be a [Bundle].
 // Its errors start with shown and a line.
-func ParsePack(shown string, data []byte) (Pack, error) { return packOf(parsePack(shown, data, nil)) }
+func ParsePack(shown string, data []byte) (Pack, error) { return parsePack(shown, data, nil) }
 
 // ParseLocalPack is like [ParsePack], for a pack that may also name other packs and modules by their paths.
-func ParseLocalPack(shown string, data []byte) (Pack, error) {
-	return packOf(parsePack(shown, data, noFiles))
-}
-
-func packOf(file *packFile, err error) (Pack, error) {
-	if err != nil {
-		return Pack{}, err
-	}
-	return file.Pack, nil
-}
+func ParseLocalPack(shown string, data []byte) (Pack, error) { return parsePack(shown, data, noFiles) }
 
 func noFiles(string) ([]byte, error) { return nil, fs.ErrNotExist }
 
 // parsePack reads a pack and its files.
 // With no reader it is taken to have been fetched, and so cannot name a pack or a module by its path.
-func parsePack(shown string, data []byte, read FileReader) (p *packFile, err error) {
+func parsePack(shown string, data []byte, read FileReader) (p Pack, err error) {
 	fetched := read == nil
 	if IsBundle(data) {
 		if data, read, err = unbundle(data); err != nil {
-			return nil, fmt.Errorf("%s: %w", shown, err)
+			return Pack{}, fmt.Errorf("%s: %w", shown, err)
 		}
 	} else if fetched {
 		read = noFiles
 	}
 	if p, err = decodePack(shown, data); err != nil {
-		return nil, err
+		return Pack{}, err
 	}
 	if err = p.check(fetched); err == nil {
-		err = p.readFiles(read)
+		p.Files, err = p.readFiles(read)
 	}
+	if err != nil {
+		return Pack{}, p.origins.locate(err)
+	}
+	return p, nil
+}
+
+func decodePack(shown string, data []byte) (p Pack, _ error) {
+	text, err := textOf(data)
+	if err != nil {
+		return p, fmt.Errorf("%s: %w", shown, err)
+	}
+	values, places, err := parseTOML(text)
+	if err != nil {
+		if !store.IsRemote(shown) && !strings.EqualFold(path.Ext(shown), ".toml") { // The parser's error would quote what may be a secret.
+			return p, fmt.Errorf("%s is not TOML, and so is no pack; name a .toml file", shown)
+		}
+		return p, syntaxError(shown, text, err)
+	}
+	start := origin{name: shown, text: text, line: 1}
+	p.values, p.origins = values, originsOf(places, start)
+	p.origins["name"] = cmp.Or(p.origins["name"], start) // A pack that has no name is faulted at its start.
+	err = cmp.Or(p.checkKeys(), decodeInto(nil, values, &p))
 	return p, p.origins.locate(err)
 }
 
-func decodePack(shown string, data []byte) (*packFile, error) {
-	text, err := textOf(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", shown, err)
-	}
-	values, keys, err := parseTOML(text)
-	if err != nil {
-		if !store.IsRemote(shown) && !strings.EqualFold(path.Ext(shown), ".toml") { // The parser's error would quote what may be a secret.
-			return nil, fmt.Errorf("%s is not TOML, and so is no pack; name a .toml file", shown)
-		}
-		return nil, syntaxError(shown, text, err)
-	}
-	start := origin{name: shown, text: text, line: 1} // A pack that has no name is faulted there.
-	p := &packFile{merger: merger{values: values, origins: origins{"name": start}}}
-	p.noteKeys(keys, start)
-	return p, p.origins.locate(cmp.Or(p.checkKeys(), decodeInto(nil, values, &p.Pack)))
-}
-
 // checkKeys refuses what only a project or a user may set.
-func (p *packFile) checkKeys() error {
+func (p Pack) checkKeys() error {
 	if format, _ := p.values["format"].(int); format > packFormat {
 		return wrong(workflow.Key{"format"}, "the pack has format version %d, and this program reads %d; upgrade Sluice", format, packFormat)
 	}
@@ -137,7 +130,7 @@ func (p *packFile) checkKeys() error {
 	return nil
 }
 
-func (p *packFile) check(fetched bool) error {
+func (p Pack) check(fetched bool) error {
 	isUnsafe := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
 	if p.Name == "" || p.Name == "std" || strings.ContainsFunc(p.Name, isUnsafe) {
 		return wrong(workflow.Key{"name"}, `a pack needs a name of letters, digits and hyphens, as in name = "house"`)
@@ -166,7 +159,7 @@ func (p *packFile) check(fetched bool) error {
 }
 
 // qualified returns the pack's rules as tables, each under its full name. A name with a slash refers to a rule beneath it.
-func (p *packFile) qualified() map[string]any {
+func (p Pack) qualified() map[string]any {
 	written, _ := p.values["rules"].(map[string]any)
 	all := map[string]any{}
 	for name, value := range written {
@@ -200,7 +193,7 @@ func (p *packFile) qualified() map[string]any {
 	return all
 }
 
-func (p *packFile) fullName(rule string) string {
+func (p Pack) fullName(rule string) string {
 	if _, isOwn := p.Rules[rule]; isOwn && !strings.Contains(rule, "/") {
 		return p.Name + "/" + rule
 	}

@@ -37,13 +37,14 @@ func Bundle(shown string, data []byte, read FileReader) ([]byte, error) {
 	if err != nil || len(p.paths()) == 0 {
 		return data, nil //nolint:nilerr // Whoever reads it as a pack reports that.
 	}
-	if err := p.readFiles(read); err != nil {
+	files, err := p.readFiles(read)
+	if err != nil {
 		return nil, p.origins.locate(err)
 	}
-	p.Files[""] = data
+	files[""] = data
 	out := []byte(bundleHeader)
-	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
-		out = fmt.Appendf(out, "\"%s\" = \"%s\"\n", name, base64.StdEncoding.EncodeToString(p.Files[name]))
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		out = fmt.Appendf(out, "\"%s\" = \"%s\"\n", name, base64.StdEncoding.EncodeToString(files[name]))
 	}
 	return out, nil
 }
@@ -84,7 +85,7 @@ func FolderReader(dir string, private []string) FileReader {
 }
 
 // paths returns the paths of the pack's files, each with a key that names it.
-func (p *packFile) paths() map[string]workflow.Key {
+func (p Pack) paths() map[string]workflow.Key {
 	keys := map[string]workflow.Key{}
 	for name, spec := range p.Rules {
 		if script := scriptOf(spec); script != "" {
@@ -125,28 +126,28 @@ func scriptOf(spec rules.Spec) string {
 	return cleanPath(strings.TrimPrefix(spec.Script, rules.PackPrefix))
 }
 
-func (p *packFile) readFiles(read FileReader) error {
-	keys, size := p.paths(), 0
-	p.Files = map[string][]byte{}
+func (p Pack) readFiles(read FileReader) (map[string][]byte, error) {
+	keys, files, size := p.paths(), map[string][]byte{}, 0
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
 		if !fs.ValidPath(name) || strings.ContainsAny(name, ":*?") || strconv.Quote(name) != `"`+name+`"` {
-			return wrong(keys[name], "%q is not the path of one file in the pack's folder; put the file there, and name it with no .. or *", name)
+			return nil, wrong(keys[name], "%q is not the path of one file in the pack's folder; put the file there, and name it with no .. or *",
+				name)
 		}
 		data, err := read(name)
 		if size += len(data); errors.Is(err, fs.ErrNotExist) {
-			return wrong(keys[name], "the pack has no file %s; put it beside the pack, or correct the path", name)
+			return nil, wrong(keys[name], "the pack has no file %s; put it beside the pack, or correct the path", name)
 		} else if err != nil {
-			return wrong(keys[name], "cannot read the pack's file %s: %w", name, err)
+			return nil, wrong(keys[name], "cannot read the pack's file %s: %w", name, err)
 		} else if size > largestBundle {
-			return wrong(keys[name], "with %s the pack's files are past the limit of %d MiB; divide the pack", name, largestBundle>>20)
+			return nil, wrong(keys[name], "with %s the pack's files are past the limit of %d MiB; divide the pack", name, largestBundle>>20)
 		}
-		p.Files[name] = data
+		files[name] = data
 	}
-	return nil
+	return files, nil
 }
 
 // packedName returns how a rule of a pack names one of that pack's files. It has the pack's name only if the rule is another pack's.
-func (p *packFile) packedName(rule, file string) string {
+func (p Pack) packedName(rule, file string) string {
 	if strings.HasPrefix(rule, p.Name+"/") && !strings.HasSuffix(rule, "/*") || strings.Contains(file, ":") {
 		return rules.PackPrefix + file
 	}
