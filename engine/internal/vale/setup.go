@@ -66,7 +66,7 @@ func ImportSetup(file string) (*Setup, error) {
 		}
 		var used []Rule
 		for _, rule := range style.Rules {
-			if rule.Files, rule.Exclude = s.filesOf(rule.Vale); len(rule.Files) > 0 {
+			if s.applySections(&rule); len(rule.Files) > 0 {
 				s.configure(&rule)
 				used = append(used, rule)
 			}
@@ -186,25 +186,39 @@ func terms(r *Rule, d *definition, within string) error {
 	return nil
 }
 
-// filesOf returns the globs that a rule, named STYLE.RULE, reads and leaves out. Of the sections that match a file, the later counts.
-func (s *Setup) filesOf(rule string) (files, exclude []string) {
-	style, _, _ := strings.Cut(rule, ".")
+// applySections gives a rule the globs that it reads and leaves out. Of the sections that match a file, the later counts.
+// The rule gets the gravest of their levels, since it can have only one.
+func (s *Setup) applySections(r *Rule) {
+	style, _, _ := strings.Cut(r.Vale, ".")
+	var levels []rules.Severity
 	isNamed := false
 	for _, section := range s.sections {
-		on := slices.Contains(listOf(section, "BasedOnStyles"), style)
-		if section.HasKey(rule) {
-			on, isNamed = isOn(section.Key(rule).Value()), true
-		} else if !section.HasKey("BasedOnStyles") || isNamed { // A rule's own key outlasts a later list of styles.
-			continue
+		on, level := slices.Contains(listOf(section, "BasedOnStyles"), style), r.Severity
+		if section.HasKey(r.Vale) {
+			value := section.Key(r.Vale).Value()
+			on, level, isNamed = isOn(value), cmp.Or(severities[value], level), true
 		}
-		if globs := s.globs(section.Name()); on {
-			files = append(files, globs...)
-		} else if files != nil {
-			exclude = append(exclude, globs...)
-			files = slices.DeleteFunc(files, func(glob string) bool { return slices.Contains(globs, glob) })
+		if on {
+			levels = append(levels, level)
+		}
+		switch globs := s.globs(section.Name()); {
+		case !section.HasKey(r.Vale) && (isNamed || !section.HasKey("BasedOnStyles")): // A rule's own key outlasts a later list of styles.
+		case on:
+			r.Files = append(r.Files, globs...)
+		case r.Files != nil:
+			r.Exclude = append(r.Exclude, globs...)
+			r.Files = slices.DeleteFunc(r.Files, func(glob string) bool { return slices.Contains(globs, glob) })
 		}
 	}
-	return files, exclude
+	r.Severity = rules.Info
+	for _, level := range levels {
+		if r.Severity.IsBelow(level) {
+			r.Severity = level
+		}
+	}
+	if len(slices.Compact(levels)) > 1 {
+		r.Lost = append(r.Lost, "the lesser level that a section gives it")
+	}
 }
 
 var lastStar = wording.Pattern(`(^|/)\*([^*/][^/]*)?$`)
@@ -227,9 +241,8 @@ func (s *Setup) globs(glob string) []string {
 	return globs
 }
 
-// configure gives a rule its level and the text that it ignores. A rule below MinAlertLevel is kept, and is off.
+// configure gives a rule the text that it ignores. A rule below MinAlertLevel is kept, and is off.
 func (s *Setup) configure(r *Rule) {
-	r.Severity = s.levelOf(r)
 	if styles := path.Clean(s.top.Key("StylesPath").String()); styles[0] != '.' && !path.IsAbs(styles) {
 		r.Exclude = append(r.Exclude, styles)
 	}
@@ -247,27 +260,4 @@ func (s *Setup) configure(r *Rule) {
 		r.Severity = rules.Off
 		r.Lost = append(r.Lost, "its level: it is off, since it would fail while no file matches "+strings.Join(r.Files, ", "))
 	}
-}
-
-// levelOf returns the gravest level that a rule has in any of its sections, since it can have only one.
-func (s *Setup) levelOf(r *Rule) rules.Severity {
-	style, _, _ := strings.Cut(r.Vale, ".")
-	byGlob := map[string]rules.Severity{}
-	for _, section := range s.sections {
-		if section.HasKey(r.Vale) && isOn(section.Key(r.Vale).Value()) {
-			byGlob[section.Name()] = cmp.Or(severities[section.Key(r.Vale).Value()], r.Severity)
-		} else if !section.HasKey(r.Vale) && slices.Contains(listOf(section, "BasedOnStyles"), style) {
-			byGlob[section.Name()] = r.Severity
-		}
-	}
-	gravest := rules.Info
-	for _, level := range byGlob {
-		if gravest.IsBelow(level) {
-			gravest = level
-		}
-	}
-	if slices.ContainsFunc(slices.Collect(maps.Values(byGlob)), func(level rules.Severity) bool { return level != gravest }) {
-		r.Lost = append(r.Lost, "the lesser level that a section gives it")
-	}
-	return gravest
 }
