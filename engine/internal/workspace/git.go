@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path"
@@ -17,26 +18,30 @@ import (
 func (w *Workspace) Revision(ctx context.Context) (commit string, committed map[string]bool) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	var answers []string
-	for _, question := range []string{
-		"rev-parse --verify HEAD",
-		"ls-tree -r -z --name-only HEAD",
-		"diff --no-ext-diff --no-renames --name-only --relative -z HEAD --",
-	} {
-		out, err := w.git(ctx, strings.Fields(question)...)
-		if err != nil {
-			return "", nil
-		}
-		answers = append(answers, out)
+	commit, err := w.git(ctx, "rev-parse", "--verify", "HEAD")
+	if err != nil {
+		return "", nil
 	}
-	committed = map[string]bool{}
-	for name := range strings.SplitSeq(answers[1], "\x00") {
-		committed[name] = true
+	committed = w.paths(ctx, "ls-tree", "-r", "-z", "--name-only", "HEAD")
+	changed := w.paths(ctx, "diff", "--no-ext-diff", "--no-renames", "--name-only", "--relative", "-z", "HEAD", "--")
+	if committed == nil || changed == nil {
+		return "", nil
 	}
-	for name := range strings.SplitSeq(answers[2], "\x00") {
-		delete(committed, name)
+	maps.DeleteFunc(committed, func(name string, _ bool) bool { return changed[name] })
+	return strings.TrimSpace(commit), committed
+}
+
+// paths returns the paths that git lists with -z, or nil if it fails.
+func (w *Workspace) paths(ctx context.Context, args ...string) map[string]bool {
+	list, err := w.git(ctx, args...)
+	if err != nil {
+		return nil
 	}
-	return strings.TrimSpace(answers[0]), committed
+	names := map[string]bool{}
+	for name := range strings.FieldsFuncSeq(list, isNUL) {
+		names[path.Clean(name)] = true
+	}
+	return names
 }
 
 func (w *Workspace) git(ctx context.Context, args ...string) (string, error) {
@@ -80,18 +85,9 @@ func (w *Workspace) NotCheckedOut(ctx context.Context) map[string]bool {
 func (w *Workspace) Ignored(ctx context.Context) map[string]bool {
 	for dir := w.real; ; dir = filepath.Dir(dir) { // To look is much quicker than to start git.
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			break
+			return w.paths(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 		} else if dir == filepath.Dir(dir) {
 			return nil
 		}
 	}
-	list, err := w.git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	if err != nil {
-		return nil
-	}
-	ignored := map[string]bool{}
-	for name := range strings.FieldsFuncSeq(list, isNUL) {
-		ignored[path.Clean(name)] = true
-	}
-	return ignored
 }

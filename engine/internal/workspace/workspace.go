@@ -19,8 +19,8 @@ type Workspace struct {
 	root *os.Root
 	// real is the folder's absolute path, with no symbolic link in it.
 	real string
-	// swept holds the folders that have been cleared of old temporary files. It is a pointer so that a Workspace stays comparable.
-	swept *sync.Map
+	// swept holds the folders that have been cleared of old temporary files.
+	swept sync.Map
 }
 
 // Open opens a folder as a workspace.
@@ -36,7 +36,7 @@ func Open(dir string) (*Workspace, error) {
 	if err != nil {
 		return nil, errors.Join(err, root.Close())
 	}
-	return &Workspace{root, absolute, new(sync.Map)}, nil
+	return &Workspace{root: root, real: absolute}, nil
 }
 
 // Close releases the folder.
@@ -48,14 +48,12 @@ func (w *Workspace) Root() *os.Root { return w.root }
 // FS returns the workspace's files, private ones included.
 func (w *Workspace) FS() fs.FS { return w.root.FS() }
 
-var errIrregular = errors.New("it is not a regular file")
-
 // ReadFile returns a file's bytes, so that they can be kept or compared. It applies no policy.
 // It refuses a named pipe or a device, on which a read could wait for ever.
 func (w *Workspace) ReadFile(name string) ([]byte, error) {
 	name = onDisk(name)
 	if info, err := w.root.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return nil, errIrregular
+		return nil, errors.New("it is not a regular file")
 	}
 	return w.root.ReadFile(name)
 }
