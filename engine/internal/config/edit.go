@@ -43,9 +43,9 @@ func WithPack(file []byte, old, source string) ([]byte, error) {
 	}, errors.New("its extends is written in a way that cannot be edited safely; change it yourself"))
 }
 
-// Quote returns a text as a TOML string.
-func Quote(text string) string {
-	pair, _ := toml.Marshal(map[string]string{"k": text}) // It holds only text.
+// Quote returns a text, or a list of texts that is not nil, as a TOML value.
+func Quote[V string | []string](value V) string {
+	pair, _ := toml.Marshal(map[string]V{"k": value}) // It holds only text.
 	return strings.TrimSpace(strings.TrimPrefix(string(pair), "k ="))
 }
 

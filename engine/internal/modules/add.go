@@ -129,7 +129,7 @@ func (t *transaction) addPack(ctx context.Context, source string, data []byte) e
 
 // extend puts a source in extends, in place of any other address of a pack of that name, and pins all that it needs.
 func (t *transaction) extend(ctx context.Context, name, source string) error {
-	if t.hasPack(source) {
+	if t.Settings.HasPack(source) {
 		return t.pinPacks(ctx)
 	}
 	list, old := slices.Clone(t.Settings.Extends), ""

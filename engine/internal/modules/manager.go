@@ -13,8 +13,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/BurntSushi/toml"
-
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/rules"
@@ -57,10 +55,7 @@ func (m *Manager) reload(sources config.Sources, sets ...string) error {
 }
 
 // SetExtends returns the override that sets extends to a list.
-func SetExtends(list ...string) string {
-	text, _ := toml.Marshal(map[string][]string{"extends": append([]string{}, list...)}) // It holds only text.
-	return strings.Replace(strings.TrimSpace(string(text)), " = ", "=", 1)
-}
+func SetExtends(list ...string) string { return "extends=" + config.Quote(append([]string{}, list...)) }
 
 // SafeName returns a name that can stand in a rule and in a path.
 func SafeName(name string) string {

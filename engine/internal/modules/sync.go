@@ -1,11 +1,11 @@
 package modules
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 
 	"sluice.example/sluice/engine/internal/config"
@@ -64,7 +64,7 @@ func (m *Manager) SaveArchive(file string) (store.Lock, error) {
 	} else if len(lock) == 0 {
 		return nil, errors.New("no module or pack is pinned, so there is nothing to save; std is inside the binary")
 	}
-	if old, err := os.ReadFile(m.path(file)); err == nil && len(old) > 0 && !store.IsArchive(bytes.NewReader(old)) {
+	if old, err := os.ReadFile(m.path(file)); err == nil && len(old) > 0 && !store.IsArchive(old) {
 		return nil, fmt.Errorf("%s is there already, and is not an archive of `sluice mod save`; choose another name", file)
 	}
 	archive, err := m.store.Archive(lock)
@@ -97,12 +97,8 @@ func (m *Manager) LoadArchive(ctx context.Context, file string, keys []string) e
 		if err := t.pinPacks(ctx); err != nil {
 			return err
 		}
-		unpinned := map[string]string{} // A module whose pin is for another source keeps that pin.
-		for name, source := range t.Settings.Modules {
-			if _, isPinned := t.after[name]; !isPinned {
-				unpinned[name] = source
-			}
-		}
+		unpinned := maps.Clone(t.Settings.Modules) // A module whose pin is for another source keeps that pin.
+		maps.DeleteFunc(unpinned, func(name, _ string) bool { return t.after[name].Source != "" })
 		return t.pinRemote(ctx, unpinned)
 	})
 }

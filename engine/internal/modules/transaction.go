@@ -78,12 +78,12 @@ func (t *transaction) commit() error {
 	if len(t.pinned) > 0 || t.edited != nil {
 		t.prune()
 	}
-	text, err := t.after.Encode()
+	var err error
 	for _, data := range t.pinned {
 		err = cmp.Or(err, t.store.Put(data))
 	}
 	if err == nil && !maps.Equal(t.after, t.before) {
-		err = store.WriteFile(t.LockFile(), text)
+		err = store.WriteFile(t.LockFile(), t.after.Encode())
 	}
 	if err == nil && t.edited != nil {
 		err = store.WriteFile(t.configFile(), t.edited)
@@ -95,13 +95,9 @@ func (t *transaction) commit() error {
 func (t *transaction) prune() {
 	if !slices.ContainsFunc(t.Settings.Packs, func(pack config.Pack) bool { return pack.Err != nil }) {
 		maps.DeleteFunc(t.after, func(name string, _ store.Pin) bool {
-			return t.pinned[name] == nil && t.Settings.Modules[name] == "" && !t.hasPack(name)
+			return t.pinned[name] == nil && t.Settings.Modules[name] == "" && !t.Settings.HasPack(name)
 		})
 	}
-}
-
-func (t *transaction) hasPack(source string) bool {
-	return slices.ContainsFunc(t.Settings.Packs, func(pack config.Pack) bool { return pack.Source == source })
 }
 
 // note adds a line to what the user is told once the transaction has succeeded.

@@ -3,6 +3,7 @@ package store
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -27,16 +28,14 @@ func memberName(name string, pin Pin) string {
 
 // Archive returns one archive of the locked modules, which must all be here.
 func (s Store) Archive(lock Lock) ([]byte, error) {
-	index, err := json.Marshal(lock.file())
-	if err != nil {
-		return nil, err
-	}
+	index, _ := json.Marshal(lock.file()) // It holds only text and a number.
 	members := map[string][]byte{indexName: index}
 	for name, pin := range lock {
-		members[memberName(name, pin)], err = s.Read(pin)
+		data, err := s.Read(pin)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", Describe(name), err)
 		}
+		members[memberName(name, pin)] = data
 	}
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
@@ -46,19 +45,14 @@ func (s Store) Archive(lock Lock) ([]byte, error) {
 		_ = archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(members[name])), Mode: 0o644})
 		_, _ = archive.Write(members[name])
 	}
-	err = errors.Join(archive.Close(), zipped.Close())
+	err := errors.Join(archive.Close(), zipped.Close())
 	return out.Bytes(), err
 }
 
 // Unarchive puts an archive's modules in the cache, and returns its index. No
 // name in the archive becomes a path: each module is kept under its own digest.
 func (s Store) Unarchive(r io.Reader) (Lock, error) {
-	unzipped, err := gzip.NewReader(r)
-	if err != nil {
-		return nil, errNoArchive
-	}
-	archive := tar.NewReader(unzipped)
-	lock, err := readIndex(archive)
+	archive, lock, err := openArchive(r)
 	if err != nil {
 		return nil, err
 	}
@@ -79,28 +73,21 @@ func (s Store) Unarchive(r io.Reader) (Lock, error) {
 				header.Name)
 		}
 		delete(awaited, header.Name)
-		wasm, err := s.readAll(archive, header.Size)
+		data, err := s.readAll(archive, header.Size)
 		if err != nil && !errors.Is(err, ErrTooLarge) {
 			return nil, errDamaged
 		}
-		if err == nil {
-			err = pin.verify("the archive's copy of "+pin.Source, wasm)
-		}
-		if err == nil {
-			err = s.Put(wasm)
-		}
-		if err != nil {
+		if err := cmp.Or(err, pin.verify("the archive's copy of "+pin.Source, data)); err != nil {
+			return nil, err
+		} else if err := s.Put(data); err != nil {
 			return nil, err
 		}
 	}
 }
 
-// IsArchive reports whether a reader has an archive that [Store.Archive] wrote.
-func IsArchive(r io.Reader) bool {
-	unzipped, err := gzip.NewReader(r)
-	if err == nil {
-		_, err = readIndex(tar.NewReader(unzipped))
-	}
+// IsArchive reports whether some data is an archive that [Store.Archive] wrote.
+func IsArchive(data []byte) bool {
+	_, _, err := openArchive(bytes.NewReader(data))
 	return err == nil
 }
 
@@ -109,16 +96,21 @@ var (
 	errDamaged   = errors.New("the archive is cut short or damaged; copy it again")
 )
 
-func readIndex(archive *tar.Reader) (Lock, error) {
+// openArchive returns the members that follow an archive's index, and the index.
+func openArchive(r io.Reader) (*tar.Reader, Lock, error) {
+	unzipped, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, nil, errNoArchive
+	}
+	archive := tar.NewReader(unzipped)
+	if header, err := archive.Next(); err != nil || header.Name != indexName || header.Size > largestIndex {
+		return nil, nil, errNoArchive
+	}
 	var index lockFile
-	header, err := archive.Next()
-	if err != nil || header.Name != indexName || header.Size > largestIndex {
-		return nil, errNoArchive
-	}
 	if err := json.NewDecoder(archive).Decode(&index); index.Version > latestVersion {
-		return nil, fmt.Errorf("the archive has format version %d, and this program reads %d; upgrade Sluice", index.Version, latestVersion)
+		return nil, nil, fmt.Errorf("the archive has format version %d, and this program reads %d; upgrade Sluice", index.Version, latestVersion)
 	} else if err != nil || index.Version < 1 {
-		return nil, errDamaged
+		return nil, nil, errDamaged
 	}
-	return index.lock(), nil
+	return archive, index.lock(), nil
 }

@@ -90,10 +90,10 @@ func ParseLock(text string) (Lock, error) {
 }
 
 // Encode returns the text of a lock file.
-func (l Lock) Encode() ([]byte, error) {
+func (l Lock) Encode() []byte {
 	out := bytes.NewBufferString("# Written by `sluice mod add`. Commit it.\n")
 	encoder := toml.NewEncoder(out)
 	encoder.Indent = ""
-	err := encoder.Encode(l.file())
-	return out.Bytes(), err
+	_ = encoder.Encode(l.file()) // It holds only text and a number.
+	return out.Bytes()
 }
