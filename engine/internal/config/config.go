@@ -5,6 +5,7 @@
 package config
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -183,7 +184,13 @@ func Load(sources Sources) (*Config, error) {
 	return c, c.Locate(err)
 }
 
+// mostTemperature leaves room for the hottest sampling in ordinary use, and refuses a slip such as 7 or 70 for 0.7.
+const mostTemperature = 5
+
 func (c *Config) validate() error {
+	if c.Model.Temperature > mostTemperature {
+		return mismatch(workflow.Key{"model", "temperature"}, c.Model.Temperature, fmt.Sprintf("%d or less", mostTemperature))
+	}
 	for _, glob := range slices.Sorted(maps.Keys(c.Encoding)) {
 		if err := c.Encoding[glob].Validate(); err != nil {
 			return &workflow.KeyError{Key: workflow.Key{"encoding", glob}, Err: err}

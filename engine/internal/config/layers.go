@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A loader fills a Config. It lays one layer of plain values over another: tables merge, and all else replaces.
@@ -106,13 +107,35 @@ func merge(into, from map[string]any) {
 	}
 }
 
+const quotedPart = `"(?:\\.|[^"\\])*"|'[^']*'`
+
+var (
+	assignedKey = wording.Pattern(`^(?:` + quotedPart + `|[^"'=])+=`)
+	keyPart     = wording.Pattern(quotedPart + `|[^"'.\s][^"'.]*`)
+)
+
+// parseKey reads a dotted key as TOML does, except that a part such as house/* needs no quotes.
+func parseKey(name string) (workflow.Key, error) {
+	places, err := locateKeys(keyPart().ReplaceAllStringFunc(name, func(part string) string {
+		if part[0] == '"' || part[0] == '\'' {
+			return part
+		}
+		return Quote(strings.TrimSpace(part))
+	}) + " = 0")
+	if err != nil {
+		return nil, err
+	}
+	return places[0].key, nil
+}
+
 // addOverride reads VALUE as TOML, unless the setting is text, which needs no quotes.
 func (l *loader) addOverride(assignment string) error {
-	name, text, ok := strings.Cut(assignment, "=")
-	if !ok || name == "" {
+	name := strings.TrimSuffix(assignedKey().FindString(assignment), "=")
+	key, err := parseKey(name)
+	if err != nil {
 		return fmt.Errorf("--set %s: write KEY=VALUE, as in --set model.seed=3", assignment)
 	}
-	key := workflow.Key(strings.Split(strings.NewReplacer(`"`, "", "'", "").Replace(strings.TrimSpace(name)), "."))
+	text := assignment[len(name)+1:]
 	var value any = text
 	if parsed, _, err := parseTOML("value = " + text); err == nil && len(parsed) == 1 {
 		_, isQuoted := parsed["value"].(string)
