@@ -87,9 +87,7 @@ func (l *loader) addJob(text string) error {
 	if err != nil || text == "" {
 		return err
 	}
-	l.values["stages"] = job["stages"]
-	l.origins.dropWithin("stages")
-	delete(l.origins, "stages")
+	l.set(workflow.Key{"stages"}, job["stages"], "")
 	if packs := asList(job["extends"]); len(packs) > 0 {
 		l.values["extends"] = append(asList(l.values["extends"]), packs...)
 	}
@@ -150,7 +148,8 @@ func (l *loader) addOverride(assignment string) error {
 	return nil
 }
 
-// set gives a key the value of a variable or a flag, and reports whether the list elements on the way to it exist.
+// set gives a key a value that no file holds, such as that of the named flag.
+// It reports whether the list elements on the way to the key exist.
 func (l *loader) set(key workflow.Key, value any, name string) bool {
 	l.count++
 	from := origin{name: name, order: l.count}
