@@ -195,11 +195,12 @@ func (s *stack) add(place Pack, data []byte) error {
 	if err := cmp.Or(s.checkOwnership(p), s.addModules(p)); err != nil {
 		return p.origins.locate(err)
 	}
+	s.count++
 	qualified := origins{}
 	for key, from := range p.origins {
 		parts := strings.Split(key, "\x00")
 		from.order += math.MinInt32 + len(s.Packs)*largestFile // Packs come before the project, and in their own order.
-		from.layer = len(s.Packs) + 1
+		from.layer = math.MinInt32 + s.count
 		if parts[0] == "rules" && len(parts) > 1 {
 			isLine := p.Rules[parts[1]].Name != ""
 			if parts[1] = p.fullName(parts[1]); isLine {

@@ -20,7 +20,7 @@ type loader struct {
 	*Config
 	sources Sources
 	values  map[string]any
-	// count is the order of the last key that was set.
+	// count rises with each key and each layer, and so orders them.
 	count int
 }
 
@@ -75,7 +75,7 @@ func (l *loader) addFile(file, shown string, project bool) error {
 		}
 	}
 	merge(l.values, values)
-	added := originsOf(places, origin{name: shown, text: text, dir: filepath.Dir(file), project: project, order: l.count})
+	added := originsOf(places, origin{name: shown, text: text, dir: filepath.Dir(file), project: project, order: l.count, layer: l.count})
 	maps.Copy(l.origins, added)
 	l.count += len(added)
 	return nil
@@ -152,7 +152,7 @@ func (l *loader) addOverride(assignment string) error {
 // It reports whether the list elements on the way to the key exist.
 func (l *loader) set(key workflow.Key, value any, name string) bool {
 	l.count++
-	from := origin{name: name, order: l.count}
+	from := origin{name: name, order: l.count, layer: l.count}
 	var holder any = l.values
 	for i, part := range key {
 		if !l.IsSet(key[:i+1]...) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +20,7 @@ type origin struct {
 	project         bool
 	// order sorts keys as they were written.
 	order int
-	// layer counts the packs up to a pack's own, and is zero for any other file.
+	// layer sorts files, variables and flags as they lie, the lowest first. It is negative for a pack.
 	layer int
 }
 
@@ -88,9 +87,7 @@ func (c *Config) Origins(key ...string) (places []string) {
 			first[from.name] = from
 		}
 	}
-	for _, from := range slices.SortedFunc(maps.Values(first), func(a, b origin) int {
-		return cmp.Or(cmp.Or(a.layer, math.MaxInt)-cmp.Or(b.layer, math.MaxInt), a.order-b.order)
-	}) {
+	for _, from := range slices.SortedFunc(maps.Values(first), func(a, b origin) int { return cmp.Compare(a.layer, b.layer) }) {
 		places = append(places, from.place(""))
 	}
 	return places
