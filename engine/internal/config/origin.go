@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +20,7 @@ type origin struct {
 	project         bool
 	// order sorts keys as they were written.
 	order int
-	// layer counts the packs up to a pack's own, and is zero for any other file.
+	// layer sorts files, variables and flags as they lie, the lowest first. It is negative for a pack.
 	layer int
 }
 
@@ -37,6 +36,19 @@ func (o origin) place(near string) string {
 
 // origins has an origin for each key that is set, by its [flat] form.
 type origins map[string]origin
+
+// originsOf gives each key of a file its line, and so too each table around it. Their orders follow that of from.
+func originsOf(places []keyPlace, from origin) origins {
+	all := origins{}
+	for _, p := range places {
+		from.line = p.line
+		for key := p.key; len(key) > 0 && all[flat(key)].line == 0; key = key[:len(key)-1] {
+			from.order++
+			all[flat(key)] = from
+		}
+	}
+	return all
+}
 
 // flat joins a key's parts with a byte that none holds.
 func flat(key []string) string { return strings.Join(key, "\x00") }
@@ -75,9 +87,7 @@ func (c *Config) Origins(key ...string) (places []string) {
 			first[from.name] = from
 		}
 	}
-	for _, from := range slices.SortedFunc(maps.Values(first), func(a, b origin) int {
-		return cmp.Or(cmp.Or(a.layer, math.MaxInt)-cmp.Or(b.layer, math.MaxInt), a.order-b.order)
-	}) {
+	for _, from := range slices.SortedFunc(maps.Values(first), func(a, b origin) int { return cmp.Compare(a.layer, b.layer) }) {
 		places = append(places, from.place(""))
 	}
 	return places
