@@ -79,6 +79,11 @@ func (s *stack) overridePack(name string, table map[string]any) error {
 				}
 			}
 			each[rule] = own
+			for key, from := range s.loader.origins {
+				if setting, ok := strings.CutPrefix(key, flat([]string{"rules", name, ""})); ok {
+					s.origins[flat([]string{"rules", rule, setting})] = from
+				}
+			}
 		}
 	}
 	if len(each) == 0 && !s.sources.SkipBadPacks {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/ini.v1"
 
 	"sluice.example/sluice/engine/internal/config"
@@ -191,18 +192,26 @@ func terms(r *Rule, d *definition, within string) error {
 func (s *Setup) applySections(r *Rule) {
 	style, _, _ := strings.Cut(r.Vale, ".")
 	var levels []rules.Severity
-	isNamed := false
+	var own, off []string // These are the globs of the sections with the rule's own key, and of those where it says NO.
 	for _, section := range s.sections {
-		on, level := slices.Contains(listOf(section, "BasedOnStyles"), style), r.Severity
-		if section.HasKey(r.Vale) {
+		on, level, globs := slices.Contains(listOf(section, "BasedOnStyles"), style), r.Severity, s.globs(section.Name())
+		isNamed := section.HasKey(r.Vale)
+		if isNamed {
 			value := section.Key(r.Vale).Value()
-			on, level, isNamed = isOn(value), cmp.Or(severities[value], level), true
+			on, level, own = isOn(value), cmp.Or(severities[value], level), append(own, globs...)
+			if off = slices.DeleteFunc(off, func(glob string) bool { return covers(globs, glob) }); !on {
+				off = append(off, globs...)
+			}
 		}
 		if on {
 			levels = append(levels, level)
 		}
-		switch globs := s.globs(section.Name()); {
-		case !section.HasKey(r.Vale) && (isNamed || !section.HasKey("BasedOnStyles")): // A rule's own key outlasts a later list of styles.
+		switch {
+		case !isNamed && own != nil && on: // A rule's own key outlasts a later list of styles, in the files that have both.
+			if globs = slices.DeleteFunc(globs, func(glob string) bool { return covers(own, glob) }); len(globs) > 0 {
+				r.Files, r.Exclude = append(r.Files, globs...), append(r.Exclude, off...)
+			}
+		case !isNamed && (own != nil || !section.HasKey("BasedOnStyles")):
 		case on:
 			r.Files = append(r.Files, globs...)
 		case r.Files != nil:
@@ -219,6 +228,11 @@ func (s *Setup) applySections(r *Rule) {
 	if len(slices.Compact(levels)) > 1 {
 		r.Lost = append(r.Lost, "the lesser level that a section gives it")
 	}
+}
+
+// covers reports whether one of some globs matches all that another does, as far as their text shows.
+func covers(globs []string, other string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return glob == other || doublestar.MatchUnvalidated(glob, other) })
 }
 
 var lastStar = wording.Pattern(`(^|/)\*([^*/][^/]*)?$`)

@@ -79,6 +79,19 @@ func TestSectionsGiveEachRuleItsFilesAndLevel(t *testing.T) {
 	}
 }
 
+func TestARuleThatIsOffInOneFolderStaysOnInAnother(t *testing.T) {
+	setup, err := ImportSetup(filepath.Join(folderWith(t, map[string]string{
+		"styles/H/A.yml": "extends: existence\ntokens: [a]", "styles/H/B.yml": "extends: existence\ntokens: [b]",
+		".vale.ini": "[*.md]\nH.B = NO\n[old/*.md]\nH.A = NO\n[docs/*.md]\nBasedOnStyles = H\n",
+	}), ".vale.ini"))
+	if err != nil || len(setup.Styles) != 1 || len(setup.Styles[0].Rules) != 1 {
+		t.Fatal(setup, err)
+	}
+	if r := setup.Styles[0].Rules[0]; fmt.Sprintln(r.Name, r.Files, r.Exclude) != "A [docs/**/*.md] [old/**/*.md styles]\n" {
+		t.Error(r.Name, r.Files, r.Exclude)
+	}
+}
+
 func TestAnyTextSurvivesThePack(t *testing.T) {
 	pieces, random := strings.Split("a|茶|'|''|\"|\\|\n|\r|\t|\x00|\x7f| |#", "|"), rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
