@@ -3,6 +3,7 @@ package workflow
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -23,11 +24,25 @@ func (patterns Patterns) Match(text string) *regexp.Regexp {
 	}
 	seen := asSeen(text)
 	for _, re := range patterns {
-		if re.MatchString(text) || re.MatchString(seen) || strings.Contains(seen, asSeen(PatternOf(re))) {
+		if re.MatchString(text) || re.MatchString(seen) || strings.Contains(seen, literalOf(re)) {
 			return re
 		}
 	}
 	return nil
+}
+
+// literals maps the source of each pattern to the result of [literalOf].
+var literals sync.Map
+
+// literalOf returns a pattern as plain text that a reader sees. It is computed once, since a pattern is tried on every sentence.
+func literalOf(re *regexp.Regexp) string {
+	known, _ := literals.Load(re.String())
+	literal, ok := known.(string)
+	if !ok {
+		literal = asSeen(PatternOf(re))
+		literals.Store(re.String(), literal)
+	}
+	return literal
 }
 
 // asSeen returns a text in lower case, with single plain spaces, straight apostrophes and no invisible characters.
