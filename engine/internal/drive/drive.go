@@ -31,7 +31,6 @@ type Driver struct {
 	// Jobs is how many items of a batch are worked on at once. With more than one, the functions above must be safe for concurrent use.
 	Jobs int
 	// ItemEnded is told of each item, on one goroutine at a time. It is not told of one that is only being checked again.
-	// The stage is nil if the item could not be planned.
 	ItemEnded func(item workflow.Item, stage *session.Stage, end journal.End, total int)
 }
 
@@ -55,90 +54,61 @@ func (d Driver) take(ctx context.Context, stage *session.Stage) (end journal.End
 	if d.Starting != nil {
 		d.Starting(stage)
 	}
-	var items []workflow.Item
-	if stage.Batch != nil {
-		items, err = stage.Items()
-	} else {
-		err = stage.Start(ctx)
-	}
-	switch {
-	case err != nil:
-	case stage.Batch != nil:
-		err = d.takeItems(ctx, stage, items)
-	case stage.Open():
+	err = stage.Start(ctx)
+	if err == nil && stage.Batch != nil {
+		err = d.takeItems(ctx, stage)
+	} else if err == nil && stage.Open() {
 		err = d.Work(ctx, stage)
 	}
-	switch {
-	case errors.Is(err, ErrAbandoned):
+	if errors.Is(err, ErrAbandoned) {
 		return end, err
-	case stage.Batch != nil:
-		end = stage.EndBatch(ctx, items, err)
-	default:
-		end = stage.End(ctx, err)
 	}
+	end = stage.End(ctx, err)
 	if d.Ended != nil {
 		d.Ended(stage, end)
 	}
 	return end, err
 }
 
-// A queue hands out the items of a batch, until one meets a failure that all the others would.
-type queue struct {
-	mu      sync.Mutex
-	items   []workflow.Item
-	outages int
-	halt    error
-}
-
-func (q *queue) next() (item workflow.Item, ok bool) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.halt != nil || len(q.items) == 0 {
-		return item, false
-	}
-	item, q.items = q.items[0], q.items[1:]
-	return item, true
-}
-
-// done takes the error that stopped an item's work, if any. It is called with q.mu held.
-func (q *queue) done(err error) {
-	q.outages++
-	if _, down := errors.AsType[*chat.TransientError](err); !down {
-		q.outages = 0
-	}
-	if _, halts := errors.AsType[caller.HaltError](err); halts || q.outages >= mostOutages || errors.Is(err, ErrAbandoned) {
-		q.halt = err
-	}
-}
-
-// takeItems works a batch's items. One that fails stops no other. The only error that it returns is [ErrAbandoned].
-func (d Driver) takeItems(ctx context.Context, batch *session.Stage, items []workflow.Item) error {
-	q := &queue{items: items}
+// takeItems works a batch's items, until one meets a failure that all the others would. Any other failure stops no other item.
+// The only error that it returns is [ErrAbandoned].
+func (d Driver) takeItems(ctx context.Context, batch *session.Stage) (abandoned error) {
+	var mu sync.Mutex // A worker holds the lock except while it works on an item.
+	queue, outages := batch.Items, 0
 	work := func() {
-		for item, ok := q.next(); ok && ctx.Err() == nil && batch.Err() == nil; item, ok = q.next() {
-			stage, err := batch.ItemStage(item)
+		mu.Lock()
+		for len(queue) > 0 && ctx.Err() == nil && batch.Err() == nil {
+			item := queue[0]
+			queue = queue[1:]
+			mu.Unlock()
 			var end journal.End
-			if err != nil {
-				end = journal.End{Status: journal.Incomplete, Reason: err.Error()}
-			} else if stage != nil {
+			var err error
+			stage := batch.ItemStage(item)
+			if stage != nil {
 				end, err = d.take(ctx, stage)
 			}
-			q.mu.Lock()
-			q.done(err)
-			if d.ItemEnded != nil && !batch.IsRecheck() {
-				d.ItemEnded(item, stage, end, len(items))
+			mu.Lock()
+			outages++
+			if _, down := errors.AsType[*chat.TransientError](err); !down {
+				outages = 0
 			}
-			q.mu.Unlock()
+			if errors.Is(err, ErrAbandoned) {
+				abandoned = err
+			}
+			if _, halts := errors.AsType[caller.HaltError](err); halts || outages >= mostOutages || abandoned != nil {
+				queue = nil
+			}
+			if d.ItemEnded != nil && !batch.IsRecheck() {
+				d.ItemEnded(item, stage, end, len(batch.Items))
+			}
 		}
+		mu.Unlock()
 	}
 	var others sync.WaitGroup
-	for range min(d.Jobs, len(items)) - 1 {
+	for range min(d.Jobs, len(queue)) - 1 {
 		others.Go(work)
 	}
 	work()
 	others.Wait()
-	if errors.Is(q.halt, ErrAbandoned) {
-		return ErrAbandoned
-	}
-	return nil
+	return abandoned
 }

@@ -101,12 +101,17 @@ func (g Gate) Check(ctx context.Context, tree *rules.Tree, list []*rules.Rule) (
 	return rules.Check(ctx, tree, list, options)
 }
 
+// treeWith returns the workspace with a draft in place of an output. The draft is a model's text, so it is never private.
+func (g Gate) treeWith(output, draft string) *rules.Tree {
+	files := g.Files.With(output, g.Files.Encodings.Bytes(output, draft))
+	files.Private = func(name string, mayBeLinked bool) bool { return name != output && g.Files.Private(name, mayBeLinked) }
+	return files.NewTree()
+}
+
 // Try checks a draft that is not on disk, so it skips the rules that run a program and the rerun on original sources.
 // It runs the rules that ask a model only if askModel is set.
 func (g Gate) Try(ctx context.Context, output, draft string, askModel bool) ([]rules.Result, error) {
-	files := g.Files.With(output, g.Files.Encodings.Bytes(output, draft))
-	files.Private = func(name string, mayBeLinked bool) bool { return name != output && g.Files.Private(name, mayBeLinked) }
-	tree := files.NewTree()
+	tree := g.treeWith(output, draft)
 	results, err := g.Check(ctx, tree, slices.DeleteFunc(slices.Clone(g.Stage.Checks), func(r *rules.Rule) bool {
 		return r.RunsProgram() || rules.Asks(r) && !askModel
 	}))
@@ -121,13 +126,9 @@ func (g Gate) Try(ctx context.Context, output, draft string, askModel bool) ([]r
 	return g.addDraftRules(ctx, tree, results)
 }
 
-// VetSchema returns an error if the stage's schema cannot be used, so that no model call is spent on it.
+// VetSchema returns an error if the schema of the stage's JSON output cannot be used.
 func (g Gate) VetSchema(ctx context.Context) error {
-	if g.Stage.Schema == nil || facts.Format(g.Stage.Outputs[0]) != "json" {
-		return nil
-	}
-	output := g.Stage.Outputs[0]
-	results, err := g.Check(ctx, g.Files.With(output, g.Files.Encodings.Bytes(output, "{}")).NewTree(), []*rules.Rule{g.Stage.Schema})
+	results, err := g.Check(ctx, g.treeWith(g.Stage.Outputs[0], "{}"), []*rules.Rule{g.Stage.Schema})
 	if i := slices.IndexFunc(results, func(r rules.Result) bool { return r.Status == rules.Incomplete }); i >= 0 {
 		return fmt.Errorf("%s: %s", results[i].Rule, results[i].Reason)
 	}

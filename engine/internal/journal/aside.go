@@ -70,11 +70,7 @@ func (j *Journal) WritesTo(name string) []Written {
 			put(&j.aside, w.Path, append(j.aside[w.Path], w))
 		}
 	})
-	writes := slices.Clone(j.aside[name])
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for _, i := range j.writesTo[name] {
-		writes = append(writes, j.Writes[i])
-	}
-	return writes
+	return slices.Concat(j.aside[name], j.writesTo[name])
 }

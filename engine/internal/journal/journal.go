@@ -60,7 +60,7 @@ var ErrHeld = errors.New("another run holds this workspace; wait for it to end, 
 // Open takes the journal's lock, which the system frees if the process dies, and reads
 // every journal of the workspace. Shards run beside each other, but not beside a whole run.
 func Open(w *workspace.Workspace, options Options) (*Journal, error) {
-	j := &Journal{workspace: w, Options: options}
+	j := &Journal{State: NewState(), workspace: w, Options: options}
 	if err := j.open(); err != nil {
 		j.Close()
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -105,8 +105,7 @@ func (j *Journal) open() (err error) {
 	if err != nil {
 		return err
 	}
-	var sizes map[string]int64
-	j.State, sizes, err = replayAll(j.workspace.FS())
+	sizes, err := merge(j.workspace.FS(), false, j.apply)
 	if err != nil {
 		return err
 	}
@@ -189,6 +188,7 @@ func unwritable(err error) error {
 
 // Read replays a workspace's journals without taking a lock. With no journal, the state is empty.
 func Read(w *workspace.Workspace) (*State, error) {
-	state, _, err := replayAll(w.FS())
+	state := NewState()
+	_, err := merge(w.FS(), false, state.apply)
 	return state, err
 }

@@ -34,14 +34,8 @@ type line struct {
 	err   error
 }
 
-// replayAll returns the state of a workspace's journal and its shards' journals, and the size of the complete lines in each file.
-func replayAll(fsys fs.FS) (*State, map[string]int64, error) {
-	state := NewState()
-	sizes, err := merge(fsys, false, state.apply)
-	return state, sizes, err
-}
-
-// merge calls take on the events of every journal. Unless whole is set, a Gate event is decoded only for its attempt number.
+// merge calls take on the events of a workspace's journal and its shards', and returns the size of the complete lines in each file.
+// Unless whole is set, a Gate event is decoded only for its attempt number.
 func merge(fsys fs.FS, whole bool, take func(Event)) (map[string]int64, error) {
 	names, _ := fs.Glob(fsys, path.Join(shardsDir, "*", fileName)) // The pattern is valid.
 	sizes := map[string]int64{}

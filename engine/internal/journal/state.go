@@ -25,8 +25,8 @@ type State struct {
 	mu      sync.Mutex
 	answers map[string]json.RawMessage
 	stages  map[string]*Record
-	// writesTo maps each file to the indexes of its entries in Writes.
-	writesTo map[string][]int
+	// writesTo has the entries of Writes by path.
+	writesTo map[string][]Written
 }
 
 // Usage counts the calls, tokens and seconds that models have spent.
@@ -85,7 +85,7 @@ type Record struct {
 
 // NewState returns the state of an empty journal.
 func NewState() *State {
-	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, writesTo: map[string][]int{}}
+	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, writesTo: map[string][]Written{}}
 }
 
 // Stage returns a stage's record, which is empty if it has never started. Only events change it.
@@ -114,19 +114,19 @@ func (s *State) record(name string) *Record {
 func (s *State) LastWrite(path string) (Written, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	indexes := s.writesTo[path]
-	if len(indexes) == 0 {
+	writes := s.writesTo[path]
+	if len(writes) == 0 {
 		return Written{}, false
 	}
-	return s.Writes[indexes[len(indexes)-1]], true
+	return writes[len(writes)-1], true
 }
 
 // WrittenBy lists, in no order, the files that any of the chosen stages has written.
 func (s *State) WrittenBy(chosen func(stage string) bool) (names []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for name, indexes := range s.writesTo {
-		if slices.ContainsFunc(indexes, func(i int) bool { return chosen(s.Writes[i].Stage) }) {
+	for name, writes := range s.writesTo {
+		if slices.ContainsFunc(writes, func(w Written) bool { return chosen(w.Stage) }) {
 			names = append(names, name)
 		}
 	}
@@ -162,11 +162,11 @@ func (s *State) apply(e Event) {
 	case e.Tool != nil:
 		r.applyTool(e.Tool)
 	case e.Write != nil:
-		s.writesTo[e.Write.Path] = append(s.writesTo[e.Write.Path], len(s.Writes))
-		s.Writes = append(s.Writes, Written{*e.Write, e.Stage, e.Time})
+		w := Written{*e.Write, e.Stage, e.Time}
+		s.Writes, s.writesTo[w.Path] = append(s.Writes, w), append(s.writesTo[w.Path], w)
 		r.Revised = true
-		if !slices.Contains(r.Wrote, e.Write.Path) {
-			r.Wrote = append(r.Wrote, e.Write.Path)
+		if !slices.Contains(r.Wrote, w.Path) {
+			r.Wrote = append(r.Wrote, w.Path)
 		}
 	case e.Answer != nil:
 		s.answers[e.Answer.Key] = e.Answer.Value
@@ -229,6 +229,14 @@ func (r *Record) applyDecision(d *Decision) {
 	case r.End.Status == Waiting && maps.Equal(r.End.Gate.Files, d.Files):
 		r.End.Status, r.End.Reason = Passed, ""
 	}
+}
+
+// Status returns the status that the stage last ended with, which is [Pending] if it has not ended since it started.
+func (r *Record) Status() Status {
+	if r.End == nil {
+		return Pending
+	}
+	return r.End.Status
 }
 
 // Flagged returns the key of each flagged sentence of the stage's documents that no person has accepted.

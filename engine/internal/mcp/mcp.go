@@ -32,7 +32,7 @@ type Server struct {
 	Job session.Job
 	// Version is the one that the client is told.
 	Version string
-	// Plan, if set, is called before each tool call and returns the project as it is now.
+	// Plan is called before each tool call and returns the project as it is now.
 	// If its Plan is not the one that the server has, the run starts again from the journal, under the new rules.
 	Plan func(context.Context) (session.Job, error)
 
@@ -152,8 +152,8 @@ func (s *Server) answer(ctx context.Context, c request) answer {
 		return a
 	}
 	left, err := s.refresh(ctx)
-	if err == nil {
-		err = s.start(ctx)
+	if err == nil && s.run == nil {
+		s.run, err = startRun(ctx, s.Job)
 	}
 	if err != nil {
 		return answer{err.Error(), true}
@@ -171,34 +171,21 @@ func (s *Server) answer(ctx context.Context, c request) answer {
 		// The client has restarted the server to send its call again.
 		return answer{"The stages before this one have passed. This one has no files yet, so it was not judged.\n\n" + briefOf(stage), false}
 	}
-	var a answer
-	a.text, a.failed = s.call(ctx, c.name, c.arguments)
+	a := s.call(ctx, c)
 	if left != "" {
 		a.text += "\n\nThe configuration has changed. Call " + briefTool + " for the task and rules as they are now."
 	}
 	if c.name == workflow.CompleteStage {
-		s.keep(a, c.arrived, s.run == nil || s.run.stage != stage, c.cancelled())
+		s.last = &verdict{
+			answer: a, given: time.Now(), closed: s.run == nil || s.run.stage != stage,
+			unheard: c.cancelled(), doubtful: time.Since(c.arrived) >= slow, files: s.files(),
+		}
 	}
 	return a
 }
 
-// start takes the journal and goes to the first stage that needs work, unless one is open.
-func (s *Server) start(ctx context.Context) error {
-	if s.run != nil {
-		return nil
-	}
-	j, err := journal.Open(s.Job.Workspace, journal.Options{})
-	if err == nil {
-		s.run = startRun(ctx, s.Job, j)
-	}
-	return err
-}
-
 // refresh takes up a changed configuration. It returns the name of the stage that it had to leave, if any.
 func (s *Server) refresh(ctx context.Context) (left string, err error) {
-	if s.Plan == nil {
-		return "", nil
-	}
 	now, err := s.Plan(ctx)
 	if err != nil || now.Plan == s.Job.Plan {
 		return "", err
@@ -218,24 +205,23 @@ func (s *Server) refresh(ctx context.Context) (left string, err error) {
 }
 
 // call runs a tool on the open stage. If that closes the stage, the answer also has the next brief or the run's outcome.
-func (s *Server) call(ctx context.Context, name string, arguments json.RawMessage) (text string, failed bool) {
-	call := journal.Tool{Name: name}
-	if len(arguments) > 0 && json.Unmarshal(arguments, &call.Args) != nil {
-		return "The arguments must be a JSON object.", true
+func (s *Server) call(ctx context.Context, c request) answer {
+	call := journal.Tool{Name: c.name}
+	if len(c.arguments) > 0 && json.Unmarshal(c.arguments, &call.Args) != nil {
+		return answer{"The arguments must be a JSON object.", true}
 	}
 	call, err := s.run.stage.Call(ctx, call)
-	if err == nil && s.run.stage.Open() {
-		return call.Result, call.Failed
-	}
 	if err != nil {
 		call.Result = err.Error()
+	} else if s.run.stage.Open() {
+		return answer{call.Result, call.Failed}
 	}
 	status := s.run.finishStage(err)
-	failed = status == journal.Failed || status == journal.Incomplete
+	failed := status == journal.Failed || status == journal.Incomplete
 	if s.run.stage == nil {
-		return call.Result + "\n\n" + s.conclude(), failed
+		return answer{call.Result + "\n\n" + s.conclude(), failed}
 	}
-	return call.Result + "\n\n" + briefOf(s.run.stage), failed
+	return answer{call.Result + "\n\n" + briefOf(s.run.stage), failed}
 }
 
 func (s *Server) conclude() string {

@@ -164,7 +164,7 @@ func TestCallsThatAreSentTogetherRunInOrder(t *testing.T) {
 	}
 	defer p.Close()
 	job, _ := p.Plan(t.Context())
-	server := &Server{Job: job}
+	server := &Server{Job: job, Plan: func(context.Context) (session.Job, error) { return job, nil }}
 	near, far := net.Pipe()
 	served := make(chan error)
 	go func() { served <- server.serve(t.Context(), &sdk.IOTransport{Reader: far, Writer: far}) }()

@@ -22,11 +22,6 @@ type verdict struct {
 	files map[string]string
 }
 
-// keep remembers the answer to a complete_stage that began at a time.
-func (s *Server) keep(a answer, began time.Time, closed, cancelled bool) {
-	s.last = &verdict{answer: a, given: time.Now(), closed: closed, unheard: cancelled, doubtful: time.Since(began) >= slow, files: s.files()}
-}
-
 func (s *Server) files() map[string]string {
 	if s.run == nil {
 		return nil

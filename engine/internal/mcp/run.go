@@ -24,15 +24,18 @@ type run struct {
 	status journal.Status
 }
 
-// startRun goes as far as the first stage that needs work.
-func startRun(ctx context.Context, p session.Job, j *journal.Journal) *run {
+// startRun takes the journal, and goes as far as the first stage that needs work.
+func startRun(ctx context.Context, job session.Job) (*run, error) {
+	j, err := journal.Open(job.Workspace, journal.Options{})
+	if err != nil {
+		return nil, err
+	}
 	r := &run{journal: j}
 	r.next, r.stop = iter.Pull(func(yield func(*session.Stage) bool) {
 		drive.Driver{
 			Work: func(_ context.Context, stage *session.Stage) error {
 				stage.OpenToClient()
-				goesOn := yield(stage)
-				if !goesOn {
+				if !yield(stage) {
 					return drive.ErrAbandoned
 				}
 				return r.cause
@@ -43,10 +46,10 @@ func startRun(ctx context.Context, p session.Job, j *journal.Journal) *run {
 					r.status = end.Status
 				}
 			},
-		}.Run(ctx, session.Begin(ctx, p, j, journal.Limits{}))
+		}.Run(ctx, session.Begin(ctx, job, j, journal.Limits{}))
 	})
 	r.stage, _ = r.next()
-	return r
+	return r, nil
 }
 
 // finishStage ends the open stage, returns its status, and goes on to the next that needs work.

@@ -19,17 +19,17 @@ type refusal struct{ error }
 func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
 // readable returns the clean path of a file or folder that the model may read.
-func (s *scope) readable(tree *rules.Tree, given string) (string, error) {
-	name, err := s.Workspace.Resolve(cmp.Or(given, "."))
+func (s *Stage) readable(tree *rules.Tree, given string) (string, error) {
+	name, err := s.job.Workspace.Resolve(cmp.Or(given, "."))
 	switch {
 	case err != nil:
 		return "", refusal{err}
-	case s.Plan.Policy.IsPrivate(name):
+	case s.job.Plan.Policy.IsPrivate(name):
 		return "", refuse("%s is private; you may read the workspace's other files", name)
 	case tree.Exists(name):
 		return name, nil
 	}
-	files := s.readableFiles()
+	files := s.Files()
 	near, ok := wording.Nearest(name, files)
 	if i := slices.IndexFunc(files, func(file string) bool { return path.Base(file) == path.Base(name) }); i >= 0 {
 		near, ok = files[i], true
@@ -40,23 +40,24 @@ func (s *scope) readable(tree *rules.Tree, given string) (string, error) {
 	return "", refuse("%s does not exist", name)
 }
 
-func (s *scope) readableFiles() []string {
+// Files lists the workspace's files that the model may read.
+func (s *Stage) Files() []string {
 	names, _ := s.tree().Glob("**") // A folder that cannot be listed offers no files.
 	return slices.DeleteFunc(names, s.isOffLimits)
 }
 
 // writablePath returns the clean path of a file that the stage may write. A private file must be named as an output,
 // and so must a .gitignore, with which a model could hide a file from the rules.
-func (s *scope) writablePath(given string) (string, error) {
+func (s *Stage) writablePath(given string) (string, error) {
 	allowed := "this stage may write no file"
 	if globs := s.Writable(); len(globs) > 0 {
 		allowed = "you may write only " + strings.Join(globs, ", ")
 	}
-	name, err := s.Workspace.Resolve(given)
+	name, err := s.job.Workspace.Resolve(given)
 	if err != nil {
 		return "", refuse("%w; %s", err, allowed)
 	}
-	policy, named := s.Plan.Policy, slices.Contains(s.Outputs, name)
+	policy, named := s.job.Plan.Policy, slices.Contains(s.Outputs, name)
 	hides := strings.EqualFold(strings.TrimRight(path.Base(name), ". "), ".gitignore") && !slices.Contains(s.Writable(), name)
 	if policy.IsProtected(name) || hides || !named && (policy.IsPrivate(name) || !s.MayWrite(name)) {
 		return "", refuse("%s may not be written; %s", name, allowed)
@@ -74,22 +75,22 @@ func (s *scope) writablePath(given string) (string, error) {
 }
 
 // encode converts a model's text to the file's current encoding and line ends.
-func (s *scope) encode(name, text string) []byte {
-	old, _ := s.Workspace.ReadFile(name) // A missing file is treated as empty.
-	encoding := s.Files.Encodings.Of(name)
+func (s *Stage) encode(name, text string) []byte {
+	old, _ := s.job.Workspace.ReadFile(name) // A missing file is treated as empty.
+	encoding := s.job.Files.Encodings.Of(name)
 	if was, _ := encoding.Decode(old); 2*strings.Count(was, "\r\n") > strings.Count(was, "\n") {
 		text = strings.ReplaceAll(facts.UnixLines(text), "\n", "\r\n")
 	}
 	data, err := encoding.Encode(strings.TrimPrefix(text, facts.ByteOrderMark), old)
 	if err != nil {
-		return s.Files.Encodings.Bytes(name, text)
+		return s.job.Files.Encodings.Bytes(name, text)
 	}
 	return data
 }
 
 // write is the only way by which a model's text reaches the disk.
 // It replaces a file if the stage may write it. Call is the key of the tool call that asks for it, if any.
-func (s *scope) write(call, given string, data []byte) error {
+func (s *Stage) write(call, given string, data []byte) error {
 	name, err := s.writablePath(given)
 	if err != nil {
 		return err
@@ -97,9 +98,6 @@ func (s *scope) write(call, given string, data []byte) error {
 	before, after := s.tree().FileDigest(name), rules.Digest(data)
 	if before == after && slices.Contains(s.record.Wrote, name) {
 		return nil
-	}
-	if s.committed[name] {
-		s.rewritten.Store(name, true)
 	}
 	isDraft := func(write journal.Written) bool { return write.After == before && s.position(write.Stage) >= 0 }
 	isPersons := before != "" && before != after && !slices.ContainsFunc(s.journal.WritesTo(name), isDraft)

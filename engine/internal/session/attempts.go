@@ -25,6 +25,7 @@ type Draft struct {
 // An attempt is one version of a stage's files, with the gate's verdict on it.
 type attempt struct {
 	// draft is the output of a stage without tools. With tools, files maps each file that the model wrote to its digest.
+	// If a later write replaces such a file, the journal keeps its bytes.
 	draft []byte
 	files map[string]string
 	// blank says that the model wrote nothing.
@@ -36,107 +37,110 @@ type attempt struct {
 
 func (a *attempt) verdict() rules.Status { return rules.Verdict(a.gate.Results) }
 
-// attempts counts a stage's attempts, records each run of its gate, and leaves the best version on disk.
-type attempts struct {
-	*scope
+// Attempt returns the number of the next attempt, counting from 1.
+func (s *Stage) Attempt() int { return s.used + 1 }
 
-	used       int
-	best, last *attempt
-	// first is the digest of the first draft.
-	first string
+// Open reports whether the model has work to do and an attempt left.
+// A checker that could not run closes the stage, since no draft would mend that.
+func (s *Stage) Open() bool {
+	return s.HasWriter() && !s.reused && !s.isRecheck && s.used < s.Attempts && (s.last == nil || s.last.verdict() == rules.Fail)
 }
 
-// remain reports whether the model should try again. It should not once a checker has failed to run, since no draft would mend that.
-func (as *attempts) remain() bool {
-	return as.HasWriter() && as.used < as.Attempts && (as.last == nil || as.last.verdict() == rules.Fail)
-}
+// Passed reports whether the model's last attempt has passed the gate.
+func (s *Stage) Passed() bool { return s.last != nil && s.last.verdict() == rules.Pass }
 
-// checkFiles runs the gate on the files on disk and records the result.
-// It counts an attempt only if number is positive and every checker ran.
-func (as *attempts) checkFiles(ctx context.Context, number int, faults []api.Finding) (*attempt, error) {
-	verdict, err := as.runGate(ctx, faults)
+// Stalled reports whether the last attempt was no better than an earlier one.
+func (s *Stage) Stalled() bool { return s.best != s.last }
+
+// checkFiles runs the gate on the files on disk and records the result. It costs an attempt only if counts is set and every checker ran.
+func (s *Stage) checkFiles(ctx context.Context, counts bool, faults ...api.Finding) (*attempt, error) {
+	verdict, err := s.runGate(ctx, faults)
 	if err != nil {
 		return nil, err
 	}
 	a := &attempt{gate: verdict}
-	if number > 0 && a.verdict() != rules.Incomplete {
-		as.used, a.gate.Attempt = number, number
+	if counts && a.verdict() != rules.Incomplete {
+		s.used++
+		a.gate.Attempt = s.used
 	}
-	return a, as.announce(a)
+	return a, s.announce(a)
 }
 
-func (as *attempts) announce(a *attempt) error {
-	as.listener.GateRan(a.gate.Attempt, a.gate.Results)
-	return as.log(journal.Event{Gate: &a.gate})
+func (s *Stage) announce(a *attempt) error {
+	s.listener.GateRan(a.gate.Attempt, a.gate.Results)
+	return s.log(journal.Event{Gate: &a.gate})
 }
 
-// writeFirstDraft implements [Stage.WriteFirstDraft].
-func (as *attempts) writeFirstDraft(text string) error {
-	if as.first != "" || gate.IsBlank(as.Outputs[0], text) {
+// WriteFirstDraft writes the model's unrepaired first draft to the output file, without running the gate.
+// The journal then keeps a copy when a repair replaces it. A later or blank draft is ignored.
+func (s *Stage) WriteFirstDraft(text string) error {
+	if s.first != "" || gate.IsBlank(s.Outputs[0], text) {
 		return nil
 	}
-	data := as.encode(as.Outputs[0], text)
-	as.first = rules.Digest(data)
-	return as.write("", as.Outputs[0], data)
+	data := s.encode(s.Outputs[0], text)
+	s.first = rules.Digest(data)
+	return s.write("", s.Outputs[0], data)
 }
 
-// submit writes a draft of the stage's one output and runs the gate. A blank draft fails without being written.
-func (as *attempts) submit(ctx context.Context, d Draft) ([]rules.Result, error) {
-	output := as.Outputs[0]
+// Submit writes the stage's one output and runs the gate, which costs an attempt. A blank draft fails without being written.
+// If the file exists, the draft is saved in its encoding and with its line ends.
+func (s *Stage) Submit(ctx context.Context, d Draft) ([]rules.Result, error) {
+	output := s.Outputs[0]
 	if gate.IsBlank(output, d.Text) {
-		as.used++
+		s.used++
 		results := []rules.Result{rules.NewResult(gate.OutputRule, output, append(d.Faults, gate.EmptyOutput)...)}
-		a := &attempt{blank: true, gate: journal.Gate{Attempt: as.used, Gating: 1, Results: results}}
-		as.rank(a)
-		return results, as.announce(a)
+		a := &attempt{blank: true, gate: journal.Gate{Attempt: s.used, Gating: 1, Results: results}}
+		s.rank(a)
+		return results, s.announce(a)
 	}
-	data := as.encode(output, d.Text)
-	as.first = cmp.Or(as.first, rules.Digest(data))
-	if err := as.write("", output, data); err != nil {
+	data := s.encode(output, d.Text)
+	s.first = cmp.Or(s.first, rules.Digest(data))
+	if err := s.write("", output, data); err != nil {
 		return nil, err
 	}
 	review := journal.Review{Path: output, Repairs: d.Repairs, Notes: d.Notes}
-	if as.first != rules.Digest(data) {
-		review.FirstDraft = as.first
+	if s.first != rules.Digest(data) {
+		review.FirstDraft = s.first
 	}
-	as.last = &attempt{draft: data} // Setting last now lets restoreBest put the best draft back even if the gate returns an error.
-	a, err := as.checkFiles(ctx, as.used+1, d.Faults)
+	s.last = &attempt{draft: data} // Setting last now lets restoreBest put the best draft back even if the gate returns an error.
+	a, err := s.checkFiles(ctx, true, d.Faults...)
 	if err != nil {
 		return nil, err
 	}
 	a.draft, a.reviews = data, map[string]journal.Review{output: review}
-	as.rank(a)
+	s.rank(a)
 	return a.gate.Results, nil
 }
 
-// amend writes a repaired version of a document that has passed in tools mode, and reruns the gate. That costs no attempt.
-func (as *attempts) amend(ctx context.Context, path string, d Draft) error {
-	reviews := map[string]journal.Review{path: {Path: path, Repairs: d.Repairs, FirstDraft: as.tree().FileDigest(path)}}
-	maps.Copy(reviews, as.best.reviews)
-	if err := as.write("", path, as.encode(path, d.Text)); err != nil {
+// Amend replaces a document of a stage that has [Stage.Passed] in tools mode with a repaired version, and reruns the gate.
+// That costs no attempt. If the repaired version fails, [Stage.End] restores the earlier one.
+func (s *Stage) Amend(ctx context.Context, path string, d Draft) error {
+	reviews := map[string]journal.Review{path: {Path: path, Repairs: d.Repairs, FirstDraft: s.tree().FileDigest(path)}}
+	maps.Copy(reviews, s.best.reviews)
+	if err := s.write("", path, s.encode(path, d.Text)); err != nil {
 		return err
 	}
-	a, err := as.checkFiles(ctx, 0, nil)
+	a, err := s.checkFiles(ctx, false)
 	if err != nil {
 		return err
 	}
-	a.reviews = reviews
-	as.rank(as.snapshot(a))
+	a.reviews, a.files = reviews, digestsOf(s.tree(), s.record.Wrote)
+	s.rank(a)
 	return nil
 }
 
 // rank records an attempt as the last, and also as the best unless it fails and is no better than the best so far.
-func (as *attempts) rank(a *attempt) {
-	as.last = a
-	if as.best == nil || a.verdict() != rules.Fail || slices.Compare(a.badness(), as.best.badness()) < 0 {
-		as.best = a
+func (s *Stage) rank(a *attempt) {
+	s.last = a
+	if s.best == nil || a.verdict() != rules.Fail || slices.Compare(a.badness(), s.best.badness()) < 0 {
+		s.best = a
 	}
 }
 
 // badness returns a key by which the better of two attempts sorts first: the number of failed rules, and then the weight of their findings.
 // An attempt that wrote nothing sorts last.
 func (a *attempt) badness() []int {
-	if a.draft == nil && a.files == nil {
+	if a.draft == nil && len(a.files) == 0 {
 		return []int{1}
 	}
 	failed, toMend := 0, 0
@@ -152,54 +156,42 @@ func (a *attempt) badness() []int {
 	return []int{0, failed, toMend}
 }
 
-// snapshot records the digests of an attempt's files in tools mode. If a later write replaces a file, the journal keeps its bytes.
-func (as *attempts) snapshot(a *attempt) *attempt {
-	tree := as.tree()
-	for _, name := range as.record.Wrote {
-		if a.files == nil {
-			a.files = map[string]string{}
-		}
-		a.files[name] = tree.FileDigest(name)
-	}
-	return a
-}
-
 // restoreBest puts the best attempt's files back on disk.
 // Unless the stage has stopped with an error, it reruns the gate if the recorded verdict does not describe those files.
-func (as *attempts) restoreBest(ctx context.Context, stopped bool) (err error) {
-	best := as.best
+func (s *Stage) restoreBest(ctx context.Context, stopped bool) (err error) {
+	best := s.best
 	if best == nil {
 		return nil
 	}
-	if best.draft != nil && best != as.last && as.last != nil {
-		err = as.write("", as.Outputs[0], best.draft)
+	if best.draft != nil && best != s.last && s.last != nil {
+		err = s.write("", s.Outputs[0], best.draft)
 	}
 	if err != nil || stopped {
 		return err
 	}
-	if best.files != nil && best != as.last {
-		as.best, err = as.restoreFiles(ctx, best)
+	if len(best.files) > 0 && best != s.last {
+		s.best, err = s.restoreFiles(ctx, best)
 	} else if best.gate.Basis == "" && !best.blank { // This is the draft that a resumed stage began from, and only its failures were recorded.
-		as.best, err = as.checkFiles(ctx, 0, nil)
+		s.best, err = s.checkFiles(ctx, false)
 	}
 	return err
 }
 
 // restoreFiles writes the best attempt's files back. It reruns the gate, because files that a later attempt added are still there.
-func (as *attempts) restoreFiles(ctx context.Context, best *attempt) (*attempt, error) {
-	tree, changed := as.tree(), false
+func (s *Stage) restoreFiles(ctx context.Context, best *attempt) (*attempt, error) {
+	tree, changed := s.tree(), false
 	for _, name := range slices.Sorted(maps.Keys(best.files)) {
-		data, err := as.journal.Kept(best.files[name])
+		data, err := s.journal.Kept(best.files[name])
 		if err != nil || tree.FileDigest(name) == best.files[name] {
 			continue
 		}
-		if err := as.write("", name, data); err != nil {
-			return as.last, err
+		if err := s.write("", name, data); err != nil {
+			return s.last, err
 		}
 		changed = true
 	}
 	if !changed {
-		return as.last, nil
+		return s.last, nil
 	}
-	return as.checkFiles(ctx, 0, nil)
+	return s.checkFiles(ctx, false)
 }

@@ -43,55 +43,69 @@ func (b Brief) Notes() []workflow.File {
 	return slices.DeleteFunc(slices.Clone(b.References), func(f workflow.File) bool { return f.Path == b.quotedRow })
 }
 
+// Preview returns a stage, or the first item of a batch, as it would start now, for showing its first prompt.
+// The error lists the inputs that are still missing. Callers may read the stage's fields, but must not start it.
+func Preview(job Job, state *journal.State, stage *workflow.Stage) (*Stage, error) {
+	v := newView(job, state)
+	if stage.Batch != nil {
+		items, err := v.items(stage)
+		if len(items) == 0 {
+			return &Stage{Stage: stage}, err
+		}
+		first := stage.Batch.Stage(items[0])
+		if first.Fault != nil {
+			return &Stage{Stage: stage}, first.Fault
+		}
+		stage = first
+	}
+	brief, err := v.readBrief(stage)
+	s := &Stage{Stage: stage, Brief: brief}
+	s.Withhold(nil)
+	return s, err
+}
+
 // readBrief returns as much of a brief as can be read, and an error for each part that cannot.
 func (v view) readBrief(stage *workflow.Stage) (Brief, error) {
 	b := Brief{
-		Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.Plan, stage.Tools), digests: map[journal.Role]map[string]string{},
+		Rejection: v.state.Stage(stage.Name).Rejection(), Tools: toolsOf(v.job.Plan, stage.Tools), Schema: v.schemaOf(stage),
+		quotedRow: stage.QuotedRow, withholding: withhold.Filter{Patterns: stage.Withhold},
 	}
-	b.withholding.Patterns, b.quotedRow, b.Schema = stage.Withhold, stage.QuotedRow, v.schemaOf(stage)
-	var problems []error
-	note := func(err error) { problems = append(problems, err) }
-	read := func(role journal.Role, with func(*rules.Tree) error) {
-		tree := v.tree()
-		note(with(tree))
-		b.digests[role] = tree.Seen().Files()
-	}
+	var taskErr, outlineErr, referenceErr error
 	shared := v.sharedBefore(stage)
-	var err error
-	b.Task, err = workflow.FillShared(stage.Task, shared)
-	note(err)
+	b.Task, taskErr = workflow.FillShared(stage.Task, shared)
 	b.Within, _ = workflow.FillShared(stage.Within, shared) // A sibling stage may set a missing value later.
 
+	// Each role has a tree of its own, which records the files that are read in that role.
+	templates, references, skills := v.tree(), v.tree(), v.tree()
+	if stage.HasWriter() {
+		b.Outline, outlineErr = workflow.ReadOutline(templates, stage)
+	}
 	globs := slices.Clone(stage.References)
-	read(journal.Template, func(tree *rules.Tree) (err error) {
-		if stage.HasWriter() {
-			b.Outline, err = workflow.ReadOutline(tree, stage, stage.Vars)
-		}
-		return err
-	})
 	for _, heading := range b.Outline.Headings {
 		for _, source := range heading.Sources {
 			globs = append(globs, source.Path)
 		}
 	}
-	read(journal.Reference, func(tree *rules.Tree) (err error) {
-		b.sources, err = v.references(tree, globs, stage)
-		return err
-	})
-	read(journal.Skill, func(tree *rules.Tree) error {
-		for _, file := range stage.Skills {
-			skill, err := workflow.ReadSkill(tree, file)
-			if filled := strings.TrimSpace(stage.Vars.Fill(skill.Text)); filled != skill.Text {
-				skill.Text, b.filledSkills = filled, append(b.filledSkills, filled)
-			}
-			b.Skills = append(b.Skills, skill)
-			if err != nil {
-				return err
-			}
+	b.sources, referenceErr = v.references(references, globs, stage)
+	skillErr := b.readSkills(skills, stage)
+	b.digests = map[journal.Role]map[string]string{
+		journal.Template: templates.Seen().Files(), journal.Reference: references.Seen().Files(), journal.Skill: skills.Seen().Files(),
+	}
+	return b, errors.Join(taskErr, outlineErr, referenceErr, skillErr)
+}
+
+func (b *Brief) readSkills(tree *rules.Tree, stage *workflow.Stage) error {
+	for _, file := range stage.Skills {
+		skill, err := workflow.ReadSkill(tree, file)
+		if filled := strings.TrimSpace(stage.Vars.Fill(skill.Text)); filled != skill.Text {
+			skill.Text, b.filledSkills = filled, append(b.filledSkills, filled)
 		}
-		return nil
-	})
-	return b, errors.Join(problems...)
+		b.Skills = append(b.Skills, skill)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // references reads the files that globs match. It skips a private file that only a glob matches.

@@ -88,7 +88,7 @@ func rulesOf(stage *workflow.Stage) (list []journal.Rule) {
 
 // gateBasis is a digest of all that a gate depends on, apart from its rules and the files that they read.
 func (v view) gateBasis(stage *workflow.Stage) string {
-	return journal.Key(v.sharedAt(stage), v.Files.Links, stage.Outputs, stage.Mode, stage.Human, stage.Description)
+	return journal.Key(v.sharedAt(stage), v.job.Files.Links, stage.Outputs, stage.Mode, stage.Human, stage.Description)
 }
 
 // groundingOf returns a stage's grounding as [journal.Start] records it.

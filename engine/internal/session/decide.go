@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,21 +23,19 @@ func Decide(job Job, j *journal.Journal, name string, approved bool, message str
 	var names []string
 	var own journal.Standing
 	var waiting, finished []string
-	for _, s := range Standings(job, j.State) {
+	v.eachStanding(func(stage *workflow.Stage, s journal.Standing) {
 		names = append(names, s.Name)
 		if s.Name == name {
 			own = s
-		} else if s.Item == "" || s.Parent != name {
-			continue
 		}
-		switch {
-		case v.Plan.Stages[v.position(s.Name)].Batch != nil && s.Item == "":
+		switch isNamed := s.Name == name || s.Item != "" && s.Parent == name; {
+		case !isNamed, stage.Batch != nil:
 		case s.Status == journal.Waiting:
 			waiting = append(waiting, s.Name)
-		case !approved && v.canRevise(s), approved && s.Status == journal.Passed && j.Stage(s.Name).Flagged() != nil:
+		case !approved && v.canRevise(stage, s.Status), approved && s.Status == journal.Passed && j.Stage(s.Name).Flagged() != nil:
 			finished = append(finished, s.Name)
 		}
-	}
+	})
 	if waiting == nil {
 		waiting = finished
 	}
@@ -54,13 +53,11 @@ func Decide(job Job, j *journal.Journal, name string, approved bool, message str
 	}
 	tree := v.tree()
 	for _, stage := range waiting {
-		files := map[string]string{}
-		for file := range j.Stage(stage).End.Gate.Files {
-			files[file] = tree.FileDigest(file)
-		}
-		decision := &journal.Decision{Approved: approved, Message: message, Files: files}
-		if approved { // An approval holds only for the files as the gate saw them.
-			decision.Files, decision.Accepted = j.Stage(stage).End.Gate.Files, j.Stage(stage).Flagged()
+		record, decision := j.Stage(stage), &journal.Decision{Approved: approved, Message: message}
+		if files := record.End.Gate.Files; approved { // An approval holds only for the files as the gate saw them.
+			decision.Files, decision.Accepted = files, record.Flagged()
+		} else {
+			decision.Files = digestsOf(tree, slices.Collect(maps.Keys(files)))
 		}
 		_ = j.Append(journal.Event{Stage: stage, Decision: decision})
 	}
@@ -69,20 +66,13 @@ func Decide(job Job, j *journal.Journal, name string, approved bool, message str
 
 // canRevise reports whether a stage's model has finished a document that the next run would not simply write again.
 // A person may have edited it since.
-func (v view) canRevise(s journal.Standing) bool {
-	stage, record := v.Plan.Stages[v.position(s.Name)], v.state.Stage(s.Name)
+func (v view) canRevise(stage *workflow.Stage, status journal.Status) bool {
+	record := v.state.Stage(stage.Name)
 	if !stage.HasWriter() || record.End == nil || !record.Concluded || len(record.End.Gate.Files) == 0 {
 		return false
 	}
-	if s.Status != journal.Stale {
-		return s.Status == journal.Passed || s.Status == journal.Failed
-	}
-	if s.Item != "" {
-		items, _ := v.items(stage) // The standing was made from the same list.
-		i := slices.IndexFunc(items, func(item workflow.Item) bool { return item.Value == s.Item })
-		if stage, _ = stage.Batch.Stage(items[i]); stage == nil {
-			return false
-		}
+	if status != journal.Stale {
+		return status == journal.Passed || status == journal.Failed
 	}
 	brief, err := v.readBrief(stage)
 	return err == nil && v.briefChange(stage, brief, v.gateTree()) == ""

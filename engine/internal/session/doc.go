@@ -9,9 +9,6 @@
 // The text of a private file reaches no brief, tool result or finding. A file is replaced only after a copy has been
 // kept. All that is known of a run is in the journal, so a run that is killed can be resumed.
 //
-// Three internal types carry the state, and each embeds the one before:
-//
-//   - A view is the [Job] and the journal's state. It only reads, so [Standings] and [Preview] need no lock.
-//   - A ledger adds the open journal, and so can record events. All the stages of a [Session] share one.
-//   - A scope adds one stage's plan, record and brief. That stage's gate, tools and attempts share it.
+// A view is the [Job] and the journal's state. It only reads, so [Standings] and [Preview] need no lock.
+// A ledger adds the open journal, and so can record events. All the stages of a [Session] share one.
 package session

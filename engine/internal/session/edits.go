@@ -21,7 +21,7 @@ func (e Edits) Any() bool { return len(e.Wrote)+len(e.Removed) > 0 }
 
 // carryReview updates the review from the stage's last end to match the document's current text and digest.
 // An unchanged piece keeps its entry. Any other piece counts as a person's edit, unless a model wrote the current file.
-func (s *scope) carryReview(output, text, digest string) (_ *journal.Review, edits Edits) {
+func (s *Stage) carryReview(output, text, digest string) (_ *journal.Review, edits Edits) {
 	review, isModels, earlier := journal.Review{Path: output}, s.writtenBy(output, digest) >= 0, s.record.End.Reviews()
 	if i := slices.IndexFunc(earlier, func(r *journal.Review) bool { return r.Path == output }); i >= 0 {
 		review = *earlier[i]

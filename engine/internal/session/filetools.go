@@ -17,19 +17,11 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-const defaultPageSize = 16 << 10
-
-// fileTools are the built-in tools that read and write files, for one call.
-type fileTools struct {
-	*scope
-	// key identifies the tool call, and pageSize is roughly the most bytes that the call may return.
-	key      string
-	pageSize int
-}
+func (s *Stage) pageSize() int { return cmp.Or(s.PageSize, 16<<10) }
 
 // pages cuts a text at line ends where it can.
-func (t fileTools) pages(text string) (pages []string) {
-	size := t.pageSize
+func (s *Stage) pages(text string) (pages []string) {
+	size := s.pageSize()
 	for len(text) > size {
 		end := strings.LastIndexByte(text[:size], '\n') + 1
 		if end < size/2 {
@@ -42,24 +34,24 @@ func (t fileTools) pages(text string) (pages []string) {
 	return append(pages, text)
 }
 
-func (t fileTools) firstPage(text string) string {
-	pages := t.pages(text)
+func (s *Stage) firstPage(text string) string {
+	pages := s.pages(text)
 	if len(pages) == 1 {
 		return text
 	}
 	return fmt.Sprintf("%s\n[%d more bytes are not shown; ask for less]", strings.TrimSuffix(pages[0], "\n"), len(text)-len(pages[0]))
 }
 
-func (t fileTools) readFile(tree *rules.Tree, call *journal.Tool, given string, page int) (string, error) {
-	name, err := t.readable(tree, given)
+func (s *Stage) readFile(tree *rules.Tree, call *journal.Tool, given string, page int) (string, error) {
+	name, err := s.readable(tree, given)
 	if err != nil {
 		return "", err
 	}
-	text, err := t.ReadSource(tree, name)
+	text, err := s.ReadSource(tree, name)
 	if err != nil {
 		return "", refusal{err}
 	}
-	pages := t.pages(t.redactSource(name, text))
+	pages := s.pages(s.redactSource(name, text))
 	page, call.Paged = max(page, 1), len(pages) > 1
 	switch {
 	case page > len(pages):
@@ -73,10 +65,10 @@ func (t fileTools) readFile(tree *rules.Tree, call *journal.Tool, given string, 
 }
 
 // visible lists the files at or below a path, or matching a glob, that the model may read.
-func (t fileTools) visible(tree *rules.Tree, given string) ([]string, error) {
-	glob, err := t.readable(tree, given)
+func (s *Stage) visible(tree *rules.Tree, given string) ([]string, error) {
+	glob, err := s.readable(tree, given)
 	if err != nil && workflow.IsGlob(given) {
-		glob, err = t.Workspace.Resolve(given)
+		glob, err = s.job.Workspace.Resolve(given)
 	} else if tree.IsFolder(glob) {
 		glob = path.Join(glob, "**")
 	}
@@ -85,18 +77,18 @@ func (t fileTools) visible(tree *rules.Tree, given string) ([]string, error) {
 		names, err = tree.Glob(glob)
 	}
 	if err != nil {
-		return nil, refuse("%s", err.Error())
+		return nil, refusal{err}
 	}
-	return slices.DeleteFunc(names, t.isOffLimits), nil
+	return slices.DeleteFunc(names, s.isOffLimits), nil
 }
 
-func (t fileTools) listFiles(tree *rules.Tree, given string) (string, error) {
-	names, err := t.visible(tree, given)
-	return t.firstPage(cmp.Or(strings.Join(names, "\n"), "There are no files there.")), err
+func (s *Stage) listFiles(tree *rules.Tree, given string) (string, error) {
+	names, err := s.visible(tree, given)
+	return s.firstPage(cmp.Or(strings.Join(names, "\n"), "There are no files there.")), err
 }
 
 // searchText ignores case, and treats an invalid regular expression as plain text.
-func (t fileTools) searchText(ctx context.Context, tree *rules.Tree, call *journal.Tool, pattern, given string) (string, error) {
+func (s *Stage) searchText(ctx context.Context, tree *rules.Tree, call *journal.Tool, pattern, given string) (string, error) {
 	const longestPattern, longestLine = 500, 300
 	if pattern == "" || len(pattern) > longestPattern {
 		return "", refuse("the pattern must have 1 to %d characters", longestPattern)
@@ -105,15 +97,15 @@ func (t fileTools) searchText(ctx context.Context, tree *rules.Tree, call *journ
 	if err != nil {
 		sought = regexp.MustCompile("(?i)" + regexp.QuoteMeta(pattern))
 	}
-	names, err := t.visible(tree, given)
+	names, err := s.visible(tree, given)
 	var found strings.Builder
 	matched := map[string]string{}
 	for _, name := range names {
-		if ctx.Err() != nil || found.Len() > t.pageSize {
+		if ctx.Err() != nil || found.Len() > s.pageSize() {
 			break
 		}
-		text, _ := t.ReadSource(tree, name) // A file that is not text has no lines.
-		for i, line := range strings.Split(t.redactSource(name, text), "\n") {
+		text, _ := s.ReadSource(tree, name) // A file that is not text has no lines.
+		for i, line := range strings.Split(s.redactSource(name, text), "\n") {
 			if at := sought.FindStringIndex(line); at != nil {
 				if len(line) > longestLine {
 					line = "…" + strings.ToValidUTF8(line[max(0, at[0]-longestLine/3):min(len(line), at[0]+longestLine)], "") + "…"
@@ -123,12 +115,12 @@ func (t fileTools) searchText(ctx context.Context, tree *rules.Tree, call *journ
 			}
 		}
 	}
-	call.Inputs = t.inputs(journal.Opened, time.Now(), matched)
-	return t.firstPage(cmp.Or(found.String(), "No line matches.")), cmp.Or(err, ctx.Err())
+	call.Inputs = s.inputs(journal.Opened, time.Now(), matched)
+	return s.firstPage(cmp.Or(found.String(), "No line matches.")), cmp.Or(err, ctx.Err())
 }
 
-func (t fileTools) writeFile(given, content string) (string, error) {
-	name, err := t.writablePath(given)
+func (s *Stage) writeFile(key, given, content string) (string, error) {
+	name, err := s.writablePath(given)
 	switch {
 	case err != nil:
 		return "", err
@@ -137,18 +129,18 @@ func (t fileTools) writeFile(given, content string) (string, error) {
 	case strings.Contains(content, "\x00"):
 		return "", refuse("the content holds a NUL character; write plain text")
 	}
-	return "Wrote " + name + ".", t.write(t.key, name, t.encode(name, content))
+	return "Wrote " + name + ".", s.write(key, name, s.encode(name, content))
 }
 
 // editFile keeps the file's encoding and line ends.
-func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (string, error) {
-	name, err := t.writablePath(given)
+func (s *Stage) editFile(tree *rules.Tree, key, given, old, replacement string) (string, error) {
+	name, err := s.writablePath(given)
 	if err != nil {
 		return "", err
 	}
 	// A killed run may have made this edit without recording the call, so the edit must not be made twice.
-	last, _ := t.state.LastWrite(name)
-	if last.Call != "" && last.Call == t.key && slices.Contains(t.record.Wrote, name) && last.After == tree.FileDigest(name) {
+	last, _ := s.state.LastWrite(name)
+	if last.Call != "" && last.Call == key && slices.Contains(s.record.Wrote, name) && last.After == tree.FileDigest(name) {
 		return "Edited " + name + ".", nil
 	}
 	data, err := tree.ReadFile(name)
@@ -165,9 +157,9 @@ func (t fileTools) editFile(tree *rules.Tree, given, old, replacement string) (s
 	if count := strings.Count(text, old); count != 1 || old == "" || strings.Contains(replacement, "\x00") {
 		return "", refuse("old occurs %d times in %s, and must occur once; copy it exactly, with enough of the text around it", count, name)
 	}
-	data, err = t.Files.Encodings.Of(name).Encode(strings.Replace(text, old, replacement, 1), data)
+	data, err = s.job.Files.Encodings.Of(name).Encode(strings.Replace(text, old, replacement, 1), data)
 	if err != nil {
 		return "", refusal{err}
 	}
-	return "Edited " + name + ".", t.write(t.key, name, data)
+	return "Edited " + name + ".", s.write(key, name, data)
 }

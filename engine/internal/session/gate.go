@@ -17,20 +17,22 @@ import (
 const HumanRule = "human"
 
 // gate builds the stage's gate from the current brief and journal.
-func (s *scope) gate() gate.Gate {
+func (s *Stage) gate() gate.Gate {
 	g := gate.Gate{
-		Stage: s.Stage, Files: s.gateFiles(), Outline: s.brief.Outline.Headings, Wrote: s.record.Wrote,
-		Edited: s.edits.Wrote, Secrets: s.brief.withholding.Secrets, IsLeftOver: s.isLeftOver, Original: s.originalBytes,
+		Stage: s.Stage, Files: s.gateFiles(), Outline: s.Brief.Outline.Headings, Wrote: s.record.Wrote,
+		Edited: s.Edits.Wrote, Secrets: s.Brief.withholding.Secrets, IsLeftOver: s.isLeftOver, Original: s.originalBytes,
 		Options: rules.Options{
-			Untrusted: slices.Concat(s.Untrusted, s.writable, s.Writable()),
+			Untrusted: slices.Concat(s.job.Untrusted, s.writable, s.Writable()),
 			Shared:    s.sharedAt(s.Stage),
-			Skills:    s.brief.Skills,
-			Task:      strings.TrimSpace(strings.Join([]string{s.brief.Within, s.Description, s.brief.Task}, "\n")),
+			Skills:    s.Brief.Skills,
+			Task:      strings.TrimSpace(strings.Join([]string{s.Brief.Within, s.Description, s.Brief.Task}, "\n")),
 			Redact:    s.redactContext,
-			Ask:       s.ask,
 		},
 	}
-	for _, reference := range s.brief.References {
+	if s.job.Asker != nil {
+		g.Options.Ask = s.job.Asker(s)
+	}
+	for _, reference := range s.Brief.References {
 		g.Options.Context = append(g.Options.Context, reference.Path)
 	}
 	// The draft pack checks a model's new work, and not a document that has already passed.
@@ -40,9 +42,31 @@ func (s *scope) gate() gate.Gate {
 	return g
 }
 
+// Try runs the gate on a draft of one of the stage's files. It writes nothing and costs no attempt.
+// It skips the rules that run a program, and those that ask a model unless askModel is set.
+func (s *Stage) Try(ctx context.Context, path, draft string, askModel bool) ([]rules.Result, error) {
+	return s.gate().Try(ctx, path, draft, askModel)
+}
+
+// original reports whether this stage wrote the bytes that a file has now, in this run or any before it.
+// If so, it returns the digest that the file had before the stage began to change it, which is "" for a new file.
+func (s *Stage) original(tree *rules.Tree, name string) (digest string, isOwn bool) {
+	if !s.MayWrite(name) {
+		return "", false
+	}
+	digest = tree.FileDigest(name)
+	for _, write := range slices.Backward(s.journal.WritesTo(name)) {
+		if write.Stage != s.Name || write.After != digest {
+			break
+		}
+		digest, isOwn = write.Before, true
+	}
+	return digest, isOwn
+}
+
 // isLeftOver reports whether a stage that is being redone has not yet replaced a file from its earlier run.
 // A person's edits to that file before the stage restarted do not count as replacing it.
-func (s *scope) isLeftOver(tree *rules.Tree, name string) bool {
+func (s *Stage) isLeftOver(tree *rules.Tree, name string) bool {
 	if s.Delegated || s.record.Start == nil || s.record.Start.Failures != nil {
 		return false
 	}
@@ -51,7 +75,7 @@ func (s *scope) isLeftOver(tree *rules.Tree, name string) bool {
 }
 
 // originalBytes is [gate.Gate.Original]. The original of a new file is empty.
-func (s *scope) originalBytes(tree *rules.Tree, name string) ([]byte, error) {
+func (s *Stage) originalBytes(tree *rules.Tree, name string) ([]byte, error) {
 	switch digest, isOwn := s.original(tree, name); {
 	case !isOwn:
 		return nil, nil
@@ -64,7 +88,7 @@ func (s *scope) originalBytes(tree *rules.Tree, name string) ([]byte, error) {
 
 // runGate checks the files on disk, and returns the verdict with the rules, files and settings that it depends on.
 // Faults are problems that the driver found in the outputs.
-func (s *scope) runGate(ctx context.Context, faults []api.Finding) (journal.Gate, error) {
+func (s *Stage) runGate(ctx context.Context, faults []api.Finding) (journal.Gate, error) {
 	tree, began := s.gateTree(), time.Now()
 	results, err := s.gate().Run(ctx, tree, faults)
 	if err != nil {
@@ -83,9 +107,9 @@ func (s *scope) runGate(ctx context.Context, faults []api.Finding) (journal.Gate
 	return verdict, nil
 }
 
-// observe runs the observe rules, adds their results to the gate's, and returns the ones that it added.
+// observe runs the observe rules, and adds their results to the gate's.
 // If a file has changed since the gate read it, the gate's digest is the one that is kept.
-func (s *scope) observe(ctx context.Context, verdict *journal.Gate) ([]rules.Result, error) {
+func (s *Stage) observe(ctx context.Context, verdict *journal.Gate) error {
 	tree, began := s.gateTree(), time.Now()
 	results, err := s.gate().Check(ctx, tree, s.Observe)
 	// A rule that an observe rule needs may have been run by the gate.
@@ -94,20 +118,23 @@ func (s *scope) observe(ctx context.Context, verdict *journal.Gate) ([]rules.Res
 	maps.Copy(seen, verdict.Seen)
 	verdict.Results = slices.Concat(verdict.Results, results)
 	verdict.Seen, verdict.Inputs = seen, s.inputs(journal.Checked, began, seen.Files())
-	return results, err
+	if err == nil {
+		s.listener.Observed(results)
+	}
+	return err
 }
 
 // verdictFiles returns the digests of the files that a verdict and a person's approval apply to: the stage's outputs and any other file
 // that it wrote. A stage with neither uses the files that it read and, if it waits for a person, the outputs of earlier stages.
-func (s *scope) verdictFiles(tree *rules.Tree) map[string]string {
+func (s *Stage) verdictFiles(tree *rules.Tree) map[string]string {
 	globs := slices.Concat(s.Outputs, s.record.Wrote)
 	if len(globs) == 0 {
-		globs = slices.Concat(slices.Collect(maps.Keys(tree.Seen().Files())), slices.Collect(maps.Keys(s.brief.digests[journal.Reference])))
+		globs = slices.Concat(slices.Collect(maps.Keys(tree.Seen().Files())), slices.Collect(maps.Keys(s.Brief.digests[journal.Reference])))
 		for _, rule := range s.Observe {
 			globs = append(globs, rule.Files...)
 		}
 		readsNothing := len(globs) == 0
-		for _, earlier := range s.Plan.Stages[:s.position(s.Name)] {
+		for _, earlier := range s.job.Plan.Stages[:s.position(s.Name)] {
 			if s.Human && readsNothing {
 				globs = append(globs, earlier.References...)
 			}
@@ -117,9 +144,5 @@ func (s *scope) verdictFiles(tree *rules.Tree) map[string]string {
 		}
 	}
 	names, _ := tree.Glob(globs...) // The rules have already reported any folder that cannot be listed.
-	files := map[string]string{}
-	for _, name := range names {
-		files[name] = tree.FileDigest(name)
-	}
-	return files
+	return digestsOf(tree, names)
 }

@@ -2,20 +2,22 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/dataformat"
 	"sluice.example/sluice/rules/facts"
-	"sluice.example/sluice/rules/wording"
 )
 
 // flagged is the verdict of an item that passed its gate but contains sentences for a person to check.
@@ -34,46 +36,41 @@ type entry struct {
 }
 
 // gather writes the results of a batch's items into one file, in their order.
-func (s *Stage) gather(items []workflow.Item) error {
-	entries := make([]entry, len(items))
-	for i, item := range items {
-		entries[i] = s.scope.entryOf(s.Batch, item)
+func (s *Stage) gather() error {
+	var entries []entry
+	for _, item := range s.Items {
+		entries = append(entries, s.entryOf(item))
 	}
 	var out bytes.Buffer
 	if dataformat.RowFormat(s.Gather) == "csv" {
 		writeCSV(&out, entries)
 	} else {
 		for _, e := range entries {
-			out.Write(append(jsonLine(e), '\n'))
+			fmt.Fprintln(&out, prompt.JSON(e))
 		}
 	}
-	name, err := s.scope.Workspace.Resolve(s.Gather)
-	if err != nil || s.scope.tree().FileDigest(name) == rules.Digest(out.Bytes()) {
+	name, err := s.job.Workspace.Resolve(s.Gather)
+	if err != nil || s.tree().FileDigest(name) == rules.Digest(out.Bytes()) {
 		return err
 	}
-	return s.scope.journal.WriteFile(s.Name, "", name, out.Bytes())
+	return s.journal.WriteFile(s.Name, "", name, out.Bytes())
 }
 
-func (v view) entryOf(batch *workflow.Batch, item workflow.Item) entry {
-	e := entry{Item: item.Value, Verdict: string(journal.Incomplete), Problems: []string{}, row: item.Row}
+func (s *Stage) entryOf(item workflow.Item) entry {
+	stage, tree := s.Batch.Stage(item), s.gateTree()
+	record, standing := s.state.Stage(stage.Name), s.standing(stage, tree)
+	status := standing.Status
+	e := entry{Item: item.Value, Verdict: string(status), Problems: []string{}, row: item.Row}
 	if item.Row != nil {
 		e.Input = item.Row.Value
 	}
-	stage, err := batch.Stage(item)
-	if err != nil {
-		e.Problems = append(e.Problems, err.Error())
-		return e
+	if standing.Reason != "" {
+		e.Problems = append(e.Problems, standing.Reason)
 	}
-	tree, record := v.gateTree(), v.state.Stage(stage.Name)
-	standing := v.standing(stage, tree)
-	status, reason := standing.Status, standing.Reason
-	if e.Verdict = string(status); reason != "" {
-		e.Problems = append(e.Problems, reason)
-	}
-	if record.End == nil || status == journal.Stale {
+	if stage.Fault != nil || record.End == nil || status == journal.Stale {
 		return e
 	} else if status != journal.Passed { // A failure may belong to an earlier row of this name.
-		if brief, _ := v.readBrief(stage); v.briefChange(stage, brief, tree) != "" {
+		if brief, _ := s.readBrief(stage); s.briefChange(stage, brief, tree) != "" {
 			return e
 		}
 	}
@@ -96,35 +93,27 @@ func (v view) entryOf(batch *workflow.Batch, item workflow.Item) entry {
 }
 
 func resultOf(name, text string) json.RawMessage {
+	var value any = strings.TrimSpace(text)
 	if facts.Format(name) == "json" && json.Valid([]byte(text)) {
-		return jsonLine(json.RawMessage(text))
+		value = json.RawMessage(text)
 	}
-	return jsonLine(strings.TrimSpace(text))
-}
-
-// jsonLine encodes a value on one line. The value must have come from JSON or TOML, so that encoding cannot fail.
-func jsonLine(value any) json.RawMessage {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(line.Bytes())
+	return json.RawMessage(prompt.JSON(value))
 }
 
 // writeCSV writes the input's columns, a column for each key of the results, and then the verdict and the problems.
+// It keeps the separator of a CSV input.
 func writeCSV(out *bytes.Buffer, entries []entry) {
-	inputs := []string{"item"}
-	if entries[0].row != nil {
-		inputs = entries[0].row.Columns
+	inputs, separator := []string{"item"}, ','
+	if row := entries[0].row; row != nil {
+		inputs, separator = row.Columns, cmp.Or(row.Separator, separator)
 	}
-	var lines bytes.Buffer
+	var lines strings.Builder
 	for _, e := range entries {
-		if !bytes.HasPrefix(e.Result, []byte("{")) && e.Result != nil {
-			e.Result = fmt.Appendf(nil, `{"result":%s}`, e.Result)
-		} else if e.Result == nil {
-			e.Result = []byte("{}")
+		result := cmp.Or(string(e.Result), "{}")
+		if result[0] != '{' {
+			result = `{"result":` + result + "}"
 		}
-		lines.Write(append(slices.Clip(e.Result), '\n'))
+		lines.WriteString(result + "\n")
 	}
 	results, _ := dataformat.ReadTable("jsonl", lines.String()) // Each line is JSON.
 	header := slices.Clone(inputs)
@@ -145,13 +134,11 @@ func writeCSV(out *bytes.Buffer, entries []entry) {
 		}
 		records = append(records, append(record, e.Verdict, strings.Join(e.Problems, "\n")))
 	}
-	for _, record := range records {
-		for i, cell := range record {
-			record[i] = inertCell(cell)
-		}
-	}
+	makeInert(records, separator)
 	var text bytes.Buffer
-	_ = csv.NewWriter(&text).WriteAll(records) // A buffer cannot fail.
+	writer := csv.NewWriter(&text)
+	writer.Comma = separator
+	_ = writer.WriteAll(records) // A buffer cannot fail.
 	if bytes.ContainsFunc(text.Bytes(), func(r rune) bool { return r > unicode.MaxASCII }) {
 		out.WriteString(facts.ByteOrderMark) // Excel needs it to read UTF-8.
 	}
@@ -165,14 +152,20 @@ func cellsOf(cells map[string]string, columns []string) (record []string) {
 	return record
 }
 
-// formula matches the start of a spreadsheet formula: at the start of a cell, or after a semicolon, which some programs
-// treat as a separator.
-var formula = wording.Pattern(`^(\s*[=+\-@＝＋－＠])|(;)([=+@]|-[^\s\d])`)
-
-// inertCell puts an apostrophe before what a spreadsheet would run. A number stays as it is.
-func inertCell(cell string) string {
-	if _, err := strconv.ParseFloat(cell, 64); err == nil {
-		return cell
+// makeInert puts an apostrophe before what a spreadsheet would run as a formula: at the start of a cell, or after a
+// character that some programs take for the separator. A number stays as it is.
+func makeInert(records [][]string, separator rune) {
+	others, decimal := ";", "."
+	if separator != ',' {
+		others, decimal = ";,", ","
 	}
-	return formula().ReplaceAllString(cell, "${2}'${1}${3}")
+	formula := regexp.MustCompile(`^(\s*[=+\-@＝＋－＠])|([` + others + `])([=+@]|-[^\s\d])`)
+	for _, record := range records {
+		for i, cell := range record {
+			_, err := strconv.ParseFloat(strings.Replace(cell, decimal, ".", 1), 64)
+			for err != nil && formula.MatchString(record[i]) { // One match may hide the next, as in ;-;=1.
+				record[i] = formula.ReplaceAllString(record[i], "${2}'${1}${3}")
+			}
+		}
+	}
 }

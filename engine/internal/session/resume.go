@@ -14,251 +14,217 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-// An opening is the state in which a stage starts, given its earlier runs.
-type opening struct {
-	// why says what has changed since the stage last ran.
-	why string
-	// reused says that there is nothing to do.
-	reused bool
-	// These are the fields of the same names in [Stage].
-	draft    string
-	failures []rules.Result
-}
-
-// A resumer compares a stage with its record in the journal, and decides where its work starts.
-type resumer struct {
-	*attempts
-	opening
-	// isRecheck says that the stage has ended in this run, and may only be checked again.
-	isRecheck bool
-}
-
-func (r *resumer) start(ctx context.Context) error {
-	tree := r.gateTree()
-	if err := r.refuseInShard(tree); err != nil {
+// takeUp compares the stage with its record in the journal, and decides where its work starts.
+func (s *Stage) takeUp(ctx context.Context) error {
+	tree := s.gateTree()
+	if err := s.refuseInShard(tree); err != nil {
 		return err
 	}
-	r.why = r.briefChange(r.Stage, *r.brief, tree)
+	s.why = s.briefChange(s.Stage, s.Brief, tree)
 	// If a checker could not run, the model's work was still finished, and may pass now that the rule has changed.
-	end := r.record.End
-	ended := end != nil && (r.record.Concluded || !r.HasWriter() ||
-		rules.Verdict(end.Gate.Results) == rules.Incomplete && r.gateChange(r.Stage, tree) != "")
+	end := s.record.End
+	ended := end != nil && (s.record.Concluded || !s.HasWriter() ||
+		rules.Verdict(end.Gate.Results) == rules.Incomplete && s.gateChange(s.Stage, tree) != "")
 	switch {
-	case r.isRecheck && r.HasWriter():
-		r.why = r.gateChange(r.Stage, tree)
-		r.tell("checked again")
-		return r.checkAsItIs(ctx)
-	case r.why != "" && r.HasWriter() && !r.Delegated:
-		r.tell("redone")
-		return r.begin(nil)
-	case r.why != "":
-		r.tell("checked again")
-		if err := r.begin(nil); err != nil {
+	case s.isRecheck && s.HasWriter():
+		s.why = s.gateChange(s.Stage, tree)
+		s.tell("checked again")
+		return s.checkAsItIs(ctx)
+	case s.why != "" && s.HasWriter() && !s.Delegated:
+		s.tell("redone")
+		return s.begin(nil)
+	case s.why != "":
+		s.tell("checked again")
+		if err := s.begin(nil); err != nil {
 			return err
 		}
 	case ended:
-		if r.why, r.reused = r.reuse(ctx, tree); r.reused {
-			r.tell(r.reuseNote())
+		if s.reuse(ctx, tree) {
 			return nil
-		} else if r.HasWriter() && r.gaveUp(tree) && !isEdited(end.Review) {
-			r.tell("tried afresh")
-			return r.begin(nil)
+		} else if s.HasWriter() && s.gaveUp(tree) && !isEdited(end.Review) {
+			s.tell("tried afresh")
+			return s.begin(nil)
 		}
-		r.tell("checked again")
-	case r.HasWriter() && !r.editedByHand(tree) && (!r.Delegated || r.record.Start.Failures != nil):
-		r.tell("resumed from the journal")
-		return r.resume()
+		s.tell("checked again")
+	case s.HasWriter() && !s.editedByHand(tree) && (!s.Delegated || s.record.Start.Failures != nil):
+		s.tell("resumed from the journal")
+		return s.resume()
 	}
-	if err := r.checkAsItIs(ctx); err != nil || !r.remain() {
+	if err := s.checkAsItIs(ctx); err != nil || !s.Open() {
 		return err
 	}
-	return r.begin(r.last)
+	return s.begin(s.last)
 }
 
 // tell notifies the listener of what is done with a stage that has run before, and why.
-func (r *resumer) tell(note string) {
-	if r.why != "" {
-		note += ": " + r.why
+func (s *Stage) tell(note string) {
+	if s.why != "" {
+		note += ": " + s.why
 	}
-	if r.record.Start != nil {
-		r.listener.Note(note)
+	if s.record.Start != nil {
+		s.listener.Note(note)
 	}
 }
 
-func (r *resumer) reuseNote() string {
-	if r.record.Writer == "" {
-		return "reused: nothing has changed"
+// reuse leaves an ended stage as it is, if it passed, every checker ran and nothing has changed. It reports whether it did so.
+func (s *Stage) reuse(ctx context.Context, tree *rules.Tree) bool {
+	end := s.record.End
+	s.why = s.gateChange(s.Stage, tree)
+	switch {
+	case s.why != "" || !end.PassedGate() || rules.Verdict(end.Gate.Results) == rules.Incomplete:
+		return false
+	case !s.stillPasses(ctx):
+		s.why = "its gate no longer passes"
+		return false
+	case s.record.Writer == "":
+		s.tell("reused: nothing has changed")
+	default:
+		s.tell("reused: nothing has changed since " + s.record.Writer + " wrote it; --fresh writes it again")
 	}
-	return "reused: nothing has changed since " + r.record.Writer + " wrote it; --fresh writes it again"
-}
-
-// settled reports whether the stage passed its gate and every checker ran.
-func (r *resumer) settled() bool {
-	end := r.record.End
-	return end.PassedGate() && rules.Verdict(end.Gate.Results) != rules.Incomplete
-}
-
-// reuse reports whether an ended stage can be left as it is. If something has changed, why says what.
-func (r *resumer) reuse(ctx context.Context, tree *rules.Tree) (why string, ok bool) {
-	if why = r.gateChange(r.Stage, tree); why != "" || !r.settled() {
-		return why, false
-	} else if !r.stillPasses(ctx) {
-		return "its gate no longer passes", false
-	}
-	return "", true
+	s.reused = true
+	return true
 }
 
 // stillPasses reruns the rules that need no model. The recorded verdict is not enough: a program may read files that the
 // journal does not list, and the journal may have been shipped with the project.
-func (r *resumer) stillPasses(ctx context.Context) bool {
-	list := slices.DeleteFunc(slices.Clone(r.Checks), func(rule *rules.Rule) bool { return rules.Asks(rule) })
-	results, err := r.gate().Check(ctx, r.gateTree(), list)
+func (s *Stage) stillPasses(ctx context.Context) bool {
+	list := slices.DeleteFunc(slices.Clone(s.Checks), func(rule *rules.Rule) bool { return rules.Asks(rule) })
+	results, err := s.gate().Check(ctx, s.gateTree(), list)
 	return err == nil && rules.Verdict(results) == rules.Pass
 }
 
 // gaveUp reports whether the attempts ran out, and checking the same files again would not help.
-func (r *resumer) gaveUp(tree *rules.Tree) bool {
-	end := r.record.End
+func (s *Stage) gaveUp(tree *rules.Tree) bool {
+	end := s.record.End
 	// A draft that was cut off looks whole to the rules.
 	unfinished := slices.ContainsFunc(end.Gate.Results, func(result rules.Result) bool {
 		return result.Rule == gate.OutputRule && result.Blocks() && end.Gate.Files[result.Path] != "" &&
 			tree.FileDigest(result.Path) == end.Gate.Files[result.Path]
 	})
 	wroteNothing := end.Gate.Basis == ""
-	return unfinished || end.Status == journal.Failed && r.brief.Rejection == "" && (r.why == "" || wroteNothing)
+	return unfinished || end.Status == journal.Failed && s.Brief.Rejection == "" && (s.why == "" || wroteNothing)
 }
 
 // editedByHand reports whether someone has changed a file since the interrupted stage wrote it.
-func (r *resumer) editedByHand(tree *rules.Tree) bool {
-	return slices.ContainsFunc(r.record.Wrote, func(name string) bool {
-		write, _ := r.state.LastWrite(name)
+func (s *Stage) editedByHand(tree *rules.Tree) bool {
+	return slices.ContainsFunc(s.record.Wrote, func(name string) bool {
+		write, _ := s.state.LastWrite(name)
 		now := tree.FileDigest(name)
-		return write.Time.After(r.record.Started) && now != write.After && now != write.Before
+		return write.Time.After(s.record.Started) && now != write.After && now != write.Before
 	})
 }
 
 // checkAsItIs runs the gate on the files on disk. That counts as an attempt only in a stage with no writer.
-func (r *resumer) checkAsItIs(ctx context.Context) error {
-	number := 0
-	if !r.HasWriter() {
-		number = 1
-	}
+func (s *Stage) checkAsItIs(ctx context.Context) error {
 	var draft []byte
 	var review *journal.Review
 	var err error
-	if r.HasWriter() && r.Mode != workflow.Tools && r.tree().FileDigest(r.Outputs[0]) != "" {
-		draft, err = r.tree().ReadFile(r.Outputs[0])
-		text, _ := r.text(r.Outputs[0], draft) // The gate reports a file that cannot be read.
-		review, *r.edits = r.carryReview(r.Outputs[0], text, rules.Digest(draft))
+	if s.HasWriter() && s.Mode != workflow.Tools && s.tree().FileDigest(s.Outputs[0]) != "" {
+		draft, err = s.tree().ReadFile(s.Outputs[0])
+		text, _ := s.text(s.Outputs[0], draft) // The gate reports a file that cannot be read.
+		review, s.Edits = s.carryReview(s.Outputs[0], text, rules.Digest(draft))
 	}
-	a, gateErr := r.checkFiles(ctx, number, nil)
+	a, gateErr := s.checkFiles(ctx, !s.HasWriter())
 	if gateErr != nil {
 		return gateErr
 	}
 	if a.draft = draft; review != nil {
 		a.reviews = map[string]journal.Review{review.Path: *review}
 	}
-	r.rank(a)
-	if errors.Is(err, rules.ErrPrivate) {
-		if a.verdict() != rules.Fail {
-			return nil
-		}
-		return fmt.Errorf("%s fails its gate, and no model may mend it: %w", r.Outputs[0], err)
+	s.rank(a)
+	if !errors.Is(err, rules.ErrPrivate) {
+		return err
+	} else if a.verdict() == rules.Fail {
+		return fmt.Errorf("%s fails its gate, and no model may mend it: %w", s.Outputs[0], err)
 	}
-	return err
+	return nil
 }
 
 // begin starts the model's work anew, from a draft that has failed if there is one.
-func (r *resumer) begin(from *attempt) (err error) {
-	start := &journal.Start{Task: r.brief.digest(r.Stage), Grounding: groundingOf(r.Stage)}
-	for _, role := range slices.Sorted(maps.Keys(r.brief.digests)) {
-		start.Inputs = append(start.Inputs, r.inputs(role, time.Now(), r.brief.digests[role])...)
+func (s *Stage) begin(from *attempt) (err error) {
+	start := &journal.Start{Task: s.Brief.digest(s.Stage), Grounding: groundingOf(s.Stage)}
+	for _, role := range slices.Sorted(maps.Keys(s.Brief.digests)) {
+		start.Inputs = append(start.Inputs, s.inputs(role, time.Now(), s.Brief.digests[role])...)
 	}
-	if from == nil && r.record.Start != nil {
-		start.Stale = r.writtenBefore()
+	if from == nil && s.record.Start != nil {
+		start.Stale = s.writtenBefore()
 	} else if from != nil {
 		start.Failures = slices.DeleteFunc(slices.Clone(from.gate.Results), func(result rules.Result) bool { return !result.Blocks() })
-		start.Opened, start.Wrote, start.Shared = r.record.Opened, r.record.Wrote, r.record.Shared
+		start.Opened, start.Wrote, start.Shared = s.record.Opened, s.record.Wrote, s.record.Shared
 		if from.draft != nil {
-			start.Edits, start.Removed = r.edits.Wrote, r.edits.Removed
-			start.Draft, err = r.journal.Keep(from.draft)
+			start.Edits, start.Removed = s.Edits.Wrote, s.Edits.Removed
+			start.Draft, err = s.journal.Keep(from.draft)
 			if err != nil {
 				return err
 			}
 		}
 	}
-	if err := r.log(journal.Event{Start: start}); err != nil {
+	if err := s.log(journal.Event{Start: start}); err != nil {
 		return err
 	}
-	return r.resume()
+	return s.resume()
 }
 
 // writtenBefore returns the present digest of each output that the stage wrote in an earlier run.
-func (r *resumer) writtenBefore() map[string]string {
-	tree, digests := r.gateTree(), map[string]string{}
-	names, _ := tree.Glob(r.Outputs...) // The gate reports a folder that cannot be listed.
-	for _, name := range names {
-		if slices.ContainsFunc(r.journal.WritesTo(name), func(write journal.Written) bool { return write.Stage == r.Name }) {
-			digests[name] = tree.FileDigest(name)
-		}
-	}
-	return digests
+func (s *Stage) writtenBefore() map[string]string {
+	tree := s.gateTree()
+	names, _ := tree.Glob(s.Outputs...) // The gate reports a folder that cannot be listed.
+	return digestsOf(tree, slices.DeleteFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(s.journal.WritesTo(name), func(write journal.Written) bool { return write.Stage == s.Name })
+	}))
 }
 
 // resume restarts the work from the stage's Start event.
 // The driver repeats its steps, and the journal answers each call that it recorded, so no mode needs to save any other state.
-func (r *resumer) resume() error {
-	start := r.record.Start
-	r.failures = start.Failures
-	if r.Mode == workflow.Tools {
-		r.used = min(r.record.Attempts, r.Attempts-1) // Replayed tool calls do not rerun the gate.
+func (s *Stage) resume() error {
+	start := s.record.Start
+	s.Failures = start.Failures
+	if s.Mode == workflow.Tools {
+		s.used = min(s.record.Attempts, s.Attempts-1) // Replayed tool calls do not rerun the gate.
 	}
-	if err := r.restoreReferences(); err != nil || start.Draft == "" {
+	if err := s.restoreReferences(); err != nil || start.Draft == "" {
 		return err
 	}
-	data, err := r.journal.Kept(start.Draft)
+	data, err := s.journal.Kept(start.Draft)
 	if err == nil {
-		r.draft, err = r.text(r.Outputs[0], data)
+		s.Draft, err = s.text(s.Outputs[0], data)
 	}
-	*r.edits, r.first = Edits{start.Edits, start.Removed}, start.Draft
-	if r.best == nil {
-		r.best = &attempt{draft: data, gate: journal.Gate{Results: start.Failures, Gating: len(start.Failures)}}
+	s.Edits, s.first = Edits{start.Edits, start.Removed}, start.Draft
+	if s.best == nil {
+		s.best = &attempt{draft: data, gate: journal.Gate{Results: start.Failures, Gating: len(start.Failures)}}
 	}
 	return err
 }
 
 // restoreReferences resets the references to those at the stage's start, since the stage may have overwritten some or added more.
-func (r *resumer) restoreReferences() error {
+func (s *Stage) restoreReferences() error {
 	var references []workflow.File
-	for _, file := range r.brief.sources {
-		i := slices.IndexFunc(r.record.Start.Inputs, func(in journal.Input) bool { return in.Path == file.Path })
+	for _, file := range s.Brief.sources {
+		i := slices.IndexFunc(s.record.Start.Inputs, func(in journal.Input) bool { return in.Path == file.Path })
 		if i < 0 {
 			continue
 		}
-		then := r.record.Start.Inputs[i].SHA256
-		if then != r.brief.digests[journal.Reference][file.Path] && slices.Contains(r.record.Wrote, file.Path) {
-			data, err := r.journal.Kept(then)
+		then := s.record.Start.Inputs[i].SHA256
+		if then != s.Brief.digests[journal.Reference][file.Path] && slices.Contains(s.record.Wrote, file.Path) {
+			data, err := s.journal.Kept(then)
 			if err == nil {
-				file.Text, err = r.text(file.Path, data)
+				file.Text, err = s.text(file.Path, data)
 			}
-			file.Text = r.Vars.Fill(file.Text)
+			file.Text = s.Vars.Fill(file.Text)
 			if err != nil {
 				return err
 			}
 		}
 		references = append(references, file)
 	}
-	r.brief.sources = references
+	s.Brief.sources = references
 	return nil
 }
 
 // refuseInShard returns an error for an unfinished writing stage outside a batch, which every shard would otherwise repeat.
-func (r *resumer) refuseInShard(tree *rules.Tree) error {
-	if r.Shard.Count == 0 || r.Item != "" || !r.HasWriter() {
+func (s *Stage) refuseInShard(tree *rules.Tree) error {
+	if s.job.Shard.Count == 0 || s.Item != "" || !s.HasWriter() || s.standing(s.Stage, tree).Status == journal.Passed {
 		return nil
 	}
-	if r.standing(r.Stage, tree).Status == journal.Passed {
-		return nil
-	}
-	return fmt.Errorf("it has no for_each, so a shard does not run it; first run `sluice run` with --skip for each stage after %s", r.Name)
+	return fmt.Errorf("it has no for_each, so a shard does not run it; first run `sluice run` with --skip for each stage after %s", s.Name)
 }

@@ -34,12 +34,12 @@ func (s *Stage) Sources() (*grounding.Sources, error) {
 	}
 	var opened []journal.Input
 	if s.Mode == workflow.Tools {
-		opened = s.scope.record.Opened
+		opened = s.record.Opened
 	}
 	for _, in := range opened {
 		if !s.MayWrite(in.Path) && !slices.ContainsFunc(files, func(f grounding.File) bool { return f.Path == in.Path }) {
-			if text, err := s.ReadSource(s.scope.tree(), in.Path); err == nil { // A deleted file supports no claim.
-				files = append(files, grounding.File{Path: in.Path, Text: s.scope.redactSource(in.Path, text)})
+			if text, err := s.ReadSource(s.tree(), in.Path); err == nil { // A deleted file supports no claim.
+				files = append(files, grounding.File{Path: in.Path, Text: s.redactSource(in.Path, text)})
 			}
 		}
 	}
@@ -93,7 +93,7 @@ func (s *Stage) Departures(path, text string) ([]api.Finding, error) {
 		isMendable := statement.Kind == facts.Sentence || statement.Kind == facts.TableRow || facts.Format(path) == "json"
 		return f.IsAbsent && f.Kind != grounding.Quotations &&
 			isMendable && !slices.Contains(s.Edits.Wrote, source) &&
-			!s.scope.record.Accepted[sentenceOf(statement, source).Key()]
+			!s.record.Accepted[sentenceOf(statement, source).Key()]
 	})
 	return findings, err
 }
@@ -108,7 +108,7 @@ func (s *Stage) compare(path, text string) ([]grounding.Statement, error) {
 
 // Written returns the documents and data files that the stage's model has written, as they are now.
 func (s *Stage) Written() (files []workflow.File) {
-	names, tree := s.scope.record.Wrote, s.scope.tree()
+	names, tree := s.record.Wrote, s.tree()
 	if s.Mode != workflow.Tools {
 		names = s.Outputs[:1]
 	}
@@ -126,16 +126,16 @@ func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, ask
 	var verdicts []rules.Result
 	written := s.Written()
 	if askModel && s.IsGrounded() && s.ClaimRule != nil {
-		verdicts, err = s.scope.checkClaims(ctx, written)
+		verdicts, err = s.checkClaims(ctx, written)
 	}
 	for _, file := range written {
 		review, edits, isKnown := best.reviews[file.Path], s.Edits, true
 		if s.Mode == workflow.Tools && review.Path == "" {
 			var carried *journal.Review
-			carried, edits = s.scope.carryReview(file.Path, file.Text, best.gate.Files[file.Path])
+			carried, edits = s.carryReview(file.Path, file.Text, best.gate.Files[file.Path])
 			review, isKnown = *cmp.Or(carried, &journal.Review{}), s.IsGrounded()
 		} else if review.Path == "" {
-			isKnown = s.scope.writtenBy(file.Path, best.gate.Files[file.Path]) >= 0
+			isKnown = s.writtenBy(file.Path, best.gate.Files[file.Path]) >= 0
 		}
 		if !isKnown {
 			continue
@@ -154,7 +154,7 @@ func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, ask
 }
 
 // checkClaims asks the judge about each claim in the prose files. A claim that the judge could not read is an error.
-func (s *scope) checkClaims(ctx context.Context, files []workflow.File) ([]rules.Result, error) {
+func (s *Stage) checkClaims(ctx context.Context, files []workflow.File) ([]rules.Result, error) {
 	rule := *s.ClaimRule
 	rule.Files = nil
 	for _, file := range files {
@@ -195,7 +195,7 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 			statements = append(statements, grounding.Statement{Piece: p, IsClaim: p.Kind != facts.Heading && p.Kind != facts.Field})
 		}
 	}
-	judgements, used, foreign := judgementsOf(review, verdicts), map[*grounding.Passage]bool{}, 0
+	judgements, used, isForeign := judgementsOf(review, verdicts), map[*grounding.Passage]bool{}, false
 	for _, statement := range statements {
 		for _, p := range statement.Nearest {
 			used[p] = true
@@ -214,15 +214,15 @@ func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdi
 		if len(statement.Nearest) > 0 {
 			trace = append(trace, originOf(statement.Line, statement.Nearest[0]))
 		}
-		if statement.IsForeign && statement.IsClaim {
-			foreign++
-		}
+		isForeign = isForeign || statement.IsForeign && statement.IsClaim
 	}
-	if foreign > 0 {
+	trace = slices.Compact(trace)
+	if isForeign {
 		review.AddNote(foreignNote)
-		return slices.Compact(trace), err
+	} else if len(used) > 0 {
+		trace = s.withUnused(trace, used)
 	}
-	return s.withUnused(slices.Compact(trace), used), err
+	return trace, err
 }
 
 // A judgement is the judge's verdict on one sentence.
@@ -286,9 +286,6 @@ func sentenceOf(statement grounding.Statement, source string) journal.Sentence {
 }
 
 func (s *Stage) withUnused(trace []journal.Origin, used map[*grounding.Passage]bool) []journal.Origin {
-	if len(used) == 0 {
-		return trace
-	}
 	most := len(trace) + journal.MostUnused
 	for _, p := range s.index.Passages {
 		if !used[p] && p.Kind != facts.Heading && p.Kind != facts.TableHeader && len(trace) < most {

@@ -1,8 +1,10 @@
 package session
 
 import (
+	"context"
 	"encoding/json"
 
+	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/facts"
 )
@@ -28,7 +30,7 @@ func (v view) schemaOf(stage *workflow.Stage) json.RawMessage {
 	if schema == nil {
 		return nil
 	}
-	return jsonLine(schema)
+	return json.RawMessage(prompt.JSON(schema))
 }
 
 func schemaIn(name string, data []byte) any {
@@ -40,6 +42,19 @@ func schemaIn(name string, data []byte) any {
 		return json.RawMessage(doc.Raw)
 	}
 	return doc.Data
+}
+
+// vetSchema returns an error if the stage's schema cannot be used, so that no model call is spent on it.
+func (s *Stage) vetSchema(ctx context.Context) error {
+	_, isSound := s.soundSchemas.Load(string(s.Brief.Schema))
+	if isSound || s.Schema == nil || facts.Format(s.Outputs[0]) != "json" {
+		return nil
+	}
+	err := s.gate().VetSchema(ctx)
+	if err == nil && s.Brief.Schema != nil {
+		s.soundSchemas.Store(string(s.Brief.Schema), true)
+	}
+	return err
 }
 
 // choicesOf lists a schema's enum and const values, which need no source. It leaves out examples, since a model may copy those.

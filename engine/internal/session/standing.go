@@ -14,30 +14,36 @@ import (
 // Standings says where each stage stands, by comparing the journal with the
 // workspace as it is now. It runs no rule and writes nothing.
 func Standings(job Job, state *journal.State) (standings []journal.Standing) {
-	v := newView(job, state)
+	newView(job, state).eachStanding(func(_ *workflow.Stage, s journal.Standing) { standings = append(standings, s) })
+	return standings
+}
+
+// eachStanding visits each stage with its standing. The items of a batch come before the batch.
+func (v view) eachStanding(visit func(*workflow.Stage, journal.Standing)) {
 	tree := v.gateTree()
-	for i, stage := range job.Plan.Stages {
+	for i, stage := range v.job.Plan.Stages {
 		own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Skipped}
 		wasSkipped := func(p journal.Planned) bool { return p.Name == stage.Name && p.Skip }
 		switch {
-		case stage.Skip || state.Run != nil && slices.ContainsFunc(state.Run.Stages, wasSkipped):
+		case stage.Skip || v.state.Run != nil && slices.ContainsFunc(v.state.Run.Stages, wasSkipped):
 		case v.isBeyondShard(i):
 			own.Reason = "it waits for every shard, and then for a run with no --shard"
 		case stage.Batch != nil:
-			standings = append(standings, v.batchStandings(stage)...)
-			continue
+			own.Status, own.Reason = v.batchStatus(stage, visit)
 		default:
 			own = v.standing(stage, tree)
 		}
-		standings = append(standings, own)
+		visit(stage, own)
 	}
-	return standings
 }
 
 // standing says where a stage, or an item of a batch, stands now.
 func (v view) standing(stage *workflow.Stage, tree *rules.Tree) journal.Standing {
 	s, record := journal.Standing{Name: stage.Name, Parent: stage.Parent, Item: stage.Item, Status: journal.Pending}, v.state.Stage(stage.Name)
-	if record.End == nil {
+	if stage.Fault != nil {
+		s.Status, s.Reason = journal.Incomplete, stage.Fault.Error()
+		return s
+	} else if record.End == nil {
 		if record.Start != nil {
 			s.Status, s.Reason = journal.Incomplete, "it has started and not ended; unless a run is going on, `sluice run` resumes it"
 		}
@@ -60,30 +66,22 @@ func (v view) standing(stage *workflow.Stage, tree *rules.Tree) journal.Standing
 	return s
 }
 
-// batchStandings returns the standing of each item of a batch, and then that of the batch.
-func (v view) batchStandings(stage *workflow.Stage) (standings []journal.Standing) {
-	own := journal.Standing{Name: stage.Name, Parent: stage.Parent, Status: journal.Pending}
+// batchStatus visits each item of a batch with its standing, and returns the status of them all.
+func (v view) batchStatus(stage *workflow.Stage, visit func(*workflow.Stage, journal.Standing)) (_ journal.Status, reason string) {
 	items, err := v.items(stage)
-	if err != nil {
-		own.Reason = err.Error()
-		if v.state.Stage(stage.Name).End != nil {
-			own.Status = journal.Failed
-		}
-		return []journal.Standing{own}
+	if err != nil && v.state.Stage(stage.Name).End != nil {
+		return journal.Failed, err.Error()
+	} else if err != nil {
+		return journal.Pending, err.Error()
 	}
 	var statuses []journal.Status
 	for _, item := range items {
-		standing := journal.Standing{Name: stage.Batch.StageName(item), Parent: stage.Name, Item: item.Value}
-		if planned, err := stage.Batch.Stage(item); err != nil {
-			standing.Status, standing.Reason = journal.Incomplete, err.Error()
-		} else {
-			standing = v.standing(planned, v.gateTree())
-			standing.Parent = stage.Name
-		}
-		standings, statuses = append(standings, standing), append(statuses, standing.Status)
+		planned := stage.Batch.Stage(item)
+		standing := v.standing(planned, v.gateTree())
+		visit(planned, standing)
+		statuses = append(statuses, standing.Status)
 	}
-	own.Status, own.Reason = sumUp(statuses)
-	return append(standings, own)
+	return sumUp(statuses)
 }
 
 // sumUp returns the worst of the items' statuses. A batch with no items, as in an empty shard, passes.

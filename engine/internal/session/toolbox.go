@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,19 +18,37 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// A toolbox runs one tool call.
-type toolbox struct {
-	fileTools
-	attempts *attempts
+// Call runs a tool for the model, and records the call. What the model got wrong is in the result, and an
+// error means that the stage cannot go on. If the call has a key, a resumed stage is given the recorded result.
+// A driver that refuses a call itself sets Failed and Result, and the call is then only recorded.
+func (s *Stage) Call(ctx context.Context, call journal.Tool) (journal.Tool, error) {
+	// The call that closed the stage is not replayed, since only the gate may close it.
+	if earlier := s.record.Tools[call.Key]; earlier != nil && !earlier.Closed {
+		return *earlier, nil
+	}
+	var err error
+	if !s.Open() {
+		call.Result, call.Failed = "The stage is over.", true
+	} else if !call.Failed {
+		call.Result, err = s.runTool(ctx, &call)
+	}
+	if _, refused := errors.AsType[refusal](err); refused && ctx.Err() == nil {
+		call.Result, call.Failed, err = "Error: "+err.Error(), true, nil
+	}
+	if err != nil {
+		return call, err
+	}
+	call.Closed = !s.Open()
+	return call, s.log(journal.Event{Tool: &call})
 }
 
-// run returns the text for the model, and adds to call the files that it read and the data that it set.
-func (t toolbox) run(ctx context.Context, call *journal.Tool) (string, error) {
-	i := slices.IndexFunc(t.brief.Tools, func(tool chat.Tool) bool { return tool.Name == call.Name })
+// runTool returns the text for the model, and adds to call the files that it read and the data that it set.
+func (s *Stage) runTool(ctx context.Context, call *journal.Tool) (string, error) {
+	i := slices.IndexFunc(s.Brief.Tools, func(tool chat.Tool) bool { return tool.Name == call.Name })
 	if i < 0 {
-		return "", refuse("there is no tool %.60q; the tools are %s", call.Name, strings.Join(clientToolNames(t.Stage), ", "))
+		return "", refuse("there is no tool %.60q; the tools are %s", call.Name, strings.Join(clientToolNames(s.Stage), ", "))
 	}
-	tool := t.brief.Tools[i]
+	tool := s.Brief.Tools[i]
 	for _, p := range tool.Params {
 		value := call.Args[p.Name]
 		if _, isText := value.(string); value == nil && p.Required {
@@ -42,40 +61,37 @@ func (t toolbox) run(ctx context.Context, call *journal.Tool) (string, error) {
 		value, _ := call.Args[name].(string)
 		return value
 	}
-	tree := t.tree()
+	tree := s.tree()
 	switch call.Name {
 	case workflow.ReadFile:
-		defer func() { call.Inputs = t.inputs(journal.Opened, time.Now(), tree.Seen().Files()) }()
+		defer func() { call.Inputs = s.inputs(journal.Opened, time.Now(), tree.Seen().Files()) }()
 		page, _ := call.Args["page"].(float64)
-		return t.readFile(tree, call, arg("path"), int(page))
+		return s.readFile(tree, call, arg("path"), int(page))
 	case workflow.ListFiles:
-		return t.listFiles(tree, arg("path"))
+		return s.listFiles(tree, arg("path"))
 	case workflow.SearchText:
-		return t.searchText(ctx, tree, call, arg("pattern"), arg("path"))
+		return s.searchText(ctx, tree, call, arg("pattern"), arg("path"))
 	case workflow.WriteFile:
-		return t.writeFile(arg("path"), arg("content"))
+		return s.writeFile(call.Key, arg("path"), arg("content"))
 	case workflow.EditFile:
-		return t.editFile(tree, arg("path"), arg("old"), arg("new"))
+		return s.editFile(tree, call.Key, arg("path"), arg("old"), arg("new"))
 	case workflow.SetShared:
 		call.Shared = map[string]any{arg("key"): call.Args["value"]}
 		return fmt.Sprintf("Saved %.60s.", arg("key")), nil
 	case workflow.CheckStage, workflow.CompleteStage:
-		return t.gateTool(ctx, call.Name == workflow.CompleteStage)
+		return s.gateTool(ctx, call.Name == workflow.CompleteStage)
 	}
-	return t.customTool(ctx, tree, tool, call)
+	return s.customTool(ctx, tree, tool, call)
 }
 
-func (t toolbox) gateTool(ctx context.Context, complete bool) (string, error) {
-	number := 0
-	if complete {
-		number = t.attempts.used + 1
-	}
-	a, err := t.attempts.checkFiles(ctx, number, nil)
+func (s *Stage) gateTool(ctx context.Context, complete bool) (string, error) {
+	a, err := s.checkFiles(ctx, complete)
 	if err != nil {
 		return "", err
 	}
 	if complete || a.verdict() == rules.Incomplete {
-		t.attempts.rank(t.attempts.snapshot(a))
+		a.files = digestsOf(s.tree(), s.record.Wrote)
+		s.rank(a)
 	}
 	switch {
 	case a.verdict() == rules.Incomplete:
@@ -88,32 +104,32 @@ func (t toolbox) gateTool(ctx context.Context, complete bool) (string, error) {
 	return "Every rule passes. Call " + workflow.CompleteStage + ".", nil
 }
 
-func (t toolbox) customTool(ctx context.Context, tree *rules.Tree, tool chat.Tool, call *journal.Tool) (string, error) {
+func (s *Stage) customTool(ctx context.Context, tree *rules.Tree, tool chat.Tool, call *journal.Tool) (string, error) {
 	args, read := maps.Clone(call.Args), map[string]string{}
 	for _, p := range tool.Params {
 		if given, ok := args[p.Name].(string); ok && p.IsPath {
-			name, err := t.readable(tree, given)
+			name, err := s.readable(tree, given)
 			if err != nil {
 				return "", err
 			}
 			args[p.Name], read[name] = name, tree.FileDigest(name)
 		}
 	}
-	call.Inputs = t.inputs(journal.Opened, time.Now(), read)
+	call.Inputs = s.inputs(journal.Opened, time.Now(), read)
 	pass := &api.Pass{
-		Args: args, Vars: t.Vars, Shared: t.sharedAt(t.Stage), Today: t.state.Began.Local().Format(time.DateOnly),
-		Workspace: confined{t.scope, tree},
+		Args: args, Vars: s.Vars, Shared: s.sharedAt(s.Stage), Today: s.state.Began.Local().Format(time.DateOnly),
+		Workspace: confined{s, tree},
 	}
-	result, err := t.Plan.Tools[tool.Name].Run(ctx, pass)
+	result, err := s.job.Plan.Tools[tool.Name].Run(ctx, pass)
 	if err != nil {
-		return "", refuse("%s", t.firstPage(err.Error()))
+		return "", refuse("%s", s.firstPage(err.Error()))
 	}
-	return cmp.Or(t.firstPage(t.brief.withholding.Redact("", result)), "It worked, and printed nothing."), nil
+	return cmp.Or(s.firstPage(s.Brief.withholding.Redact("", result)), "It worked, and printed nothing."), nil
 }
 
 // confined limits a custom tool to the files that the model may read.
 type confined struct {
-	stage *scope
+	stage *Stage
 	*rules.Tree
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -84,10 +85,7 @@ func paramsOf(schema json.RawMessage) (params []chat.Param) {
 		from, _ := value.(map[string]any)
 		if ref, ok := from["$ref"].(string); ok {
 			name := ref[strings.LastIndexByte(ref, '/')+1:]
-			if target, ok := root.Defs[name]; ok {
-				return plain(target)
-			}
-			return plain(root.Definitions[name])
+			return plain(cmp.Or(root.Defs[name], root.Definitions[name]))
 		}
 		kept := map[string]any{}
 		for key, inner := range from {

@@ -32,7 +32,7 @@ type Job struct {
 
 // A view is a job together with its journal's state. It only reads.
 type view struct {
-	Job
+	job   Job
 	state *journal.State
 	// base caches folder listings if there are batches, so that each of thousands of items does not list the same folders.
 	base *rules.Tree
@@ -41,7 +41,7 @@ type view struct {
 }
 
 func newView(job Job, state *journal.State) view {
-	v := view{Job: job, state: state}
+	v := view{job: job, state: state}
 	for _, stage := range job.Plan.Stages {
 		if stage.Batch != nil && v.base == nil {
 			v.base = v.files().NewTree()
@@ -55,9 +55,9 @@ func newView(job Job, state *journal.State) view {
 
 // files gives the workspace as a model may read it. Every file's text is read through such a tree, which withholds the private ones.
 func (v view) files() rules.TreeOptions {
-	files := v.Files
-	files.FS = v.Workspace.Without(func(name string) bool {
-		return slices.Contains(v.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
+	files := v.job.Files
+	files.FS = v.job.Workspace.Without(func(name string) bool {
+		return slices.Contains(v.job.Hidden, name) || strings.HasPrefix(path.Base(name), workspace.TemporaryPrefix)
 	})
 	files.Private = func(name string, _ bool) bool { return v.isPrivate(name) }
 	files.Exclude, files.Base, files.Watch = nil, v.base, true
@@ -70,7 +70,7 @@ func (v view) tree() *rules.Tree { return v.files().NewTree() }
 // gateFiles gives the workspace as rules see it. Its globs also match the stages' files that .gitignore or a dot-folder would hide.
 func (v view) gateFiles() rules.TreeOptions {
 	files := v.files()
-	files.Exclude, files.Outputs = v.Files.Exclude, v.outputs
+	files.Exclude, files.Outputs = v.job.Files.Exclude, v.outputs
 	files.Written = func() []string {
 		return v.state.WrittenBy(func(stage string) bool { return v.position(stage) >= 0 })
 	}
@@ -79,30 +79,39 @@ func (v view) gateFiles() rules.TreeOptions {
 
 func (v view) gateTree() *rules.Tree { return v.gateFiles().NewTree() }
 
+// digestsOf returns the digest of each of some files, by its path.
+func digestsOf(tree *rules.Tree, names []string) map[string]string {
+	digests := map[string]string{}
+	for _, name := range names {
+		digests[name] = tree.FileDigest(name)
+	}
+	return digests
+}
+
 // isPrivate reports whether a file's text is withheld.
 // An output with a private name, such as .env.example, is readable for as long as it holds exactly what a model wrote.
 func (v view) isPrivate(name string) bool {
-	if !v.Workspace.IsPrivate(v.Plan.Policy, name) {
+	if !v.job.Workspace.IsPrivate(v.job.Plan.Policy, name) {
 		return false
 	}
 	write, ok := v.state.LastWrite(name)
 	if !ok || v.position(write.Stage) < 0 {
 		return true
 	}
-	data, err := v.Workspace.ReadFile(name)
+	data, err := v.job.Workspace.ReadFile(name)
 	return err != nil || rules.Digest(data) != write.After
 }
 
 // isOffLimits reports whether a glob or a listing leaves a file out for a model:
 // it has a private name, or is reached through a symbolic link.
 func (v view) isOffLimits(name string) bool {
-	_, err := v.Workspace.Resolve(name)
-	return err != nil || v.Plan.Policy.IsPrivate(name)
+	_, err := v.job.Workspace.Resolve(name)
+	return err != nil || v.job.Plan.Policy.IsPrivate(name)
 }
 
 // position returns the index of the named stage in the plan, or -1. An item of a batch has the index of its batch.
 func (v view) position(name string) int {
-	return slices.IndexFunc(v.Plan.Stages, func(s *workflow.Stage) bool {
+	return slices.IndexFunc(v.job.Plan.Stages, func(s *workflow.Stage) bool {
 		return s.Name == name || s.Batch != nil && strings.HasPrefix(name, s.Name+"[")
 	})
 }
@@ -118,7 +127,7 @@ func (v view) writtenBy(name, digest string) int {
 // sharedBefore merges the shared data that the stages before this one have set. A later stage's value wins.
 func (v view) sharedBefore(stage *workflow.Stage) map[string]any {
 	shared := map[string]any{}
-	for _, earlier := range v.Plan.Stages[:v.position(stage.Name)] {
+	for _, earlier := range v.job.Plan.Stages[:v.position(stage.Name)] {
 		if record := v.state.Stage(earlier.Name); record.End != nil && !earlier.Skip {
 			maps.Copy(shared, record.Shared)
 			for _, result := range record.End.Gate.Results {
@@ -141,18 +150,18 @@ func (v view) items(stage *workflow.Stage) ([]workflow.Item, error) {
 	files := v.files()
 	files.Base, files.Watch = nil, false
 	items, err := stage.Batch.Items(files.NewTree(), v.isOffLimits)
-	return slices.DeleteFunc(items, func(item workflow.Item) bool { return !v.Shard.Has(item.Value) }), err
+	return slices.DeleteFunc(items, func(item workflow.Item) bool { return !v.job.Shard.Has(item.Value) }), err
 }
 
 // isBeyondShard reports whether a shard's run has passed its last batch. A stage after that needs the work of every shard.
 func (v view) isBeyondShard(position int) bool {
-	return v.Shard.Count > 0 && !slices.ContainsFunc(v.Plan.Stages[position:], func(s *workflow.Stage) bool {
+	return v.job.Shard.Count > 0 && !slices.ContainsFunc(v.job.Plan.Stages[position:], func(s *workflow.Stage) bool {
 		return s.Batch != nil && !s.Skip
 	})
 }
 
 // text decodes a file, and gives it Unix line ends.
 func (v view) text(name string, data []byte) (string, error) {
-	text, err := v.Files.Encodings.Of(name).Decode(data)
+	text, err := v.job.Files.Encodings.Of(name).Decode(data)
 	return facts.UnixLines(text), err
 }

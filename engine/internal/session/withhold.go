@@ -8,34 +8,25 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// applyWithholding sets the brief's references to its sources with the withheld text removed.
-func (b *Brief) applyWithholding(stage *workflow.Stage) {
-	known := []string{b.Within, b.Task, b.Rejection}
-	for _, rule := range stage.Checks {
-		known = append(known, rule.Expr, rule.Description)
-	}
-	b.References = b.withholding.Apply(b.sources, known)
-}
-
 // redactSource removes the withheld text from a file that the model or a rule reads.
 // A file that the stage may write is left whole, unless it is also a reference.
-func (s *scope) redactSource(name, text string) string {
+func (s *Stage) redactSource(name, text string) string {
 	if !s.MayWrite(name) || s.isReference(name) {
-		return s.brief.withholding.Redact(name, text)
+		return s.Brief.withholding.Redact(name, text)
 	}
 	return text
 }
 
 // redactContext is like redactSource, but skips data files that are not references, such as a schema, which a missing line would break.
-func (s *scope) redactContext(name, text string) string {
+func (s *Stage) redactContext(name, text string) string {
 	if !s.isReference(name) && !facts.IsMarkdown(name) && facts.Format(name) != "text" {
 		return text
 	}
 	return s.redactSource(name, text)
 }
 
-func (s *scope) isReference(name string) bool {
-	return slices.ContainsFunc(s.brief.References, func(f workflow.File) bool { return f.Path == name })
+func (s *Stage) isReference(name string) bool {
+	return slices.ContainsFunc(s.Brief.References, func(f workflow.File) bool { return f.Path == name })
 }
 
 // FindsWithheld reports whether the driver should ask the judge which source sentences the task says to leave out.
@@ -47,8 +38,13 @@ func (s *Stage) FindsWithheld() bool {
 // Withhold hides the sentences that the judge picked, in addition to those that the stage's patterns match.
 // They are removed from the brief, from tool results and from the files that rules consult.
 func (s *Stage) Withhold(judged []journal.Withheld) {
-	s.Brief.withholding.Judged = judged
-	s.Brief.applyWithholding(s.Stage)
+	b := &s.Brief
+	known := []string{b.Within, b.Task, b.Rejection}
+	for _, rule := range s.Checks {
+		known = append(known, rule.Expr, rule.Description)
+	}
+	b.withholding.Judged = judged
+	b.References = b.withholding.Apply(b.sources, known)
 }
 
 // Conceal returns a text with an ellipsis in place of anything that is withheld. A driver passes each prompt through it.

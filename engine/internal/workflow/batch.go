@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -45,7 +46,9 @@ func (v Vars) with(item Item) Vars {
 func (i *Items) anyItem(vars Vars) Vars {
 	glob := vars.Fill(i.Glob)
 	if (Items{Glob: glob}).areRows() {
-		return vars.withAnyRow("*")
+		vars = vars.with(Item{Value: "*", Name: "*"})
+		vars[fieldPrefix+anyColumn] = "*"
+		return vars
 	}
 	isNested := func(entry string) bool {
 		return strings.Contains(vars.Fill(entry), "/") || strings.Contains(entry, "**")
@@ -71,46 +74,40 @@ type Batch struct {
 	mu      sync.Mutex // The lock is needed because compiling a rule may load a module.
 }
 
-func (p *Planner) addBatch(key Key, spec Spec, parent *Stage) error {
+// planBatch returns the stage of a batch, whose paths are globs that cover every item.
+func (p *Planner) planBatch(key Key, spec Spec, parent *Stage) (*Stage, error) {
+	each, e := key.With("for_each"), expander{vars: p.plan.Vars}
 	if len(spec.Stages) > 0 {
-		return key.With("for_each").errorf("a stage with for_each cannot have nested stages; give each of them the for_each")
+		return nil, each.errorf("a stage with for_each cannot have nested stages; give each of them the for_each")
 	}
-	e := expander{vars: p.plan.Vars}
-	b := &Batch{spec: spec, parent: parent, planner: p}
-	b.items = Items{e.text(key.With("for_each"), spec.ForEach.Glob), e.list(key.With("for_each"), spec.ForEach.List)}
-	if e.err != nil {
-		return e.err
-	} else if err := confined(key.With("for_each"), cleanPath(b.items.Glob)); err != nil {
-		return err
-	}
-	if err := b.settleGather(key); err != nil {
-		return err
+	b := &Batch{spec: spec, parent: parent, planner: p, items: Items{e.text(each, spec.ForEach.Glob), e.list(each, spec.ForEach.List)}}
+	if err := cmp.Or(e.err, each.wrap(confined(cleanPath(b.items.Glob))), b.settleGather(key)); err != nil {
+		return nil, err
 	}
 	sample, err := b.sample()
 	if err != nil {
-		return &KeyError{Key: key.With("for_each"), Err: err}
+		return nil, each.wrap(err)
 	}
 	s, err := b.plan(key, sample, p.Lenient)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	spec = b.spec
-	e.vars, p.unread, p.checksOnly = spec.ForEach.anyItem(p.plan.Vars), p.Lenient || s.Skip, s.Task == ""
 	for i, name := range spec.References {
-		if err := p.available(key.With("references").With(i), "reference", s.References[i], s.ReadSource); err != nil && !usesItem(name) {
-			return err
+		if err := p.available(s, "reference", s.References[i], s.ReadSource); err != nil && !usesItem(name) {
+			return nil, key.With("references").With(i).wrap(err)
 		}
 	}
 	if s.Template != "" && !usesItem(spec.Template) {
-		if err := p.available(key.With("template"), "template", s.Template, ReadText); err != nil {
-			return err
+		if err := p.available(s, "template", s.Template, ReadText); err != nil {
+			return nil, key.With("template").wrap(err)
 		}
 	}
+	spec, e.vars = b.spec, spec.ForEach.anyItem(p.plan.Vars)
 	s.References = cleanPaths(e.list(key, spec.References))
 	s.Outputs, s.Writes = cleanPaths(e.list(key, spec.Outputs)), cleanPaths(e.list(key, spec.Writes))
 	s.Task, s.Description, s.Batch, s.Gather, b.stage = taskText(spec.Task), spec.Description, b, spec.Gather, s
 	p.namePipes(s)
-	return p.add(s)
+	return s, nil
 }
 
 func usesItem(text string) bool {
@@ -161,7 +158,7 @@ func (b *Batch) settleGather(key Key) error {
 		checks, _ := p.Rules.entries(key, spec.Checks) // Planning the sample item reports any mistake in the checks.
 		spec.Outputs = []string{itemFolder(spec.Gather) + "/{ITEM_NAME}" + outputExtension(checks)}
 	}
-	return confined(key, spec.Gather)
+	return key.wrap(confined(spec.Gather))
 }
 
 func (b *Batch) plan(key Key, item Item, lenient bool) (*Stage, error) {
@@ -189,17 +186,18 @@ func (b *Batch) plan(key Key, item Item, lenient bool) (*Stage, error) {
 func (b *Batch) StageName(item Item) string { return b.spec.Name + "[" + item.Value + "]" }
 
 // Stage plans an item's stage. It is safe for concurrent use.
-func (b *Batch) Stage(item Item) (*Stage, error) {
+func (b *Batch) Stage(item Item) *Stage {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s, err := b.plan(b.stage.Key, item, true)
+	if err == nil && s.Mode == Tools && b.stage.Mode != Tools {
+		err = fmt.Errorf("its output, %s, would be read as a glob; take *, ? and { out of the item's name", s.Outputs[0])
+	}
 	if err != nil {
-		return nil, err
-	} else if s.Mode == Tools && b.stage.Mode != Tools {
-		return nil, fmt.Errorf("its output, %s, would be read as a glob; take *, ? and { out of the item's name", s.Outputs[0])
+		s = &Stage{Fault: err}
 	}
 	s.Name, s.Parent, s.Item, s.IsRow = b.StageName(item), b.stage.Name, item.Value, item.Row != nil
-	return s, nil
+	return s
 }
 
 // Items lists the items as the workspace is now. A glob leaves out the files for which hidden is true, and other items' outputs.

@@ -23,41 +23,47 @@ func cleanPaths(names []string) []string {
 	return names
 }
 
-func confined(key Key, name string) error {
+func confined(name string) error {
 	if name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/" {
-		return key.errorf("%s is outside the workspace; use a path below the folder of the configuration", name)
+		return fmt.Errorf("%s is outside the workspace; use a path below the folder of the configuration", name)
 	}
 	return nil
 }
 
-func (p *Planner) checkWritable(key Key, s *Stage) error {
-	for field, names := range map[string][]string{"outputs": s.Outputs, "writes": s.Writes} {
-		for i, name := range names {
-			key := key.With(field).With(i)
-			switch err := confined(key, name); {
-			case err != nil:
-				return err
-			case !doublestar.ValidatePattern(name):
-				return key.errorf("%q is not a valid glob; check its brackets and braces", name)
-			case s.Task != "" && facts.IsOfficeFile(name):
-				return key.errorf("a model writes text, which %s is not; write Markdown, and convert that, as with pandoc", name)
-			case s.Task != "" && p.Policy.IsProtected(name):
-				return key.errorf("a stage may not write %s; choose another path", name)
-			case s.Task != "" && field == "outputs" && p.Tree.IsFolder(name):
-				return key.errorf("%s is a folder; name a file, or a glob such as %[1]s/*.md", name)
-			}
+func (p *Planner) checkWritable(s *Stage) error {
+	for i, name := range slices.Concat(s.Outputs, s.Writes) {
+		key, isOutput := s.Key.With("outputs").With(i), i < len(s.Outputs)
+		if !isOutput {
+			key = s.Key.With("writes").With(i - len(s.Outputs))
+		}
+		switch err := confined(name); {
+		case err != nil:
+			return key.wrap(err)
+		case !doublestar.ValidatePattern(name):
+			return key.errorf("%q is not a valid glob; check its brackets and braces", name)
+		case s.Task != "" && facts.IsOfficeFile(name):
+			return key.errorf("a model writes text, which %s is not; write Markdown, and convert that, as with pandoc", name)
+		case s.Task != "" && p.Policy.IsProtected(name):
+			return key.errorf("a stage may not write %s; choose another path", name)
+		case s.Task != "" && isOutput && p.Tree.IsFolder(name):
+			return key.errorf("%s is a folder; name a file, or a glob such as %[1]s/*.md", name)
 		}
 	}
 	return nil
 }
 
-func (p *Planner) checkReferences(key Key, s *Stage) error {
+func (p *Planner) checkReferences(s *Stage) error {
 	for i, name := range s.References {
-		if err := p.available(key.With("references").With(i), "reference", name, s.ReadSource); err != nil {
-			return err
+		if err := p.available(s, "reference", name, s.ReadSource); err != nil {
+			return s.Key.With("references").With(i).wrap(err)
 		}
 	}
 	return nil
+}
+
+// mayLack reports whether a file need not be there yet: the stage will not run, or an earlier stage writes the file.
+func (p *Planner) mayLack(s *Stage, name string) bool {
+	return p.Lenient || s.Skip || p.isWritten(name)
 }
 
 // isWritten reports whether an earlier stage may write a file of this path or glob.
@@ -69,27 +75,24 @@ func (p *Planner) isWritten(name string) bool {
 
 // available returns an error unless a file can be read now, or an earlier stage writes it.
 // A private file is skipped if only a glob matches it, and may be named only by a stage that just checks.
-func (p *Planner) available(key Key, what, name string, read Reader) error {
-	if err := confined(key, name); err != nil {
+func (p *Planner) available(s *Stage, what, name string, read Reader) error {
+	if err := confined(name); err != nil || p.mayLack(s, name) || name == p.Stdin && !p.Tree.Exists(name) { // Only a run has standard input.
 		return err
-	}
-	if p.unread || p.isWritten(name) || name == p.Stdin && !p.Tree.Exists(name) { // Only a run has standard input.
-		return nil
 	}
 	files, err := p.Tree.Glob(name)
 	if err != nil {
-		return &KeyError{Key: key, Err: err}
+		return err
 	}
 	for _, file := range files {
 		_, err := read(p.Tree, file)
 		if errors.Is(err, rules.ErrPrivate) || p.Policy.IsPrivate(file) {
-			if file != name || p.checksOnly {
+			if file != name || s.Task == "" {
 				continue
 			}
 			err = fmt.Errorf("%s cannot be read: %w", file, rules.ErrPrivate)
 		}
 		if err != nil {
-			return key.errorf("%s %w", what, err)
+			return fmt.Errorf("%s %w", what, err)
 		}
 	}
 	if len(files) > 0 {
@@ -102,9 +105,9 @@ func (p *Planner) available(key Key, what, name string, read Reader) error {
 		hint = fmt.Sprintf("did you mean %q?", near)
 	}
 	if len(p.written) > 0 {
-		return key.errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
+		return fmt.Errorf("%s %s does not exist, and no earlier stage writes it; %s", what, name, hint)
 	}
-	return key.errorf("%s %s does not exist; %s", what, name, hint)
+	return fmt.Errorf("%s %s does not exist; %s", what, name, hint)
 }
 
 // A Reader returns a file's text, with Unix line ends. It fails on a file that the tree withholds.
@@ -159,16 +162,8 @@ type File struct {
 func (v Vars) Read(tree *rules.Tree, name string, read Reader) (File, error) {
 	text, err := read(tree, name)
 	file := File{Path: name, Text: text}
-	if facts.IsRow(name) {
-		return file, err
+	if !facts.IsRow(name) {
+		file.Text, file.Values = v.fill(text)
 	}
-	file.Text = v.replace(text, false, func(name, written string) string {
-		value, ok := v[name]
-		if !ok {
-			return written
-		}
-		file.Values = append(file.Values, value)
-		return value
-	})
 	return file, err
 }

@@ -14,8 +14,14 @@ func (k Key) With(part any) Key { return append(slices.Clip(k), fmt.Sprint(part)
 
 func (k Key) String() string { return strings.Join(k, ".") }
 
-func (k Key) errorf(format string, args ...any) error {
-	return &KeyError{Key: k, Err: fmt.Errorf(format, args...)}
+func (k Key) errorf(format string, args ...any) error { return k.wrap(fmt.Errorf(format, args...)) }
+
+// wrap returns an error as a mistake at the key, or nil if there is none.
+func (k Key) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &KeyError{Key: k, Err: err}
 }
 
 // A KeyError is a mistake at a key of the configuration. The Locate method of config.Config adds its file and line.

@@ -15,8 +15,7 @@ import (
 // defaultTurns bounds a model that has tools. The other modes are bounded by their attempts.
 const defaultTurns = 40
 
-func settleDemands(key Key, s *Stage) error {
-	s.Demands = rules.Demands{}
+func settleDemands(s *Stage) error {
 	for _, rule := range s.Checks {
 		if rule.Severity == rules.Error && len(s.Outputs) == 1 && rule.Reads(s.Outputs[0]) {
 			s.Demands = s.Demands.And(rule.Demands)
@@ -26,20 +25,20 @@ func settleDemands(key Key, s *Stage) error {
 		}
 	}
 	if d := s.Demands; d.MaxWords > 0 && d.MinWords > d.MaxWords {
-		return key.With("checks").errorf("the checks want at least %d and at most %d words, which no document has; "+
+		return s.Key.With("checks").errorf("the checks want at least %d and at most %d words, which no document has; "+
 			"correct one of them", d.MinWords, d.MaxWords)
 	}
 	return nil
 }
 
 // checkSchema fails at planning if the schema's file cannot be read or parsed, so that no model call is wasted.
-func (p *Planner) checkSchema(key Key, s *Stage) error {
-	if s.Schema == nil || len(s.Schema.Context) != 1 || p.unread || p.isWritten(s.Schema.Context[0]) {
+func (p *Planner) checkSchema(s *Stage) error {
+	if s.Schema == nil || len(s.Schema.Context) != 1 || p.mayLack(s, s.Schema.Context[0]) {
 		return nil
 	}
 	name := s.Schema.Context[0]
-	if err := p.available(key.With("checks"), "schema", name, ReadText); err != nil {
-		return err
+	if err := p.available(s, "schema", name, ReadText); err != nil {
+		return s.Key.With("checks").wrap(err)
 	}
 	if doc, err := p.Tree.Document(name); err == nil && doc.Syntax != nil {
 		return fmt.Errorf("%s:%d: %s; correct the schema", name, doc.Syntax.Line, doc.Syntax.Message)
@@ -47,18 +46,18 @@ func (p *Planner) checkSchema(key Key, s *Stage) error {
 	return nil
 }
 
-func (p *Planner) settleMode(key Key, s *Stage) error {
+func (p *Planner) settleMode(s *Stage) error {
 	if s.Task == "" {
 		s.Mode = ""
 		return nil
 	}
-	hasOutline, err := p.checkTemplate(key.With("template"), s)
+	hasOutline, err := p.checkTemplate(s)
 	if err != nil {
 		return err
 	}
 	oneFile := len(s.Outputs) == 1 && !IsGlob(s.Outputs[0])
 	markdown := oneFile && facts.IsMarkdown(s.Outputs[0])
-	switch key := key.With("mode"); {
+	switch key := s.Key.With("mode"); {
 	case s.Mode == Tools, s.Mode == "" && (!oneFile || len(s.Tools) > 0):
 		s.Mode = Tools
 	case s.Mode == "" && markdown && hasOutline:
@@ -77,17 +76,15 @@ func (p *Planner) settleMode(key Key, s *Stage) error {
 }
 
 // settleTools decides a stage's tools. A list that names only custom tools adds them to the built-in tools.
-func (p *Planner) settleTools(key Key, s *Stage) error {
+func (p *Planner) settleTools(s *Stage) error {
 	if s.Mode != Tools {
 		return nil
 	}
-	if s.Turns == 0 {
-		s.Turns = defaultTurns
-	}
+	s.Turns = cmp.Or(s.Turns, defaultTurns)
 	known := slices.Concat(BuiltInTools(), slices.Sorted(maps.Keys(p.plan.Tools)))
 	for i, name := range s.Tools {
 		if !slices.Contains(known, name) {
-			return key.With("tools").With(i).errorf("no tool is named %q; %s", name, wording.DidYouMean(name, known))
+			return s.Key.With("tools").With(i).errorf("no tool is named %q; %s", name, wording.DidYouMean(name, known))
 		}
 	}
 	isBuiltIn := func(name string) bool { return slices.Contains(BuiltInTools(), name) }
@@ -99,22 +96,23 @@ func (p *Planner) settleTools(key Key, s *Stage) error {
 }
 
 // checkTemplate reports whether the stage has an outline, and checks that the sources which its template links to exist.
-func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) {
+func (p *Planner) checkTemplate(s *Stage) (hasOutline bool, err error) {
 	if s.Template == "" {
 		return len(s.Demands.Sections) > 0, nil
 	}
-	if err := p.available(key, "template", s.Template, ReadText); err != nil || p.isWritten(s.Template) {
-		return true, err
+	key := s.Key.With("template")
+	if err := p.available(s, "template", s.Template, ReadText); err != nil || p.isWritten(s.Template) {
+		return true, key.wrap(err)
 	}
-	outline, err := ReadOutline(p.Tree, s, p.plan.Vars)
-	if p.unread {
+	outline, err := ReadOutline(p.Tree, s)
+	if p.mayLack(s, s.Template) {
 		return err != nil || len(outline.Headings) > 0, nil //nolint:nilerr // The stage reports it, if it runs.
 	} else if err != nil {
-		return false, &KeyError{Key: key, Err: err}
+		return false, key.wrap(err)
 	}
 	for _, heading := range outline.Headings {
 		for _, source := range heading.Sources {
-			if err := p.checkSource(source); err != nil {
+			if err := p.checkSource(s, source); err != nil {
 				return false, fmt.Errorf("%s:%d: %w", source.From, source.Line, err)
 			}
 		}
@@ -122,18 +120,15 @@ func (p *Planner) checkTemplate(key Key, s *Stage) (hasOutline bool, err error) 
 	return len(outline.Headings) > 0, nil
 }
 
-func (p *Planner) checkSource(source Source) error {
-	if err := p.available(nil, "the linked source", source.Path, ReadSource); err != nil {
-		return fmt.Errorf("%s", err.Error()) // The key is dropped, since the caller gives the template's line as the place.
-	}
-	if source.Anchor == "" || p.isWritten(source.Path) {
-		return nil
+func (p *Planner) checkSource(s *Stage, source Source) error {
+	if err := p.available(s, "the linked source", source.Path, ReadSource); err != nil || source.Anchor == "" || p.isWritten(source.Path) {
+		return err
 	}
 	text, err := ReadSource(p.Tree, source.Path)
 	if err != nil {
 		return err
 	}
-	doc, err := facts.Parse(facts.ReadAs(source.Path), []byte(p.plan.Vars.Fill(text)), nil)
+	doc, err := facts.Parse(facts.ReadAs(source.Path), []byte(s.Vars.Fill(text)), nil)
 	if err != nil {
 		return fmt.Errorf("%s: %w", source.Path, err)
 	}

@@ -45,7 +45,7 @@ type Source struct {
 }
 
 // ReadOutline reads a stage's template, if it has one.
-func ReadOutline(tree *rules.Tree, s *Stage, vars Vars) (Outline, error) {
+func ReadOutline(tree *rules.Tree, s *Stage) (Outline, error) {
 	var o Outline
 	if s.Template != "" {
 		names, err := tree.Glob(s.Template)
@@ -56,7 +56,7 @@ func ReadOutline(tree *rules.Tree, s *Stage, vars Vars) (Outline, error) {
 			return o, err
 		}
 		for _, name := range names {
-			file, err := vars.Read(tree, name, ReadText)
+			file, err := s.Vars.Read(tree, name, ReadText)
 			if err != nil {
 				return o, fmt.Errorf("template %w", err)
 			}
@@ -68,7 +68,7 @@ func ReadOutline(tree *rules.Tree, s *Stage, vars Vars) (Outline, error) {
 			}
 		}
 	}
-	o.addTitles(s.Demands.Sections)
+	o = o.With(s.Demands.Sections)
 	for i := range o.Headings {
 		h := &o.Headings[i]
 		h.Bare = i+1 < len(o.Headings) && o.Headings[i+1].Level > h.Level && h.Guidance == "" && len(h.Sources) == 0
@@ -149,14 +149,8 @@ func guidance(text string) string {
 	return strings.TrimSpace(unmark.Replace(sourceLine().ReplaceAllString(text, "")))
 }
 
-// With returns the outline with further sections.
+// With returns the outline with the titles that match no heading, as siblings of the template's sections.
 func (o Outline) With(titles []string) Outline {
-	o.addTitles(titles)
-	return o
-}
-
-// addTitles appends the titles that match no heading, as siblings of the template's sections.
-func (o *Outline) addTitles(titles []string) {
 	level, have := 2, make([]string, len(o.Headings))
 	for i, h := range o.Headings {
 		have[i] = h.Title
@@ -169,6 +163,7 @@ func (o *Outline) addTitles(titles []string) {
 			o.Headings = append(o.Headings, Heading{Title: titles[t], Level: level, Markdown: strings.Repeat("#", level) + " " + titles[t]})
 		}
 	}
+	return o
 }
 
 // HeadingsOf returns the text and level of some headings.

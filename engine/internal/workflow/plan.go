@@ -34,8 +34,6 @@ type Planner struct {
 	plan *Plan
 	// written lists what the stages so far may write.
 	written []string
-	// unread says that the stage being planned will read no file, and checksOnly that it will send none to a writing model.
-	unread, checksOnly bool
 }
 
 // Plan resolves the stages, and compiles every rule and tool, used or not.
@@ -102,44 +100,41 @@ func (p *Planner) protectScripts(argv []string) {
 
 func (p *Planner) addStages(key Key, specs []Spec, parent *Stage) error {
 	for i, spec := range specs {
+		plan := p.planStage
 		if spec.ForEach != nil {
-			if err := p.addBatch(key.With("stages").With(i), spec, parent); err != nil {
-				return err
-			}
-			continue
-		} else if spec.Gather != "" {
-			return key.With("stages").With(i).With("gather").errorf("only a stage with for_each has results to gather; add that, or remove gather")
+			plan = p.planBatch
 		}
-		s, err := p.expand(key.With("stages").With(i), spec, parent)
+		s, err := plan(key.With("stages").With(i), spec, parent)
 		if err != nil {
 			return err
+		} else if slices.ContainsFunc(p.plan.Stages, func(other *Stage) bool { return other.Name == s.Name }) {
+			return s.Key.With("name").errorf("two stages are named %q; rename one", s.Name)
 		}
-		first := len(p.plan.Stages)
-		if err := p.addStages(s.Key, spec.Stages, s); err != nil {
-			return err
+		p.plan.Stages = append(p.plan.Stages, s)
+		if !s.Skip {
+			p.written = append(p.written, s.Writable()...)
 		}
-		if err := p.settle(s, spec, p.plan.Stages[first:]); err != nil {
-			return err
-		}
-		if err := p.add(s); err != nil {
-			return err
+		if !s.Skip && s.Gather != "" {
+			p.written = append(p.written, s.Gather)
 		}
 	}
 	return nil
 }
 
-func (p *Planner) add(s *Stage) error {
-	if slices.ContainsFunc(p.plan.Stages, func(other *Stage) bool { return other.Name == s.Name }) {
-		return s.Key.With("name").errorf("two stages are named %q; rename one", s.Name)
+// planStage adds a stage's children to the plan, and returns the stage.
+func (p *Planner) planStage(key Key, spec Spec, parent *Stage) (*Stage, error) {
+	if spec.Gather != "" {
+		return nil, key.With("gather").errorf("only a stage with for_each has results to gather; add that, or remove gather")
 	}
-	p.plan.Stages = append(p.plan.Stages, s)
-	if !s.Skip {
-		p.written = append(p.written, s.Writable()...)
+	s, err := p.expand(key, spec, parent)
+	if err != nil {
+		return nil, err
 	}
-	if !s.Skip && s.Gather != "" {
-		p.written = append(p.written, s.Gather)
+	first := len(p.plan.Stages)
+	if err := p.addStages(key, spec.Stages, s); err != nil {
+		return nil, err
 	}
-	return nil
+	return s, p.settle(s, spec, p.plan.Stages[first:])
 }
 
 // expand replaces a stage's variables, and gives it what it inherits.
@@ -188,9 +183,8 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 		s.Withhold = append(s.Withhold, re)
 	}
 	for i, name := range spec.Skills {
-		file := p.skillPath(name)
-		if err := p.checkSkill(name, file); err != nil && !p.Lenient {
-			return nil, &KeyError{Key: key.With("skills").With(i), Err: err}
+		if file, err := p.findSkill(name); err != nil && !p.Lenient {
+			return nil, key.With("skills").With(i).wrap(err)
 		} else if !slices.Contains(s.Skills, file) {
 			s.Skills = append(s.Skills, file)
 		}
@@ -214,15 +208,13 @@ func (p *Planner) settle(s *Stage, spec Spec, children []*Stage) (err error) {
 	if s.Task == "" && len(s.Checks)+len(s.Observe)+len(s.Outputs)+len(children) == 0 && !s.Human {
 		return key.errorf("stage %q has no task and no checks; add one of them", s.Name)
 	}
-	p.unread, p.checksOnly = p.Lenient || s.Skip, s.Task == ""
-	steps := []func(Key, *Stage) error{p.checkWritable, p.checkReferences, settleDemands, p.checkSchema, p.settleMode, p.settleTools}
-	for _, step := range steps {
-		if err := step(key, s); err != nil {
+	for _, step := range []func(*Stage) error{p.checkWritable, p.checkReferences, settleDemands, p.checkSchema, p.settleMode, p.settleTools} {
+		if err := step(s); err != nil {
 			return err
 		}
 	}
 	if s.HasWriter() {
-		s.DraftRules, err = p.Rules.Draft()
+		s.DraftRules, err = p.Rules.draft()
 	}
 	if s.HasWriter() && s.Grounding == Close && err == nil {
 		s.ClaimRule, err = p.Rules.claimRule()

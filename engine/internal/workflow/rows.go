@@ -29,6 +29,8 @@ type Row struct {
 	Cells   map[string]string
 	// Value is the row as data.
 	Value any
+	// Separator parts the cells of a row of a CSV file. It is 0 for any other.
+	Separator rune
 }
 
 // text returns the cells of some columns, each after its column's name. It leaves out empty ones.
@@ -61,13 +63,6 @@ func (v Vars) columns() (columns []string) {
 		}
 	}
 	return columns
-}
-
-// withAnyRow returns variables in which a row's name and every field have one value.
-func (v Vars) withAnyRow(value string) Vars {
-	vars := v.with(Item{Value: value, Name: value})
-	vars[fieldPrefix+anyColumn] = value
-	return vars
 }
 
 // forPaths returns variables in which no text of a row can lead to another folder, or be read as a glob.
@@ -110,6 +105,9 @@ func (b *Batch) readRows(tree *rules.Tree) (items []Item, _ error) {
 	} else if len(table.Rows) == 0 {
 		return nil, fmt.Errorf("for_each has no items: %s has no rows, or only a header; add some", name)
 	}
+	if dataformat.RowFormat(name) != "csv" {
+		table.Separator = 0
+	}
 	id, offsets := slices.IndexFunc(table.Columns, func(column string) bool { return strings.EqualFold(column, "id") }), map[string]int{}
 	for i, row := range table.Rows {
 		item := Item{Value: strconv.Itoa(i + 1)}
@@ -122,7 +120,7 @@ func (b *Batch) readRows(tree *rules.Tree) (items []Item, _ error) {
 				"give each row an id of its own, or rename that column", name, lineOf(row.Offset), item.Name, lineOf(earlier))
 		}
 		offsets[item.Name], item.Row = row.Offset, &Row{
-			Source: name + "#" + item.Name, Columns: table.Columns, Cells: row.Cells, Value: row.Value,
+			Source: name + "#" + item.Name, Columns: table.Columns, Cells: row.Cells, Value: row.Value, Separator: table.Separator,
 		}
 		items = append(items, item)
 	}

@@ -16,6 +16,7 @@ type Rulebook struct {
 	compiler rules.Compiler
 	// named counts the project's rules, which come first in the compiler's list. The rest belong to the draft pack.
 	named int
+	// draft compiles the rules of the draft pack that are on.
 	draft func() ([]*rules.Rule, error)
 }
 
@@ -40,9 +41,6 @@ func (b *Rulebook) with(vars Vars) *Rulebook {
 // Named compiles the rules of the [rules] table that are on.
 func (b *Rulebook) Named() ([]*rules.Rule, error) { return b.compile(b.compiler.Named[:b.named], "") }
 
-// Draft compiles the rules of the draft pack that are on.
-func (b *Rulebook) Draft() ([]*rules.Rule, error) { return b.draft() }
-
 // claimRule returns the rule that [Close] grounding runs. Its threshold is low, since most sentences of a draft are true.
 func (b *Rulebook) claimRule() (*rules.Rule, error) {
 	return b.compiler.Compile(rules.Spec{Name: supportedRule, Use: supportedRule, Args: map[string]any{"threshold": 0.2}})
@@ -52,8 +50,8 @@ func (b *Rulebook) claimRule() (*rules.Rule, error) {
 func (b *Rulebook) Lines(line string) ([]*rules.Rule, error) {
 	pack, isPack := strings.CutSuffix(strings.TrimSpace(line), "/*")
 	if !isPack {
-		rule, err := b.compiler.Line(line)
-		return []*rules.Rule{rule}, b.locate(nil, err)
+		rule, err := b.Line(line)
+		return []*rules.Rule{rule}, err
 	}
 	all, err := b.compile(b.compiler.Named, pack+"/")
 	if err == nil && all == nil {
@@ -127,8 +125,8 @@ func (b *Rulebook) locate(key Key, err error) error {
 			key = key.With(wrong.Key)
 		}
 	}
-	if err == nil || key == nil {
+	if key == nil {
 		return err
 	}
-	return &KeyError{Key: key, Err: err}
+	return key.wrap(err)
 }

@@ -12,36 +12,29 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// SkillsDir is the workspace's folder of skills. No model may write in it.
-const SkillsDir = "skills"
-
-// sharedSkillsDir is the folder that coding agents share. It is looked in second, and no model may write in it either.
-const sharedSkillsDir = ".agents/skills"
-
 const skillFile = "SKILL.md"
 
-// SkillFolders lists the folders in which skills are looked for.
-func SkillFolders() []string { return []string{SkillsDir, sharedSkillsDir} }
+// SkillFolders lists the folders in which skills are looked for: the workspace's own, and then the one that coding agents share.
+// No model may write in them.
+func SkillFolders() []string { return []string{"skills", ".agents/skills"} }
 
-// skillPath returns the path of a skill's file. If the skill does not exist, the path is in [SkillsDir].
-func (p *Planner) skillPath(name string) string {
-	own, shared := path.Join(SkillsDir, name, skillFile), path.Join(sharedSkillsDir, name, skillFile)
-	if !p.Tree.Exists(own) && p.Tree.Exists(shared) {
-		return shared
+// findSkill returns the path of a skill's file, and an error if that cannot be used. A missing skill gets a path in the first folder.
+func (p *Planner) findSkill(name string) (string, error) {
+	folders := SkillFolders()
+	var globs []string
+	for _, folder := range folders {
+		if file := path.Join(folder, name, skillFile); slices.Contains(folders, path.Dir(path.Dir(file))) && p.Tree.Exists(file) {
+			_, err := ReadSkill(p.Tree, file)
+			return file, err
+		}
+		globs = append(globs, path.Join(folder, "*", skillFile))
 	}
-	return own
-}
-
-func (p *Planner) checkSkill(name, file string) error {
-	if slices.Contains(SkillFolders(), path.Dir(path.Dir(file))) && p.Tree.Exists(file) {
-		_, err := ReadSkill(p.Tree, file)
-		return err
-	}
-	known, _ := p.Tree.Glob(path.Join(SkillsDir, "*", skillFile), path.Join(sharedSkillsDir, "*", skillFile))
+	known, _ := p.Tree.Glob(globs...)
 	for i := range known {
 		known[i] = path.Base(path.Dir(known[i]))
 	}
-	return fmt.Errorf("there is no %s/%s/%s; %s", SkillsDir, name, skillFile, wording.DidYouMean(name, known))
+	err := fmt.Errorf("there is no %s/%s/%s; %s", folders[0], name, skillFile, wording.DidYouMean(name, known))
+	return path.Join(folders[0], name, skillFile), err
 }
 
 // ReadSkill returns a skill's instructions: what follows its front matter, or else its description.

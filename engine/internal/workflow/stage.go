@@ -133,6 +133,8 @@ type Stage struct {
 	// Batch is set on a stage with for_each, whose paths are then globs that cover all its items. Item is set on an item's stage.
 	Batch *Batch
 	Item  string
+	// Fault is why an item could not be planned. Its stage then has nothing but its names.
+	Fault error
 	// IsRow says that the item is a row.
 	IsRow bool
 	Vars  Vars

@@ -52,12 +52,21 @@ func withoutShared(text string) string { return strings.ReplaceAll(text, "{share
 
 // Fill replaces the variables in a reference or template. An undefined one stays as typed.
 func (v Vars) Fill(text string) string {
-	return v.replace(text, false, func(name, written string) string {
-		if value, ok := v.lookUp(name); ok {
-			return value
+	text, _ = v.fill(text)
+	return text
+}
+
+// fill is like Fill, and also returns the value of each variable that it replaced.
+func (v Vars) fill(text string) (filled string, values []string) {
+	filled = v.replace(text, false, func(name, written string) string {
+		value, ok := v.lookUp(name)
+		if !ok {
+			return written
 		}
-		return written
+		values = append(values, value)
+		return value
 	})
+	return filled, values
 }
 
 // Expand replaces the variables in a setting. An undefined one is an error.

@@ -78,8 +78,8 @@ func TestWrittenCoversTheOutputOfEveryItem(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, item := range listed {
-				if s, err := batch.Stage(item); err != nil || !rules.Covers(globs, s.Outputs[0]) {
-					t.Errorf("%v does not cover the output of %v: %v", globs, item, err)
+				if s := batch.Stage(item); s.Fault != nil || !rules.Covers(globs, s.Outputs[0]) {
+					t.Errorf("%v does not cover the output of %v: %v", globs, item, s.Fault)
 				}
 			}
 		}
@@ -90,7 +90,7 @@ func TestAnOutlineHasTheTemplatesHeadingsGuidanceAndSources(t *testing.T) {
 	template := "Guide for\nnew users\n===\n\n## Use\n\nSay [how](n.md#use 'a (title)') to read `grid[3](4)`.\n\nSources: " +
 		"[a](a.md), [b](b.md)\n\n```\n# no heading\n```\n\nEnd\n---\n"
 	outline, err := workflow.ReadOutline(treeOf(map[string]string{"t.md": template}),
-		&workflow.Stage{Template: "t.md", Outputs: []string{"o.md"}}, nil)
+		&workflow.Stage{Template: "t.md", Outputs: []string{"o.md"}})
 	var got []string
 	for _, h := range outline.Headings {
 		got = append(got, fmt.Sprint(h.Markdown, "|", strings.Join(strings.Fields(h.Guidance), " "), "|", len(h.Sources), h.Bare))
