@@ -12,32 +12,33 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-var (
-	mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-	negated  = map[string]string{"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-
-	amountWords = map[string]string{"!=": "anything but ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
-	dateWords   = map[string]string{
-		"!=": "any date but ", "<": "a date before ", "<=": "no later than ", ">": "a date after ", ">=": "no earlier than ",
-	}
-)
+// comparisons has, for each operator that compares, its test, the operators that it turns into, and its words before a limit.
+var comparisons = map[string]struct {
+	holds                           func(a, b any) bool
+	mirrored, negated, amount, date string
+}{
+	"==": {runtime.Equal, "==", "!=", "", ""},
+	"!=": {func(a, b any) bool { return !runtime.Equal(a, b) }, "!=", "==", "anything but ", "any date but "},
+	"<":  {runtime.Less, ">", ">=", "less than ", "a date before "},
+	"<=": {runtime.LessOrEqual, ">=", ">", "at most ", "no later than "},
+	">":  {runtime.More, "<", "<=", "more than ", "a date after "},
+	">=": {runtime.MoreOrEqual, "<=", "<", "at least ", "no earlier than "},
+}
 
 // describeOperator returns nil for an operator that it has no words for.
 func (x *explainer) describeOperator(n *ast.BinaryNode, want bool) []api.Finding {
-	if _, ok := negated[n.Operator]; ok {
-		subject, operator, bound := oriented(n)
-		if !want {
-			operator = negated[operator]
-		}
-		limit := x.value(bound)
-		expected := operator + " " + plainText(limit)
-		return x.comparison(subject, operator, limit, strings.TrimPrefix(expected, "== "))
-	}
 	switch n.Operator {
 	case "in":
 		return x.membership(n, want)
 	case "contains", "matches", "startsWith", "endsWith":
 		return x.search(n, want)
+	case "==", "!=", "<", "<=", ">", ">=":
+		subject, operator, bound := oriented(n)
+		if !want {
+			operator = comparisons[operator].negated
+		}
+		limit := x.value(bound)
+		return x.comparison(subject, operator, limit, strings.TrimPrefix(operator+" "+plainText(limit), "== "))
 	}
 	return nil
 }
@@ -45,7 +46,7 @@ func (x *explainer) describeOperator(n *ast.BinaryNode, want bool) []api.Finding
 // oriented puts the side that depends on the document first.
 func oriented(n *ast.BinaryNode) (subject ast.Node, operator string, bound ast.Node) {
 	if isConstant(n.Left) && !isConstant(n.Right) {
-		return n.Right, mirrored[n.Operator], n.Left
+		return n.Right, comparisons[n.Operator].mirrored, n.Left
 	}
 	return n.Left, n.Operator, n.Right
 }
@@ -86,12 +87,12 @@ func (x *explainer) comparison(subject ast.Node, operator string, limit any, exp
 
 // needed says in words what a comparison asks of its subject.
 func needed(actual any, operator string, limit any) string {
-	words := amountWords
+	words := comparisons[operator].amount
 	_, isDate := asTime(actual)
 	if _, ok := asTime(limit); ok && isDate {
-		words = dateWords
+		words = comparisons[operator].date
 	}
-	need := words[operator] + show(limit)
+	need := words + show(limit)
 	if _, isSpan := actual.(time.Duration); isSpan && isNumber(limit) {
 		need += " days"
 	}

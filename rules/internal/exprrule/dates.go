@@ -129,20 +129,9 @@ func calendarDay(t time.Time) time.Time {
 // operate applies a binary operator to operands of unknown type.
 func operate(operator string, a, b any) any {
 	a, b = asDates(operator, a, b)
-	switch operator {
-	case "==":
-		return runtime.Equal(a, b)
-	case "!=":
-		return !runtime.Equal(a, b)
-	case "<":
-		return runtime.Less(a, b)
-	case "<=":
-		return runtime.LessOrEqual(a, b)
-	case ">":
-		return runtime.More(a, b)
-	case ">=":
-		return runtime.MoreOrEqual(a, b)
-	case "-":
+	if comparison, ok := comparisons[operator]; ok {
+		return comparison.holds(a, b)
+	} else if operator == "-" {
 		return runtime.Subtract(a, b)
 	}
 	sum := runtime.Add(a, b)

@@ -17,7 +17,6 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -58,8 +57,11 @@ type Expr struct {
 	// root is the expression as written, with types.
 	root  ast.Node
 	facts []string
-	// searches has the calls of avoid and its like, by their place in the source.
-	searches map[file.Location]*textCall
+	// optional has the lookups that may be absent, and variables the names that a let declares.
+	optional  map[ast.Node]bool
+	variables []string
+	// searches has the hook that stands for each call of avoid and its like.
+	searches map[ast.Node]ast.Node
 	// parts has the *vm.Program of each node that has been run.
 	parts   sync.Map
 	regexps cache[*regexp.Regexp]
@@ -91,17 +93,23 @@ func compile(source string, constants Constants, lenient bool) (*Expr, error) {
 	if strings.TrimSpace(source) == "" {
 		return nil, errors.New("the expression is empty; write one such as `words >= 100`")
 	}
-	tree, err := parse(source)
+	root, err := parse(source)
 	if err != nil {
-		return nil, explainCompileError(source, tree, err)
+		return nil, explainCompileError(source, root, err)
 	}
-	x := &Expr{source: source, constants: constants, lenient: lenient, root: tree.Node, facts: factsRead(tree.Node)}
-	if err := x.vet(); err != nil {
-		return nil, err
-	} else if err := x.compileSearches(); err != nil {
-		return nil, err
-	} else if _, err := x.part(x.root); err != nil {
-		return nil, explainCompileError(source, tree, err)
+	x := &Expr{
+		source: source, constants: constants, lenient: lenient,
+		root: root, facts: factsRead(root), optional: optionalNodes(root), searches: map[ast.Node]ast.Node{},
+	}
+	for _, node := range nodes(root) {
+		if let, ok := node.(*ast.VariableDeclaratorNode); ok {
+			x.variables = append(x.variables, let.Name)
+		} else if err := cmp.Or(x.vet(node), x.compileSearch(node)); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := x.part(root); err != nil {
+		return nil, explainCompileError(source, root, err)
 	}
 	return x, nil
 }
@@ -121,28 +129,24 @@ var (
 	})
 )
 
-// parse returns the tree even when only its types are wrong.
-func parse(source string) (*parser.Tree, error) {
+// parse returns the root even when only its types are wrong.
+func parse(source string) (ast.Node, error) {
 	compiling.Lock()
 	defer compiling.Unlock()
 	tree, err := parser.ParseWithConfig(source, config())
-	if err == nil {
-		_, err = checker.Check(tree, config())
+	if err != nil {
+		return nil, err
 	}
-	return tree, err
+	_, err = checker.Check(tree, config())
+	return tree.Node, err
 }
 
-// part compiles one node of the root, so that it can be run alone. It rewrites a fresh parse, since the root is shared.
+// part compiles one node, so that it can be run alone.
 func (x *Expr) part(node ast.Node) (*vm.Program, error) {
 	if program, ok := x.parts.Load(node); ok {
 		return program.(*vm.Program), nil
 	}
-	tree, err := parse(x.source)
-	if err != nil {
-		return nil, err
-	}
-	tree.Node = x.rewrite(tree.Node, nodes(tree.Node)[slices.Index(nodes(x.root), node)])
-
+	tree := &parser.Tree{Node: x.rewrite(node, nil), Source: file.NewSource(x.source)}
 	compiling.Lock()
 	defer compiling.Unlock()
 	if _, err := checker.Check(tree, config()); err != nil {

@@ -74,6 +74,7 @@ func TestExplanations(t *testing.T) {
 		`headings[5].level == 1`:                    `1:1 there is no headings[5]`,
 		`any(headings, .level == 2)`:                `1:1 nothing in headings has ´.level == 2´`,
 		`meta.date >= today - 7`:                    `3:1 meta.date is "2026-12-01", needs no earlier than 2026-12-18`,
+		`prefer({"too": "a", "too": "b"})`:          `12:30 use "b" instead of "too"`,
 		`meta.title < today`:                        `2:1 "Tea" is not a date`,
 	} {
 		findings, err := check(t, source, post, 0)
@@ -108,17 +109,19 @@ func TestPasses(t *testing.T) {
 
 func TestCompileErrors(t *testing.T) {
 	for source, want := range map[string]string{
-		`wrods > 1`:               `did you mean "words"`,
-		`has_section("a")`:        `did you mean "has_sections"`,
-		`lne(links) > 1`:          `did you mean "len"`,
-		`none(links, .brokn)`:     `did you mean "broken"`,
-		`words`:                   `must be true or false`,
-		`words = 3`:               `compare with ==`,
-		`text matches "\bTODO"`:   `backspace`,
-		`text matches "("`:        `missing closing`,
-		`has_sections(“概述”)`:      `in ASCII`,
-		`vars.PROJCT == "Kettle"`: `did you mean "PROJECT"`,
-		`words > args.min`:        `args.min is not set`,
+		`wrods > 1`:                 `did you mean "words"`,
+		`has_section("a")`:          `did you mean "has_sections"`,
+		`lne(links) > 1`:            `did you mean "len"`,
+		`none(links, .brokn)`:       `did you mean "broken"`,
+		`words`:                     `must be true or false`,
+		`words = 3`:                 `compare with ==`,
+		`text matches "\bTODO"`:     `backspace`,
+		`text matches "("`:          `missing closing`,
+		`has_sections(“概述”)`:        `in ASCII`,
+		`vars.PROJCT == "Kettle"`:   `did you mean "PROJECT"`,
+		`words > args.min`:          `args.min is not set`,
+		`avoid("a", "b", "c")`:      `put several patterns in a list`,
+		`avoid("a", "b", "c", "d")`: `put several patterns in a list`,
 	} {
 		_, err := Compile(source, Constants{Vars: map[string]string{"PROJECT": "Kettle"}})
 		if err == nil || !strings.Contains(err.Error(), want) {

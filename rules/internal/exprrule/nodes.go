@@ -1,6 +1,7 @@
 package exprrule
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
@@ -10,10 +11,30 @@ type visitor func(*ast.Node)
 
 func (v visitor) Visit(node *ast.Node) { v(node) }
 
-// nodes lists a tree, children before their parent. The order is the same in every parse.
+// nodes lists a tree, children before their parent.
 func nodes(root ast.Node) (all []ast.Node) {
 	ast.Walk(&root, visitor(func(node *ast.Node) { all = append(all, *node) }))
 	return all
+}
+
+// mapChildren returns a copy of a node that has, in place of each child, what a function makes of it.
+func mapChildren(node ast.Node, change func(ast.Node) ast.Node) ast.Node {
+	v := reflect.New(reflect.TypeOf(node).Elem()).Elem()
+	v.Set(reflect.ValueOf(node).Elem())
+	for i := 1; i < v.NumField(); i++ { // The first field has only the node's place and type.
+		switch field := v.Field(i).Addr().Interface().(type) {
+		case *ast.Node:
+			if *field != nil {
+				*field = change(*field)
+			}
+		case *[]ast.Node:
+			*field = slices.Clone(*field)
+			for i, child := range *field {
+				(*field)[i] = change(child)
+			}
+		}
+	}
+	return v.Addr().Interface().(ast.Node)
 }
 
 // callee returns the name of the function that node calls, and its arguments.

@@ -23,9 +23,7 @@ func identify(item any) identity {
 	case api.Heading:
 		return identity{"heading", v.Text, v.Line, 1}
 	case *api.Section:
-		if v != nil {
-			return identify(*v)
-		}
+		return identify(*v)
 	case api.Section:
 		return identity{"section", v.Title, v.Line, 1}
 	case api.Link:

@@ -1,7 +1,9 @@
 package exprrule
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/vm/runtime"
@@ -25,42 +27,63 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// A rewriter patches hooks into an expression: for Sluice's functions, absent keys, dates, deadlines and size.
-// Its maps describe the nodes as they were written, since a node's children are rewritten before it is.
-type rewriter struct {
-	lenient  bool
-	optional map[ast.Node]bool
-	outer    map[ast.Node]bool
-	written  map[ast.Node]string
-	// dated holds the binary nodes whose operands might be dates.
-	dated map[ast.Node]bool
+// rewrite returns a copy of a node with hooks patched in: for Sluice's functions, absent keys, dates, deadlines and size.
+// Bound has the let variables, and "#", that the part being compiled binds around the node. The env supplies any others.
+func (x *Expr) rewrite(written ast.Node, bound []string) ast.Node {
+	switch n := written.(type) {
+	case *ast.PointerNode:
+		if !slices.Contains(bound, "#") && n.Name == "index" {
+			return hook(func(e *env, _ []any) any { return e.index })
+		} else if !slices.Contains(bound, "#") {
+			return hook(func(e *env, _ []any) any { return e.item })
+		}
+	case *ast.IdentifierNode:
+		if slices.Contains(x.variables, n.Value) && !slices.Contains(bound, n.Value) {
+			return hook(func(e *env, _ []any) any { return e.lets[n.Value] })
+		} else if n.Value == "backlinks" { // Finding them reads every page, so it waits until they are needed.
+			return hook(backlinks)
+		}
+	case *ast.PredicateNode:
+		bound = append(bound, "#")
+	case *ast.VariableDeclaratorNode:
+		bound = append(bound, n.Name)
+	}
+	node := mapChildren(cmp.Or(x.searches[written], written), func(child ast.Node) ast.Node { return x.rewrite(child, bound) })
+	return x.patch(node, written)
 }
 
-// rewrite returns a part of a type-checked tree with its hooks. It changes the tree.
-func (x *Expr) rewrite(whole, part ast.Node) ast.Node {
-	r := &rewriter{
-		lenient: x.lenient, optional: optionalNodes(whole), outer: outerNodes(whole, part),
-		written: map[ast.Node]string{}, dated: map[ast.Node]bool{},
-	}
-	for _, node := range nodes(part) {
-		if name, _ := callee(node); functionNamed(name).mayBeAbsent {
-			r.written[node] = node.String()
+// patch adds the hooks of one node, whose children have theirs.
+func (x *Expr) patch(node, written ast.Node) ast.Node {
+	switch n := node.(type) {
+	case *ast.MemberNode:
+		if !n.Method && (!isElement(n.Node) || n.Node.Type().Kind() != reflect.Struct) {
+			return hook(x.required(written, lookup), n.Node, n.Property)
 		}
-		switch n := node.(type) {
-		case *ast.MemberNode:
-			r.written[n] = n.String()
-		case *ast.BinaryNode:
-			r.dated[n] = mayBeDate(n.Left) || mayBeDate(n.Right)
+	case *ast.CallNode:
+		if f := functionNamed(identifier(n.Callee)); f.mayBeAbsent {
+			return hook(x.required(written, f.call), n.Arguments...)
+		} else if f.call != nil {
+			return hook(f.call, n.Arguments...)
 		}
+	case *ast.UnaryNode:
+		if n.Operator == "!" || n.Operator == "not" {
+			x.allowNil(&n.Node)
+		}
+	case *ast.ConditionalNode:
+		x.allowNil(&n.Cond)
+	case *ast.BinaryNode:
+		return x.binary(n, written.(*ast.BinaryNode))
+	case *ast.PredicateNode:
+		n.Node = hook(step, n.Node)
+	case *ast.MapNode:
+		slices.Reverse(n.Pairs) // Of two equal keys the later is to win, and expr keeps the earlier.
+		return hook(weigh, n)
+	case *ast.ArrayNode:
+		return hook(weigh, n)
+	case *ast.BuiltinNode:
+		return weighed(n)
 	}
-	ast.Walk(&part, visitor(x.rewriteSearch))
-	ast.Walk(&part, r)
-	return part
-}
-
-func mayBeDate(node ast.Node) bool {
-	kind := node.Type().Kind()
-	return kind == reflect.Interface || kind == reflect.Struct || kind == reflect.Int64
+	return node
 }
 
 // optionalNodes finds the lookups that the author expects may be absent: left of ??, under ?. or compared with nil.
@@ -90,84 +113,9 @@ func optionalNodes(root ast.Node) map[ast.Node]bool {
 	return optional
 }
 
-// outerNodes finds each # and let variable of a part that is bound outside the part.
-func outerNodes(whole, part ast.Node) map[ast.Node]bool {
-	lets := map[string]bool{}
-	for _, node := range nodes(whole) {
-		if let, ok := node.(*ast.VariableDeclaratorNode); ok {
-			lets[let.Name] = true
-		}
-	}
-	outer := map[ast.Node]bool{}
-	bind := func(scope ast.Node, isBound func(ast.Node) bool) {
-		for _, inner := range nodes(scope) {
-			if isBound(inner) {
-				delete(outer, inner)
-			}
-		}
-	}
-	for _, node := range nodes(part) {
-		switch n := node.(type) {
-		case *ast.PointerNode:
-			outer[n] = true
-		case *ast.IdentifierNode:
-			if lets[n.Value] {
-				outer[n] = true
-			}
-		case *ast.PredicateNode:
-			bind(n, isElement)
-		case *ast.VariableDeclaratorNode:
-			bind(n.Expr, func(inner ast.Node) bool { return identifier(inner) == n.Name })
-		}
-	}
-	return outer
-}
-
-// Visit implements [ast.Visitor].
-func (r *rewriter) Visit(node *ast.Node) {
-	switch n := (*node).(type) {
-	case *ast.PointerNode:
-		if r.outer[n] && n.Name == "index" {
-			*node = hook(func(e *env, _ []any) any { return e.index })
-		} else if r.outer[n] {
-			*node = hook(func(e *env, _ []any) any { return e.item })
-		}
-	case *ast.IdentifierNode:
-		if r.outer[n] {
-			*node = hook(func(e *env, _ []any) any { return e.lets[n.Value] })
-		} else if n.Value == "backlinks" { // Finding them reads every page, so it waits until they are needed.
-			*node = hook(backlinks)
-		}
-	case *ast.MemberNode:
-		if !n.Method && (!isElement(n.Node) || n.Node.Type().Kind() != reflect.Struct) {
-			*node = hook(r.required(n, lookup), n.Node, n.Property)
-		}
-	case *ast.CallNode:
-		if f := functionNamed(identifier(n.Callee)); f.mayBeAbsent {
-			*node = hook(r.required(n, f.call), n.Arguments...)
-		} else if f.call != nil {
-			*node = hook(f.call, n.Arguments...)
-		}
-	case *ast.UnaryNode:
-		if n.Operator == "!" || n.Operator == "not" {
-			r.allowNil(&n.Node)
-		}
-	case *ast.ConditionalNode:
-		r.allowNil(&n.Cond)
-	case *ast.BinaryNode:
-		*node = r.binary(n)
-	case *ast.PredicateNode:
-		n.Node = hook(step, n.Node)
-	case *ast.ArrayNode, *ast.MapNode:
-		*node = hook(weigh, n)
-	case *ast.BuiltinNode:
-		*node = weighed(n)
-	}
-}
-
 // required wraps a lookup, so that a nil result raises an [absence] unless the rule allows for it.
-func (r *rewriter) required(node ast.Node, find hookFunc) hookFunc {
-	what, isOptional := r.written[node], r.lenient || r.optional[node]
+func (x *Expr) required(node ast.Node, find hookFunc) hookFunc {
+	what, isOptional := node.String(), x.lenient || x.optional[node]
 	function, _ := callee(node)
 	return func(e *env, args []any) any {
 		value := find(e, args)
@@ -182,17 +130,17 @@ func (r *rewriter) required(node ast.Node, find hookFunc) hookFunc {
 }
 
 // allowNil makes nil false in a lenient expression.
-func (r *rewriter) allowNil(node *ast.Node) {
-	if r.lenient {
+func (x *Expr) allowNil(node *ast.Node) {
+	if x.lenient {
 		*node = &ast.BinaryNode{Operator: "??", Left: *node, Right: &ast.BoolNode{}}
 	}
 }
 
-func (r *rewriter) binary(n *ast.BinaryNode) ast.Node {
+func (x *Expr) binary(n, written *ast.BinaryNode) ast.Node {
 	switch n.Operator {
 	case "and", "&&", "or", "||":
-		r.allowNil(&n.Left)
-		r.allowNil(&n.Right)
+		x.allowNil(&n.Left)
+		x.allowNil(&n.Right)
 	case "matches":
 		return hook(matches, n.Left, n.Right)
 	case "in":
@@ -200,9 +148,14 @@ func (r *rewriter) binary(n *ast.BinaryNode) ast.Node {
 			return hook(within, n.Left, span.Left, span.Right)
 		}
 	case "==", "!=", "<", "<=", ">", ">=", "+", "-":
-		if r.dated[n] {
+		if mayBeDate(written.Left) || mayBeDate(written.Right) {
 			return hook(func(_ *env, args []any) any { return operate(n.Operator, args[0], args[1]) }, n.Left, n.Right)
 		}
 	}
 	return n
+}
+
+func mayBeDate(node ast.Node) bool {
+	kind := node.Type().Kind()
+	return kind == reflect.Interface || kind == reflect.Struct || kind == reflect.Int64
 }

@@ -3,54 +3,46 @@ package exprrule
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/internal/textrule"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Template is a rule's own message or suggestion. Braces quote values:
 // {actual}, {expected}, {message}, an offender's field such as {.url}, or any
 // expression. Braces around anything else are text.
 type Template struct {
-	pieces []piece
+	text string
+	// values has the expression of each piece in braces that is one.
+	values map[string]*Expr
 	facts  []string
 }
 
-type piece struct {
-	text string
-	// node is the part of expr to evaluate. Both are nil for plain text.
-	expr *Expr
-	node ast.Node
-}
+var braces = wording.Pattern(`\{[^}]*\}`)
 
 // CompileTemplate fails only on what looks like a misspelt name.
 func CompileTemplate(text string, constants Constants) (*Template, error) {
-	t := &Template{}
-	for {
-		before, rest, opened := strings.Cut(text, "{")
-		source, after, closed := strings.Cut(rest, "}")
-		if !opened || !closed {
-			t.pieces = append(t.pieces, piece{text: text})
-			return t, nil
+	t := &Template{text: text, values: map[string]*Expr{}}
+	for _, piece := range braces().FindAllString(text, -1) {
+		source := piece[1 : len(piece)-1]
+		if source == "actual" || source == "expected" || source == "message" {
+			continue
 		}
-		p := piece{text: "{" + source + "}"}
-		if source != "actual" && source != "expected" && source != "message" {
-			// Only inside a predicate does .url parse. Anything else that does not compile is text.
-			x, err := compile("map([data], "+source+")", constants, true)
-			if _, isMisspelt := errors.AsType[misspelling](err); isMisspelt {
-				if _, err := compile(source, constants, true); err != nil {
-					return nil, err
-				}
-			} else if err == nil && len(callOf(x.root, "map")) == 2 {
-				p.expr, p.node = x, callOf(x.root, "map")[1].(*ast.PredicateNode).Node
-				t.facts = append(t.facts, factsRead(p.node)...)
+		// Only inside a predicate does .url parse. Anything else that does not compile is text.
+		x, err := compile("map([data], "+source+")", constants, true)
+		if _, isMisspelt := errors.AsType[misspelling](err); isMisspelt {
+			if _, err := compile(source, constants, true); err != nil {
+				return nil, err
 			}
+		} else if err == nil && len(callOf(x.root, "map")) == 2 {
+			x.root = callOf(x.root, "map")[1].(*ast.PredicateNode).Node
+			t.values[piece], t.facts = x, append(t.facts, factsRead(x.root)...)
 		}
-		t.pieces, text = append(t.pieces, piece{text: before}, p), after
 	}
+	return t, nil
 }
 
 // Facts names the facts that the template quotes.
@@ -63,22 +55,18 @@ func (t *Template) Render(ctx context.Context, pass *api.Pass, f api.Finding) st
 	if match, ok := f.Subject.(textrule.Match); ok { // Actual may be the source, with its line break.
 		own["{actual}"] = match.Text
 	}
-	var out strings.Builder
-	for _, p := range t.pieces {
-		text, ok := own[p.text]
-		if !ok {
-			text = p.text
-		}
-		if p.node != nil {
-			e := p.expr.newEnv(ctx, pass, pass.Documents[0])
+	return braces().ReplaceAllStringFunc(t.text, func(piece string) string {
+		if text, ok := own[piece]; ok {
+			return text
+		} else if x := t.values[piece]; x != nil {
+			e := x.newEnv(ctx, pass, pass.Documents[0])
 			e.item = f.Subject
-			if value, err := e.eval(p.node); err == nil && value == nil {
-				text = "(not set)"
+			if value, err := e.eval(x.root); err == nil && value == nil {
+				return "(not set)"
 			} else if err == nil {
-				text = plainText(value)
+				return plainText(value)
 			}
 		}
-		out.WriteString(text)
-	}
-	return out.String()
+		return piece
+	})
 }

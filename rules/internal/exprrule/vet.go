@@ -1,6 +1,7 @@
 package exprrule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,46 +12,36 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/file"
-	"github.com/expr-lang/expr/parser"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/internal/pattern"
 	"sluice.example/sluice/rules/wording"
 )
 
-// vet refuses mistakes that type-check.
-func (x *Expr) vet() error {
-	optional := optionalNodes(x.root)
-	for _, node := range nodes(x.root) {
-		if n := operation(node, "matches"); n != nil {
-			if err := x.vetPattern(n.Right); err != nil {
-				return err
-			}
+// vet refuses a node that has a mistake, though it type-checks.
+func (x *Expr) vet(node ast.Node) error {
+	if n := operation(node, "matches"); n != nil && isString(n.Right) {
+		source := n.Right.(*ast.StringNode).Value
+		if strings.Contains(source, "\b") {
+			return pattern.ErrBackspace
 		}
-		if name, args := callee(node); name == "has_sections" && len(args) == 0 {
-			return errors.New(`has_sections needs at least one title, as in has_sections("Usage")`)
-		}
-		key, base := field(node)
-		if base == nil || x.lenient || optional[node] {
-			continue
-		}
-		if _, ok := x.constants.Vars[key]; !ok && identifier(base) == "vars" {
-			return fmt.Errorf("vars.%s is not set in [vars]; %s", key, wording.DidYouMean(key, slices.Collect(maps.Keys(x.constants.Vars))))
-		}
-		if _, ok := x.constants.Args[key]; !ok && identifier(base) == "args" {
-			return fmt.Errorf("args.%s is not set; give the rule args = { %s = ... }", key, key)
-		}
+		_, err := x.regexp(source)
+		return err
+	}
+	if name, args := callee(node); name == "has_sections" && len(args) == 0 {
+		return errors.New(`has_sections needs at least one title, as in has_sections("Usage")`)
+	}
+	if x.lenient || x.optional[node] {
+		return nil
+	}
+	key, base := field(node)
+	if _, ok := x.constants.Vars[key]; !ok && identifier(base) == "vars" {
+		return fmt.Errorf("vars.%s is not set in [vars]; %s", key, wording.DidYouMean(key, slices.Collect(maps.Keys(x.constants.Vars))))
+	}
+	if _, ok := x.constants.Args[key]; !ok && identifier(base) == "args" {
+		return fmt.Errorf("args.%s is not set; give the rule args = { %s = ... }", key, key)
 	}
 	return nil
-}
-
-func (x *Expr) vetPattern(node ast.Node) (err error) {
-	if source, ok := node.(*ast.StringNode); ok && strings.Contains(source.Value, "\b") {
-		err = pattern.ErrBackspace
-	} else if ok {
-		_, err = x.regexp(source.Value)
-	}
-	return err
 }
 
 // factsRead lists the facts that a tree reads from its own document.
@@ -76,8 +67,8 @@ func factsRead(root ast.Node) (facts []string) {
 // A misspelling is an unknown name or field for which the error offers known ones.
 type misspelling struct{ error }
 
-// explainCompileError words the library's error for a rule's author. The tree is nil for a syntax error.
-func explainCompileError(source string, tree *parser.Tree, err error) error {
+// explainCompileError words the library's error for a rule's author. The root is nil for a syntax error.
+func explainCompileError(source string, root ast.Node, err error) error {
 	located, ok := errors.AsType[*file.Error](err)
 	if !ok {
 		return err
@@ -89,8 +80,8 @@ func explainCompileError(source string, tree *parser.Tree, err error) error {
 		}
 		return fmt.Errorf("unknown name %q in `%s`; `sluice rules` lists the facts and functions, and text needs quotes", name, source)
 	}
-	if _, name, ok := strings.Cut(message, " has no field "); ok && tree != nil {
-		for _, node := range nodes(tree.Node) {
+	if _, name, ok := strings.Cut(message, " has no field "); ok {
+		for _, node := range nodes(root) {
 			if key, base := field(node); key == name && len(fieldNames(base.Type())) > 0 {
 				hint := wording.DidYouMean(name, fieldNames(base.Type()))
 				return misspelling{fmt.Errorf("%s has no field %q in `%s`; %s", typeName(base.Type()), name, source, hint)}
@@ -138,21 +129,14 @@ func fieldNames(t reflect.Type) []string {
 	return names
 }
 
+var kindNames = map[reflect.Kind]string{
+	reflect.Int: "a number", reflect.Float64: "a number", reflect.String: "text",
+	reflect.Slice: "a list", reflect.Map: "a table", reflect.Func: "a function",
+}
+
 func typeName(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return typeName(t.Elem())
-	case reflect.Int, reflect.Float64:
-		return "a number"
-	case reflect.String:
-		return "text"
-	case reflect.Slice:
-		return "a list"
-	case reflect.Map:
-		return "a table"
-	case reflect.Func:
-		return "a function"
-	default:
-		return "a " + strings.ToLower(t.Name())
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
 	}
+	return cmp.Or(kindNames[t.Kind()], "a "+strings.ToLower(t.Name()))
 }
