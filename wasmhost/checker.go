@@ -151,39 +151,22 @@ type findingList []checkedFinding
 type checkedFinding struct{ api.Finding }
 
 func (f *checkedFinding) UnmarshalJSON(data []byte) error {
-	// Score and sources are no keys of the ABI, so whatever a guest puts there is ignored. So is an optional key of the wrong type.
-	wire := struct {
-		*api.Finding
-		Score     json.RawMessage `json:"score"`
-		Sources   json.RawMessage `json:"sources"`
-		Shortfall json.RawMessage `json:"shortfall"`
-		Excess    json.RawMessage `json:"excess"`
-		Unit      json.RawMessage `json:"unit"`
-		Unsafe    json.RawMessage `json:"unsafe"`
-		Wanted    json.RawMessage `json:"wanted"`
-		Where     json.RawMessage `json:"where"`
-		EndLine   json.RawMessage `json:"end_line"`
-		EndColumn json.RawMessage `json:"end_column"`
-	}{Finding: &f.Finding}
-	if err := json.Unmarshal(data, &wire); err != nil {
-		return err
+	// The library passes over a key of the wrong type, and then reports it. That is an error only for these keys.
+	var strict struct {
+		Path, Message, Actual, Expected, Suggestion, Kind, Replacement string
+		Line, Column                                                   int
 	}
-	f.EndLine, f.EndColumn = optional[int](wire.EndLine), optional[int](wire.EndColumn)
-	f.Shortfall, f.Excess = max(optional[int](wire.Shortfall), 0), max(optional[int](wire.Excess), 0)
-	f.Unit, f.Wanted, f.Where = optional[string](wire.Unit), optional[string](wire.Wanted), optional[api.Where](wire.Where)
-	f.Unsafe = optional[bool](wire.Unsafe)
+	if json.Unmarshal(data, &f.Finding) != nil {
+		if err := json.Unmarshal(data, &strict); err != nil {
+			return err
+		}
+	}
+	f.Score, f.Sources = nil, "" // They are no keys of the ABI.
+	f.Shortfall, f.Excess = max(f.Shortfall, 0), max(f.Excess, 0)
 	if f.Message == "" {
 		return errors.New("a finding has no message")
 	}
 	return nil
-}
-
-// optional returns the zero value for a key that is absent or of another type.
-func optional[T any](data json.RawMessage) (value T) {
-	if len(data) > 0 {
-		_ = json.Unmarshal(data, &value)
-	}
-	return value
 }
 
 // within keeps findings to the files that the guest was shown, so that it

@@ -216,24 +216,18 @@ func listOf(value any) []any {
 
 // lineFinder reads Markdown as YAML, whose first document is the front matter. What is not found so is searched for key by key.
 func lineFinder(doc *sdk.Document) func(path []string) int {
-	text, format := strings.ReplaceAll(doc.Raw, "\r\n", "\n"), cmp.Or(dataformat.RowFormat(doc.Path), doc.Format)
+	p := newPage(doc.Raw)
+	text, format := p.raw, cmp.Or(dataformat.RowFormat(doc.Path), doc.Format)
 	if format == "markdown" || format == "mdx" {
 		text, _, _ = strings.Cut(text, "\n---")
 		format = "yaml"
 	}
 	root := dataformat.Locate(format, text)
-	var ends []int
-	for i := range len(text) {
-		if text[i] == '\n' {
-			ends = append(ends, i)
-		}
-	}
 	return func(path []string) (line int) {
 		place := root
 		for _, key := range path {
 			if place = place.Child(key); place != nil {
-				line, _ = slices.BinarySearch(ends, place.Start)
-				line++
+				line, _ = slices.BinarySearch(p.starts, place.Start+1)
 			} else if root == nil || root.Children == nil {
 				line = max(line, dataformat.KeyLine(doc.Raw, key, line))
 			}

@@ -81,18 +81,19 @@ func isData(text string) bool {
 }
 
 func saidTwice(s *stream, minWords int) (findings []sdk.Finding) {
+	hashes, weights := make([]uint64, len(s.paragraphs)), make([]int, len(s.paragraphs))
+	for _, t := range s.tokens {
+		hashes[t.paragraph] = hashes[t.paragraph]*hashPrime + mix(t.hash)
+		weights[t.paragraph] += int(t.weight)
+	}
 	lines := map[uint64]int{}
-	for p, tokens := range s.byParagraph() {
-		if weigh(tokens) < minWords*wordWeight {
+	for i, p := range s.paragraphs {
+		if weights[i] < minWords*wordWeight {
 			continue
 		}
-		var hash uint64
-		for _, t := range tokens {
-			hash = hash*hashPrime + mix(t.hash)
-		}
-		first, seen := lines[hash]
+		first, seen := lines[hashes[i]]
 		if !seen {
-			lines[hash] = p.Line
+			lines[hashes[i]] = p.Line
 			continue
 		}
 		findings = append(findings, at(p, sdk.Finding{

@@ -126,20 +126,6 @@ func (s *stream) windows(words int) iter.Seq[window] {
 
 func mix(hash uint64) uint64 { return (hash ^ hash>>29) * 0xbf58476d1ce4e5b9 }
 
-// byParagraph yields the tokens of each paragraph that has any.
-func (s *stream) byParagraph() iter.Seq2[sdk.Span, []token] {
-	return func(yield func(sdk.Span, []token) bool) {
-		for from, to := 0, 0; from < len(s.tokens); from = to {
-			for to < len(s.tokens) && s.tokens[to].paragraph == s.tokens[from].paragraph {
-				to++
-			}
-			if !yield(s.paragraphs[s.tokens[from].paragraph], s.tokens[from:to]) {
-				return
-			}
-		}
-	}
-}
-
 // text is tokens[from:to] as written, as far as their first paragraph goes.
 func (s *stream) text(from, to int) string {
 	first, last := s.tokens[from], s.tokens[to-1]

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -9,7 +8,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-var errNoFile = errors.New("no file was given")
+// Each tool requires a path, so the host always sends one document.
 
 var countWords = sdk.Tool{
 	Name:        "count_words",
@@ -17,9 +16,6 @@ var countWords = sdk.Tool{
 	Facts:       []string{"words", "sections"},
 	Params:      `{"type":"object","required":["path"],"properties":{"path":{"type":"string","format":"path"}}}`,
 	Run: func(pass *sdk.Pass) (string, error) {
-		if len(pass.Documents) == 0 {
-			return "", errNoFile
-		}
 		doc := pass.Documents[0]
 		return strings.TrimSpace(fmt.Sprintf("%s has %d words.\n%s", doc.Path, doc.Words, outlineOf(doc))), nil
 	},
@@ -31,9 +27,6 @@ var extractSections = sdk.Tool{
 	Facts:       []string{"raw", "sections"},
 	Params:      `{"type":"object","required":["path"],"properties":{"path":{"type":"string","format":"path"},"title":{"type":"string"}}}`,
 	Run: func(pass *sdk.Pass) (string, error) {
-		if len(pass.Documents) == 0 {
-			return "", errNoFile
-		}
 		doc := pass.Documents[0]
 		title, _ := pass.Args["title"].(string)
 		if len(doc.Sections) == 0 {
@@ -41,16 +34,12 @@ var extractSections = sdk.Tool{
 		} else if title == "" {
 			return outlineOf(doc), nil
 		}
-		p, end := newPage(doc.Raw), 0
+		lines, end := strings.Split(newPage(doc.Raw).raw, "\n"), 0
 		var parts []string
 		for _, s := range doc.Sections {
 			if s.Line > end && strings.Contains(lower(s.Title), lower(strings.Trim(title, "# "))) {
-				to := len(p.raw)
-				end = s.EndLine
-				if end < len(p.starts) {
-					to = p.starts[end]
-				}
-				parts = append(parts, strings.TrimSpace(p.raw[p.starts[s.Line-1]:to]))
+				end = min(s.EndLine, len(lines))
+				parts = append(parts, strings.TrimSpace(strings.Join(lines[s.Line-1:end], "\n")))
 			}
 		}
 		if len(parts) == 0 {

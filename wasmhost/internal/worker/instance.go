@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -45,11 +46,11 @@ func (s *server) call(ctx context.Context, g *guest, request []byte) (_ []byte, 
 		return nil, g.failure
 	case i == nil:
 		i = &instance{server: s, memory: memory{limit: s.Memory}}
-		s.active, i.input = i, request
+		s.active, i.input = i, *bytes.NewBuffer(request)
 		err = i.start(ctx, g)
 	}
 	if err == nil {
-		i.input = request
+		i.input = *bytes.NewBuffer(request)
 		err = i.answer()
 	}
 	if err == nil {
@@ -101,7 +102,7 @@ func outOfMemory(limit int) error {
 // save takes the snapshot.
 func (i *instance) save() {
 	s := &snapshot{i.world, map[api.MutableGlobal]uint64{}}
-	s.world.input, s.world.stdout = nil, slices.Clip(slices.Clone(i.stdout))
+	s.world.input, s.world.stdout = bytes.Buffer{}, slices.Clip(slices.Clone(i.stdout))
 	for n := 0; ; n++ {
 		global, ok := i.module.ExportedGlobal(globalName(n)).(api.MutableGlobal)
 		if !ok {
@@ -110,7 +111,7 @@ func (i *instance) save() {
 		s.globals[global] = global.Get()
 	}
 	i.snapshot = s
-	i.memory.save()
+	i.memory.keep(i.memory.size)
 }
 
 // rewind goes back to the snapshot, and reports whether it could.

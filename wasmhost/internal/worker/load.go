@@ -39,7 +39,9 @@ var errUncached = errors.New("the module is not in the cache")
 func (s *server) load(ctx context.Context, digest string, wasm []byte, isInterpreter bool) (*program, error) {
 	debug.SetGCPercent(400)
 	defer debug.SetGCPercent(-1) // See [server.collect].
-	defer limitHeap(s.Memory + compileMemory)()
+	loading, done := context.WithCancel(ctx)
+	defer done()
+	go limitHeap(loading, s.Memory+compileMemory)
 	entry := cacheEntry{s.CacheDir, fmt.Sprintf("%s-%d-%d", digest, s.TableEntries, preparation), isInterpreter}
 	if len(wasm) == 0 {
 		return entry.load(ctx, s)
@@ -51,18 +53,13 @@ func (s *server) load(ctx context.Context, digest string, wasm []byte, isInterpr
 	dir := entry.scratchDir()
 	defer os.RemoveAll(dir)
 	g, err := s.compile(ctx, wasm, dir, isInterpreter)
-	if err != nil && dir != "" && isFileError(err) { // A full disk must not stop a check.
+	if _, isFileError := errors.AsType[*os.PathError](err); isFileError && dir != "" { // A full disk must not stop a check.
 		return s.compile(ctx, wasm, "", isInterpreter)
 	}
 	if err == nil && dir != "" {
 		_ = entry.commit(ctx, s, dir, wasm) // It may lose to another worker; the module is loaded either way.
 	}
 	return g, err
-}
-
-func isFileError(err error) bool {
-	_, ok := errors.AsType[*os.PathError](err)
-	return ok
 }
 
 func (s *server) compile(ctx context.Context, wasm []byte, cacheDir string, isInterpreter bool) (*program, error) {
@@ -94,25 +91,14 @@ func heapSize() int {
 	return int(sample[0].Value.Uint64())
 }
 
-// limitHeap ends the worker if it outgrows limit before stop is called: a
-// small module can be costly to compile.
-func limitHeap(limit int) (stop func()) {
-	ticker, done := time.NewTicker(20*time.Millisecond), make(chan struct{})
-	go func() {
-		defer ticker.Stop()
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-			}
-			if heapSize() > limit {
-				fmt.Fprintln(os.Stderr, "compiling the module takes more than", Size(compileMemory))
-				os.Exit(1)
-			}
+// limitHeap ends the worker if it outgrows a limit before ctx ends: a small module can be costly to compile.
+func limitHeap(ctx context.Context, limit int) {
+	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if heapSize() > limit {
+			fmt.Fprintln(os.Stderr, "compiling the module takes more than", Size(compileMemory))
+			os.Exit(1)
 		}
-	}()
-	return func() { close(done) }
+	}
 }
 
 // Compiles reports whether wazero makes native code here.

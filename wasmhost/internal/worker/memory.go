@@ -31,16 +31,6 @@ func (m *memory) Reallocate(size uint64) []byte {
 // Free implements [experimental.LinearMemory]. The instance releases the pages itself, since wazero does not if it fails to start.
 func (m *memory) Free() {}
 
-// slice returns some bytes of the memory, if it has them.
-func (m *memory) slice(at, count uint32) ([]byte, bool) {
-	if int64(at)+int64(count) > int64(m.size) {
-		return nil, false
-	}
-	return m.buffer[at:][:count], true
-}
-
-func (m *memory) save() { m.keep(m.size) }
-
 // restore goes back to the bytes and the size that were saved, and reports whether it could.
 func (m *memory) restore(linear api.Memory) bool {
 	m.revert(m.size)

@@ -34,10 +34,7 @@ func Start(config Config) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := json.Marshal(config)
-	if err != nil {
-		return nil, err
-	}
+	settings, _ := json.Marshal(config) // It holds only numbers and text.
 	p := &Process{limit: max(config.Output, 1<<20), loaded: map[string]bool{}}
 	p.cmd = &exec.Cmd{Path: self, Args: []string{"sluice-wasm-worker"}, Stderr: &p.crash}
 	// Two threads, so that one can watch the parent while a guest spins on the other.

@@ -86,7 +86,7 @@ func (i *instance) startScript(ctx context.Context, script *Script) error {
 	}
 	i.answer = func() error {
 		q.err = nil
-		if q.apply(ctx, step, q.text(ctx, string(i.input))); q.err == nil && len(i.stdout) == 0 {
+		if q.apply(ctx, step, q.text(ctx, i.input.String())); q.err == nil && len(i.stdout) == 0 {
 			return scriptError{errors.New(script.name + ": it waits for a promise that nothing will settle")}
 		}
 		return q.err
@@ -113,7 +113,7 @@ func (q *quickJS) call(ctx context.Context, name string, args ...uint64) uint64 
 // put returns the address of a copy of some bytes, with a zero after them.
 func (q *quickJS) put(ctx context.Context, data string) uint64 {
 	at := q.call(ctx, "wasm_malloc", uint64(len(data)+1))
-	if buffer, ok := q.memory.slice(uint32(at), uint32(len(data)+1)); ok && at != 0 {
+	if buffer, ok := q.module.Memory().Read(uint32(at), uint32(len(data)+1)); ok && at != 0 {
 		buffer[copy(buffer, data)] = 0
 	} else if q.err == nil {
 		q.err = outOfMemory(q.memory.limit)

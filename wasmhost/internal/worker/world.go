@@ -1,8 +1,9 @@
 package worker
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -23,15 +24,14 @@ const (
 // These are WASI's error numbers.
 const (
 	success     = 0
-	errBadFile  = 8
-	errFault    = 21
 	errNotSup   = 58
 	errSeekPipe = 70
 )
 
 // A world is all that a guest can see or change outside itself. It is a plain value, so that a snapshot can hold a copy.
 type world struct {
-	input, stdout    []byte
+	input            bytes.Buffer
+	stdout           []byte
 	written          int
 	now, slept, date time.Duration
 	random           rand.ChaCha8
@@ -40,7 +40,8 @@ type world struct {
 // config returns the settings that show an instance its world.
 func (i *instance) config() wazero.ModuleConfig {
 	i.random.Seed([32]byte{})
-	return wazero.NewModuleConfig().WithStartFunctions().WithStdout(writerFunc(i.writeStdout)).WithStderr(writerFunc(i.writeStderr)).
+	return wazero.NewModuleConfig().WithStartFunctions().
+		WithStdin(&i.input).WithStdout(writerFunc(i.writeStdout)).WithStderr(writerFunc(i.writeStderr)).
 		WithNanotime(i.nanotime, 1).WithWalltime(i.walltime, 1).WithNanosleep(i.sleep).WithRandSource(&i.random)
 }
 
@@ -91,28 +92,6 @@ func (i *instance) sleep(nanoseconds int64) {
 	}
 }
 
-// read is fd_read. It fills the buffers that a list in the guest's memory names, and notes at an address how many bytes that took.
-func (i *instance) read(fd, list, count, result uint32) (errno uint64) {
-	const entrySize, mostEntries = 8, 1024
-	entries, ok := i.memory.slice(list, entrySize*min(count, mostEntries))
-	if fd != 0 {
-		return errBadFile
-	}
-	total := 0
-	for ; ok && len(entries) > 0; entries = entries[entrySize:] {
-		var buffer []byte
-		buffer, ok = i.memory.slice(binary.LittleEndian.Uint32(entries), binary.LittleEndian.Uint32(entries[4:]))
-		n := copy(buffer, i.input)
-		i.input, total = i.input[n:], total+n
-	}
-	note, fits := i.memory.slice(result, 4)
-	if !ok || !fits {
-		return errFault
-	}
-	binary.LittleEndian.PutUint32(note, uint32(total))
-	return success
-}
-
 // signature returns the types that some letters stand for: i for i32, and I for i64.
 func signature(letters string) (types []api.ValueType) {
 	for _, letter := range letters {
@@ -133,17 +112,22 @@ func returning(value uint64) api.GoFunc {
 func (s *server) offerWASI(ctx context.Context, runtime wazero.Runtime) error {
 	b := runtime.NewHostModuleBuilder(wasiName)
 	wasi_snapshot_preview1.NewFunctionExporter().ExportFunctions(b)
+	stock, err := b.Compile(ctx)
+	if err != nil {
+		return err
+	}
+	read := stock.ExportedFunctions()["fd_read"].GoFunction().(api.GoModuleFunction)
 	export(b, "fd_close", "i", "i", returning(success))
 	export(b, "fd_fdstat_set_flags", "ii", "i", returning(success))
 	export(b, "fd_renumber", "ii", "i", returning(errNotSup))
 	// A pipe has no offsets. A guest that is told so turns to fd_read and fd_write.
 	export(b, "fd_pread", "iiiIi", "i", returning(errSeekPipe))
 	export(b, "fd_pwrite", "iiiIi", "i", returning(errSeekPipe))
-	export(b, "fd_read", "iiii", "i", func(ctx context.Context, stack []uint64) {
+	b.NewFunctionBuilder().WithGoModuleFunction(api.GoModuleFunc(func(ctx context.Context, caller api.Module, stack []uint64) {
 		s.active.mark(ctx)
-		stack[0] = s.active.read(uint32(stack[0]), uint32(stack[1]), uint32(stack[2]), uint32(stack[3]))
-	})
+		read.Call(ctx, cmp.Or(s.active.module, caller), stack) // Once the guest has started, the caller may be its shim.
+	}), signature("iiii"), signature("i")).Export("fd_read")
 	export(b, "proc_exit", "i", "", func(_ context.Context, stack []uint64) { s.active.exit(uint32(stack[0])) })
-	_, err := b.Instantiate(ctx)
+	_, err = b.Instantiate(ctx)
 	return err
 }
