@@ -8,7 +8,7 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// Each tool requires a path, so the host always sends one document.
+// The tools require a path, so the host sends each of them one document.
 
 var countWords = sdk.Tool{
 	Name:        "count_words",

@@ -59,7 +59,7 @@ type Expr struct {
 	facts []string
 	// optional has the lookups that may be absent, and variables the names that a let declares.
 	optional  map[ast.Node]bool
-	variables []string
+	variables map[string]bool
 	// searches has the hook that stands for each call of avoid and its like.
 	searches map[ast.Node]ast.Node
 	// parts has the *vm.Program of each node that has been run.
@@ -98,12 +98,12 @@ func compile(source string, constants Constants, lenient bool) (*Expr, error) {
 		return nil, explainCompileError(source, root, err)
 	}
 	x := &Expr{
-		source: source, constants: constants, lenient: lenient,
-		root: root, facts: factsRead(root), optional: optionalNodes(root), searches: map[ast.Node]ast.Node{},
+		source: source, constants: constants, lenient: lenient, root: root, facts: factsRead(root),
+		optional: optionalNodes(root), variables: map[string]bool{}, searches: map[ast.Node]ast.Node{},
 	}
 	for _, node := range nodes(root) {
 		if let, ok := node.(*ast.VariableDeclaratorNode); ok {
-			x.variables = append(x.variables, let.Name)
+			x.variables[let.Name] = true
 		} else if err := cmp.Or(x.vet(node), x.compileSearch(node)); err != nil {
 			return nil, err
 		}

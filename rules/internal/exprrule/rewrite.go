@@ -38,7 +38,7 @@ func (x *Expr) rewrite(written ast.Node, bound []string) ast.Node {
 			return hook(func(e *env, _ []any) any { return e.item })
 		}
 	case *ast.IdentifierNode:
-		if slices.Contains(x.variables, n.Value) && !slices.Contains(bound, n.Value) {
+		if x.variables[n.Value] && !slices.Contains(bound, n.Value) {
 			return hook(func(e *env, _ []any) any { return e.lets[n.Value] })
 		} else if n.Value == "backlinks" { // Finding them reads every page, so it waits until they are needed.
 			return hook(backlinks)

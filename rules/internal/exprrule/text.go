@@ -94,15 +94,16 @@ func isOfOtherFile(list ast.Node) bool {
 
 // isKnownAtLoad reports whether a node reads nothing but vars, args and the elements of its own predicates.
 func isKnownAtLoad(root ast.Node) bool {
-	var unbound []ast.Node
+	unbound := map[ast.Node]bool{}
 	for _, node := range nodes(root) {
 		if name, _ := callee(node); name == "now" || !slices.Contains([]string{"", "vars", "args"}, identifier(node)) {
 			return false
 		} else if isElement(node) {
-			unbound = append(unbound, node)
+			unbound[node] = true
 		} else if _, binds := node.(*ast.PredicateNode); binds {
-			inner := nodes(node)
-			unbound = slices.DeleteFunc(unbound, func(element ast.Node) bool { return slices.Contains(inner, element) })
+			for _, inner := range nodes(node) {
+				delete(unbound, inner)
+			}
 		}
 	}
 	return len(unbound) == 0
