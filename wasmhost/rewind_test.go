@@ -100,3 +100,24 @@ func TestTheOutputIsAPipeAndTailCallsRun(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+// This guest's start function reads two bytes, and its _start writes them.
+func TestAStartFunctionCanRead(t *testing.T) {
+	wasm := strings.Join([]string{
+		"\x00asm\x01\x00\x00\x00",
+		"\x01", sized("\x02", "\x60\x04\x7f\x7f\x7f\x7f\x01\x7f", "\x60\x00\x00"),
+		"\x02", sized("\x02", sized("wasi_snapshot_preview1"), sized("fd_read"), "\x00\x00",
+			sized("wasi_snapshot_preview1"), sized("fd_write"), "\x00\x00"),
+		"\x03", sized("\x02\x01\x01"), "\x05", sized("\x01\x00\x01"),
+		"\x07", sized("\x02", sized("_start"), "\x00\x03", sized("memory"), "\x02\x00"), "\x08", sized("\x02"),
+		"\x0a", sized("\x02", sized("\x00\x41\x00\x41\x00\x41\x01\x41\x08\x10\x00\x1a\x0b"),
+			sized("\x00\x41\x01\x41\x00\x41\x01\x41\x08\x10\x01\x1a\x0b")),
+		"\x0b", sized("\x01\x00\x41\x00\x0b", sized("\x10\x00\x00\x00\x02\x00\x00\x00")),
+	}, "")
+	m := described(newHost(t, Limits{}), []byte(wasm))
+	for _, request := range []string{"ab", "cd"} {
+		if got, err := m.Call(t.Context(), []byte(request), 0); string(got) != request {
+			t.Errorf("got %q, %v; want %q", got, err, request)
+		}
+	}
+}
