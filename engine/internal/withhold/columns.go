@@ -2,20 +2,20 @@ package withhold
 
 import (
 	"encoding/csv"
-	"regexp"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/dataformat"
 	"sluice.example/sluice/rules/facts"
 )
 
 // A noter is told of each text that a pattern withholds, and of where it stands.
-type noter func(re *regexp.Regexp, at facts.Piece, text string)
+type noter func(pattern *workflow.Pattern, at facts.Piece, text string)
 
 // withoutColumns empties each column whose name a pattern matches, in a file of rows or in a page's tables. Lines stay where they were.
 func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note noter) string {
 	var out strings.Builder
-	var columns []*regexp.Regexp
+	var columns []*workflow.Pattern
 	done := 0
 	take := func(row facts.Piece, cells []string, separator rune) {
 		if row.Kind == facts.TableHeader {
@@ -24,7 +24,7 @@ func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note 
 		if columns == nil {
 			return
 		}
-		kept := withoutCells(cells, columns, separator, func(re *regexp.Regexp, cell string) { note(re, row, cell) })
+		kept := withoutCells(cells, columns, separator, func(pattern *workflow.Pattern, cell string) { note(pattern, row, cell) })
 		out.WriteString(text[done:row.Start] + padded(kept, text[row.Start:row.End]))
 		done = row.End
 	}
@@ -50,13 +50,13 @@ func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note 
 }
 
 // columnsOf returns the pattern that matches each cell of a header, or nil if no cell matches.
-func (w *Filter) columnsOf(header []string) (columns []*regexp.Regexp) {
+func (w *Filter) columnsOf(header []string) (columns []*workflow.Pattern) {
 	for i, cell := range header {
-		if re := w.Patterns.Match(cell); re != nil {
+		if pattern := w.Patterns.Match(cell); pattern != nil {
 			if columns == nil {
-				columns = make([]*regexp.Regexp, len(header))
+				columns = make([]*workflow.Pattern, len(header))
 			}
-			columns[i] = re
+			columns[i] = pattern
 		}
 	}
 	return columns
@@ -64,14 +64,14 @@ func (w *Filter) columnsOf(header []string) (columns []*regexp.Regexp) {
 
 // withoutCells returns a row with the cells of the matched columns emptied. In a row that is wider than its header, a
 // secret may have spilt over, so every later cell goes too.
-func withoutCells(cells []string, columns []*regexp.Regexp, separator rune, removed func(re *regexp.Regexp, cell string)) string {
-	var re *regexp.Regexp
+func withoutCells(cells []string, columns []*workflow.Pattern, separator rune, removed func(pattern *workflow.Pattern, cell string)) string {
+	var pattern *workflow.Pattern
 	for i, cell := range cells {
-		if i < len(columns) && (re == nil || len(cells) <= len(columns)) {
-			re = columns[i]
+		if i < len(columns) && (pattern == nil || len(cells) <= len(columns)) {
+			pattern = columns[i]
 		}
-		if re != nil {
-			removed(re, strings.TrimSpace(cell))
+		if pattern != nil {
+			removed(pattern, strings.TrimSpace(cell))
 			cells[i] = ""
 		} else if strings.ContainsAny(cell, string(separator)+"\n") {
 			cells[i] = `"` + cell + `"`

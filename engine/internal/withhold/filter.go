@@ -4,7 +4,6 @@
 package withhold
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,10 +31,9 @@ func (w *Filter) All() []journal.Withheld { return slices.Concat(w.matched, w.Ju
 
 // Unmatched returns an entry with no text for each pattern that withholds nothing of the references.
 func (w *Filter) Unmatched() (entries []journal.Withheld) {
-	for _, re := range w.Patterns {
-		subject := workflow.PatternOf(re)
-		if !slices.ContainsFunc(w.matched, func(m journal.Withheld) bool { return m.Subject == subject }) {
-			entries = append(entries, journal.Withheld{Subject: subject, Pattern: true})
+	for _, pattern := range w.Patterns {
+		if !slices.ContainsFunc(w.matched, func(m journal.Withheld) bool { return m.Subject == pattern.Written }) {
+			entries = append(entries, journal.Withheld{Subject: pattern.Written, Pattern: true})
 		}
 	}
 	return entries
@@ -80,10 +78,10 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 	if err != nil {
 		return "", nil
 	}
-	note := func(re *regexp.Regexp, at facts.Piece, text string) {
+	note := func(pattern *workflow.Pattern, at facts.Piece, text string) {
 		if text != "" {
 			matched = append(matched, journal.Withheld{
-				Source: name, Line: at.Line, Where: at.Where, Text: text, Subject: workflow.PatternOf(re), Pattern: true,
+				Source: name, Line: at.Line, Where: at.Where, Text: text, Subject: pattern.Written, Pattern: true,
 			})
 		}
 	}
@@ -96,8 +94,8 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 	for n, p := range passages {
 		source := text[p.Start:p.End]
 		kept := source
-		if re := patterns[n]; re != nil {
-			note(re, p, source)
+		if pattern := patterns[n]; pattern != nil {
+			note(pattern, p, source)
 			kept = ""
 		}
 		for _, j := range w.Judged {

@@ -1,7 +1,6 @@
 package withhold
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -9,13 +8,21 @@ import (
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
+func patterns(texts ...string) (all workflow.Patterns) {
+	for _, text := range texts {
+		pattern, _ := workflow.CompilePattern(text)
+		all = append(all, pattern)
+	}
+	return all
+}
+
 func TestWhatAPatternWithholds(t *testing.T) {
 	for source, want := range map[string]string{
 		"We open at nine. Her salary is 90,000. Come early.\n": "We open at nine.  Come early.\n",
 		"# Salary\n\nIt is 90,000.\n\n# Hours\n\nNine.\n":      "\n\n\n\n# Hours\n\nNine.\n",
 		"| Name | Salary |\n|---|---|\n| Ann | 90,000 |\n":     "| Name ||\n|---|---|\n| Ann ||\n",
 	} {
-		f := Filter{Patterns: []*regexp.Regexp{regexp.MustCompile("(?i)salary")}}
+		f := Filter{Patterns: patterns("salary")}
 		if got := f.Apply([]workflow.File{{Path: "notes.md", Text: source}}, nil)[0].Text; got != want {
 			t.Errorf("%q became %q", source, got)
 		}
@@ -39,7 +46,7 @@ func TestASentenceThatLosesAClauseStaysApartFromTheNext(t *testing.T) {
 }
 
 func TestAFigureThatTheTaskHasIsNoSecret(t *testing.T) {
-	f := Filter{Patterns: []*regexp.Regexp{regexp.MustCompile("cost")}}
+	f := Filter{Patterns: patterns("cost")}
 	f.Apply([]workflow.File{{Path: "notes.md", Text: "The cost of room 12 is 450."}}, []string{"Write about room 12."})
 	if got := f.Conceal("Room 12 is 450."); got != "Room 12 is …." {
 		t.Errorf("got %q", got)
@@ -71,10 +78,7 @@ func TestNothingUnderALabelGetsOut(t *testing.T) {
 		"spaces.md":     "Project\u00a0Falcon has 71. Project  Falcon has 72. We open at nine.\n",
 		"literal.md":    "It costs $5,000 or 71. Mr O’Brien has 72. We open at nine.\n",
 	} {
-		var f Filter
-		for _, pattern := range []string{"salar(y|ies)", "工资", "Project Falcon", "$5,000", "O'Brien"} {
-			f.Patterns = append(f.Patterns, regexp.MustCompile("(?i)"+pattern))
-		}
+		f := Filter{Patterns: patterns("salar(y|ies)", "工资", "Project Falcon", "$5,000", "O'Brien")}
 		got := f.Redact(name, source)
 		if strings.Contains(got, "7") || !strings.Contains(got, "open") || strings.Count(got, "\n") != strings.Count(source, "\n") {
 			t.Errorf("%s became %q", name, got)
@@ -83,7 +87,7 @@ func TestNothingUnderALabelGetsOut(t *testing.T) {
 }
 
 func TestASecretIsConcealedAsAWholeWordInAnyForm(t *testing.T) {
-	f := Filter{Patterns: []*regexp.Regexp{regexp.MustCompile("charges")}}
+	f := Filter{Patterns: patterns("charges")}
 	f.Apply([]workflow.File{{Path: "notes.md", Text: "The firm Hartley charges 8,400."}}, nil)
 	if got := f.Conceal("HARTLEY, 8400, 8,400, Hartleys, 18400"); got != "…, …, …, Hartleys, 18400" {
 		t.Errorf("got %q", got)

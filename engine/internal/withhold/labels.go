@@ -2,9 +2,9 @@ package withhold
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
@@ -18,23 +18,23 @@ type layout struct {
 }
 
 // matches maps the index of each withheld passage to its pattern. A match in a label, such as a heading, also withholds the text under it.
-func (w *Filter) matches(l layout) map[int]*regexp.Regexp {
-	found, covered := map[int]*regexp.Regexp{}, 0
+func (w *Filter) matches(l layout) map[int]*workflow.Pattern {
+	found, covered := map[int]*workflow.Pattern{}, 0
 	for i, p := range l.passages {
-		re := cmp.Or(w.Patterns.Match(p.Text), w.Patterns.Match(l.source(p)))
-		if re == nil || p.Start < covered {
+		pattern := cmp.Or(w.Patterns.Match(p.Text), w.Patterns.Match(l.source(p)))
+		if pattern == nil || p.Start < covered {
 			continue
 		}
-		found[i], covered = re, l.endUnder(i)
+		found[i], covered = pattern, l.endUnder(i)
 		for j := i + 1; j < len(l.passages) && l.passages[j].Start < covered; j++ {
-			found[j] = re
+			found[j] = pattern
 		}
 	}
 	for i := 1; i < len(l.passages) && l.isProse; i++ { // A short line ends a passage, and may cut a phrase in two.
 		a, b := l.passages[i-1], l.passages[i]
 		if a.Block == b.Block && !wording.IsEnded(a.Text) && found[i-1] == nil && found[i] == nil {
-			re := cmp.Or(w.Patterns.Match(a.Text+" "+b.Text), w.Patterns.Match(a.Text+b.Text))
-			found[i-1], found[i] = re, re
+			pattern := cmp.Or(w.Patterns.Match(a.Text+" "+b.Text), w.Patterns.Match(a.Text+b.Text))
+			found[i-1], found[i] = pattern, pattern
 		}
 	}
 	return found

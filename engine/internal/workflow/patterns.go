@@ -3,46 +3,38 @@ package workflow
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 )
 
-// Patterns are the entries of a stage's withhold.
-type Patterns []*regexp.Regexp
+// A Pattern is an entry of a stage's withhold. It ignores case.
+type Pattern struct {
+	*regexp.Regexp
+	// Written is the pattern as its author wrote it, and literal is that text as a reader sees it.
+	Written, literal string
+}
 
-// anyCase is the prefix that makes each pattern ignore case.
-const anyCase = "(?i)"
+// CompilePattern returns an error if the text is no regular expression.
+func CompilePattern(text string) (*Pattern, error) {
+	re, err := regexp.Compile("(?i)" + text)
+	return &Pattern{re, text, asSeen(text)}, err
+}
 
-// PatternOf returns a pattern as its author wrote it.
-func PatternOf(re *regexp.Regexp) string { return strings.TrimPrefix(re.String(), anyCase) }
+// Patterns are all the entries of a stage's withhold.
+type Patterns []*Pattern
 
 // Match returns the first pattern that matches a text, or nil.
 // A miss would leak a secret, so a pattern is also tried on the text as a reader sees it, and as a literal: "$5,000" finds that sum.
-func (patterns Patterns) Match(text string) *regexp.Regexp {
+func (patterns Patterns) Match(text string) *Pattern {
 	if len(patterns) == 0 {
 		return nil
 	}
 	seen := asSeen(text)
-	for _, re := range patterns {
-		if re.MatchString(text) || re.MatchString(seen) || strings.Contains(seen, literalOf(re)) {
-			return re
+	for _, p := range patterns {
+		if p.MatchString(text) || p.MatchString(seen) || strings.Contains(seen, p.literal) {
+			return p
 		}
 	}
 	return nil
-}
-
-// literals maps the source of each pattern to the result of [literalOf].
-var literals sync.Map
-
-// literalOf returns a pattern as plain text that a reader sees. It is computed once, since a pattern is tried on every sentence.
-func literalOf(re *regexp.Regexp) string {
-	known, _ := literals.Load(re.String())
-	literal, ok := known.(string)
-	if !ok {
-		literal = asSeen(PatternOf(re))
-		literals.Store(re.String(), literal)
-	}
-	return literal
 }
 
 // asSeen returns a text in lower case, with single plain spaces, straight apostrophes and no invisible characters.

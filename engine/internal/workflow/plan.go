@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -173,7 +172,7 @@ func (p *Planner) expand(key Key, spec Spec, parent *Stage) (*Stage, error) {
 	}
 	s.Withhold = slices.Clone(parent.Withhold)
 	for i, pattern := range spec.Withhold {
-		re, err := regexp.Compile(anyCase + p.plan.Vars.Fill(pattern))
+		re, err := CompilePattern(p.plan.Vars.Fill(pattern))
 		if err != nil {
 			return nil, key.With("withhold").With(i).errorf("%q is no regular expression; "+
 				"put a backslash before each of ( ) [ ] + * ? that stands for itself", pattern)
