@@ -4,22 +4,16 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/v2/text"
+
+	"sluice.example/sluice/rules/wording"
 )
+
+var admonition = wording.Pattern(`^(?:(?:!!!|\?\?\?\+?) [a-zA-Z"]|===[+!]? ")`)
 
 // openAdmonition reads MkDocs's `!!! note "Title"`, `??? note` and `=== "Tab"`,
 // whose bodies are indented by four.
 func openAdmonition(at opening) *dialectBlock {
-	marker, rest, _ := strings.Cut(at.line, " ")
-	switch marker {
-	case "!!!", "???", "???+":
-		if rest == "" || !isLetter(rest[0]) && rest[0] != '"' {
-			return nil
-		}
-	case "===", "===+", "===!":
-		if !strings.HasPrefix(rest, `"`) {
-			return nil
-		}
-	default:
+	if !admonition().MatchString(at.line) {
 		return nil
 	}
 	n := &dialectBlock{role: containerRole, indent: at.pc.BlockIndent() + 4}
@@ -37,11 +31,7 @@ func openColonFence(at opening) *dialectBlock {
 		return nil
 	}
 	rest := strings.TrimLeft(at.line, ": ")
-	from := len(at.line) - len(rest)
-	for from < len(at.line) && isAlnumOr(at.line[from], "-_.") {
-		from++
-	}
-	to := len(at.line)
+	from, to := skipAlnumOr(at.line, len(at.line)-len(rest), "-_."), len(at.line)
 	if closing := strings.LastIndexByte(at.line, ']'); strings.HasPrefix(at.line[from:], "[") && closing > from {
 		from, to = from+1, closing
 	} else if strings.HasPrefix(strings.TrimSpace(at.line[from:]), "{") {

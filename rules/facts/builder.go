@@ -18,6 +18,8 @@ type wanted struct {
 
 	// allText is set when any fact needs the text of every paragraph.
 	allText bool
+	// These are set by [Pieces].
+	pieces, rough bool
 }
 
 // skimmable lists the facts that do not need the text of every paragraph.
@@ -52,7 +54,7 @@ type builder struct {
 	// These count the lists and quotes around the block being read.
 	lists, quotes int
 	searchable    *prose.Builder // It is nil unless the prose is wanted.
-	cutter        *cutter        // It is nil unless the [Pieces] are wanted.
+	pieces        []Piece
 }
 
 // emptyDocument has no fact that is a nil list, so that JSON shows [] and never null.
@@ -69,6 +71,7 @@ func newBuilder(name, text string, facts []string) *builder {
 	doc := emptyDocument()
 	doc.Path, doc.Format, doc.Meta = name, Format(name), map[string]any{}
 	b := &builder{doc: &doc, src: NewCursor(text), want: wantedOf(facts)}
+	b.outline = outline{texts: map[string]bool{}, slugs: map[string]int{}, anchors: map[string]int{}}
 	if b.want.prose {
 		b.searchable = prose.NewBuilder(b.src.text)
 	}
@@ -153,23 +156,25 @@ func (b *builder) nested(span api.Span) api.Span {
 	return span
 }
 
+// endPlainParagraph records the phrase just read, if it has anything, as a paragraph of a file that has no markup.
+func (b *builder) endPlainParagraph() {
+	if runs := b.phrase.runs; len(runs) > 0 {
+		b.addParagraph(runs[0].from)
+		b.cutParagraph(runs[0].from, runs[len(runs)-1].to, -1)
+	}
+	b.phrase.reset()
+}
+
 // readText reads plain text, whose paragraphs lie between blank lines.
 func (b *builder) readText() {
 	if !b.want.allText {
 		return
 	}
 	text, p := b.src.text, &b.phrase
-	flush := func() {
-		if len(p.runs) > 0 {
-			b.addParagraph(p.runs[0].from)
-			b.cutParagraph(p.runs[0].from, p.runs[len(p.runs)-1].to, -1)
-		}
-		p.reset()
-	}
 	for at := 0; at < len(text); {
 		next := lineEnd(text, at)
 		if line := strings.TrimSpace(text[at:next]); line == "" {
-			flush()
+			b.endPlainParagraph()
 		} else {
 			from := at + strings.Index(text[at:next], line)
 			p.add(proseRun, line, from, from+len(line))
@@ -177,7 +182,7 @@ func (b *builder) readText() {
 		}
 		at = next
 	}
-	flush()
+	b.endPlainParagraph()
 }
 
 // readStrings reads each string of a data file as a paragraph. A word that the source has only with escapes is placed
@@ -189,7 +194,6 @@ func (b *builder) readStrings() {
 	}
 	text, p := b.src.text, &b.phrase
 	for at, value := range dataformat.Strings(b.doc.Format, text) {
-		p.reset()
 		for word := range strings.FieldsSeq(value) {
 			from := at
 			if n := strings.Index(text[at:min(len(text), at+len(word)+near)], word); n >= 0 {
@@ -198,9 +202,7 @@ func (b *builder) readStrings() {
 			p.add(proseRun, word, from, at)
 			p.lineBreak()
 		}
-		if len(p.runs) > 0 {
-			b.addParagraph(p.runs[0].from)
-		}
+		b.endPlainParagraph()
 	}
 }
 
@@ -217,7 +219,7 @@ func (b *builder) finish() {
 		}
 	}
 	if b.want.sections {
-		b.doc.Sections = b.outline.sections(b.doc, b.src.lastLine())
+		b.doc.Sections = b.sections()
 		b.doc.Blank = b.isBlank()
 	}
 }

@@ -13,16 +13,12 @@ import (
 type role int
 
 const (
-	containerRole role = iota // A container holds blocks, and perhaps a title.
+	containerRole role = iota // A container holds any blocks, and perhaps a title. Front matter and imports are empty ones.
 	markupRole                // JSX tags and expressions
 	mathRole
-	ignoredRole // Front matter, imports and exports have no facts of Markdown.
 )
 
-var (
-	kindDialectBlock  = ast.NewNodeKind("DialectBlock")
-	kindDialectInline = ast.NewNodeKind("DialectInline")
-)
+var kindDialectBlock = ast.NewNodeKind("DialectBlock")
 
 // A dialectBlock either runs to the offset end, or holds the lines indented by indent.
 type dialectBlock struct {
@@ -33,22 +29,6 @@ type dialectBlock struct {
 
 func (*dialectBlock) Kind() ast.NodeKind          { return kindDialectBlock }
 func (n *dialectBlock) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
-
-type dialectInline struct {
-	ast.BaseInline
-	role role
-	end  int
-}
-
-func (*dialectInline) Kind() ast.NodeKind          { return kindDialectInline }
-func (n *dialectInline) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
-
-func newDialectInline(role role, start, end int) *dialectInline {
-	n := &dialectInline{role: role, end: end}
-	n.Init(n)
-	n.SetPos(start)
-	return n
-}
 
 // An opening is a line on which a block might open.
 type opening struct {

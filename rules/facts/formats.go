@@ -1,29 +1,24 @@
 package facts
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/rules/dataformat"
 	"sluice.example/sluice/rules/wording"
 )
 
-// Format names the format of a file, going by its extension.
-func Format(name string) string {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md", ".markdown", ".mdown", ".mkd":
-		return "markdown"
-	case ".mdx":
-		return "mdx"
-	case ".json":
-		return "json"
-	case ".yaml", ".yml":
-		return "yaml"
-	case ".toml":
-		return "toml"
-	}
-	return "text"
+var formats = map[string]string{
+	".md": "markdown", ".markdown": "markdown", ".mdown": "markdown", ".mkd": "markdown", ".mdx": "mdx",
+	".json": "json", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml",
 }
+
+func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// Format names the format of a file, going by its extension.
+func Format(name string) string { return cmp.Or(formats[extensionOf(name)], "text") }
 
 // IsMarkdown reports whether a file's format is Markdown or MDX.
 func IsMarkdown(name string) bool {
@@ -32,7 +27,7 @@ func IsMarkdown(name string) bool {
 }
 
 // IsProse reports whether a file is Markdown, MDX or plain text, going by its name.
-func IsProse(name string) bool { return IsMarkdown(name) || strings.EqualFold(path.Ext(name), ".txt") }
+func IsProse(name string) bool { return IsMarkdown(name) || extensionOf(name) == ".txt" }
 
 // Has reports whether the format of a file has a fact. One that it lacks is always empty.
 func Has(name, fact string) bool {
@@ -48,17 +43,11 @@ func Has(name, fact string) bool {
 // IsConverted reports whether a source of this name is turned into Markdown before it is read. The line numbers of that
 // text mean nothing to a person.
 func IsConverted(name string) bool {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".html", ".htm", ".eml", ".srt", ".vtt":
-		return true
-	}
-	return IsPacked(name)
+	return IsPacked(name) || slices.Contains([]string{".html", ".htm", ".eml", ".srt", ".vtt"}, extensionOf(name))
 }
 
 // IsPacked reports whether a converted source is a binary file.
-func IsPacked(name string) bool {
-	return strings.EqualFold(path.Ext(name), ".docx") || strings.EqualFold(path.Ext(name), ".pdf")
-}
+func IsPacked(name string) bool { return extensionOf(name) == ".docx" || extensionOf(name) == ".pdf" }
 
 var officeName = wording.Pattern(`(?i)\.(?:(?:doc|xls|ppt)x?|od[tsp]|epub)$`)
 

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"cmp"
 	"strings"
 
 	"sluice.example/sluice/rules/dataformat"
@@ -17,7 +16,7 @@ type frontMatter struct {
 
 // parse returns nil if there is no front matter, or if it is not closed.
 func (f frontMatter) parse(text string) (any, *dataformat.Mistake) {
-	if f.format == "" || f.unclosed {
+	if f.format == "" {
 		return nil, nil
 	}
 	return dataformat.Parse(f.format, text[f.start:f.end])
@@ -62,15 +61,13 @@ func findFrontMatter(text string, mdx bool) frontMatter {
 	return front
 }
 
+var fenceFormats = map[string]string{"---": "yaml", "---yaml": "yaml", "---toml": "toml", "---json": "json", "+++": "toml", ";;;": "json"}
+
 func frontMatterAtStart(text string, mdx bool) frontMatter {
 	start := lineEnd(text, 0)
 	switch opener := strings.TrimRight(text[:start], " \t\n"); {
-	case opener == "---", opener == "---yaml", opener == "---toml", opener == "---json":
-		return fencedFrontMatter(text, start, cmp.Or(opener[3:], "yaml"), "---")
-	case opener == "+++":
-		return fencedFrontMatter(text, start, "toml", "+++")
-	case opener == ";;;":
-		return fencedFrontMatter(text, start, "json", ";;;")
+	case fenceFormats[opener] != "":
+		return fencedFrontMatter(text, start, fenceFormats[opener], opener[:3])
 	case strings.HasPrefix(opener, "{") && strings.HasPrefix(strings.TrimSpace(text[1:]), `"`):
 		// Hugo's form: a bare JSON object. In MDX, {"text"} is an expression.
 		end := balancedEnd(text, 0)
@@ -99,10 +96,7 @@ func fencedFrontMatter(text string, start int, format, closer string) frontMatte
 		}
 		at = next
 	}
-	if keyed {
-		return frontMatter{format: format, unclosed: true}
-	}
-	return frontMatter{}
+	return frontMatter{unclosed: keyed}
 }
 
 // CutFrontMatter divides Markdown that has Unix line ends. Neither part has blank lines around it.
@@ -117,7 +111,7 @@ func Meta(text string) map[string]any { return findFrontMatter(text, false).tabl
 // openFrontMatter has the Markdown parser pass over the front matter.
 func openFrontMatter(at opening) *dialectBlock {
 	if at.start < at.body {
-		return &dialectBlock{role: ignoredRole, end: at.body}
+		return &dialectBlock{end: at.body}
 	}
 	return nil
 }

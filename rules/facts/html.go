@@ -41,7 +41,7 @@ type htmlState struct {
 func (w *walker) htmlBlock(lines []text.Segment) {
 	w.startPhrase()
 	w.html.lines, w.html.inLabel = lines, false
-	w.markupBlock(lines[0].Start, lines[len(lines)-1].Stop)
+	w.markup(lines[0].Start, lines[len(lines)-1].Stop)
 	w.endHTMLText()
 	w.html.lines = nil
 	w.endPhrase()
@@ -73,7 +73,6 @@ func (w *walker) htmlText(start, end int) {
 
 // endHTMLText records the text that an HTML block has had since its last block element.
 func (w *walker) endHTMLText() {
-	w.showsContent = false
 	w.stripMarkup(&w.phrase)
 	w.countPhrase()
 	switch {
@@ -126,7 +125,7 @@ func hides(name string, attributes map[string]string) bool {
 			return true
 		}
 	}
-	return slices.Contains(fallbackElements, name) || name == "template" && attributes == nil
+	return slices.Contains(fallbackElements, name) || name == "template" && len(attributes) == 0
 }
 
 // target returns the phrase that text at the walker's place belongs to.

@@ -49,13 +49,7 @@ func (w *walker) inline(node ast.Node) {
 		w.addLink("autolink", n.Destination.Value(w.bytes), label, n.Pos(), n.Pos()+len(label)+len("<>"), n.Pos()+1)
 	case *ast.RawHTML:
 		if lines := n.Value.Indices(); len(lines) > 0 {
-			w.showsContent = w.markup(lines[0].Start, lines[len(lines)-1].Stop) || w.showsContent
-		}
-	case *dialectInline:
-		if n.role == mathRole {
-			w.target().add(literalRun, w.src.text[n.Pos():n.end], n.Pos(), n.end)
-		} else {
-			w.showsContent = w.markup(n.Pos(), n.end) || w.showsContent
+			w.markup(lines[0].Start, lines[len(lines)-1].Stop)
 		}
 	case *ast.Emphasis, *ast.Strong, *extast.Strikethrough:
 		w.emphasis(n)
@@ -65,17 +59,17 @@ func (w *walker) inline(node ast.Node) {
 	}
 }
 
+// codeSpan reads inline code or a formula.
 func (w *walker) codeSpan(n *ast.CodeSpan) {
-	code := n.Value.Value(w.bytes)
-	start, end := w.state.extents[n][0], w.state.extents[n][1]
-	w.target().add(literalRun, code, start, end)
-	if w.want.codeSpans {
-		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.verbatim(code, start, end))
+	code, at := n.Value.Value(w.bytes), w.state.extents[n]
+	w.target().add(literalRun, code, at.Start, at.Stop)
+	if w.want.codeSpans && w.src.text[at.Start] != '$' {
+		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.verbatim(code, at.Start, at.Stop))
 	}
 }
 
 func (w *walker) link(n *ast.Link) {
-	start, runs, end := len(w.phrase.shown), len(w.phrase.runs), w.state.extents[n][1]
+	start, runs, end := len(w.phrase.shown), len(w.phrase.runs), w.state.extents[n].Stop
 	w.inLink++
 	w.inlines(n)
 	if w.inLink--; len(w.phrase.shown) == start { // A site fills its text in.
@@ -110,7 +104,7 @@ func (w *walker) image(n *ast.Image) {
 	w.inLink++
 	w.inlines(n)
 	w.inLink--
-	w.addImage(api.Image{URL: n.Destination.Value(w.bytes), Alt: w.phrase.String()}, n.Pos(), w.state.extents[n][1])
+	w.addImage(api.Image{URL: n.Destination.Value(w.bytes), Alt: w.phrase.String()}, n.Pos(), w.state.extents[n].Stop)
 	w.phrase, w.showsContent = outer, w.showsContent || w.html.hider == ""
 }
 
@@ -146,7 +140,7 @@ func (w *walker) addImage(image api.Image, start, end int) {
 func (w *walker) plainText(start, end int) {
 	start = max(start, w.urlEnd)
 	if w.inCode && start < end {
-		w.target().add(literalRun, w.state.unescape(w.src.text[start:end]), start, end)
+		w.target().add(literalRun, unescape(w.src.text[start:end]), start, end)
 		return
 	}
 	for start < end {
@@ -154,7 +148,7 @@ func (w *walker) plainText(start, end int) {
 		if w.inLink == 0 && !w.inAnchor {
 			from, to = findURL(w.state.text, start, end)
 		}
-		w.target().add(proseRun, w.state.unescape(w.src.text[start:from]), start, from)
+		w.target().add(proseRun, unescape(w.src.text[start:from]), start, from)
 		if from < to {
 			url := w.src.text[from:to]
 			w.target().add(literalRun, url, from, to)
@@ -207,7 +201,7 @@ func (w *walker) emphasisRange(n ast.Node) (start, end int) {
 	if runs := w.target().runs; len(runs) > 0 {
 		end = max(end, runs[len(runs)-1].to)
 	}
-	end = max(end, w.emphasisEnd, w.state.extents[n.LastChild()][1])
+	end = max(end, w.emphasisEnd, w.state.extents[n.LastChild()].Stop)
 	w.emphasisEnd = end + max(0, strings.Index(w.src.text[end:], marker)) + len(marker)
 	return start, min(w.emphasisEnd, len(w.src.text))
 }

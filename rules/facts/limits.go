@@ -52,10 +52,9 @@ func recoverLimit(err *error) {
 	}
 }
 
-// scan runs a scanner, returning -1 on failure. Failures are rationed, since
+// ration returns the result of a scan from start, or -1 for a failure. Failures are rationed, since
 // many unclosed tags, each scanned to the end, would take quadratic time.
-func (s *parseState) scan(text string, start int, scanner func(string, int) int) int {
-	end := scanner(text, start)
+func (s *parseState) ration(start, end int) int {
 	if end >= 0 {
 		return end
 	}

@@ -31,15 +31,14 @@ type walker struct {
 	// stripped is the phrase that stripMarkup fills next.
 	stripped phrase
 
-	disabled map[string]disabling
-	// valeOff has, for each name that a Vale comment has switched off, the index of its waiver.
-	valeOff map[string]int
+	// These have the index of the waiver for each name that a comment has switched off, in Sluice's form and in Vale's.
+	disabled, valeOff map[string]int
 }
 
 // readMarkdown reads the source from the offset body on.
 func (b *builder) readMarkdown(body int) (err error) {
 	defer recoverLimit(&err)
-	w := walker{builder: b, bytes: util.StringToReadOnlyBytes(b.src.text), disabled: map[string]disabling{}, valeOff: map[string]int{}}
+	w := walker{builder: b, bytes: util.StringToReadOnlyBytes(b.src.text), disabled: map[string]int{}, valeOff: map[string]int{}}
 	w.state = &parseState{mdx: b.doc.Format == "mdx", flavor: b.flavor, skim: !b.want.allText}
 	if b.want.links {
 		b.doc.Links = slices.Grow(b.doc.Links, strings.Count(b.src.text, "]("))
@@ -232,19 +231,14 @@ func (w *walker) row(row ast.Node) (cells []string) {
 func (w *walker) dialectBlock(n *dialectBlock) {
 	switch n.role {
 	case markupRole:
-		w.markupBlock(n.Pos(), n.end)
+		w.startPhrase()
+		w.markup(n.Pos(), n.end)
+		w.countPhrase()
 	case mathRole:
 		w.countBlock()
 	case containerRole:
 		w.read(n) // This reads an admonition's title.
 		w.addProse()
 		w.blocks(n)
-	case ignoredRole:
-	}
-}
-
-func (w *walker) markupBlock(start, end int) {
-	if w.markup(start, end) {
-		w.outline.blocks++
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"sluice.example/sluice/rules/wording"
 )
@@ -45,8 +44,7 @@ func nextMark(text string, from int, beforeCode bool) (m mark, found bool) {
 			m = enclosedMark(text, at, beforeCode)
 		case '/', '@', '\\':
 			m = wordAround(text, from, at)
-			before, _ := utf8.DecodeLastRuneInString(text[:m.start])
-			word := text[m.start:m.end]
+			before, word := wording.LastRune(text[:m.start]), text[m.start:m.end]
 			// This is the second half of "and/or", where the first is in another script or another run.
 			isAlternative := strings.LastIndexByte(word, '/') == 0 && (unicode.IsLetter(before) || m.start == 0)
 			if len(word) < 2 || len(word) > longestMark || isAlternative || !address().MatchString(word) {
@@ -71,42 +69,35 @@ func enclosedMark(text string, at int, beforeCode bool) mark {
 	if len(rest) < 3 || before == '\\' || rest[0] == ':' && (isAlnumOr(before, "") || rest[1] == ' ') {
 		return mark{}
 	}
-	match := func(p func() *regexp.Regexp, shown bool) mark {
-		return mark{at, at + len(p().FindString(rest)), shown}
-	}
-	var m mark
+	match := func(p func() *regexp.Regexp) int { return at + len(p().FindString(rest)) }
 	switch {
 	case rest[0] == '{' && beforeCode && roleName().MatchString(rest):
-		m = match(roleName, false)
+		return mark{at, match(roleName), false}
 	case rest[0] == '{':
-		m = match(attributeList, false)
+		return mark{at, match(attributeList), false}
 	case rest[0] == ':' && emojiName().MatchString(rest):
-		m = match(emojiName, true)
+		return mark{at, match(emojiName), true}
 	case rest[0] == ':':
-		m = match(directiveName, false)
-		m.end--
+		return mark{at, match(directiveName) - len("["), false}
 	case rest[1] == '[':
-		m = match(wikiLink, true)
+		return mark{at, match(wikiLink), true}
 	case rest[1] == '!' && at == 0:
-		m = match(alertMarker, false)
+		return mark{at, match(alertMarker), false}
 	case before == ']': // It is the label of a link that another file, or a plugin, defines.
-		m = match(label, true)
+		return mark{at, match(label), true}
 	}
-	return m
+	return mark{}
 }
 
 // wordAround returns the stretch around text[at] that has only the characters of a path, less the punctuation at its end.
 func wordAround(text string, from, at int) mark {
-	inPath := func(c byte) bool { return isAlnumOr(c, `_.~@+:/\$%-`) }
-	m := mark{at, at, true}
-	for m.start > from && inPath(text[m.start-1]) {
-		m.start--
+	const inPath = `_.~@+:/\$%-`
+	start := at
+	for start > from && isAlnumOr(text[start-1], inPath) {
+		start--
 	}
-	for m.end < len(text) && inPath(text[m.end]) {
-		m.end++
-	}
-	m.end = m.start + len(strings.TrimRight(text[m.start:m.end], ".:"))
-	return m
+	word := strings.TrimRight(text[start:skipAlnumOr(text, at, inPath)], ".:")
+	return mark{start, start + len(word), true}
 }
 
 // idIn returns the id that an attribute list gives, or "".

@@ -8,9 +8,8 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// markup reads the HTML or JSX in source[start:end] for anchors, images and
-// waivers, and in an HTML block for its text. It reports whether its tags show anything of their own.
-func (w *walker) markup(start, end int) (content bool) {
+// markup reads the HTML or JSX in source[start:end] for anchors, images and waivers, and in an HTML block for its text.
+func (w *walker) markup(start, end int) {
 	text := w.state.text[:end]
 	for at := start; at < end; {
 		rest := text[at:]
@@ -21,14 +20,12 @@ func (w *walker) markup(start, end int) (content bool) {
 		case w.state.mdx && strings.HasPrefix(rest, "{/*"):
 			next = w.comment(text, at, "{/*", "*/}")
 		case w.state.mdx && rest[0] == '{':
-			next, content = max(next, w.state.scan(text, at, balancedEnd)), true
+			next, w.showsContent = max(next, w.state.ration(at, balancedEnd(text, at))), true
 		case strings.HasPrefix(rest, "<!"), strings.HasPrefix(rest, "<?"):
 			_, after, _ := strings.Cut(rest, ">")
 			next = end - len(after)
 		case rest[0] == '<':
-			var shows bool
-			next, shows = w.tag(text, at)
-			content = content || shows
+			next = w.tag(text, at)
 		case w.html.lines != nil:
 			before, _, _ := strings.Cut(rest, "<")
 			next = at + len(before)
@@ -36,7 +33,6 @@ func (w *walker) markup(start, end int) (content bool) {
 		}
 		at = next
 	}
-	return content
 }
 
 func (w *walker) comment(text string, start int, opener, closer string) (end int) {
@@ -56,26 +52,18 @@ func (w *walker) comment(text string, start int, opener, closer string) (end int
 	return end
 }
 
-// tag reads the tag at text[start], and reports whether it may show something beside the text inside it.
-func (w *walker) tag(text string, start int) (end int, shows bool) {
-	end = w.state.scan(text, start, tagEnd)
+// tag reads the tag at text[start], and returns where the markup goes on.
+func (w *walker) tag(text string, start int) (end int) {
+	attributes, end := w.attributes(text, start)
 	if end < 0 {
 		w.htmlText(start, start+1)
-		return start + 1, false
+		return start + 1
 	}
 	closing, empty := text[start+1] == '/', strings.HasSuffix(text[:end], "/>")
 	name := strings.TrimPrefix(text[start+1:], "/")
 	name = name[:nameEnd(name, 0)]
 	if !w.state.mdx {
 		name = strings.ToLower(name)
-	}
-	attributes := attributesOf(text, start)
-	if len(w.state.tagsIn(start, end)) > 0 {
-		for key, value := range attributes {
-			if at := strings.Index(text[start:end], value); at >= 0 {
-				attributes[key] = w.src.text[start+at : start+at+len(value)]
-			}
-		}
 	}
 	if w.want.html && !closing {
 		span := w.src.span(w.src.text[start:end], start, end)
@@ -94,33 +82,33 @@ func (w *walker) tag(text string, start int) (end int, shows bool) {
 	case "code", "kbd", "samp", "pre", "textarea":
 		w.inCode = !closing && !empty
 	case "script", "style":
-		if n := strings.Index(text[end:], "</"+name); n >= 0 && !closing {
-			return end + n, name == "script"
-		} else if !closing && !w.state.mdx {
-			return len(text), name == "script"
+		if body, _, closed := strings.Cut(text[end:], "</"+name); !closing && (closed || !w.state.mdx) {
+			w.showsContent = w.showsContent || name == "script"
+			return end + len(body)
 		}
 	}
 	hidden := wasHidden || w.html.hider != "" && !slices.Contains(fallbackElements, name)
-	return end, !hidden && !closing && name != "a" && (attributes != nil || !slices.Contains(textElements, name))
+	w.showsContent = w.showsContent || !hidden && !closing && showsItself(name, attributes)
+	return end
 }
 
-// attributesOf returns the attributes that Sluice reads, or nil for a tag with none at all. It puts braces around a
-// value that Vue computes, as JSX has them.
-func attributesOf(text string, start int) (attributes map[string]string) {
-	walkTag(text, start, func(key, value string) {
-		key, bound := strings.CutPrefix(strings.ToLower(key), ":")
-		if attributes == nil {
-			attributes = map[string]string{}
-		}
-		switch {
-		case !slices.Contains([]string{"id", "name", "href", "src", "alt", "hidden", "style", "aria-hidden", "role"}, key):
-		case bound:
-			attributes[key] = "{" + value + "}"
-		default:
-			attributes[key] = strings.TrimSpace(html.UnescapeString(value))
+// showsItself reports whether an element may show something beside the text inside it.
+func showsItself(name string, attributes map[string]string) bool {
+	return name != "a" && (len(attributes) > 0 || !slices.Contains(textElements, name))
+}
+
+// attributes scans the tag at text[start], whose end is -1 if it is none. The values come from the source, so they keep
+// their template tags. One that Vue computes gets braces around it, as JSX has them.
+func (w *walker) attributes(text string, start int) (values map[string]string, end int) {
+	values = map[string]string{}
+	end = tagEnd(text, start, func(key string, from, to int) {
+		if key, bound := strings.CutPrefix(strings.ToLower(key), ":"); bound {
+			values[key] = "{" + w.src.text[from:to] + "}"
+		} else {
+			values[key] = strings.TrimSpace(html.UnescapeString(w.src.text[from:to]))
 		}
 	})
-	return attributes
+	return values, w.state.ration(start, end)
 }
 
 // imageTag reads the <img> at source[start:end].

@@ -25,6 +25,7 @@ func openMath(at opening) *dialectBlock {
 
 // inlineMathParser reads $x$ and $$x$$ within a line. As in Pandoc, a single
 // dollar must touch its formula and no digit may follow, which spares prices.
+// A formula is no more prose than code is, so its node is a code span that keeps its dollars.
 type inlineMathParser struct{}
 
 func (inlineMathParser) Trigger() []byte { return []byte{'$'} }
@@ -46,7 +47,7 @@ func (inlineMathParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) 
 		return nil
 	}
 	block.Advance(end - at.Start)
-	return newDialectInline(mathRole, at.Start, end)
+	return ast.NewCodeSpan(text.NewSingleLineValueFromIndex(text.NewIndex(at.Start, end), text.IdentityDecoder))
 }
 
 func looksLikeFormula(s string) bool {

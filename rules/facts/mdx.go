@@ -7,6 +7,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // openIndent stands where indented code would: MDX has none, so an indent
@@ -16,7 +18,7 @@ func openIndent(at opening) *dialectBlock {
 	if width < 4 || at.line == "" {
 		return nil
 	}
-	if ast.IsParagraph(at.pc.LastOpenedBlock().Node) && at.parent.HasChildren() && !startsBlock(at.line) {
+	if ast.IsParagraph(at.pc.LastOpenedBlock().Node) && at.parent.HasChildren() && !blockStart().MatchString(at.line) {
 		return nil
 	}
 	guardDepth(at)
@@ -25,14 +27,7 @@ func openIndent(at opening) *dialectBlock {
 	return &dialectBlock{role: containerRole, indent: width}
 }
 
-func startsBlock(line string) bool {
-	marker, _, _ := strings.Cut(line, " ")
-	switch strings.TrimLeft(marker, "#") {
-	case "", "-", "*", "+", "1.", "1)", "$$":
-		return true
-	}
-	return line[0] == '>' || strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, ":::")
-}
+var blockStart = wording.Pattern("^(?:>|```|~~~|:::|" + `(?:#+|[-*+]|1[.)]|\$\$)(?: |$))`)
 
 // openJSX reads lines that hold only tags and expressions. What lies between
 // an opening and a closing tag is ordinary Markdown, so they need no pairing.
@@ -52,11 +47,11 @@ func openJSX(at opening) *dialectBlock {
 func (s *parseState) jsxEnd(text string, start int) int {
 	switch rest := text[start:]; {
 	case strings.HasPrefix(rest, "<!--"):
-		return s.scan(text, start, htmlCommentEnd)
+		return s.ration(start, markEnd(text, start, "-->"))
 	case rest[0] == '<':
-		return s.scan(text, start, tagEnd)
+		return s.ration(start, tagEnd(text, start, func(string, int, int) {}))
 	case rest[0] == '{' && !strings.HasPrefix(rest, "{#"): // {#id} belongs to its heading
-		return s.scan(text, start, balancedEnd)
+		return s.ration(start, balancedEnd(text, start))
 	}
 	return -1
 }
@@ -71,7 +66,7 @@ func openESM(at opening) *dialectBlock {
 	for ; end < len(at.text); end++ {
 		switch at.text[end] {
 		case '{', '[', '(':
-			end = max(end, at.scan(at.text, end, balancedEnd)-1)
+			end = max(end, at.ration(end, balancedEnd(at.text, end))-1)
 		case '"', '\'', '`':
 			end = min(stringEnd(at.text, end), len(at.text)-1)
 		}
@@ -79,7 +74,7 @@ func openESM(at opening) *dialectBlock {
 			break
 		}
 	}
-	return &dialectBlock{role: ignoredRole, end: end}
+	return &dialectBlock{end: end}
 }
 
 // inlineJSXParser reads a tag or an expression inside a paragraph.
@@ -89,8 +84,7 @@ func (inlineJSXParser) Trigger() []byte { return []byte("<{") }
 
 func (inlineJSXParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	state := stateOf(pc)
-	owner, _ := parent.(ast.BlockNode)
-	lines := owner.Source()
+	lines := parent.(ast.BlockNode).Source()
 	_, first := block.PeekLine()
 	end := state.jsxEnd(state.text[:lines[len(lines)-1].Stop], first.Start)
 	if end < 0 {
@@ -102,5 +96,5 @@ func (inlineJSXParser) Parse(parent ast.Node, block text.Reader, pc parser.Conte
 		line, at = block.PeekLine()
 	}
 	block.Advance(max(0, end-at.Start))
-	return newDialectInline(markupRole, first.Start, end)
+	return ast.NewRawHTML(text.NewMultiLineValueFromIndex(text.NewIndex(first.Start, end), text.IdentityDecoder))
 }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -30,9 +31,6 @@ func (b *builder) totals() totals {
 // addHeading records the phrase just read as a heading that starts at offset.
 func (b *builder) addHeading(level, offset int) {
 	o, doc := &b.outline, b.doc
-	if o.texts == nil {
-		o.texts, o.slugs, o.anchors = map[string]bool{}, map[string]int{}, map[string]int{}
-	}
 	id := cutHeadingID(&b.phrase)
 	h := api.Heading{Level: level, Text: b.phrase.String(), Slug: id, Line: b.src.line(offset)}
 	if id == "" {
@@ -103,23 +101,19 @@ func unique(taken map[string]int, base, separator string) string {
 	}
 }
 
-func (o *outline) sections(doc *api.Document, lastLine int) []api.Section {
-	sections := make([]api.Section, len(doc.Headings))
-	var open []int
-	closeFrom := func(level, endLine int, end totals) {
-		for len(open) > 0 && sections[open[len(open)-1]].Level >= level {
-			i := open[len(open)-1]
-			open = open[:len(open)-1]
-			s, start := &sections[i], o.marks[i].after
-			s.EndLine, s.Words, s.Empty = max(endLine, s.Line), end.words-start.words, end.blocks == start.blocks
-			s.Text = strings.TrimSpace(doc.Text[start.text:end.text])
+// sections takes linear time, since a heading lies in the sections of at most five others.
+func (b *builder) sections() []api.Section {
+	headings, marks := b.doc.Headings, b.outline.marks
+	sections := make([]api.Section, len(headings))
+	for i, h := range headings {
+		start, end, endLine := marks[i].after, b.totals(), b.src.lastLine()
+		if n := slices.IndexFunc(headings[i+1:], func(next api.Heading) bool { return next.Level <= h.Level }); n >= 0 {
+			end, endLine = marks[i+1+n].before, headings[i+1+n].Line-1
+		}
+		sections[i] = api.Section{
+			Title: h.Text, Level: h.Level, Line: h.Line, EndLine: max(endLine, h.Line),
+			Text: strings.TrimSpace(b.doc.Text[start.text:end.text]), Words: end.words - start.words, Empty: end.blocks == start.blocks,
 		}
 	}
-	for i, h := range doc.Headings {
-		closeFrom(h.Level, h.Line-1, o.marks[i].before)
-		sections[i] = api.Section{Title: h.Text, Level: h.Level, Line: h.Line}
-		open = append(open, i)
-	}
-	closeFrom(0, lastLine, totals{len(doc.Text), doc.Words, o.blocks})
 	return sections
 }

@@ -40,10 +40,10 @@ func newParser(mdx bool) parser.Parser {
 		block(parser.NewParagraphParser(), 1000),
 	}
 	inlines := []util.PrioritizedValue[parser.InlineParser]{
-		inline(codeSpanParser{parser.NewCodeSpanParser()}, 100),
-		inline(inlineMathParser{}, 150),
+		inline(extentParser{parser.NewCodeSpanParser()}, 100),
+		inline(extentParser{inlineMathParser{}}, 150),
 		inline(skimmer{}, 1000),
-		inline(linkParser{parser.NewLinkParser()}, 200),
+		inline(extentParser{parser.NewLinkParser()}, 200),
 		inline(parser.NewAutoLinkParser(), 300),
 		inline(parser.NewRawHTMLParser(), 400),
 		// The simple rule makes **「重要」** bold inside Chinese text.
@@ -93,17 +93,16 @@ type parseState struct {
 	body         int
 	tags         []templateTag
 	closedFences map[ast.Node]bool
-	// extents has the start and end of each code span, and the end of each link and image.
-	extents    map[ast.Node][2]int
+	// extents has what was read to make each code span, link and image. For the last two only its end is of use.
+	extents    map[ast.Node]text.Index
 	tableCells int
 	wasted     int // This counts the bytes read by scans that failed.
-	decoder    text.Decoder
 }
 
 // parse reads a source whose Markdown starts at the offset body.
 func (s *parseState) parse(source string, body int) ast.Node {
 	s.text, s.body = source, body
-	s.closedFences, s.extents, s.decoder = map[ast.Node]bool{}, map[ast.Node][2]int{}, text.NewDecoder()
+	s.closedFences, s.extents = map[ast.Node]bool{}, map[ast.Node]text.Index{}
 	pc := parser.NewContext()
 	pc.Set(stateKey, s)
 	if s.mdx { // It has no template tags, since its braces hold JavaScript.
@@ -114,46 +113,35 @@ func (s *parseState) parse(source string, body int) ast.Node {
 	return markdownParser().ParseStringSource(s.text, parser.WithContext(pc))
 }
 
-func stateOf(pc parser.Context) *parseState {
-	state, _ := pc.Get(stateKey).(*parseState)
-	return state
+func stateOf(pc parser.Context) *parseState { return pc.Get(stateKey).(*parseState) }
+
+var decoder = text.NewDecoder()
+
+// unescape returns the source itself if it has no escape or entity.
+func unescape(source string) string {
+	return util.BytesToReadOnlyString(decoder.Decode(util.StringToReadOnlyBytes(source)))
 }
 
-func (s *parseState) unescape(source string) string {
-	if strings.IndexByte(source, '\\') < 0 && strings.IndexByte(source, '&') < 0 {
-		return source
-	}
-	return string(s.decoder.Decode([]byte(source)))
-}
+// extentParser notes where code spans, links and images stand, which goldmark's nodes do not.
+type extentParser struct{ parser.InlineParser }
 
-// codeSpanParser notes where each code span stands, which goldmark's node does not.
-type codeSpanParser struct{ parser.InlineParser }
-
-func (p codeSpanParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	_, at := block.Position()
+func (p extentParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	_, before := block.Position()
 	node := p.InlineParser.Parse(parent, block, pc)
-	if _, ok := node.(*ast.CodeSpan); ok && !stateOf(pc).skim {
+	if node == nil {
+		return nil
+	}
+	if kind := node.Kind(); kind == ast.KindLink || kind == ast.KindImage || kind == ast.KindCodeSpan && !stateOf(pc).skim {
 		_, after := block.Position()
-		stateOf(pc).extents[node] = [2]int{at.Start, after.Start}
+		stateOf(pc).extents[node] = text.NewIndex(before.Start, after.Start)
 	}
 	return node
 }
 
-// linkParser notes where each link and image ends.
-type linkParser struct{ parser.InlineParser }
-
-func (p linkParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	node := p.InlineParser.Parse(parent, block, pc)
-	switch node.(type) {
-	case *ast.Link, *ast.Image:
-		_, after := block.Position()
-		stateOf(pc).extents[node] = [2]int{1: after.Start}
+func (p extentParser) CloseBlock(parent ast.Node, block text.Reader, pc parser.Context) {
+	if closer, ok := p.InlineParser.(parser.CloseBlocker); ok {
+		closer.CloseBlock(parent, block, pc)
 	}
-	return node
-}
-
-func (p linkParser) CloseBlock(parent ast.Node, block text.Reader, pc parser.Context) {
-	p.InlineParser.(parser.CloseBlocker).CloseBlock(parent, block, pc)
 }
 
 // htmlBlockParser ends a block between a closing tag and a fence, if the flavor does.
@@ -177,16 +165,13 @@ type fenceParser struct{ parser.BlockParser }
 
 func (p fenceParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	state := stateOf(pc)
-	next := parser.Close
 	if state.mdx && closesFence(state.text, node, reader) {
 		reader.AdvanceToEOL()
-	} else {
-		next = p.BlockParser.Continue(node, reader, pc)
+	} else if next := p.BlockParser.Continue(node, reader, pc); next != parser.Close {
+		return next
 	}
-	if next == parser.Close {
-		state.closedFences[node] = true
-	}
-	return next
+	state.closedFences[node] = true
+	return parser.Close
 }
 
 // closesFence accepts a closing fence at any indent, as MDX does.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/wording"
@@ -53,7 +52,7 @@ func OpensWithLabel(line string) bool { return speaker().MatchString(line) }
 // above ends short of any usual margin.
 func isWrapped(above, line string) bool {
 	const narrowest, usual = 40, 60 // These count bytes, of which a Chinese character has three.
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(line, " \t>"))
+	first := wording.FirstRune(strings.TrimLeft(line, " \t>"))
 	isFull := len(above) > usual || len(above) > narrowest && unicode.IsLower(first)
 	return !OpensWithLabel(line) && (isFull || unfinished().MatchString(above))
 }

@@ -55,7 +55,7 @@ func Pieces(name, text string, rough bool) ([]Piece, error) {
 		return nil, ErrTooLarge
 	}
 	b := newBuilder(name, text, []string{"tables", "code_blocks"})
-	b.cutter = &cutter{rough: rough}
+	b.want.pieces, b.want.rough = true, rough
 	body := len(text)
 	switch b.doc.Format {
 	case "markdown", "mdx":
@@ -76,25 +76,19 @@ func Pieces(name, text string, rough bool) ([]Piece, error) {
 	return b.withOtherLines(body), nil
 }
 
-// A cutter gathers the pieces that the parser finds.
-type cutter struct {
-	rough  bool
-	pieces []Piece
-}
-
 // cutParagraph adds the sentences of the phrase just read, which share the source's [from, to) between them.
 func (b *builder) cutParagraph(from, to, item int) {
-	if b.cutter == nil || b.phrase.String() == "" {
+	if !b.want.pieces || b.phrase.String() == "" {
 		return
 	}
-	p, first := &b.phrase, len(b.cutter.pieces)
-	for start, end := range sentences(p.masked(literalRun, nameRun), b.cutter.rough) {
+	p, first := &b.phrase, len(b.pieces)
+	for start, end := range sentences(p.masked(literalRun, nameRun), b.want.rough) {
 		piece := Piece{Span: b.spanOf(p, start, end), Start: from, End: to, Block: from, Item: item}
-		if n := len(b.cutter.pieces); n > first {
-			previous := &b.cutter.pieces[n-1]
+		if n := len(b.pieces); n > first {
+			previous := &b.pieces[n-1]
 			previous.End, piece.Start = b.boundary(previous.Start, min(p.exactOffset(start, b.src.text), to))
 		}
-		b.cutter.pieces = append(b.cutter.pieces, piece)
+		b.pieces = append(b.pieces, piece)
 	}
 }
 
@@ -139,7 +133,7 @@ func (p *phrase) exactOffset(at int, source string) int {
 }
 
 func (w *walker) cutHeading(n *ast.Heading) {
-	if w.cutter == nil {
+	if !w.want.pieces {
 		return
 	}
 	h := w.doc.Headings[len(w.doc.Headings)-1]
@@ -148,7 +142,7 @@ func (w *walker) cutHeading(n *ast.Heading) {
 		last += len(n.Source())
 	}
 	w.cutLines(Heading, h.Text, h.Line, last)
-	w.cutter.pieces[len(w.cutter.pieces)-1].Level = h.Level
+	w.pieces[len(w.pieces)-1].Level = h.Level
 }
 
 func (w *walker) cutCode(n *ast.CodeBlock, block api.CodeBlock) {
@@ -174,12 +168,12 @@ func (b *builder) cutTable(table api.Table) {
 }
 
 func (b *builder) cutLines(kind PieceKind, text string, first, last int) {
-	if b.cutter == nil {
+	if !b.want.pieces {
 		return
 	}
 	start := b.src.starts[first-1]
 	lines := b.src.text[start:lineEnd(b.src.text, b.src.starts[min(last, b.src.lastLine())-1])]
-	b.cutter.pieces = append(b.cutter.pieces, Piece{
+	b.pieces = append(b.pieces, Piece{
 		Span: api.Span{Text: text, Line: first, Column: 1}, Kind: kind,
 		Start: start, End: start + len(strings.TrimRight(lines, " \t\n")), Block: start, Item: -1,
 	})
@@ -191,8 +185,8 @@ var anyMarkup = wording.Pattern(`(?s)<!--.*?(?:-->|$)|\{/\*.*?\*/\}|\{\{.*?\}\}|
 
 // withOtherLines adds a piece for each line with words that no piece touches. A line before the offset body is a field.
 func (b *builder) withOtherLines(body int) []Piece {
-	found, text, at := b.cutter.pieces, b.src.text, 0
-	b.cutter.pieces = nil
+	found, text, at := b.pieces, b.src.text, 0
+	b.pieces = nil
 	blank := func(markup string) string { return " " + strings.Repeat("\n", strings.Count(markup, "\n")) }
 	fill := func(to int) {
 		gap := text[at:to]
@@ -213,13 +207,13 @@ func (b *builder) withOtherLines(body int) []Piece {
 		if start := b.src.starts[b.src.line(piece.Start)-1]; start > at {
 			fill(start)
 		}
-		b.cutter.pieces = append(b.cutter.pieces, piece)
+		b.pieces = append(b.pieces, piece)
 		if piece.End > at {
 			at = lineEnd(text, piece.End-1)
 		}
 	}
 	fill(len(text))
-	return b.cutter.pieces
+	return b.pieces
 }
 
 // values returns a piece for each string, number and boolean of a JSON text. Its text has no escapes.

@@ -6,13 +6,8 @@ import "strings"
 // takes the offset where a construct starts, and returns the offset just past
 // it. On failure it returns the complement of the offset it reached.
 
-// tagEnd scans <name a="b" c={d}>, </name> or <>.
-func tagEnd(text string, start int) int {
-	return walkTag(text, start, func(_, _ string) {})
-}
-
-// walkTag is [tagEnd], and reports each attribute.
-func walkTag(text string, start int, attribute func(key, value string)) int {
+// tagEnd scans <name a="b" c={d}>, </name> or <>. It reports each attribute, whose value is text[from:to].
+func tagEnd(text string, start int, attribute func(key string, from, to int)) int {
 	at := start + 1
 	if strings.HasPrefix(text[at:], "/") {
 		at++
@@ -42,40 +37,32 @@ func walkTag(text string, start int, attribute func(key, value string)) int {
 	return at
 }
 
-func attributeEnd(text string, start int, attribute func(key, value string)) int {
+func attributeEnd(text string, start int, attribute func(key string, from, to int)) int {
 	end := nameEnd(text, start)
 	if end == start {
 		return ^start
 	}
-	key := text[start:end]
-	at := skipSpace(text, end)
+	key, at := text[start:end], skipSpace(text, end)
 	if !strings.HasPrefix(text[at:], "=") {
-		attribute(key, "")
+		attribute(key, end, end)
 		return end
 	}
-	at = skipSpace(text, at+1)
-	if at == len(text) {
+	at, quotes := skipSpace(text, at+1), 0
+	switch {
+	case at == len(text):
 		return ^at
-	}
-	switch quote := text[at]; quote {
-	case '"', '\'':
-		n := strings.IndexByte(text[at+1:], quote)
-		if n < 0 {
-			return ^len(text)
-		}
-		attribute(key, text[at+1:at+1+n])
-		return at + n + 2
-	case '{':
+	case text[at] == '"', text[at] == '\'':
+		end, quotes = markEnd(text, at+1, text[at:at+1]), 1
+	case text[at] == '{':
 		end = balancedEnd(text, at)
-		if end > 0 {
-			attribute(key, text[at:end])
+	default:
+		for end = at; end < len(text) && text[end] > ' ' && text[end] != '>'; {
+			end++
 		}
-		return end
 	}
-	for end = at; end < len(text) && text[end] > ' ' && text[end] != '>'; {
-		end++
+	if end >= 0 {
+		attribute(key, at+quotes, end-quotes)
 	}
-	attribute(key, text[at:end])
 	return end
 }
 
@@ -95,36 +82,33 @@ func skipSpace(text string, at int) int {
 
 // balancedEnd scans JavaScript or JSON from an opening bracket to its partner.
 func balancedEnd(text string, start int) int {
-	depth := 0
+	depth, closer := 0, "})]"[strings.IndexByte("{([", text[start])]
 	for at := start; at < len(text); at++ {
-		switch c := text[at]; c {
-		case '{', '[', '(':
-			if c == text[start] {
-				depth++
-			}
-		case '}', ']', ')':
-			if c == closerOf(text[start]) {
-				depth--
-				if depth == 0 {
-					return at + 1
-				}
-			}
-		case '"', '\'', '`':
+		switch c := text[at]; {
+		case c == text[start]:
+			depth++
+		case c == closer && depth == 1:
+			return at + 1
+		case c == closer:
+			depth--
+		case c == '"', c == '\'', c == '`':
 			at = stringEnd(text, at)
-		case '/':
-			if strings.HasPrefix(text[at:], "/*") {
-				n := strings.Index(text[at:], "*/")
-				if n < 0 {
-					return ^len(text)
-				}
-				at += n + 1
+		case c == '/' && strings.HasPrefix(text[at:], "/*"):
+			if at = markEnd(text, at, "*/") - 1; at < 0 {
+				return ^len(text)
 			}
 		}
 	}
 	return ^len(text)
 }
 
-func closerOf(opener byte) byte { return "})]"[strings.IndexByte("{([", opener)] }
+// markEnd scans to the end of the first mark.
+func markEnd(text string, start int, mark string) int {
+	if n := strings.Index(text[start:], mark); n >= 0 {
+		return start + n + len(mark)
+	}
+	return ^len(text)
+}
 
 // stringEnd returns the offset of a string's closing quote. An apostrophe in
 // JSX text opens no string, and then it returns start.
@@ -151,9 +135,10 @@ func isAlnumOr(c byte, marks string) bool {
 	return isLetter(c) || '0' <= c && c <= '9' || strings.IndexByte(marks, c) >= 0
 }
 
-func htmlCommentEnd(text string, start int) int {
-	if n := strings.Index(text[start:], "-->"); n >= 0 {
-		return start + n + len("-->")
+// skipAlnumOr returns the offset of the first byte, from an offset on, that fails [isAlnumOr].
+func skipAlnumOr(text string, at int, marks string) int {
+	for at < len(text) && isAlnumOr(text[at], marks) {
+		at++
 	}
-	return ^len(text)
+	return at
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 const (
@@ -62,9 +64,8 @@ func asideLength(text string, at int) int {
 	if i < 0 {
 		return 0
 	}
-	closer, _ := utf8.DecodeRuneInString(asideClosers[i:])
+	previous, closer := wording.LastRune(text[:at]), wording.FirstRune(asideClosers[i:])
 	inside, _, closed := strings.Cut(text[at+size:min(at+longest, len(text))], string(closer))
-	previous, _ := utf8.DecodeLastRuneInString(text[:at])
 	closes := opener == '"' && at > 0 && previous != ' ' && previous != '(' && !fullWidth(previous)
 	if !closed || closes || strings.TrimRight(inside, sentenceEnders) != inside {
 		return size
@@ -76,8 +77,7 @@ func asideLength(text string, at int) int {
 // inside numbers and file names.
 func endsSentence(before string, mark byte, after string, rough bool) bool {
 	trimmed := strings.TrimLeft(after, " ")
-	next, _ := utf8.DecodeRuneInString(trimmed)
-	previous, _ := utf8.DecodeLastRuneInString(before)
+	previous, next := wording.LastRune(before), wording.FirstRune(trimmed)
 	word := before[max(0, len(before)-longestAbbreviation):]
 	word = word[strings.LastIndexAny(word, " (")+1:]
 	switch {

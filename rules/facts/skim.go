@@ -27,24 +27,17 @@ func (skimmer) CloseBlock(first ast.Node, _ text.Reader, pc parser.Context) {
 
 func (s *parseState) blankPlainBlocks(parent ast.Node) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		switch n := node.(type) {
-		case *ast.Paragraph:
-			s.blankIfPlain(&n.BaseBlock)
-		case *extast.TableCell:
-			s.blankIfPlain(&n.BaseBlock)
-		default:
-			s.blankPlainBlocks(n)
+		if node.Kind() != ast.KindParagraph && node.Kind() != extast.KindTableCell {
+			s.blankPlainBlocks(node)
+		} else if block := node.(ast.BlockNode); s.isPlain(block.Source()) {
+			block.SetSource(nil)
 		}
 	}
 }
 
-func (s *parseState) blankIfPlain(block *ast.BaseBlock) {
-	if lines := block.Source(); len(lines) > 0 {
-		source := s.text[lines[0].Start:lines[len(lines)-1].Stop]
-		if !slices.ContainsFunc([]string{"[", "<", "{", "://", "www."}, func(mark string) bool { return strings.Contains(source, mark) }) {
-			block.SetSource(nil)
-		}
-	}
+func (s *parseState) isPlain(lines []text.Segment) bool {
+	has := func(mark string) bool { return strings.Contains(s.text[lines[0].Start:lines[len(lines)-1].Stop], mark) }
+	return len(lines) == 0 || !slices.ContainsFunc([]string{"[", "<", "{", "://", "www."}, has)
 }
 
 // isPlainYAML recognises front matter that is certainly valid: lines of a

@@ -53,7 +53,7 @@ func (w *walker) stripTags(start, end int, beforeCode bool) {
 // stripMarks copies the prose at [start, end), which has no template tag, less its marks.
 func (w *walker) stripMarks(start, end int, beforeCode bool) {
 	text, at := w.src.text[start:end], 0
-	copyTo := func(to int) { w.stripped.add(proseRun, w.state.unescape(text[at:to]), start+at, start+to) }
+	copyTo := func(to int) { w.stripped.add(proseRun, unescape(text[at:to]), start+at, start+to) }
 	for m, found := nextMark(text, 0, beforeCode); found; m, found = nextMark(text, at, beforeCode) {
 		copyTo(m.start)
 		w.addMark(start+m.start, start+m.end, m.shown)

@@ -89,11 +89,7 @@ var (
 
 // pairEnd returns the end of the closing tag, if the text's [start, end) opens code or a comment. Otherwise it returns 0.
 func (f *tagFinder) pairEnd(start, end int) int {
-	opening := f.text[start:min(end, start+32)]
-	if !strings.Contains(opening, "highlight") && !strings.Contains(opening, "comment") {
-		return 0
-	}
-	m := codeTag().FindStringSubmatch(opening)
+	m := codeTag().FindStringSubmatch(f.text[start:min(end, start+32)])
 	if m == nil {
 		return 0
 	}
@@ -102,14 +98,10 @@ func (f *tagFinder) pairEnd(start, end int) int {
 		word, closer = "/"+m[1], "}}"
 	}
 	at := f.find(word, end)
-	if at == len(f.text) || f.find("```", start) < at || start > 0 && f.text[start-1] == '`' {
+	if f.find("```", start) < at || start > 0 && f.text[start-1] == '`' {
 		return 0
 	}
-	n := strings.Index(f.text[at:min(at+32, len(f.text))], closer)
-	if n < 0 {
-		return 0
-	}
-	return at + n + len(closer)
+	return max(0, markEnd(f.text[:min(at+32, len(f.text))], at, closer))
 }
 
 // tagsIn returns the tags that overlap the text's [start, end).

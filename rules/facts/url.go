@@ -8,16 +8,8 @@ import (
 
 // external reports whether a URL has a scheme or a host.
 func external(url string) bool {
-	for i, c := range []byte(url) {
-		switch {
-		case c == ':':
-			return i > 0
-		case isLetter(c), i > 0 && isAlnumOr(c, "+-."):
-		default:
-			return strings.HasPrefix(url, "//")
-		}
-	}
-	return false
+	scheme := skipAlnumOr(url, 0, "+-.")
+	return strings.HasPrefix(url[scheme:], ":") && isLetter(url[0]) || strings.HasPrefix(url, "//")
 }
 
 // findURL finds the first URL that starts in text[start:end]. It may run past

@@ -9,11 +9,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// A disabling is the last sluice-disable comment for a rule.
-type disabling struct {
-	waiver, line int // The waiver is an index into the document's waivers.
-	enabled      bool
-}
+// enabled stands in place of a waiver's index once its rule has been switched on again.
+const enabled = -1
 
 // addWaivers reads "sluice-disable[-line|-next-line|-file] RULE... [-- reason]", and "sluice-enable [RULE...]".
 func (w *walker) addWaivers(comment string, start, end int) {
@@ -28,9 +25,13 @@ func (w *walker) addWaivers(comment string, start, end int) {
 	for _, rule := range fields[1:] {
 		waiver := api.Waiver{Rule: rule, At: line}
 		switch fields[0] {
-		case "sluice-disable":
-			w.disable(rule, line)
-			continue
+		case "sluice-disable": // It holds for the whole file, or from here on if the rule has been switched on again before.
+			if at, known := w.disabled[rule]; at == enabled {
+				waiver.Line, waiver.EndLine = line, w.src.lastLine()
+			} else if known {
+				continue
+			}
+			w.disabled[rule] = len(w.doc.Waivers)
 		case "sluice-disable-file":
 		case "sluice-disable-line":
 			waiver.Line = line
@@ -63,30 +64,18 @@ func (w *walker) addValeWaiver(comment string, start int) {
 	}
 }
 
-// disable switches a rule off for the whole file, or from here on if it has been switched on again before.
-func (w *walker) disable(rule string, line int) {
-	last, known := w.disabled[rule]
-	waiver := api.Waiver{Rule: rule, At: line}
-	if known && !last.enabled {
-		return
-	} else if known {
-		waiver.Line, waiver.EndLine = line, w.src.lastLine()
-	}
-	w.disabled[rule], w.doc.Waivers = disabling{waiver: len(w.doc.Waivers), line: line}, append(w.doc.Waivers, waiver)
-}
-
 // enable ends the waivers of some rules, or of all if it names none.
 func (w *walker) enable(rules []string, line int) {
 	if len(rules) == 0 {
 		rules = slices.Collect(maps.Keys(w.disabled))
 	}
 	for _, rule := range rules {
-		if pack, _, ok := strings.Cut(rule, "/"); ok && w.disabled[rule] == (disabling{}) {
-			rule = pack + "/*" // A pack's waiver cannot leave out one rule, so all of it ends.
+		if _, known := w.disabled[rule]; !known && strings.Contains(rule, "/") {
+			rule = rule[:strings.Index(rule, "/")] + "/*" // A pack's waiver cannot leave out one rule, so all of it ends.
 		}
-		if last, known := w.disabled[rule]; known && !last.enabled {
-			w.doc.Waivers[last.waiver] = api.Waiver{Rule: rule, Line: last.line, EndLine: line, At: last.line}
-			w.disabled[rule] = disabling{enabled: true}
+		if at, known := w.disabled[rule]; known && at != enabled {
+			waiver := &w.doc.Waivers[at]
+			waiver.Line, waiver.EndLine, w.disabled[rule] = waiver.At, line, enabled
 		}
 	}
 }

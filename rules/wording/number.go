@@ -108,19 +108,16 @@ func englishNumberAt(text string) (number float64, length int) {
 
 var spelledYear = Pattern(`^[一二][零〇一二三四五六七八九]{3}年`)
 
-// chineseNumberAt reads a number below ten thousand; a scale may follow it.
+// chineseNumberAt reads a number below ten thousand; a scale may follow it. Only a year is written digit by digit.
 func chineseNumberAt(text string) (number float64, length int) {
-	if year := spelledYear().FindString(text); year != "" {
-		for _, r := range strings.TrimSuffix(year, "年") {
-			number = number*10 + float64(strings.IndexRune("零一二三四五六七八九〇", r)/3%10)
-		}
-		return number, len(year) - len("年")
-	}
-	total, digit := 0, 0
+	total, digit, isYear := 0, 0, spelledYear().MatchString(text)
 	for _, r := range text {
 		if _, unit := wordAt(text[length:], units()); unit > 0 || strings.HasPrefix(text[length:], "零下") {
 			break
-		} else if i := strings.IndexRune("零一二三四五六七八九〇壹贰叁肆伍陆柒捌玖两", r); i >= 0 && digit == 0 {
+		} else if i := strings.IndexRune("零一二三四五六七八九〇壹贰叁肆伍陆柒捌玖两", r); i >= 0 && (digit == 0 || isYear) {
+			if isYear {
+				total = 10 * (total + digit)
+			}
 			if digit = i / 3 % 10; r == '两' {
 				digit = 2
 			}

@@ -34,7 +34,7 @@ type pattern struct {
 	atStart bool
 	opening *opening // It is nil unless few places can start a match.
 	// isLinear says that Go's engine takes it, and looksBack that what comes before a match matters to that engine.
-	isLinear, looksBack, isLiteral bool
+	isLinear, looksBack, isLiteral, hasBoundary bool
 
 	forms        [8]atomic.Pointer[regexp.Regexp]
 	backtrackers [2]atomic.Pointer[regexp2.Regexp]
@@ -80,7 +80,8 @@ func (p *pattern) flags() string {
 func (p *pattern) analyze(tree *syntax.Regexp) {
 	const rareEnough = 2
 	p.isLiteral = p.isLinear && tree.Op == syntax.OpLiteral
-	p.looksBack = has(tree, syntax.OpBeginLine, syntax.OpBeginText, syntax.OpWordBoundary, syntax.OpNoWordBoundary)
+	p.hasBoundary = has(tree, syntax.OpWordBoundary, syntax.OpNoWordBoundary)
+	p.looksBack = p.hasBoundary || has(tree, syntax.OpBeginLine, syntax.OpBeginText)
 	p.opening = rareOpening(tree)
 	starts := keysOf(prefixes(tree))
 	// Even one letter is rare enough where it must start a word.
@@ -244,60 +245,56 @@ func (p *pattern) backtrack(s *subject, from int, endsWord bool) ([]int, error) 
 // wholeWords returns a match, or nil if it is empty or cuts a word. A match that ends inside a word is tried again,
 // since the pattern may match there in another way.
 func (p *pattern) wholeWords(s *subject, m []int) (_ []int, err error) {
-	cuts := func(at int) bool { return !p.options.InWords && InWord(s.text, at) }
-	if len(m) == 0 || cuts(m[0]) {
+	if len(m) == 0 || p.cutsWord(s, m[0]) {
 		return nil, nil
 	}
-	if cuts(m[1]) && !p.isLiteral {
+	if p.cutsWord(s, m[1]) && !p.isLiteral {
 		m, err = p.next(s, m[0], anchored|wordEnded)
 	}
-	if len(m) == 0 || m[0] == m[1] || cuts(m[1]) {
+	if len(m) == 0 || m[0] == m[1] || p.cutsWord(s, m[1]) {
 		return nil, err
 	}
 	return m, err
 }
 
-// at returns the match that starts at an offset, or nil.
-func (p *pattern) at(s *subject, start int) ([]int, error) {
-	m, err := p.next(s, start, anchored)
-	if err != nil {
-		return nil, err
-	}
-	return p.wholeWords(s, m)
-}
-
-// scan calls found for each match from an offset on.
-func (p *pattern) scan(s *subject, from int, found func([]int)) error {
-	for tries := 0; from < len(s.text); tries++ {
+// scan calls found for each match. Starts, unless it is nil, has in order the only offsets at which one may start.
+func (p *pattern) scan(s *subject, starts []int, found func([]int)) error {
+	for from, tries := p.nextStart(s, starts, 0), 0; from < len(s.text); tries++ {
 		var f form
-		if p.opening != nil {
-			for from < len(s.text) && !p.opening[s.text[from]] {
-				from++
-			}
-			if from == len(s.text) {
-				return nil
-			} else if tries < mostTries && !p.backtracks(s) {
-				f = anchored
-			}
+		if (starts != nil || p.opening != nil) && (tries < mostTries || p.isLiteral) && !p.backtracks(s) {
+			f = anchored
 		}
 		first, err := p.next(s, from, f)
-		if len(first) == 0 && f == anchored && err == nil {
-			from++
-			continue
-		} else if len(first) == 0 || err != nil {
+		if err != nil || len(first) == 0 && f != anchored {
 			return err
 		}
-		m, err := p.wholeWords(s, first)
-		if err != nil {
+		switch m, err := p.wholeWords(s, first); {
+		case err != nil:
 			return err
-		} else if m != nil {
+		case m != nil:
 			found(m)
 			from = m[1]
-			continue
-		}
-		for from = first[0] + 1; from < len(s.text) && (!utf8.RuneStart(s.text[from]) || !p.options.InWords && InWord(s.text, from)); {
+		case len(first) > 0:
+			from = first[0] + 1
+		default:
 			from++
 		}
+		from = p.nextStart(s, starts, from)
 	}
 	return nil
 }
+
+// nextStart returns the first offset, from an offset on, at which a match may start. With none it returns the text's length.
+func (p *pattern) nextStart(s *subject, starts []int, at int) int {
+	if i, _ := slices.BinarySearch(starts, at); i < len(starts) {
+		return starts[i]
+	}
+	for ; starts == nil && at < len(s.text); at++ {
+		if c := s.text[at]; (p.opening == nil || p.opening[c]) && utf8.RuneStart(c) && !p.cutsWord(s, at) {
+			return at
+		}
+	}
+	return len(s.text)
+}
+
+func (p *pattern) cutsWord(s *subject, at int) bool { return !p.options.InWords && InWord(s.text, at) }

@@ -77,9 +77,12 @@ func (s *Set) Find(ctx context.Context, text *prose.Text, ranges []prose.Range) 
 		if first == last && s.keyless == nil {
 			continue
 		}
-		all, err = s.search(&subject{ctx: ctx, text: text.String()[r.Start:r.End]}, r.Start, hits[first:last], all)
-		if err != nil {
-			return nil, err
+		block := &subject{ctx: ctx, text: text.String()[r.Start:r.End]}
+		for n, starts := range s.candidates(hits[first:last], r.Start) {
+			err := s.patterns[n].scan(block, starts, func(offsets []int) { all = append(all, newMatch(n, r.Start, offsets)) })
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	slices.SortFunc(all, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End, a.Pattern-b.Pattern) })
@@ -92,44 +95,27 @@ func (s *Set) Find(ctx context.Context, text *prose.Text, ranges []prose.Range) 
 	return kept, nil
 }
 
-// search appends the matches in a block, which starts at the offset base.
-func (s *Set) search(block *subject, base int, hits []hit, all []Match) ([]Match, error) {
-	add := func(n int, offsets []int) {
-		m := Match{Range: prose.Range{Start: base + offsets[0], End: base + offsets[1]}, Pattern: n}
-		for i := 2; i < len(offsets); i += 2 {
-			m.Groups = append(m.Groups, prose.Range{Start: base + max(offsets[i], 0), End: base + max(offsets[i+1], 0)})
-		}
-		all = append(all, m)
-	}
-	scan := func(n, from int) error { return s.patterns[n].scan(block, from, func(m []int) { add(n, m) }) }
+// candidates returns the patterns that may match in a block, which starts at the offset base. With each come the places
+// in the block at which it may start, if its keys tell them.
+func (s *Set) candidates(hits []hit, base int) map[int][]int {
+	starts := map[int][]int{}
 	for _, n := range s.keyless {
-		if err := scan(n, 0); err != nil {
-			return nil, err
-		}
+		starts[n] = nil
 	}
-	type progress struct{ tries, done int }
-	states := map[int]progress{}
 	for _, h := range hits {
-		p, at, state := s.patterns[h.pattern], h.at-base, states[h.pattern]
-		var m []int
-		var err error
-		switch {
-		case at < state.done:
-		case !p.atStart:
-			state.done, err = len(block.text), scan(h.pattern, 0)
-		case !p.isLiteral && state.tries == mostTries, p.backtracks(block):
-			state.done, err = len(block.text), scan(h.pattern, at)
-		default:
-			state.tries++
-			m, err = p.at(block, at)
+		if s.patterns[h.pattern].atStart {
+			starts[h.pattern] = append(starts[h.pattern], h.at-base)
+		} else {
+			starts[h.pattern] = nil
 		}
-		if err != nil {
-			return nil, err
-		} else if m != nil {
-			add(h.pattern, m)
-			state.done = m[1]
-		}
-		states[h.pattern] = state
 	}
-	return all, nil
+	return starts
+}
+
+func newMatch(pattern, base int, offsets []int) Match {
+	m := Match{Range: prose.Range{Start: base + offsets[0], End: base + offsets[1]}, Pattern: pattern}
+	for i := 2; i < len(offsets); i += 2 {
+		m.Groups = append(m.Groups, prose.Range{Start: base + max(offsets[i], 0), End: base + max(offsets[i+1], 0)})
+	}
+	return m
 }

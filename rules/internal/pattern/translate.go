@@ -13,8 +13,6 @@ type translation struct {
 	linear, backtracking string
 	// outline has no look-around and no back-reference, and matches at least what the pattern does.
 	outline string
-	// hasBoundary says that it has \b or \B.
-	hasBoundary bool
 }
 
 // token matches an escape, a character class, the start or end of a group, or a run of other text.
@@ -32,7 +30,6 @@ func translate(source string) translation {
 	if !strings.Contains(source, `\`) && !strings.Contains(source, "(?") {
 		return translation{linear: source, backtracking: source, outline: source}
 	}
-	var t translation
 	var linear, backtracking, outline strings.Builder
 	inside := 0 // This counts the open groups of a look-around.
 	for _, piece := range token().FindAllString(source, -1) {
@@ -40,10 +37,8 @@ func translate(source string) translation {
 		linear.WriteString(piece)
 		switch piece {
 		case `\b`:
-			t.hasBoundary = true
 			backtracking.WriteString(boundary)
 		case `\B`:
-			t.hasBoundary = true
 			backtracking.WriteString("(?!" + boundary + ")")
 		default:
 			backtracking.WriteString(piece)
@@ -65,8 +60,7 @@ func translate(source string) translation {
 			outline.WriteString(piece)
 		}
 	}
-	t.linear, t.backtracking, t.outline = linear.String(), backtracking.String(), outline.String()
-	return t
+	return translation{linear: linear.String(), backtracking: backtracking.String(), outline: outline.String()}
 }
 
 var shortEscape = wording.Pattern(`(?s)\\u[[:xdigit:]]{4}|\\.`)

@@ -1,10 +1,12 @@
 package pattern
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
 // wordClass is what \w stands for: digits, and the Latin, Greek and Cyrillic letters with their accents.
@@ -38,26 +40,13 @@ func scriptOf(r rune) script {
 
 // InWord reports whether an offset lies between two letters of one word.
 func InWord(text string, at int) bool {
-	if at == 0 || at == len(text) {
-		return false
-	}
-	before, _ := utf8.DecodeLastRuneInString(text[:at])
-	s := scriptOf(before)
-	if s == noWord {
-		return false
-	}
-	after, _ := utf8.DecodeRuneInString(text[at:])
-	return s == scriptOf(after)
+	s := scriptOf(wording.LastRune(text[:at]))
+	return s != noWord && s == scriptOf(wording.FirstRune(text[at:]))
 }
 
 // hasAccents reports whether a text has a letter that \w takes in and Go's \b does not.
 func hasAccents(text string) bool {
-	for _, r := range text {
-		if 'À' <= r && r < 0x2000 && scriptOf(r) == alphabetic {
-			return true
-		}
-	}
-	return false
+	return strings.ContainsFunc(text, func(r rune) bool { return 'À' <= r && r < 0x2000 && scriptOf(r) == alphabetic })
 }
 
 // fold gives all cases of a letter one form of the same length, so that offsets still hold.

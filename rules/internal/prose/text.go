@@ -73,7 +73,7 @@ func (t *Text) Within(source Range, whole bool) iter.Seq[Range] {
 			}
 			part := b.shown
 			if !whole {
-				part = b.clip(source)
+				_, part = project(b.runs, source, run.inSource, run.inText)
 			}
 			if b.source.End > source.Start && part.Start < part.End && !yield(part) {
 				return
@@ -82,20 +82,26 @@ func (t *Text) Within(source Range, whole bool) iter.Seq[Range] {
 	}
 }
 
-func (b block) clip(source Range) Range {
-	first := sort.Search(len(b.runs), func(i int) bool { return b.runs[i].source.End > source.Start })
-	last := sort.Search(len(b.runs), func(i int) bool { return b.runs[i].source.Start >= source.End }) - 1
-	if first > last {
-		return Range{}
+func (r run) inText() Range   { return r.shown }
+func (r run) inSource() Range { return r.source }
+
+// project carries a range from the text to the source, or back. It also returns the runs that the range touches.
+func project(runs []run, r Range, from, to func(run) Range) (touched []run, image Range) {
+	start := sort.Search(len(runs), func(i int) bool { return from(runs[i]).End > r.Start })
+	end := sort.Search(len(runs), func(i int) bool { return from(runs[i]).Start >= r.End })
+	if start >= end { // The range lies between two runs, as a line break does.
+		at := to(runs[max(0, start-1)]).End
+		return nil, Range{at, at}
 	}
-	part := Range{b.runs[first].shown.Start, b.runs[last].shown.End}
-	if r := b.runs[first]; r.isExact() {
-		part.Start += max(0, source.Start-r.source.Start)
+	first, last := runs[start], runs[end-1]
+	image = Range{to(first).Start, to(last).End}
+	if first.isExact() {
+		image.Start += max(0, r.Start-from(first).Start)
 	}
-	if r := b.runs[last]; r.isExact() {
-		part.End -= max(0, r.source.End-source.End)
+	if last.isExact() {
+		image.End -= max(0, from(last).End-r.End)
 	}
-	return part
+	return runs[start:end], Range{image.Start, max(image.Start, image.End)}
 }
 
 // isExact reports whether each byte of the run is one byte of the source.
@@ -103,33 +109,13 @@ func (r run) isExact() bool {
 	return !r.masked && r.shown.End-r.shown.Start == r.source.End-r.source.Start
 }
 
-// overlapping returns the runs that a range of the text touches.
-func (t *Text) overlapping(shown Range) []run {
-	first := sort.Search(len(t.runs), func(i int) bool { return t.runs[i].shown.End > shown.Start })
-	last := sort.Search(len(t.runs), func(i int) bool { return t.runs[i].shown.Start >= shown.End })
-	return t.runs[first:max(first, last)]
-}
-
 // Locate returns where a range of the text stands in the source. It is plain if the source has no markup there.
 func (t *Text) Locate(shown Range) (source Range, plain bool) {
-	runs := t.overlapping(shown)
-	if len(runs) == 0 { // The range is a line break.
-		before := t.runs[max(0, sort.Search(len(t.runs), func(i int) bool { return t.runs[i].shown.End > shown.Start })-1)]
-		return Range{before.source.End, before.source.End}, false
-	}
-	first, last := runs[0], runs[len(runs)-1]
-	source = Range{first.source.Start, last.source.End}
-	if first.isExact() {
-		source.Start += max(0, shown.Start-first.shown.Start)
-	}
-	if last.isExact() {
-		source.End -= max(0, last.shown.End-shown.End)
-	}
-	plain = first.shown.Start <= shown.Start && shown.End <= last.shown.End
+	runs, source := project(t.runs, shown, run.inText, run.inSource)
+	plain = len(runs) > 0 && runs[0].shown.Start <= shown.Start && shown.End <= runs[len(runs)-1].shown.End
 	for i, r := range runs {
 		plain = plain && !r.masked && (i == 0 || t.isSpace(runs[i-1].source.End, r.source.Start))
 	}
-	source.End = max(source.Start, source.End)
 	return source, plain
 }
 
@@ -153,7 +139,8 @@ func (t *Text) Quote(shown Range) string {
 	}
 	var out strings.Builder
 	at := shown.Start
-	for _, r := range t.overlapping(shown) {
+	runs, _ := project(t.runs, shown, run.inText, run.inSource)
+	for _, r := range runs {
 		if r.masked {
 			out.WriteString(t.text[at:r.shown.Start] + cmp.Or(t.source[r.source.Start:r.source.End], "…"))
 			at = r.shown.End

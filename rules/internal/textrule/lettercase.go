@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"sluice.example/sluice/rules/internal/prose"
+	"sluice.example/sluice/rules/wording"
 )
 
 // inCaseOf returns a replacement in the letter case of its range: in capitals, in title case, or with an opening
@@ -51,10 +52,7 @@ func isTitle(words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !startsUpper(word) && !slices.Contains(smallWords, word) })
 }
 
-func startsUpper(text string) bool {
-	first, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsUpper(first)
-}
+func startsUpper(text string) bool { return unicode.IsUpper(wording.FirstRune(text)) }
 
 func startsSentence(before string) bool {
 	last, size := utf8.DecodeLastRuneInString(strings.TrimRight(before, ` "'“‘()”’`))

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"sluice.example/sluice/rules/internal/pattern"
 	"sluice.example/sluice/rules/internal/prose"
@@ -136,7 +135,7 @@ var nextWord = wording.Pattern(`^ (\pL+)`)
 func removal(all string, r prose.Range) fault {
 	actual, next := all[r.Start:r.End], nextWord().FindString(all[r.End:min(len(all), r.End+64)])
 	f := fault{Range: r, message: "leave out " + Quote(actual), suggestion: "Remove " + Quote(actual)}
-	last, _ := utf8.DecodeLastRuneInString(actual)
+	last := wording.LastRune(actual)
 	switch isWord := unicode.IsUpper(last) || unicode.IsLower(last); {
 	case isWord && next == "": // Removing it would leave a stray space or comma.
 	case startsUpper(actual) && startsSentence(all[:r.Start]):

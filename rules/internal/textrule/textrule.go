@@ -12,7 +12,6 @@ import (
 	"sort"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -180,8 +179,7 @@ func (f fault) finding(page *Page, text *prose.Text) api.Finding {
 
 // isMention reports whether a range is in quotation marks, where a word may be named and not used.
 func isMention(all string, r prose.Range) bool {
-	before, _ := utf8.DecodeLastRuneInString(all[:r.Start])
-	after, _ := utf8.DecodeRuneInString(strings.TrimLeft(all[r.End:], ",."))
+	before, after := wording.LastRune(all[:r.Start]), wording.FirstRune(strings.TrimLeft(all[r.End:], ",."))
 	return strings.ContainsRune(`"'“‘「`, before) && strings.ContainsRune(`"'”’」`, after)
 }
 
