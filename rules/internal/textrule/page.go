@@ -52,21 +52,23 @@ func (p *Page) places() *facts.Cursor {
 type area struct {
 	*prose.Text
 	ranges []prose.Range
+	// isProse is false for code and source, which are searched as they are written.
+	isProse bool
 }
 
 // areas returns what a scope stands for: the parts of the prose, and a text of all that is no prose. A nil scope is all the prose.
 func (p *Page) areas(scope any) ([]area, error) {
 	if scope == nil {
-		return []area{{p.text, p.text.Blocks()}}, nil
+		return []area{{p.text, p.text.Blocks(), true}}, nil
 	}
 	s := &scoper{Page: p}
 	if err := s.add(scope); err != nil {
 		return nil, err
 	}
-	areas := []area{{p.text, s.ranges}}
+	areas := []area{{p.text, s.ranges, true}}
 	if s.verbatim != nil {
 		text := s.verbatim.Text()
-		areas = append(areas, area{text, text.Blocks()})
+		areas = append(areas, area{text, text.Blocks(), false})
 	}
 	return areas, nil
 }

@@ -45,7 +45,7 @@ func (r *Rule) prefer(first any) (err error) {
 	}
 	r.findFaults = func(a area, matches []pattern.Match) (faults []fault) {
 		for _, m := range matches {
-			if f, wrong := preferences[m.Pattern].faultOf(a.Text, m, r.exact); wrong {
+			if f, wrong := preferences[m.Pattern].faultOf(a.Text, m, r.exact); wrong && (!a.isProse || !isInName(a.String(), m.Range)) {
 				f.unsafe = f.unsafe || r.unsafe
 				faults = append(faults, f)
 			}
@@ -53,6 +53,15 @@ func (r *Rule) prefer(first any) (err error) {
 		return faults
 	}
 	return nil
+}
+
+// isInName reports whether a dot joins a range to the rest of a name, such as github.com or docs.github.
+// A capital after the dot is more likely a sentence that lacks its space.
+func isInName(all string, r prose.Range) bool {
+	joins := func(before, after string) bool {
+		return wording.InWord(wording.LastRune(before)) && strings.HasPrefix(after, ".") && unicode.IsLower(wording.FirstRune(after[1:]))
+	}
+	return joins(all[:r.End], all[r.End:]) || r.Start > 0 && joins(all[:r.Start-1], all[r.Start-1:])
 }
 
 func newPreference(source string, value any, groups int) (p preference, err error) {

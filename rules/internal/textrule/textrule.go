@@ -142,7 +142,7 @@ func (r *Rule) search(ctx context.Context, page *Page, scope any) (findings []ap
 			return nil, err
 		}
 		for _, f := range faults {
-			findings = append(findings, f.finding(page, a.Text))
+			findings = append(findings, f.finding(page, a))
 		}
 	}
 	slices.SortStableFunc(findings, byStart)
@@ -167,12 +167,12 @@ func overlaps(matches []pattern.Match, r prose.Range) bool {
 	return i < len(matches) && matches[i].Start < r.End
 }
 
-func (f fault) finding(page *Page, text *prose.Text) api.Finding {
-	finding, plain := page.finding(text, f.Range)
+func (f fault) finding(page *Page, a area) api.Finding {
+	finding, plain := page.finding(a.Text, f.Range)
 	finding.Message, finding.Suggestion, finding.Expected = f.message, f.suggestion, f.expected
 	if f.fixable && plain {
 		page.replace(&finding, cmp.Or(f.escaped, f.expected))
-		finding.InProse, finding.Unsafe = text == page.text, f.unsafe || isMention(text.String(), f.Range)
+		finding.InProse, finding.Unsafe = a.isProse, f.unsafe || isMention(a.String(), f.Range)
 	}
 	return finding
 }

@@ -76,6 +76,9 @@ func TestFindings(t *testing.T) {
 		{Prefer, use, table{"unsafe": true}, "We [utilize→use?] it, and [uti**lize]** it"},
 		{Prefer, table{"apple": "pear"}, nil, "the [apple→pear], an [apple]"},
 		{Prefer, table{"github": "GitHub"}, nil, "GitHub and [Github→GitHub]"},
+		{Prefer, table{"github": "GitHub"}, nil, "On github.com, docs.github and [github→GitHub].Then [github→GitHub]. See it.[Github→GitHub]"},
+		{Prefer, table{`node\.js`: "Node.js"}, nil, "Use [node.js→Node.js]."},
+		{Avoid, "github", nil, "On [github].com"},
 		{Prefer, table{"kubectl": "kubectl"}, nil, "Kubectl runs."},
 		{Prefer, table{"kubectl": "kubectl"}, table{"exact": true}, "[Kubectl→kubectl] runs."},
 		{Prefer, table{`on a (\S+) basis`: "${1} for $$1"}, nil, `Pay [on a day\_rate basis→day\_rate for $1]`},
@@ -112,6 +115,13 @@ func TestScopes(t *testing.T) {
 		if got := fmt.Sprint(places); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestPreferSearchesANameInCode(t *testing.T) {
+	spans := func(d *api.Document) any { return d.CodeSpans }
+	if findings := run(t, Prefer, table{"master": "main"}, nil, "`branch.master`", spans); len(findings) != 1 {
+		t.Errorf("got %v", findings)
 	}
 }
 
