@@ -51,6 +51,20 @@ func TestPiecesShowWhatAReaderSees(t *testing.T) {
 	}
 }
 
+func TestARowIsReadWithItsHeadersSeparator(t *testing.T) {
+	for _, c := range [][4]string{
+		{"a.csv", "name,price", `"Tea; green",2`, "name: Tea; green; price: 2"},
+		{"a.csv", "name;price", "Tea, green;1,50", "name: Tea, green; price: 1,50"},
+		{"a.tsv", "name\tprice", "Tea\t2", "name: Tea; price: 2"},
+		{"a.csv", "name,price", "Tea", ""},
+		{"a.log", "name,price", "Tea,2", ""},
+	} {
+		if got := facts.RowText(c[0], c[1], c[2]); got != c[3] {
+			t.Errorf("%q: got %q", c, got)
+		}
+	}
+}
+
 func TestPiecesAreInOrderAndHoldTheSentencesFact(t *testing.T) {
 	parts := strings.Split("One.¦ ¦ Two!¦\n¦\n\n¦水。¦**¦`¦- ¦1. ¦> ¦# ¦```¦&amp;¦\\¦\"¦(¦)¦"+
 		"[a](b)¦<b>¦<!--¦-->¦|a|\n|-|\n¦\t¦===¦![c](d)¦:::note¦$$", "¦")
