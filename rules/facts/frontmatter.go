@@ -111,7 +111,7 @@ func Meta(text string) map[string]any { return findFrontMatter(text, false).tabl
 // openFrontMatter has the Markdown parser pass over the front matter.
 func openFrontMatter(at opening) *dialectBlock {
 	if at.start < at.body {
-		return &dialectBlock{end: at.body}
+		return &dialectBlock{role: containerRole, end: at.body}
 	}
 	return nil
 }

@@ -124,20 +124,22 @@ func startOf(n ast.BlockNode) int {
 }
 
 func (w *walker) paragraph(n *ast.Paragraph) {
-	if len(n.Source()) == 0 {
+	lines := n.Source()
+	if len(lines) == 0 {
 		return
 	}
+	start, end := lines[0].Start, len(strings.TrimRight(w.src.text[:lines[len(lines)-1].Stop], " \t\n"))
 	w.read(n)
 	w.countPhrase()
-	w.addParagraph(startOf(n))
+	w.addParagraph(start)
 	item, inList := n.Parent().(*ast.ListItem)
 	if !inList || n.PreviousSibling() != nil {
-		w.cutParagraph(startOf(n), w.paragraphEnd(n), -1)
+		w.cutParagraph(start, end, -1)
 		return
 	}
-	w.cutParagraph(startOf(n), w.paragraphEnd(n), item.Pos())
+	w.cutParagraph(start, end, item.Pos())
 	if w.want.listItems {
-		span := w.nested(w.src.span(w.phrase.String(), item.Pos(), w.paragraphEnd(n)))
+		span := w.nested(w.src.span(w.phrase.String(), item.Pos(), end))
 		span.Marker = listMarker(w.src.text[item.Pos():])
 		w.doc.ListItems = append(w.doc.ListItems, span)
 	}
@@ -152,10 +154,6 @@ func listMarker(item string) string {
 	item = strings.TrimLeft(item, " \t")
 	digits := len(item) - len(strings.TrimLeft(item, "0123456789"))
 	return item[:min(digits+1, len(item))]
-}
-
-func (w *walker) paragraphEnd(n *ast.Paragraph) int {
-	return len(strings.TrimRight(w.src.text[:n.Source()[len(n.Source())-1].Stop], " \t\n"))
 }
 
 func (w *walker) codeBlock(n *ast.CodeBlock) {

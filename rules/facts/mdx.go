@@ -74,7 +74,7 @@ func openESM(at opening) *dialectBlock {
 			break
 		}
 	}
-	return &dialectBlock{end: end}
+	return &dialectBlock{role: containerRole, end: end}
 }
 
 // inlineJSXParser reads a tag or an expression inside a paragraph.
