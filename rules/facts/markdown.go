@@ -31,15 +31,14 @@ type walker struct {
 	// stripped is the phrase that stripMarkup fills next.
 	stripped phrase
 
-	disabled map[string]disabling
-	// valeOff has, for each name that a Vale comment has switched off, the index of its waiver.
-	valeOff map[string]int
+	// These have the index of the waiver for each name that a comment has switched off, in Sluice's form and in Vale's.
+	disabled, valeOff map[string]int
 }
 
 // readMarkdown reads the source from the offset body on.
 func (b *builder) readMarkdown(body int) (err error) {
 	defer recoverLimit(&err)
-	w := walker{builder: b, bytes: util.StringToReadOnlyBytes(b.src.text), disabled: map[string]disabling{}, valeOff: map[string]int{}}
+	w := walker{builder: b, bytes: util.StringToReadOnlyBytes(b.src.text), disabled: map[string]int{}, valeOff: map[string]int{}}
 	w.state = &parseState{mdx: b.doc.Format == "mdx", flavor: b.flavor, skim: !b.want.allText}
 	if b.want.links {
 		b.doc.Links = slices.Grow(b.doc.Links, strings.Count(b.src.text, "]("))
@@ -125,20 +124,22 @@ func startOf(n ast.BlockNode) int {
 }
 
 func (w *walker) paragraph(n *ast.Paragraph) {
-	if len(n.Source()) == 0 {
+	lines := n.Source()
+	if len(lines) == 0 {
 		return
 	}
+	start, end := lines[0].Start, len(strings.TrimRight(w.src.text[:lines[len(lines)-1].Stop], " \t\n"))
 	w.read(n)
 	w.countPhrase()
-	w.addParagraph(startOf(n))
+	w.addParagraph(start)
 	item, inList := n.Parent().(*ast.ListItem)
 	if !inList || n.PreviousSibling() != nil {
-		w.cutParagraph(startOf(n), w.paragraphEnd(n), -1)
+		w.cutParagraph(start, end, -1)
 		return
 	}
-	w.cutParagraph(startOf(n), w.paragraphEnd(n), item.Pos())
+	w.cutParagraph(start, end, item.Pos())
 	if w.want.listItems {
-		span := w.nested(w.src.span(w.phrase.String(), item.Pos(), w.paragraphEnd(n)))
+		span := w.nested(w.src.span(w.phrase.String(), item.Pos(), end))
 		span.Marker = listMarker(w.src.text[item.Pos():])
 		w.doc.ListItems = append(w.doc.ListItems, span)
 	}
@@ -153,10 +154,6 @@ func listMarker(item string) string {
 	item = strings.TrimLeft(item, " \t")
 	digits := len(item) - len(strings.TrimLeft(item, "0123456789"))
 	return item[:min(digits+1, len(item))]
-}
-
-func (w *walker) paragraphEnd(n *ast.Paragraph) int {
-	return len(strings.TrimRight(w.src.text[:n.Source()[len(n.Source())-1].Stop], " \t\n"))
 }
 
 func (w *walker) codeBlock(n *ast.CodeBlock) {
@@ -232,19 +229,14 @@ func (w *walker) row(row ast.Node) (cells []string) {
 func (w *walker) dialectBlock(n *dialectBlock) {
 	switch n.role {
 	case markupRole:
-		w.markupBlock(n.Pos(), n.end)
+		w.startPhrase()
+		w.markup(n.Pos(), n.end)
+		w.countPhrase()
 	case mathRole:
 		w.countBlock()
 	case containerRole:
 		w.read(n) // This reads an admonition's title.
 		w.addProse()
 		w.blocks(n)
-	case ignoredRole:
-	}
-}
-
-func (w *walker) markupBlock(start, end int) {
-	if w.markup(start, end) {
-		w.outline.blocks++
 	}
 }

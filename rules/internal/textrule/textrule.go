@@ -12,7 +12,6 @@ import (
 	"sort"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -143,7 +142,7 @@ func (r *Rule) search(ctx context.Context, page *Page, scope any) (findings []ap
 			return nil, err
 		}
 		for _, f := range faults {
-			findings = append(findings, f.finding(page, a.Text))
+			findings = append(findings, f.finding(page, a))
 		}
 	}
 	slices.SortStableFunc(findings, byStart)
@@ -168,20 +167,19 @@ func overlaps(matches []pattern.Match, r prose.Range) bool {
 	return i < len(matches) && matches[i].Start < r.End
 }
 
-func (f fault) finding(page *Page, text *prose.Text) api.Finding {
-	finding, plain := page.finding(text, f.Range)
+func (f fault) finding(page *Page, a area) api.Finding {
+	finding, plain := page.finding(a.Text, f.Range)
 	finding.Message, finding.Suggestion, finding.Expected = f.message, f.suggestion, f.expected
 	if f.fixable && plain {
 		page.replace(&finding, cmp.Or(f.escaped, f.expected))
-		finding.InProse, finding.Unsafe = text == page.text, f.unsafe || isMention(text.String(), f.Range)
+		finding.InProse, finding.Unsafe = a.isProse, f.unsafe || isMention(a.String(), f.Range)
 	}
 	return finding
 }
 
 // isMention reports whether a range is in quotation marks, where a word may be named and not used.
 func isMention(all string, r prose.Range) bool {
-	before, _ := utf8.DecodeLastRuneInString(all[:r.Start])
-	after, _ := utf8.DecodeRuneInString(strings.TrimLeft(all[r.End:], ",."))
+	before, after := wording.LastRune(all[:r.Start]), wording.FirstRune(strings.TrimLeft(all[r.End:], ",."))
 	return strings.ContainsRune(`"'“‘「`, before) && strings.ContainsRune(`"'”’」`, after)
 }
 
