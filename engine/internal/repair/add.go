@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/grounding"
@@ -19,9 +18,7 @@ import (
 
 // An addition is the work on a finding that more text would mend.
 type addition struct {
-	*run
-	version *version
-	finding Finding
+	*search
 	slot
 	// lead is the literal that the new text must start with. plain says that any sentence would help.
 	lead  string
@@ -29,70 +26,67 @@ type addition struct {
 }
 
 // add asks the model for missing text, in two ways: by continuing the draft from the end of a sentence, and by requesting just that part.
-func (r *run) add(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+func (s *search) add(ctx context.Context) {
+	f := s.finding
 	isLacking := f.isAddition() || f.Shortfall > 0 || f.Wanted != ""
-	if !isLacking || r.Prompt == nil || len(v.pieces()) == 0 || !facts.IsProse(r.Path) {
-		return true
+	if !isLacking || s.Prompt == nil || len(s.pieces()) == 0 || !facts.IsProse(s.Path) {
+		return
 	}
-	a := &addition{run: r, version: v, finding: f, lead: r.spelled(f.Wanted)}
-	if !a.expandThinText(ctx, yield) {
-		return false
+	a := &addition{search: s, lead: s.spelled(f.Wanted)}
+	if f.Shortfall > 0 && a.lead == "" {
+		a.expandThinText(ctx)
 	}
 	a.chooseBlockSlot(ctx)
-	ways := []func(context.Context, int) (*version, bool){a.askFor, a.continueDraft, a.continueDraft, a.askFor}
+	ways := []func(context.Context, int){a.askFor, a.continueDraft, a.continueDraft, a.askFor}
 	switch {
 	case a.plain: // A model made to continue past its ending may only comment on its work, so the request comes first.
 	case isHeading(a.lead), f.Where == api.AtStart:
-		ways = []func(context.Context, int) (*version, bool){a.continueDraft, a.askFor, a.continueDraft, a.askFor}
+		ways[0], ways[1] = a.continueDraft, a.askFor
 	case a.lead == "":
 		ways = ways[:1]
 	}
 	for try, way := range ways {
-		if next, tried := way(ctx, try); r.modelErr != nil || tried && !yield(next) {
-			return false
-		}
+		way(ctx, try)
 	}
-	return true
 }
 
 // probe puts a dummy word into a slot. It reports whether that reduces the finding, and returns the weight of all other findings.
 func (a *addition) probe(ctx context.Context, s slot) (helps bool, others int) {
-	next := a.applyAndCheck(ctx, a.version, s.fill("0"))
+	next := a.attempt(ctx, s.fill("0"))
 	if next == nil {
 		return false, math.MaxInt
 	}
-	return next.weight(a.finding) < a.version.weight(a.finding), next.totalWeight() - next.weight(a.finding)
+	return next.reduces(a.version, a.finding), next.otherWeight(a.finding)
+}
+
+// otherWeight returns the total weight of the findings that do not have the identity of f.
+func (v *version) otherWeight(f Finding) (weight int) {
+	for _, other := range v.Findings {
+		weight += other.Weight()
+	}
+	return weight - v.weight(f)
 }
 
 // expandThinText mends a text that is merely too short, by having the model say more where a paragraph or a step is thin.
-func (a *addition) expandThinText(ctx context.Context, yield func(*version) bool) bool {
+func (a *addition) expandThinText(ctx context.Context) {
 	const mostSlots, mostProbes = 3, 8
-	if a.finding.Shortfall == 0 || a.lead != "" {
-		return true
-	}
-	v, slots, used := a.version, a.version.sentenceSlots(a.finding), 0
+	slots, used := a.sentenceSlots(a.finding), 0
 	for _, a.slot = range slots[:min(len(slots), mostProbes)] {
-		helps, others := a.probe(ctx, a.slot)
-		if !helps || others > v.totalWeight()-v.weight(a.finding) {
-			continue
-		}
-		a.plain = true
-		next, tried := a.continueDraft(ctx, 0)
-		if tried && !yield(next) {
-			return false
-		}
-		if used++; !tried || used == mostSlots {
-			break
+		if helps, others := a.probe(ctx, a.slot); helps && others <= a.otherWeight(a.finding) {
+			a.plain = true
+			a.continueDraft(ctx, 0)
+			if used++; a.model.Continues != Yes || used == mostSlots {
+				break
+			}
 		}
 	}
-	return true
 }
 
 // chooseBlockSlot picks the slot for the new text.
 // It prefers a slot where a dummy word reduces the finding, and then the first slot where that word leaves the fewest other findings.
 func (a *addition) chooseBlockSlot(ctx context.Context) {
 	fewest := -1
-	for _, s := range a.version.blockSlots(a.finding) {
+	for _, s := range a.blockSlots(a.finding) {
 		helps, others := a.probe(ctx, s)
 		if fewest < 0 || !isHeading(a.lead) && (helps && !a.plain || helps == a.plain && others < fewest) {
 			a.slot, a.plain, fewest = s, helps, others
@@ -108,20 +102,20 @@ func (a *addition) maxTokens() int {
 	return usual
 }
 
-// continueDraft makes the model continue the draft from the slot, with the literal as its first words.
-// It reports false if the model cannot continue a reply.
-func (a *addition) continueDraft(ctx context.Context, try int) (*version, bool) {
+// continueDraft makes the model, if it can, continue the draft from the slot, with the literal as its first words.
+func (a *addition) continueDraft(ctx context.Context, try int) {
 	if !a.continues(ctx, a.Prompt) {
-		return nil, false
+		return
 	}
 	const likely = -6
-	purpose, lead, sofar := "continue "+a.Path, a.lead, a.version.text[:a.at]+a.before
+	purpose, lead, sofar := "continue "+a.Path, a.lead, a.text[:a.at]+a.before
 	if isHeading(lead) {
 		lead += "\n\n"
 	} else if lead == "" { // The model would rather stop here, or say what follows already, so its first word is chosen for it.
 		sofar = strings.TrimRight(sofar, " ")
-		tokens := slices.DeleteFunc(a.alternatives(ctx, purpose, a.Prompt, sofar, a.version.text[a.at:], likely), func(token string) bool {
-			return !opensSentence(token)
+		tokens := slices.DeleteFunc(a.alternatives(ctx, purpose, a.Prompt, sofar, a.text[a.at:], likely), func(token string) bool {
+			first := wording.FirstRune(strings.TrimSpace(token))
+			return !unicode.IsLetter(first) || unicode.IsLower(first)
 		})
 		if len(tokens) > try/2 {
 			lead = tokens[try/2]
@@ -132,17 +126,12 @@ func (a *addition) continueDraft(ctx context.Context, try int) (*version, bool) 
 		request.StopAt = "\n"
 	}
 	reply := a.ask(ctx, purpose, request)
-	return a.applyReply(ctx, strings.TrimSpace(lead+prompt.Unmark(reply.Text)), reply.Cut), true
-}
-
-func opensSentence(token string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(token))
-	return unicode.IsLetter(first) && !unicode.IsLower(first)
+	a.submitReply(ctx, strings.TrimSpace(lead+prompt.Unmark(reply.Text)), reply.Cut)
 }
 
 // askFor asks for only the missing part. It does not show the draft, which a small model would send back.
-func (a *addition) askFor(ctx context.Context, try int) (*version, bool) {
-	words := prompts.In(wording.IsChinese(a.version.text))
+func (a *addition) askFor(ctx context.Context, try int) {
+	words := prompts.In(wording.IsChinese(a.text))
 	data := map[string]any{"Faults": faultsOf(words, []Finding{a.finding})}
 	switch {
 	case isHeading(a.lead):
@@ -160,16 +149,15 @@ func (a *addition) askFor(ctx context.Context, try int) (*version, bool) {
 		}
 		text = a.lead + "\n\n" + text
 	}
-	return a.applyReply(ctx, text, reply.Cut), true
+	a.submitReply(ctx, text, reply.Cut)
 }
 
-// applyReply inserts the shortest start of a reply that mends the finding, or else all of the reply that is usable.
-// It returns nil if no part is usable.
-func (a *addition) applyReply(ctx context.Context, text string, cut bool) (next *version) {
-	v, id := a.version, identity(a.finding)
-	ends := a.usableEnds(text, cut)
+// submitReply inserts the shortest start of a reply that mends the finding, or else all of the reply that is usable.
+func (a *addition) submitReply(ctx context.Context, text string, cut bool) {
+	var next *version
+	ends, id := a.usableEnds(text, cut), identity(a.finding)
 	for i, end := range ends {
-		if !a.plain && i+1 < len(ends) && !strings.HasPrefix(text[end:], "\n\n") || isHeading(a.lead) && i+1 < len(ends) {
+		if i+1 < len(ends) && (isHeading(a.lead) || !a.plain && !strings.HasPrefix(text[end:], "\n\n")) {
 			continue
 		}
 		s := a.slot
@@ -177,13 +165,12 @@ func (a *addition) applyReply(ctx context.Context, text string, cut bool) (next 
 			s = slot{0, "", "\n\n"}
 		}
 		e := s.fill(text[:end])
-		e.targets, e.byModel = []Finding{a.finding}, true
-		next = a.applyAndCheck(ctx, v, e)
-		if next != nil && next.counts[id] < v.counts[id] {
+		e.byModel = true
+		if next = a.attempt(ctx, e); next != nil && next.counts[id] < a.counts[id] {
 			break
 		}
 	}
-	return next
+	a.submit(ctx, next)
 }
 
 // isTitle reports whether a text is a short line that is not a sentence. Such a line belongs at the top.
@@ -199,7 +186,7 @@ func (a *addition) usableEnds(text string, cut bool) (ends []int) {
 	task, sourced := wording.Terms(a.Prompt[len(a.Prompt)-1].Content), wording.Terms(a.Sources)
 	maps.DeleteFunc(task, func(term string, _ bool) bool { return sourced[term] })
 	var said []map[string]bool
-	for _, p := range a.version.pieces() {
+	for _, p := range a.pieces() {
 		said = append(said, wording.Terms(p.Text))
 	}
 	blocks := skeleton("\n" + text + "\n\n# next")
@@ -233,9 +220,9 @@ func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]
 	isRepeat := p.Kind == facts.Sentence && len(terms) > 1 && slices.ContainsFunc(said, func(other map[string]bool) bool {
 		return wording.Shared(terms, other) >= repeated
 	})
-	isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed || a.echoes(a.version, p.Text, a.finding)
+	isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed || a.echoes(p.Text, a.finding)
 	isPadding := a.plain && !grounding.IsClaim(p) && !wording.IsQuestion(p.Text)
-	return !isRepeat && !isEcho && !isPadding && (a.Sources == "" || hasDetails(a.known()+a.version.text, p.Text))
+	return !isRepeat && !isEcho && !isPadding && (a.Sources == "" || hasDetails(a.known()+a.text, p.Text))
 }
 
 // isOutOfPlace reports whether p, the piece at index i of a reply, does not belong in the slot. Sofar is the reply up to the end of p.

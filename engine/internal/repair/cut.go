@@ -3,7 +3,6 @@ package repair
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,44 +14,36 @@ import (
 )
 
 // split mends a paragraph or a line that is too long by breaking it, which changes no word.
-func (r *run) split(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
-	unit, at := v.unit(f), v.rangeOf(f)
+func (s *search) split(ctx context.Context) {
+	f := s.finding
+	unit, at := s.unit(f), s.rangeOf(f)
 	if f.Excess == 0 || f.Where != "" || unit == nil || unit[0].Kind != facts.Sentence {
-		return true
+		return
 	}
-	if line := v.source(at); f.Unit != "words" && f.Column == 1 && !strings.Contains(line, "\n") {
+	if line := s.source(at); f.Unit != "words" && f.Column == 1 && !strings.Contains(line, "\n") {
 		// A rule may count characters or bytes.
 		for _, width := range slices.Compact([]int{utf8.RuneCountInString(line) - f.Excess, len(line) - f.Excess}) {
 			e := edit{span: at, text: wrap(line, width), targets: []Finding{f}}
-			if !slices.Equal(skeleton(v.text), skeleton(v.text[:e.start]+e.text+v.text[e.end:])) {
-				continue
-			}
-			if next := r.applyAndCheck(ctx, v, e); next != nil && next.improves(v, []edit{e}) {
-				return yield(next)
+			if next := s.attemptWithinBlocks(ctx, e); next != nil && next.improves(s.version, []edit{e}) {
+				s.submit(ctx, next)
+				return
 			}
 		}
 	}
-	if len(unit) < 2 || unit[0].Column > 1 {
-		return true
-	}
-	for _, i := range slices.Compact([]int{len(unit) / 2, 1}) {
-		e := edit{span: span{unit[i-1].End, unit[i].Start}, text: "\n\n", targets: []Finding{f}, around: spanOf(unit[i-1 : i+1]...)}
-		if !r.offer(ctx, v, yield, e) {
-			return false
+	if len(unit) > 1 && unit[0].Column <= 1 {
+		for _, i := range slices.Compact([]int{len(unit) / 2, 1}) {
+			s.offer(ctx, edit{span: span{unit[i-1].End, unit[i].Start}, text: "\n\n", around: spanOf(unit[i-1 : i+1]...)})
 		}
 	}
-	return true
 }
 
 // wrap breaks a line before words that start with a letter, and never inside code or a link.
 func wrap(line string, width int) string {
-	words := strings.SplitAfter(line, " ")
 	indent := strings.Repeat(" ", max(0, strings.IndexFunc(line, func(r rune) bool { return !strings.ContainsRune(" -*+.)0123456789", r) })))
 	var out strings.Builder
 	current, open := "", false
-	for _, word := range words {
-		first, _ := utf8.DecodeRuneInString(word)
-		if !open && unicode.IsLetter(first) && len(current) > len(indent) &&
+	for word := range strings.SplitAfterSeq(line, " ") {
+		if !open && unicode.IsLetter(wording.FirstRune(word)) && len(current) > len(indent) &&
 			utf8.RuneCountInString(current+strings.TrimRight(word, " ")) > width {
 			out.WriteString(strings.TrimRight(current, " ") + "\n")
 			current = indent
@@ -70,44 +61,43 @@ func isPlaceholder(text string) bool {
 
 // deletePlaceholder deletes a placeholder that is alone on its line, such as [Your Name], from a draft.
 // No later move is tried, since the model could only invent what belongs there.
-func (r *run) deletePlaceholder(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
-	at := v.rangeOf(f)
-	line := span{strings.LastIndexByte(v.text[:at.start], '\n') + 1, at.end + strings.IndexByte(v.text[at.end:]+"\n", '\n')}
-	blank := v.source(at)
-	if f.Unplaced || !isPlaceholder(blank) || strings.Trim(v.source(line), " *_") != blank {
-		return true
-	} else if r.Prompt != nil && !slices.ContainsFunc(r.Kept, func(own string) bool { return strings.Contains(own, blank) }) {
-		r.offer(ctx, v, yield, edit{span: v.withGap(line), targets: []Finding{f}})
+func (s *search) deletePlaceholder(ctx context.Context) {
+	at := s.rangeOf(s.finding)
+	blank, line := s.source(at), span{s.lineStart(at.start), at.end + strings.IndexByte(s.text[at.end:]+"\n", '\n')}
+	s.isClosed = !s.finding.Unplaced && isPlaceholder(blank) && strings.Trim(s.source(line), " *_") == blank
+	if s.isClosed && s.Prompt != nil && !slices.ContainsFunc(s.Kept, func(own string) bool { return strings.Contains(own, blank) }) {
+		s.offer(ctx, edit{span: s.withGap(line)})
 	}
-	return false
 }
 
 // cut deletes the last sentences of paragraphs, the least informative first, until the excess is gone.
 // It leaves at least half of the words.
-func (r *run) cut(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
-	if f.Excess == 0 || r.Prompt == nil || !f.Unplaced && f.Where != api.Anywhere && v.isRewritable(f) {
-		return true
+func (s *search) cut(ctx context.Context) {
+	f, id := s.finding, identity(s.finding)
+	if f.Excess == 0 || s.Prompt == nil || !f.Unplaced && f.Where != api.Anywhere && s.isRewritable(f) {
+		return
 	}
-	least, count := api.CountWords(v.text)/2, v.counts[identity(f)]
-	for next := v; ; {
-		earlier := next
-		for _, s := range r.cutCandidates(earlier, f) {
-			next = r.applyAndCheck(ctx, earlier, edit{span: s, targets: []Finding{f}})
-			if next != nil && next.weight(f) < earlier.weight(f) && api.CountWords(next.text) >= least {
-				if _, brought := next.newFinding(earlier.counts, earlier.Waiting); !brought {
-					break
-				}
-			}
-			next = earlier
-		}
-		switch left := next.counts[identity(f)]; {
-		case next == earlier: // Shorter sentences may do the rest.
-			f.Excess = next.weight(f)
-			return next == v || !next.isSlight(f) || yield(next)
-		case left == 0, left < count && f.Where != api.Anywhere:
-			return yield(next)
+	v := s.version
+	for next := s.cutSentence(ctx, v); next != nil; next = s.cutSentence(ctx, v) {
+		if v = next; v.counts[id] == 0 || v.counts[id] < s.counts[id] && f.Where != api.Anywhere {
+			s.submit(ctx, v)
+			return
 		}
 	}
+	if f.Excess = v.weight(f); v != s.version && v.isSlight(f) { // Shorter sentences may do the rest.
+		s.submit(ctx, v)
+	}
+}
+
+// cutSentence returns a version less the first candidate whose loss reduces the finding and brings no other, or else nil.
+func (s *search) cutSentence(ctx context.Context, v *version) *version {
+	for _, at := range s.cutCandidates(v, s.finding) {
+		next, _ := s.try(ctx, v, edit{span: at, targets: []Finding{s.finding}})
+		if next.reduces(v, s.finding) && api.CountWords(next.text) >= api.CountWords(s.text)/2 && !next.brings(v) {
+			return next
+		}
+	}
+	return nil
 }
 
 // cutCandidates lists the removable sentences, starting with those that lose the fewest source terms and figures for each word saved.
@@ -140,7 +130,7 @@ func (r *run) cutCandidates(v *version, target Finding) (spans []span) {
 				lost += figureWorth
 			}
 		}
-		spans, loss[s] = append(spans, s), float64(lost)/math.Max(1, float64(api.CountWords(p.Text)))
+		spans, loss[s] = append(spans, s), float64(lost)/float64(max(1, api.CountWords(p.Text)))
 	}
 	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(cmp.Compare(loss[a], loss[b]), b.start-a.start) })
 	return spans
@@ -165,8 +155,7 @@ func (v *version) removable(i int, byCount bool) (span, bool) {
 		return span{previous.End, p.End}, wording.IsEnded(p.Text) && !wording.IsQuestion(previous.Text)
 	}
 	isIntroduced := previous.Kind == facts.Heading || !wording.IsEnded(previous.Text) && previous.Item < 0 || wording.IsQuestion(previous.Text)
-	start := strings.LastIndexByte(v.text[:p.Start], '\n') + 1
-	whole := v.withGap(span{start, p.End})
+	whole := v.withGap(span{v.lineStart(p.Start), p.End})
 	if p.Item < 0 {
 		return whole, wording.IsEnded(p.Text) && !isIntroduced && (next.Kind == facts.Sentence && next.Item < 0 || next.Kind == facts.Heading)
 	}

@@ -21,16 +21,15 @@ type page struct {
 }
 
 // newPage parses a version. A version that is past the parser's limits is treated as containing no prose.
-func (r *run) newPage(v *version) page {
-	p := page{version: v, parse: r.Parse, targets: map[int]int{}}
+func (l *Loop) newPage(v *version) page {
+	p := page{version: v, parse: l.Parse, isProse: make([]bool, len(v.text)), targets: map[int]int{}}
 	if p.parse == nil {
-		p.parse = func(text string) (*api.Document, error) { return facts.Parse(r.Path, []byte(text), facts.ShapeFacts()) }
+		p.parse = func(text string) (*api.Document, error) { return facts.Parse(l.Path, []byte(text), facts.ShapeFacts()) }
 	}
 	var err error
 	if p.doc, err = p.parse(v.text); err != nil {
 		p.doc = new(api.Document)
 	}
-	p.isProse = make([]bool, len(v.text))
 	for _, run := range p.doc.Prose {
 		for at, end := p.cursor.Offset(run.Line, run.Column), p.cursor.Offset(run.End.Line, run.End.Column); at < end; at++ {
 			p.isProse[at] = true
@@ -60,15 +59,6 @@ func (p page) setCodeApart() {
 	}
 }
 
-// target returns the span that a finding's replacement replaces: its Actual text, or the finding's range if Actual is empty.
-func (p page) target(f Finding) (span, bool) {
-	start, actual := p.cursor.Offset(f.Target.Line, f.Target.Column), facts.UnixLines(f.Actual)
-	if actual == "" {
-		return span{start, max(start, p.cursor.Offset(f.EndLine, f.EndColumn))}, f.Target.Line > 0
-	}
-	return span{start, start + len(actual)}, f.Target.Line > 0 && strings.HasPrefix(p.text[start:], actual)
-}
-
 // These say why an edit is refused.
 const (
 	notProse      = "the text is code, an address, a name or markup"
@@ -87,25 +77,35 @@ func (p page) isInProsePieces(s span) bool {
 	})
 }
 
-// admit returns the reason why a replacement may not be made, or "". It sets e.reshapes if the edit is meant to change the
-// page's shape: it replaces a link's whole target, or whole lines for a rule that read their markup.
-func (p page) admit(e *edit) (refusal string) {
-	start, end := e.start, e.end
-	isWholeLines := (start == 0 || p.text[start-1] == '\n') && (end == len(p.text) || p.text[end] == '\n') && end > start
+// admit returns the edit that puts a finding's replacement in place of its Actual text, or of its range if Actual is empty, and any
+// reason why that may not be made. The edit reshapes if it replaces a link's whole target, or whole lines for a rule that read their markup.
+func (p page) admit(f Finding) (e edit, refusal string) {
+	start, actual := p.cursor.Offset(f.Target.Line, f.Target.Column), facts.UnixLines(f.Actual)
+	end := start + len(actual)
+	if actual == "" {
+		end = max(start, p.cursor.Offset(f.EndLine, f.EndColumn))
+	}
+	e = edit{span: span{start, end}, text: *f.Replacement, targets: []Finding{f}}
 	switch {
+	case f.Target.Line <= 0 || !strings.HasPrefix(p.text[start:], actual):
+		return e, notThere
 	case !facts.IsProse(p.path):
-		return notProseFile
-	case p.targets[start] == end && end > start, isWholeLines && !e.targets[0].InProse && p.isInProsePieces(e.span):
+		return e, notProseFile
+	case start < end && (p.targets[start] == end || p.isWholeLines(e.span) && !f.InProse && p.isInProsePieces(e.span)):
 		e.reshapes = true
 	case start == end && (start > 0 && p.isProse[start-1] || start < len(p.text) && p.isProse[start]):
 	case start < end && p.isAllProse(e.span):
-		if p.isInName(*e) || p.isInBrackets(start, end) || p.isInBackquotes(start) {
-			return notProse
+		if p.isInName(e) || p.isInBrackets(start, end) || p.isInBackquotes(start) {
+			return e, notProse
 		}
 	case !p.isLineMark(e.span):
-		return notProse
+		return e, notProse
 	}
-	return ""
+	return e, ""
+}
+
+func (p page) isWholeLines(s span) bool {
+	return (s.start == 0 || p.text[s.start-1] == '\n') && (s.end == len(p.text) || p.text[s.end] == '\n')
 }
 
 func (p page) isAllProse(s span) bool {

@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,25 +23,27 @@ func withMarkupOf(old, text string) string {
 		marked := old[at[0]:at[1]]
 		inner := strings.Trim(marked, marked[:1])
 		was, now := wholeWords(old, inner), wholeWords(text, inner)
-		i := slices.IndexFunc(was, func(place []int) bool { return place[0] > at[0] })
+		i := slices.IndexFunc(was, func(place span) bool { return place.start > at[0] })
 		if i < 0 || len(was) != len(now) {
 			continue
 		}
-		isMarked := func(place []int) bool { return place[0] < now[i][1] && now[i][0] < place[1] }
+		isMarked := func(place []int) bool { return now[i].overlaps(span{place[0], place[1]}) }
 		if !slices.ContainsFunc(markedUp().FindAllStringIndex(text, -1), isMarked) {
-			text = text[:now[i][0]] + marked + text[now[i][1]:]
+			text = text[:now[i].start] + marked + text[now[i].end:]
 		}
 	}
 	return text
 }
 
 // wholeWords returns the places of a phrase in a text, except those inside a longer word.
-func wholeWords(text, phrase string) [][]int {
-	re, err := regexp.Compile(regexp.QuoteMeta(phrase))
-	if err != nil { // The phrase is not UTF-8.
-		return nil
+func wholeWords(text, phrase string) (places []span) {
+	done := 0
+	for before := range strings.SplitSeq(text, phrase) {
+		start := done + len(before)
+		done = start + len(phrase)
+		if done <= len(text) && !isAlphabetic(wording.LastRune(text[:start])) && !isAlphabetic(wording.FirstRune(text[done:])) {
+			places = append(places, span{start, done})
+		}
 	}
-	return slices.DeleteFunc(re.FindAllStringIndex(text, -1), func(at []int) bool {
-		return isAlphabetic(wording.LastRune(text[:at[0]])) || isAlphabetic(wording.FirstRune(text[at[1]:]))
-	})
+	return places
 }

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
+	"sluice.example/sluice/rules/wording"
 )
 
 //go:embed prompts
@@ -39,9 +39,11 @@ const (
 	No
 )
 
-// ask returns an empty reply if the request does not fit, or once a call has failed.
+func (r *run) canAsk() bool { return !r.isOver() && r.modelErr == nil }
+
+// ask returns an empty reply if the request does not fit, if a call has failed, or if the work on the finding is over.
 func (r *run) ask(ctx context.Context, purpose string, request chat.Request) chat.Reply {
-	if r.err != nil || r.modelErr != nil {
+	if !r.canAsk() {
 		return chat.Reply{}
 	}
 	reply, err := r.model.Ask(ctx, purpose, request)
@@ -54,7 +56,7 @@ func (r *run) ask(ctx context.Context, purpose string, request chat.Request) cha
 // continues reports whether the model can continue a reply, and tests that with one call if it is not yet known.
 // The test reuses the current messages, so that the server keeps them in its cache.
 func (r *run) continues(ctx context.Context, messages []chat.Message) bool {
-	if m := r.model; m.Continues == Unknown {
+	if m := r.model; m.Continues == Unknown && r.canAsk() {
 		reply := r.ask(ctx, "test whether the model can continue a text", chat.Request{
 			Messages: withReplyStart(messages, "The quick brown fox jumps over the"), MaxTokens: 2, Exact: true,
 		})
@@ -82,13 +84,11 @@ func (r *run) alternatives(ctx context.Context, purpose string, messages []chat.
 	tokens := slices.SortedFunc(maps.Keys(reply.Logprobs), func(a, b string) int {
 		return cmp.Or(cmp.Compare(reply.Logprobs[b], reply.Logprobs[a]), strings.Compare(a, b))
 	})
-	last, _ := utf8.DecodeLastRuneInString(start)
 	avoided = fold(avoided)
 	return slices.DeleteFunc(tokens, func(token string) bool {
-		first, _ := utf8.DecodeRuneInString(token)
 		own := fold(token)
 		isAlike := avoided != "" && (strings.HasPrefix(own, avoided) || strings.HasPrefix(avoided, own))
-		joinsWord := isAlphabetic(last) && isAlphabetic(first)
+		joinsWord := isAlphabetic(wording.LastRune(start)) && isAlphabetic(wording.FirstRune(token))
 		return own == "" || isAlike || joinsWord || reply.Logprobs[token] < least || strings.ContainsAny(token, "\ufffd\n<*_`\"[(")
 	})
 }

@@ -2,73 +2,90 @@ package repair
 
 import (
 	"context"
-	"errors"
-	"iter"
+	"slices"
 
 	"sluice.example/sluice/rules/facts"
 )
 
-// A move is one kind of repair. If it does not apply to the finding, it returns true at once. Otherwise it makes edits,
-// turns them into versions with [run.applyAndCheck], and yields each version. Yielding nil reports an unusable reply from
-// the model, and costs a try. A move returns false once yield does, or if no later move should be tried.
-type move func(ctx context.Context, v *version, f Finding, yield func(*version) bool) (goOn bool)
+// A search tries the moves on one finding of one version. A move makes one kind of repair, or returns at once if that does not apply.
+// It need not test when to stop: once the work on the finding is over, no model is asked and no edit is attempted.
+type search struct {
+	*run
+	*version
+	finding Finding
+	// steps counts down the edits that may together mend the first finding.
+	steps int
+	// isClosed is set by a move after which no other is to be tried.
+	isClosed bool
+}
 
-// moves yields the versions that each move makes for a finding, in the order of the list.
-func (r *run) moves(ctx context.Context, v *version, f Finding) iter.Seq[*version] {
-	return func(yield func(*version) bool) {
-		moves := []move{
-			r.replace,           // Apply the finding's own replacement.
-			r.place,             // Put in a literal that a rule wants.
-			r.insertBreak,       // Put in a line such as ***.
-			r.split,             // Break a long paragraph or line.
-			r.addFenceLanguage,  // Ask for a code block's language.
-			r.deletePlaceholder, // Take out a line such as [Your Name].
-			r.rewrite,           // Ask for the faulty sentence again.
-			r.cut,               // Drop the least informative sentences.
-			r.condense,          // Ask for long sentences in fewer words.
-			r.add,               // Continue the draft, or ask for the missing part.
-		}
-		if facts.Format(r.Path) == "json" {
-			moves = []move{r.rewriteValue}
-		}
-		for _, try := range moves {
-			if r.err != nil || r.tries <= 0 || !try(ctx, v, f, yield) {
-				return
-			}
+func (r *run) tryMoves(ctx context.Context, v *version, f Finding, steps int) {
+	s := &search{run: r, version: v, finding: f, steps: steps}
+	moves := []func(context.Context){
+		s.replace,           // Apply the finding's own replacement.
+		s.place,             // Put in a literal that a rule wants.
+		s.insertBreak,       // Put in a line such as ***.
+		s.split,             // Break a long paragraph or line.
+		s.addFenceLanguage,  // Ask for a code block's language.
+		s.deletePlaceholder, // Take out a line such as [Your Name].
+		s.rewrite,           // Ask for the faulty sentence again.
+		s.cut,               // Drop the least informative sentences.
+		s.condense,          // Ask for long sentences in fewer words.
+		s.add,               // Continue the draft, or ask for the missing part.
+	}
+	if facts.Format(r.Path) == "json" {
+		moves = []func(context.Context){s.rewriteValue}
+	}
+	for _, move := range moves {
+		if !r.isOver() && !s.isClosed {
+			move(ctx)
 		}
 	}
 }
 
-// applyAndCheck applies edits and runs the rules on the new version. It returns nil if the edits change nothing, alter a
-// waiver comment or break a link, or if a rule cannot run. The edits must be in order and must not overlap.
-func (r *run) applyAndCheck(ctx context.Context, v *version, edits ...edit) *version {
-	next, _ := r.try(ctx, v, edits)
+// isOver reports whether the model's work on the current finding has ended.
+func (r *run) isOver() bool { return r.mended != nil || r.tries <= 0 || r.err != nil }
+
+// attempt returns the version that some edits make, or nil. An edit that has no targets is for the search's finding.
+func (s *search) attempt(ctx context.Context, edits ...edit) *version {
+	if s.isOver() {
+		return nil
+	}
+	for i, e := range edits {
+		if e.targets == nil {
+			edits[i].targets = []Finding{s.finding}
+		}
+	}
+	next, _ := s.try(ctx, s.version, edits...)
 	return next
 }
 
-// try is like [run.applyAndCheck], and also returns the lines that [Loop.BrokenLinks] reported.
-func (r *run) try(ctx context.Context, v *version, edits []edit) (_ *version, linked []int) {
-	saved := v.apply(edits)
-	if r.err != nil || saved == v.saved || !keepsWaivers(v.saved, saved) {
-		return nil, nil
+// attemptWithinBlocks is like [search.attempt], and also refuses an edit that changes the block structure.
+func (s *search) attemptWithinBlocks(ctx context.Context, e edit) *version {
+	if !slices.Equal(skeleton(s.text), skeleton(s.text[:e.start]+e.text+s.text[e.end:])) {
+		return nil
 	}
-	verdict, err := r.Check(ctx, saved)
-	if err == nil && r.BrokenLinks != nil {
-		linked, err = r.BrokenLinks(v.saved, saved)
-	}
-	if err != nil || linked != nil {
-		if !errors.Is(err, ErrCheckIncomplete) {
-			r.err = err
-		}
-		return nil, linked
-	}
-	next := r.newVersion(saved, verdict)
-	next.follow(v, edits)
-	return next, nil
+	return s.attempt(ctx, e)
 }
 
-// offer applies edits that needed no model, and yields the version. Edits that are refused yield nothing, and so cost no try.
-func (r *run) offer(ctx context.Context, v *version, yield func(*version) bool, edits ...edit) bool {
-	next := r.applyAndCheck(ctx, v, edits...)
-	return next == nil || yield(next)
+// submit takes a version that reduces the finding, and then works on what is left of that or on any finding that the edit brought.
+// A model's version that leads nowhere costs a try, as does nil, which stands for an unusable reply.
+func (s *search) submit(ctx context.Context, next *version) {
+	if next.reduces(s.version, s.finding) {
+		if surplus, found := next.newFinding(s.allowed, s.Waiting); !found {
+			s.mended = next
+		} else if s.steps > 1 {
+			s.tryMoves(ctx, next, surplus, s.steps-1)
+		}
+	}
+	if next == nil || next.byModel {
+		s.tries--
+	}
+}
+
+// offer submits edits that needed no model. They cost no try.
+func (s *search) offer(ctx context.Context, edits ...edit) {
+	if next := s.attempt(ctx, edits...); next != nil {
+		s.submit(ctx, next)
+	}
 }

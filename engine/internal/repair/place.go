@@ -14,49 +14,43 @@ import (
 
 // place inserts a literal that needs no words around it: an opening, an ending, or a heading over text that lacks one.
 // It skips a draft so short that the literal would be most of it.
-func (r *run) place(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+func (s *search) place(ctx context.Context) {
 	const few = 8
-	pieces := v.within(v.rangeOf(f))
-	if r.Prompt == nil || f.Wanted == "" || len(pieces) == 0 || api.CountWords(v.text) < min(api.CountWords(f.Wanted), few) {
-		return true
+	f := s.finding
+	pieces := s.within(s.rangeOf(f))
+	if s.Prompt == nil || f.Wanted == "" || len(pieces) == 0 || api.CountWords(s.text) < min(api.CountWords(f.Wanted), few) {
+		return
 	}
-	var choices [][]edit
-	switch literal := r.spelled(f.Wanted); {
+	switch literal, whole := s.spelled(f.Wanted), s.trimmed(s.rangeOf(f)); {
 	case isHeading(literal):
-		choices = v.headingEdits(f, literal)
+		s.placeHeading(ctx, literal)
 	case f.Where == api.AtStart:
-		choices = r.openingEdits(v, f, literal, pieces[0])
+		s.placeOpening(ctx, literal, whole, pieces[0])
 	case f.Where == api.AtEnd:
-		choices = r.endingEdits(v, f, literal, pieces)
+		s.placeEnding(ctx, literal, whole, pieces)
 	}
-	for _, edits := range choices {
-		for i := range edits {
-			edits[i].targets = []Finding{f}
-		}
-		if !r.offer(ctx, v, yield, edits...) {
-			return false
-		}
-	}
-	return true
 }
 
 // insertBreak puts a line such as *** between two paragraphs, where it is farthest from any other.
-func (r *run) insertBreak(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
-	if r.Prompt == nil || f.Shortfall == 0 || !slices.Equal(skeleton("\n"+f.Wanted), []facts.BlockKind{facts.BreakBlock}) {
-		return true
+func (s *search) insertBreak(ctx context.Context) {
+	line := s.finding.Wanted
+	if s.Prompt == nil || s.finding.Shortfall == 0 || !slices.Equal(skeleton("\n"+line), []facts.BlockKind{facts.BreakBlock}) {
+		return
 	}
 	at, farthest := 0, 0
-	for i, p := range v.pieces() {
-		if i == 0 || p.Item >= 0 || !strings.HasSuffix(v.text[:p.Start], "\n\n") || !wording.IsEnded(v.pieces()[i-1].Text) {
+	for i, p := range s.pieces() {
+		if i == 0 || p.Item >= 0 || !strings.HasSuffix(s.text[:p.Start], "\n\n") || !wording.IsEnded(s.pieces()[i-1].Text) {
 			continue
 		}
-		above := v.text[strings.LastIndex(v.text[:p.Start], f.Wanted)+1 : p.Start]
-		below, _, _ := strings.Cut(v.text[p.Start:], f.Wanted)
+		above := s.text[strings.LastIndex(s.text[:p.Start], line)+1 : p.Start]
+		below, _, _ := strings.Cut(s.text[p.Start:], line)
 		if words := min(api.CountWords(above), api.CountWords(below)); words > farthest {
 			at, farthest = p.Start, words
 		}
 	}
-	return farthest == 0 || r.offer(ctx, v, yield, edit{span: span{at, at}, text: f.Wanted + "\n\n", targets: []Finding{f}})
+	if farthest > 0 {
+		s.offer(ctx, insertion(at, line+"\n\n"))
+	}
 }
 
 func isHeading(text string) bool {
@@ -72,64 +66,59 @@ func (r *run) spelled(literal string) string {
 	return literal
 }
 
-// headingEdits inserts a heading above the document's opening sentences, if no heading but the title comes before them.
-func (v *version) headingEdits(f Finding, heading string) [][]edit {
-	end := len(v.text)
-	if f.Where == api.Before {
-		end = v.rangeOf(f).start
+// placeHeading inserts a heading above the document's opening sentences, if no heading but the title comes before them.
+func (s *search) placeHeading(ctx context.Context, heading string) {
+	end := len(s.text)
+	if s.finding.Where == api.Before {
+		end = s.rangeOf(s.finding).start
 	}
-	above := v.within(span{0, end})
-	if len(above) > 0 && above[0].Kind == facts.Heading && strings.HasPrefix(v.source(spanOf(above[0])), "# ") {
+	above := s.within(span{0, end})
+	if len(above) > 0 && above[0].Kind == facts.Heading && strings.HasPrefix(s.source(spanOf(above[0])), "# ") {
 		above = above[1:]
 	}
 	first := slices.IndexFunc(above, func(p facts.Piece) bool { return p.Kind == facts.Sentence && wording.IsEnded(p.Text) })
-	if first < 0 || slices.ContainsFunc(above, func(p facts.Piece) bool { return p.Kind == facts.Heading }) {
-		return nil
+	if first >= 0 && !slices.ContainsFunc(above, func(p facts.Piece) bool { return p.Kind == facts.Heading }) {
+		s.offer(ctx, insertion(s.lineStart(above[first].Block), heading+"\n\n"))
 	}
-	at := strings.LastIndexByte(v.text[:above[first].Block], '\n') + 1
-	return [][]edit{{{span: span{at, at}, text: heading + "\n\n"}}}
 }
 
-// openingEdits returns the ways to start the text with a literal: in place of the model's paraphrase of it, or else before the text.
+// placeOpening starts a span with a literal: in place of the model's paraphrase of it, or else before the text.
 // A literal that is only the start of a sentence is left to the model.
-func (r *run) openingEdits(v *version, f Finding, literal string, first facts.Piece) (choices [][]edit) {
-	whole := v.trimmed(v.rangeOf(f))
-	at := span{whole.start, whole.start}
-	switch {
-	case api.CountWords(literal) == 0:
-		return [][]edit{{{span: at, text: literal}}}
-	case !wording.IsEnded(literal) && !strings.HasSuffix(literal, ",") && api.CountWords(literal) < 6:
-		return nil
-	case r.isAttempt(v, first, literal):
-		choices = append(choices, []edit{{span: span{whole.start, first.End}, text: literal}})
+func (s *search) placeOpening(ctx context.Context, literal string, whole span, first facts.Piece) {
+	switch words := api.CountWords(literal); {
+	case words == 0:
+		s.offer(ctx, insertion(whole.start, literal))
+	case wording.IsEnded(literal), strings.HasSuffix(literal, ","), words >= 6:
+		if s.isParaphrase(first, literal) {
+			s.offer(ctx, edit{span: span{whole.start, first.End}, text: literal})
+		}
+		s.offer(ctx, insertion(whole.start, literal+"\n\n"))
+		s.offer(ctx, insertion(whole.start, literal+" "))
 	}
-	return append(choices, []edit{{span: at, text: literal + "\n\n"}}, []edit{{span: at, text: literal + " "}})
 }
 
-// endingEdits returns the ways to end the text with a literal, removing the model's paraphrase of it.
-func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.Piece) (choices [][]edit) {
-	whole := v.trimmed(v.rangeOf(f))
-	at := span{whole.end, whole.end}
+// placeEnding ends a span with a literal, removing the model's paraphrase of it.
+func (s *search) placeEnding(ctx context.Context, literal string, whole span, pieces []facts.Piece) {
 	if api.CountWords(literal) == 0 {
-		return [][]edit{{{span: at, text: literal}}}
+		s.offer(ctx, insertion(whole.end, literal))
+		return
 	}
-	last := span{whole.start + strings.LastIndexByte(v.source(whole), '\n') + 1, whole.end}
-	if last.start > whole.start && r.isSignature(v.source(last), literal) {
-		choices = append(choices, []edit{{span: last, text: literal}})
+	if last := (span{s.lineStart(whole.end), whole.end}); last.start > whole.start && s.isSignature(s.source(last), literal) {
+		s.offer(ctx, edit{span: last, text: literal})
 	}
 	var before []edit
 	for i, p := range slices.Backward(pieces) {
-		if !r.isAttempt(v, p, literal) {
+		if !s.isParaphrase(p, literal) {
 			continue
 		}
 		if i == len(pieces)-1 {
 			edits := []edit{{span: span{p.Start, whole.end}, text: literal}}
-			if quoted := v.source(whole); strings.Count(quoted, `"`) == 2 && quoted[0] == '"' && strings.HasSuffix(quoted, `"`) && i > 0 {
+			if quoted := s.source(whole); strings.Count(quoted, `"`) == 2 && quoted[0] == '"' && strings.HasSuffix(quoted, `"`) && i > 0 {
 				edits = slices.Insert(edits, 0, edit{span: span{whole.start, whole.start + 1}}) // The closing quotation mark is replaced too.
 			}
-			choices = append(choices, edits)
+			s.offer(ctx, edits...)
 		} else if p.Item < 0 {
-			before = []edit{{span: v.withGap(spanOf(p))}}
+			before = []edit{{span: s.withGap(spanOf(p))}}
 		}
 		break
 	}
@@ -138,9 +127,8 @@ func (r *run) endingEdits(v *version, f Finding, literal string, pieces []facts.
 		slices.Reverse(joints)
 	}
 	for _, joint := range joints {
-		choices = append(choices, append(slices.Clip(before), edit{span: at, text: joint + literal}))
+		s.offer(ctx, append(before, insertion(whole.end, joint+literal))...)
 	}
-	return choices
 }
 
 // isSignature reports whether a model's last line stands in for a short literal: the line contains the same words, or is a
@@ -151,11 +139,11 @@ func (r *run) isSignature(line, literal string) bool {
 	return !isKept && (standsIn || len(wording.Terms(line)) > 0 && maps.Equal(wording.Terms(line), wording.Terms(literal)))
 }
 
-// isAttempt reports whether a sentence of the model's says what a literal does, and little else.
-func (r *run) isAttempt(v *version, p facts.Piece, literal string) bool {
+// isParaphrase reports whether a sentence of the model's says what a literal does, and little else.
+func (s *search) isParaphrase(p facts.Piece, literal string) bool {
 	const most = 0.6
 	own, wanted := wording.Terms(p.Text), wording.Terms(literal)
-	return p.Kind == facts.Sentence && !slices.Contains(r.Kept, v.source(spanOf(p))) &&
+	return p.Kind == facts.Sentence && !slices.Contains(s.Kept, s.source(spanOf(p))) &&
 		wording.Shared(own, wanted) >= most && wording.Shared(wanted, own) >= most
 }
 

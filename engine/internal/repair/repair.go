@@ -6,10 +6,10 @@
 //
 // To add a kind of repair:
 //
-//  1. Write a [move] and list it in moves.go, where JSON has a separate list. Moves run only if the loop has a model,
-//     even those that do not call it.
-//  2. Set each edit's targets. Pass an edit that needs no model to [run.offer]. For a model's edit, set byModel and
-//     yield the result of [run.applyAndCheck].
+//  1. Write a move, which is a method of [search], and list it in moves.go, where JSON has a separate list. Moves run
+//     only if the loop has a model, even those that do not call it.
+//  2. Pass an edit that needs no model to [search.offer]. For a model's edit, set byModel and pass the result of
+//     [search.attempt] to [search.submit].
 //  3. If the move adds or cuts text, skip it when [Loop.Prompt] is nil, which means `sluice fix`.
 //  4. Add a case to TestEachMove, and the move to the list in docs/fix.md.
 package repair
@@ -119,9 +119,12 @@ type Result struct {
 type run struct {
 	*Loop
 	err, modelErr error
-	model         *Model
-	// tries counts down the replies that may still be refused for the current finding.
-	tries int
+	// model is working on a finding, and tries counts down its replies that may still be refused.
+	// That work ends with mended, which is a version with no more findings of each identity than are allowed.
+	model   *Model
+	tries   int
+	allowed map[string]int
+	mended  *version
 	// refused holds the refusals in this round of replacements, and checks counts down the checks left for the round.
 	refused []Refusal
 	checks  int
@@ -182,40 +185,35 @@ func (r *run) next(v *version, tried map[string]bool) (first Finding, ok bool) {
 
 // mend returns a version in which f is gone and no new finding has come, or nil.
 func (r *run) mend(ctx context.Context, v *version, f Finding) *version {
-	allowed := maps.Clone(v.counts)
-	allowed[identity(f)]--
+	r.mended, r.allowed = nil, maps.Clone(v.counts)
+	r.allowed[identity(f)]--
 	for _, r.model = range r.Models {
 		if r.tries = r.Tries; f.Unit != "" && f.Unplaced { // A length takes several steps.
 			r.tries *= 2
 		}
-		if mended := r.search(ctx, v, f, allowed, mostSteps); mended != nil {
-			return mended
-		}
+		r.tryMoves(ctx, v, f, mostSteps)
 	}
-	return nil
+	return r.mended
 }
 
-// search tries each move on a finding, and recurses on what is left of the finding or on any that the edit brought.
-// It returns the first version that has no more findings of each identity than are allowed.
-func (r *run) search(ctx context.Context, v *version, f Finding, allowed map[string]int, steps int) *version {
-	for next := range r.moves(ctx, v, f) {
-		if next != nil && next.weight(f) < v.weight(f) {
-			surplus, found := next.newFinding(allowed, v.Waiting)
-			if !found {
-				return next
-			}
-			if steps > 1 {
-				if mended := r.search(ctx, next, surplus, allowed, steps-1); mended != nil {
-					return mended
-				}
-			}
-		}
-		if next == nil || next.byModel {
-			r.tries--
-		}
-		if r.tries <= 0 || r.err != nil {
-			break
-		}
+// try applies edits, which must be in order and must not overlap, and runs the rules on the new version. It returns nil if the edits
+// change nothing or alter a waiver comment, if a rule cannot run, or if [Loop.BrokenLinks] reports lines, which it then returns.
+func (r *run) try(ctx context.Context, v *version, edits ...edit) (_ *version, linked []int) {
+	saved := v.apply(edits)
+	if r.err != nil || saved == v.saved || !keepsWaivers(v.saved, saved) {
+		return nil, nil
 	}
-	return nil
+	verdict, err := r.Check(ctx, saved)
+	if err == nil && r.BrokenLinks != nil {
+		linked, err = r.BrokenLinks(v.saved, saved)
+	}
+	if err != nil || linked != nil {
+		if !errors.Is(err, ErrCheckIncomplete) {
+			r.err = err
+		}
+		return nil, linked
+	}
+	next := r.newVersion(saved, verdict)
+	next.follow(v, edits)
+	return next, nil
 }

@@ -62,9 +62,9 @@ func (r *run) replaceTogether(ctx context.Context, v *version) *version {
 		next := v
 		for range mostPasses {
 			edits := r.replacements(next, slices.DeleteFunc(slices.Clone(next.Findings), func(f Finding) bool { return f.Line != line }))
-			if next = r.applyAndCheck(ctx, next, edits...); next == nil {
+			if next, _ = r.try(ctx, next, edits...); next == nil {
 				break
-			} else if _, brought := next.newFinding(v.counts, v.Waiting); !brought && len(next.Findings) < len(v.Findings) {
+			} else if !next.brings(v) && len(next.Findings) < len(v.Findings) {
 				v = next
 				break
 			}
@@ -74,26 +74,19 @@ func (r *run) replaceTogether(ctx context.Context, v *version) *version {
 }
 
 // replace is the move for a replacement that brings a finding, which further moves may mend.
-func (r *run) replace(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
-	return r.offer(ctx, v, yield, r.replacements(v, []Finding{f})...)
+func (s *search) replace(ctx context.Context) {
+	s.offer(ctx, s.replacements(s.version, []Finding{s.finding})...)
 }
 
 // replacements returns, in order, the edits of those findings whose replacement the guard admits. They do not overlap.
 func (r *run) replacements(v *version, findings []Finding) (edits []edit) {
-	findings = slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
-		return f.Replacement == nil || f.Path != r.Path || f.Unplaced || f.Unsafe && !r.Unsafe || r.skips(f)
-	})
-	if len(findings) == 0 {
-		return nil
-	}
-	page := r.newPage(v)
 	var all []edit
 	for _, f := range findings {
-		s, stands := page.target(f)
-		if e := (edit{span: s, text: *f.Replacement, targets: []Finding{f}}); !stands {
-			r.refuse(notThere, e)
-		} else if reason := page.admit(&e); reason != "" {
-			r.refuse(reason, e)
+		if f.Replacement == nil || f.Path != r.Path || f.Unplaced || f.Unsafe && !r.Unsafe || r.skips(f) {
+			continue
+		}
+		if e, refusal := v.page().admit(f); refusal != "" {
+			r.refuse(refusal, e)
 		} else {
 			all = append(all, e)
 		}
@@ -113,7 +106,7 @@ func (r *run) replacements(v *version, findings []Finding) (edits []edit) {
 			edits, last = append(edits, e), plain
 		}
 	}
-	return r.dropReshaping(page, edits)
+	return r.dropReshaping(v, edits)
 }
 
 // withGap widens a span that is to be deleted, to include the space or blank lines that would be left over.
@@ -140,7 +133,7 @@ func (r *run) replaceSome(ctx context.Context, v *version, edits []edit) *versio
 		r.refuse(bringsFinding, edits...)
 		return v
 	}
-	next, linked := r.try(ctx, v, edits)
+	next, linked := r.try(ctx, v, edits...)
 	if next != nil && next.improves(v, edits) {
 		return next
 	}
@@ -171,8 +164,7 @@ func (r *run) replaceSome(ctx context.Context, v *version, edits []edit) *versio
 
 // improves reports whether some edits have mended one of their targets, and brought no new finding.
 func (v *version) improves(earlier *version, edits []edit) bool {
-	_, brought := v.newFinding(earlier.counts, earlier.Waiting)
-	return !brought && slices.ContainsFunc(edits, func(e edit) bool {
+	return !v.brings(earlier) && slices.ContainsFunc(edits, func(e edit) bool {
 		id := identity(e.targets[0])
 		return v.counts[id] < earlier.counts[id]
 	})

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
@@ -20,8 +19,7 @@ const longestUnit = 400
 
 // A rewriting is the work on the sentence, heading, row or code block that holds a finding.
 type rewriting struct {
-	*run
-	version *version
+	*search
 	span
 	kind facts.PieceKind
 	// shown is the text as the model sees it, and targets are all the findings in it.
@@ -33,88 +31,80 @@ type rewriting struct {
 
 // rewrite shows the model only the text at fault, and asks for a new version. If the faulty words come back, it forces a
 // different word at their place. A sentence that is too long is split if possible, since that loses no words.
-func (r *run) rewrite(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
-	unit := v.unit(f)
-	if unit == nil || !v.isRewritable(f) {
-		return true
+func (s *search) rewrite(ctx context.Context) {
+	f, unit := s.finding, s.unit(s.finding)
+	if !s.isRewritable(f) || s.page().isBrokenLink(f.Finding) {
+		return
 	}
-	page := r.newPage(v)
-	targets := slices.DeleteFunc(slices.Clone(v.Findings), func(other Finding) bool {
-		return other.Unplaced || other.Path != r.Path || !v.rangeOf(other).overlaps(spanOf(unit...)) || other.isLength() != f.isLength() ||
-			!v.isRewritable(other) || r.skips(other) || page.isBrokenLink(other.Finding)
+	targets := slices.DeleteFunc(slices.Clone(s.Findings), func(other Finding) bool {
+		return !s.isRewritable(other) || !s.rangeOf(other).overlaps(spanOf(unit...)) || other.isLength() != f.isLength() ||
+			s.skips(other) || s.page().isBrokenLink(other.Finding)
 	})
-	switch w := r.newRewriting(v, unit, targets); {
-	case page.isBrokenLink(f.Finding), api.CountWords(w.shown) > longestUnit:
-		return true
-	case !f.isLength() && (w.kind != facts.Sentence || strings.Contains(w.shown, "![")):
-		return w.try(ctx, "markup", f, yield)
-	case !f.isLength():
-		return w.try(ctx, "rewrite", f, yield)
-	case f.Unit == "words" && len(unit) == 1 && w.kind == facts.Sentence:
-		return w.try(ctx, "split", f, yield) && w.try(ctx, "shorten", f, yield)
+	switch w := s.newRewriting(unit, targets); {
+	case api.CountWords(w.shown) > longestUnit:
+	case f.isLength():
+		if f.Unit == "words" && len(unit) == 1 && w.kind == facts.Sentence {
+			w.askWith(ctx, "split", f)
+		}
+		w.askWith(ctx, "shorten", f)
+	case w.kind != facts.Sentence || strings.Contains(w.shown, "!["):
+		w.askWith(ctx, "markup", f)
 	default:
-		return w.try(ctx, "shorten", f, yield)
+		w.askWith(ctx, "rewrite", f)
 	}
 }
 
-func (r *run) newRewriting(v *version, unit []facts.Piece, targets []Finding) *rewriting {
-	w := &rewriting{
-		run: r, version: v, span: spanOf(unit...), kind: unit[0].Kind, targets: targets, purpose: fmt.Sprintf("mend %s:%d", r.Path, unit[0].Line),
-	}
-	if w.shown = v.source(w.span); w.kind == facts.Sentence {
+func (s *search) newRewriting(unit []facts.Piece, targets []Finding) *rewriting {
+	w := &rewriting{search: s, span: spanOf(unit...), kind: unit[0].Kind, targets: targets}
+	w.purpose = fmt.Sprintf("mend %s:%d", s.Path, unit[0].Line)
+	if w.shown = s.source(w.span); w.kind == facts.Sentence {
 		w.start = w.end - len(strings.TrimLeftFunc(w.shown, unicode.IsSpace)) // A Chinese paragraph may open with wide spaces.
-		w.shown = unwrapped(v.source(w.span))
+		w.shown = unwrapped(s.source(w.span))
 	}
 	return w
 }
 
-// try asks for a rewrite with the prompt that lesson names, and yields each result.
+// askWith asks for a rewrite with the prompt that lesson names, and submits each result.
 // It stops when the model repeats a reply or the tries run out.
-func (w *rewriting) try(ctx context.Context, lesson string, f Finding, yield func(*version) bool) bool {
-	words, at := prompts.In(wording.IsChinese(w.shown) && lesson != "markup"), w.version.rangeOf(f)
+func (w *rewriting) askWith(ctx context.Context, lesson string, f Finding) {
+	words, at := prompts.In(wording.IsChinese(w.shown) && lesson != "markup"), w.rangeOf(f)
 	faults := faultsOf(words, w.targets)
 	if lesson == "split" {
 		faults = []string{words.Render("most", api.CountWords(w.shown)-f.Excess)}
 	}
 	w.messages = words.Lesson(lesson, words.Render("faulty", map[string]any{"Text": w.shown, "Faults": faults}))
 	request := chat.Request{Messages: w.messages, MaxTokens: 2*prompt.Tokens(w.shown) + 30, Exact: true}
-	for previous := ""; request.Variation < w.Tries && w.modelErr == nil; request.Variation++ {
+	for previous := ""; request.Variation < w.Tries && w.canAsk(); request.Variation++ {
 		text := w.read("", w.ask(ctx, w.purpose, request))
 		if text == previous && text != "" {
 			break
 		}
-		if previous = text; !yield(w.applyText(ctx, text)) {
-			return false
-		}
-		isPart := w.start <= at.start && at.end <= w.end && at != w.span
-		if request.Variation == 0 && isPart && !f.isLength() && !w.retryFromToken(ctx, request, at, yield) {
-			return false
+		previous = text
+		w.submit(ctx, w.applyText(ctx, text))
+		if isPart := w.start <= at.start && at.end <= w.end && at != w.span; request.Variation == 0 && isPart && !f.isLength() {
+			w.retryFromToken(ctx, request, at)
 		}
 		if f.Where == api.Anywhere || f.isLength() && request.Variation > 0 || f.Unplaced {
 			break
 		}
 	}
-	return true
 }
 
 // condense mends a document that is a little too long by having its longest sentences said in fewer words.
-func (r *run) condense(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+func (s *search) condense(ctx context.Context) {
 	const most, shortest = 3, 8
-	if !f.Unplaced || r.Prompt == nil || !v.isSlight(f) {
-		return true
+	if !s.finding.Unplaced || s.Prompt == nil || !s.isSlight(s.finding) {
+		return
 	}
-	pieces := slices.DeleteFunc(slices.Clone(v.pieces()), func(p facts.Piece) bool {
-		return p.Kind != facts.Sentence || api.CountWords(p.Text) < shortest || slices.Contains(r.Kept, v.source(spanOf(p)))
+	pieces := slices.DeleteFunc(slices.Clone(s.pieces()), func(p facts.Piece) bool {
+		return p.Kind != facts.Sentence || api.CountWords(p.Text) < shortest || slices.Contains(s.Kept, s.source(spanOf(p)))
 	})
 	slices.SortStableFunc(pieces, func(a, b facts.Piece) int { return len(b.Text) - len(a.Text) })
 	for _, p := range pieces[:min(len(pieces), most)] {
-		share := f
+		share := s.finding
 		share.Unit, share.Excess = "words", api.CountWords(p.Text)/3
-		if !r.newRewriting(v, []facts.Piece{p}, []Finding{share}).try(ctx, "shorten", share, yield) {
-			return false
-		}
+		s.newRewriting([]facts.Piece{p}, []Finding{share}).askWith(ctx, "shorten", share)
 	}
-	return true
 }
 
 // isSlight reports whether a document is too long by so little that a few shorter sentences would mend it.
@@ -159,15 +149,15 @@ func faultsOf(words prompt.Words, findings []Finding) (faults []string) {
 }
 
 // retryFromToken keeps the text up to the faulty words, puts the model's next best token in their place, and lets it finish.
-func (w *rewriting) retryFromToken(ctx context.Context, request chat.Request, at span, yield func(*version) bool) bool {
+func (w *rewriting) retryFromToken(ctx context.Context, request chat.Request, at span) {
 	const most, possible = 2, -12 // The model is copying, so any other word is unlikely.
-	head, tail := w.version.text[w.start:at.start], w.version.text[at.end:w.end]
-	if first, _ := utf8.DecodeRuneInString(w.version.source(at)); isAlphabetic(first) { // Another token inside a word would misspell it.
+	head, tail := w.text[w.start:at.start], w.text[at.end:w.end]
+	if isAlphabetic(wording.FirstRune(w.source(at))) { // Another token inside a word would misspell it.
 		head = strings.TrimRightFunc(head, isAlphabetic)
 	}
-	faulty := w.version.text[w.start+len(head) : at.end]
+	faulty := w.text[w.start+len(head) : at.end]
 	if w.kind == facts.Code || faulty == "" || !w.continues(ctx, w.messages) {
-		return true
+		return
 	}
 	head = strings.TrimRight(unwrapped(head), " ")
 	tokens := w.alternatives(ctx, w.purpose, w.messages, head, faulty, possible)
@@ -176,11 +166,8 @@ func (w *rewriting) retryFromToken(ctx context.Context, request chat.Request, at
 	}
 	for _, token := range tokens[:min(len(tokens), most)] {
 		request.Messages = withReplyStart(w.messages, head+token)
-		if !yield(w.applyText(ctx, w.read(head+token, w.ask(ctx, w.purpose, request)))) {
-			return false
-		}
+		w.submit(ctx, w.applyText(ctx, w.read(head+token, w.ask(ctx, w.purpose, request))))
 	}
-	return true
 }
 
 // read returns the new text in a reply, or "". For prose, that is the first paragraph after any copy of the old text and any
@@ -216,9 +203,11 @@ func (w *rewriting) read(start string, reply chat.Reply) string {
 // applyText returns the version with text in place of the old, or nil if text loses the substance or changes the block structure.
 // The words that stay keep their markup, unless the markup is what the findings are about.
 func (w *rewriting) applyText(ctx context.Context, text string) *version {
-	if marked := withMarkupOf(w.shown, text); marked != text && w.kind != facts.Code && facts.IsMarkdown(w.Path) {
-		next := w.applyAsItIs(ctx, marked)
-		if next != nil && slices.ContainsFunc(w.targets, func(f Finding) bool { return next.weight(f) < w.version.weight(f) }) {
+	if w.kind == facts.Code || !facts.IsMarkdown(w.Path) {
+		return w.applyAsItIs(ctx, text)
+	}
+	if marked := withMarkupOf(w.shown, text); marked != text {
+		if next := w.applyAsItIs(ctx, marked); slices.ContainsFunc(w.targets, func(f Finding) bool { return next.reduces(w.version, f) }) {
 			return next
 		}
 	}
@@ -226,17 +215,14 @@ func (w *rewriting) applyText(ctx context.Context, text string) *version {
 }
 
 func (w *rewriting) applyAsItIs(ctx context.Context, text string) *version {
-	v, e := w.version, edit{span: w.span, text: text, targets: w.targets, byModel: true, around: w.span}
 	if text == "" || !w.keepsSubstance(text) {
 		return nil
 	}
+	e := edit{span: w.span, text: text, targets: w.targets, byModel: true, around: w.span}
 	if w.kind == facts.Sentence {
-		e.span, e.text = narrow(v.source(w.span), text, w.start)
+		e.span, e.text = narrow(w.source(w.span), text, w.start)
 	}
-	if !slices.Equal(skeleton(v.text), skeleton(v.text[:e.start]+e.text+v.text[e.end:])) {
-		return nil
-	}
-	return w.applyAndCheck(ctx, v, e)
+	return w.attemptWithinBlocks(ctx, e)
 }
 
 // gap matches the space between two words of a paragraph, including the margin of a list or a quotation.
@@ -259,32 +245,25 @@ func narrow(old, text string, from int) (span, string) {
 }
 
 // addFenceLanguage asks only for a code block's language, if that is all that the block lacks, so that the model is not made to copy code.
-func (r *run) addFenceLanguage(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
-	unit := v.unit(f)
+func (s *search) addFenceLanguage(ctx context.Context) {
+	unit := s.unit(s.finding)
 	if unit == nil || unit[0].Kind != facts.Code {
-		return true
+		return
 	}
-	block := v.source(spanOf(unit...))
+	block := s.source(spanOf(unit...))
 	opener, _, _ := strings.Cut(block, "\n")
-	at := unit[0].Start + len(strings.TrimRight(opener, " \t"))
-	e := edit{span: span{at, at}, text: "text", targets: []Finding{f}, byModel: true}
-	if strings.Trim(opener, "`~ \t>") != "" {
-		return true
-	} else if named := r.applyAndCheck(ctx, v, e); named == nil || named.weight(f) >= v.weight(f) {
-		return true
+	e := insertion(unit[0].Start+len(strings.TrimRight(opener, " \t")), "text")
+	if strings.Trim(opener, "`~ \t>") != "" || !s.attempt(ctx, e).reduces(s.version, s.finding) {
+		return
 	}
-	request := chat.Request{
-		Messages: prompts.In(false).Lesson("language", prompt.Inert(fmt.Sprintf("%.400s", block))), MaxTokens: 12, Exact: true,
-	}
-	for ; r.modelErr == nil; request.Variation++ {
-		line, _, _ := strings.Cut(strings.TrimSpace(r.ask(ctx, fmt.Sprintf("mend %s:%d", r.Path, f.Line), request).Text), "\n")
+	s.isClosed, e.byModel = true, true
+	messages := prompts.In(false).Lesson("language", prompt.Inert(fmt.Sprintf("%.400s", block)))
+	for request := (chat.Request{Messages: messages, MaxTokens: 12, Exact: true}); s.canAsk(); request.Variation++ {
+		line, _, _ := strings.Cut(strings.TrimSpace(s.ask(ctx, fmt.Sprintf("mend %s:%d", s.Path, s.finding.Line), request).Text), "\n")
 		var next *version
 		if e.text = strings.ToLower(strings.Trim(line, "`~. ")); api.CountWords(e.text) == 1 && !strings.ContainsAny(e.text, " <{") {
-			next = r.applyAndCheck(ctx, v, e)
+			next = s.attempt(ctx, e)
 		}
-		if !yield(next) {
-			break
-		}
+		s.submit(ctx, next)
 	}
-	return false
 }

@@ -84,11 +84,12 @@ func (p page) around(s span) span {
 
 // dropReshaping returns the edits after which the page has the same shape, each escaped if it must be.
 // It parses the whole page a bounded number of times, however many it refuses.
-func (r *run) dropReshaping(p page, edits []edit) []edit {
-	whole := span{0, len(p.text)}
-	if p.keepsShape(whole, edits...) {
+func (r *run) dropReshaping(v *version, edits []edit) []edit {
+	whole := span{0, len(v.text)}
+	if edits == nil || v.page().keepsShape(whole, edits...) {
 		return edits
 	}
+	p := v.page()
 	var kept []edit
 	for _, e := range edits {
 		window, plain := p.around(e.span), e.text

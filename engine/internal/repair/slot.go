@@ -17,9 +17,7 @@ type slot struct {
 
 func (s slot) isInline() bool { return !strings.Contains(s.before+s.after, "\n") }
 
-func (s slot) fill(text string) edit {
-	return edit{span: span{s.at, s.at}, text: s.before + text + s.after}
-}
+func (s slot) fill(text string) edit { return insertion(s.at, s.before+text+s.after) }
 
 // scope returns the pieces among which a finding wants more text: its section or paragraph, or else the whole document.
 func (v *version) scope(f Finding) []facts.Piece {
@@ -44,7 +42,7 @@ func (v *version) blockSlots(f Finding) []slot {
 	case api.AtStart:
 		return []slot{{at, "", " "}, {at, "", "\n\n"}}
 	case api.Before:
-		return []slot{{strings.LastIndexByte(v.text[:at], '\n') + 1, "", "\n\n"}}
+		return []slot{{v.lineStart(at), "", "\n\n"}}
 	}
 	pieces := v.scope(f)
 	last := pieces[len(pieces)-1]

@@ -20,11 +20,11 @@ func (w *rewriting) keepsSubstance(text string) bool {
 	// rest is the old text without the faulty words, and said is all that the new text may draw on.
 	rest, said, excused := w.shown, w.shown, text
 	for _, f := range w.targets {
-		if w.echoes(w.version, text, f) {
+		if w.echoes(text, f) {
 			return false
 		}
 		said += " " + f.Suggestion + " " + f.Expected + " " + f.Wanted
-		if faulty := w.version.source(w.version.rangeOf(f)); faulty != "" && len(faulty) < len(w.shown) {
+		if faulty := w.source(w.rangeOf(f)); faulty != "" && len(faulty) < len(w.shown) {
 			rest = strings.ReplaceAll(rest, faulty, " ")
 			if isDisguised(faulty, w.shown, text) || isPlaceholder(faulty) && strings.Count(text, "[") >= strings.Count(w.shown, "[") {
 				return false
@@ -63,16 +63,16 @@ var expression = wording.Pattern(`[a-z_]{2,}(?:\(|\[\d+\])`)
 
 // echoes reports whether a model's text copies part of an expression from a finding's message that is in neither the sources
 // nor the document.
-func (r *run) echoes(v *version, text string, f Finding) bool {
+func (s *search) echoes(text string, f Finding) bool {
 	return slices.ContainsFunc(expression().FindAllString(f.Message, -1), func(piece string) bool {
-		return strings.Contains(text, piece) && !strings.Contains(r.Sources+v.text, piece)
+		return strings.Contains(text, piece) && !strings.Contains(s.Sources+s.text, piece)
 	})
 }
 
 // isAboutEnd reports whether a finding covers all of the text, and so may be about its last mark.
 func (w *rewriting) isAboutEnd() bool {
 	return slices.ContainsFunc(w.targets, func(f Finding) bool {
-		at := w.version.rangeOf(f)
+		at := w.rangeOf(f)
 		return at.start <= w.start && at.end >= w.end && f.Excess == 0
 	})
 }

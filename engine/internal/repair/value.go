@@ -32,36 +32,31 @@ func (v *version) valueOf(f Finding) (path string, value *dataformat.Place) {
 
 // rewriteValue asks the model for a new version of one value in a JSON document. No other byte changes.
 // The model is not shown the finding's suggestion, which may quote a source that the model would then copy.
-func (r *run) rewriteValue(ctx context.Context, v *version, f Finding, yield func(*version) bool) bool {
+func (s *search) rewriteValue(ctx context.Context) {
 	const format = `{"type":"object","properties":{"value":{"type":[%q,"null"]}},"required":["value"]}`
-	path, value := v.valueOf(f)
-	if value == nil || r.Prompt == nil {
-		return true
+	path, value := s.valueOf(s.finding)
+	if value == nil || s.Prompt == nil {
+		return
 	}
-	old, kind := v.text[value.From:value.To], "string"
+	old, kind := s.text[value.From:value.To], "string"
 	if strings.ContainsAny(old[:1], "-0123456789") {
 		kind = "number"
 	} else if old == "true" || old == "false" {
 		kind = "boolean"
 	}
-	question := prompts.In(wording.IsChinese(r.Task)).Render("value", map[string]string{"Path": path, "Fault": f.Message})
-	messages := append(slices.Clip(r.Prompt), chat.Message{Role: "assistant", Content: prompt.Inert(v.text)},
+	question := prompts.In(wording.IsChinese(s.Task)).Render("value", map[string]string{"Path": path, "Fault": s.finding.Message})
+	messages := append(slices.Clip(s.Prompt), chat.Message{Role: "assistant", Content: prompt.Inert(s.text)},
 		chat.Message{Role: "user", Content: question})
-	for variation := range min(r.tries, 2) { // A model that has failed twice is unlikely to do better.
+	for variation := range min(s.tries, 2) { // A model that has failed twice is unlikely to do better.
 		request := chat.Request{
 			Messages: messages, Format: fmt.Appendf(nil, format, kind), MaxTokens: 2*prompt.Tokens(old) + 60, Exact: true, Variation: variation,
 		}
 		var answer struct{ Value json.RawMessage }
 		var next *version
-		if prompt.DecodeJSON(r.ask(ctx, "mend "+path, request).Text, &answer) == nil && answer.Value != nil {
+		if prompt.DecodeJSON(s.ask(ctx, "mend "+path, request).Text, &answer) == nil && answer.Value != nil {
 			own := span{value.From, value.To}
-			next = r.applyAndCheck(ctx, v, edit{
-				span: own, text: string(answer.Value), targets: []Finding{f}, byModel: true, around: span{value.Start, value.To},
-			})
+			next = s.attempt(ctx, edit{span: own, text: string(answer.Value), byModel: true, around: span{value.Start, value.To}})
 		}
-		if !yield(next) {
-			return false
-		}
+		s.submit(ctx, next)
 	}
-	return true
 }

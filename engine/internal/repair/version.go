@@ -21,6 +21,7 @@ type version struct {
 	saved, text string
 	cursor      *facts.Cursor
 	pieces      func() []facts.Piece
+	page        func() page
 	// counts holds the number of findings of each identity.
 	counts map[string]int
 
@@ -51,10 +52,13 @@ type edit struct {
 	around span
 }
 
+func insertion(at int, text string) edit { return edit{span: span{at, at}, text: text} }
+
 func (l *Loop) newVersion(saved string, verdict Verdict) *version {
 	v := &version{Verdict: verdict, path: l.Path, saved: saved, text: facts.UnixLines(saved), counts: map[string]int{}}
 	v.cursor = facts.NewCursor(v.text)
 	v.pieces = sync.OnceValue(func() []facts.Piece { return piecesOf(l.Path, v.text) })
+	v.page = sync.OnceValue(func() page { return l.newPage(v) })
 	for _, f := range v.Findings {
 		v.counts[identity(f)]++
 	}
@@ -71,6 +75,8 @@ func piecesOf(path, text string) []facts.Piece {
 }
 
 func (v *version) source(s span) string { return v.text[s.start:s.end] }
+
+func (v *version) lineStart(at int) int { return strings.LastIndexByte(v.text[:at], '\n') + 1 }
 
 // identity returns a key for a finding that survives edits to the text around it. Digits are left out, since they may be lines or counts.
 func identity(f Finding) string {
@@ -118,11 +124,9 @@ func (v *version) weight(f Finding) (weight int) {
 	return weight
 }
 
-func (v *version) totalWeight() (weight int) {
-	for _, f := range v.Findings {
-		weight += f.Weight()
-	}
-	return weight
+// reduces reports whether a version, which may be nil, has less of a finding than an earlier one.
+func (v *version) reduces(earlier *version, f Finding) bool {
+	return v != nil && v.weight(f) < earlier.weight(f)
 }
 
 // newFinding returns a finding whose identity occurs more often than is allowed, preferring a finding at the last edit.
@@ -137,6 +141,12 @@ func (v *version) newFinding(allowed map[string]int, waiting []string) (surplus 
 		}
 	}
 	return surplus, found
+}
+
+// brings reports whether a version has a finding that an earlier one does not.
+func (v *version) brings(earlier *version) bool {
+	_, found := v.newFinding(earlier.counts, earlier.Waiting)
+	return found
 }
 
 // rangeOf returns a finding's span, which is the whole text if the finding has no line.
