@@ -10,36 +10,40 @@ import (
 )
 
 // A Set is a package's prompts in English and Chinese, since a small model answers in the language that it is asked in.
-type Set struct{ english, chinese func() *template.Template }
+type Set struct{ english, chinese Words }
 
-// NewSet returns the templates that prompts/en.tmpl and prompts/zh.tmpl define. They are parsed when first used.
+// NewSet returns the templates that prompts/en.tmpl and prompts/zh.tmpl define.
 func NewSet(files fs.FS) Set {
-	parse := func(name string) func() *template.Template {
-		return sync.OnceValue(func() *template.Template {
-			return template.Must(template.New("").Funcs(template.FuncMap{"inert": Inert, "join": strings.Join}).ParseFS(files, name))
-		})
-	}
-	return Set{parse("prompts/en.tmpl"), parse("prompts/zh.tmpl")}
+	return Set{NewWords(files, "prompts/en.tmpl", nil), NewWords(files, "prompts/zh.tmpl", nil)}
 }
 
 // In returns the prompts of one language.
 func (s Set) In(chinese bool) Words {
 	if chinese {
-		return Words{s.chinese()}
+		return s.chinese
 	}
-	return Words{s.english()}
+	return s.english
 }
 
 // Words are prompts in one language.
-type Words struct{ templates *template.Template }
+type Words struct{ templates func() *template.Template }
+
+// NewWords returns the templates of the files that match a pattern, which are parsed when first used.
+// They may call inert, join and the given functions.
+func NewWords(files fs.FS, pattern string, functions template.FuncMap) Words {
+	return Words{sync.OnceValue(func() *template.Template {
+		root := template.New("").Funcs(template.FuncMap{"inert": Inert, "join": strings.Join}).Funcs(functions)
+		return template.Must(root.ParseFS(files, pattern))
+	})}
+}
 
 // Has reports whether there is a prompt of this name.
-func (w Words) Has(name string) bool { return w.templates.Lookup(name) != nil }
+func (w Words) Has(name string) bool { return w.templates().Lookup(name) != nil }
 
 // Render fills a prompt in.
 func (w Words) Render(name string, data any) string {
 	var out strings.Builder
-	if err := w.templates.ExecuteTemplate(&out, name, data); err != nil {
+	if err := w.templates().ExecuteTemplate(&out, name, data); err != nil {
 		panic(err) // The templates are ours, and tests run each.
 	}
 	return strings.TrimSpace(out.String())

@@ -7,20 +7,27 @@ import (
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/workflow"
 )
 
-// A conversation is one stage's turns, apart from the way in which they are put to the model.
+// A conversation is a loop at work. It holds the stage's turns apart from the way in which they are put to the model.
 // It only grows at its end, so that the server's cache holds, until it must make room.
 type conversation struct {
-	stage  *session.Stage
-	system string
+	Loop
 	window int
 	native bool
 	turns  []turn
 	// forgotten counts the whole turns that have been dropped from the front.
 	forgotten int
+	// failures is the gate's latest word, and gateTurn is the index of the turn that holds it, or -1.
+	failures string
+	gateTurn int
+	// wasted counts the turns in a row that did nothing new, and garbled those that the server could not read.
+	wasted, garbled, sent int
+	// done holds the signatures of the calls made since the workspace last changed.
+	done map[string]bool
+	// heldBack holds the outputs whose write has been refused once for coming too early.
+	heldBack map[string]bool
 }
 
 // A turn is what the model said, its calls with their results, and any remark of ours.
@@ -28,27 +35,50 @@ type turn struct {
 	text, remark string
 	reminder     string // The reminder follows the last result.
 	steps        []step
-	gate         bool // Gate says that the turn holds the gate's failures.
 }
 
+// A step is a call with its slips corrected, and then its result.
 type step struct {
-	call                          chat.Call
-	result, signature             string
-	content                       bool // Content says that the result is a document's text or a program's output.
-	paged                         bool // Paged says that the result is one of several pages of a file.
-	acts, failed, repeat, dropped bool
+	chat.Call
+	// tool is the zero value if the stage has none of the call's name.
+	tool                    chat.Tool
+	note, result, signature string
+	paged                   bool // Paged says that the result is one of several pages of a file.
+	dropped                 bool // Dropped says that the model can no longer see the result.
+	failed, repeat          bool
 }
 
-func (l Loop) newConversation(abilities chat.Abilities) *conversation {
-	return &conversation{stage: l.Stage, system: l.System, window: abilities.Window, native: l.Calls.IsNative(abilities)}
+func (s step) path() string {
+	path, _ := s.Args["path"].(string)
+	return path
+}
+
+func (s step) isGate() bool { return s.Name == workflow.CompleteStage || s.Name == workflow.CheckStage }
+
+func (s step) wrote() bool {
+	return !s.failed && (s.Name == workflow.WriteFile || s.Name == workflow.EditFile)
+}
+
+// hasContent reports whether the result is a document's text or a program's output.
+func (s step) hasContent() bool { return !s.failed && !s.tool.Acts && !s.isGate() }
+
+// source returns the result under the name of the file that was read, or else of the call.
+func (s step) source() prompt.Source {
+	if s.Name == workflow.ReadFile {
+		return prompt.Source{Path: s.path(), Text: s.result}
+	}
+	return prompt.Source{Path: strings.TrimSpace(s.Name + " " + s.path()), Text: s.result}
+}
+
+func (c *conversation) steps() (steps []step) {
+	for _, t := range c.turns {
+		steps = append(steps, t.steps...)
+	}
+	return steps
 }
 
 func (c *conversation) request() chat.Request {
-	system := render("tools-system.tmpl", map[string]any{"Native": c.native, "Tools": c.stage.Brief.Tools})
-	r := chat.Request{Messages: prompt.Messages(render("tools.tmpl", c.stage), system, c.system)}
-	if c.native {
-		r.Tools = c.stage.Brief.Tools
-	}
+	r := opening(prompts.Render("tools.tmpl", c.Stage), c.System, c.Stage.Brief.Tools, c.native)
 	if c.forgotten > 0 {
 		r.Messages = append(r.Messages, chat.Message{
 			Role: "user", Content: "[Your earlier turns were dropped to make room. The files keep what you wrote.]",
@@ -66,17 +96,17 @@ func (c *conversation) messagesOf(t turn) (list []chat.Message) {
 	var answers []chat.Message
 	for i, s := range t.steps {
 		result := prompt.Inert(s.result)
-		if s.content && !s.dropped && !c.native { // A native result has a role of its own, and a small model copies the tags.
+		if s.hasContent() && !s.dropped && !c.native { // A native result has a role of its own, and a small model copies the tags.
 			result = "<content>\n" + result + "\n</content>"
 		}
 		if i == len(t.steps)-1 && t.reminder != "" && !c.native {
 			result += "\n" + prompt.Inert(t.reminder)
 		}
 		if c.native {
-			said.Calls = append(said.Calls, s.call)
-			answers = append(answers, chat.Message{Role: "tool", Content: result, Calls: []chat.Call{s.call}})
+			said.Calls = append(said.Calls, s.Call)
+			answers = append(answers, chat.Message{Role: "tool", Content: result, Calls: []chat.Call{s.Call}})
 		} else {
-			action := prompt.Inert(actionText(s.call, c.stage.Brief.Tools))
+			action := prompt.Inert(actionText(s))
 			list = append(list, chat.Message{Role: "assistant", Content: action}, chat.Message{Role: "user", Content: result})
 		}
 	}
@@ -102,20 +132,17 @@ func (c *conversation) makeRoom(full bool) (dropped int) {
 		return 0
 	}
 	target := min(c.window/2, size*3/4)
-	kept := len(c.turns) - 1
-	for i, t := range c.turns {
-		if t.gate {
-			kept = i
-		}
-	}
 	for i := c.forgotten; i < len(c.turns)-1 && size > target; i++ {
 		for j := range c.turns[i].steps {
-			if s := &c.turns[i].steps[j]; (i != kept || !c.turns[i].gate) && s.drop() {
+			if i != c.gateTurn && c.turns[i].steps[j].drop() {
 				dropped, size = dropped+1, prompt.Estimate(c.request())
 			}
 		}
 	}
-	for ; c.forgotten < kept && size > c.window*5/8; dropped++ {
+	for ; c.forgotten < len(c.turns)-1 && c.forgotten != c.gateTurn && size > c.window*5/8; dropped++ {
+		for j := range c.turns[c.forgotten].steps {
+			c.turns[c.forgotten].steps[j].dropped = true
+		}
 		c.forgotten++
 		size = prompt.Estimate(c.request())
 	}
@@ -128,23 +155,20 @@ func (s *step) drop() (changed bool) {
 	if len(s.result) > long {
 		s.result, s.dropped, changed = "[This result was dropped to make room. Call again if you need it.]", true, true
 	}
-	s.call.Args = maps.Clone(s.call.Args)
-	for name, value := range s.call.Args {
+	s.Args = maps.Clone(s.Args)
+	for name, value := range s.Args {
 		if text, _ := value.(string); len(text) > long {
-			s.call.Args[name], changed = "[dropped to make room]", true
+			s.Args[name], changed = "[dropped to make room]", true
 		}
 	}
 	return changed
 }
 
 // remembers reports whether the model can still see a call's result.
-func (c *conversation) remembers(signature string) bool {
-	seen := false
-	for i, t := range c.turns {
-		for _, s := range t.steps {
-			if s.signature == signature && !s.repeat {
-				seen = i >= c.forgotten && !s.dropped
-			}
+func (c *conversation) remembers(signature string) (seen bool) {
+	for _, s := range c.steps() {
+		if s.signature == signature && !s.repeat {
+			seen = !s.dropped
 		}
 	}
 	return seen
@@ -152,57 +176,36 @@ func (c *conversation) remembers(signature string) bool {
 
 // results returns what the tools have answered that is still in view, the latest for each call, less a file's own old text.
 func (c *conversation) results(except string) (files []prompt.Source) {
-	isPaged := map[prompt.Source]bool{}
-	for _, t := range c.turns[c.forgotten:] {
-		for _, s := range t.steps {
-			name, _ := s.call.Args["path"].(string)
-			if s.call.Name != workflow.ReadFile {
-				name = strings.TrimSpace(s.call.Name + " " + name)
-			}
-			if s.content && !s.dropped && (name != except || c.stage.Failures != nil || !c.hasWritten(except)) {
-				files = slices.DeleteFunc(files, func(f prompt.Source) bool { return f.Path == name && !isPaged[f] })
-				file := prompt.Source{Path: name, Text: s.result}
-				files, isPaged[file] = append(files, file), s.paged
-			}
+	isPaged, isStale := map[prompt.Source]bool{}, c.Stage.Failures == nil && c.hasWritten(except)
+	for _, s := range c.steps() {
+		if file := s.source(); s.hasContent() && !s.dropped && (file.Path != except || !isStale) {
+			files = slices.DeleteFunc(files, func(f prompt.Source) bool { return f.Path == file.Path && !isPaged[f] })
+			files, isPaged[file] = append(files, file), s.paged
 		}
 	}
 	return files
 }
 
 // lastAnswer returns the latest step's call and result, if that was a short answer from a tool other than read_file.
-func (c *conversation) lastAnswer() *workflow.File {
+func (c *conversation) lastAnswer() *prompt.Source {
 	const longest = 300
 	if len(c.turns) == 0 || len(c.turns[len(c.turns)-1].steps) == 0 {
 		return nil
 	}
 	steps := c.turns[len(c.turns)-1].steps
-	s := steps[len(steps)-1]
-	if !s.content || s.call.Name == workflow.ReadFile || len(s.result) > longest {
-		return nil
+	if s := steps[len(steps)-1]; s.hasContent() && s.Name != workflow.ReadFile && len(s.result) <= longest {
+		return new(s.source())
 	}
-	path, _ := s.call.Args["path"].(string)
-	return &workflow.File{Path: strings.TrimSpace(s.call.Name + " " + path), Text: s.result}
-}
-
-// failures returns the gate's latest word, if it has spoken.
-func (c *conversation) failures() (text string) {
-	for _, t := range c.turns {
-		for _, s := range t.steps {
-			if t.gate && !s.failed && (s.call.Name == workflow.CompleteStage || s.call.Name == workflow.CheckStage) {
-				text = s.result
-			}
-		}
-		if t.gate && len(t.steps) == 0 {
-			text = t.remark
-		}
-	}
-	return text
+	return nil
 }
 
 func (c *conversation) hasWritten(path string) bool {
-	return slices.ContainsFunc(c.turns, func(t turn) bool {
-		return slices.ContainsFunc(t.steps, func(s step) bool {
-			return !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile) && s.call.Args["path"] == path
-		})
+	return slices.ContainsFunc(c.steps(), func(s step) bool { return s.wrote() && s.path() == path })
+}
+
+// unwritten lists the outputs that the model can write and has not.
+func (c *conversation) unwritten() []string {
+	return slices.DeleteFunc(slices.Clone(c.Stage.Outputs), func(output string) bool {
+		return workflow.IsGlob(output) || !slices.Contains(c.Stage.Tools, workflow.WriteFile) || c.hasWritten(output)
 	})
 }

@@ -40,10 +40,8 @@ func callsAfterTalk(text string, tools []chat.Tool) []chat.Call {
 		return nil
 	}
 	calls := callsIn(text[at[0]:])
-	for _, call := range calls {
-		if _, tool, _ := correct(call, tools); tool.Name == "" {
-			return nil
-		}
+	if slices.ContainsFunc(calls, func(call chat.Call) bool { return correct(call, tools).tool.Name == "" }) {
+		return nil
 	}
 	return calls
 }

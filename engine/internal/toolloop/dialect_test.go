@@ -54,3 +54,10 @@ func TestAQuotedOrBrokenCallIsNotRun(t *testing.T) {
 		}
 	}
 }
+
+func TestASlipIsNotedThoughTheCallWasLookedAtBefore(t *testing.T) {
+	const reply = "I will write it.\n" + `<tool_call>{"name":"write_file","arguments":{"file_path":"a.md","content":"x"}}</tool_call>`
+	if steps := correctTurn(callsAfterTalk(reply, writeOnly), writeOnly); len(steps) != 1 || steps[0].note != "path named file_path" {
+		t.Errorf("got %+v", steps)
+	}
+}

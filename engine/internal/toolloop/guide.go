@@ -21,62 +21,60 @@ const mostChoices = 100
 
 // A guide is what the engine can tell of the steps that are left. A small model loses count of them.
 type guide struct {
+	stage *session.Stage
 	// files lists what the model may read, and unread the files whose text is not in its context.
 	files, unread []string
-	// toRead are the files that the task names and the model has never read; toWrite the outputs that are not there.
-	toRead, toWrite []string
-	// toCall are the custom tools that the task names and the model has not tried since it last wrote their file.
-	toCall []string
+	// chores are the files that the task names and the model has never read, then the custom tools that it names and the model
+	// has not tried since it last wrote their file, and then the outputs that are not there.
+	chores []chore
 	// wrote says that the last step was a write that worked.
 	wrote bool
-	task  string
 }
 
-// guide takes stock after the turns so far, and after any that is under way.
-func (u *toolUser) guide(underWay ...turn) guide {
-	g := guide{files: u.stage.Files(), task: u.stage.Brief.Task, toWrite: u.unwritten()}
-	seen, inView := map[string]bool{}, map[string]bool{}
-	var called []chat.Call
-	for i, t := range slices.Concat(u.turns, underWay) {
-		for _, s := range t.steps {
-			g.wrote = !s.failed && (s.call.Name == workflow.WriteFile || s.call.Name == workflow.EditFile)
-			if g.wrote { // What a tool said of the file's old text no longer holds.
-				called = slices.DeleteFunc(called, func(c chat.Call) bool { return prompt.JSON(c.Args["path"]) == prompt.JSON(s.call.Args["path"]) })
-			}
-			called = append(called, s.call)
-			if path, _ := s.call.Args["path"].(string); s.call.Name == workflow.ReadFile && s.content {
-				seen[path] = true
-				inView[path] = i >= u.forgotten && u.done[s.signature] && !s.dropped && !s.paged
-			}
+// A chore is a step that is left. Its verb is read, call or write.
+type chore struct{ verb, object string }
+
+// guide takes stock after the turns so far, and after the steps of any that is under way.
+func (c *conversation) guide(underWay ...step) guide {
+	stage := c.Stage
+	g, inView := guide{stage: stage, files: stage.Files()}, map[string]bool{}
+	var called []step
+	for _, s := range append(c.steps(), underWay...) {
+		if g.wrote = s.wrote(); g.wrote { // What a tool said of the file's old text no longer holds.
+			called = slices.DeleteFunc(called, func(earlier step) bool { return earlier.path() == s.path() })
+		}
+		called = append(called, s)
+		if s.Name == workflow.ReadFile && s.hasContent() {
+			inView[s.path()] = c.done[s.signature] && !s.dropped && !s.paged
 		}
 	}
 	for _, name := range g.files {
-		if !inView[name] {
+		isInView, wasRead := inView[name]
+		if !isInView {
 			g.unread = append(g.unread, name)
 		}
-		given := slices.ContainsFunc(u.stage.Brief.References, func(f workflow.File) bool { return f.Path == name })
-		if !seen[name] && !given && mentions(u.stage.Brief.Task, name) && !rules.Covers(u.stage.Writable(), name) &&
-			slices.Contains(u.stage.Tools, workflow.ReadFile) {
-			g.toRead = append(g.toRead, name)
+		given := slices.ContainsFunc(stage.Brief.References, func(f workflow.File) bool { return f.Path == name })
+		if !wasRead && !given && mentions(stage.Brief.Task, name) && !rules.Covers(stage.Writable(), name) &&
+			slices.Contains(stage.Tools, workflow.ReadFile) {
+			g.chores = append(g.chores, chore{"read", name})
 		}
 	}
-	for _, tool := range u.stage.Tools {
-		if !slices.ContainsFunc(called, func(c chat.Call) bool { return c.Name == tool }) && mentions(g.task, tool) &&
+	for _, tool := range stage.Tools {
+		if !slices.ContainsFunc(called, func(s step) bool { return s.Name == tool }) && mentions(stage.Brief.Task, tool) &&
 			!slices.Contains(workflow.BuiltInTools(), tool) {
-			g.toCall = append(g.toCall, tool)
+			g.chores = append(g.chores, chore{"call", tool})
+		}
+	}
+	if stage.Failures == nil { // When the model is mending, the outputs are all there.
+		for _, output := range c.unwritten() {
+			g.chores = append(g.chores, chore{"write", output})
 		}
 	}
 	return g
 }
 
-// unwritten lists the outputs that the model has yet to write. When it is mending, they are all there.
-func (u *toolUser) unwritten() []string {
-	if u.stage.Failures != nil || !slices.Contains(u.stage.Tools, workflow.WriteFile) {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(u.stage.Outputs), func(output string) bool {
-		return workflow.IsGlob(output) || u.hasWritten(output)
-	})
+func (g guide) must(verb string) bool {
+	return slices.ContainsFunc(g.chores, func(c chore) bool { return c.verb == verb })
 }
 
 // mentions reports whether a task has a path or a tool as a word of its own.
@@ -88,52 +86,45 @@ func mentions(task, path string) bool {
 	})
 }
 
-// stepBefore returns a read or a call that is left, and that the task names before an output. It returns "" if there is none.
-func (g guide) stepBefore(output string) string {
-	for verb, objects := range [][]string{g.toRead, g.toCall} {
-		for _, object := range objects {
-			if len(g.files) > 0 && strings.Index(g.task, object) < strings.Index(g.task, output) {
-				return []string{"read ", "call "}[verb] + object
-			}
+// choreBefore returns a read or a call that is left, and that the task names before an output. It returns "" if there is none.
+func (g guide) choreBefore(output string) string {
+	task := g.stage.Brief.Task
+	for _, c := range g.chores {
+		if c.verb != "write" && len(g.files) > 0 && strings.Index(task, c.object) < strings.Index(task, output) {
+			return c.verb + " " + c.object
 		}
 	}
 	return ""
 }
 
-// reminder lists the steps that are left, in the order in which the task names them.
+// reminder lists the first few chores, in the order in which the task names them.
 func (g guide) reminder() string {
-	var steps [][2]string
-	for i, objects := range [][]string{g.toRead, g.toCall, g.toWrite} {
-		for _, object := range objects {
-			steps = append(steps, [2]string{[]string{"read", "call", "write"}[i], object})
-		}
-	}
-	slices.SortStableFunc(steps, func(a, b [2]string) int { return strings.Index(g.task+a[1], a[1]) - strings.Index(g.task+b[1], b[1]) })
+	place := func(c chore) int { return strings.Index(g.stage.Brief.Task+c.object, c.object) }
 	var words []string
-	for _, step := range steps[:min(len(steps), 5)] {
-		words = append(words, step[0]+" "+step[1])
+	for _, c := range slices.SortedStableFunc(slices.Values(g.chores), func(a, b chore) int { return place(a) - place(b) }) {
+		words = append(words, c.verb+" "+c.object)
 	}
-	if words == nil && g.wrote {
+	if words != nil {
+		return "Still to do: " + strings.Join(words[:min(len(words), 5)], "; ") + "."
+	} else if g.wrote {
 		return "If the task is done, call " + workflow.CompleteStage + "."
-	} else if words == nil {
-		return ""
 	}
-	return "Still to do: " + strings.Join(words, "; ") + "."
+	return ""
 }
 
 // schema allows one call, to a tool whose turn has come and, where they can be listed, to paths that will work.
-func (g guide) schema(stage *session.Stage) json.RawMessage {
+func (g guide) schema() json.RawMessage {
 	var actions []string
-	for _, tool := range stage.Brief.Tools {
+	for _, tool := range g.stage.Brief.Tools {
 		var keysAndSchemas []string
 		required := []string{}
-		possible := (!tool.Acts || len(g.toRead) == 0) && (tool.Name != workflow.CompleteStage || len(g.toWrite) == 0)
+		possible := (!tool.Acts || !g.must("read")) && (tool.Name != workflow.CompleteStage || !g.must("write"))
 		for _, p := range tool.Params {
 			if tool.Name == workflow.WriteFile && p.Name == "content" {
 				continue // The content is asked for in a separate call.
 			}
 			schema := any(p.Schema)
-			if paths, listed := g.paths(stage, tool, p); listed {
+			if paths, listed := g.paths(tool, p); listed {
 				schema, possible = map[string]any{"enum": paths}, possible && len(paths) > 0
 			}
 			keysAndSchemas = append(keysAndSchemas, prompt.JSON(p.Name)+":"+prompt.JSON(schema))
@@ -152,11 +143,11 @@ func (g guide) schema(stage *session.Stage) json.RawMessage {
 	return json.RawMessage(`{"anyOf":[` + strings.Join(actions, ",") + `]}`)
 }
 
-func (g guide) paths(stage *session.Stage, tool chat.Tool, p chat.Param) (paths []string, listed bool) {
+func (g guide) paths(tool chat.Tool, p chat.Param) (paths []string, listed bool) {
 	switch {
 	case p.Name == "path" && (tool.Name == workflow.WriteFile || tool.Name == workflow.EditFile):
-		due := slices.DeleteFunc(slices.Clone(stage.Outputs), func(output string) bool { return g.stepBefore(output) != "" })
-		return due, len(stage.Writes) == 0 && !slices.ContainsFunc(stage.Outputs, workflow.IsGlob)
+		due := slices.DeleteFunc(slices.Clone(g.stage.Outputs), func(output string) bool { return g.choreBefore(output) != "" })
+		return due, len(g.stage.Writes) == 0 && !slices.ContainsFunc(g.stage.Outputs, workflow.IsGlob)
 	case p.Name == "path" && tool.Name == workflow.ReadFile:
 		return g.unread, len(g.files) <= mostChoices
 	}
@@ -164,16 +155,14 @@ func (g guide) paths(stage *session.Stage, tool chat.Tool, p chat.Param) (paths 
 }
 
 // actionText writes a call as the schema has the model write it.
-func actionText(call chat.Call, tools []chat.Tool) string {
-	names := slices.Sorted(maps.Keys(call.Args))
-	if i := slices.IndexFunc(tools, func(t chat.Tool) bool { return t.Name == call.Name }); i >= 0 {
-		order := func(name string) int {
-			return slices.IndexFunc(tools[i].Params, func(p chat.Param) bool { return p.Name == name })
-		}
-		slices.SortStableFunc(names, func(a, b string) int { return order(a) - order(b) })
+func actionText(s step) string {
+	order := func(name string) int {
+		return slices.IndexFunc(s.tool.Params, func(p chat.Param) bool { return p.Name == name })
 	}
+	names := slices.Sorted(maps.Keys(s.Args))
+	slices.SortStableFunc(names, func(a, b string) int { return order(a) - order(b) })
 	for i, name := range names {
-		names[i] = prompt.JSON(name) + ": " + prompt.JSON(call.Args[name])
+		names[i] = prompt.JSON(name) + ": " + prompt.JSON(s.Args[name])
 	}
-	return fmt.Sprintf(`{"name": %s, "arguments": {%s}}`, prompt.JSON(call.Name), strings.Join(names, ", "))
+	return fmt.Sprintf(`{"name": %s, "arguments": {%s}}`, prompt.JSON(s.Name), strings.Join(names, ", "))
 }

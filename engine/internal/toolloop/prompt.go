@@ -4,9 +4,9 @@ import (
 	"embed"
 	"path"
 	"strings"
-	"sync"
 	"text/template"
 
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/draft"
 	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/prompt"
@@ -17,23 +17,21 @@ import (
 //go:embed prompts
 var promptFiles embed.FS
 
-var prompts = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{
-		"inert": prompt.Inert, "state": func(rule *rules.Rule) string { return draft.DescribeRule(rule, false) },
-		"explain": gate.Explain, "join": strings.Join, "dir": path.Dir,
-	}
-	return template.Must(template.New("").Funcs(functions).ParseFS(promptFiles, "prompts/*.tmpl"))
+var prompts = prompt.NewWords(promptFiles, "prompts/*.tmpl", template.FuncMap{
+	"state": func(rule *rules.Rule) string { return draft.DescribeRule(rule, false) }, "explain": gate.Explain, "dir": path.Dir,
 })
 
-func render(name string, data any) string {
-	var out strings.Builder
-	if err := prompts().ExecuteTemplate(&out, name, data); err != nil {
-		panic(err) // The templates are ours, and tests run each.
+// opening returns the request for a model's first turn. System follows the standing orders.
+func opening(task, system string, tools []chat.Tool, native bool) chat.Request {
+	orders := prompts.Render("tools-system.tmpl", map[string]any{"Native": native, "Tools": tools})
+	r := chat.Request{Messages: prompt.Messages(task, orders, system)}
+	if native {
+		r.Tools = tools
 	}
-	return strings.TrimSpace(out.String())
+	return r
 }
 
 // Brief returns a stage's task, material and rules, in the words that a model with tools is given.
 func Brief(stage *session.Stage) string {
-	return strings.TrimSpace(prompt.Skills(stage.Brief.Skills) + "\n\n" + render("tools.tmpl", stage))
+	return strings.TrimSpace(prompt.Skills(stage.Brief.Skills) + "\n\n" + prompts.Render("tools.tmpl", stage))
 }

@@ -12,8 +12,8 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// correct mends a call's slips, as far as the tools' own schemas direct, and says what it did.
-func correct(call chat.Call, tools []chat.Tool) (chat.Call, chat.Tool, string) {
+// correct mends a call's slips, as far as the tools' own schemas direct, and notes what it did.
+func correct(call chat.Call, tools []chat.Tool) step {
 	var names, notes []string
 	for _, tool := range tools {
 		names = append(names, tool.Name)
@@ -26,7 +26,7 @@ func correct(call chat.Call, tools []chat.Tool) (chat.Call, chat.Tool, string) {
 	}
 	i := slices.Index(names, call.Name)
 	if i < 0 {
-		return call, chat.Tool{}, ""
+		return step{Call: call}
 	}
 	params := tools[i].Params
 	isParam := func(name string) bool {
@@ -39,7 +39,7 @@ func correct(call chat.Call, tools []chat.Tool) (chat.Call, chat.Tool, string) {
 			notes, isObject = append(notes, "arguments as a string"), true
 		}
 		if isObject && !isParam(key) {
-			call.Args = inner
+			call.Args = maps.Clone(inner)
 		}
 	}
 	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(call.Args)), isParam)
@@ -60,7 +60,7 @@ func correct(call chat.Call, tools []chat.Tool) (chat.Call, chat.Tool, string) {
 			call.Args[p.Name] = prompt.Unmark(text)
 		}
 	}
-	return call, tools[i], strings.Join(notes, "; ")
+	return step{Call: call, tool: tools[i], note: strings.Join(notes, "; ")}
 }
 
 func convert(value any, p chat.Param) (converted any, ok bool) {
@@ -75,35 +75,25 @@ func convert(value any, p chat.Param) (converted any, ok bool) {
 	return string(data), err == nil
 }
 
-// A correctedCall is a call with its slips corrected. Its tool is the zero value if the stage has none of that name.
-type correctedCall struct {
-	chat.Call
-	tool chat.Tool
-	note string
-}
-
 // correctTurn mends a turn's calls. A model that writes one file several times in a row means to add to it,
 // so those writes become one, unless a later one has the earlier text.
-func correctTurn(calls []chat.Call, tools []chat.Tool) (turn []correctedCall) {
+func correctTurn(calls []chat.Call, tools []chat.Tool) (steps []step) {
 	for _, call := range calls {
-		var next correctedCall
-		next.Call, next.tool, next.note = correct(call, tools)
-		if len(turn) == 0 || !turn[len(turn)-1].join(next) {
-			turn = append(turn, next)
+		if next := correct(call, tools); steps == nil || !steps[len(steps)-1].join(next) {
+			steps = append(steps, next)
 		}
 	}
-	return turn
+	return steps
 }
 
 // join adds the next call's content to this one's, if both are writes of different parts of one file.
-func (c *correctedCall) join(next correctedCall) bool {
-	sofar, _ := c.Args["content"].(string)
+func (s *step) join(next step) bool {
+	sofar, _ := s.Args["content"].(string)
 	more, isText := next.Args["content"].(string)
-	if c.tool.Name != workflow.WriteFile || next.tool.Name != workflow.WriteFile ||
-		prompt.JSON(c.Args["path"]) != prompt.JSON(next.Args["path"]) ||
+	if s.tool.Name != workflow.WriteFile || next.tool.Name != workflow.WriteFile || s.path() != next.path() ||
 		!isText || strings.Contains(more, strings.TrimSpace(sofar)) {
 		return false
 	}
-	c.Args["content"], c.note = strings.TrimSuffix(sofar, "\n")+"\n"+more, "several writes joined"
+	s.Args["content"], s.note = strings.TrimSuffix(sofar, "\n")+"\n"+more, "several writes joined"
 	return true
 }

@@ -54,26 +54,21 @@ type Loop struct {
 	}
 }
 
-// A toolUser is a loop at work.
-type toolUser struct {
-	Loop
-	*conversation
-	// wasted counts the turns in a row that did nothing new, and garbled those that the server could not read.
-	wasted, garbled, sent int
-	// done holds the calls made since the workspace last changed.
-	done map[string]bool
-	// heldBack holds the outputs whose write has been refused once for coming too early.
-	heldBack map[string]bool
+func (l Loop) newConversation(abilities chat.Abilities) *conversation {
+	return &conversation{
+		Loop: l, window: abilities.Window, native: l.Calls.IsNative(abilities), gateTurn: -1,
+		done: map[string]bool{}, heldBack: map[string]bool{},
+	}
 }
 
 // Run takes turns until the stage is no longer open. The abilities are its first model's.
 func (l Loop) Run(ctx context.Context, abilities chat.Abilities) error {
 	stage := l.Stage
 	stage.PageSize = abilities.Window * 2 / 3 // This counts bytes, so a page is under a quarter of the window in any script.
-	u := &toolUser{Loop: l, conversation: l.newConversation(abilities), done: map[string]bool{}, heldBack: map[string]bool{}}
+	c := l.newConversation(abilities)
 	for stage.Open() {
 		attempt := stage.Attempt()
-		if err := u.turn(ctx); err != nil {
+		if err := c.turn(ctx); err != nil {
 			return err
 		}
 		if isStuck := stage.Open() && stage.Attempt() > attempt && (stage.Stalled() || stage.Attempt() == stage.Attempts); !isStuck {
@@ -83,9 +78,9 @@ func (l Loop) Run(ctx context.Context, abilities chat.Abilities) error {
 		case err != nil:
 			return err
 		case next != nil:
-			u.window, u.native = next.Window, l.Calls.IsNative(*next)
-		case u.canConstrain():
-			u.constrain("the model's calls do not meet the rules")
+			c.window, c.native = next.Window, l.Calls.IsNative(*next)
+		case c.canConstrain():
+			c.constrain("the model's calls do not meet the rules")
 		}
 	}
 	return nil
@@ -96,234 +91,203 @@ func (l Loop) FirstRequest(abilities chat.Abilities) chat.Request {
 	return l.newConversation(abilities).request()
 }
 
-func (u *toolUser) canConstrain() bool { return u.native && u.Calls != Native }
+func (c *conversation) canConstrain() bool { return c.native && c.Calls != Native }
 
-func (u *toolUser) turn(ctx context.Context) error {
-	if dropped := u.makeRoom(false); dropped > 0 {
-		u.Progress.Note(fmt.Sprintf("%d old tool results were dropped from the context to make room", dropped))
+func (c *conversation) turn(ctx context.Context) error {
+	if dropped := c.makeRoom(false); dropped > 0 {
+		c.Progress.Note(fmt.Sprintf("%d old tool results were dropped from the context to make room", dropped))
 	}
-	request := u.request()
-	u.sent++
-	if !u.native {
-		request.Format = u.guide().schema(u.stage)
+	request := c.request()
+	c.sent++
+	if !c.native {
+		request.Format = c.guide().schema()
 	}
-	request.Variation = u.sent - 1
+	request.Variation = c.sent - 1
 	reply, err := chat.Reply{}, chat.ErrTooLong
-	if prompt.Estimate(request) < u.window*5/4 { // Near the edge, the server's own count decides.
-		reply, err = u.Ask(ctx, fmt.Sprint("turn ", u.sent), request)
+	if prompt.Estimate(request) < c.window*5/4 { // Near the edge, the server's own count decides.
+		reply, err = c.Ask(ctx, fmt.Sprint("turn ", c.sent), request)
 	}
 	switch {
-	case errors.Is(err, chat.ErrTooLong) && u.makeRoom(true) > 0:
-		u.Progress.Note("the server found the context full, so more old tool results were dropped")
+	case errors.Is(err, chat.ErrTooLong) && c.makeRoom(true) > 0:
+		c.Progress.Note("the server found the context full, so more old tool results were dropped")
 		return nil
 	case errors.Is(err, chat.ErrTooLong):
-		return draft.TooLong(u.stage, prompt.Estimate(request), u.window)
-	case errors.Is(err, chat.ErrNoTools) && u.canConstrain():
-		u.constrain("the model does not support tools")
+		return draft.TooLong(c.Stage, prompt.Estimate(request), c.window)
+	case errors.Is(err, chat.ErrNoTools) && c.canConstrain():
+		c.constrain("the model does not support tools")
 		return nil
-	case errors.Is(err, chat.ErrBadCall) && u.native:
-		return u.recoverGarbled(ctx)
+	case errors.Is(err, chat.ErrBadCall) && c.native:
+		return c.recoverGarbled(ctx)
 	case err != nil:
 		return err
 	}
-	u.garbled = 0
-	return u.answer(ctx, reply)
+	c.garbled = 0
+	return c.answer(ctx, reply)
 }
 
-func (u *toolUser) constrain(why string) {
-	u.native, u.wasted, u.garbled = false, 0, 0
-	u.Progress.Note(why + ", so it now acts through constrained JSON")
+func (c *conversation) constrain(why string) {
+	c.native, c.wasted, c.garbled = false, 0, 0
+	c.Progress.Note(why + ", so it now acts through constrained JSON")
 }
 
-func (u *toolUser) answer(ctx context.Context, reply chat.Reply) error {
+func (c *conversation) answer(ctx context.Context, reply chat.Reply) error {
 	text := prompt.Unwrap(reply.Text, "markdown")
 	calls, note := reply.Calls, ""
-	if len(calls) == 0 {
-		calls = callsAfterTalk(text, u.stage.Brief.Tools)
-		if len(calls) > 0 {
-			text = ""
-			if u.native {
-				note = "written as text"
-			}
+	if written := callsAfterTalk(text, c.Stage.Brief.Tools); len(calls) == 0 && written != nil {
+		if calls, text = written, ""; c.native {
+			note = "written as text"
 		}
 	}
-	switch {
+	switch steps := correctTurn(calls, c.Stage.Brief.Tools); {
 	case reply.Cut && len(reply.Calls) > 0, reply.Cut && len(calls) == 0:
-		return u.nudge(ctx, "", "Your reply was cut off, and nothing was run. Send less at a time.")
-	case len(calls) == 1 && !u.native && pathOnly(calls[0], u.stage) != "":
-		return u.askForFile(ctx, pathOnly(calls[0], u.stage), "")
+		return c.nudge(ctx, "", "Your reply was cut off, and nothing was run. Send less at a time.")
+	case len(calls) == 1 && !c.native && steps[0].tool.Name == workflow.WriteFile && len(steps[0].Args) == 1 && steps[0].path() != "":
+		return c.askForFile(ctx, steps[0].path(), "") // The write has no content yet.
 	case len(calls) > 0:
-		return u.run(ctx, text, calls, note)
-	case text == "" || !u.native || triesToCall(text):
-		return u.nudge(ctx, text, "That was no tool call. Call one of: "+strings.Join(u.stage.Tools, ", ")+".")
+		return c.run(ctx, text, steps, note)
+	case text == "" || !c.native || triesToCall(text):
+		return c.nudge(ctx, text, "That was no tool call. Call one of: "+strings.Join(c.Stage.Tools, ", ")+".")
 	}
-	return u.finish(ctx, text) // The model has just stopped.
+	return c.finish(ctx, text) // The model has just stopped.
 }
 
 // nudge asks again. When that has not helped, it changes the approach.
-func (u *toolUser) nudge(ctx context.Context, said, advice string) error {
-	u.turns = append(u.turns, turn{text: said, remark: advice})
-	u.wasted++
-	if u.wasted < patience {
+func (c *conversation) nudge(ctx context.Context, said, advice string) error {
+	c.turns = append(c.turns, turn{text: said, remark: advice})
+	c.wasted++
+	if c.wasted < patience {
 		return nil
-	} else if u.canConstrain() {
-		u.constrain("the model makes no usable call")
+	} else if c.canConstrain() {
+		c.constrain("the model makes no usable call")
 		return nil
 	}
-	return u.finish(ctx, "")
+	return c.finish(ctx, "")
 }
 
 // finish runs the gate for a model that will not call it. The wasted turns go, since a small model copies itself.
-func (u *toolUser) finish(ctx context.Context, said string) error {
-	u.turns = u.turns[:max(len(u.turns)-u.wasted, u.forgotten)]
-	result, err := u.call(ctx, journal.Tool{Name: workflow.CompleteStage, Note: "run by the engine"}, 0)
-	u.wasted, u.turns = 0, append(u.turns, turn{text: said, remark: result.Result + "\nUse the tools to do that.", gate: true})
+func (c *conversation) finish(ctx context.Context, said string) error {
+	c.turns = c.turns[:max(len(c.turns)-c.wasted, c.forgotten)]
+	result, err := c.call(ctx, journal.Tool{Name: workflow.CompleteStage, Note: "run by the engine"}, 0)
+	c.failures, c.gateTurn = result.Result+"\nUse the tools to do that.", len(c.turns)
+	c.wasted, c.turns = 0, append(c.turns, turn{text: said, remark: c.failures})
 	return err
 }
 
-func (u *toolUser) call(ctx context.Context, call journal.Tool, index int) (journal.Tool, error) {
-	call.Key = journal.Key(u.request().Messages, u.sent, index, call.Name, call.Args) // The key comes out the same when the stage is resumed.
-	call, err := u.stage.Call(ctx, call)
+func (c *conversation) call(ctx context.Context, call journal.Tool, index int) (journal.Tool, error) {
+	call.Key = journal.Key(c.request().Messages, c.sent, index, call.Name, call.Args) // The key comes out the same when the stage is resumed.
+	call, err := c.Stage.Call(ctx, call)
 	if err == nil {
-		u.Progress.ToolRan(call)
+		c.Progress.ToolRan(call)
 	}
 	return call, err
 }
 
 // run answers a turn's calls in order.
-func (u *toolUser) run(ctx context.Context, said string, calls []chat.Call, note string) error {
+func (c *conversation) run(ctx context.Context, said string, steps []step, note string) error {
 	t := turn{text: said}
-	for i, mended := range correctTurn(calls, u.stage.Brief.Tools) {
-		call := mended.Call
-		s := step{call: call, signature: journal.Key(call.Name, call.Args), acts: mended.tool.Acts}
-		s.repeat = u.done[s.signature] && call.Name != workflow.CompleteStage && u.remembers(s.signature)
-		objection := t.objection(s)
-		if objection == "" {
-			objection = u.outOfOrder(t, call)
-		}
-		record, err := u.call(ctx, journal.Tool{
-			Name: call.Name, Args: call.Args, Note: strings.Trim(note+"; "+mended.note, "; "), Result: objection, Failed: objection != "",
+	for i, s := range steps {
+		s.signature = journal.Key(s.Name, s.Args)
+		s.repeat = c.done[s.signature] && s.Name != workflow.CompleteStage && c.remembers(s.signature)
+		objection := c.objection(t.steps, s)
+		record, err := c.call(ctx, journal.Tool{
+			Name: s.Name, Args: s.Args, Note: strings.Trim(note+"; "+s.note, "; "), Result: objection, Failed: objection != "",
 		}, i)
-		if err != nil || !u.stage.Open() {
+		if err != nil || !c.Stage.Open() {
 			return err
 		}
-		isGate := call.Name == workflow.CompleteStage || call.Name == workflow.CheckStage
 		s.result, s.failed, s.paged = record.Result, record.Failed, record.Paged
 		if objection != "" && !s.repeat && len(t.steps) > 0 {
 			// A small model copies a call that it has guessed at, so the rest of the turn is forgotten.
-			t.remark = fmt.Sprintf("%s and any calls after it: %s", call.Name, objection)
+			t.remark = fmt.Sprintf("%s and any calls after it: %s", s.Name, objection)
 			break
 		}
 		if !s.failed {
-			s.content = !s.acts && !isGate
-			if s.acts && !isGate {
-				u.forget(call)
-			}
-			u.done[s.signature], t.gate = true, t.gate || isGate
+			c.noteDone(s)
 		}
 		t.steps = append(t.steps, s)
 	}
-	u.turns, u.wasted = append(u.turns, t), u.wasted+1
+	c.turns, c.wasted = append(c.turns, t), c.wasted+1
 	switch {
 	case slices.ContainsFunc(t.steps, func(s step) bool { return !s.failed }):
-		u.wasted = 0
-	case u.wasted > patience && u.canConstrain():
-		u.constrain("the model is going round in circles")
-	case u.wasted > patience:
-		return u.finish(ctx, "")
+		c.wasted = 0
+	case c.wasted > patience && c.canConstrain():
+		c.constrain("the model is going round in circles")
+	case c.wasted > patience:
+		return c.finish(ctx, "")
 	}
-	u.turns[len(u.turns)-1].reminder = u.guide().reminder()
+	c.turns[len(c.turns)-1].reminder = c.guide().reminder()
 	return nil
 }
 
-// objection says why a turn's next call is not to be run, or returns "".
-func (t turn) objection(next step) string {
+// objection says why the next call is not to be run after a turn's steps so far, or returns "".
+func (c *conversation) objection(sofar []step, next step) string {
 	const mostCalls = 16
 	switch {
-	case len(t.steps) >= mostCalls:
+	case len(sofar) >= mostCalls:
 		return fmt.Sprintf("Not run: send at most %d calls at a time.", mostCalls)
-	case next.acts && slices.ContainsFunc(t.steps, func(s step) bool { return !s.acts && !s.repeat }):
+	case next.tool.Acts && slices.ContainsFunc(sofar, func(s step) bool { return !s.tool.Acts && !s.repeat }):
 		return "Not run, because you sent it before you had seen the answer to your read. Send it again, using that answer."
-	case next.call.Name == workflow.CompleteStage && slices.ContainsFunc(t.steps, func(s step) bool { return s.failed && !s.repeat }):
+	case next.Name == workflow.CompleteStage && slices.ContainsFunc(sofar, func(s step) bool { return s.failed && !s.repeat }):
 		return "Not run, because a call before it failed."
 	case next.repeat:
 		return "You have made this very call already, and it worked. Go on to the next step."
+	case next.Name == workflow.WriteFile && !c.heldBack[next.path()]:
+		if first := c.guide(sofar...).choreBefore(next.path()); first != "" { // The write needs the answer of that step.
+			c.heldBack[next.path()] = true
+			return "Not run, because you must first " + first + "."
+		}
 	}
 	return ""
 }
 
-// outOfOrder objects to a write that needs the answer of a step which the task puts before it. It does so once for each file.
-func (u *toolUser) outOfOrder(sofar turn, call chat.Call) string {
-	path, _ := call.Args["path"].(string)
-	if call.Name != workflow.WriteFile || u.heldBack[path] {
-		return ""
-	}
-	first := u.guide(sofar).stepBefore(path)
-	if first == "" {
-		return ""
-	}
-	u.heldBack[path] = true
-	return "Not run, because you must first " + first + "."
-}
-
-// forget lets the calls that an action may have outdated be made again.
-func (u *toolUser) forget(action chat.Call) {
-	for _, t := range u.turns {
-		for _, s := range t.steps {
-			switch s.call.Name {
-			case workflow.ReadFile, workflow.WriteFile, workflow.EditFile, workflow.SetShared:
-				if prompt.JSON(s.call.Args["path"]) != prompt.JSON(action.Args["path"]) {
-					continue
-				}
+// noteDone records a step of the turn under way that has worked. After an action, the calls that it may have outdated can be made again.
+func (c *conversation) noteDone(latest step) {
+	if latest.isGate() {
+		c.failures, c.gateTurn = latest.result, len(c.turns)
+	} else if latest.tool.Acts {
+		for _, s := range c.steps() {
+			isAboutOnePath := slices.Contains([]string{workflow.ReadFile, workflow.WriteFile, workflow.EditFile, workflow.SetShared}, s.Name)
+			if !isAboutOnePath || s.path() == latest.path() {
+				delete(c.done, s.signature)
 			}
-			delete(u.done, s.signature)
 		}
 	}
+	c.done[latest.signature] = true
 }
 
 // recoverGarbled samples again. If the calls still break, which a long file in JSON does, it asks for the file as a plain reply.
-func (u *toolUser) recoverGarbled(ctx context.Context) error {
-	stage := u.stage
-	u.garbled++
-	if u.garbled < patience {
+func (c *conversation) recoverGarbled(ctx context.Context) error {
+	c.garbled++
+	if c.garbled < patience {
 		return nil
 	}
-	i := slices.IndexFunc(stage.Outputs, func(output string) bool { return !workflow.IsGlob(output) && !u.hasWritten(output) })
-	if i < 0 || u.garbled > patience || !slices.Contains(stage.Tools, workflow.WriteFile) {
-		u.constrain("the model's calls cannot be read")
-		return nil
+	if left := c.unwritten(); len(left) > 0 {
+		c.garbled = 0
+		return c.askForFile(ctx, left[0], "the reply taken as the file")
 	}
-	u.garbled = 0
-	return u.askForFile(ctx, stage.Outputs[i], "the reply taken as the file")
-}
-
-// pathOnly returns the path of a write that has no content yet.
-func pathOnly(call chat.Call, stage *session.Stage) string {
-	call, tool, _ := correct(call, stage.Brief.Tools)
-	if path, _ := call.Args["path"].(string); tool.Name == workflow.WriteFile && len(call.Args) == 1 {
-		return path
-	}
-	return ""
+	c.constrain("the model's calls cannot be read")
+	return nil
 }
 
 // askForFile asks for a file as a plain reply, from what the tools have returned.
 // Amid tool calls a small model breaks its escapes, or writes more JSON.
-func (u *toolUser) askForFile(ctx context.Context, path, note string) error {
-	opening := prompt.Opening{System: u.System, Notes: u.results(path)}
+func (c *conversation) askForFile(ctx context.Context, path, note string) error {
+	notes := prompt.Opening{System: c.System, Notes: c.results(path)}
 
 	// The last answer is said again at the end, or a small model works the value out for itself.
-	data := map[string]any{"Stage": u.stage, "Path": path, "Failures": u.failures(), "Last": u.lastAnswer()}
-	request := chat.Request{Messages: opening.With(render("dictate.tmpl", data)), Variation: u.sent}
-	request.MaxTokens = max(u.window-prompt.Estimate(request), u.window/8)
-	reply, err := u.Ask(ctx, "write "+path, request)
+	data := map[string]any{"Stage": c.Stage, "Path": path, "Failures": c.failures, "Last": c.lastAnswer()}
+	request := chat.Request{Messages: notes.With(prompts.Render("dictate.tmpl", data)), Variation: c.sent}
+	request.MaxTokens = max(c.window-prompt.Estimate(request), c.window/8)
+	reply, err := c.Ask(ctx, "write "+path, request)
 	if errors.Is(err, chat.ErrTooLong) || err == nil && reply.Cut {
-		return u.nudge(ctx, "", "The file was too long, and was not written. Write less.")
+		return c.nudge(ctx, "", "The file was too long, and was not written. Write less.")
 	} else if err != nil {
 		return err
 	}
 	content := prompt.Unwrap(reply.Text, facts.Format(path)) + "\n"
-	if calls := callsIn(content); len(calls) == 1 && calls[0].Name == workflow.WriteFile { // It has answered with a call after all.
-		return u.run(ctx, "", calls, note)
+	calls := callsIn(content)
+	if len(calls) != 1 || calls[0].Name != workflow.WriteFile { // Otherwise it has answered with a call after all.
+		calls = []chat.Call{{Name: workflow.WriteFile, Args: map[string]any{"path": path, "content": content}}}
 	}
-	return u.run(ctx, "", []chat.Call{{Name: workflow.WriteFile, Args: map[string]any{"path": path, "content": content}}}, note)
+	return c.run(ctx, "", correctTurn(calls, c.Stage.Brief.Tools), note)
 }

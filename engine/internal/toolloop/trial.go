@@ -21,22 +21,17 @@ func Try(ctx context.Context, model chat.Model, native bool) (text string, ok bo
 		}},
 		{Name: workflow.CompleteStage, Description: "Say that the work is done"},
 	}
-	system := render("tools-system.tmpl", map[string]any{"Native": native, "Tools": tools})
-	task := "Task: Read " + wanted + " with read_file, and then say when the library moves."
-	request := chat.Request{Messages: prompt.Messages(task, system), MaxTokens: 120, Purpose: "turn", Exact: true}
-	if native {
-		request.Tools = tools
-	} else {
+	request := opening("Task: Read "+wanted+" with read_file, and then say when the library moves.", "", tools, native)
+	request.MaxTokens, request.Purpose, request.Exact = 120, "turn", true
+	if !native {
 		stage := &session.Stage{Stage: &workflow.Stage{}, Brief: session.Brief{Tools: tools}}
-		request.Format = guide{unread: []string{"notes/cafe.md", wanted}}.schema(stage)
+		request.Format = guide{stage: stage, unread: []string{"notes/cafe.md", wanted}}.schema()
 	}
 	reply, err := model.Chat(ctx, request)
 	if err != nil && !errors.Is(err, chat.ErrBadCall) {
 		return "", false, err
 	}
 	calls := slices.Concat(reply.Calls, callsAfterTalk(prompt.Unwrap(reply.Text, "markdown"), tools))
-	return reply.Text, slices.ContainsFunc(calls, func(call chat.Call) bool {
-		call, _, _ = correct(call, tools)
-		return call.Name == workflow.ReadFile && call.Args["path"] == wanted
-	}), nil
+	isWanted := func(s step) bool { return s.Name == workflow.ReadFile && s.path() == wanted }
+	return reply.Text, slices.ContainsFunc(correctTurn(calls, tools), isWanted), nil
 }
