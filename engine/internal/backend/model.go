@@ -155,12 +155,12 @@ func (m *Model) send(ctx context.Context, p Profile, request chat.Request) (*str
 		return s, fmt.Errorf("%s: %w", Show(m.options.Host), err)
 	case errors.Is(err, errOverthought):
 		return s, m.transient("%w; raise model.context, lower model.think, or choose a model that can answer without reasoning", err)
-	case err != nil, call.Err() != nil && s.end == nil, m.wire.status >= http.StatusBadRequest:
+	case err != nil, call.Err() != nil && !s.end.Done, m.wire.status >= http.StatusBadRequest:
 		return s, m.explain(ctx, call, err, len(request.Tools) > 0)
-	case s.end == nil:
+	case !s.end.Done:
 		return s, m.transient("the reply ended before it was done; the model may be stuck on one token")
-	case s.end.reason != stopped && s.end.reason != outOfTokens:
-		return s, m.transient("the reply ended before it was done, with the reason %.40q; the server's log may say why", s.end.reason)
+	case s.end.DoneReason != stopped && s.end.DoneReason != outOfTokens:
+		return s, m.transient("the reply ended before it was done, with the reason %.40q; the server's log may say why", s.end.DoneReason)
 	}
 	return s, nil
 }

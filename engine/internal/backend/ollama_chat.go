@@ -14,32 +14,6 @@ import (
 )
 
 func (m *ollama) chat(ctx context.Context, p Profile, s *stream) error {
-	body, err := m.chatRequest(p, s)
-	if err != nil {
-		return err
-	}
-	return m.client.Chat(ctx, body, func(r api.ChatResponse) error { return s.take(chunkOf(r)) })
-}
-
-func chunkOf(r api.ChatResponse) chunk {
-	c := chunk{text: r.Message.Content, reasoning: r.Message.Thinking}
-	for _, call := range r.Message.ToolCalls {
-		c.calls = append(c.calls, chat.Call{ID: call.ID, Name: call.Function.Name, Args: call.Function.Arguments.ToMap()})
-	}
-	for _, entry := range r.Logprobs {
-		t := token{entry.Token, map[string]float64{entry.Token: entry.Logprob}}
-		for _, other := range entry.TopLogprobs {
-			t.logprobs[other.Token] = other.Logprob
-		}
-		c.tokens = append(c.tokens, t)
-	}
-	if r.Done {
-		c.end = &ending{r.DoneReason, r.PromptEvalCount, r.EvalCount, r.PromptEvalDuration, r.EvalDuration}
-	}
-	return c
-}
-
-func (m *ollama) chatRequest(p Profile, s *stream) (*api.ChatRequest, error) {
 	request := s.request
 	temperature, seed := p.sampling(request)
 	// A map, because api.Options drops a temperature or seed of 0.
@@ -71,7 +45,7 @@ func (m *ollama) chatRequest(p Profile, s *stream) (*api.ChatRequest, error) {
 		for _, p := range tool.Params {
 			var property api.ToolProperty
 			if err := json.Unmarshal([]byte(prompt.JSON(p.Schema)), &property); err != nil {
-				return nil, fmt.Errorf("the parameter %s of the tool %s %w to Ollama: %w", p.Name, tool.Name, errUnsent, err)
+				return fmt.Errorf("the parameter %s of the tool %s %w to Ollama: %w", p.Name, tool.Name, errUnsent, err)
 			}
 			parameters.Properties.Set(p.Name, property)
 			if p.Required {
@@ -81,7 +55,7 @@ func (m *ollama) chatRequest(p Profile, s *stream) (*api.ChatRequest, error) {
 		function := api.ToolFunction{Name: tool.Name, Description: tool.Description, Parameters: parameters}
 		body.Tools = append(body.Tools, api.Tool{Type: "function", Function: function})
 	}
-	return body, nil
+	return m.client.Chat(ctx, body, s.take)
 }
 
 func messageOf(m chat.Message) api.Message {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ollama/ollama/api"
 	"github.com/sashabaranov/go-openai"
 
 	"sluice.example/sluice/engine/internal/chat"
@@ -113,11 +114,12 @@ func (m *openAI) Do(request *http.Request) (*http.Response, error) {
 // An openAIEvent is a piece of a reply. Servers differ in their name for reasoning, and only llama.cpp gives timings.
 type openAIEvent struct {
 	Choices []struct {
-		openai.ChatCompletionStreamChoice
 		Delta struct {
 			openai.ChatCompletionStreamChoiceDelta
 			Reasoning string `json:"reasoning"`
 		} `json:"delta"`
+		Logprobs     struct{ Content []api.Logprob } `json:"logprobs"`
+		FinishReason string                          `json:"finish_reason"`
 	} `json:"choices"`
 	Usage   *openai.Usage `json:"usage"`
 	Timings *struct {
@@ -133,7 +135,7 @@ type openAIReply struct {
 	begun  string
 	pieces []openai.ToolCall
 	size   int
-	ending ending
+	last   api.ChatResponse
 }
 
 func (r *openAIReply) read(data []byte) error {
@@ -142,58 +144,47 @@ func (r *openAIReply) read(data []byte) error {
 		return err
 	}
 	if u := event.Usage; u != nil {
-		r.ending.promptTokens, r.ending.outputTokens = u.PromptTokens, u.CompletionTokens
+		r.last.PromptEvalCount, r.last.EvalCount = u.PromptTokens, u.CompletionTokens
 	}
 	if t := event.Timings; t != nil {
-		r.ending.reading, r.ending.writing = time.Duration(t.Reading*1e6), time.Duration(t.Writing*1e6)
+		r.last.PromptEvalDuration, r.last.EvalDuration = time.Duration(t.Reading*1e6), time.Duration(t.Writing*1e6)
 	}
 	if len(event.Choices) == 0 {
 		return nil
 	}
 	choice := event.Choices[0]
-	r.ending.reason = cmp.Or(string(choice.FinishReason), r.ending.reason)
-	c := chunk{text: choice.Delta.Content, reasoning: cmp.Or(choice.Delta.Reasoning, choice.Delta.ReasoningContent)}
-	if c.text != "" {
-		c.text, r.begun = strings.TrimPrefix(c.text, r.begun), ""
-	}
-	for _, entry := range cmp.Or(choice.Logprobs, &openai.ChatCompletionStreamChoiceLogprobs{}).Content {
-		t := token{entry.Token, map[string]float64{entry.Token: entry.Logprob}}
-		for _, other := range entry.TopLogprobs {
-			t.logprobs[other.Token] = other.Logprob
-		}
-		c.tokens = append(c.tokens, t)
+	r.last.DoneReason = cmp.Or(choice.FinishReason, r.last.DoneReason)
+	message := api.Message{Content: choice.Delta.Content, Thinking: cmp.Or(choice.Delta.Reasoning, choice.Delta.ReasoningContent)}
+	if message.Content != "" {
+		message.Content, r.begun = strings.TrimPrefix(message.Content, r.begun), ""
 	}
 	for _, piece := range choice.Delta.ToolCalls {
-		r.addPiece(piece)
+		r.size += len(piece.Function.Arguments)
+		if i := piece.Index; i != nil && *i >= 0 && *i < len(r.pieces) {
+			r.pieces[*i].Function.Arguments += piece.Function.Arguments
+		} else {
+			r.pieces = append(r.pieces, piece)
+		}
 	}
 	if r.size > longestReply || len(r.pieces) > mostCalls {
 		return errEndless
 	}
-	return r.take(c)
-}
-
-func (r *openAIReply) addPiece(piece openai.ToolCall) {
-	r.size += len(piece.Function.Arguments)
-	if i := piece.Index; i != nil && *i >= 0 && *i < len(r.pieces) {
-		r.pieces[*i].Function.Arguments += piece.Function.Arguments
-	} else {
-		r.pieces = append(r.pieces, piece)
-	}
+	return r.take(api.ChatResponse{Message: message, Logprobs: choice.Logprobs.Content})
 }
 
 func (r *openAIReply) finish() error {
-	if r.ending.reason == "" {
+	if r.last.DoneReason == "" {
 		return nil
-	} else if r.ending.reason == string(openai.FinishReasonToolCalls) {
-		r.ending.reason = stopped
+	} else if r.last.DoneReason == string(openai.FinishReasonToolCalls) {
+		r.last.DoneReason = stopped
 	}
-	last := chunk{end: &r.ending}
 	for _, piece := range r.pieces {
-		call := chat.Call{ID: piece.ID, Name: piece.Function.Name}
-		if err := json.Unmarshal([]byte(cmp.Or(piece.Function.Arguments, "{}")), &call.Args); err != nil {
-			return fmt.Errorf("%w (%w)", chat.ErrBadCall, err)
+		function := api.ToolCallFunction{Name: piece.Function.Name}
+		if json.Unmarshal([]byte(cmp.Or(piece.Function.Arguments, "{}")), &function.Arguments) != nil {
+			return fmt.Errorf("%w (the arguments of %.40q are not a whole JSON object)", chat.ErrBadCall, function.Name)
 		}
-		last.calls = append(last.calls, call)
+		r.last.Message.ToolCalls = append(r.last.Message.ToolCalls, api.ToolCall{ID: piece.ID, Function: function})
 	}
-	return r.take(last)
+	r.last.Done = true
+	return r.take(r.last)
 }

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"strings"
-	"time"
 	"unicode"
+
+	"github.com/ollama/ollama/api"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
@@ -27,28 +28,6 @@ var (
 	errOverthought = errors.New("the model's reasoning left no room for its answer")
 )
 
-// A chunk is one piece of a reply, in either protocol.
-type chunk struct {
-	text, reasoning string
-	calls           []chat.Call
-	tokens          []token
-	// end is set on the last.
-	end *ending
-}
-
-// A token has the log-probabilities of itself and its alternatives.
-type token struct {
-	text     string
-	logprobs map[string]float64
-}
-
-// An ending says why a reply ended, and what it took.
-type ending struct {
-	reason                     string
-	promptTokens, outputTokens int
-	reading, writing           time.Duration
-}
-
 // The reasons for which a reply may end.
 const (
 	stopped     = "stop"
@@ -56,6 +35,7 @@ const (
 )
 
 // A stream gathers the chunks of one reply, and keeps the reasoning apart from the answer.
+// Either protocol gives it chunks in Ollama's form.
 type stream struct {
 	request chat.Request
 	// room is how many tokens the reasoning may have, on top of the request's own.
@@ -70,26 +50,28 @@ type stream struct {
 	thought, answered int
 	// apart says that the server has set reasoning apart, and inTags that the text is so far reasoning which it has not.
 	apart, inTags bool
-	// end is nil until the last chunk has come.
-	end *ending
+	// end is the last chunk, or the zero value until that has come.
+	end api.ChatResponse
 }
 
 // mostTokens is the limit that the server is given, on the reasoning and the answer together.
 func (s *stream) mostTokens(p Profile) int { return min(max(s.request.MaxTokens, 1)+s.room, p.Context) }
 
-func (s *stream) take(c chunk) error {
-	s.calls = append(s.calls, c.calls...)
-	s.text.WriteString(c.text)
+func (s *stream) take(c api.ChatResponse) error {
+	for _, call := range c.Message.ToolCalls {
+		s.calls = append(s.calls, chat.Call{ID: call.ID, Name: call.Function.Name, Args: call.Function.Arguments.ToMap()})
+	}
+	s.text.WriteString(c.Message.Content)
 	if s.text.Len() > longestReply || len(s.calls) > mostCalls {
 		return errEndless
 	}
-	if s.request.Alternatives && s.logprobs == nil && len(c.tokens) > 0 {
-		s.logprobs = c.tokens[0].logprobs
+	if s.request.Alternatives && s.logprobs == nil && len(c.Logprobs) > 0 {
+		s.logprobs = alternatives(c.Logprobs[0])
 	}
 	s.count(c)
-	if c.end != nil {
-		s.end = c.end
-		if c.end.reason == outOfTokens && s.reasoned() && (s.answered == 0 || s.thought > s.room) {
+	if c.Done {
+		s.end = c
+		if c.DoneReason == outOfTokens && s.reasoned() && (s.answered == 0 || s.thought > s.room) {
 			return errOverthought
 		}
 		return nil
@@ -106,15 +88,16 @@ func (s *stream) take(c chunk) error {
 }
 
 // count puts a chunk down to the reasoning or to the answer.
-func (s *stream) count(c chunk) {
-	s.apart = s.apart || c.reasoning != ""
+func (s *stream) count(c api.ChatResponse) {
+	text, isThought := c.Message.Content, c.Message.Thinking != ""
+	s.apart = s.apart || isThought
 	if s.answered == 0 && !s.inTags {
 		s.inTags = prompt.OpensThinking(s.text.String())
 	}
 	switch {
 	case s.inTags:
 		s.thought++
-		if strings.ContainsAny(c.text, ">]") && prompt.ClosesThinking(s.text.String()) {
+		if strings.ContainsAny(text, ">]") && prompt.ClosesThinking(s.text.String()) {
 			answer := prompt.Unthink(s.text.String())
 			if s.text.Len()-len(answer) < bareTags {
 				s.thought = 0
@@ -123,9 +106,9 @@ func (s *stream) count(c chunk) {
 			s.text.WriteString(answer)
 			s.inTags, s.answered = false, min(len(strings.TrimSpace(answer)), 1)
 		}
-	case c.reasoning != "" && c.text == "":
+	case isThought && text == "":
 		s.thought++
-	case strings.TrimSpace(c.text) != "", c.text != "" && s.answered > 0, len(c.calls) > 0:
+	case strings.TrimSpace(text) != "", text != "" && s.answered > 0, len(c.Message.ToolCalls) > 0:
 		s.answered++
 		if s.logprobs == nil {
 			s.logprobs = firstWord(c)
@@ -135,25 +118,33 @@ func (s *stream) count(c chunk) {
 
 func (s *stream) reasoned() bool { return s.thought > 0 || s.apart }
 
-func (s *stream) isCut() bool { return s.end == nil || s.end.reason != stopped }
+func (s *stream) isCut() bool { return s.end.DoneReason != stopped }
 
 func (s *stream) reply() chat.Reply {
 	// The server's counts come only with a reply's end, and not from every server.
-	end := cmp.Or(s.end, &ending{})
 	return chat.Reply{
 		Text: prompt.Unthink(s.text.String()), Calls: s.calls, Logprobs: s.logprobs, Cut: s.isCut(),
-		PromptTokens: cmp.Or(end.promptTokens, prompt.Estimate(s.request)), OutputTokens: cmp.Or(end.outputTokens, s.thought+s.answered),
-		Reading: end.reading, Writing: end.writing,
+		PromptTokens: cmp.Or(s.end.PromptEvalCount, prompt.Estimate(s.request)), OutputTokens: cmp.Or(s.end.EvalCount, s.thought+s.answered),
+		Reading: s.end.PromptEvalDuration, Writing: s.end.EvalDuration,
 	}
+}
+
+// alternatives returns the log-probabilities of a token and of those that could have taken its place.
+func alternatives(t api.Logprob) map[string]float64 {
+	logprobs := map[string]float64{t.Token: t.Logprob}
+	for _, other := range t.TopLogprobs {
+		logprobs[other.Token] = other.Logprob
+	}
+	return logprobs
 }
 
 // firstWord returns the alternatives to the first token of a chunk's content that has a letter, or nil.
 // It goes by the text, since the tokens of a model's reasoning have entries too.
-func firstWord(c chunk) map[string]float64 {
-	content := strings.TrimLeftFunc(c.text, isNoLetter)
-	for _, t := range c.tokens {
-		if word := strings.TrimLeftFunc(t.text, isNoLetter); word != "" && strings.HasPrefix(content, word) {
-			return t.logprobs
+func firstWord(c api.ChatResponse) map[string]float64 {
+	content := strings.TrimLeftFunc(c.Message.Content, isNoLetter)
+	for _, t := range c.Logprobs {
+		if word := strings.TrimLeftFunc(t.Token, isNoLetter); word != "" && strings.HasPrefix(content, word) {
+			return alternatives(t)
 		}
 	}
 	return nil
