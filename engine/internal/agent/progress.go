@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"sluice.example/sluice/engine/internal/caller"
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/session"
@@ -12,11 +13,7 @@ import (
 type Progress interface {
 	StageStarted(stage *workflow.Stage)
 	session.Listener
-	// CallStarted says what a model call is for, as in "write Usage". A checker's call has the attempt 0.
-	CallStarted(attempt int, purpose string)
-	// Token is called as each piece of a reply arrives.
-	Token()
-	CallEnded(reply chat.Reply, err error)
+	caller.Progress
 	ToolRan(call journal.Tool)
 	ItemEnded(news ItemNews)
 	StageEnded(end journal.End)

@@ -40,7 +40,9 @@ func (e HaltError) Unwrap() error { return e.Err }
 
 // Progress is told of each try of a call.
 type Progress interface {
+	// CallStarted says what a model call is for, as in "write Usage". A checker's call has the attempt 0.
 	CallStarted(attempt int, purpose string)
+	// Token is called as each piece of a reply arrives.
 	Token()
 	CallEnded(reply chat.Reply, err error)
 }
@@ -205,10 +207,7 @@ func (c Call) record(took time.Duration, reply chat.Reply, fault error) (err err
 	}
 	if fault != nil {
 		call.Error = fault.Error()
-	} else {
-		call.Reply, err = json.Marshal(reply)
-	}
-	if err != nil {
+	} else if call.Reply, err = json.Marshal(reply); err != nil {
 		return err
 	}
 	return c.Record(call)

@@ -163,20 +163,19 @@ func (w *Writer) askInFormat(ctx context.Context, purpose string, request chat.R
 	return w.Models[w.model].Ask(ctx, purpose, request)
 }
 
-// missing returns a finding for each of the headings that a text lacks.
-func (w *Writer) missing(text string, headings []workflow.Heading) []api.Finding {
+// countAbsent returns how many of the headings a text lacks, even as lines in bold.
+func (w *Writer) countAbsent(text string, headings []workflow.Heading) int {
 	doc, err := facts.Parse(w.path(), []byte(text), nil)
 	if err != nil {
-		return nil
+		return 0
 	}
-	return rules.Divide(doc, rules.MissingSections(doc, workflow.HeadingsOf(headings)))
+	missing := rules.Divide(doc, rules.MissingSections(doc, workflow.HeadingsOf(headings)))
+	return len(slices.DeleteFunc(missing, func(f api.Finding) bool { return f.Replacement != nil }))
 }
 
-// followsOutline reports whether a draft contains at least half of the outline's sections, even as lines in bold.
-// The repair loop can add the rest.
+// followsOutline reports whether a draft contains at least half of the outline's sections. The repair loop can add the rest.
 func (w *Writer) followsOutline(text string) bool {
-	absent := slices.DeleteFunc(w.missing(text, w.bodyHeadings()), func(f api.Finding) bool { return f.Replacement != nil })
-	return 2*len(absent) <= max(len(w.bodyHeadings()), 2)
+	return 2*w.countAbsent(text, w.bodyHeadings()) <= max(len(w.bodyHeadings()), 2)
 }
 
 // addOpening puts the template's front matter and title before a draft that lacks them.
@@ -186,8 +185,7 @@ func (w *Writer) addOpening(d *document) {
 	if frontMatter == "" && w.outline.FrontMatter != "" {
 		added = append(added, strings.TrimSpace(w.outline.FrontMatter))
 	}
-	isAbsent := func(f api.Finding) bool { return f.Replacement == nil }
-	if title := w.outline.Headings[:1]; title[0].Bare && slices.ContainsFunc(w.missing(d.text, title), isAbsent) {
+	if title := w.outline.Headings[:1]; title[0].Bare && w.countAbsent(d.text, title) > 0 {
 		added = append(added, title[0].Markdown)
 	}
 	if added != nil {

@@ -15,25 +15,16 @@ func (w *Writer) linked(h workflow.Heading) []*grounding.Passage {
 	if ok || len(h.Sources) == 0 {
 		return passages
 	}
-	type place struct {
-		path string
-		line int
-	}
-	isLinked := map[place]bool{}
+	lines := map[string][][2]int{}
 	for _, source := range h.Sources {
 		for _, file := range w.Brief.References {
-			if file.Path != source.Path && !strings.HasPrefix(file.Path, source.Path+"/") {
-				continue
-			}
-			for _, lines := range linesOf(file, source.Anchor) {
-				for line := lines[0]; line <= lines[1]; line++ {
-					isLinked[place{file.Path, line}] = true
-				}
+			if file.Path == source.Path || strings.HasPrefix(file.Path, source.Path+"/") {
+				lines[file.Path] = append(lines[file.Path], linesOf(file, source.Anchor)...)
 			}
 		}
 	}
 	for _, p := range w.sources.Passages {
-		if isLinked[place{p.Path, p.From}] {
+		if slices.ContainsFunc(lines[p.Path], func(span [2]int) bool { return span[0] <= p.From && p.From <= span[1] }) {
 			passages = append(passages, p)
 		}
 	}

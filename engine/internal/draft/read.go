@@ -63,7 +63,7 @@ func (w *Writer) fitNotes(ctx context.Context) (err error) {
 	return err
 }
 
-func tokensOf(passages []*grounding.Passage) (tokens int) {
+func tokensOf(passages ...*grounding.Passage) (tokens int) {
 	for _, p := range passages {
 		tokens += prompt.Tokens(p.Source) + 1
 	}
@@ -81,7 +81,7 @@ func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage,
 		return seen[p.Text]
 	})
 	all, silent, count := len(passages), 0, 0
-	for round := 1; tokensOf(passages) > room; round++ {
+	for round := 1; tokensOf(passages...) > room; round++ {
 		parts := partsOf(passages, min(longestPart, room))
 		passages = nil
 		for i, part := range parts {
@@ -117,10 +117,10 @@ func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage,
 
 // partsOf divides passages into parts of about equal size, none larger than most tokens.
 func partsOf(passages []*grounding.Passage, most int) (parts [][]*grounding.Passage) {
-	total := tokensOf(passages)
+	total := tokensOf(passages...)
 	size, used := total/(total/most+1)+usualQuotation, 0
 	for i, p := range passages {
-		own := tokensOf(passages[i : i+1])
+		own := tokensOf(p)
 		if i == 0 || used+own > min(size, most) {
 			parts, used = append(parts, nil), 0
 		}
@@ -167,9 +167,9 @@ func (w *Writer) quotePart(ctx context.Context, purpose string, part []*groundin
 	if err != nil {
 		return nil, err
 	}
-	room := tokensOf(part) / 2
+	room := tokensOf(part...) / 2
 	for _, i := range indexes {
-		if own := tokensOf(part[i : i+1]); own <= room {
+		if own := tokensOf(part[i]); own <= room {
 			picked, room = append(picked, part[i]), room-own
 		}
 	}

@@ -62,22 +62,22 @@ type part struct {
 // If it names none, a document that one call can write is revised whole, and a longer one a section at a time.
 func (w *Writer) partsToRevise() []part {
 	frontMatter, _ := facts.CutFrontMatter(w.Draft)
-	doc, err := facts.Parse(w.path(), []byte(w.Draft), []string{"sections", "words"})
+	doc, err := facts.Parse(w.path(), []byte(w.Draft), []string{"words"})
 	if err != nil || !facts.IsMarkdown(w.path()) {
 		return []part{{end: len(w.Draft)}}
 	}
-	headings := slices.DeleteFunc(w.piecesOf(w.Draft), func(p facts.Piece) bool { return p.Kind != facts.Heading })
+	headings := headingsOf(w.piecesOf(w.Draft))
 	request := w.Brief.Rejection[strings.LastIndexByte(w.Brief.Rejection, '\n')+1:]
 	var all, named []part
 	for i, h := range headings {
-		p := part{h.End, len(w.Draft), workflow.Heading{Title: h.Text, Level: doc.Headings[i].Level}}
+		p := part{h.End, len(w.Draft), workflow.Heading{Title: h.Text, Level: h.Level}}
 		if i+1 < len(headings) {
 			p.end = headings[i+1].Start
 		}
 		if strings.TrimSpace(w.Draft[p.start:p.end]) == "" {
 			continue
 		}
-		if all = append(all, p); p.heading.Level > 1 && strings.Contains(strings.ToLower(request), strings.ToLower(h.Text)) {
+		if all = append(all, p); h.Level > 1 && strings.Contains(strings.ToLower(request), strings.ToLower(h.Text)) {
 			named = append(named, p)
 		}
 	}
@@ -96,6 +96,10 @@ func (w *Writer) piecesOf(text string) []facts.Piece {
 	return pieces
 }
 
+func headingsOf(pieces []facts.Piece) []facts.Piece {
+	return slices.DeleteFunc(slices.Clone(pieces), func(p facts.Piece) bool { return p.Kind != facts.Heading })
+}
+
 // restoreEdits reapplies a person's edits to a revision. It deletes what they deleted.
 // Each piece that they wrote replaces the model's rewording of it, or else goes after the closest match to the piece that preceded it.
 func (w *Writer) restoreEdits(d *document) {
@@ -111,12 +115,13 @@ func (w *Writer) restoreEdits(d *document) {
 		if !slices.Contains(w.Edits.Wrote, source) || strings.Contains(d.text, source) {
 			continue
 		}
-		if reworded, ok := w.counterpart(old, i, d.text); ok && !slices.Contains(w.Edits.Wrote, d.text[reworded.Start:reworded.End]) {
+		now := w.piecesOf(d.text)
+		if reworded, ok := counterpart(old, i, now); ok && !slices.Contains(w.Edits.Wrote, d.text[reworded.Start:reworded.End]) {
 			change(reworded.Start, reworded.End, source)
-			continue
+		} else {
+			at, text := w.placeFor(old, i, d.text, now)
+			change(at, at, text)
 		}
-		at, text := w.placeFor(old, i, d.text)
-		change(at, at, text)
 	}
 	for _, p := range slices.Backward(w.piecesOf(d.text)) {
 		if (p.Kind == facts.Sentence || p.Kind == facts.Heading) && w.isRemoved(p, old) &&
@@ -134,15 +139,15 @@ func (w *Writer) restoreEdits(d *document) {
 	d.text = strings.TrimSpace(d.text) + "\n"
 }
 
-// placeFor returns where in a revision a piece of the old document belongs, and that piece with what must go around it.
-func (w *Writer) placeFor(old []facts.Piece, i int, revision string) (at int, text string) {
+// placeFor returns where old[i] belongs in a revision, whose pieces are now, and that piece with what must go around it.
+func (w *Writer) placeFor(old []facts.Piece, i int, revision string, now []facts.Piece) (at int, text string) {
 	p := old[i]
 	text = w.Draft[strings.LastIndexByte(w.Draft[:p.Block], '\n')+1:p.Block] + w.Draft[p.Start:p.End]
 	if i == 0 {
 		return 0, text + "\n\n"
 	}
 	for j := i - 1; j >= 0; j-- {
-		before, ok := w.mostLike(old[j], revision)
+		before, ok := mostLike(old[j], now)
 		if source := w.Draft[old[j].Start:old[j].End]; strings.Count(revision, source) == 1 {
 			before.End, ok = strings.Index(revision, source)+len(source), true
 		}
@@ -151,7 +156,7 @@ func (w *Writer) placeFor(old []facts.Piece, i int, revision string) (at int, te
 		case j == i-1 && (old[j].Block == p.Block || old[j].Item >= 0 && p.Item >= 0 || p.Kind == facts.TableRow):
 			return before.End, w.Draft[old[j].End:p.End]
 		case j < i-1 && (i+1 == len(old) || old[i+1].Kind == facts.Heading):
-			return w.sectionEnd(revision, before.End), "\n\n" + text
+			return sectionEnd(now, before.End), "\n\n" + text
 		default:
 			return before.End + strings.Index(revision[before.End:]+"\n\n", "\n\n"), "\n\n" + text
 		}
@@ -160,8 +165,8 @@ func (w *Writer) placeFor(old []facts.Piece, i int, revision string) (at int, te
 }
 
 // sectionEnd returns where the last text before the next heading ends.
-func (w *Writer) sectionEnd(text string, at int) int {
-	for _, p := range w.piecesOf(text) {
+func sectionEnd(pieces []facts.Piece, at int) int {
+	for _, p := range pieces {
 		if p.Start >= at && p.Kind == facts.Heading {
 			break
 		}
@@ -182,14 +187,11 @@ func (w *Writer) isRemoved(p facts.Piece, kept []facts.Piece) bool {
 }
 
 // counterpart returns the piece of a revision that corresponds to old[i]. Headings are matched by position, if their number is unchanged.
-func (w *Writer) counterpart(old []facts.Piece, i int, revision string) (facts.Piece, bool) {
-	headingsOf := func(pieces []facts.Piece) []facts.Piece {
-		return slices.DeleteFunc(slices.Clone(pieces), func(p facts.Piece) bool { return p.Kind != facts.Heading })
+func counterpart(old []facts.Piece, i int, now []facts.Piece) (facts.Piece, bool) {
+	if headings := headingsOf(now); old[i].Kind == facts.Heading && len(headings) == len(headingsOf(old)) {
+		return headings[len(headingsOf(old[:i]))], true
 	}
-	if now := headingsOf(w.piecesOf(revision)); old[i].Kind == facts.Heading && len(now) == len(headingsOf(old)) {
-		return now[len(headingsOf(old[:i]))], true
-	}
-	return w.mostLike(old[i], revision)
+	return mostLike(old[i], now)
 }
 
 // alike is the least likeness at which two sentences count as saying the same.
@@ -201,10 +203,10 @@ func likeness(a, b string) float64 {
 	return (wording.Shared(own, other) + wording.Shared(other, own)) / 2
 }
 
-// mostLike returns the piece of a text that is most like p, if any is alike.
-func (w *Writer) mostLike(p facts.Piece, text string) (like facts.Piece, ok bool) {
+// mostLike returns the piece that is most like p, if any is alike.
+func mostLike(p facts.Piece, pieces []facts.Piece) (like facts.Piece, ok bool) {
 	most := alike
-	for _, other := range w.piecesOf(text) {
+	for _, other := range pieces {
 		if shared := likeness(p.Text, other.Text); other.Kind == p.Kind && shared >= most {
 			like, most, ok = other, shared, true
 		}

@@ -77,8 +77,9 @@ func (p page) isInProsePieces(s span) bool {
 	})
 }
 
-// admit returns the edit that puts a finding's replacement in place of its Actual text, or of its range if Actual is empty, and any
-// reason why that may not be made. The edit reshapes if it replaces a link's whole target, or whole lines for a rule that read their markup.
+// admit returns the edit that puts a finding's replacement in place of its Actual text, or of its range if Actual is empty,
+// and any reason why that may not be made. The edit is meant to change the page's shape if it replaces a link's whole target,
+// or whole lines for a rule that read their markup.
 func (p page) admit(f Finding) (e edit, refusal string) {
 	start, actual := p.cursor.Offset(f.Target.Line, f.Target.Column), facts.UnixLines(f.Actual)
 	end := start + len(actual)
