@@ -104,7 +104,7 @@ func (b *builder) addProse() {
 
 // spanOf places shown[start:end] of a phrase.
 func (b *builder) spanOf(p *phrase, start, end int) api.Span {
-	return b.src.span(string(p.shown[start:end]), p.offset(start), p.endOffset(end))
+	return b.src.span(string(p.shown[start:end]), p.offset(start, b.src.text), p.endOffset(end, b.src.text))
 }
 
 // addSearchable records the facts through which rules look for a word.
@@ -141,7 +141,7 @@ func (b *builder) addParagraph(offset int) {
 		return
 	}
 	if b.want.paragraphs {
-		b.doc.Paragraphs = append(b.doc.Paragraphs, b.nested(b.src.span(text, offset, p.endOffset(len(p.shown)))))
+		b.doc.Paragraphs = append(b.doc.Paragraphs, b.nested(b.src.span(text, offset, p.endOffset(len(p.shown), b.src.text))))
 	}
 	if b.want.sentences {
 		for start, end := range sentences(p.masked(literalRun, nameRun), false) {

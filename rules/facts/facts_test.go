@@ -2,6 +2,7 @@ package facts_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -149,6 +150,20 @@ func TestReadings(t *testing.T) {
 				t.Errorf("unexpected %+v", doc.Syntax)
 			}
 		})
+	}
+}
+
+func TestASentenceHasItsOwnColumnAfterAnEscape(t *testing.T) {
+	doc, err := facts.Parse("a.md", []byte("A &amp; B. Go \\* on. Stop TODO.\n\nC &lt; D. End.\n"), api.FactNames())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var columns []int
+	for _, span := range slices.Concat(doc.Sentences, doc.Placeholders) {
+		columns = append(columns, span.Column)
+	}
+	if !slices.Equal(columns, []int{1, 12, 22, 1, 11, 27}) {
+		t.Error(columns)
 	}
 }
 

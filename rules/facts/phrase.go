@@ -2,6 +2,7 @@ package facts
 
 import (
 	"bytes"
+	"html"
 	"slices"
 	"sort"
 	"strings"
@@ -18,7 +19,12 @@ type phrase struct {
 	shown   []byte
 	runs    []run
 	wrapped bool // A line ended after the last run.
+	// reached is where [phrase.place] last stopped, so that a long run is not walked again for each sentence.
+	reached position
 }
+
+// A position is an offset into what is shown, with its offset in the source.
+type position struct{ shown, source int }
 
 type runKind int
 
@@ -35,7 +41,7 @@ type run struct {
 }
 
 func (p *phrase) reset() {
-	p.shown, p.runs, p.wrapped = p.shown[:0], p.runs[:0], false
+	*p = phrase{shown: p.shown[:0], runs: p.runs[:0]}
 }
 
 func (p *phrase) add(kind runKind, text string, from, to int) {
@@ -64,7 +70,7 @@ func (p *phrase) lineBreak() { p.wrapped = len(p.shown) > 0 }
 
 // truncate drops all that is shown from start on.
 func (p *phrase) truncate(start int) {
-	p.shown = p.shown[:start]
+	p.shown, p.reached = p.shown[:start], position{}
 	for n := len(p.runs) - 1; n >= 0 && p.runs[n].end > start; n-- {
 		r := &p.runs[n]
 		if r.start >= start {
@@ -136,21 +142,46 @@ func (p *phrase) runAt(at int) run {
 }
 
 // offset returns the place in the source of shown[at].
-func (p *phrase) offset(at int) int {
+func (p *phrase) offset(at int, source string) int {
 	r := p.runAt(at)
-	if r.to-r.from != r.end-r.start { // Escapes or entities lie between.
-		return r.from
-	}
-	return min(r.from+max(0, at-r.start), r.to)
+	return p.place(r, at, r.from, source)
 }
 
 // endOffset returns the place in the source just after shown[:end].
-func (p *phrase) endOffset(end int) int {
+func (p *phrase) endOffset(end int, source string) int {
 	r := p.runAt(end - 1)
-	if r.to-r.from != r.end-r.start {
+	return p.place(r, end, r.to, source)
+}
+
+// place returns the place in the source of shown[at], past the escapes and entities of its run.
+// It returns edge if the run is not prose and is shown otherwise than it is written.
+func (p *phrase) place(r run, at, edge int, source string) int {
+	switch {
+	case at >= r.end:
 		return r.to
+	case r.to-r.from == r.end-r.start:
+		return r.from + max(0, at-r.start)
+	case r.kind != proseRun:
+		return edge
 	}
-	return min(r.from+max(0, end-r.start), r.to)
+	if p.reached.shown <= r.start || p.reached.shown > at {
+		p.reached = position{r.start, r.from}
+	}
+	shown, from := p.reached.shown, p.reached.source
+	for shown < at && from < r.to {
+		rest := source[from:r.to]
+		entity := rest[:strings.IndexByte(rest[:min(len(rest), 32)], ';')+1]
+		switch {
+		case rest[0] == '&' && html.UnescapeString(entity) != entity:
+			from, shown = from+len(entity), shown+len(html.UnescapeString(entity))
+		case rest[0] == '\\' && len(rest) > 1 && rest[1] == p.shown[shown]:
+			from, shown = from+2, shown+1
+		default:
+			from, shown = from+1, shown+1
+		}
+	}
+	p.reached = position{min(shown, r.end), from}
+	return from
 }
 
 // isVisible reports whether a reader would see anything of a text.

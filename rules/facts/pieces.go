@@ -86,7 +86,7 @@ func (b *builder) cutParagraph(from, to, item int) {
 		piece := Piece{Span: b.spanOf(p, start, end), Start: from, End: to, Block: from, Item: item}
 		if n := len(b.pieces); n > first {
 			previous := &b.pieces[n-1]
-			previous.End, piece.Start = b.boundary(previous.Start, min(p.exactOffset(start, b.src.text), to))
+			previous.End, piece.Start = b.boundary(previous.Start, min(p.offset(start, b.src.text), to))
 		}
 		b.pieces = append(b.pieces, piece)
 	}
@@ -108,28 +108,6 @@ func (b *builder) boundary(from, next int) (end, start int) {
 		opened += "**"
 	}
 	return from + len(opened), from + len(opened)
-}
-
-// exactOffset is [phrase.offset], but also finds its way past the escapes and entities of a run.
-func (p *phrase) exactOffset(at int, source string) int {
-	r := p.runAt(at)
-	if r.to-r.from == r.end-r.start || r.kind != proseRun || at == r.start {
-		return p.offset(at)
-	}
-	from := r.from
-	for shown := r.start; shown < at && from < r.to; {
-		rest := source[from:r.to]
-		entity := rest[:strings.IndexByte(rest[:min(len(rest), 32)], ';')+1]
-		switch {
-		case rest[0] == '&' && html.UnescapeString(entity) != entity:
-			from, shown = from+len(entity), shown+len(html.UnescapeString(entity))
-		case rest[0] == '\\' && len(rest) > 1 && rest[1] == p.shown[shown]:
-			from, shown = from+2, shown+1
-		default:
-			from, shown = from+1, shown+1
-		}
-	}
-	return from
 }
 
 func (w *walker) cutHeading(n *ast.Heading) {

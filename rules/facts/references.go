@@ -21,7 +21,7 @@ func (b *builder) addUndefinedReferences(p *phrase) {
 		// These are an index as in a[i][j], two citations as in [1][2], and brackets that were escaped.
 		isIndex := m[2] >= 0 && m[0] > 0 && isAlnumOr(text[m[0]-1], "]_)")
 		isCitation := strings.Trim(group(1)+label, "0123456789") == ""
-		from, to := p.offset(m[0]), p.endOffset(m[1])
+		from, to := p.offset(m[0], b.src.text), p.endOffset(m[1], b.src.text)
 		if !isIndex && !isCitation && !strings.Contains(b.src.text[from:max(from, to)], `\[`) {
 			b.doc.UndefinedReferences = append(b.doc.UndefinedReferences, b.src.verbatim(label, from, to))
 		}

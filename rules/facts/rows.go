@@ -7,11 +7,6 @@ import (
 	"sluice.example/sluice/rules/dataformat"
 )
 
-// Separator returns the usual character between the cells of a CSV or TSV file, and 0 for any other file.
-func Separator(name string) rune {
-	return map[string]rune{".csv": ',', ".tsv": '\t'}[extensionOf(name)]
-}
-
 // Cells returns the cells of one row, or none if it cannot be read.
 func Cells(row string, separator rune) []string {
 	reader := csv.NewReader(strings.NewReader(row))
@@ -23,10 +18,11 @@ func Cells(row string, separator rune) []string {
 // RowText returns a row of a CSV or TSV file as a [TableRow] has it. It returns "" for any other file, and for a row
 // that does not fit its header.
 func RowText(name, header, row string) string {
-	if Separator(name) == 0 {
+	format := dataformat.RowFormat(name)
+	if format != "csv" && format != "tsv" {
 		return ""
 	}
-	table, _ := dataformat.ReadTable(dataformat.RowFormat(name), header) // It has the separator even with a mistake.
+	table, _ := dataformat.ReadTable(format, header) // It has the separator even with a mistake.
 	names, cells := Cells(header, table.Separator), Cells(row, table.Separator)
 	if len(names) != len(cells) {
 		return ""
