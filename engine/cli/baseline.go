@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-func newBaselineCommand(g *globals) *cobra.Command {
+func (a *app) baselineCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "baseline [PATH...]",
 		Short: "Accept today's findings, so that check reports only new ones",
@@ -22,36 +23,27 @@ func newBaselineCommand(g *globals) *cobra.Command {
 	}
 	prune := cmd.Flags().Bool("prune", false, "drop the entries that are mended, and add none")
 	lines := cmd.Flags().StringArrayP("expr", "e", nil, "record only this `RULE`, an expression or a name (repeatable)")
-	g.addPermissionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		in, err := g.openPaths(cmd.Context(), args, cmd.InOrStdin(), "stdin.md")
-		if err != nil {
-			return err
-		}
-		defer in.Close()
-		collectRarely()
-		results, count, err := in.Baseline(cmd.Context(), project.CheckOptions{Paths: in.paths, Rules: *lines, Overlay: in.overlay}, *prune)
-		if err != nil {
-			return err
-		}
-		// What is left is in no file, or could not be checked. A prune leaves the new findings too, which are for `check` to report.
-		left := slices.DeleteFunc(results, func(r rules.Result) bool {
-			return r.Status != rules.Incomplete && (r.Path != "" || r.Status != rules.Fail)
+		return a.withPaths(cmd.Context(), args, "stdin.md", func(ctx context.Context, in *input) error {
+			results, count, err := in.Baseline(ctx, project.CheckOptions{Paths: in.paths, Rules: *lines, Overlay: in.overlay}, *prune)
+			if err != nil {
+				return err
+			}
+			// What is left is in no file, or could not be checked. A prune leaves the new findings too, which are for `check` to report.
+			left := slices.DeleteFunc(results, func(r rules.Result) bool {
+				return r.Status != rules.Incomplete && (r.Path != "" || r.Status != rules.Fail)
+			})
+			a.stdout.Results(left, textIn(in.tree()))
+			summary := terminal.Count(count.Entries, "finding")
+			if *prune {
+				summary += fmt.Sprintf(", less %d mended", count.Mended)
+			}
+			if len(left) > 0 {
+				summary += "; what is shown above cannot be recorded"
+			}
+			a.stdout.Linef("Wrote sluice.baseline with %s", summary)
+			return exitFor(rules.Verdict(left))
 		})
-		printer := newPrinter(cmd.OutOrStdout(), in.tree())
-		printer.Results(left)
-		if err := printer.Flush(); err != nil {
-			return unwritten(err)
-		}
-		summary := "Wrote sluice.baseline with " + terminal.Count(count.Entries, "finding")
-		if *prune {
-			summary += fmt.Sprintf(", less %d mended", count.Mended)
-		}
-		if len(left) > 0 {
-			summary += "; what is shown above cannot be recorded"
-		}
-		fmt.Fprintln(cmd.OutOrStdout(), summary)
-		return exitFor(rules.Verdict(left))
 	}
-	return cmd
+	return a.withPermissions(cmd)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,17 +18,17 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-type checkOptions struct {
-	format                                                  *format
-	lines                                                   []string
-	stdinName, minSeverity                                  string
-	since                                                   string // Since is the revision that --changed names.
-	watching, changedLines, noBaseline, noCache, statistics bool
-	maxWarnings                                             int
+// A checker holds the flags that check and fix share.
+type checker struct {
+	*app
+	project.CheckOptions
+	stdinName   string
+	statistics  bool
+	maxWarnings int
 }
 
-func newCheckCommand(g *globals) *cobra.Command {
-	var o checkOptions
+func (a *app) checkCommand() *cobra.Command {
+	c := &checker{app: a}
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Run rules over files and folders",
@@ -36,56 +37,49 @@ func newCheckCommand(g *globals) *cobra.Command {
 		Example: "  sluice check docs\n  sluice check -e 'words in 500..2000' -e 'has_sections(\"Usage\")' README.md\n" +
 			"  sluice check -e no-broken-links --watch\n  sluice check --changed=origin/main --format github",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if o.watching {
-				return o.watch(cmd, g, args)
+			if c.Watch {
+				return c.watch(cmd.Context(), args)
 			}
-			return o.inEachProject(cmd, g, args, o.run)
+			return c.inEachProject(cmd.Context(), args, c.check)
 		},
 	}
-	o.addFlags(cmd, g)
-	addStdinFlag(cmd, &o.stdinName)
-	cmd.Flags().BoolVar(&o.watching, "watch", false, "check again whenever a file changes")
-	return cmd
+	cmd.Flags().BoolVar(&c.Watch, "watch", false, "check again whenever a file changes")
+	return c.withFlags(cmd)
 }
 
-func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
-	o.format = addFormatFlag(cmd, append([]string{"text", "json"}, sharedFormats...)...)
-	cmd.Flags().StringVar(&o.since, "changed", "",
+func (c *checker) withFlags(cmd *cobra.Command) *cobra.Command {
+	flags := cmd.Flags()
+	flags.StringVar(&c.Since, "changed", "",
 		"only the findings in files that have changed, and any other that is new; with --changed=`REVISION`, since that")
-	cmd.Flags().Lookup("changed").NoOptDefVal = "HEAD"
-	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil,
-		"run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
-	cmd.Flags().BoolVar(&o.changedLines, "changed-lines", false, "like --changed, by lines")
-	cmd.Flags().StringVar(&o.minSeverity, "min-severity", "", "leave out the findings below `LEVEL`: info, warning or error")
-	cmd.Flags().BoolVar(&o.noBaseline, "no-baseline", false, "report the findings that sluice.baseline hides too")
-	cmd.Flags().BoolVar(&o.noCache, "no-cache", false, "use no saved results, and save none")
-	cmd.Flags().BoolVar(&o.statistics, "statistics", false, "count the findings of each rule, and do not list them")
-	cmd.Flags().IntVar(&o.maxWarnings, "max-warnings", -1, "exit with 1 if there are more than `N` warnings")
-	g.addPermissionFlags(cmd)
+	flags.Lookup("changed").NoOptDefVal = "HEAD"
+	flags.StringArrayVarP(&c.Rules, "expr", "e", nil, "run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
+	flags.BoolVar(&c.ChangedLines, "changed-lines", false, "like --changed, by lines")
+	flags.StringVar((*string)(&c.MinSeverity), "min-severity", "", "leave out the findings below `LEVEL`: info, warning or error")
+	flags.BoolVar(&c.NoBaseline, "no-baseline", false, "report the findings that sluice.baseline hides too")
+	flags.BoolVar(&c.NoCache, "no-cache", false, "use no saved results, and save none")
+	flags.BoolVar(&c.statistics, "statistics", false, "count the findings of each rule, and do not list them")
+	flags.IntVar(&c.maxWarnings, "max-warnings", -1, "exit with 1 if there are more than `N` warnings")
+	addStdinFlag(cmd, &c.stdinName)
+	return c.withPermissions(withFormats(cmd, append([]string{"text", "json"}, sharedFormats...)...))
 }
 
 // inEachProject runs a check or a fix in each project that the arguments lie in, and returns the worst outcome.
-func (o *checkOptions) inEachProject(cmd *cobra.Command, g *globals, args []string, run func(*cobra.Command, *input) error) error {
-	o.minSeverity = strings.ToLower(o.minSeverity)
-	if !slices.Contains([]rules.Severity{"", rules.Info, rules.Warning, rules.Error}, rules.Severity(o.minSeverity)) {
-		return fmt.Errorf("--min-severity cannot be %q; write info, warning or error", o.minSeverity)
+func (c *checker) inEachProject(ctx context.Context, args []string, run func(context.Context, *input) error) error {
+	c.MinSeverity = rules.Severity(strings.ToLower(string(c.MinSeverity)))
+	if !slices.Contains([]rules.Severity{"", rules.Info, rules.Warning, rules.Error}, c.MinSeverity) {
+		return fmt.Errorf("--min-severity cannot be %q; write info, warning or error", c.MinSeverity)
 	}
-	groups := g.byProject(args)
-	if len(groups) > 1 && *o.format != "text" && *o.format != "github" {
-		return fmt.Errorf("the files lie in %d projects, and --format %s is for one; check each with -C", len(groups), *o.format)
+	groups := c.byProject(args)
+	if len(groups) > 1 && c.format != "text" && c.format != "github" {
+		return fmt.Errorf("the files lie in %d projects, and --format %s is for one; check each with -C", len(groups), c.format)
 	}
 	var worst exitCode
 	for _, group := range groups {
-		in, err := g.openPaths(cmd.Context(), group, cmd.InOrStdin(), o.stdinName)
-		if err != nil {
+		err := c.withPaths(ctx, group, c.stdinName, run)
+		if isUnreported(err) {
 			return err
 		}
-		err = run(cmd, in)
-		_ = in.Close()
-		code, reported := errors.AsType[exitCode](err)
-		if err != nil && !reported {
-			return err
-		}
+		code, _ := errors.AsType[exitCode](err)
 		worst = max(worst, code)
 	}
 	if worst != 0 {
@@ -109,47 +103,11 @@ func collectRarely() {
 // ballast is never touched, so it raises the collector's threshold and takes no memory.
 var ballast []byte //nolint:unused // It is used only for its size.
 
-func (o *checkOptions) of(in *input) project.CheckOptions {
-	return project.CheckOptions{
-		Paths: in.paths, Rules: in.rules(o.lines), MinSeverity: rules.Severity(o.minSeverity), Since: o.since, ChangedLines: o.changedLines,
-		NoBaseline: o.noBaseline, NoCache: o.noCache, Overlay: in.overlay, Watch: o.watching,
-	}
-}
-
-func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {
-	collectRarely()
-	var found checkReport
-	options := o.of(in)
-	options.OnBaseline = func(count project.BaselineCount) { found.Baseline = &count }
-	found.Results, err = in.Check(cmd.Context(), options)
-	if o.since == "HEAD" && errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w; to name a revision, write --changed=REVISION", err)
-	} else if err != nil {
-		return err
-	}
-	found.Verdict = rules.Verdict(found.Results)
-	tallies := terminal.Tally(found.Results)
-	if o.statistics {
-		found.Statistics = tallies
-	}
-	warnings := 0
-	for _, tally := range tallies {
-		if tally.Severity == rules.Warning {
-			warnings += tally.Count
-		}
-	}
-	tooMany := o.maxWarnings >= 0 && warnings > o.maxWarnings
-	if tooMany && found.Verdict == rules.Pass {
-		found.Verdict = rules.Fail
-	}
-	if err := o.write(cmd, in, found); err != nil {
-		return err
-	}
-	if tooMany {
-		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: the check fails with %s, since --max-warnings is %d\n",
-			terminal.Count(warnings, "warning"), o.maxWarnings)
-	}
-	return exitFor(found.Verdict)
+// optionsFor completes the flags with what one project was given.
+func (c *checker) optionsFor(in *input) project.CheckOptions {
+	o := c.CheckOptions
+	o.Paths, o.Rules, o.Overlay = in.paths, in.rules(o.Rules), in.overlay
+	return o
 }
 
 // A checkReport is what a check prints as JSON.
@@ -160,30 +118,61 @@ type checkReport struct {
 	Statistics []terminal.RuleTally   `json:"statistics,omitzero"`
 }
 
-func (o *checkOptions) write(cmd *cobra.Command, in *input, found checkReport) error {
-	out := cmd.OutOrStdout()
-	if *o.format == jsonFormat {
+func (c *checker) check(ctx context.Context, in *input) (err error) {
+	var found checkReport
+	options := c.optionsFor(in)
+	options.OnBaseline = func(count project.BaselineCount) { found.Baseline = &count }
+	found.Results, err = in.Check(ctx, options)
+	if c.Since == "HEAD" && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; to name a revision, write --changed=REVISION", err)
+	} else if err != nil {
+		return err
+	}
+	found.Verdict = rules.Verdict(found.Results)
+	if c.statistics {
+		found.Statistics = terminal.Tally(found.Results)
+	}
+	warnings := 0
+	for _, r := range found.Results {
+		if r.Severity == rules.Warning {
+			warnings += len(r.Findings)
+		}
+	}
+	tooMany := c.maxWarnings >= 0 && warnings > c.maxWarnings
+	if tooMany && found.Verdict == rules.Pass {
+		found.Verdict = rules.Fail
+	}
+	if err := c.write(in, found); err != nil {
+		return err
+	}
+	if tooMany {
+		c.stderr.Notef("the check fails with %s, since --max-warnings is %d", terminal.Count(warnings, "warning"), c.maxWarnings)
+	}
+	return exitFor(found.Verdict)
+}
+
+func (c *checker) write(in *input, found checkReport) error {
+	out, isText := c.stdout, c.format == "text"
+	if c.format == "json" {
 		return writeJSON(out, found)
-	} else if *o.format != "text" {
+	} else if !isText {
 		r := report.OfCheck(found.Results)
 		r.Verdict = found.Verdict
-		if err := writeAs(out, in.Project, *o.format, r, in.tree()); err != nil {
+		if err := c.writeReport(in.Project, r, in.tree()); err != nil {
 			return err
 		}
-		out = cmd.ErrOrStderr() // That format has no place for the rest.
+		out = c.stderr // That format has no place for the rest.
 	}
-	printer := newPrinter(out, in.tree())
-	switch {
-	case o.statistics:
-		printer.Statistics(found.Results, found.Statistics)
-	case *o.format == "text":
-		printer.Results(found.Results)
+	if c.statistics {
+		out.Statistics(found.Results, found.Statistics)
+	} else if isText {
+		out.Results(found.Results, textIn(in.tree()))
 	}
 	if found.Baseline != nil {
-		printer.Baseline(found.Baseline.Hidden, found.Baseline.Mended)
+		out.Baseline(found.Baseline.Hidden, found.Baseline.Mended)
 	}
-	if *o.format == "text" {
-		printer.Summary(found.Verdict, found.Results)
+	if isText {
+		out.Summary(found.Verdict, found.Results)
 	}
-	return unwritten(printer.Flush())
+	return nil
 }

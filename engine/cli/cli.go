@@ -27,6 +27,8 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
+func isUnreported(err error) bool { return err != nil && !errors.As(err, new(exitCode)) }
+
 // An incomplete is an error that is not the user's usage: the job itself could not be done.
 type incomplete struct{ error }
 
@@ -50,18 +52,22 @@ func execute() exitCode {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C is not kept waiting.
-	err := newRootCommand().ExecuteContext(ctx)
+	a := &app{stdout: terminal.NewPrinter(os.Stdout), stderr: terminal.NewPrinter(os.Stderr)}
+	err := a.rootCommand().ExecuteContext(ctx)
+	if a.stdout.Err != nil && !isUnreported(err) {
+		err = unwritten(a.stdout.Err)
+	}
 	code, reported := errors.AsType[exitCode](err)
 	switch {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "sluice: interrupted")
+		a.stderr.Notef("interrupted")
 		return exitInterrupted
 	case reported:
 		return code
 	}
-	fmt.Fprintln(os.Stderr, "sluice:", terminal.Lines(err.Error()))
+	a.stderr.Notef("%v", err)
 	if errors.Is(err, project.ErrIncomplete) {
 		return exitIncomplete
 	}

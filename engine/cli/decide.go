@@ -9,45 +9,43 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/engine/project"
 )
 
-func newApproveCommand(g *globals) *cobra.Command {
-	return newDecisionCommand(g, true, &cobra.Command{
+func (a *app) approveCommand() *cobra.Command {
+	return a.decisionCommand("approved", &cobra.Command{
 		Use:     "approve STAGE",
 		Short:   "Approve a stage's files exactly as they are, and accept their flagged sentences",
 		Example: "  sluice approve draft && sluice run",
 	})
 }
 
-func newRejectCommand(g *globals) *cobra.Command {
-	return newDecisionCommand(g, false, &cobra.Command{
+func (a *app) rejectCommand() *cobra.Command {
+	return a.decisionCommand("rejected", &cobra.Command{
 		Use:     "reject STAGE -m TEXT",
 		Short:   "Have the model revise a finished or waiting stage, keeping your edits",
 		Example: "  sluice reject draft -m 'Name the price in the first paragraph' && sluice run",
 	})
 }
 
-func newDecisionCommand(g *globals, approved bool, cmd *cobra.Command) *cobra.Command {
+func (a *app) decisionCommand(decision string, cmd *cobra.Command) *cobra.Command {
 	message := cmd.Flags().StringP("message", "m", "", "say why, in this `TEXT`")
 	cmd.Args = cobra.ExactArgs(1)
-	cmd.RunE = g.withProject(func(cmd *cobra.Command, p *project.Project, args []string) error {
-		if err := p.Decide(cmd.Context(), args[0], approved, *message); err != nil {
-			return err
+	cmd.RunE = a.withProject(func(ctx context.Context, p *project.Project, args []string) error {
+		err := p.Decide(ctx, args[0], decision == "approved", *message)
+		if err == nil {
+			a.stdout.Linef("Stage %s is %s. `sluice run` goes on from here.", args[0], decision)
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Stage %s is %s. `sluice run` goes on from here.\n",
-			terminal.Line(args[0]), map[bool]string{true: "approved", false: "rejected"}[approved])
-		return nil
+		return err
 	})
 	return cmd
 }
 
 // askPerson gets a decision on a waiting stage from someone at the terminal.
-func askPerson(ctx context.Context, stage string, files []string) (approved bool, message string) {
-	fmt.Fprintf(os.Stderr, "Stage %s has passed its checks, and waits for you to read:\n", terminal.Line(stage))
+func (a *app) askPerson(ctx context.Context, stage string, files []string) (approved bool, message string) {
+	a.stderr.Linef("Stage %s has passed its checks, and waits for you to read:", stage)
 	for _, file := range files {
-		fmt.Fprintln(os.Stderr, " ", terminal.Line(file))
+		a.stderr.Linef("  %s", file)
 	}
 	switch strings.ToLower(askLine(ctx, "Approve it? [y]es, [n]o, or Enter to decide later: ")) {
 	case "y", "yes":

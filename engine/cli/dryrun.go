@@ -2,12 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
@@ -36,8 +35,8 @@ type preview struct {
 	Tokens int    `json:"estimated_tokens,omitempty"`
 }
 
-func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f format) error {
-	job, err := p.Plan(cmd.Context(), o.Skip...)
+func (a *app) dryRun(ctx context.Context, p *project.Project, o project.RunOptions) error {
+	job, err := p.Plan(ctx, o.Skip...)
 	if err != nil && !errors.Is(err, project.ErrNotAllowed) {
 		return err
 	}
@@ -61,8 +60,7 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 			v.Model = strings.Join(workflow.ModelsOf(stage, settings.Model.Names), ", ")
 			briefed, lacks := session.Preview(job, state, stage)
 			request, err := p.FirstRequest(briefed, chat.Abilities{Window: settings.Model.Context, Tools: true})
-			err = cmp.Or(lacks, err)
-			if err != nil {
+			if err := cmp.Or(lacks, err); err != nil {
 				v.Lacks = err.Error()
 			}
 			for _, m := range request.Messages {
@@ -72,30 +70,22 @@ func dryRun(cmd *cobra.Command, p *project.Project, o project.RunOptions, f form
 		}
 		previews = append(previews, v)
 	}
-	if f == jsonFormat {
-		return writeJSON(cmd.OutOrStdout(), map[string]any{"stages": previews})
-	}
-	var out strings.Builder
-	for i, v := range previews {
-		fmt.Fprintf(&out, "Stage %d/%d: %s (%s; %s)\n", i+1, len(previews), terminal.Line(v.Name),
-			cmp.Or(string(v.Mode), "checks only"), terminal.Line(strings.TrimSuffix(string(v.Status)+": "+v.Reason, ": ")))
-		for _, field := range [][2]string{
-			{"part of", v.Parent}, {"model", v.Model}, {"writes", strings.Join(v.Writes, ", ")}, {"tools", strings.Join(v.Tools, ", ")},
-			{"checks", strings.Join(v.Checks, ", ")}, {"flags", strings.Join(v.Flags, ", ")},
-			{"observe", strings.Join(v.Observe, ", ")}, {"not there yet", v.Lacks},
-			{"then", map[bool]string{true: "waits for a person"}[v.Human]},
-		} {
-			if field[1] != "" {
-				fmt.Fprintf(&out, "  %s: %s\n", field[0], terminal.Line(field[1]))
+	return a.show(map[string]any{"stages": previews}, func() {
+		for i, v := range previews {
+			a.stdout.Linef("Stage %d/%d: %s (%s; %s)", i+1, len(previews), v.Name,
+				cmp.Or(string(v.Mode), "checks only"), strings.TrimSuffix(string(v.Status)+": "+v.Reason, ": "))
+			a.stdout.Fields("  %s: %s\n", [][2]string{
+				{"part of", v.Parent}, {"model", v.Model}, {"writes", strings.Join(v.Writes, ", ")}, {"tools", strings.Join(v.Tools, ", ")},
+				{"checks", strings.Join(v.Checks, ", ")}, {"flags", strings.Join(v.Flags, ", ")},
+				{"observe", strings.Join(v.Observe, ", ")}, {"not there yet", terminal.Line(v.Lacks)},
+				{"then", map[bool]string{true: "waits for a person"}[v.Human]},
+			})
+			if v.Prompt != "" {
+				fmt.Fprintf(a.stdout, "  first prompt, about %d tokens of %d:%s\n",
+					v.Tokens, settings.Model.Context, terminal.Lines("\n"+strings.TrimSpace(v.Prompt)))
 			}
 		}
-		if v.Prompt != "" {
-			fmt.Fprintf(&out, "  first prompt, about %d tokens of %d:%s\n",
-				v.Tokens, settings.Model.Context, terminal.Lines("\n"+strings.TrimSpace(v.Prompt)))
-		}
-	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), out.String())
-	return unwritten(err)
+	})
 }
 
 func namesOf(list []*rules.Rule) (names []string) {

@@ -2,18 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
 
-func newFactsCommand(g *globals) *cobra.Command {
+func (a *app) factsCommand() *cobra.Command {
 	var stdinName string
 	cmd := &cobra.Command{
 		Use:     "facts PATH...",
@@ -21,12 +20,7 @@ func newFactsCommand(g *globals) *cobra.Command {
 		Example: "  sluice facts README.md | jq .headings",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			in, err := g.openPaths(cmd.Context(), args, cmd.InOrStdin(), stdinName)
-			if err != nil {
-				return err
-			}
-			defer in.Close()
-			return printFacts(cmd, in)
+			return a.withPaths(cmd.Context(), args, stdinName, a.printFacts)
 		},
 	}
 	addStdinFlag(cmd, &stdinName)
@@ -34,8 +28,7 @@ func newFactsCommand(g *globals) *cobra.Command {
 }
 
 // printFacts goes on past a file that cannot be read, or whose data does not parse.
-func printFacts(cmd *cobra.Command, in *input) error {
-	collectRarely()
+func (a *app) printFacts(ctx context.Context, in *input) error {
 	// A private file is printed only if the user has named it.
 	withheld := in.tree()
 	files := withheld.Options()
@@ -47,7 +40,7 @@ func printFacts(cmd *cobra.Command, in *input) error {
 	}
 	var worst error
 	for _, name := range names {
-		if err := cmd.Context().Err(); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		from := withheld
@@ -56,20 +49,18 @@ func printFacts(cmd *cobra.Command, in *input) error {
 		}
 		doc, err := from.Load(name, api.FactNames())
 		if errors.Is(err, rules.ErrPrivate) {
-			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Line(name), "is private, so it is left out; name it to see its facts")
+			a.stderr.Linef("sluice: %s is private, so it is left out; name it to see its facts", name)
 			continue
-		}
-		if err != nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Line(name+": "+err.Error()))
+		} else if err != nil {
+			a.stderr.Linef("sluice: %s: %v", name, err)
 			worst = exitIncomplete
 			continue
 		}
 		if f := doc.Syntax; f != nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:",
-				terminal.Line(fmt.Sprintf("%s:%d:%d: %s. %s", name, f.Line, f.Column, f.Message, f.Suggestion)))
+			a.stderr.Linef("sluice: %s:%d:%d: %s. %s", name, f.Line, f.Column, f.Message, f.Suggestion)
 			worst = cmp.Or[error](worst, exitFailed)
 		}
-		if err := writeJSON(cmd.OutOrStdout(), doc); err != nil {
+		if err := writeJSON(a.stdout, doc); err != nil {
 			return err
 		}
 	}

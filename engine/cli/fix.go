@@ -3,9 +3,8 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"slices"
 
@@ -19,13 +18,13 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-type fixOptions struct {
-	checkOptions
+type fixer struct {
+	checker
 	diff, noModel, unsafe bool
 }
 
-func newFixCommand(g *globals) *cobra.Command {
-	var o fixOptions
+func (a *app) fixCommand() *cobra.Command {
+	f := &fixer{checker: checker{app: a}}
 	cmd := &cobra.Command{
 		Use:   "fix [PATH...]",
 		Short: "Repair what check finds, and change nothing else",
@@ -36,76 +35,67 @@ func newFixCommand(g *globals) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case !slices.Contains(args, "-"):
-				return o.inEachProject(cmd, g, args, o.run)
-			case len(args) > 1 || o.since != "" || o.changedLines:
+				return f.inEachProject(cmd.Context(), args, f.fix)
+			case len(args) > 1 || f.Since != "" || f.ChangedLines:
 				return errors.New("fix - is a filter for one text; name no other path, and do not pass --changed")
 			}
-			return o.inEachProject(cmd, g, args, o.filter)
+			return f.inEachProject(cmd.Context(), args, f.filter)
 		},
 	}
-	o.addFlags(cmd, g)
-	addStdinFlag(cmd, &o.stdinName)
-	cmd.Flags().BoolVar(&o.diff, "diff", false, "print a patch, and write nothing")
-	cmd.Flags().BoolVar(&o.noModel, "no-model", false, "apply only the findings that carry their own replacement")
-	cmd.Flags().BoolVar(&o.unsafe, "unsafe", false, "also apply the replacements that may change the meaning")
-	return cmd
+	cmd.Flags().BoolVar(&f.diff, "diff", false, "print a patch, and write nothing")
+	cmd.Flags().BoolVar(&f.noModel, "no-model", false, "apply only the findings that carry their own replacement")
+	cmd.Flags().BoolVar(&f.unsafe, "unsafe", false, "also apply the replacements that may change the meaning")
+	return f.withFlags(cmd)
 }
 
-func (o *fixOptions) run(cmd *cobra.Command, in *input) error {
-	collectRarely()
-	repairs, err := in.Fix(cmd.Context(), project.FixOptions{CheckOptions: o.of(in), DryRun: o.diff, NoModel: o.noModel, Unsafe: o.unsafe})
+func (f *fixer) fix(ctx context.Context, in *input) error {
+	repairs, err := in.Fix(ctx, project.FixOptions{CheckOptions: f.optionsFor(in), DryRun: f.diff, NoModel: f.noModel, Unsafe: f.unsafe})
 	var found []rules.Result
 	for _, name := range slices.Sorted(maps.Keys(repairs)) {
 		found = append(found, repairs[name].Found...)
-		err = cmp.Or(err, o.show(cmd, name, repairs[name]))
+		f.showRepair(name, repairs[name])
 	}
-	switch {
-	case err != nil:
-		return err
-	case o.diff:
-		return exitFor(rules.Verdict(found))
+	if err != nil || f.diff {
+		return cmp.Or(err, exitFor(rules.Verdict(found)))
 	}
-	return o.checkOptions.run(cmd, in)
+	return f.check(ctx, in)
 }
 
 // filter exits with 0 though findings are left, since an editor would otherwise throw its output away.
-func (o *fixOptions) filter(cmd *cobra.Command, in *input) error {
+func (f *fixer) filter(ctx context.Context, in *input) error {
 	name := in.paths[0]
 	text := in.overlay[name]
 	if len(text) > facts.MaxSize {
 		return incomplete{facts.ErrTooLarge}
 	}
-	options := project.FixOptions{CheckOptions: o.of(in), DryRun: true, Unsafe: o.unsafe}
-	options.Editing = true
-	repairs, err := in.Fix(cmd.Context(), options)
-	repair := repairs[name]
-	if err := cmp.Or(err, o.show(cmd, name, repair)); err != nil {
+	f.Editing = true
+	repairs, err := in.Fix(ctx, project.FixOptions{CheckOptions: f.optionsFor(in), DryRun: true, Unsafe: f.unsafe})
+	if err != nil {
 		return err
 	}
+	repair := repairs[name]
+	f.showRepair(name, repair)
 	if repair.Mended != nil {
 		text = repair.After
 	}
-	if !o.diff {
-		_, err = cmd.OutOrStdout().Write(text)
+	if !f.diff {
+		_, _ = f.stdout.Write(text)
 	}
-	printer := newPrinter(cmd.ErrOrStderr(), in.tree())
-	printer.Incomplete(repair.Found)
-	if err := cmp.Or(err, printer.Flush()); err != nil || rules.Verdict(repair.Found) != rules.Incomplete {
-		return unwritten(err)
+	f.stderr.Incomplete(repair.Found)
+	if rules.Verdict(repair.Found) == rules.Incomplete {
+		return exitIncomplete
 	}
-	return exitIncomplete
+	return nil
 }
 
-func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) error {
+func (f *fixer) showRepair(name string, repair fix.Repair) {
 	if repair.Err != nil {
-		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: %s is left alone: %s\n", terminal.Line(name), terminal.Lines(repair.Err.Error()))
+		f.stderr.Notef("%s is left alone: %v", terminal.Line(name), repair.Err)
 	}
 	verb := "mended"
-	if o.diff && repair.Mended != nil {
+	if f.diff && repair.Mended != nil {
 		verb = "would mend"
-		if err := writePatch(cmd.OutOrStdout(), name, repair); err != nil {
-			return err
-		}
+		f.stdout.Patch(patchOf(name, repair.Before, repair.After))
 	}
 	slices.SortStableFunc(repair.Mended, func(a, b fix.Mended) int { return a.Line - b.Line })
 	for _, m := range repair.Mended {
@@ -113,23 +103,20 @@ func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) er
 		if m.ByModel {
 			how += " by the model"
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: %s: %s\n", terminal.Path(name), m.Line, how, terminal.Line(m.Message))
+		f.stderr.Linef("%s:%d: %s: %s", terminal.Path(name), m.Line, how, m.Message)
 	}
 	for _, r := range repair.Refused {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: not mended, since %s: %s\n", terminal.Path(name), r.Line, r.Reason, terminal.Line(r.Message))
+		f.stderr.Linef("%s:%d: not mended, since %s: %s", terminal.Path(name), r.Line, r.Reason, r.Message)
 	}
-	return nil
 }
 
-// writePatch shows the bytes themselves, so that git can apply it, unless they are UTF-16 or UTF-32.
-func writePatch(out io.Writer, name string, repair fix.Repair) error {
-	before, after := repair.Before, repair.After
+// patchOf shows the bytes themselves, so that git can apply it, unless they are UTF-16 or UTF-32.
+func patchOf(name string, before, after []byte) string {
 	if bytes.IndexByte(before, 0) >= 0 {
 		was, _ := facts.Decode(before) // The fixer has read both.
 		now, _ := facts.Decode(after)
 		before, after = []byte(was), []byte(now)
 	}
 	_, patch, _ := bytes.Cut(diff.Diff(terminal.Line("a/"+name), before, terminal.Line("b/"+name), after), []byte("\n"))
-	_, err := io.WriteString(out, terminal.Raw(out, string(patch)))
-	return unwritten(err)
+	return string(patch)
 }

@@ -1,28 +1,110 @@
 package cli
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/wording"
 )
 
 // sharedFormats are the formats that `check` and `report` write alike.
 var sharedFormats = []string{"markdown", "html", "sarif", "junit", "github"}
 
-func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree *rules.Tree) (err error) {
-	language := languageOf(p)
-	switch f {
+// A formatFlag is the value of --format.
+type formatFlag struct {
+	value   string
+	choices []string
+}
+
+// withFormats gives a command the flag --format, which offers text and json unless it is given other choices. The first is the default.
+func withFormats(cmd *cobra.Command, choices ...string) *cobra.Command {
+	if len(choices) == 0 {
+		choices = []string{"text", "json"}
+	}
+	cmd.Flags().Var(&formatFlag{choices[0], choices}, "format", "one of "+strings.Join(choices, ", "))
+	// It fails only if the flag is missing.
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (f *formatFlag) String() string { return f.value }
+func (*formatFlag) Type() string     { return "FORMAT" }
+
+func (f *formatFlag) Set(value string) error {
+	if f.value = strings.ToLower(value); !slices.Contains(f.choices, f.value) {
+		return errors.New(wording.DidYouMean(value, f.choices))
+	}
+	return nil
+}
+
+// show writes a value as JSON if that is the format, and otherwise calls asText.
+func (a *app) show(value any, asText func()) error {
+	if a.format == "json" {
+		return writeJSON(a.stdout, value)
+	}
+	asText()
+	return nil
+}
+
+// writeJSON writes one line.
+func writeJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(inertJSON{out})
+	encoder.SetEscapeHTML(false)
+	return unwritten(encoder.Encode(value))
+}
+
+// inertJSON escapes what a CI runner would take for a command. In JSON that can stand only inside a string.
+type inertJSON struct{ io.Writer }
+
+func (w inertJSON) Write(data []byte) (int, error) {
+	escaped := data
+	for _, command := range []string{"[", "vso["} {
+		if bytes.Contains(escaped, []byte("##"+command)) {
+			escaped = bytes.ReplaceAll(escaped, []byte("##"+command), []byte(`#\u0023`+command))
+		}
+	}
+	_, err := w.Writer.Write(escaped)
+	return len(data), err
+}
+
+func unwritten(err error) error {
+	if err != nil {
+		return incomplete{fmt.Errorf("cannot write the results: %w", err)}
+	}
+	return nil
+}
+
+func languageOf(p *project.Project) report.Language {
+	return report.Language(p.Config().Report.Language)
+}
+
+func textIn(tree *rules.Tree) func(name string) (string, error) {
+	return func(name string) (string, error) { return workflow.ReadText(tree, name) }
+}
+
+// writeReport writes a report as JSON, or in one of the shared formats.
+func (a *app) writeReport(p *project.Project, r report.Report, tree *rules.Tree) (err error) {
+	out, language := a.stdout, languageOf(p)
+	switch a.format {
+	case "json":
+		return writeJSON(out, r)
 	case "sarif":
 		if n := r.CountFindings(); n > report.MostSARIFResults {
-			fmt.Fprintf(os.Stderr, "sluice: the log has the gravest 25,000 of %d findings, since GitHub refuses more\n", n)
+			a.stderr.Notef("the log has the gravest 25,000 of %d findings, since GitHub refuses more", n)
 		}
 		err = r.WriteSARIF(out, report.SARIFOptions{Version: version(), Prefix: repositoryPrefix(p.Config().Dir), Describe: p.Describe})
 	case "junit":
@@ -32,7 +114,7 @@ func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree 
 	case "html":
 		material := report.Material{
 			Encoding:   p.Config().Encoding,
-			Read:       func(name string) (string, error) { return workflow.ReadText(tree, name) },
+			Read:       textIn(tree),
 			ReadSource: func(name string) (string, error) { return workflow.ReadSource(tree, name) },
 		}
 		if !r.Began.IsZero() {
@@ -47,7 +129,7 @@ func writeAs(out io.Writer, p *project.Project, f format, r report.Report, tree 
 		text := r.Markdown(language)
 		if len(text) > longest && r.Began.IsZero() {
 			text = text[:strings.LastIndexByte(text[:longest], '\n')] + "\n\n…\n"
-			fmt.Fprintln(os.Stderr, "sluice: the report is cut at 1 MiB; --format json has all of it")
+			a.stderr.Notef("the report is cut at 1 MiB; --format json has all of it")
 		}
 		_, err = io.WriteString(out, text)
 	}

@@ -20,22 +20,21 @@ import (
 	"sluice.example/sluice/engine/internal/vale"
 )
 
-func newImportCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "import", Short: "Turn another tool's rules into packs", Args: cobra.NoArgs}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	cmd.AddCommand(newImportValeCommand(g))
+func (a *app) importCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "import", Short: "Turn another tool's rules into packs", Args: cobra.NoArgs, RunE: showHelp}
+	cmd.AddCommand(a.valeCommand())
 	return cmd
 }
 
 type valeImport struct {
-	*globals
-	cmd    *cobra.Command
+	*app
 	output string
 	force  bool
 }
 
-func newImportValeCommand(g *globals) *cobra.Command {
-	v := valeImport{globals: g, cmd: &cobra.Command{
+func (a *app) valeCommand() *cobra.Command {
+	v := &valeImport{app: a}
+	cmd := &cobra.Command{
 		Use:   "vale .vale.ini|STYLE_FOLDER",
 		Short: "Turn a Vale set-up, or one style, into packs",
 		Long: "Write a pack for each style, with a rule named after each of its files. " +
@@ -43,22 +42,22 @@ func newImportValeCommand(g *globals) *cobra.Command {
 			"With .vale.ini, the rules get its sections, levels and vocabularies, and the sluice.toml beside it extends the packs.",
 		Example: "  sluice import vale .vale.ini\n  sluice import vale styles/Google -o packs/google.toml",
 		Args:    cobra.ExactArgs(1),
-	}}
-	v.cmd.Flags().StringVarP(&v.output, "output", "o", "",
-		"write a style's pack to this `PATH`, and not to standard output; or a set-up's packs into this folder, and not into packs")
-	v.cmd.Flags().BoolVar(&v.force, "force", false, "replace a pack that is there")
-	v.cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if info, err := os.Stat(g.path(args[0])); err == nil && !info.IsDir() {
-			return v.setup(args[0])
-		}
-		return v.style(args[0])
+		RunE: func(_ *cobra.Command, args []string) error {
+			if exists(a.path(args[0])) {
+				return v.setup(args[0])
+			}
+			return v.style(args[0])
+		},
 	}
-	return v.cmd
+	cmd.Flags().StringVarP(&v.output, "output", "o", "",
+		"write a style's pack to this `PATH`, and not to standard output; or a set-up's packs into this folder, and not into packs")
+	cmd.Flags().BoolVar(&v.force, "force", false, "replace a pack that is there")
+	return cmd
 }
 
 func (v *valeImport) note(prefix string, notes []string) {
 	for _, note := range notes {
-		fmt.Fprintln(v.cmd.ErrOrStderr(), "sluice:", terminal.Line(prefix+note))
+		v.stderr.Linef("sluice: %s%s", prefix, note)
 	}
 }
 
@@ -96,12 +95,12 @@ func (v *valeImport) style(folder string) error {
 	case style.Carried() == 0:
 		return fmt.Errorf("%s has no rule that Sluice can run", folder)
 	case v.output == "":
-		_, err := v.cmd.OutOrStdout().Write(pack)
+		_, err := v.stdout.Write(pack)
 		return unwritten(err)
 	}
 	if err = v.save(map[string][]byte{v.output: pack}); err == nil {
-		fmt.Fprintf(v.cmd.OutOrStdout(), "Wrote %s with %d of %s. Add it with `sluice mod add %[1]s`\n",
-			terminal.Line(v.output), style.Carried(), terminal.Count(len(style.Rules), "rule"))
+		v.stdout.Linef("Wrote %s with %d of %s. Add it with `sluice mod add %[1]s`",
+			v.output, style.Carried(), terminal.Count(len(style.Rules), "rule"))
 	}
 	return err
 }
@@ -137,7 +136,7 @@ func (v *valeImport) setup(file string) error {
 	} else if err := store.WriteFile(v.path(project), settings); err != nil {
 		return incomplete{err}
 	}
-	fmt.Fprintf(v.cmd.OutOrStdout(), "Wrote %d of %s into %s, which %s extends. Run `sluice check`\n",
-		carried, terminal.Count(all, "rule"), terminal.Count(len(packs), "pack"), terminal.Line(project))
+	v.stdout.Linef("Wrote %d of %s into %s, which %s extends. Run `sluice check`",
+		carried, terminal.Count(all, "rule"), terminal.Count(len(packs), "pack"), project)
 	return nil
 }

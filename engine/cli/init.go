@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/internal/starter"
-	"sluice.example/sluice/engine/internal/terminal"
 )
 
-func newInitCommand(g *globals) *cobra.Command {
+func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [rules|docs|review]",
 		Short: "Start a project here; it overwrites nothing",
@@ -21,10 +18,10 @@ func newInitCommand(g *globals) *cobra.Command {
 		Example:   "  sluice init && sluice check\n  sluice init docs && sluice run",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: starter.Kinds(),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			started, err := starter.Write(g.dir, append(args, "rules")[0])
+		RunE: func(_ *cobra.Command, args []string) error {
+			started, err := starter.Write(a.dir, append(args, "rules")[0])
 			for _, line := range started {
-				fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(line))
+				a.stdout.Linef("%s", line)
 			}
 			return err
 		},

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -11,16 +10,16 @@ import (
 	"sluice.example/sluice/engine/internal/lsp"
 )
 
-func newLSPCommand(g *globals) *cobra.Command {
+func (a *app) lspCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lsp",
 		Short: "Show findings in an editor as you type",
 		Long:  "Be a language server on standard input and output. It runs expression and wasm rules, and never a model or a command.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			err := lsp.Serve(cmd.Context(), standardStreams{os.Stdin, cmd.OutOrStdout()}, g.options(), version())
+			err := lsp.Serve(cmd.Context(), standardStreams{os.Stdin, os.Stdout}, a.options, version())
 			if errors.Is(err, lsp.ErrNoShutdown) {
-				fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", err)
+				a.stderr.Notef("%v", err)
 				return exitFailed
 			}
 			return err

@@ -15,39 +15,35 @@ import (
 	"sluice.example/sluice/engine/project"
 )
 
-func newMCPCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{
+func (a *app) mcpCommand() *cobra.Command {
+	return a.withPermissions(&cobra.Command{
 		Use:   "mcp",
 		Short: "Let a coding agent work the stages, over MCP on standard input and output",
 		Long: "Serve the stages of sluice.toml to an MCP client, under the same gates, permissions and journal as `sluice run`.\n" +
 			"A client's own file tools are outside the write policy; the gates still judge what they write.",
 		Example: `  {"mcpServers": {"sluice": {"command": "sluice", "args": ["-C", "path/to/project", "mcp"]}}}`,
 		Args:    cobra.NoArgs,
-		RunE: g.withProject(func(cmd *cobra.Command, p *project.Project, _ []string) error {
-			job, err := p.Plan(cmd.Context())
+		RunE: a.withProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			job, err := p.Plan(ctx)
 			if err != nil {
 				return err
 			}
 			server := &mcp.Server{Job: job, Version: version()}
 			server.Plan = func(ctx context.Context) (session.Job, error) { return p.Plan(ctx) }
-
 			server.Conclude = func(j *journal.Journal) string { return sumUp(p, server.Job, j.State) }
-			if err := server.Serve(cmd.Context()); err != nil {
+			if err := server.Serve(ctx); err != nil {
 				return incomplete{err}
 			}
 			return nil
 		}),
-	}
-	g.addPermissionFlags(cmd)
-	return cmd
+	})
 }
 
 // sumUp saves the report of a run, and returns what `sluice run` would print of it.
 func sumUp(p *project.Project, job session.Job, state *journal.State) string {
 	var out strings.Builder
-	r, printer := report.New(state, session.Standings(job, state)), newPrinter(&out, p.Tree())
-	printer.Report(r)
-	_ = printer.Flush() // It is written to memory.
+	r := report.New(state, session.Standings(job, state))
+	terminal.NewPrinter(&out).Report(r, textIn(p.Tree()))
 	if err := r.Save(job.Workspace, p.Config().Report.Dir, languageOf(p)); err != nil {
 		fmt.Fprintln(&out, "The report is unsaved:", err)
 	}

@@ -2,9 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -17,94 +17,81 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-func newModCommand(g *globals) *cobra.Command {
+func (a *app) modCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mod",
 		Short: "Write, share and pin scripts, wasm modules and rule packs",
 		Example: "  sluice mod new house && sluice mod build house && sluice mod push house/house.wasm oci://registry.example/team/house:1.0\n" +
 			"  sluice mod add house oci://registry.example/team/house:1.0",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE: showHelp,
 	}
-	cmd.AddCommand(
-		newModNewCommand(g), newModBuildCommand(g), newModTestCommand(g), newModSignCommand(g), newModPushCommand(g),
-		newModAddCommand(g), newModUpdateCommand(g), newModOutdatedCommand(g), newModRemoveCommand(g),
-		newModSyncCommand(g), newModSaveCommand(g), newModLoadCommand(g), newModListCommand(g), newModInspectCommand(g),
-	)
+	cmd.AddCommand(a.modNewCommand(), a.modBuildCommand(), a.modTestCommand(), a.modSignCommand(), a.modPushCommand())
+	cmd.AddCommand(a.pinCommands()...)
+	cmd.AddCommand(withFormats(&cobra.Command{
+		Use:   "list",
+		Short: "Show the project's modules and packs, their pins, and what uses each",
+		Args:  cobra.NoArgs,
+		RunE:  a.withManager(a.listModules),
+	}), withFormats(&cobra.Command{
+		Use:     "inspect NAME|FILE|ADDRESS",
+		Short:   "Show the checkers and tools of a module or a script, or a pack's rules and files",
+		Example: "  sluice mod inspect std\n  sluice mod inspect house/house.wasm\n  sluice mod inspect house.toml",
+		Args:    cobra.ExactArgs(1),
+		RunE:    a.withManager(a.inspect),
+	}))
 	return cmd
 }
 
 // withManager gives a command the package manager of the project around the working folder.
-func (g *globals) withManager(run func(*cobra.Command, *modules.Manager, []string) error) func(*cobra.Command, []string) error {
+func (a *app) withManager(run func(context.Context, *modules.Manager, []string) error) runner {
 	return func(cmd *cobra.Command, args []string) error {
-		m, err := modules.NewManager(g.sources(), cacheDir())
+		m, err := modules.NewManager(a.options.Sources(a.dir), a.options.CacheDir)
 		if err != nil {
 			return err
 		}
 		defer m.Host.Close()
-		m.Host.Log = g.guestLog()
-		m.Say = func(line string) { fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(line)) }
-		m.Warn = func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Line(line)) }
-		if err = run(cmd, m, args); errors.As(err, new(modules.IncompleteError)) {
+		m.Host.Log = a.options.GuestLog
+		m.Say = func(line string) { a.stdout.Linef("%s", line) }
+		m.Warn = func(line string) { a.stderr.Linef("sluice: %s", line) }
+		if err = run(cmd.Context(), m, args); errors.As(err, new(modules.IncompleteError)) {
 			return incomplete{err}
 		}
 		return err
 	}
 }
 
-func newModListCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "Show the project's modules and packs, their pins, and what uses each", Args: cobra.NoArgs}
-	format := addFormatFlag(cmd)
-	cmd.RunE = g.withManager(func(cmd *cobra.Command, m *modules.Manager, _ []string) error {
-		all, err := m.List()
-		switch {
-		case err != nil:
-			return err
-		case *format == jsonFormat:
-			return writeJSON(cmd.OutOrStdout(), all)
-		case len(all) == 0:
+func (a *app) listModules(_ context.Context, m *modules.Manager, _ []string) error {
+	all, err := m.List()
+	if err != nil {
+		return err
+	}
+	return a.show(all, func() {
+		if len(all) == 0 {
 			m.Say("The project has no modules or packs; `sluice mod add SOURCE` adds one")
 		}
 		for _, l := range all {
 			m.Say(strings.Join(strings.Fields(l.Kind+" "+l.Name+" "+l.Version), " "))
-			for _, field := range [][2]string{
+			a.stdout.Fields("  %-8s %s\n", [][2]string{
 				{"source", l.Source}, {"licence", l.License}, {"sha256", cmp.Or(l.SHA256, "not pinned")}, {"key", l.Key},
-				{"used by", cmp.Or(strings.Join(l.UsedBy, ", "), "nothing")}, {"problem", l.Problem},
-			} {
-				if field[1] != "" {
-					m.Say(fmt.Sprintf("  %-8s %s", field[0], field[1]))
-				}
-			}
+				{"used by", cmp.Or(strings.Join(l.UsedBy, ", "), "nothing")}, {"problem", terminal.Line(l.Problem)},
+			})
 		}
-		return nil
 	})
-	return cmd
 }
 
-func newModInspectCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "inspect NAME|FILE|ADDRESS",
-		Short:   "Show the checkers and tools of a module or a script, or a pack's rules and files",
-		Example: "  sluice mod inspect std\n  sluice mod inspect house/house.wasm\n  sluice mod inspect house.toml",
-		Args:    cobra.ExactArgs(1),
+func (a *app) inspect(ctx context.Context, m *modules.Manager, args []string) error {
+	data, err := m.Bytes(ctx, args[0])
+	if err != nil {
+		return err
+	} else if modules.IsPack(args[0], data) {
+		return a.inspectPack(args[0], data)
 	}
-	format := addFormatFlag(cmd)
-	cmd.RunE = g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
-		data, err := m.Bytes(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		} else if modules.IsPack(args[0], data) {
-			return inspectPack(cmd.OutOrStdout(), *format, args[0], data)
-		}
-		module, err := m.Describe(cmd.Context(), args[0], data)
-		if err != nil {
-			return err
-		} else if *format == jsonFormat {
-			return writeJSON(cmd.OutOrStdout(), module)
-		}
-		return unwritten(terminal.Module(cmd.OutOrStdout(), module))
-	})
-	return cmd
+	module, err := m.Describe(ctx, args[0], data)
+	if err != nil {
+		return err
+	}
+	return a.show(module, func() { a.stdout.Module(module) })
 }
 
 // A packListing is what `mod inspect` shows of a pack.
@@ -116,38 +103,35 @@ type packListing struct {
 	Files map[string]int    `json:"files"`
 }
 
-func inspectPack(out io.Writer, f format, shown string, data []byte) error {
+func (a *app) inspectPack(shown string, data []byte) error {
 	pack, err := config.ParseLocalPack(shown, data)
 	if err != nil {
 		return err
 	}
 	pack.Source = shown
 	l := packListing{pack, rules.Digest(data), map[string]string{}, map[string]int{}}
-	lines := []string{strings.TrimSpace("pack " + pack.Name + " " + pack.Version), "sha256:" + l.SHA256}
-	fields := [][2]string{{"description", pack.Description}, {"licence", pack.License}, {"extends", strings.Join(pack.Extends, ", ")}}
-	for _, field := range fields {
-		if field[1] != "" {
-			lines = append(lines, field[0]+": "+field[1])
+	for name, rule := range pack.Rules {
+		l.Rules[name] = cmp.Or(rule.Description, rule.Test())
+	}
+	for name, file := range pack.Files {
+		l.Files[name] = len(file)
+	}
+	return a.show(l, func() {
+		out := a.stdout
+		out.Linef("%s", strings.TrimSpace("pack "+pack.Name+" "+pack.Version))
+		out.Linef("sha256:%s", l.SHA256)
+		out.Fields("%s: %s\n", [][2]string{
+			{"description", terminal.Line(pack.Description)}, {"licence", pack.License}, {"extends", strings.Join(pack.Extends, ", ")},
+		})
+		out.Linef("")
+		for _, name := range slices.Sorted(maps.Keys(l.Rules)) {
+			out.Linef("%s", strings.TrimSuffix(fmt.Sprintf("rule %s: %.200s", name, l.Rules[name]), ": "))
 		}
-	}
-	lines = append(lines, "")
-	for _, name := range slices.Sorted(maps.Keys(pack.Rules)) {
-		l.Rules[name] = cmp.Or(pack.Rules[name].Description, pack.Rules[name].Test())
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("rule %s: %.200s", name, l.Rules[name]), ": "))
-	}
-	for _, name := range slices.Sorted(maps.Keys(pack.Modules)) {
-		lines = append(lines, "module "+name+": "+pack.Modules[name])
-	}
-	for _, name := range slices.Sorted(maps.Keys(pack.Files)) {
-		l.Files[name] = len(pack.Files[name])
-		lines = append(lines, fmt.Sprintf("file %s: %d bytes", name, l.Files[name]))
-	}
-	if f == jsonFormat {
-		return writeJSON(out, l)
-	}
-	for i := range lines {
-		lines[i] = terminal.Line(lines[i])
-	}
-	_, err = fmt.Fprintln(out, strings.Join(lines, "\n"))
-	return unwritten(err)
+		for _, name := range slices.Sorted(maps.Keys(pack.Modules)) {
+			out.Linef("module %s: %s", name, pack.Modules[name])
+		}
+		for _, name := range slices.Sorted(maps.Keys(l.Files)) {
+			out.Linef("file %s: %d bytes", name, l.Files[name])
+		}
+	})
 }

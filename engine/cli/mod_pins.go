@@ -14,24 +14,9 @@ import (
 	"sluice.example/sluice/engine/internal/terminal"
 )
 
-// withKeys gives a command the flag --key, and runs it with its arguments and then the keys that the flag names, if any.
-func (g *globals) withKeys(cmd *cobra.Command, run func(context.Context, *modules.Manager, []string, []string) error) *cobra.Command {
-	key := cmd.Flags().String("key", "", "accept only what this SSH public key has signed, now and later: a `FILE`, or the key itself")
-	cmd.RunE = g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
-		keys, err := store.ParseKeys(*key)
-		if err != nil && cmd.Flags().Changed("key") {
-			text, unread := config.ReadText(g.path(*key))
-			if keys, err = store.ParseKeys(text); err != nil {
-				return fmt.Errorf("--key %.80s: %w", *key, cmp.Or(unread, err))
-			}
-		}
-		return run(cmd.Context(), m, args, keys)
-	})
-	return cmd
-}
-
-func newModAddCommand(g *globals) *cobra.Command {
-	return g.withKeys(&cobra.Command{
+// pinCommands returns the commands that change or use sluice.lock.
+func (a *app) pinCommands() []*cobra.Command {
+	return []*cobra.Command{a.withKeys(&cobra.Command{
 		Use:   "add [NAME] [SOURCE]",
 		Short: "Fetch a module or a pack, and pin its digest in sluice.lock",
 		Long: "Fetch a module or a pack, list it under [modules] or extends, and pin its SHA-256 in sluice.lock.\n" +
@@ -42,87 +27,49 @@ func newModAddCommand(g *globals) *cobra.Command {
 		Args: cobra.MaximumNArgs(2),
 	}, func(ctx context.Context, m *modules.Manager, args, keys []string) error {
 		return m.Add(ctx, args, keys)
-	})
-}
-
-func newModUpdateCommand(g *globals) *cobra.Command {
-	return &cobra.Command{
+	}), {
 		Use:   "update [NAME]",
 		Short: "Pin what each address now holds, and say what has changed",
 		Long: "Pin what the address of a module or a pack now holds, or of each, and say what has changed. " +
 			"A key that was trusted must have signed it, and all that it brings.",
 		Example: "  sluice mod update\n  sluice mod update house",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    g.updatePins(false),
-	}
-}
-
-func newModOutdatedCommand(g *globals) *cobra.Command {
-	return &cobra.Command{
+		RunE:    a.updatePins(false),
+	}, {
 		Use:   "outdated [NAME]",
 		Short: "Say what `mod update` would change",
 		Args:  cobra.MaximumNArgs(1),
-		RunE:  g.updatePins(true),
-	}
-}
-
-func (g *globals) updatePins(dryRun bool) func(*cobra.Command, []string) error {
-	return g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
-		lock, changed, err := m.Update(cmd.Context(), cmp.Or(args...), dryRun)
-		if err == nil && !changed {
-			m.Say("Up to date: " + countPins(lock))
-		} else if err == nil && dryRun {
-			m.Say("Nothing was changed; `sluice mod update` pins these")
-		}
-		return err
-	})
-}
-
-func newModRemoveCommand(g *globals) *cobra.Command {
-	return &cobra.Command{
+		RunE:  a.updatePins(true),
+	}, {
 		Use:     "remove NAME",
 		Short:   "Take a module or a pack out of sluice.toml and sluice.lock",
 		Example: "  sluice mod remove house",
 		Args:    cobra.ExactArgs(1),
-		RunE: g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
-			return m.Remove(cmd.Context(), args[0])
-		}),
-	}
-}
-
-func newModSyncCommand(g *globals) *cobra.Command {
-	return &cobra.Command{
+		RunE:    a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error { return m.Remove(ctx, args[0]) }),
+	}, {
 		Use:   "sync",
 		Short: "Fetch the modules and packs that sluice.lock names",
 		Args:  cobra.NoArgs,
-		RunE: g.withManager(func(cmd *cobra.Command, m *modules.Manager, _ []string) error {
-			lock, err := m.Sync(cmd.Context())
+		RunE: a.withManager(func(ctx context.Context, m *modules.Manager, _ []string) error {
+			lock, err := m.Sync(ctx)
 			if err == nil {
 				m.Say(countPins(lock) + " here and as pinned")
 			}
 			return err
 		}),
-	}
-}
-
-func newModSaveCommand(g *globals) *cobra.Command {
-	return &cobra.Command{
+	}, {
 		Use:     "save ARCHIVE",
 		Short:   "Write the pinned modules and packs to one archive, for an offline machine",
 		Example: "  sluice mod save modules.tar.gz",
 		Args:    cobra.ExactArgs(1),
-		RunE: g.withManager(func(_ *cobra.Command, m *modules.Manager, args []string) error {
+		RunE: a.withManager(func(_ context.Context, m *modules.Manager, args []string) error {
 			lock, err := m.SaveArchive(args[0])
 			if err == nil {
 				m.Say("Saved " + countPins(lock) + " to " + args[0])
 			}
 			return err
 		}),
-	}
-}
-
-func newModLoadCommand(g *globals) *cobra.Command {
-	return g.withKeys(&cobra.Command{
+	}, a.withKeys(&cobra.Command{
 		Use:   "load ARCHIVE",
 		Short: "Put the modules and packs of an archive in this machine's cache",
 		Long: "Put the modules and packs of an archive in this machine's cache. " +
@@ -131,6 +78,34 @@ func newModLoadCommand(g *globals) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, m *modules.Manager, args, keys []string) error {
 		return m.LoadArchive(ctx, args[0], keys)
+	})}
+}
+
+// withKeys gives a command the flag --key, and runs it with its arguments and then the keys that the flag names, if any.
+func (a *app) withKeys(cmd *cobra.Command, run func(context.Context, *modules.Manager, []string, []string) error) *cobra.Command {
+	key := cmd.Flags().String("key", "", "accept only what this SSH public key has signed, now and later: a `FILE`, or the key itself")
+	cmd.RunE = a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
+		keys, err := store.ParseKeys(*key)
+		if err != nil && cmd.Flags().Changed("key") {
+			text, unread := config.ReadText(a.path(*key))
+			if keys, err = store.ParseKeys(text); err != nil {
+				return fmt.Errorf("--key %.80s: %w", *key, cmp.Or(unread, err))
+			}
+		}
+		return run(ctx, m, args, keys)
+	})
+	return cmd
+}
+
+func (a *app) updatePins(dryRun bool) runner {
+	return a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
+		lock, changed, err := m.Update(ctx, cmp.Or(args...), dryRun)
+		if err == nil && !changed {
+			m.Say("Up to date: " + countPins(lock))
+		} else if err == nil && dryRun {
+			m.Say("Nothing was changed; `sluice mod update` pins these")
+		}
+		return err
 	})
 }
 

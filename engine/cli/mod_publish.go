@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,7 @@ import (
 	"sluice.example/sluice/engine/internal/modules"
 )
 
-func newModSignCommand(g *globals) *cobra.Command {
+func (a *app) modSignCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sign FILE --key PRIVATE_KEY",
 		Short: "Sign a module or a pack with an SSH key",
@@ -25,9 +26,9 @@ func newModSignCommand(g *globals) *cobra.Command {
 	}
 	key := cmd.Flags().String("key", "", "the `FILE` of an SSH private key")
 	_ = cmd.MarkFlagRequired("key") // It fails only if the flag is missing.
-	cmd.RunE = g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
-		return m.Sign(cmd.Context(), args[0], func() (ssh.Signer, error) {
-			signer, err := readSigner(g.path(*key), cmd.ErrOrStderr())
+	cmd.RunE = a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
+		return m.Sign(ctx, args[0], func() (ssh.Signer, error) {
+			signer, err := readSigner(a.path(*key), a.stderr)
 			if err != nil {
 				return nil, fmt.Errorf("--key %s: %w", *key, err)
 			}
@@ -63,7 +64,7 @@ func readSigner(name string, prompt io.Writer) (ssh.Signer, error) {
 	return ssh.ParsePrivateKeyWithPassphrase([]byte(text), passphrase)
 }
 
-func newModPushCommand(g *globals) *cobra.Command {
+func (a *app) modPushCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "push FILE oci://REGISTRY/NAME:TAG",
 		Short: "Publish a module or a pack to an OCI registry",
@@ -72,8 +73,8 @@ func newModPushCommand(g *globals) *cobra.Command {
 		Example: "  sluice mod push house/house.wasm oci://registry.example/team/house:1.0\n" +
 			"  sluice mod push style.toml oci://registry.example/team/style:1",
 		Args: cobra.ExactArgs(2),
-		RunE: g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
-			return m.Push(cmd.Context(), args[0], args[1])
+		RunE: a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
+			return m.Push(ctx, args[0], args[1])
 		}),
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"errors"
 	"fmt"
@@ -20,17 +21,17 @@ import (
 	"sluice.example/sluice/wasmhost"
 )
 
-func newModNewCommand(g *globals) *cobra.Command {
+func (a *app) modNewCommand() *cobra.Command {
 	var lang string
 	cmd := &cobra.Command{
 		Use:     "new NAME",
 		Short:   "Start a script or a module: a checker, its examples and the SDK",
 		Example: "  sluice mod new house --lang js\n  sluice mod new house --lang rust",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			guide, err := scaffold.New(lang, g.path(args[0]), args[0])
+		RunE: func(_ *cobra.Command, args []string) error {
+			guide, err := scaffold.New(lang, a.path(args[0]), args[0])
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. %s\n", args[0], guide)
+				fmt.Fprintf(a.stdout, "Wrote %s. %s\n", args[0], guide)
 			}
 			return err
 		},
@@ -39,7 +40,7 @@ func newModNewCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func newModBuildCommand(g *globals) *cobra.Command {
+func (a *app) modBuildCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use:   "build [DIR|PACK]",
@@ -49,15 +50,15 @@ func newModBuildCommand(g *globals) *cobra.Command {
 			"A pack needs no build. This writes it with its files as one file, to copy or to sign with another program.",
 		Example: "  sluice mod build house",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
+		RunE: a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
 			arg := append(args, ".")[0]
 			if m.PackFile(arg) == "" {
-				_, err := g.buildModule(cmd, m, arg, output)
+				_, err := a.buildModule(ctx, m, arg, output)
 				return err
 			}
-			path, data, pack, err := m.BuildPack(cmd.Context(), m.PackFile(arg), output)
+			path, data, pack, err := m.BuildPack(ctx, m.PackFile(arg), output)
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), builtFormat, path, len(data),
+				fmt.Fprintf(a.stdout, builtFormat, path, len(data),
 					terminal.Count(len(pack.Rules), "rule"), terminal.Count(len(pack.Files), "file"), rules.Digest(data))
 			}
 			return err
@@ -70,22 +71,22 @@ func newModBuildCommand(g *globals) *cobra.Command {
 const builtFormat = "Built %s: %d bytes, %s, %s\n  sha256:%s\n"
 
 // buildModule builds the project in dir to output, or else to DIR/NAME.wasm.
-func (g *globals) buildModule(cmd *cobra.Command, m *modules.Manager, dir, output string) (*wasmhost.Module, error) {
-	output = cmp.Or(output, filepath.Join(dir, filepath.Base(g.path(dir))+".wasm"))
-	if err := scaffold.Build(cmd.Context(), g.path(dir), g.path(output), cmd.ErrOrStderr()); errors.Is(err, scaffold.ErrNoProject) {
+func (a *app) buildModule(ctx context.Context, m *modules.Manager, dir, output string) (*wasmhost.Module, error) {
+	output = cmp.Or(output, filepath.Join(dir, filepath.Base(a.path(dir))+".wasm"))
+	if err := scaffold.Build(ctx, a.path(dir), a.path(output), os.Stderr); errors.Is(err, scaffold.ErrNoProject) {
 		return nil, err
 	} else if err != nil {
 		return nil, incomplete{err}
 	}
-	module, err := m.Open(cmd.Context(), g.path(output))
+	module, err := m.Open(ctx, a.path(output))
 	if err == nil {
-		fmt.Fprintf(cmd.OutOrStdout(), builtFormat, output, module.Size,
+		fmt.Fprintf(a.stdout, builtFormat, output, module.Size,
 			terminal.Count(len(module.Checkers), "checker"), terminal.Count(len(module.Tools), "tool"), module.Digest)
 	}
 	return module, err
 }
 
-func newModTestCommand(g *globals) *cobra.Command {
+func (a *app) modTestCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "test [DIR|FILE|PACK]",
 		Short: "Run the examples of a module or a pack in the real sandbox",
@@ -93,60 +94,59 @@ func newModTestCommand(g *globals) *cobra.Command {
 			"For a pack, run the examples of its rules.",
 		Example: "  sluice mod test house",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: g.withManager(func(cmd *cobra.Command, m *modules.Manager, args []string) error {
+		RunE: a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
 			arg := append(args, ".")[0]
-			info, err := os.Stat(g.path(arg))
+			info, err := os.Stat(a.path(arg))
 			if file := m.PackFile(arg); file != "" {
-				return g.testPack(cmd, m.Settings.Dir, g.path(file))
+				return a.testPack(ctx, m.Settings.Dir, a.path(file))
 			} else if pack, ok := m.Pack(arg); ok && err != nil {
-				return g.testPack(cmd, m.Settings.Dir, pack.Source)
+				return a.testPack(ctx, m.Settings.Dir, pack.Source)
 			} else if err != nil {
 				return fmt.Errorf("%s: %w; name a pack, a module's folder or its .wasm file", arg, errors.Unwrap(err))
 			}
 			var module *wasmhost.Module
 			dir := arg
 			if info.IsDir() {
-				module, err = g.buildModule(cmd, m, dir, "")
+				module, err = a.buildModule(ctx, m, dir, "")
 			} else {
 				dir = filepath.Dir(arg)
-				module, err = m.Open(cmd.Context(), g.path(arg))
+				module, err = m.Open(ctx, a.path(arg))
 			}
 			if err != nil {
 				return err
 			}
-			return g.testModule(cmd, module, filepath.Join(dir, modules.ExamplesFile))
+			return a.testModule(ctx, module, filepath.Join(dir, modules.ExamplesFile))
 		}),
 	}
 }
 
-func (g *globals) testModule(cmd *cobra.Command, module *wasmhost.Module, file string) error {
-	examples, err := modules.ExampleRules(module, g.path(file))
+func (a *app) testModule(ctx context.Context, module *wasmhost.Module, file string) error {
+	examples, err := modules.ExampleRules(module, a.path(file))
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	out, counts, tested := cmd.OutOrStdout(), map[rules.Status]int{}, map[string]bool{}
+	var all []rules.Trial
 	for _, rule := range examples {
-		trials, err := rule.Try(cmd.Context(), rules.TreeOptions{FS: embed.FS{}}, nil)
+		trials, err := rule.Try(ctx, rules.TreeOptions{FS: embed.FS{}}, nil)
 		if err != nil {
 			return err
 		}
-		tested[rule.Name] = true
-		reportTrials(out, rule.Name, trials, counts)
+		a.printTrials(rule.Name, trials)
+		all = append(all, trials...)
 	}
 	for _, checker := range module.Checkers {
-		if !tested[checker.Name] {
-			reportTrials(out, checker.Name, nil, counts)
+		if !slices.ContainsFunc(examples, func(r *rules.Rule) bool { return r.Name == checker.Name }) {
+			a.printTrials(checker.Name, nil)
 		}
 	}
-	return sumUpTrials(out, counts)
+	return a.sumUpTrials(all)
 }
 
 // testPack runs the examples of a pack's own rules, with none of the project's changes to them.
 // What the pack extends is as the project in dir has pinned it.
-func (g *globals) testPack(cmd *cobra.Command, dir, source string) error {
-	options := g.options()
-	options.NoProject, options.Sets = true, append(slices.Clone(options.Sets), modules.SetExtends(source))
-	p, err := project.Open(cmd.Context(), dir, options)
+func (a *app) testPack(ctx context.Context, dir, source string) error {
+	a.options.NoProject, a.options.Sets = true, append(a.options.Sets, modules.SetExtends(source))
+	p, err := project.Open(ctx, dir, a.options)
 	if err != nil {
 		return err
 	}
@@ -158,5 +158,5 @@ func (g *globals) testPack(cmd *cobra.Command, dir, source string) error {
 			names = append(names, spec.Name)
 		}
 	}
-	return testRules(cmd, p, names)
+	return a.testRules(ctx, p, names)
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"slices"
 
 	"sluice.example/sluice/engine/internal/config"
-	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
@@ -26,8 +24,8 @@ type input struct {
 	overlay map[string][]byte
 }
 
-// openPaths turns arguments into workspace paths. "-" is standard input, read as the file stdinName.
-func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader, stdinName string) (*input, error) {
+// withPaths opens the project of some arguments, and turns them into workspace paths. "-" is standard input, read as the file stdinName.
+func (a *app) withPaths(ctx context.Context, args []string, stdinName string, run func(context.Context, *input) error) error {
 	if len(args) == 0 {
 		args = []string{"."}
 	}
@@ -36,40 +34,58 @@ func (g *globals) openPaths(ctx context.Context, args []string, stdin io.Reader,
 		if arg == "-" {
 			arg = stdinName
 		}
-		absolute[i] = realFolder(g.path(arg))
+		absolute[i] = realFolder(a.path(arg))
 	}
-	p, err := project.Open(ctx, g.dir, g.options())
-	if err == nil && p.Config().File == "" && commonFolder(g.dir, absolute) != g.dir {
-		// With no project here, files elsewhere are checked where they are.
-		_ = p.Close()
-		p, err = project.Open(ctx, commonFolder(folderOf(absolute[0]), absolute), g.options())
-	} else if file := config.Find(folderOf(absolute[0])); err == nil && p.Config().File == "" && file != "" {
-		// A hook runs at the root of a repository, whose project may lie in a folder.
-		_ = p.Close()
-		p, err = project.Open(ctx, filepath.Dir(file), g.options())
-		shown, _ := filepath.Rel(g.dir, file)
-		fmt.Fprintln(os.Stderr, "sluice:", terminal.Line("using "+shown+"; paths start from its folder"))
-	}
+	p, err := project.Open(ctx, a.folderFor(absolute), a.options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	in := &input{Project: p, dir: g.dir}
+	defer p.Close()
+	in := &input{Project: p, dir: a.dir}
 	for i, arg := range args {
-		if err := in.add(arg, absolute[i], stdin); err != nil {
-			return nil, errors.Join(err, p.Close())
+		relative, err := filepath.Rel(p.Config().Dir, absolute[i])
+		if err != nil || !filepath.IsLocal(relative) {
+			return fmt.Errorf("%s is outside the workspace, %s; use -C to work there", arg, p.Config().Dir)
+		}
+		in.paths = append(in.paths, filepath.ToSlash(relative))
+		if arg == "-" {
+			data, err := io.ReadAll(io.LimitReader(os.Stdin, facts.MaxSize+1))
+			if err != nil {
+				return err
+			}
+			in.overlay = map[string][]byte{in.paths[i]: data}
 		}
 	}
-	return in, nil
+	collectRarely()
+	return run(ctx, in)
 }
 
-// byProject groups arguments by the configuration above each, unless the working folder has one or a flag names one.
-func (g *globals) byProject(args []string) (groups [][]string) {
-	if len(args) < 2 || g.file != "" || slices.Contains(args, "-") || config.Find(g.dir) != "" {
+// hasProject reports whether a flag names a configuration, or the working folder has one.
+func (a *app) hasProject() bool { return a.options.File != "" || config.Find(a.dir) != "" }
+
+// folderFor returns the folder in which to open the project for some absolute paths.
+func (a *app) folderFor(paths []string) string {
+	first := folderOf(paths[0])
+	if a.hasProject() {
+		return a.dir
+	} else if commonFolder(a.dir, paths) != a.dir { // With no project here, files elsewhere are checked where they are.
+		return commonFolder(first, paths)
+	} else if file := config.Find(first); file != "" { // A hook runs at the root of a repository, whose project may lie in a folder.
+		shown, _ := filepath.Rel(a.dir, file)
+		a.stderr.Notef("using %s; paths start from its folder", shown)
+		return filepath.Dir(file)
+	}
+	return a.dir
+}
+
+// byProject groups arguments by the configuration above each, unless there is a project for them all.
+func (a *app) byProject(args []string) (groups [][]string) {
+	if len(args) < 2 || slices.Contains(args, "-") || a.hasProject() {
 		return [][]string{args}
 	}
 	indexes := map[string]int{}
 	for _, arg := range args {
-		file := config.Find(folderOf(realFolder(g.path(arg))))
+		file := config.Find(folderOf(realFolder(a.path(arg))))
 		if _, known := indexes[file]; !known {
 			indexes[file], groups = len(groups), append(groups, nil)
 		}
@@ -100,21 +116,6 @@ func (in *input) rules(lines []string) []string {
 		}
 	}
 	return lines
-}
-
-func (in *input) add(arg, absolute string, stdin io.Reader) error {
-	relative, err := filepath.Rel(in.Config().Dir, absolute)
-	if err != nil || !filepath.IsLocal(relative) {
-		return fmt.Errorf("%s is outside the workspace, %s; use -C to work there", arg, in.Config().Dir)
-	}
-	name := filepath.ToSlash(relative)
-	in.paths = append(in.paths, name)
-	if arg != "-" {
-		return nil
-	}
-	data, err := io.ReadAll(io.LimitReader(stdin, facts.MaxSize+1))
-	in.overlay = map[string][]byte{name: data}
-	return err
 }
 
 // realFolder resolves the links in a path's folder, as the workspace's own have been.

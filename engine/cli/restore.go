@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"fmt"
-	"strings"
+	"context"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"sluice.example/sluice/engine/internal/terminal"
 )
 
-func newRestoreCommand(g *globals) *cobra.Command {
+func (a *app) restoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore [PATH [DIGEST]]",
 		Short: "Put back a file that a model replaced",
@@ -19,28 +16,32 @@ func newRestoreCommand(g *globals) *cobra.Command {
 		Example: "  sluice restore\n  sluice restore docs/guide.md\n  sluice restore docs/guide.md 3fa9c1",
 		Args:    cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := g.openPaths(cmd.Context(), args[:min(len(args), 1)], strings.NewReader(""), "-") // It finds the workspace as fix does.
-			if err != nil {
-				return err
+			file := append(args, ".")[0]
+			if file == "-" { // It is a file, and not standard input.
+				file = "./-"
 			}
-			defer p.Close()
-			if len(args) > 0 {
-				v, err := p.Restore(p.paths[0], append(args, "")[1])
+			return a.withPaths(cmd.Context(), []string{file}, "", func(_ context.Context, in *input) error {
+				if len(args) == 0 {
+					return a.listVersions(in)
+				}
+				v, err := in.Restore(in.paths[0], append(args, "")[1])
 				if err == nil {
-					fmt.Fprintf(cmd.OutOrStdout(), "Restored %s to %.12s\n", terminal.Line(v.Path), v.SHA256)
+					a.stdout.Linef("Restored %s to %.12s", v.Path, v.SHA256)
 				}
 				return err
-			}
-			versions, err := p.Versions()
-			for _, v := range versions {
-				whose := "yours"
-				if v.Drafted {
-					whose = "a model's draft"
-				}
-				fmt.Fprintf(cmd.OutOrStdout(), "%s  %.12s  replaced %s  (%s)\n",
-					terminal.Line(v.Path), terminal.Line(v.SHA256), v.Replaced.Local().Format(time.DateTime), whose)
-			}
-			return err
+			})
 		},
 	}
+}
+
+func (a *app) listVersions(in *input) error {
+	versions, err := in.Versions()
+	for _, v := range versions {
+		whose := "yours"
+		if v.Drafted {
+			whose = "a model's draft"
+		}
+		a.stdout.Linef("%s  %.12s  replaced %s  (%s)", v.Path, v.SHA256, v.Replaced.Local().Format(time.DateTime), whose)
+	}
+	return err
 }

@@ -1,40 +1,36 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"sluice.example/sluice/engine/internal/terminal"
+	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules/wording"
 )
 
-// globals are the flags of every command.
-type globals struct {
-	dir, file string
-	sets      []string
-	// stdin is set by a command that may run a stage which reads it.
-	stdin io.Reader
-
-	allowRemote, allowCommands, verbose bool
+// An app is one use of the command: the flags that commands share, and its outputs.
+// A command need not check its writes to stdout, since a failed one makes it incomplete when it ends.
+type app struct {
+	// dir is the working folder.
+	dir string
+	// options hold what the user's flags and environment grant.
+	options        project.Options
+	format         string
+	verbose        bool
+	stdout, stderr *terminal.Printer
 }
 
-func (g *globals) addPermissionFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&g.allowRemote, "allow-remote", false,
-		"let text leave this machine, for a cloud model or a host that the project names")
-	cmd.Flags().BoolVar(&g.allowCommands, "allow-commands", false, "let the project's rules and tools run programs, with no sandbox")
-}
+// A runner is the body of a command.
+type runner = func(cmd *cobra.Command, args []string) error
 
-func newRootCommand() *cobra.Command {
-	g := &globals{}
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sluice",
 		Short: "Hold a local model to your rules, or check documents against them",
@@ -44,25 +40,27 @@ func newRootCommand() *cobra.Command {
 			"  sluice doctor                    # is everything in place?",
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return g.settleDir() },
+		PersistentPreRunE: a.settle,
 	}
-	root.PersistentFlags().StringVarP(&g.dir, "directory", "C", ".", "run as if started in `DIR`")
-	root.PersistentFlags().StringArrayVar(&g.sets, "set", nil, "override one setting, as `KEY=VALUE` (repeatable)")
-	root.PersistentFlags().StringVar(&g.file, "config", "", "read this `FILE` in place of sluice.toml")
-	root.PersistentFlags().BoolVar(&g.verbose, "verbose", false, "show what modules write to their standard error")
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
+	root.PersistentFlags().StringArrayVar(&a.options.Sets, "set", nil, "override one setting, as `KEY=VALUE` (repeatable)")
+	root.PersistentFlags().StringVar(&a.options.File, "config", "", "read this `FILE` in place of sluice.toml")
+	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "show what modules write to their standard error")
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
-		newWriteCommand(g), newRunCommand(g), newStatusCommand(g), newReportCommand(g),
-		newApproveCommand(g), newRejectCommand(g), newRestoreCommand(g), newMCPCommand(g),
-		newCheckCommand(g), newFixCommand(g), newBaselineCommand(g), newLSPCommand(g),
-		newRulesCommand(g), newFactsCommand(g), newTestCommand(g), newImportCommand(g), newModCommand(g),
-		newInitCommand(g), newDoctorCommand(g), newValidateCommand(g), newConfigCommand(g),
-		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintln(cmd.OutOrStdout(), "sluice", version())
+		a.writeCommand(), a.runCommand(), a.statusCommand(), a.reportCommand(),
+		a.approveCommand(), a.rejectCommand(), a.restoreCommand(), a.mcpCommand(),
+		a.checkCommand(), a.fixCommand(), a.baselineCommand(), a.lspCommand(),
+		a.rulesCommand(), a.factsCommand(), a.testCommand(), a.importCommand(), a.modCommand(),
+		a.initCommand(), a.doctorCommand(), a.validateCommand(), a.configCommand(),
+		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) {
+			a.stdout.Linef("sluice %s", version())
 		}},
 	)
 	return root
 }
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
@@ -82,82 +80,26 @@ func explainFlag(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 }
 
-func (g *globals) settleDir() error {
-	if info, err := os.Stat(g.dir); err != nil || !info.IsDir() {
-		return fmt.Errorf("-C %s: there is no such folder", g.dir)
+// settle completes the app from the parsed flags and the environment.
+func (a *app) settle(cmd *cobra.Command, _ []string) error {
+	if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("-C %s: there is no such folder", a.dir)
 	}
-	dir, err := filepath.Abs(g.dir)
+	dir, err := filepath.Abs(a.dir)
 	if err == nil {
-		g.dir, err = filepath.EvalSymlinks(dir)
+		a.dir, err = filepath.EvalSymlinks(dir)
 	}
+	if flag := cmd.Flag("format"); flag != nil {
+		a.format = flag.Value.String()
+	}
+	a.settleOptions()
 	return err
 }
 
 // path resolves an argument against -C.
-func (g *globals) path(arg string) string {
+func (a *app) path(arg string) string {
 	if filepath.IsAbs(arg) {
 		return filepath.Clean(arg)
 	}
-	return filepath.Join(g.dir, arg)
-}
-
-// A format is the value of --format.
-type format string
-
-const jsonFormat format = "json"
-
-type formatFlag struct {
-	value   *format
-	choices []string
-}
-
-// addFormatFlag offers text and json, unless it is given other choices. The first is the default.
-func addFormatFlag(cmd *cobra.Command, choices ...string) *format {
-	if len(choices) == 0 {
-		choices = []string{"text", "json"}
-	}
-	flag := formatFlag{new(format(choices[0])), choices}
-	cmd.Flags().Var(flag, "format", "one of "+strings.Join(choices, ", "))
-	// It fails only if the flag is missing.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
-	return flag.value
-}
-
-func (f formatFlag) String() string { return string(*f.value) }
-func (formatFlag) Type() string     { return "FORMAT" }
-
-func (f formatFlag) Set(value string) error {
-	*f.value = format(strings.ToLower(value))
-	if !slices.Contains(f.choices, f.String()) {
-		return fmt.Errorf("%s", wording.DidYouMean(value, f.choices))
-	}
-	return nil
-}
-
-// writeJSON writes one line.
-func writeJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(inertJSON{out})
-	encoder.SetEscapeHTML(false)
-	return unwritten(encoder.Encode(value))
-}
-
-// inertJSON escapes what a CI runner would take for a command. In JSON that can stand only inside a string.
-type inertJSON struct{ io.Writer }
-
-func (w inertJSON) Write(data []byte) (int, error) {
-	escaped := data
-	for _, command := range []string{"[", "vso["} {
-		if bytes.Contains(escaped, []byte("##"+command)) {
-			escaped = bytes.ReplaceAll(escaped, []byte("##"+command), []byte(`#\u0023`+command))
-		}
-	}
-	_, err := w.Writer.Write(escaped)
-	return len(data), err
-}
-
-func unwritten(err error) error {
-	if err != nil {
-		return incomplete{fmt.Errorf("cannot write the results: %w", err)}
-	}
-	return nil
+	return filepath.Join(a.dir, arg)
 }

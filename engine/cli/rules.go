@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -35,40 +35,40 @@ type placedRule struct {
 
 func (r placedRule) from() string { return strings.Join(r.Origins, ", changed at ") }
 
-func newRulesCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{
+func (a *app) rulesCommand() *cobra.Command {
+	return withFormats(&cobra.Command{
 		Use:     "rules [NAME]",
 		Short:   "List rules, facts and functions, or show one rule",
 		Example: "  sluice rules\n  sluice rules no-placeholders",
 		Args:    cobra.MaximumNArgs(1),
-	}
-	format := addFormatFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		settings, err := g.settings()
-		if err != nil {
-			return err
-		}
-		facts, functions, builtins := rules.Vocabulary()
-		c := catalogue{[]placedRule{}, nil, append([]config.Pack{}, settings.Packs...), rules.BuiltIns(), facts, functions, builtins}
-		for _, spec := range settings.RuleSpecs() {
-			c.Rules = append(c.Rules, placedRule{spec, settings.Origins("rules", spec.Name)})
-		}
-		for _, spec := range settings.Draft {
-			c.Draft = append(c.Draft, placedRule{spec, settings.Origins("rules", spec.Name)})
-		}
-		switch {
-		case len(args) == 1:
-			return c.show(cmd.OutOrStdout(), args[0], *format)
-		case *format == jsonFormat:
-			return writeJSON(cmd.OutOrStdout(), c)
-		}
-		return c.list(cmd.OutOrStdout())
-	}
-	return cmd
+		RunE: func(_ *cobra.Command, args []string) error {
+			settings, err := config.Load(a.options.Sources(a.dir))
+			if err != nil {
+				return err
+			}
+			facts, functions, builtins := rules.Vocabulary()
+			c := catalogue{[]placedRule{}, nil, append([]config.Pack{}, settings.Packs...), rules.BuiltIns(), facts, functions, builtins}
+			for _, spec := range settings.RuleSpecs() {
+				c.Rules = append(c.Rules, placedRule{spec, settings.Origins("rules", spec.Name)})
+			}
+			for _, spec := range settings.Draft {
+				c.Draft = append(c.Draft, placedRule{spec, settings.Origins("rules", spec.Name)})
+			}
+			if len(args) == 0 {
+				return a.show(c, func() { c.print(a.stdout) })
+			}
+			rule, err := c.find(args[0])
+			if err != nil {
+				return err
+			}
+			return a.show(rule, func() { rule.print(a.stdout) })
+		},
+	})
 }
 
-func (c catalogue) list(out io.Writer) error {
+func (c catalogue) print(out *terminal.Printer) {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	defer w.Flush()
 	row := func(name, text string) { fmt.Fprintf(w, "  %s\t%s\n", terminal.Line(name), terminal.Line(text)) }
 	for i, list := range [][]placedRule{c.Rules, c.Draft} {
 		if len(list) == 0 {
@@ -104,42 +104,36 @@ func (c catalogue) list(out io.Writer) error {
 	fmt.Fprintln(w, "  Operators: == != < <= > >= and or not in .. contains startsWith endsWith matches ?? ?.")
 	fmt.Fprintln(w, "\nExamples\n  words in 500..2000\n  none(links, .broken)\n  prefer({\"utili[sz]e\": \"use\"})\n"+
 		"  all(sentences, count_words(.text) <= 40)\n  meta.updated >= today - 365")
-	return unwritten(w.Flush())
 }
 
-func (c catalogue) show(out io.Writer, name string, f format) error {
-	var names []string
-	c.Rules = append(c.Rules, c.Draft...)
+func (c catalogue) find(name string) (placedRule, error) {
+	all := slices.Concat(c.Rules, c.Draft)
 	for _, spec := range c.BuiltIn {
-		c.Rules = append(c.Rules, placedRule{Spec: spec})
+		all = append(all, placedRule{Spec: spec})
 	}
-	for _, spec := range c.Rules {
-		names = append(names, spec.Name)
-		if spec.Name != name {
-			continue
+	var names []string
+	for _, rule := range all {
+		if rule.Name == name {
+			return rule, nil
 		}
-		if f == jsonFormat {
-			return writeJSON(out, spec)
-		}
-		args, _ := json.Marshal(spec.Args)
-		fields := [][2]string{
-			{"rule", spec.Name}, {"reason", spec.Description}, {"expr", spec.Expr}, {"script", spec.Script}, {"wasm", spec.Wasm}, {"use", spec.Use},
-			{"command", strings.Join(spec.Command, " ")}, {"ask", spec.Ask},
-			{"args", strings.TrimPrefix(string(args), "null")}, {"files", strings.Join(spec.Files, ", ")}, {"when", spec.When},
-			{"scope", spec.Scope}, {"level", string(spec.Severity)}, {"url", spec.URL}, {"from", spec.from()},
-		}
-		for _, example := range spec.Examples.Pass {
-			fields = append(fields, [2]string{"passes", "\n" + example})
-		}
-		for _, example := range spec.Examples.Fail {
-			fields = append(fields, [2]string{"fails", "\n" + example.Text})
-		}
-		for _, field := range fields {
-			if field[1] != "" {
-				fmt.Fprintf(out, "%-7s %s\n", field[0]+":", terminal.Lines(field[1]))
-			}
-		}
-		return nil
+		names = append(names, rule.Name)
 	}
-	return fmt.Errorf("no rule is named %q; %s", name, wording.DidYouMean(name, names))
+	return placedRule{}, fmt.Errorf("no rule is named %q; %s", name, wording.DidYouMean(name, names))
+}
+
+func (r placedRule) print(out *terminal.Printer) {
+	args, _ := json.Marshal(r.Args)
+	fields := [][2]string{
+		{"rule:", r.Name}, {"reason:", r.Description}, {"expr:", r.Expr}, {"script:", r.Script}, {"wasm:", r.Wasm}, {"use:", r.Use},
+		{"command:", strings.Join(r.Command, " ")}, {"ask:", r.Ask},
+		{"args:", strings.TrimPrefix(string(args), "null")}, {"files:", strings.Join(r.Files, ", ")}, {"when:", r.When},
+		{"scope:", r.Scope}, {"level:", string(r.Severity)}, {"url:", r.URL}, {"from:", r.from()},
+	}
+	for _, example := range r.Examples.Pass {
+		fields = append(fields, [2]string{"passes:", "\n" + example})
+	}
+	for _, example := range r.Examples.Fail {
+		fields = append(fields, [2]string{"fails:", "\n" + example.Text})
+	}
+	out.Fields("%-7s %s\n", fields)
 }

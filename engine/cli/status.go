@@ -1,43 +1,38 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/project"
 )
 
-func newStatusCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{
+func (a *app) statusCommand() *cobra.Command {
+	return withFormats(&cobra.Command{
 		Use: "status", Short: "Show where each stage stands, and why one is stale",
 		Example: "  sluice status\n  sluice status --format json", Args: cobra.NoArgs,
-	}
-	format := addFormatFlag(cmd)
-	cmd.RunE = g.withProject(func(cmd *cobra.Command, p *project.Project, _ []string) error {
-		r, err := p.Status(cmd.Context())
-		if err != nil {
-			return err
-		} else if *format == jsonFormat {
-			return writeJSON(cmd.OutOrStdout(), r)
-		}
-		printer := newPrinter(cmd.OutOrStdout(), p.Tree())
-		printer.Status(r, languageOf(p))
-		return unwritten(printer.Flush())
+		RunE: a.withProject(a.status),
 	})
-	return cmd
 }
 
-func newReportCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "report", Short: "Print what was read, what was checked, and what could not be", Args: cobra.NoArgs}
-	format := addFormatFlag(cmd, append(sharedFormats, "json")...)
-	cmd.Example = "  sluice report\n  sluice report --format html > report.html"
-	cmd.RunE = g.withProject(func(cmd *cobra.Command, p *project.Project, _ []string) error {
-		r, err := p.Status(cmd.Context())
-		if err != nil {
-			return err
-		} else if *format == jsonFormat {
-			return writeJSON(cmd.OutOrStdout(), r)
-		}
-		return writeAs(cmd.OutOrStdout(), p, *format, r, p.Tree())
-	})
-	return cmd
+func (a *app) reportCommand() *cobra.Command {
+	return withFormats(&cobra.Command{
+		Use: "report", Short: "Print what was read, what was checked, and what could not be",
+		Example: "  sluice report\n  sluice report --format html > report.html", Args: cobra.NoArgs,
+		RunE: a.withProject(a.status),
+	}, append(sharedFormats, "json")...)
+}
+
+// status serves both commands, which differ only in their formats.
+func (a *app) status(ctx context.Context, p *project.Project, _ []string) error {
+	r, err := p.Status(ctx)
+	if err != nil {
+		return err
+	} else if a.format != "text" {
+		return a.writeReport(p, r, p.Tree())
+	}
+	a.stdout.Stages(r)
+	a.stdout.Next(r, languageOf(p))
+	return nil
 }

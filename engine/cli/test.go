@@ -2,9 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,13 +14,13 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-func newTestCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{
+func (a *app) testCommand() *cobra.Command {
+	return a.withPermissions(&cobra.Command{
 		Use:     "test [RULE...]",
 		Short:   "Run each rule's examples",
 		Long:    "Run the examples of the named rules, else of the project's, else of the built-in ones.",
 		Example: "  sluice test\n  sluice test title",
-		RunE: g.withProject(func(cmd *cobra.Command, p *project.Project, names []string) error {
+		RunE: a.withProject(func(ctx context.Context, p *project.Project, names []string) error {
 			if len(names) == 0 {
 				specs := p.Config().RuleSpecs()
 				if len(specs) == 0 {
@@ -29,62 +30,57 @@ func newTestCommand(g *globals) *cobra.Command {
 					names = append(names, spec.Name)
 				}
 			}
-			return testRules(cmd, p, names)
+			return a.testRules(ctx, p, names)
 		}),
-	}
-	g.addPermissionFlags(cmd)
-	return cmd
+	})
 }
 
-func testRules(cmd *cobra.Command, p *project.Project, names []string) error {
-	out, counts := cmd.OutOrStdout(), map[rules.Status]int{}
+func (a *app) testRules(ctx context.Context, p *project.Project, names []string) error {
+	var all []rules.Trial
 	for _, name := range names {
-		trials, err := p.Try(cmd.Context(), name)
+		trials, err := p.Try(ctx, name)
 		if err != nil {
 			return err
 		}
-		reportTrials(out, name, trials, counts)
+		a.printTrials(name, trials)
+		all = append(all, trials...)
 	}
-	if len(counts) == 0 {
+	if len(all) == 0 {
 		return errors.New(`no rule has examples; add examples = { pass = ["..."], fail = ["..."] } to one`)
 	}
-	return sumUpTrials(out, counts)
+	return a.sumUpTrials(all)
 }
 
-func sumUpTrials(out io.Writer, counts map[rules.Status]int) error {
-	fmt.Fprintf(out, "%d passed, %d failed\n", counts[rules.Pass], counts[rules.Fail]+counts[rules.Incomplete])
-	switch {
-	case counts[rules.Incomplete] > 0:
+func failedOf(trials []rules.Trial) []rules.Trial {
+	return slices.DeleteFunc(slices.Clone(trials), rules.Trial.Held)
+}
+
+func (a *app) sumUpTrials(trials []rules.Trial) error {
+	failed := failedOf(trials)
+	a.stdout.Linef("%d passed, %d failed", len(trials)-len(failed), len(failed))
+	if slices.ContainsFunc(failed, func(t rules.Trial) bool { return t.Result.Status == rules.Incomplete }) {
 		return exitIncomplete
-	case counts[rules.Fail] > 0:
+	} else if len(failed) > 0 {
 		return exitFailed
 	}
 	return nil
 }
 
-func reportTrials(out io.Writer, name string, trials []rules.Trial, counts map[rules.Status]int) {
-	held := 0
-	for _, trial := range trials {
-		got, status := trial.Result, rules.Fail
-		if trial.Held() {
-			held++
-			counts[rules.Pass]++
-			continue
-		}
-		if got.Status == rules.Incomplete {
-			status = rules.Incomplete
-		}
-		counts[status]++
+func (a *app) printTrials(name string, trials []rules.Trial) {
+	failed := failedOf(trials)
+	for _, trial := range failed {
+		got := trial.Result
 		why := cmp.Or(got.Reason, "it found nothing")
 		if len(got.Findings) > 0 {
 			why = got.Findings[0].Message
 		}
 		fault := cmp.Or(trial.Lacking, fmt.Sprintf("should %s, but its status is %s: %s", trial.Want, got.Status, why))
-		fmt.Fprintf(out, "FAIL %s: example %d %s%s\n", terminal.Line(name), trial.Example, terminal.Line(fault), terminal.Lines("\n"+trial.Text))
+		fmt.Fprintf(a.stdout, "FAIL %s: example %d %s%s\n",
+			terminal.Line(name), trial.Example, terminal.Line(fault), terminal.Lines("\n"+trial.Text))
 	}
 	if len(trials) == 0 {
-		fmt.Fprintf(out, "?    %s: no examples\n", terminal.Line(name))
-	} else if held == len(trials) {
-		fmt.Fprintf(out, "ok   %s: %s\n", terminal.Line(name), terminal.Count(held, "example"))
+		a.stdout.Linef("?    %s: no examples", name)
+	} else if len(failed) == 0 {
+		a.stdout.Linef("ok   %s: %s", name, terminal.Count(len(trials), "example"))
 	}
 }

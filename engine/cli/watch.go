@@ -11,16 +11,13 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
-	"github.com/spf13/cobra"
-
-	"sluice.example/sluice/engine/internal/terminal"
 )
 
 // settle is how long files must be still, since an editor saves in several steps.
 const settle = 100 * time.Millisecond
 
 // watch checks again whenever something changes that the last check rested on, until it is interrupted.
-func (o *checkOptions) watch(cmd *cobra.Command, g *globals, args []string) error {
+func (c *checker) watch(ctx context.Context, args []string) error {
 	if slices.Contains(args, "-") {
 		return errors.New("--watch cannot read standard input again; name a file")
 	}
@@ -29,36 +26,30 @@ func (o *checkOptions) watch(cmd *cobra.Command, g *globals, args []string) erro
 		return incomplete{err}
 	}
 	defer watcher.Close()
-	for first := true; ; first = false {
-		terminal.Clear(cmd.OutOrStdout())
-		moved := func() bool { return true }
-		in, err := g.openPaths(cmd.Context(), args, nil, "")
-		if err == nil {
-			// Watching starts first, so that a change during the check is not missed.
-			dir := in.Config().Dir
-			if err := watchFolders(watcher, dir); err != nil {
-				_ = in.Close()
-				return incomplete{fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", dir, err)}
-			}
-			err = o.run(cmd, in)
-			if err == nil || errors.As(err, new(exitCode)) {
-				err, moved = nil, in.Changed
-			}
+	isWatching := false
+	check := func(ctx context.Context, in *input) error {
+		// Watching starts first, so that a change during the check is not missed.
+		dir := in.Config().Dir
+		err := watchFolders(watcher, dir)
+		if isWatching = err == nil; !isWatching {
+			return incomplete{fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", dir, err)}
 		}
-		if err != nil && first && in == nil {
+		if err := c.check(ctx, in); isUnreported(err) {
 			return err
-		} else if err != nil && cmd.Context().Err() == nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "sluice:", terminal.Lines(err.Error()))
 		}
-		fmt.Fprintln(cmd.ErrOrStderr(), "Watching for changes; Ctrl-C stops.")
-		err = awaitChange(cmd.Context(), watcher, moved)
-		if in != nil {
-			_ = in.Close()
-		}
-		if err != nil {
+		c.awaitChange(ctx, watcher, in.Changed)
+		return nil
+	}
+	for ctx.Err() == nil {
+		c.stdout.Clear()
+		if err := c.withPaths(ctx, args, "", check); err != nil && !isWatching {
 			return err
+		} else if err != nil && ctx.Err() == nil {
+			c.stderr.Notef("%v", err)
+			c.awaitChange(ctx, watcher, func() bool { return true })
 		}
 	}
+	return ctx.Err()
 }
 
 func watchFolders(watcher *fsnotify.Watcher, root string) error {
@@ -76,12 +67,13 @@ func watchFolders(watcher *fsnotify.Watcher, root string) error {
 	})
 }
 
-func awaitChange(ctx context.Context, watcher *fsnotify.Watcher, moved func() bool) error {
+func (a *app) awaitChange(ctx context.Context, watcher *fsnotify.Watcher, moved func() bool) {
+	a.stderr.Linef("Watching for changes; Ctrl-C stops.")
 	var still <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			return
 		case event := <-watcher.Events:
 			if event.Has(fsnotify.Create) {
 				_ = watchFolders(watcher, event.Name) // The next check reports a folder that cannot be watched.
@@ -91,7 +83,7 @@ func awaitChange(ctx context.Context, watcher *fsnotify.Watcher, moved func() bo
 			still = time.After(settle)
 		case <-still:
 			if moved() {
-				return nil
+				return
 			}
 		}
 	}

@@ -3,36 +3,33 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/store"
-	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 )
 
-type writeOptions struct {
-	*globals
-	rules                 []string
-	output, schema, model string
-	save                  bool
+type writer struct {
+	*app
+	job           project.OneOff
+	output, model string
+	save          bool
 }
 
-func newWriteCommand(g *globals) *cobra.Command {
-	o := writeOptions{globals: g}
+func (a *app) writeCommand() *cobra.Command {
+	w := &writer{app: a}
 	cmd := &cobra.Command{
 		Use:   "write TASK [FILE...]",
 		Short: "Have the model write one document, with no sluice.toml",
@@ -41,86 +38,71 @@ func newWriteCommand(g *globals) *cobra.Command {
 		Example: "  git log v1.. | sluice write \"Write release notes\" -e 'words <= 200' -e 'plain-english/*'\n" +
 			"  sluice write \"Extract the invoice\" invoice.pdf --schema invoice.schema.json -o invoice.json",
 		Args: cobra.MinimumNArgs(1),
-		RunE: o.run,
+		RunE: w.write,
 	}
-	cmd.Flags().StringArrayVarP(&o.rules, "expr", "e", nil, "hold the document to this `RULE`: a name, an expression or PACK/* (repeatable)")
-	cmd.Flags().StringVarP(&o.output, "output", "o", "", "save the document as `FILE`, if it passes")
-	cmd.Flags().StringVar(&o.schema, "schema", "", "ask for JSON that fits the JSON Schema in `FILE`")
-	cmd.Flags().StringVarP(&o.model, "model", "m", "", "use the model of this `NAME`")
-	cmd.Flags().BoolVar(&o.save, "save", false, "also save the job as a sluice.toml here")
-	g.addPermissionFlags(cmd)
-	return cmd
+	cmd.Flags().StringArrayVarP(&w.job.Rules, "expr", "e", nil, "hold the document to this `RULE`: a name, an expression or PACK/* (repeatable)")
+	cmd.Flags().StringVarP(&w.output, "output", "o", "", "save the document as `FILE`, if it passes")
+	cmd.Flags().StringVar(&w.job.Schema, "schema", "", "ask for JSON that fits the JSON Schema in `FILE`")
+	cmd.Flags().StringVarP(&w.model, "model", "m", "", "use the model of this `NAME`")
+	cmd.Flags().BoolVar(&w.save, "save", false, "also save the job as a sluice.toml here")
+	return a.withPermissions(cmd)
 }
 
-// pipedInput returns standard input if it is a pipe or a file, and else nil.
-func pipedInput() io.Reader {
-	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
-		return nil
-	}
-	return os.Stdin
-}
-
-func (o *writeOptions) run(cmd *cobra.Command, args []string) error {
-	o.stdin = pipedInput()
-	job, err := o.job(args[0], args[1:])
-	if err != nil {
+func (w *writer) write(cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	if err := w.settleJob(args[0], args[1:]); err != nil {
 		return err
 	}
-	if o.model != "" {
-		o.sets = append(o.sets, "model.name="+o.model)
+	if w.model != "" {
+		w.options.Sets = append(w.options.Sets, "model.name="+w.model)
 	}
-	p, err := project.OpenOneOff(cmd.Context(), o.dir, o.options(), job)
+	p, err := project.OpenOneOff(ctx, w.dir, w.options, w.job)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	if o.save {
-		if err := o.saveJob(cmd, p, job); err != nil {
+	if w.save {
+		if err := w.saveJob(ctx, p); err != nil {
 			return err
 		}
 	}
-	r, err := p.Run(cmd.Context(), project.RunOptions{})
-	if err != nil || cmd.Context().Err() != nil {
-		return errors.Join(err, cmd.Context().Err())
+	r, err := p.Run(ctx, project.RunOptions{})
+	if err != nil || ctx.Err() != nil {
+		return errors.Join(err, ctx.Err())
 	}
-	printer := newPrinter(cmd.ErrOrStderr(), p.Tree())
-	printer.OneOff(r.Stages[0])
-	if err := printer.Flush(); err != nil {
-		return unwritten(err)
-	}
+	w.stderr.OneOff(r.Stages[0], textIn(p.Tree()))
 	if document, ok := p.Stdout(r); ok {
-		err = o.deliver(cmd, document, job.Output, r.Outcome == report.Finished)
+		err = w.deliver(document, r.Outcome == report.Finished)
 	}
 	return cmp.Or(err, exitForRun(r, false))
 }
 
-func (o *writeOptions) job(task string, files []string) (project.OneOff, error) {
-	job := project.OneOff{Task: task}
-	if strings.TrimSpace(task) == "" || exists(o.path(task)) {
-		return job, errors.New(`the task comes first, in quotes, and then any files, as in: sluice write "Summarise it" notes.md`)
+// settleJob adds the arguments to the job, and makes its paths absolute.
+func (w *writer) settleJob(task string, files []string) error {
+	job := &w.job
+	if job.Task = task; strings.TrimSpace(task) == "" || exists(w.path(task)) {
+		return errors.New(`the task comes first, in quotes, and then any files, as in: sluice write "Summarise it" notes.md`)
 	}
-	if o.output != "" && o.output != workflow.Pipe {
-		job.Output = o.path(o.output)
+	if w.output != "" && w.output != workflow.Pipe {
+		job.Output = w.path(w.output)
 	}
-	if o.schema != "" {
-		job.Schema = o.path(o.schema)
+	if job.Schema != "" {
+		job.Schema = w.path(job.Schema)
 	}
-	if len(files) == 0 && o.stdin != nil {
-		files = []string{workflow.Pipe}
+	if job.Sources = files; len(files) == 0 && w.options.Stdin != nil {
+		job.Sources = []string{workflow.Pipe}
 	}
-	for _, file := range files {
+	for i, file := range files {
 		if file != workflow.Pipe {
-			file = o.path(file)
+			job.Sources[i] = w.path(file)
 		}
-		job.Sources = append(job.Sources, file)
 	}
-	for _, rule := range o.rules {
-		if rules.IsScript(rule) && exists(o.path(rule)) {
-			rule = o.path(rule)
+	for i, rule := range job.Rules {
+		if rules.IsScript(rule) && exists(w.path(rule)) {
+			job.Rules[i] = w.path(rule)
 		}
-		job.Rules = append(job.Rules, rule)
 	}
-	return job, o.checkOutput(job)
+	return w.checkOutput()
 }
 
 func exists(file string) bool {
@@ -129,93 +111,73 @@ func exists(file string) bool {
 }
 
 // checkOutput refuses to replace one of the job's own files.
-func (o *writeOptions) checkOutput(job project.OneOff) error {
-	output, err := os.Stat(job.Output)
+func (w *writer) checkOutput() error {
+	output, err := os.Stat(w.job.Output)
 	if err != nil {
 		return nil //nolint:nilerr // There is nothing to replace.
 	} else if !output.Mode().IsRegular() {
-		return fmt.Errorf("-o %s is not a file; name one", o.output)
+		return fmt.Errorf("-o %s is not a file; name one", w.output)
 	}
-	inputs := []os.FileInfo{}
-	for _, file := range append(job.Sources, job.Schema) {
-		if info, err := os.Stat(file); err == nil {
-			inputs = append(inputs, info)
-		}
-	}
-	if info, err := os.Stdin.Stat(); err == nil {
-		inputs = append(inputs, info)
-	}
-	if slices.ContainsFunc(inputs, func(input os.FileInfo) bool { return os.SameFile(input, output) }) {
-		return fmt.Errorf("-o %s would replace a file that the job reads; name another file", o.output)
+	isOutput := func(info os.FileInfo, err error) bool { return err == nil && os.SameFile(info, output) }
+	isNamed := slices.ContainsFunc(w.job.Sources, func(file string) bool { return isOutput(os.Stat(file)) })
+	if isNamed || isOutput(os.Stat(w.job.Schema)) || isOutput(os.Stdin.Stat()) {
+		return fmt.Errorf("-o %s would replace a file that the job reads; name another file", w.output)
 	}
 	return nil
 }
 
 // saveJob saves only a job that can be planned, and never beside a project, whose settings it would hide.
-func (o *writeOptions) saveJob(cmd *cobra.Command, p *project.Project, job project.OneOff) error {
-	if _, err := p.Plan(cmd.Context()); err != nil {
+func (w *writer) saveJob(ctx context.Context, p *project.Project) error {
+	if _, err := p.Plan(ctx); err != nil {
 		return err
 	}
-	text, err := job.Configuration(p.Config().Dir)
+	text, err := w.job.Configuration(p.Config().Dir)
 	if err != nil {
 		return err
 	} else if file := p.Config().File; file != "" {
 		return fmt.Errorf("--save: %s is there already; add this to it:\n%s", file, text)
 	}
-	if o.model != "" {
-		text = fmt.Sprintf("model.name = %q\n%s", o.model, text)
+	if w.model != "" {
+		text = fmt.Sprintf("model.name = %q\n%s", w.model, text)
 	}
-	if err := store.WriteFile(filepath.Join(o.dir, config.FileName), []byte(text)); err != nil {
+	if err := store.WriteFile(filepath.Join(w.dir, config.FileName), []byte(text)); err != nil {
 		return incomplete{err}
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), "Saved the job as "+config.FileName+"; `sluice run` does it again, and keeps a report")
+	w.stderr.Linef("Saved the job as %s; `sluice run` does it again, and keeps a report", config.FileName)
 	return nil
 }
 
 // deliver saves a document that has passed, if a file is named.
 // Any other goes to standard output, so that it is neither lost nor taken for good.
-func (o *writeOptions) deliver(cmd *cobra.Command, document []byte, file string, passed bool) (unsaved error) {
-	if file != "" && passed {
-		if unsaved = errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), keepOld(cmd, file, document)); unsaved == nil {
+func (w *writer) deliver(document []byte, passed bool) (unsaved error) {
+	if file := w.job.Output; file != "" && passed {
+		if unsaved = errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), w.keepOld(file, document)); unsaved == nil {
 			unsaved = store.WriteFile(file, document)
 		}
 		if unsaved == nil {
-			fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", terminal.Line(o.output))
+			w.stderr.Linef("Wrote %s", w.output)
 			return nil
 		}
 	} else if file != "" {
-		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Line(o.output), "is not written, since the document has not passed; it goes to standard output")
+		w.stderr.Linef("%s is not written, since the document has not passed; it goes to standard output", w.output)
 	}
-	return unwritten(errors.Join(unsaved, printDocument(cmd.OutOrStdout(), document)))
+	w.stdout.Document(document)
+	return unwritten(errors.Join(unsaved, w.stdout.Err))
 }
 
 // keepOld copies a file that a document is about to replace into the user's cache, since the job has no journal to keep it in.
-func keepOld(cmd *cobra.Command, file string, document []byte) error {
+func (w *writer) keepOld(file string, document []byte) error {
 	old, err := os.ReadFile(file)
 	if errors.Is(err, os.ErrNotExist) || err == nil && (len(old) == 0 || bytes.Equal(old, document)) {
 		return nil
 	}
-	kept := filepath.Join(cmp.Or(cacheDir(), os.TempDir()), "replaced", rules.Digest(old)[:12]+"-"+filepath.Base(file))
+	kept := filepath.Join(cmp.Or(w.options.CacheDir, os.TempDir()), "replaced", rules.Digest(old)[:12]+"-"+filepath.Base(file))
 	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(kept), 0o700)); err == nil {
 		err = os.WriteFile(kept, old, 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot keep a copy of %s, so it is left as it is: %w", file, err)
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), "The old", terminal.Line(filepath.Base(file)), "is kept as", terminal.Line(kept))
+	w.stderr.Linef("The old %s is kept as %s", filepath.Base(file), kept)
 	return nil
-}
-
-// printDocument writes a model's text as it is, except that it may not drive a terminal.
-func printDocument(out io.Writer, document []byte) error {
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		document = bytes.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\n' && r != '\t' {
-				return unicode.ReplacementChar
-			}
-			return r
-		}, document)
-	}
-	_, err := out.Write(document)
-	return err
 }

@@ -36,7 +36,7 @@ type oldFinding struct {
 }
 
 // compare makes the check leave out the findings that the revision also has.
-func (c *checking) compare(ctx context.Context, sources config.Sources) (err error) {
+func (c *checking) compare(ctx context.Context) (err error) {
 	m := &comparison{checking: c}
 	if m.Changes, err = c.workspace.Changes(ctx, c.Since); err != nil {
 		return err
@@ -46,7 +46,7 @@ func (c *checking) compare(ctx context.Context, sources config.Sources) (err err
 	}
 	m.findMoved()
 	m.known = sync.OnceValue(func() map[oldFinding]int {
-		known, err := m.checkRevision(ctx, sources)
+		known, err := m.checkRevision(ctx)
 		if err != nil && ctx.Err() == nil {
 			c.options.Progress.Note("every finding counts as new, since the earlier revision cannot be checked: " + err.Error())
 		}
@@ -182,8 +182,8 @@ func (m *comparison) isOld(result rules.Result) bool {
 }
 
 // checkRevision runs the revision's own rules and baseline on the workspace, with each changed file as it was.
-func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) (map[oldFinding]int, error) {
-	s, list, err := m.revisionRules(ctx, sources)
+func (m *comparison) checkRevision(ctx context.Context) (map[oldFinding]int, error) {
+	s, list, err := m.revisionRules(ctx)
 	if s != nil && s != m.setup {
 		defer s.close()
 	}
@@ -235,7 +235,8 @@ func (m *comparison) checkRevision(ctx context.Context, sources config.Sources) 
 
 // revisionRules returns the revision's setup, and the rules that can be run as they were.
 // Scripts and modules are read from disk, so all their rules are left out if any such file has changed.
-func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) (s *setup, list []*rules.Rule, err error) {
+func (m *comparison) revisionRules(ctx context.Context) (s *setup, list []*rules.Rule, err error) {
+	sources := m.sources
 	s, sources.Overlay = m.setup, map[string][]byte{}
 	hasNewCode, protected := m.Has(filepath.Base(m.modules.LockFile())), m.policy().Protected
 	for name, data := range m.Old {
@@ -250,7 +251,7 @@ func (m *comparison) revisionRules(ctx context.Context, sources config.Sources) 
 	}
 	settings, err := config.Load(sources)
 	if err == nil && !reflect.DeepEqual(settings, m.Config) {
-		s, err = newSetup(ctx, m.options, settings, m.workspace, m.files)
+		s, err = m.newSetup(ctx, settings)
 	}
 	if err == nil {
 		list, err = s.compile(m.Rules)

@@ -101,10 +101,7 @@ func (s *setup) compile(lines []string) (list []*rules.Rule, err error) {
 	case s.File != "":
 		return nil, errors.New("the configuration has no [rules]; add one, or pass -e; `sluice rules` lists the built-in ones")
 	default:
-		if !s.usesBuiltIn {
-			s.options.Progress.Note("there is no sluice.toml, so the built-in rules run")
-		}
-		s.usesBuiltIn = true
+		s.noteOnce("there is no sluice.toml, so the built-in rules run")
 		for _, spec := range rules.Pack() {
 			if len(spec.Args) == 0 {
 				lines = append(lines, spec.Name)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/ask"
 	"sluice.example/sluice/engine/internal/command"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
@@ -27,7 +28,9 @@ func (s *setup) checker(ctx context.Context, spec rules.Spec) (api.Checker, erro
 	case spec.Script != "":
 		return s.scriptChecker(ctx, spec)
 	case spec.Ask != "":
-		return s.models.checker(spec)
+		checker, err := ask.Checker(spec.Args) // It checks only the arguments, and an asker runs the rule.
+		checker.Version = s.Model.Judge
+		return checker, err
 	}
 	checker, err := s.runner().Checker(spec.Command, spec.Args)
 	// The digest of each file in the command joins the rule's version, except for documents that a stage writes.

@@ -56,10 +56,9 @@ func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error
 	for _, r := range c.rules {
 		c.ruleOptions.Known = append(c.ruleOptions.Known, r.Name)
 	}
-	c.rules = slices.DeleteFunc(c.rules, func(r *rules.Rule) bool { return r.Severity.IsBelow(o.MinSeverity) })
-	if o.Editing {
-		c.rules = slices.DeleteFunc(c.rules, func(r *rules.Rule) bool { return !c.suitsEditing(r) })
-	}
+	c.rules = slices.DeleteFunc(c.rules, func(r *rules.Rule) bool {
+		return r.Severity.IsBelow(o.MinSeverity) || o.Editing && !c.suitsEditing(r)
+	})
 	files := c.treeOptions(o.Paths, nil)
 	if files.Overlay, files.Watch = o.Overlay, o.Watch; o.Editing {
 		files.Base = s.listed
@@ -77,7 +76,7 @@ func (p *Project) prepare(ctx context.Context, o CheckOptions) (*checking, error
 	if err := c.hideAccepted(); err != nil || c.Since == "" {
 		return c, err
 	}
-	return c, c.compare(ctx, p.sources)
+	return c, c.compare(ctx)
 }
 
 func (c *checking) suitsEditing(r *rules.Rule) bool {
@@ -128,9 +127,8 @@ func (c *checking) notePassedOver(results []rules.Result) {
 		if len(names) > most {
 			names = append(names[:most], fmt.Sprint(len(names)-most, " more"))
 		}
-		if len(names) > 0 && !c.noted[text] {
-			c.noted[text] = true
-			c.options.Progress.Note(fmt.Sprintf(text, strings.Join(names, ", ")))
+		if len(names) > 0 {
+			c.noteOnce(fmt.Sprintf(text, strings.Join(names, ", ")))
 		}
 	}
 	isOutside := func(name string) bool { return !rules.Covers(c.ruleOptions.Paths, name) }

@@ -40,9 +40,8 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 		return nil, err
 	}
 	defer c.save()
-	s, files := c.setup, c.tree.Options()
+	files := c.tree.Options()
 	files.Base, files.Watch, files.Store = cmp.Or(files.Base, c.tree), false, nil
-	o.NoModel = o.NoModel || o.Editing
 	results, err := c.run(ctx)
 	if err != nil {
 		return nil, err
@@ -53,10 +52,12 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 			found[r.Path] = append(found[r.Path], r)
 		}
 	}
-	f := &fixing{setup: s, FixOptions: o, fixer: fix.Fixer{
-		Files: files, Rules: c.rules, Options: c.ruleOptions,
-		Tries: s.Limits.Attempts, Unsafe: o.Unsafe, Only: o.Only,
-	}, menders: s.models.menders()}
+	f := &fixing{Project: p, FixOptions: o, fixer: fix.Fixer{
+		Files: files, Rules: c.rules, Options: c.ruleOptions, Tries: c.Limits.Attempts, Unsafe: o.Unsafe, Only: o.Only,
+	}}
+	if !o.NoModel && !o.Editing {
+		f.menders = c.models.menders()
+	}
 	defer f.close()
 	repairs := map[string]fix.Repair{}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
@@ -75,14 +76,14 @@ func (p *Project) Fix(ctx context.Context, o FixOptions) (map[string]fix.Repair,
 		repairs[name] = repair
 	}
 	if f.fixer.ModelErr != nil {
-		s.options.Progress.Note("findings that need a model are left: " + f.fixer.ModelErr.Error())
+		p.options.Progress.Note("findings that need a model are left: " + f.fixer.ModelErr.Error())
 	}
 	return repairs, nil
 }
 
 // fixing is one call of Fix.
 type fixing struct {
-	*setup
+	*Project
 	FixOptions
 	fixer   fix.Fixer
 	menders []*repair.Model
@@ -101,7 +102,7 @@ func (f *fixing) file(ctx context.Context, name string) (fix.Repair, error) {
 		return fix.Repair{}, err
 	}
 	f.fixer.Models = nil
-	if !f.NoModel && !f.policy().IsProtected(name) {
+	if f.menders != nil && !f.current.policy().IsProtected(name) {
 		f.fixer.Models = f.menders
 	}
 	repair, err := f.fixer.File(ctx, name)
@@ -114,7 +115,7 @@ func (f *fixing) file(ctx context.Context, name string) (fix.Repair, error) {
 
 func (f *fixing) write(name string, repair fix.Repair) (err error) {
 	if f.journal == nil {
-		f.journal, err = f.openJournal(journal.Options{}, f.Report.Dir)
+		f.journal, err = f.openJournal(journal.Options{})
 		if err != nil {
 			return err
 		}

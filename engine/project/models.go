@@ -27,21 +27,24 @@ import (
 
 // models chooses and opens the models that a configuration may use.
 type models struct {
+	*environment
 	settings *config.Config
-	options  Options
 	fleet    backend.Fleet
 	agent    *agent.Agent
-	// noted holds the notes that the user has been given about the models and their servers.
-	noted []string
 
 	choosing sync.Mutex
 	// unchosen says why no model was found for a project that names none.
 	unchosen error
 }
 
-func newModels(settings *config.Config, o Options) *models {
-	m := &models{settings: settings, options: o}
-	m.fleet.OnDown = func(err error) { o.Progress.Note("the other hosts take over from one: " + err.Error()) }
+func (e *environment) newModels(c *config.Config) *models {
+	m := &models{environment: e, settings: c, agent: &agent.Agent{
+		JudgeName: c.Model.Judge, System: c.Vars.Fill(c.Model.System), ToolCalling: toolloop.Calling(c.Model.Calls), Progress: e.options.Progress,
+	}}
+	if names := c.Model.Names; len(names) > 0 && names[0] != "" {
+		m.agent.Names = names
+	}
+	m.fleet.OnDown = func(err error) { e.options.Progress.Note("the other hosts take over from one: " + err.Error()) }
 	m.fleet.OnProfile = m.noteProfile
 	m.reset()
 	return m
@@ -49,21 +52,11 @@ func newModels(settings *config.Config, o Options) *models {
 
 // reset gives the next job its own limits, and another try at a model that could not be reached.
 func (m *models) reset() {
-	c := m.settings
-	names := c.Model.Names
-	if m.agent != nil {
-		names = m.agent.Names
-	}
-	if len(names) > 0 && names[0] == "" {
-		names = nil
-	}
-	budget := caller.NewBudget(journal.Limits{Time: c.Limits.Time, Tokens: c.Limits.Tokens})
-	m.unchosen, m.agent = nil, &agent.Agent{
-		Writers: &caller.Caller{Open: m.open, Retries: c.Limits.Retries, Budget: budget},
-		Judges:  &caller.Caller{Open: m.open, Retries: c.Limits.Retries, Budget: budget},
-		Names:   names, JudgeName: c.Model.Judge, Progress: m.options.Progress,
-		System: c.Vars.Fill(c.Model.System), ToolCalling: toolloop.Calling(c.Model.Calls),
-	}
+	limits := m.settings.Limits
+	budget := caller.NewBudget(journal.Limits{Time: limits.Time, Tokens: limits.Tokens})
+	m.agent.Writers = &caller.Caller{Open: m.open, Retries: limits.Retries, Budget: budget}
+	m.agent.Judges = &caller.Caller{Open: m.open, Retries: limits.Retries, Budget: budget}
+	m.unchosen = nil
 }
 
 // Servers returns how to reach each of the project's hosts, with no model named.
@@ -113,21 +106,16 @@ func (m *models) backendOptions(name string) backend.Options {
 
 // noteProfile tells the user, once, of an old server and of a model that reasons though it was not asked to.
 func (m *models) noteProfile(name string, p backend.Profile) {
-	notes := []string{p.Advice()}
-	if p.Thinks && m.settings.Model.Thinking == "" {
-		notes = append(notes, name+" cannot stop thinking, so each call takes longer; its reasoning is left out")
+	if p.Advice() != "" {
+		m.noteOnce(p.Advice())
 	}
-	for _, note := range notes {
-		if note != "" && !slices.Contains(m.noted, note) {
-			m.noted = append(m.noted, note)
-			m.options.Progress.Note(note)
-		}
+	if p.Thinks && m.settings.Model.Thinking == "" {
+		m.noteOnce(name + " cannot stop thinking, so each call takes longer; its reasoning is left out")
 	}
 }
 
 // open returns a model, if the user allows it and its hosts. It makes no request.
 func (m *models) open(name string) (chat.Model, error) {
-
 	if name == "" {
 		return nil, cmp.Or(m.unchosen, errors.New("a model's name is empty; write one, or remove it"))
 	}
@@ -200,13 +188,6 @@ func (m *models) choose(ctx context.Context, needed func(*workflow.Stage) []stri
 		}
 	}
 	m.unchosen = fmt.Errorf("no model is named, and none could be chosen: %w", err)
-}
-
-// checker checks the arguments of a rule that asks a model. An asker runs it.
-func (m *models) checker(spec rules.Spec) (api.Checker, error) {
-	checker, err := ask.Checker(spec.Args)
-	checker.Version = m.settings.Model.Judge
-	return checker, err
 }
 
 // asker returns the function that runs the rules which ask a model, outside a stage. No model is chosen until such a rule runs.

@@ -58,9 +58,16 @@ func OpenOneOff(ctx context.Context, dir string, o Options, job OneOff) (*Projec
 	p, err := open(ctx, dir, o, text, outside)
 	if err != nil {
 		return nil, err
-	} else if err := p.files.useScratch(); err != nil {
+	}
+	var state *workspace.Workspace
+	scratch, err := os.MkdirTemp("", "sluice-") // Only the user can read it.
+	if err == nil {
+		state, err = workspace.Open(scratch)
+	}
+	if err != nil {
 		return nil, errors.Join(mark(err, ErrIncomplete), p.Close())
 	}
+	p.state = state
 	return p, nil
 }
 

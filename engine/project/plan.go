@@ -62,7 +62,7 @@ func (s *setup) plan(skip []string, lenient bool) (session.Job, error) {
 	}
 	dir, unusable := s.workspace.Resolve(s.Report.Dir)
 	switch {
-	case s.File == "" && !s.files.isOneOff():
+	case s.File == "" && !s.isOneOff():
 		return job, errNoProject
 	case len(s.Stages) == 0:
 		return job, fmt.Errorf("%s has no stages; add a [[stages]] table, or use `sluice check` to run its rules", filepath.Base(s.File))
@@ -73,10 +73,10 @@ func (s *setup) plan(skip []string, lenient bool) (session.Job, error) {
 	}
 	planner := workflow.Planner{
 		Rules: s.rulebook, Tree: job.Files.NewTree(), Tools: s.Tools, MakeTool: s.makeTool, Policy: s.policy(),
-		Attempts: s.Limits.Attempts, Turns: s.Limits.Turns, Skip: skip, Lenient: lenient, Stdin: s.files.stdinName,
+		Attempts: s.Limits.Attempts, Turns: s.Limits.Turns, Skip: skip, Lenient: lenient, Stdin: s.stdinName,
 	}
 	var err error
 	job.Plan, err = planner.Plan(s.Stages)
-	job.Files.Exclude, job.Files.Supplied, s.planned = s.Exclude, s.files.supplier(job.Plan), job.Plan
+	job.Files.Exclude, job.Files.Supplied, s.planned = s.Exclude, s.supplier(job.Plan), job.Plan
 	return job, s.Locate(err)
 }

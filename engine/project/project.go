@@ -78,11 +78,8 @@ func mark(err, sentinel error) error {
 
 // A Project is an open workspace with its configuration.
 type Project struct {
-	options   Options
-	sources   config.Sources
-	workspace *workspace.Workspace
-	files     *files
-	current   *setup
+	*environment
+	current *setup
 	// watched is the tree of the last check, if that was asked to watch, and watchedPaths are the paths that it was given.
 	watched      *rules.Tree
 	watchedPaths []string
@@ -90,60 +87,66 @@ type Project struct {
 
 // Open loads the project around dir. It calls no model, and its errors name the file and line at fault.
 func Open(ctx context.Context, dir string, o Options) (*Project, error) {
-	return open(ctx, dir, o, "", nil)
+	return open(ctx, dir, o, "", map[string][]byte{})
 }
 
 // open takes the configuration of a one-off job, if any, and that job's files from outside the workspace.
-func open(ctx context.Context, dir string, o Options, job string, outside map[string][]byte) (*Project, error) {
+func open(ctx context.Context, dir string, o Options, job string, given map[string][]byte) (*Project, error) {
 	if cache, err := os.UserCacheDir(); err == nil && o.CacheDir == "" {
 		o.CacheDir = filepath.Join(cache, "sluice")
 	}
-	sources, err := o.sources(dir)
-	if err != nil {
-		return nil, err
+	dir, err := filepath.Abs(dir)
+	if o.NoProject {
+		o.File = ""
+	} else if err == nil && o.File != "" {
+		o.File, err = filepath.Abs(o.File)
 	}
-	sources.Job = job
-	settings, err := config.Load(sources)
 	if err != nil {
 		return nil, err
 	}
 	if o.Progress == nil {
 		o.Progress = agent.Silent{}
 	}
-	p := &Project{options: o, sources: sources}
-	p.workspace, err = workspace.Open(settings.Dir)
+	e := &environment{options: o, sources: o.Sources(dir), stdinName: workspace.Stdin + ".txt", given: given}
+	e.sources.Job, e.reader.CacheDir, e.reader.Note = job, o.CacheDir, o.Progress.Note
+	settings, err := config.Load(e.sources)
 	if err != nil {
 		return nil, err
 	}
-	p.files = newFiles(o, p.workspace, outside)
-	p.current, err = newSetup(ctx, o, settings, p.workspace, p.files)
-	if err != nil {
-		return nil, errors.Join(err, p.workspace.Close())
+	if e.workspace, err = workspace.Open(settings.Dir); err != nil {
+		return nil, err
 	}
-	return p, nil
+	e.state = e.workspace
+	s, err := e.newSetup(ctx, settings)
+	if err != nil {
+		return nil, errors.Join(err, e.workspace.Close())
+	}
+	return &Project{environment: e, current: s}, nil
 }
 
-func (o Options) sources(dir string) (s config.Sources, err error) {
-	s = config.Sources{
-		NoProject: o.NoProject, UserFile: o.UserFile, Host: o.Host, Sets: slices.Clone(o.Sets), ReadPack: modules.PackReader(o.CacheDir),
-	}
+// Sources says where the settings for a folder come from, for a caller that needs no project. Dir and File must be absolute.
+func (o Options) Sources(dir string) config.Sources {
+	sets := slices.Clone(o.Sets)
 	if o.AllowRemote {
-		s.Sets = append(s.Sets, "allow_remote=true")
+		sets = append(sets, "allow_remote=true")
 	}
 	if o.AllowCommands {
-		s.Sets = append(s.Sets, "allow_commands=true")
+		sets = append(sets, "allow_commands=true")
 	}
-	s.Dir, err = filepath.Abs(dir)
-	if err == nil && o.File != "" && !o.NoProject {
-		s.File, err = filepath.Abs(o.File)
+	return config.Sources{
+		Dir: dir, File: o.File, NoProject: o.NoProject, UserFile: o.UserFile, Host: o.Host, Sets: sets, ReadPack: modules.PackReader(o.CacheDir),
 	}
-	return s, err
 }
 
 // Close stops the sandbox's workers and releases the workspace.
 func (p *Project) Close() error {
 	p.current.close()
-	return errors.Join(p.files.close(), p.workspace.Close())
+	p.reader.Close()
+	err := p.workspace.Close()
+	if p.isOneOff() {
+		err = errors.Join(err, p.state.Close(), os.RemoveAll(p.state.Root().Name()))
+	}
+	return err
 }
 
 // Config returns the settings as they were last loaded. The caller must not change them.
@@ -167,7 +170,7 @@ func (p *Project) load(ctx context.Context) (*setup, error) {
 		return nil, fmt.Errorf("the workspace has moved from %s to %s, since a %s has come or gone; start again",
 			p.current.Dir, settings.Dir, config.FileName)
 	}
-	next, err := newSetup(ctx, p.options, settings, p.workspace, p.files)
+	next, err := p.newSetup(ctx, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 
 // Versions lists the contents of files that have been replaced, oldest first.
 func (p *Project) Versions() ([]journal.Version, error) {
-	j, err := p.current.openJournal(journal.Options{}, p.current.Report.Dir)
+	j, err := p.openJournal(journal.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (p *Project) Restore(path, prefix string) (chosen journal.Version, err erro
 	}
 	slices.Reverse(versions)
 	chosen = versions[max(0, slices.IndexFunc(versions, func(v journal.Version) bool { return !v.Drafted }))]
-	j, err := p.current.openJournal(journal.Options{}, p.current.Report.Dir)
+	j, err := p.openJournal(journal.Options{})
 	if err != nil {
 		return chosen, err
 	}

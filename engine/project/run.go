@@ -37,21 +37,12 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 	if err != nil {
 		return report.Report{}, err
 	}
-	s.models.reset()
-	if workflow.ReadsStdin(s.Stages) {
-		if err := p.files.readStdin(); err != nil {
-			return report.Report{}, err
-		}
-	}
 	job, err := s.planRun(ctx, o)
 	if err != nil {
 		return report.Report{}, err
 	}
-	dir, language := s.Report.Dir, report.Language(s.Report.Language)
-	if o.Shard.Count > 0 {
-		dir = o.Shard.Dir()
-	}
-	j, err := s.openJournal(journal.Options{Shard: o.Shard, Fresh: o.Fresh}, dir)
+	dir, language := p.ReportDir(o.Shard), report.Language(s.Report.Language)
+	j, err := p.openJournal(journal.Options{Shard: o.Shard, Fresh: o.Fresh})
 	if err != nil {
 		return report.Report{}, err
 	}
@@ -69,15 +60,21 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 	r := report.New(j.State, session.Standings(p.replan(ctx, job, o.Skip), j.State))
 	if err = j.Err(); err != nil {
 		r.Outcome, r.Verdict = report.Incomplete, rules.Incomplete
-	} else if !p.files.isOneOff() {
+	} else if !p.isOneOff() {
 		err = r.Save(p.workspace, dir, language)
 	}
 	r.Usage = j.RunUsage
 	return r, mark(err, ErrIncomplete)
 }
 
-// planRun plans the stages, makes sure that the user allows all that they need, and settles on their models.
+// planRun reads any piped source, plans the stages, makes sure that the user allows all that they need, and settles on their models.
 func (s *setup) planRun(ctx context.Context, o RunOptions) (session.Job, error) {
+	s.models.reset()
+	if workflow.ReadsStdin(s.Stages) {
+		if err := s.readStdin(); err != nil {
+			return session.Job{}, err
+		}
+	}
 	job, err := s.plan(o.Skip, false)
 	if err != nil {
 		return job, err
@@ -146,9 +143,27 @@ func (p *Project) Stdout(r report.Report) ([]byte, bool) {
 	for _, stage := range slices.Backward(r.Stages) {
 		for _, name := range stage.Outputs {
 			if workspace.IsPipe(name, workspace.Stdout) && stage.Status != journal.Stale && stage.Status != journal.Skipped {
-				return p.files.supplier(nil)(name)
+				return p.supplier(nil)(name)
 			}
 		}
 	}
 	return nil, false
+}
+
+// ReportDir returns the folder in which a run saves its report.
+func (p *Project) ReportDir(shard journal.Shard) string {
+	if shard.Count > 0 {
+		return shard.Dir()
+	}
+	return p.current.Report.Dir
+}
+
+// openJournal opens and locks the workspace's journal. A fresh run sets the reports aside with the old journal.
+func (p *Project) openJournal(options journal.Options) (*journal.Journal, error) {
+	options.Alongside = report.Files(p.ReportDir(options.Shard))
+	j, err := journal.Open(p.state, options)
+	if errors.Is(err, journal.ErrHeld) {
+		return nil, err
+	}
+	return j, mark(err, ErrIncomplete)
 }

@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -14,7 +13,6 @@ import (
 
 	"sluice.example/sluice/engine/internal/baseline"
 	"sluice.example/sluice/engine/internal/config"
-	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/modules"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/session"
@@ -27,13 +25,11 @@ import (
 // A setup is all that is made from one reading of the configuration.
 type setup struct {
 	*config.Config
-	options   Options
-	workspace *workspace.Workspace
-	files     *files
-	rulebook  *workflow.Rulebook
-	modules   *modules.Set
-	models    *models
-	makeTool  func(workflow.ToolSpec) (api.Tool, error)
+	*environment
+	rulebook *workflow.Rulebook
+	modules  *modules.Set
+	models   *models
+	makeTool func(workflow.ToolSpec) (api.Tool, error)
 	// baseline returns nil if there is none.
 	baseline func() (baseline.Baseline, error)
 	// ignored asks git which files it ignores.
@@ -47,31 +43,24 @@ type setup struct {
 	plans map[string]session.Job
 	// planned is the latest plan, whose rows a tree can read. It is nil until there is one.
 	planned *workflow.Plan
-	// usesBuiltIn says that the user has been told that the built-in rules stand in for a configuration.
-	usesBuiltIn bool
-	// noted holds the kinds of note that a check has given.
-	noted map[string]bool
 }
 
-func newSetup(ctx context.Context, o Options, settings *config.Config, w *workspace.Workspace, f *files) (*setup, error) {
-	s := &setup{
-		Config: settings, options: o, workspace: w, files: f, modules: modules.New(settings, o.CacheDir, o.Std),
-		plans: map[string]session.Job{}, noted: map[string]bool{},
-	}
+func (e *environment) newSetup(ctx context.Context, settings *config.Config) (_ *setup, err error) {
+	o := e.options
+	s := &setup{Config: settings, environment: e, modules: modules.New(settings, o.CacheDir, o.Std), plans: map[string]session.Job{}}
 	s.modules.Host.Log = o.GuestLog
-	s.baseline, s.ignored = sync.OnceValues(s.readBaseline), func() map[string]bool { return w.Ignored(context.WithoutCancel(ctx)) }
-	s.models, s.listed = newModels(settings, o), s.treeOptions(nil, nil).NewTree()
+	s.baseline = sync.OnceValues(s.readBaseline)
+	s.ignored = func() map[string]bool { return e.workspace.Ignored(context.WithoutCancel(ctx)) }
+	s.models, s.listed = e.newModels(settings), s.treeOptions(nil, nil).NewTree()
 	s.makeTool = func(spec workflow.ToolSpec) (api.Tool, error) { return s.tool(ctx, spec) }
 	s.dependOn(s.modules.LockFile())
 	for _, source := range s.Modules {
 		s.dependOn(source)
 	}
-	var err error
 	s.rulebook, err = workflow.NewRulebook(s.Vars, s.RuleSpecs(), s.Draft, func(spec rules.Spec) (api.Checker, error) {
 		return s.checker(ctx, spec)
 	})
-	err = s.Locate(err)
-	if err == nil {
+	if err = s.Locate(err); err == nil {
 		err = cmp.Or(s.checkLinkFolders(), s.checkShadows(ctx))
 	}
 	if err != nil {
@@ -160,7 +149,7 @@ func (s *setup) treeOptions(named []string, absent map[string]bool) rules.TreeOp
 			}
 			return s.workspace.IsPrivate(policy, name)
 		},
-		Links: s.Links, Encodings: s.Encoding, Convert: s.files.reader.Text, Supplied: s.files.supplier(s.planned),
+		Links: s.Links, Encodings: s.Encoding, Convert: s.reader.Text, Supplied: s.supplier(s.planned),
 		Exclude: s.Exclude, Ignored: s.ignored,
 	}
 }
@@ -199,41 +188,25 @@ func (s *setup) checkShadows(ctx context.Context) error {
 
 // checkLinkFolders refuses a misspelt folder in [links], which would break every link to it.
 func (s *setup) checkLinkFolders() error {
-	tree := s.listed
-	check := func(folder string, key ...any) error {
-		if folder == "" || tree.Exists(folder) {
+	check := func(folder string, key ...string) error {
+		if folder == "" || s.listed.Exists(folder) {
 			return nil
 		}
-		wrong := &workflow.KeyError{Key: workflow.Key{"links"}}
-		for _, part := range key {
-			wrong.Key = wrong.Key.With(part)
-		}
 		hint := "write a path relative to the workspace"
-		if near, ok := tree.Nearest(folder); ok {
+		if near, ok := s.listed.Nearest(folder); ok {
 			hint = fmt.Sprintf("did you mean %q?", near)
 		}
-		wrong.Err = fmt.Errorf("there is no folder %q; %s", folder, hint)
-		return s.Locate(wrong)
+		return blame(s.Config, fmt.Errorf("there is no folder %q; %s", folder, hint), key...)
 	}
 	for prefix, folder := range s.Links.Routes {
-		if err := check(folder, "routes", prefix); err != nil {
+		if err := check(folder, "links", "routes", prefix); err != nil {
 			return err
 		}
 	}
 	for i, folder := range s.Links.Assets {
-		if err := check(folder, "assets", i); err != nil {
+		if err := check(folder, "links", "assets", fmt.Sprint(i)); err != nil {
 			return err
 		}
 	}
-	return check(s.Links.Root, "root")
-}
-
-// openJournal opens and locks the workspace's journal. A fresh run sets the reports in reportDir aside with the old journal.
-func (s *setup) openJournal(options journal.Options, reportDir string) (*journal.Journal, error) {
-	options.Alongside = report.Files(reportDir)
-	j, err := journal.Open(s.files.state, options)
-	if errors.Is(err, journal.ErrHeld) {
-		return nil, err
-	}
-	return j, mark(err, ErrIncomplete)
+	return check(s.Links.Root, "links", "root")
 }

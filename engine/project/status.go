@@ -11,7 +11,7 @@ import (
 
 // Status reports where each stage stands. It runs no rule and takes no lock, so it works while a run is going on.
 func (p *Project) Status(ctx context.Context) (report.Report, error) {
-	_, job, err := p.planLeniently(ctx)
+	job, err := p.planLeniently(ctx)
 	if err != nil {
 		return report.Report{}, err
 	}
@@ -24,11 +24,11 @@ func (p *Project) Status(ctx context.Context) (report.Report, error) {
 
 // Decide records a person's decision on a waiting stage. It holds only for the files as they are now. A rejection needs a message.
 func (p *Project) Decide(ctx context.Context, stage string, approved bool, message string) error {
-	s, job, err := p.planLeniently(ctx)
+	job, err := p.planLeniently(ctx)
 	if err != nil {
 		return err
 	}
-	j, err := s.openJournal(journal.Options{}, s.Report.Dir)
+	j, err := p.openJournal(journal.Options{})
 	if err != nil {
 		return err
 	}
@@ -40,13 +40,12 @@ func (p *Project) Decide(ctx context.Context, stage string, approved bool, messa
 	return err
 }
 
-func (p *Project) planLeniently(ctx context.Context) (*setup, session.Job, error) {
+func (p *Project) planLeniently(ctx context.Context) (session.Job, error) {
 	s, err := p.load(ctx)
 	if err != nil {
-		return nil, session.Job{}, err
+		return session.Job{}, err
 	}
-	job, err := s.plan(nil, true)
-	return s, job, err
+	return s.plan(nil, true)
 }
 
 // History returns the attempts and calls of some stages since each last started.

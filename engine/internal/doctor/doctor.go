@@ -26,13 +26,14 @@ type doctor struct {
 	add     func(terminal.Diagnosis)
 }
 
-// note records err if there is one, and else the good news.
-func (d *doctor) note(subject string, err error, format string, args ...any) {
+// note records err if there is one, and else the good news. It reports whether all is well.
+func (d *doctor) note(subject string, err error, format string, args ...any) bool {
 	f := terminal.Diagnosis{Subject: subject, Status: terminal.Fine, Detail: fmt.Sprintf(format, args...)}
 	if err != nil {
 		f.Status, f.Detail = terminal.Problem, err.Error()
 	}
 	d.add(f)
+	return err == nil
 }
 
 func (d *doctor) warn(subject, format string, args ...any) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sluice.example/sluice/engine/internal/agent"
 	"sluice.example/sluice/engine/internal/backend"
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/journal"
@@ -46,8 +47,7 @@ func (d *doctor) examineModels(ctx context.Context) {
 		names := d.modelNames()
 		if i := slices.Index(names, ""); i >= 0 {
 			names[i], err = backend.Choose(ctx, options)
-			d.note("model", err, "none is named, so %s would be used", names[i])
-			if err != nil {
+			if !d.note("model", err, "none is named, so %s would be used", names[i]) {
 				names = slices.Delete(names, i, i+1)
 			}
 		}
@@ -108,8 +108,7 @@ func (d *doctor) examineModel(ctx context.Context, options backend.Options) {
 	if err == nil {
 		p, err = model.Profile(ctx)
 	}
-	d.note("model", err, "%s is installed", options.Name)
-	if err != nil {
+	if !d.note("model", err, "%s is installed", options.Name) {
 		return
 	}
 	if p.Context == p.Trained && p.Trained < options.Context {
@@ -141,46 +140,30 @@ func (d *doctor) examineModel(ctx context.Context, options backend.Options) {
 	default:
 		d.note("tools", nil, "%s has no native tool calls, so in tools mode it acts through constrained JSON", options.Name)
 	}
-	if d.try {
-		d.tryModel(ctx, &trial{Model: model}, p.Tools && calls != toolloop.Constrained, prompts)
+	if !d.try {
+		return
+	}
+	if pace, ok := d.tryModel(ctx, model, p.Tools && calls != toolloop.Constrained); ok {
+		d.estimate(pace, prompts)
 	}
 }
 
-// tryModel puts a model to work. A poor answer is a warning, since it is one sample. A failed call is a problem, and ends the trial.
-func (d *doctor) tryModel(ctx context.Context, t *trial, native bool, prompts []firstPrompt) {
-	for _, step := range []struct {
-		subject string
-		run     func(context.Context) (string, error)
-	}{
-		{"writing", t.Write},
-		{"calling", func(ctx context.Context) (string, error) { return t.Call(ctx, native) }},
-		{"judging", t.Judge},
-	} {
-		seen, err := step.run(ctx)
-		if errors.Is(err, errPoor) {
-			d.warn(step.subject, "%v", err)
-			continue
-		}
-		d.note(step.subject, err, "%s", seen)
-		if err != nil {
-			return
-		}
-	}
-	if t.Pace.Writing == 0 {
+func (d *doctor) estimate(pace agent.Pace, prompts []firstPrompt) {
+	if pace.Writing == 0 {
 		d.warn("speed", "the server did not say how long the model took, so no time can be estimated")
 		return
 	}
 	reading := ""
-	if t.Pace.Reading > 0 {
-		reading = fmt.Sprintf(", and reads %.0f", t.Pace.Reading)
+	if pace.Reading > 0 {
+		reading = fmt.Sprintf(", and reads %.0f", pace.Reading)
 	}
-	d.note("speed", nil, "it writes %.1f tokens a second%s", t.Pace.Writing, reading)
+	d.note("speed", nil, "it writes %.1f tokens a second%s", pace.Writing, reading)
 	for _, first := range prompts {
 		each := ""
 		if first.stage.Batch != nil {
 			each = " an item"
 		}
 		d.note("time", nil, "stage %s should take about %s%s, if its first attempt passes",
-			first.stage.Name, terminal.Roughly(t.Pace.Expect(first.stage, first.tokens)), each)
+			first.stage.Name, terminal.Roughly(pace.Expect(first.stage, first.tokens)), each)
 	}
 }

@@ -24,32 +24,43 @@ The new building has a lift, a reading room for children and forty more seats. T
 // A trial puts a model through one short example of each thing that a run asks of it. Each method says what it saw.
 // Its error says what went wrong and what to do, and matches [errPoor] if the model answered, but badly.
 type trial struct {
-	Model chat.Model
-	// Pace is set by Write.
-	Pace agent.Pace
-
-	opening prompt.Opening
+	model chat.Model
+	// native says whether to ask for a native tool call, or for a constrained action.
+	native bool
+	notes  prompt.Opening
+	// pace is set by write.
+	pace agent.Pace
 }
 
 // errPoor matches the error of a [trial] in which the model's answer was not right.
 var errPoor = errors.New("its answer was poor")
 
-func (t *trial) notes() prompt.Opening {
-	if t.opening.Notes == nil { // The number keeps the notes out of the server's cache, so that reading them can be timed.
-		t.opening.Notes = []prompt.Source{{Path: "notes.md", Text: fmt.Sprintf("Notice %d\n\n%s", 1000+rand.IntN(9000), trialNotes)}}
+// tryModel puts a model to work. A poor answer is a warning, since it is one sample. A failed call is a problem, and ends the trial.
+func (d *doctor) tryModel(ctx context.Context, model chat.Model, native bool) (pace agent.Pace, ok bool) {
+	// The number keeps the notes out of the server's cache, so that reading them can be timed.
+	notes := prompt.Source{Path: "notes.md", Text: fmt.Sprintf("Notice %d\n\n%s", 1000+rand.IntN(9000), trialNotes)}
+	t := &trial{model: model, native: native, notes: prompt.Opening{Notes: []prompt.Source{notes}}}
+	step := func(subject string, run func(context.Context) (string, error)) bool {
+		seen, err := run(ctx)
+		if errors.Is(err, errPoor) {
+			d.warn(subject, "%v", err)
+			return true
+		}
+		return d.note(subject, err, "%s", seen)
 	}
-	return t.opening
+	ok = step("writing", t.write) && step("calling", t.call) && step("judging", t.judge)
+	return t.pace, ok
 }
 
-// Write asks for a short notice.
-func (t *trial) Write(ctx context.Context) (string, error) {
-	reply, err := t.Model.Chat(ctx, chat.Request{
-		Messages: t.notes().With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Purpose: "write", Exact: true,
+// write asks for a short notice.
+func (t *trial) write(ctx context.Context) (string, error) {
+	reply, err := t.model.Chat(ctx, chat.Request{
+		Messages: t.notes.With("Tell the library's readers of the move, in two sentences."), MaxTokens: 160, Purpose: "write", Exact: true,
 	})
 	if err != nil {
 		return "", err
 	}
-	t.Pace = agent.PaceOf(reply)
+	t.pace = agent.PaceOf(reply)
 	text := prompt.Unwrap(reply.Text, "markdown")
 	if reply.Cut || api.CountWords(text) < 5 || !strings.Contains(text, "May") {
 		return "", fmt.Errorf("%w: asked for two sentences on a library's move, it wrote %.120q; choose an instruct model", errPoor, text)
@@ -57,26 +68,25 @@ func (t *trial) Write(ctx context.Context) (string, error) {
 	return fmt.Sprintf("it wrote %.120q", text), nil
 }
 
-// Call asks for a tool call, natively or as a constrained action.
-func (t *trial) Call(ctx context.Context, native bool) (string, error) {
+func (t *trial) call(ctx context.Context) (string, error) {
 	how, cure := "a native call", `set model.calls = "constrained"`
-	if !native {
+	if !t.native {
 		how, cure = "a constrained action", "choose another model for stages in tools mode"
 	}
-	text, ok, err := toolloop.Try(ctx, t.Model, native)
+	text, ok, err := toolloop.Try(ctx, t.model, t.native)
 	if err == nil && !ok {
 		err = fmt.Errorf("%w: asked to read a file with %s, it wrote %.120q; %s", errPoor, how, text, cure)
 	}
 	return "it read a file with " + how, err
 }
 
-// Judge has the claim checker score a statement that the notes support, and one that they do not.
-func (t *trial) Judge(ctx context.Context) (string, error) {
-	sources, err := grounding.NewSources([]grounding.File{grounding.File(t.notes().Notes[0])}, "")
+// judge has the claim checker score a statement that the notes support, and one that they do not.
+func (t *trial) judge(ctx context.Context) (string, error) {
+	sources, err := grounding.NewSources([]grounding.File{grounding.File(t.notes.Notes[0])}, "")
 	if err != nil {
 		return "", err
 	}
-	checker := &claim.Checker{Sources: sources, Judge: trialJudge{model: t.Model}, Opening: t.notes(), Threshold: claim.DefaultThreshold}
+	checker := &claim.Checker{Sources: sources, Judge: trialJudge{model: t.model}, Opening: t.notes, Threshold: claim.DefaultThreshold}
 	var verdicts []claim.Verdict
 	for _, text := range []string{"The new building has a reading room for children.", "The cafe moves to the new building."} {
 		v, err := checker.Check(ctx, "check", sources.CompareText(text))

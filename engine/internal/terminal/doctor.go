@@ -1,9 +1,6 @@
 package terminal
 
-import (
-	"fmt"
-	"io"
-)
+import "fmt"
 
 // A Diagnosis is one thing that `sluice doctor` looked at. Detail ends in the cure, if one is needed.
 type Diagnosis struct {
@@ -19,9 +16,8 @@ const (
 	Problem = "problem"
 )
 
-// Print writes it as one line.
-func (d Diagnosis) Print(out io.Writer) error {
+// Diagnosis writes one as a line.
+func (p *Printer) Diagnosis(d Diagnosis) {
 	colour := map[string]style{Fine: green, Warning: yellow, Problem: red}[d.Status]
-	_, err := fmt.Fprintf(out, "%s %-10s %s\n", newScreen(out).paint(colour, fmt.Sprintf("%-7s", d.Status)), d.Subject, Lines(d.Detail))
-	return err
+	p.printf("%s %-10s %s\n", p.paint(colour, fmt.Sprintf("%-7s", d.Status)), d.Subject, Lines(d.Detail))
 }

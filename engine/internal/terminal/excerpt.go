@@ -19,7 +19,7 @@ type excerpt struct {
 }
 
 // excerptsOf returns one for each finding of each result. It reads the files on every core.
-func excerptsOf(results []rules.Result, read func(path string) (string, error)) [][]excerpt {
+func excerptsOf(results []rules.Result, read Reader) [][]excerpt {
 	all := make([][]excerpt, len(results))
 	size := len(results)/runtime.GOMAXPROCS(0) + 1
 	var workers sync.WaitGroup
@@ -39,7 +39,7 @@ func excerptsOf(results []rules.Result, read func(path string) (string, error)) 
 
 // An excerpter keeps the last file and line that it was asked for, since findings come in order.
 type excerpter struct {
-	read  func(path string) (string, error)
+	read  Reader
 	path  string
 	lines []string
 	line  []rune

@@ -4,37 +4,25 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"io"
 	"strings"
 
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
 
-// A Printer writes results with the source lines that they point at.
-type Printer struct {
-	screen
-	buffer *bufio.Writer
-	read   func(path string) (string, error)
-}
-
-// NewPrinter takes a function that returns a file's text, and is safe for concurrent use. Call Flush at the end.
-func NewPrinter(out io.Writer, read func(path string) (string, error)) *Printer {
-	p := &Printer{screen: newScreen(out), buffer: bufio.NewWriterSize(out, 32<<10), read: read}
-	p.Writer = p.buffer
-	return p
-}
-
-// Flush writes what is buffered, and returns the first error of any write.
-func (p *Printer) Flush() error { return p.buffer.Flush() }
+// A Reader returns the text of a file that a finding points at. It is safe for concurrent use.
+type Reader func(path string) (string, error)
 
 var severityStyles = map[rules.Severity]style{rules.Error: red, rules.Warning: yellow, rules.Info: cyan}
 
 // Results writes every finding, every check that could not be made, and once that a judge gave only plain answers.
-func (p *Printer) Results(results []rules.Result) {
+func (p *Printer) Results(results []rules.Result, read Reader) {
+	buffer := bufio.NewWriter(p)
+	defer buffer.Flush() //nolint:errcheck // Err has it.
+	p = &Printer{out: buffer, colour: p.colour}
 	var last rules.Result
 	said := map[string]bool{}
-	excerpts := excerptsOf(results, p.read)
+	excerpts := excerptsOf(results, read)
 	for i, r := range results {
 		isRepeat := r.Unreadable && r.Path == last.Path && r.Reason == last.Reason
 		if r.Status == rules.Incomplete && !isRepeat {

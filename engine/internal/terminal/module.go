@@ -3,7 +3,6 @@ package terminal
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -12,11 +11,10 @@ import (
 )
 
 // Module writes what a module says of itself.
-func Module(out io.Writer, m *wasmhost.Module) error {
-	s := NewPrinter(out, nil)
-	s.printf("%s\nsha256:%s\n%d bytes, ABI %d\n", s.paint(bold, Line(m.Name+" "+m.Version)), m.Digest, m.Size, m.ABI)
+func (p *Printer) Module(m *wasmhost.Module) {
+	p.printf("%s\nsha256:%s\n%d bytes, ABI %d\n", p.paint(bold, Line(m.Name+" "+m.Version)), m.Digest, m.Size, m.ABI)
 	if m.License != "" {
-		s.printf("licence: %s\n", Line(m.License))
+		p.Linef("licence: %s", m.License)
 	}
 	for i, entry := range slices.Concat(m.Checkers, m.Tools) {
 		kind, facts := "checker", "every fact"
@@ -26,16 +24,13 @@ func Module(out io.Writer, m *wasmhost.Module) error {
 		if entry.Facts != nil {
 			facts = strings.Join(append([]string{"path"}, entry.Facts...), ", ")
 		}
-		s.printf("\n%s %s: %s\n", kind, s.paint(bold, Line(entry.Name)), Line(entry.Description))
-		s.printf("  %s\n", s.paint(faint, Line("reads "+facts)))
-		for _, line := range parameters(entry.Params) {
-			s.printf("  %s\n", Line(line))
-		}
+		p.printf("\n%s %s: %s\n", kind, p.paint(bold, Line(entry.Name)), Line(entry.Description))
+		p.printf("  %s\n", p.paint(faint, Line("reads "+facts)))
+		p.parameters(entry.Params)
 	}
-	return s.Flush()
 }
 
-func parameters(params []byte) (lines []string) {
+func (p *Printer) parameters(params []byte) {
 	var schema struct {
 		Required   []string
 		Properties map[string]struct {
@@ -45,22 +40,22 @@ func parameters(params []byte) (lines []string) {
 		}
 	}
 	if err := json.Unmarshal(params, &schema); err != nil && len(params) > 0 {
-		return []string{string(params)}
+		p.Linef("  %s", params)
+		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
-		p := schema.Properties[name]
-		notes := []string{strings.Trim(string(p.Type), `"`)}
-		if choices := slices.Concat(p.Enum, p.Items.Enum); len(choices) > 0 {
+		param := schema.Properties[name]
+		notes := []string{strings.Trim(string(param.Type), `"`)}
+		if choices := slices.Concat(param.Enum, param.Items.Enum); len(choices) > 0 {
 			notes = append(notes, "of "+string(choices))
 		}
-		if p.Default != nil {
-			notes = append(notes, "default "+string(p.Default))
+		if param.Default != nil {
+			notes = append(notes, "default "+string(param.Default))
 		}
 		if slices.Contains(schema.Required, name) {
 			notes = append(notes, "required")
 		}
-		line := fmt.Sprintf("%s (%s): %s", name, strings.Trim(strings.Join(notes, ", "), ", "), p.Description)
-		lines = append(lines, strings.TrimSuffix(line, ": "))
+		line := fmt.Sprintf("%s (%s): %s", name, strings.Trim(strings.Join(notes, ", "), ", "), param.Description)
+		p.Linef("  %s", strings.TrimSuffix(line, ": "))
 	}
-	return lines
 }

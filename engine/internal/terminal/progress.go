@@ -22,7 +22,7 @@ const eraseLine = "\r\x1b[K"
 // Progress is an [agent.Progress]. On a terminal it keeps a live line for the
 // call in flight; elsewhere it writes only whole, plain lines.
 type Progress struct {
-	screen
+	*Printer
 	stages []*workflow.Stage
 	stage  *workflow.Stage
 	batch  batchProgress
@@ -38,7 +38,7 @@ type Progress struct {
 }
 
 // NewProgress reports on a run, or on the calls of a check.
-func NewProgress(out io.Writer) *Progress { return &Progress{screen: newScreen(out)} }
+func NewProgress(out io.Writer) *Progress { return &Progress{Printer: NewPrinter(out)} }
 
 // RunStarted takes the stages of a run, so that each can be shown with its number.
 func (p *Progress) RunStarted(stages []*workflow.Stage) { p.stages = stages }
@@ -144,7 +144,7 @@ func (p *Progress) CallEnded(reply chat.Reply, err error) {
 func (p *Progress) Note(text string) {
 	p.erase()
 	if p.stage == nil {
-		p.printf("sluice: %s\n", Lines(text))
+		p.Notef("%s", text)
 		return
 	}
 	p.printf("  %s\n", p.paint(faint, Line(text)))
@@ -160,7 +160,7 @@ func (p *Progress) ToolRan(call journal.Tool) {
 	if call.Failed {
 		p.printf("    %s: %s\n", Line(line), p.paint(yellow, Line(fmt.Sprintf("%.200s", call.Result))))
 	} else {
-		p.printf("    %s\n", Line(line))
+		p.Linef("    %s", line)
 	}
 }
 
@@ -207,7 +207,7 @@ func (p *Progress) StageEnded(end journal.End) {
 		p.printf("\n")
 	}
 	if end.Status == journal.Incomplete {
-		p.printf("sluice: stage %s is incomplete: %s\n", Line(p.stage.Name), Line(end.Reason))
+		p.Linef("sluice: stage %s is incomplete: %s", p.stage.Name, end.Reason)
 	}
 	p.stage = nil
 }

@@ -19,13 +19,13 @@ var stageStyles = map[journal.Status]style{
 const mostListed = 50
 
 // Report writes what is still wrong, how each stage ended, and the files written.
-func (p *Printer) Report(r report.Report) {
+func (p *Printer) Report(r report.Report, read Reader) {
 	for _, stage := range r.Stages {
 		if stage.Status != journal.Stale {
-			p.Results(stage.Results)
+			p.Results(stage.Results, read)
 		}
 	}
-	p.stages(r)
+	p.Stages(r)
 	untold := 0
 	for _, stage := range r.Stages {
 		verb, note := "Wrote", ""
@@ -64,8 +64,8 @@ func (p *Printer) Report(r report.Report) {
 }
 
 // OneOff writes the results, changes and doubts of a stage that leaves no report.
-func (p *Printer) OneOff(stage report.Stage) {
-	p.Results(stage.Results)
+func (p *Printer) OneOff(stage report.Stage, read Reader) {
+	p.Results(stage.Results, read)
 	p.withheld(stage.Withheld)
 	for _, review := range stage.Reviews() {
 		p.changes(review.Repairs, len(review.Repairs))
@@ -113,13 +113,13 @@ func (p *Printer) review(stage report.Stage, review *journal.Review) {
 	}
 }
 
-// Status writes where each stage stands, and what is left to do.
-func (p *Printer) Status(r report.Report, language report.Language) {
-	p.stages(r)
+// Next writes what is left to do.
+func (p *Printer) Next(r report.Report, language report.Language) {
 	p.printf("%s\n", strings.Join(r.Next(language, Line), "\n"))
 }
 
-func (p *Printer) stages(r report.Report) {
+// Stages writes where each stage stands, and the outcome.
+func (p *Printer) Stages(r report.Report) {
 	for _, stage := range r.Stages {
 		if stage.Item != "" && len(r.Stages) > mostListed && (stage.Status == journal.Passed || stage.Status == journal.Pending) {
 			continue

@@ -65,7 +65,7 @@ func (p *Printer) Incomplete(results []rules.Result) {
 			incomplete = append(incomplete, r)
 		}
 	}
-	p.Results(incomplete)
+	p.Results(incomplete, nil)
 }
 
 // Baseline writes how many findings a baseline hid, and how many of its entries are mended.

@@ -13,13 +13,16 @@ import (
 	"sluice.example/sluice/rules/api"
 )
 
-// printed returns what a printer writes, when every file has this text.
-func printed(text string, write func(*Printer)) string {
+// printed returns what a printer writes.
+func printed(write func(*Printer)) string {
 	var out strings.Builder
-	p := NewPrinter(&out, func(string) (string, error) { return text, nil })
-	write(p)
-	_ = p.Flush()
+	write(NewPrinter(&out))
 	return out.String()
+}
+
+// printedResult returns what a printer writes of a result, when every file has this text.
+func printedResult(result rules.Result, text string) string {
+	return printed(func(p *Printer) { p.Results([]rules.Result{result}, func(string) (string, error) { return text, nil }) })
 }
 
 func TestTheCaretStandsUnderTheFinding(t *testing.T) {
@@ -37,7 +40,7 @@ func TestTheCaretStandsUnderTheFinding(t *testing.T) {
 		{long + "X" + long, 101, "..." + long[:30] + "X" + long[:44] + "...", 33},
 	} {
 		result := rules.NewResult("r", "a.md", api.Finding{Path: "a.md", Line: 2, Column: c.column, Message: "m"})
-		got := printed("\n"+c.line, func(p *Printer) { p.Results([]rules.Result{result}) })
+		got := printedResult(result, "\n"+c.line)
 		if want := "   2 | " + c.shown + "\n     | " + strings.Repeat(" ", c.indent) + "^\n"; !strings.Contains(got, want) {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
@@ -53,7 +56,7 @@ func TestTheSummaryCountsEachThingOnce(t *testing.T) {
 	}
 	const want = "incomplete: 2 errors, 1 check incomplete, 1 page skipped by the rules of another language, " +
 		"1 replacement for `fix --unsafe`, 1 finding switched off by comments, 4 links unknown until the site is built (2 files, 2 rules)\n"
-	if got := printed("", func(p *Printer) { p.Summary(rules.Incomplete, results) }); got != want {
+	if got := printed(func(p *Printer) { p.Summary(rules.Incomplete, results) }); got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -64,7 +67,7 @@ func TestNoTextCanSteerATerminalOrACIRunner(t *testing.T) {
 		x := strings.Join(rapid.SliceOf(part).Draw(t, "parts"), "")
 		finding := api.Finding{Path: x, Line: 1, Column: rapid.IntRange(1, 9).Draw(t, "column"), Message: x, Suggestion: x}
 		result := rules.Result{Rule: x, Path: x, Status: rules.Incomplete, Reason: x, URL: x, Findings: []api.Finding{finding}}
-		for line := range strings.SplitSeq(printed(x, func(p *Printer) { p.Results([]rules.Result{result}) }), "\n") {
+		for line := range strings.SplitSeq(printedResult(result, x), "\n") {
 			isCommand := strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[") || strings.Contains(line, "##vso[")
 			if isCommand || strings.ContainsFunc(line, unicode.IsControl) || strings.ContainsAny(line, "\u202e\u2028") {
 				t.Fatalf("it printed %q", line)
