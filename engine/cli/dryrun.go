@@ -35,7 +35,7 @@ type preview struct {
 	Tokens int    `json:"estimated_tokens,omitempty"`
 }
 
-func (a *app) dryRun(ctx context.Context, p *project.Project, o project.RunOptions) error {
+func (a *app) preview(ctx context.Context, p *project.Project, o project.RunOptions) error {
 	job, err := p.Plan(ctx, o.Skip...)
 	if err != nil && !errors.Is(err, project.ErrNotAllowed) {
 		return err

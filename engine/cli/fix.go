@@ -7,95 +7,75 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/internal/fix"
 	"sluice.example/sluice/engine/internal/terminal"
-	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
 
-type fixer struct {
-	checker
-	diff, noModel, unsafe bool
-}
-
-func (a *app) fixCommand() *cobra.Command {
-	f := &fixer{checker: checker{app: a}}
-	cmd := &cobra.Command{
-		Use:   "fix [PATH...]",
-		Short: "Repair what check finds, and change nothing else",
-		Long: "Apply each safe replacement that a finding carries, and have the model rewrite each sentence that holds another.\n" +
-			"A change stays only if its finding goes and no other appears. `sluice restore` puts an original back.\n" +
-			"With -, be a filter for an editor: read standard input, apply what needs no model, and write the text to standard output.",
-		Example: "  sluice fix --diff docs\n  sluice fix --no-model\n  sluice fix -e image-alt README.md",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case !slices.Contains(args, "-"):
-				return f.inEachProject(cmd.Context(), args, f.fix)
-			case len(args) > 1 || f.Since != "" || f.ChangedLines:
-				return errors.New("fix - is a filter for one text; name no other path, and do not pass --changed")
-			}
-			return f.inEachProject(cmd.Context(), args, f.filter)
-		},
+func (a *app) fix(ctx context.Context, args []string) error {
+	switch {
+	case !slices.Contains(args, "-"):
+		return a.inEachProject(ctx, args, a.fixInput)
+	case len(args) > 1 || a.checking.Since != "" || a.checking.ChangedLines:
+		return errors.New("fix - is a filter for one text; name no other path, and do not pass --changed")
 	}
-	cmd.Flags().BoolVar(&f.diff, "diff", false, "print a patch, and write nothing")
-	cmd.Flags().BoolVar(&f.noModel, "no-model", false, "apply only the findings that carry their own replacement")
-	cmd.Flags().BoolVar(&f.unsafe, "unsafe", false, "also apply the replacements that may change the meaning")
-	return f.withFlags(cmd)
+	return a.inEachProject(ctx, args, a.filter)
 }
 
-func (f *fixer) fix(ctx context.Context, in *input) error {
-	repairs, err := in.Fix(ctx, project.FixOptions{CheckOptions: f.optionsFor(in), DryRun: f.diff, NoModel: f.noModel, Unsafe: f.unsafe})
+func (a *app) fixInput(ctx context.Context, in *input) error {
+	repairs, err := in.Fix(ctx, a.optionsFor(in))
 	var found []rules.Result
 	for _, name := range slices.Sorted(maps.Keys(repairs)) {
 		found = append(found, repairs[name].Found...)
-		f.showRepair(name, repairs[name])
+		a.showRepair(name, repairs[name])
 	}
-	if err != nil || f.diff {
+	if err != nil || a.checking.DryRun {
 		return cmp.Or(err, exitFor(rules.Verdict(found)))
 	}
-	return f.check(ctx, in)
+	return a.checkInput(ctx, in)
 }
 
 // filter exits with 0 though findings are left, since an editor would otherwise throw its output away.
-func (f *fixer) filter(ctx context.Context, in *input) error {
+func (a *app) filter(ctx context.Context, in *input) error {
 	name := in.paths[0]
 	text := in.overlay[name]
 	if len(text) > facts.MaxSize {
 		return incomplete{facts.ErrTooLarge}
 	}
-	f.Editing = true
-	repairs, err := in.Fix(ctx, project.FixOptions{CheckOptions: f.optionsFor(in), DryRun: true, Unsafe: f.unsafe})
+	options := a.optionsFor(in)
+	options.Editing, options.DryRun = true, true
+	repairs, err := in.Fix(ctx, options)
 	if err != nil {
 		return err
 	}
 	repair := repairs[name]
-	f.showRepair(name, repair)
+	a.showRepair(name, repair)
 	if repair.Mended != nil {
 		text = repair.After
 	}
-	if !f.diff {
-		_, _ = f.stdout.Write(text)
+	if !a.checking.DryRun {
+		_, _ = a.stdout.Write(text)
 	}
-	f.stderr.Incomplete(repair.Found)
+	a.stderr.Incomplete(repair.Found)
 	if rules.Verdict(repair.Found) == rules.Incomplete {
 		return exitIncomplete
 	}
 	return nil
 }
 
-func (f *fixer) showRepair(name string, repair fix.Repair) {
+func (a *app) showRepair(name string, repair fix.Repair) {
 	if repair.Err != nil {
-		f.stderr.Notef("%s is left alone: %v", terminal.Line(name), repair.Err)
+		a.stderr.Notef("%s is left alone: %v", terminal.Line(name), repair.Err)
 	}
 	verb := "mended"
-	if f.diff && repair.Mended != nil {
+	if a.checking.DryRun && repair.Mended != nil {
 		verb = "would mend"
-		f.stdout.Patch(patchOf(name, repair.Before, repair.After))
+		a.stdout.Patch(patchOf(name, repair.Before, repair.After))
 	}
 	slices.SortStableFunc(repair.Mended, func(a, b fix.Mended) int { return a.Line - b.Line })
 	for _, m := range repair.Mended {
@@ -103,10 +83,10 @@ func (f *fixer) showRepair(name string, repair fix.Repair) {
 		if m.ByModel {
 			how += " by the model"
 		}
-		f.stderr.Linef("%s:%d: %s: %s", terminal.Path(name), m.Line, how, m.Message)
+		a.stderr.Linef("%s:%d: %s: %s", terminal.Path(name), m.Line, how, m.Message)
 	}
 	for _, r := range repair.Refused {
-		f.stderr.Linef("%s:%d: not mended, since %s: %s", terminal.Path(name), r.Line, r.Reason, r.Message)
+		a.stderr.Linef("%s:%d: not mended, since %s: %s", terminal.Path(name), r.Line, r.Reason, r.Message)
 	}
 }
 
@@ -119,4 +99,34 @@ func patchOf(name string, before, after []byte) string {
 	}
 	_, patch, _ := bytes.Cut(diff.Diff(terminal.Line("a/"+name), before, terminal.Line("b/"+name), after), []byte("\n"))
 	return string(patch)
+}
+
+// restore finds the workspace as fix does.
+func (a *app) restore(ctx context.Context, args []string) error {
+	file := append(args, ".")[0]
+	if file == "-" { // It is a file, and not standard input.
+		file = "./-"
+	}
+	return a.withPaths(func(_ context.Context, in *input) error {
+		if len(args) == 0 {
+			return a.listVersions(in)
+		}
+		v, err := in.Restore(in.paths[0], append(args, "")[1])
+		if err == nil {
+			a.stdout.Linef("Restored %s to %.12s", v.Path, v.SHA256)
+		}
+		return err
+	})(ctx, []string{file})
+}
+
+func (a *app) listVersions(in *input) error {
+	versions, err := in.Versions()
+	for _, v := range versions {
+		whose := "yours"
+		if v.Drafted {
+			whose = "a model's draft"
+		}
+		a.stdout.Linef("%s  %.12s  replaced %s  (%s)", v.Path, v.SHA256, v.Replaced.Local().Format(time.DateTime), whose)
+	}
+	return err
 }

@@ -3,53 +3,21 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/wording"
 )
 
 // sharedFormats are the formats that `check` and `report` write alike.
 var sharedFormats = []string{"markdown", "html", "sarif", "junit", "github"}
-
-// A formatFlag is the value of --format.
-type formatFlag struct {
-	value   string
-	choices []string
-}
-
-// withFormats gives a command the flag --format, which offers text and json unless it is given other choices. The first is the default.
-func withFormats(cmd *cobra.Command, choices ...string) *cobra.Command {
-	if len(choices) == 0 {
-		choices = []string{"text", "json"}
-	}
-	cmd.Flags().Var(&formatFlag{choices[0], choices}, "format", "one of "+strings.Join(choices, ", "))
-	// It fails only if the flag is missing.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
-	return cmd
-}
-
-func (f *formatFlag) String() string { return f.value }
-func (*formatFlag) Type() string     { return "FORMAT" }
-
-func (f *formatFlag) Set(value string) error {
-	if f.value = strings.ToLower(value); !slices.Contains(f.choices, f.value) {
-		return errors.New(wording.DidYouMean(value, f.choices))
-	}
-	return nil
-}
 
 // show writes a value as JSON if that is the format, and otherwise calls asText.
 func (a *app) show(value any, asText func()) error {

@@ -9,43 +9,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/modules"
+	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/rules"
 )
 
-func (a *app) modCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "mod",
-		Short: "Write, share and pin scripts, wasm modules and rule packs",
-		Example: "  sluice mod new house && sluice mod build house && sluice mod push house/house.wasm oci://registry.example/team/house:1.0\n" +
-			"  sluice mod add house oci://registry.example/team/house:1.0",
-		Args: cobra.NoArgs,
-		RunE: showHelp,
-	}
-	cmd.AddCommand(a.modNewCommand(), a.modBuildCommand(), a.modTestCommand(), a.modSignCommand(), a.modPushCommand())
-	cmd.AddCommand(a.pinCommands()...)
-	cmd.AddCommand(withFormats(&cobra.Command{
-		Use:   "list",
-		Short: "Show the project's modules and packs, their pins, and what uses each",
-		Args:  cobra.NoArgs,
-		RunE:  a.withManager(a.listModules),
-	}), withFormats(&cobra.Command{
-		Use:     "inspect NAME|FILE|ADDRESS",
-		Short:   "Show the checkers and tools of a module or a script, or a pack's rules and files",
-		Example: "  sluice mod inspect std\n  sluice mod inspect house/house.wasm\n  sluice mod inspect house.toml",
-		Args:    cobra.ExactArgs(1),
-		RunE:    a.withManager(a.inspect),
-	}))
-	return cmd
-}
-
 // withManager gives a command the package manager of the project around the working folder.
-func (a *app) withManager(run func(context.Context, *modules.Manager, []string) error) runner {
-	return func(cmd *cobra.Command, args []string) error {
+func (a *app) withManager(run func(context.Context, *modules.Manager, []string) error) handler {
+	return func(ctx context.Context, args []string) error {
 		m, err := modules.NewManager(a.options.Sources(a.dir), a.options.CacheDir)
 		if err != nil {
 			return err
@@ -54,14 +27,86 @@ func (a *app) withManager(run func(context.Context, *modules.Manager, []string) 
 		m.Host.Log = a.options.GuestLog
 		m.Say = func(line string) { a.stdout.Linef("%s", line) }
 		m.Warn = func(line string) { a.stderr.Linef("sluice: %s", line) }
-		if err = run(cmd.Context(), m, args); errors.As(err, new(modules.IncompleteError)) {
+		if err = run(ctx, m, args); errors.As(err, new(modules.IncompleteError)) {
 			return incomplete{err}
 		}
 		return err
 	}
 }
 
-func (a *app) listModules(_ context.Context, m *modules.Manager, _ []string) error {
+// trustedKeys returns the public keys that --key gives or names, if any.
+func (a *app) trustedKeys() ([]string, error) {
+	if a.publicKey == nil {
+		return nil, nil
+	}
+	keys, err := store.ParseKeys(*a.publicKey)
+	if err != nil {
+		text, unread := config.ReadText(a.path(*a.publicKey))
+		if keys, err = store.ParseKeys(text); err != nil {
+			return nil, fmt.Errorf("--key %.80s: %w", *a.publicKey, cmp.Or(unread, err))
+		}
+	}
+	return keys, nil
+}
+
+func (a *app) modAdd(ctx context.Context, m *modules.Manager, args []string) error {
+	keys, err := a.trustedKeys()
+	if err != nil {
+		return err
+	}
+	return m.Add(ctx, args, keys)
+}
+
+func (a *app) modLoad(ctx context.Context, m *modules.Manager, args []string) error {
+	keys, err := a.trustedKeys()
+	if err != nil {
+		return err
+	}
+	return m.LoadArchive(ctx, args[0], keys)
+}
+
+func (a *app) modUpdate(dryRun bool) handler {
+	return a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
+		lock, changed, err := m.Update(ctx, cmp.Or(args...), dryRun)
+		if err == nil && !changed {
+			m.Say("Up to date: " + countPins(lock))
+		} else if err == nil && dryRun {
+			m.Say("Nothing was changed; `sluice mod update` pins these")
+		}
+		return err
+	})
+}
+
+func modRemove(ctx context.Context, m *modules.Manager, args []string) error {
+	return m.Remove(ctx, args[0])
+}
+
+func modSync(ctx context.Context, m *modules.Manager, _ []string) error {
+	lock, err := m.Sync(ctx)
+	if err == nil {
+		m.Say(countPins(lock) + " here and as pinned")
+	}
+	return err
+}
+
+func modSave(_ context.Context, m *modules.Manager, args []string) error {
+	lock, err := m.SaveArchive(args[0])
+	if err == nil {
+		m.Say("Saved " + countPins(lock) + " to " + args[0])
+	}
+	return err
+}
+
+// countPins counts what a lock pins, as in "2 modules and 1 pack".
+func countPins(lock store.Lock) string {
+	count := len(slices.DeleteFunc(lock.Names(), store.IsRemote))
+	if count == len(lock) {
+		return terminal.Count(count, "module")
+	}
+	return terminal.Count(count, "module") + " and " + terminal.Count(len(lock)-count, "pack")
+}
+
+func (a *app) modList(_ context.Context, m *modules.Manager, _ []string) error {
 	all, err := m.List()
 	if err != nil {
 		return err
@@ -80,7 +125,7 @@ func (a *app) listModules(_ context.Context, m *modules.Manager, _ []string) err
 	})
 }
 
-func (a *app) inspect(ctx context.Context, m *modules.Manager, args []string) error {
+func (a *app) modInspect(ctx context.Context, m *modules.Manager, args []string) error {
 	data, err := m.Bytes(ctx, args[0])
 	if err != nil {
 		return err

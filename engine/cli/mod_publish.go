@@ -1,41 +1,73 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/term"
 
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/modules"
+	"sluice.example/sluice/engine/internal/scaffold"
+	"sluice.example/sluice/engine/internal/terminal"
+	"sluice.example/sluice/rules"
+	"sluice.example/sluice/wasmhost"
 )
 
-func (a *app) modSignCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "sign FILE --key PRIVATE_KEY",
-		Short: "Sign a module or a pack with an SSH key",
-		Long: "Write FILE.sig, as `ssh-keygen -Y sign -n sluice` does. A pack's signature covers its files too. " +
-			"`mod push` and `mod save` carry it, and `mod add --key` checks it.",
-		Example: "  sluice mod sign house/house.wasm --key ~/.ssh/id_ed25519",
-		Args:    cobra.ExactArgs(1),
+func (a *app) modNew(_ context.Context, args []string) error {
+	guide, err := scaffold.New(a.lang, a.path(args[0]), args[0])
+	if err == nil {
+		fmt.Fprintf(a.stdout, "Wrote %s. %s\n", args[0], guide)
 	}
-	key := cmd.Flags().String("key", "", "the `FILE` of an SSH private key")
-	_ = cmd.MarkFlagRequired("key") // It fails only if the flag is missing.
-	cmd.RunE = a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
-		return m.Sign(ctx, args[0], func() (ssh.Signer, error) {
-			signer, err := readSigner(a.path(*key), a.stderr)
-			if err != nil {
-				return nil, fmt.Errorf("--key %s: %w", *key, err)
-			}
-			return signer, nil
-		})
+	return err
+}
+
+func (a *app) modBuild(ctx context.Context, m *modules.Manager, args []string) error {
+	arg := append(args, ".")[0]
+	if m.PackFile(arg) == "" {
+		_, err := a.buildModule(ctx, m, arg)
+		return err
+	}
+	path, data, pack, err := m.BuildPack(ctx, m.PackFile(arg), a.output)
+	if err == nil {
+		fmt.Fprintf(a.stdout, builtFormat, path, len(data),
+			terminal.Count(len(pack.Rules), "rule"), terminal.Count(len(pack.Files), "file"), rules.Digest(data))
+	}
+	return err
+}
+
+const builtFormat = "Built %s: %d bytes, %s, %s\n  sha256:%s\n"
+
+// buildModule builds the project in dir to the file that -o names, or else to DIR/NAME.wasm.
+func (a *app) buildModule(ctx context.Context, m *modules.Manager, dir string) (*wasmhost.Module, error) {
+	output := cmp.Or(a.output, filepath.Join(dir, filepath.Base(a.path(dir))+".wasm"))
+	if err := scaffold.Build(ctx, a.path(dir), a.path(output), os.Stderr); errors.Is(err, scaffold.ErrNoProject) {
+		return nil, err
+	} else if err != nil {
+		return nil, incomplete{err}
+	}
+	module, err := m.Open(ctx, a.path(output))
+	if err == nil {
+		fmt.Fprintf(a.stdout, builtFormat, output, module.Size,
+			terminal.Count(len(module.Checkers), "checker"), terminal.Count(len(module.Tools), "tool"), module.Digest)
+	}
+	return module, err
+}
+
+func (a *app) modSign(ctx context.Context, m *modules.Manager, args []string) error {
+	return m.Sign(ctx, args[0], func() (ssh.Signer, error) {
+		signer, err := readSigner(a.path(a.privateKey), a.stderr)
+		if err != nil {
+			return nil, fmt.Errorf("--key %s: %w", a.privateKey, err)
+		}
+		return signer, nil
 	})
-	return cmd
 }
 
 // readSigner asks on the terminal for a key's passphrase.
@@ -64,17 +96,6 @@ func readSigner(name string, prompt io.Writer) (ssh.Signer, error) {
 	return ssh.ParsePrivateKeyWithPassphrase([]byte(text), passphrase)
 }
 
-func (a *app) modPushCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "push FILE oci://REGISTRY/NAME:TAG",
-		Short: "Publish a module or a pack to an OCI registry",
-		Long: "Publish a module or a pack, with FILE.sig if that is there, to an OCI registry. " +
-			"It uses the credentials of `docker login` if it needs any.",
-		Example: "  sluice mod push house/house.wasm oci://registry.example/team/house:1.0\n" +
-			"  sluice mod push style.toml oci://registry.example/team/style:1",
-		Args: cobra.ExactArgs(2),
-		RunE: a.withManager(func(ctx context.Context, m *modules.Manager, args []string) error {
-			return m.Push(ctx, args[0], args[1])
-		}),
-	}
+func modPush(ctx context.Context, m *modules.Manager, args []string) error {
+	return m.Push(ctx, args[0], args[1])
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/project"
@@ -24,40 +25,42 @@ type input struct {
 	overlay map[string][]byte
 }
 
-// withPaths opens the project of some arguments, and turns them into workspace paths. "-" is standard input, read as the file stdinName.
-func (a *app) withPaths(ctx context.Context, args []string, stdinName string, run func(context.Context, *input) error) error {
-	if len(args) == 0 {
-		args = []string{"."}
-	}
-	absolute := make([]string, len(args))
-	for i, arg := range args {
-		if arg == "-" {
-			arg = stdinName
+// withPaths gives a command the project of its arguments, which it turns into workspace paths. "-" is standard input.
+func (a *app) withPaths(run func(context.Context, *input) error) handler {
+	return func(ctx context.Context, args []string) error {
+		if len(args) == 0 {
+			args = []string{"."}
 		}
-		absolute[i] = realFolder(a.path(arg))
-	}
-	p, err := project.Open(ctx, a.folderFor(absolute), a.options)
-	if err != nil {
-		return err
-	}
-	defer p.Close()
-	in := &input{Project: p, dir: a.dir}
-	for i, arg := range args {
-		relative, err := filepath.Rel(p.Config().Dir, absolute[i])
-		if err != nil || !filepath.IsLocal(relative) {
-			return fmt.Errorf("%s is outside the workspace, %s; use -C to work there", arg, p.Config().Dir)
-		}
-		in.paths = append(in.paths, filepath.ToSlash(relative))
-		if arg == "-" {
-			data, err := io.ReadAll(io.LimitReader(os.Stdin, facts.MaxSize+1))
-			if err != nil {
-				return err
+		absolute := make([]string, len(args))
+		for i, arg := range args {
+			if arg == "-" {
+				arg = a.stdinName
 			}
-			in.overlay = map[string][]byte{in.paths[i]: data}
+			absolute[i] = realFolder(a.path(arg))
 		}
+		p, err := project.Open(ctx, a.folderFor(absolute), a.options)
+		if err != nil {
+			return err
+		}
+		defer p.Close()
+		in := &input{Project: p, dir: a.dir}
+		for i, arg := range args {
+			relative, err := filepath.Rel(p.Config().Dir, absolute[i])
+			if err != nil || !filepath.IsLocal(relative) {
+				return fmt.Errorf("%s is outside the workspace, %s; use -C to work there", arg, p.Config().Dir)
+			}
+			in.paths = append(in.paths, filepath.ToSlash(relative))
+			if arg == "-" {
+				data, err := io.ReadAll(io.LimitReader(os.Stdin, facts.MaxSize+1))
+				if err != nil {
+					return err
+				}
+				in.overlay = map[string][]byte{in.paths[i]: data}
+			}
+		}
+		collectRarely()
+		return run(ctx, in)
 	}
-	collectRarely()
-	return run(ctx, in)
 }
 
 // hasProject reports whether a flag names a configuration, or the working folder has one.
@@ -122,13 +125,10 @@ func (in *input) rules(lines []string) []string {
 func realFolder(name string) string {
 	folder := folderOf(name)
 	resolved, err := filepath.EvalSymlinks(folder)
-	switch {
-	case err != nil:
+	if err != nil {
 		return name
-	case folder == name:
-		return resolved
 	}
-	return filepath.Join(resolved, filepath.Base(name))
+	return filepath.Join(resolved, strings.TrimPrefix(name, folder))
 }
 
 func folderOf(name string) string {

@@ -2,17 +2,18 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/spf13/cobra"
-
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -35,35 +36,27 @@ type placedRule struct {
 
 func (r placedRule) from() string { return strings.Join(r.Origins, ", changed at ") }
 
-func (a *app) rulesCommand() *cobra.Command {
-	return withFormats(&cobra.Command{
-		Use:     "rules [NAME]",
-		Short:   "List rules, facts and functions, or show one rule",
-		Example: "  sluice rules\n  sluice rules no-placeholders",
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			settings, err := config.Load(a.options.Sources(a.dir))
-			if err != nil {
-				return err
-			}
-			facts, functions, builtins := rules.Vocabulary()
-			c := catalogue{[]placedRule{}, nil, append([]config.Pack{}, settings.Packs...), rules.BuiltIns(), facts, functions, builtins}
-			for _, spec := range settings.RuleSpecs() {
-				c.Rules = append(c.Rules, placedRule{spec, settings.Origins("rules", spec.Name)})
-			}
-			for _, spec := range settings.Draft {
-				c.Draft = append(c.Draft, placedRule{spec, settings.Origins("rules", spec.Name)})
-			}
-			if len(args) == 0 {
-				return a.show(c, func() { c.print(a.stdout) })
-			}
-			rule, err := c.find(args[0])
-			if err != nil {
-				return err
-			}
-			return a.show(rule, func() { rule.print(a.stdout) })
-		},
-	})
+func (a *app) showRules(_ context.Context, args []string) error {
+	settings, err := config.Load(a.options.Sources(a.dir))
+	if err != nil {
+		return err
+	}
+	facts, functions, builtins := rules.Vocabulary()
+	c := catalogue{[]placedRule{}, nil, append([]config.Pack{}, settings.Packs...), rules.BuiltIns(), facts, functions, builtins}
+	for _, spec := range settings.RuleSpecs() {
+		c.Rules = append(c.Rules, placedRule{spec, settings.Origins("rules", spec.Name)})
+	}
+	for _, spec := range settings.Draft {
+		c.Draft = append(c.Draft, placedRule{spec, settings.Origins("rules", spec.Name)})
+	}
+	if len(args) == 0 {
+		return a.show(c, func() { c.print(a.stdout) })
+	}
+	rule, err := c.find(args[0])
+	if err != nil {
+		return err
+	}
+	return a.show(rule, func() { rule.print(a.stdout) })
 }
 
 func (c catalogue) print(out *terminal.Printer) {
@@ -136,4 +129,44 @@ func (r placedRule) print(out *terminal.Printer) {
 		fields = append(fields, [2]string{"fails:", "\n" + example.Text})
 	}
 	out.Fields("%-7s %s\n", fields)
+}
+
+// showFacts goes on past a file that cannot be read, or whose data does not parse.
+func (a *app) showFacts(ctx context.Context, in *input) error {
+	// A private file is printed only if the user has named it.
+	withheld := in.tree()
+	files := withheld.Options()
+	files.Private = nil
+	tree := files.NewTree()
+	names, err := tree.Find(in.paths...)
+	if err != nil {
+		return err
+	}
+	var worst error
+	for _, name := range names {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		from := withheld
+		if slices.Contains(in.paths, name) {
+			from = tree
+		}
+		doc, err := from.Load(name, api.FactNames())
+		if errors.Is(err, rules.ErrPrivate) {
+			a.stderr.Linef("sluice: %s is private, so it is left out; name it to see its facts", name)
+			continue
+		} else if err != nil {
+			a.stderr.Linef("sluice: %s: %v", name, err)
+			worst = exitIncomplete
+			continue
+		}
+		if f := doc.Syntax; f != nil {
+			a.stderr.Linef("sluice: %s:%d:%d: %s. %s", name, f.Line, f.Column, f.Message, f.Suggestion)
+			worst = cmp.Or[error](worst, exitFailed)
+		}
+		if err := writeJSON(a.stdout, doc); err != nil {
+			return err
+		}
+	}
+	return worst
 }

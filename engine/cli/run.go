@@ -1,14 +1,15 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"sluice.example/sluice/engine/internal/journal"
@@ -18,45 +19,18 @@ import (
 	"sluice.example/sluice/rules"
 )
 
-type runFlags struct {
-	project.RunOptions
-	shard          string
-	strict, dryRun bool
-}
-
-func (a *app) runCommand() *cobra.Command {
-	var o runFlags
-	cmd := &cobra.Command{
-		Use:   "run [FILE]",
-		Short: "Drive the model through the stages of sluice.toml",
-		Long: "Drive the model through the stages of sluice.toml.\n" +
-			"A run resumes the last: it does only what a change or an interruption has left to do.",
-		Example: "  sluice run\n  sluice run --dry-run\n" +
-			"  sluice -C examples/calculator run --fresh --set model.name=granite3.3:2b --set model.seed=3",
-		Args:   cobra.MaximumNArgs(1),
-		PreRun: a.useConfig,
-		RunE:   a.withProject(func(ctx context.Context, p *project.Project, _ []string) error { return a.run(ctx, p, o) }),
-	}
-	cmd.Flags().BoolVar(&o.strict, "strict", false, "exit 1 also when an observe rule fails")
-	cmd.Flags().BoolVar(&o.Fresh, "fresh", false, "set the last run aside, and do every stage again")
-	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "print the plan and each first prompt; call no model and write nothing")
-	cmd.Flags().StringArrayVar(&o.Skip, "skip", nil, "leave out this `STAGE` (repeatable)")
-	cmd.Flags().IntVar(&o.Jobs, "jobs", 1, "work on `N` items of a for_each at once")
-	cmd.Flags().StringVar(&o.shard, "shard", "", "do only share `K/N` of each for_each's items; K counts from 1")
-	return a.withPermissions(withFormats(cmd))
-}
-
-func (a *app) run(ctx context.Context, p *project.Project, o runFlags) (err error) {
+func (a *app) run(ctx context.Context, p *project.Project, _ []string) (err error) {
+	o := a.running
 	if o.Jobs < 1 {
 		return errors.New("--jobs must be 1 or more")
 	}
-	if o.shard != "" {
-		if o.Shard, err = journal.ParseShard(o.shard); err != nil {
+	if a.shard != "" {
+		if o.Shard, err = journal.ParseShard(a.shard); err != nil {
 			return err
 		}
 	}
-	if o.dryRun {
-		return a.dryRun(ctx, p, o.RunOptions)
+	if a.dryRun {
+		return a.preview(ctx, p, o)
 	}
 	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
 		o.Ask = a.askPerson
@@ -65,11 +39,11 @@ func (a *app) run(ctx context.Context, p *project.Project, o runFlags) (err erro
 		debug.SetGCPercent(50)
 	}
 	file := report.Files(p.ReportDir(o.Shard))[0]
-	r, err := p.Run(ctx, o.RunOptions)
+	r, err := p.Run(ctx, o)
 	if r.Outcome == "" {
 		return err
 	}
-	return cmp.Or(a.conclude(p, r, file, err), exitForRun(r, o.strict))
+	return cmp.Or(a.conclude(p, r, file, err), exitForRun(r, a.strict))
 }
 
 // conclude prints the summary of a report, or all of it if it is unsaved.
@@ -105,4 +79,58 @@ func exitForRun(r report.Report, strict bool) error {
 		return exitFailed
 	}
 	return nil
+}
+
+// status also serves `sluice report`, which differs only in its formats.
+func (a *app) status(ctx context.Context, p *project.Project, _ []string) error {
+	r, err := p.Status(ctx)
+	if err != nil {
+		return err
+	} else if a.format != "text" {
+		return a.writeReport(p, r, p.Tree())
+	}
+	a.stdout.Stages(r)
+	a.stdout.Next(r, languageOf(p))
+	return nil
+}
+
+func (a *app) decide(decision string) handler {
+	return a.withProject(func(ctx context.Context, p *project.Project, args []string) error {
+		err := p.Decide(ctx, args[0], decision == "approved", a.message)
+		if err == nil {
+			a.stdout.Linef("Stage %s is %s. `sluice run` goes on from here.", args[0], decision)
+		}
+		return err
+	})
+}
+
+// askPerson gets a decision on a waiting stage from someone at the terminal.
+func (a *app) askPerson(ctx context.Context, stage string, files []string) (approved bool, message string) {
+	a.stderr.Linef("Stage %s has passed its checks, and waits for you to read:", stage)
+	for _, file := range files {
+		a.stderr.Linef("  %s", file)
+	}
+	switch strings.ToLower(askLine(ctx, "Approve it? [y]es, [n]o, or Enter to decide later: ")) {
+	case "y", "yes":
+		return true, ""
+	case "n", "no":
+		return false, askLine(ctx, "What must change? ")
+	}
+	return false, ""
+}
+
+// askLine returns "" if the person interrupts.
+func askLine(ctx context.Context, question string) string {
+	fmt.Fprint(os.Stderr, question)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // A terminal gives one line to each read.
+		answer <- strings.TrimSpace(line)
+	}()
+	select {
+	case line := <-answer:
+		return line
+	case <-ctx.Done():
+		return ""
+	}
 }

@@ -17,7 +17,7 @@ import (
 const settle = 100 * time.Millisecond
 
 // watch checks again whenever something changes that the last check rested on, until it is interrupted.
-func (c *checker) watch(ctx context.Context, args []string) error {
+func (a *app) watch(ctx context.Context, args []string) error {
 	if slices.Contains(args, "-") {
 		return errors.New("--watch cannot read standard input again; name a file")
 	}
@@ -34,19 +34,19 @@ func (c *checker) watch(ctx context.Context, args []string) error {
 		if isWatching = err == nil; !isWatching {
 			return incomplete{fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", dir, err)}
 		}
-		if err := c.check(ctx, in); isUnreported(err) {
+		if err := a.checkInput(ctx, in); isUnreported(err) || a.stdout.Err != nil {
 			return err
 		}
-		c.awaitChange(ctx, watcher, in.Changed)
+		a.awaitChange(ctx, watcher, in.Changed)
 		return nil
 	}
 	for ctx.Err() == nil {
-		c.stdout.Clear()
-		if err := c.withPaths(ctx, args, "", check); err != nil && !isWatching {
+		a.stdout.Clear()
+		if err := a.withPaths(check)(ctx, args); !isWatching || a.stdout.Err != nil {
 			return err
 		} else if err != nil && ctx.Err() == nil {
-			c.stderr.Notef("%v", err)
-			c.awaitChange(ctx, watcher, func() bool { return true })
+			a.stderr.Notef("%v", err)
+			a.awaitChange(ctx, watcher, func() bool { return true })
 		}
 	}
 	return ctx.Err()

@@ -103,11 +103,7 @@ func (p *Project) replan(ctx context.Context, job session.Job, skip []string) se
 	if ctx.Err() != nil || p.IsCurrent() {
 		return job
 	}
-	var now session.Job
-	s, err := p.load(ctx)
-	if err == nil {
-		now, err = s.plan(skip, true)
-	}
+	now, err := p.planLeniently(ctx, skip...)
 	if err != nil {
 		p.options.Progress.Note("the report is for the configuration that the run began with, since it now has a fault: " + err.Error())
 		return job

@@ -115,7 +115,7 @@ func (s *setup) policy() workspace.Policy {
 	for _, spec := range s.Rules {
 		outside = append(outside, spec.Script)
 	}
-	for _, name := range slices.DeleteFunc(outside, func(name string) bool { return name == "" }) {
+	for _, name := range outside {
 		if filepath.IsAbs(name) {
 			// A file on another drive needs no protection.
 			name, _ = filepath.Rel(realPath(s.Dir), filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name)))

@@ -40,12 +40,12 @@ func (p *Project) Decide(ctx context.Context, stage string, approved bool, messa
 	return err
 }
 
-func (p *Project) planLeniently(ctx context.Context) (session.Job, error) {
+func (p *Project) planLeniently(ctx context.Context, skip ...string) (session.Job, error) {
 	s, err := p.load(ctx)
 	if err != nil {
 		return session.Job{}, err
 	}
-	return s.plan(nil, true)
+	return s.plan(skip, true)
 }
 
 // History returns the attempts and calls of some stages since each last started.

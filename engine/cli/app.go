@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,16 +17,31 @@ import (
 	"sluice.example/sluice/engine/project"
 )
 
-// withPermissions gives a command the flags that grant what a project cannot grant itself.
-func (a *app) withPermissions(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().BoolVar(&a.options.AllowRemote, "allow-remote", false,
-		"let text leave this machine, for a cloud model or a host that the project names")
-	cmd.Flags().BoolVar(&a.options.AllowCommands, "allow-commands", false, "let the project's rules and tools run programs, with no sandbox")
-	return cmd
+// An app is one use of the command. A handler need not check its writes to stdout, since a failed one makes the command incomplete.
+type app struct {
+	flagValues
+	stdout, stderr *terminal.Printer
 }
 
-// settleOptions adds what the environment grants to what the flags have set.
-func (a *app) settleOptions() {
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// settle completes the parsed flags, and adds what the environment grants.
+func (a *app) settle(cmd *cobra.Command, _ []string) error {
+	if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("-C %s: there is no such folder", a.dir)
+	}
+	dir, err := filepath.Abs(a.dir)
+	if err == nil {
+		a.dir, err = filepath.EvalSymlinks(dir)
+	}
+	if flag := cmd.Flag("format"); flag != nil {
+		a.format = flag.Value.String()
+	}
 	o := &a.options
 	o.Host, o.Token = os.Getenv("OLLAMA_HOST"), strings.TrimSpace(os.Getenv(backend.TokenVariable))
 	o.CacheDir = userPath("XDG_CACHE_HOME", os.UserCacheDir, "sluice")
@@ -36,7 +53,16 @@ func (a *app) settleOptions() {
 	if a.verbose {
 		o.GuestLog = a.showGuestLog
 	}
-	a.useConfig(nil, []string{o.File})
+	a.useConfig(cmd, []string{o.File})
+	return err
+}
+
+// path resolves an argument against -C.
+func (a *app) path(arg string) string {
+	if filepath.IsAbs(arg) {
+		return filepath.Clean(arg)
+	}
+	return filepath.Join(a.dir, arg)
 }
 
 // useConfig takes a command's argument, if it has one, for the project's configuration or for the folder of that.
@@ -50,11 +76,11 @@ func (a *app) useConfig(_ *cobra.Command, args []string) {
 
 // showGuestLog writes once, so that the lines of guests that run at the same time do not mix.
 func (a *app) showGuestLog(module, text string) {
-	var out []byte
+	var out strings.Builder
 	for line := range strings.Lines(text) {
-		out = append(out, terminal.Line(module+": "+strings.TrimRight(line, "\r\n"))+"\n"...)
+		out.WriteString(terminal.Line(module+": "+strings.TrimRight(line, "\r\n")) + "\n")
 	}
-	a.stderr.Document(out)
+	fmt.Fprint(a.stderr, out.String())
 }
 
 func userConfigDir() (string, error) {
@@ -73,13 +99,13 @@ func userPath(variable string, fallback func() (string, error), name string) str
 }
 
 // withProject gives a command the project around the working folder.
-func (a *app) withProject(run func(context.Context, *project.Project, []string) error) runner {
-	return func(cmd *cobra.Command, args []string) error {
-		p, err := project.Open(cmd.Context(), a.dir, a.options)
+func (a *app) withProject(run func(context.Context, *project.Project, []string) error) handler {
+	return func(ctx context.Context, args []string) error {
+		p, err := project.Open(ctx, a.dir, a.options)
 		if err != nil {
 			return err
 		}
 		defer p.Close()
-		return run(cmd.Context(), p, args)
+		return run(ctx, p, args)
 	}
 }
