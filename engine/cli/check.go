@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,93 +10,42 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 )
 
-type checkOptions struct {
-	format                                                  *format
-	lines                                                   []string
-	stdinName, minSeverity                                  string
-	since                                                   string // Since is the revision that --changed names.
-	watching, changedLines, noBaseline, noCache, statistics bool
-	maxWarnings                                             int
-}
-
-func newCheckCommand(g *globals) *cobra.Command {
-	var o checkOptions
-	cmd := &cobra.Command{
-		Use:   "check [PATH...]",
-		Short: "Run rules over files and folders",
-		Long: "Run the [rules] of sluice.toml over files and folders; - is standard input.\n" +
-			"With no configuration and no -e, run the built-in rules that need no arguments.",
-		Example: "  sluice check docs\n  sluice check -e 'words in 500..2000' -e 'has_sections(\"Usage\")' README.md\n" +
-			"  sluice check -e no-broken-links --watch\n  sluice check --changed=origin/main --format github",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if o.watching {
-				return o.watch(cmd, g, args)
-			}
-			return o.inEachProject(cmd, g, args, o.run)
-		},
+func (a *app) check(ctx context.Context, args []string) error {
+	if a.checking.Watch {
+		return a.watch(ctx, args)
 	}
-	o.addFlags(cmd, g)
-	addStdinFlag(cmd, &o.stdinName)
-	cmd.Flags().BoolVar(&o.watching, "watch", false, "check again whenever a file changes")
-	return cmd
-}
-
-func (o *checkOptions) addFlags(cmd *cobra.Command, g *globals) {
-	o.format = addFormatFlag(cmd, append([]string{"text", "json"}, sharedFormats...)...)
-	cmd.Flags().StringVar(&o.since, "changed", "",
-		"only the findings in files that have changed, and any other that is new; with --changed=`REVISION`, since that")
-	cmd.Flags().Lookup("changed").NoOptDefVal = "HEAD"
-	cmd.Flags().StringArrayVarP(&o.lines, "expr", "e", nil,
-		"run this `RULE`, an expression or a name, in place of the configured ones (repeatable)")
-	cmd.Flags().BoolVar(&o.changedLines, "changed-lines", false, "like --changed, by lines")
-	cmd.Flags().StringVar(&o.minSeverity, "min-severity", "", "leave out the findings below `LEVEL`: info, warning or error")
-	cmd.Flags().BoolVar(&o.noBaseline, "no-baseline", false, "report the findings that sluice.baseline hides too")
-	cmd.Flags().BoolVar(&o.noCache, "no-cache", false, "use no saved results, and save none")
-	cmd.Flags().BoolVar(&o.statistics, "statistics", false, "count the findings of each rule, and do not list them")
-	cmd.Flags().IntVar(&o.maxWarnings, "max-warnings", -1, "exit with 1 if there are more than `N` warnings")
-	g.addPermissionFlags(cmd)
+	return a.inEachProject(ctx, args, a.checkInput)
 }
 
 // inEachProject runs a check or a fix in each project that the arguments lie in, and returns the worst outcome.
-func (o *checkOptions) inEachProject(cmd *cobra.Command, g *globals, args []string, run func(*cobra.Command, *input) error) error {
-	o.minSeverity = strings.ToLower(o.minSeverity)
-	if !slices.Contains([]rules.Severity{"", rules.Info, rules.Warning, rules.Error}, rules.Severity(o.minSeverity)) {
-		return fmt.Errorf("--min-severity cannot be %q; write info, warning or error", o.minSeverity)
+func (a *app) inEachProject(ctx context.Context, args []string, run func(context.Context, *input) error) error {
+	a.checking.MinSeverity = rules.Severity(strings.ToLower(string(a.checking.MinSeverity)))
+	if !slices.Contains([]rules.Severity{"", rules.Info, rules.Warning, rules.Error}, a.checking.MinSeverity) {
+		return fmt.Errorf("--min-severity cannot be %q; write info, warning or error", a.checking.MinSeverity)
 	}
-	groups := g.byProject(args)
-	if len(groups) > 1 && *o.format != "text" && *o.format != "github" {
-		return fmt.Errorf("the files lie in %d projects, and --format %s is for one; check each with -C", len(groups), *o.format)
+	groups := a.byProject(args)
+	if len(groups) > 1 && a.format != "text" && a.format != "github" {
+		return fmt.Errorf("the files lie in %d projects, and --format %s is for one; check each with -C", len(groups), a.format)
 	}
 	var worst exitCode
 	for _, group := range groups {
-		in, err := g.openPaths(cmd.Context(), group, cmd.InOrStdin(), o.stdinName)
-		if err != nil {
+		err := a.withPaths(run)(ctx, group)
+		if isUnreported(err) {
 			return err
 		}
-		err = run(cmd, in)
-		_ = in.Close()
-		code, reported := errors.AsType[exitCode](err)
-		if err != nil && !reported {
-			return err
-		}
+		code, _ := errors.AsType[exitCode](err)
 		worst = max(worst, code)
 	}
 	if worst != 0 {
 		return worst
 	}
 	return nil
-}
-
-func addStdinFlag(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "stdin-name", "stdin.md", "read - as the file at this `PATH`, which sets its format and where its links start")
 }
 
 // collectRarely trades memory for time: a check keeps little, so the default would collect every few files.
@@ -109,47 +59,11 @@ func collectRarely() {
 // ballast is never touched, so it raises the collector's threshold and takes no memory.
 var ballast []byte //nolint:unused // It is used only for its size.
 
-func (o *checkOptions) of(in *input) project.CheckOptions {
-	return project.CheckOptions{
-		Paths: in.paths, Rules: in.rules(o.lines), MinSeverity: rules.Severity(o.minSeverity), Since: o.since, ChangedLines: o.changedLines,
-		NoBaseline: o.noBaseline, NoCache: o.noCache, Overlay: in.overlay, Watch: o.watching,
-	}
-}
-
-func (o *checkOptions) run(cmd *cobra.Command, in *input) (err error) {
-	collectRarely()
-	var found checkReport
-	options := o.of(in)
-	options.OnBaseline = func(count project.BaselineCount) { found.Baseline = &count }
-	found.Results, err = in.Check(cmd.Context(), options)
-	if o.since == "HEAD" && errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w; to name a revision, write --changed=REVISION", err)
-	} else if err != nil {
-		return err
-	}
-	found.Verdict = rules.Verdict(found.Results)
-	tallies := terminal.Tally(found.Results)
-	if o.statistics {
-		found.Statistics = tallies
-	}
-	warnings := 0
-	for _, tally := range tallies {
-		if tally.Severity == rules.Warning {
-			warnings += tally.Count
-		}
-	}
-	tooMany := o.maxWarnings >= 0 && warnings > o.maxWarnings
-	if tooMany && found.Verdict == rules.Pass {
-		found.Verdict = rules.Fail
-	}
-	if err := o.write(cmd, in, found); err != nil {
-		return err
-	}
-	if tooMany {
-		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: the check fails with %s, since --max-warnings is %d\n",
-			terminal.Count(warnings, "warning"), o.maxWarnings)
-	}
-	return exitFor(found.Verdict)
+// optionsFor completes the flags with what one project was given.
+func (a *app) optionsFor(in *input) project.FixOptions {
+	o := a.checking
+	o.Paths, o.Rules, o.Overlay = in.paths, in.rules(o.Rules), in.overlay
+	return o
 }
 
 // A checkReport is what a check prints as JSON.
@@ -160,30 +74,82 @@ type checkReport struct {
 	Statistics []terminal.RuleTally   `json:"statistics,omitzero"`
 }
 
-func (o *checkOptions) write(cmd *cobra.Command, in *input, found checkReport) error {
-	out := cmd.OutOrStdout()
-	if *o.format == jsonFormat {
+func (a *app) checkInput(ctx context.Context, in *input) (err error) {
+	var found checkReport
+	options := a.optionsFor(in).CheckOptions
+	options.OnBaseline = func(count project.BaselineCount) { found.Baseline = &count }
+	found.Results, err = in.Check(ctx, options)
+	if a.checking.Since == "HEAD" && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; to name a revision, write --changed=REVISION", err)
+	} else if err != nil {
+		return err
+	}
+	found.Verdict = rules.Verdict(found.Results)
+	if a.statistics {
+		found.Statistics = terminal.Tally(found.Results)
+	}
+	warnings := 0
+	for _, r := range found.Results {
+		if r.Severity == rules.Warning {
+			warnings += len(r.Findings)
+		}
+	}
+	tooMany := a.maxWarnings >= 0 && warnings > a.maxWarnings
+	if tooMany && found.Verdict == rules.Pass {
+		found.Verdict = rules.Fail
+	}
+	if err := a.writeCheck(in, found); err != nil {
+		return err
+	}
+	if tooMany {
+		a.stderr.Notef("the check fails with %s, since --max-warnings is %d", terminal.Count(warnings, "warning"), a.maxWarnings)
+	}
+	return exitFor(found.Verdict)
+}
+
+func (a *app) writeCheck(in *input, found checkReport) error {
+	out, isText := a.stdout, a.format == "text"
+	if a.format == "json" {
 		return writeJSON(out, found)
-	} else if *o.format != "text" {
+	} else if !isText {
 		r := report.OfCheck(found.Results)
 		r.Verdict = found.Verdict
-		if err := writeAs(out, in.Project, *o.format, r, in.tree()); err != nil {
+		if err := a.writeReport(in.Project, r, in.tree()); err != nil {
 			return err
 		}
-		out = cmd.ErrOrStderr() // That format has no place for the rest.
+		out = a.stderr // That format has no place for the rest.
 	}
-	printer := newPrinter(out, in.tree())
-	switch {
-	case o.statistics:
-		printer.Statistics(found.Results, found.Statistics)
-	case *o.format == "text":
-		printer.Results(found.Results)
+	if a.statistics {
+		out.Statistics(found.Results, found.Statistics)
+	} else if isText {
+		out.Results(found.Results, textIn(in.tree()))
 	}
 	if found.Baseline != nil {
-		printer.Baseline(found.Baseline.Hidden, found.Baseline.Mended)
+		out.Baseline(found.Baseline.Hidden, found.Baseline.Mended)
 	}
-	if *o.format == "text" {
-		printer.Summary(found.Verdict, found.Results)
+	if isText {
+		out.Summary(found.Verdict, found.Results)
 	}
-	return unwritten(printer.Flush())
+	return nil
+}
+
+func (a *app) baseline(ctx context.Context, in *input) error {
+	results, count, err := in.Baseline(ctx, project.CheckOptions{Paths: in.paths, Rules: a.checking.Rules, Overlay: in.overlay}, a.prune)
+	if err != nil {
+		return err
+	}
+	// What is left is in no file, or could not be checked. A prune leaves the new findings too, which are for `check` to report.
+	left := slices.DeleteFunc(results, func(r rules.Result) bool {
+		return r.Status != rules.Incomplete && (r.Path != "" || r.Status != rules.Fail)
+	})
+	a.stdout.Results(left, textIn(in.tree()))
+	summary := terminal.Count(count.Entries, "finding")
+	if a.prune {
+		summary += fmt.Sprintf(", less %d mended", count.Mended)
+	}
+	if len(left) > 0 {
+		summary += "; what is shown above cannot be recorded"
+	}
+	a.stdout.Linef("Wrote sluice.baseline with %s", summary)
+	return exitFor(rules.Verdict(left))
 }

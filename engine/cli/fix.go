@@ -3,109 +3,79 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"github.com/spf13/cobra"
 
 	"sluice.example/sluice/engine/internal/fix"
 	"sluice.example/sluice/engine/internal/terminal"
-	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
 
-type fixOptions struct {
-	checkOptions
-	diff, noModel, unsafe bool
-}
-
-func newFixCommand(g *globals) *cobra.Command {
-	var o fixOptions
-	cmd := &cobra.Command{
-		Use:   "fix [PATH...]",
-		Short: "Repair what check finds, and change nothing else",
-		Long: "Apply each safe replacement that a finding carries, and have the model rewrite each sentence that holds another.\n" +
-			"A change stays only if its finding goes and no other appears. `sluice restore` puts an original back.\n" +
-			"With -, be a filter for an editor: read standard input, apply what needs no model, and write the text to standard output.",
-		Example: "  sluice fix --diff docs\n  sluice fix --no-model\n  sluice fix -e image-alt README.md",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case !slices.Contains(args, "-"):
-				return o.inEachProject(cmd, g, args, o.run)
-			case len(args) > 1 || o.since != "" || o.changedLines:
-				return errors.New("fix - is a filter for one text; name no other path, and do not pass --changed")
-			}
-			return o.inEachProject(cmd, g, args, o.filter)
-		},
+func (a *app) fix(ctx context.Context, args []string) error {
+	switch {
+	case !slices.Contains(args, "-"):
+		return a.inEachProject(ctx, args, a.fixInput)
+	case len(args) > 1 || a.checking.Since != "" || a.checking.ChangedLines:
+		return errors.New("fix - is a filter for one text; name no other path, and do not pass --changed")
 	}
-	o.addFlags(cmd, g)
-	addStdinFlag(cmd, &o.stdinName)
-	cmd.Flags().BoolVar(&o.diff, "diff", false, "print a patch, and write nothing")
-	cmd.Flags().BoolVar(&o.noModel, "no-model", false, "apply only the findings that carry their own replacement")
-	cmd.Flags().BoolVar(&o.unsafe, "unsafe", false, "also apply the replacements that may change the meaning")
-	return cmd
+	return a.inEachProject(ctx, args, a.filter)
 }
 
-func (o *fixOptions) run(cmd *cobra.Command, in *input) error {
-	collectRarely()
-	repairs, err := in.Fix(cmd.Context(), project.FixOptions{CheckOptions: o.of(in), DryRun: o.diff, NoModel: o.noModel, Unsafe: o.unsafe})
+func (a *app) fixInput(ctx context.Context, in *input) error {
+	repairs, err := in.Fix(ctx, a.optionsFor(in))
 	var found []rules.Result
 	for _, name := range slices.Sorted(maps.Keys(repairs)) {
 		found = append(found, repairs[name].Found...)
-		err = cmp.Or(err, o.show(cmd, name, repairs[name]))
+		a.showRepair(name, repairs[name])
 	}
-	switch {
-	case err != nil:
-		return err
-	case o.diff:
-		return exitFor(rules.Verdict(found))
+	if err != nil || a.checking.DryRun {
+		return cmp.Or(err, exitFor(rules.Verdict(found)))
 	}
-	return o.checkOptions.run(cmd, in)
+	return a.checkInput(ctx, in)
 }
 
 // filter exits with 0 though findings are left, since an editor would otherwise throw its output away.
-func (o *fixOptions) filter(cmd *cobra.Command, in *input) error {
+func (a *app) filter(ctx context.Context, in *input) error {
 	name := in.paths[0]
 	text := in.overlay[name]
 	if len(text) > facts.MaxSize {
 		return incomplete{facts.ErrTooLarge}
 	}
-	options := project.FixOptions{CheckOptions: o.of(in), DryRun: true, Unsafe: o.unsafe}
-	options.Editing = true
-	repairs, err := in.Fix(cmd.Context(), options)
-	repair := repairs[name]
-	if err := cmp.Or(err, o.show(cmd, name, repair)); err != nil {
+	options := a.optionsFor(in)
+	options.Editing, options.DryRun = true, true
+	repairs, err := in.Fix(ctx, options)
+	if err != nil {
 		return err
 	}
+	repair := repairs[name]
+	a.showRepair(name, repair)
 	if repair.Mended != nil {
 		text = repair.After
 	}
-	if !o.diff {
-		_, err = cmd.OutOrStdout().Write(text)
+	if !a.checking.DryRun {
+		_, _ = a.stdout.Write(text)
 	}
-	printer := newPrinter(cmd.ErrOrStderr(), in.tree())
-	printer.Incomplete(repair.Found)
-	if err := cmp.Or(err, printer.Flush()); err != nil || rules.Verdict(repair.Found) != rules.Incomplete {
-		return unwritten(err)
+	a.stderr.Incomplete(repair.Found)
+	if rules.Verdict(repair.Found) == rules.Incomplete {
+		return exitIncomplete
 	}
-	return exitIncomplete
+	return nil
 }
 
-func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) error {
+func (a *app) showRepair(name string, repair fix.Repair) {
 	if repair.Err != nil {
-		fmt.Fprintf(cmd.ErrOrStderr(), "sluice: %s is left alone: %s\n", terminal.Line(name), terminal.Lines(repair.Err.Error()))
+		a.stderr.Notef("%s is left alone: %v", terminal.Line(name), repair.Err)
 	}
 	verb := "mended"
-	if o.diff && repair.Mended != nil {
+	if a.checking.DryRun && repair.Mended != nil {
 		verb = "would mend"
-		if err := writePatch(cmd.OutOrStdout(), name, repair); err != nil {
-			return err
-		}
+		a.stdout.Patch(patchOf(name, repair.Before, repair.After))
 	}
 	slices.SortStableFunc(repair.Mended, func(a, b fix.Mended) int { return a.Line - b.Line })
 	for _, m := range repair.Mended {
@@ -113,23 +83,50 @@ func (o *fixOptions) show(cmd *cobra.Command, name string, repair fix.Repair) er
 		if m.ByModel {
 			how += " by the model"
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: %s: %s\n", terminal.Path(name), m.Line, how, terminal.Line(m.Message))
+		a.stderr.Linef("%s:%d: %s: %s", terminal.Path(name), m.Line, how, m.Message)
 	}
 	for _, r := range repair.Refused {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: not mended, since %s: %s\n", terminal.Path(name), r.Line, r.Reason, terminal.Line(r.Message))
+		a.stderr.Linef("%s:%d: not mended, since %s: %s", terminal.Path(name), r.Line, r.Reason, r.Message)
 	}
-	return nil
 }
 
-// writePatch shows the bytes themselves, so that git can apply it, unless they are UTF-16 or UTF-32.
-func writePatch(out io.Writer, name string, repair fix.Repair) error {
-	before, after := repair.Before, repair.After
+// patchOf shows the bytes themselves, so that git can apply it, unless they are UTF-16 or UTF-32.
+func patchOf(name string, before, after []byte) string {
 	if bytes.IndexByte(before, 0) >= 0 {
 		was, _ := facts.Decode(before) // The fixer has read both.
 		now, _ := facts.Decode(after)
 		before, after = []byte(was), []byte(now)
 	}
 	_, patch, _ := bytes.Cut(diff.Diff(terminal.Line("a/"+name), before, terminal.Line("b/"+name), after), []byte("\n"))
-	_, err := io.WriteString(out, terminal.Raw(out, string(patch)))
-	return unwritten(err)
+	return string(patch)
+}
+
+// restore finds the workspace as fix does.
+func (a *app) restore(ctx context.Context, args []string) error {
+	file := append(args, ".")[0]
+	if file == "-" { // It is a file, and not standard input.
+		file = "./-"
+	}
+	return a.withPaths(func(_ context.Context, in *input) error {
+		if len(args) == 0 {
+			return a.listVersions(in)
+		}
+		v, err := in.Restore(in.paths[0], append(args, "")[1])
+		if err == nil {
+			a.stdout.Linef("Restored %s to %.12s", v.Path, v.SHA256)
+		}
+		return err
+	})(ctx, []string{file})
+}
+
+func (a *app) listVersions(in *input) error {
+	versions, err := in.Versions()
+	for _, v := range versions {
+		whose := "yours"
+		if v.Drafted {
+			whose = "a model's draft"
+		}
+		a.stdout.Linef("%s  %.12s  replaced %s  (%s)", v.Path, v.SHA256, v.Replaced.Local().Format(time.DateTime), whose)
+	}
+	return err
 }
