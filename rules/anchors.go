@@ -5,83 +5,61 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
-)
-
-// An anchorSearch is the outcome of looking for an anchor on a page.
-type anchorSearch int
-
-const (
-	anchorFound anchorSearch = iota
-	anchorMissing
-	// anchorUnknown says that the page has anchors which only its site's generator could tell.
-	anchorUnknown
+	"sluice.example/sluice/rules/internal/site"
 )
 
 // madeAnchors start the anchors that renderers give to footnotes, tabs and lines of code.
 var madeAnchors = []string{"fn:", "fnref:", "__tabbed_", "__codelineno-", "__span-"}
 
 // findAnchor looks for a link's fragment on a page. The file "" is a page that has no source.
-func (r *linkResolver) findAnchor(file, fragment string) anchorSearch {
+// An anchor that is not found is unknown if the page has some that only its site's generator could tell.
+func (r *linkResolver) findAnchor(file, fragment string) (found, unknown bool) {
 	anchor := strings.TrimPrefix(strings.ToLower(fragment), "user-content-")
 	switch {
 	case anchor == "" || anchor == "top" || anchor == "_top":
-		return anchorFound
+		return true, false
 	case file == "" || strings.Contains(anchor, "{"):
-		return anchorUnknown
+		return false, true
 	case !facts.IsMarkdown(file) || isLineAnchor(fragment):
-		return anchorFound
+		return true, false
 	}
 	anchors, known := r.tree.anchors(file)
 	if _, found := slices.BinarySearch(anchors, anchor); found {
-		return anchorFound
+		return true, false
 	}
-	added := r.addedAnchors(file)
-	switch {
-	case added.anchors[anchor]:
-		return anchorFound
-	case !known || added.unknown || slices.ContainsFunc(added.starts, func(start string) bool { return strings.HasPrefix(anchor, start) }):
-		return anchorUnknown
-	case added.ownSlugs && r.formsOf(file).has(anchor):
-		return anchorUnknown
-	}
-	return anchorMissing
-}
-
-// addedAnchors are the anchors that a site's generator adds to a page, in lower case. The other fields are as in package site.
-type addedAnchors struct {
-	anchors           map[string]bool
-	starts            []string
-	unknown, ownSlugs bool
-}
-
-func (r *linkResolver) addedAnchors(file string) addedAnchors {
 	s := r.siteOf(file)
 	if s == nil {
-		return addedAnchors{}
+		return false, !known
 	}
-	return r.added.get(file, func(string) addedAnchors {
-		all := addedAnchors{anchors: map[string]bool{}, starts: slices.Clone(madeAnchors), unknown: s.IsPartial(file), ownSlugs: s.OwnSlugs}
-		for files, seen := []string{file}, map[string]bool{}; len(files) > 0; files = files[1:] {
-			if seen[files[0]] {
-				continue
-			}
-			seen[files[0]] = true
-			added := s.AddedAnchors(files[0])
-			if files[0] != file {
-				doc, err := s.Flavor.Parse("included.md", []byte(siteFiles{r.tree}.Text(files[0])), nil)
-				if err != nil {
-					return addedAnchors{unknown: true}
-				}
-				added.Anchors = append(added.Anchors, doc.Anchors...)
-			}
-			for _, anchor := range added.Anchors {
-				all.anchors[strings.ToLower(anchor)] = true
-			}
-			all.starts = append(all.starts, added.Starts...)
-			files, all.unknown = append(files, added.Included...), all.unknown || added.Unknown
+	added := r.added.get(file, func(string) site.Added { return r.addedAnchors(s, file) })
+	if _, found := slices.BinarySearch(added.Anchors, anchor); found {
+		return true, false
+	}
+	mayBeMade := slices.ContainsFunc(added.Starts, func(start string) bool { return strings.HasPrefix(anchor, start) })
+	return false, !known || added.Unknown || mayBeMade || s.OwnSlugs && r.formsOf(file).has(anchor)
+}
+
+// addedAnchors returns what a site's generator adds to a page and to all that it includes. The anchors are as [sortedAnchors] gives them.
+func (r *linkResolver) addedAnchors(s *site.Site, file string) site.Added {
+	all := site.Added{Starts: slices.Clone(madeAnchors), Unknown: s.IsPartial(file)}
+	for files, seen := []string{file}, map[string]bool{}; len(files) > 0; files = files[1:] {
+		if seen[files[0]] {
+			continue
 		}
-		return all
-	})
+		seen[files[0]] = true
+		added := s.AddedAnchors(files[0])
+		if files[0] != file {
+			doc, err := s.Flavor.Parse("included.md", []byte(siteFiles{r.tree}.Text(files[0])), nil)
+			if err != nil {
+				return site.Added{Unknown: true}
+			}
+			added.Anchors = append(added.Anchors, doc.Anchors...)
+		}
+		all.Anchors, all.Starts = append(all.Anchors, added.Anchors...), append(all.Starts, added.Starts...)
+		files, all.Unknown = append(files, added.Included...), all.Unknown || added.Unknown
+	}
+	all.Anchors = sortedAnchors(all.Anchors)
+	return all
 }
 
 // isLineAnchor reports a code host's #L10 or #L10-L20.

@@ -54,7 +54,7 @@ type Asker func(ctx context.Context, rule Spec, pass *api.Pass) ([]api.Finding, 
 // Check runs rules, and those that they need, and returns the results by path
 // and then by rule. An error means that nothing could be checked, or that ctx ended.
 func Check(ctx context.Context, tree *Tree, rules []*Rule, options Options) ([]Result, error) {
-	c := &check{Options: options, tree: tree, outcomes: map[*Rule]map[string]outcome{}}
+	c := &check{Options: options, tree: tree, bound: map[*Rule]*boundRule{}}
 	if len(c.Paths) == 0 {
 		c.Paths = []string{"."}
 	}
@@ -66,30 +66,58 @@ func Check(ctx context.Context, tree *Tree, rules []*Rule, options Options) ([]R
 			return nil, err
 		}
 	}
-	if err := c.scope(WithNeeds(rules)); err != nil {
+	unread, err := c.scope(c.bind(rules))
+	if err != nil {
 		return nil, err
 	}
+	groups := [][]Result{unread}
 	for _, wave := range waves(rules) {
-		if err := c.run(ctx, wave); err != nil {
+		groups = append(groups, c.run(ctx, wave)...)
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(c.results, func(a, b Result) int { return cmp.Compare(a.Path, b.Path) })
-	return c.results, nil
+	results := slices.Concat(groups...)
+	slices.SortStableFunc(results, func(a, b Result) int { return cmp.Compare(a.Path, b.Path) })
+	return results, nil
 }
 
 type check struct {
 	Options
-	tree    *Tree
-	today   string
-	results []Result
+	tree  *Tree
+	today string
+	bound map[*Rule]*boundRule
 	// asking is held by the rule that has the model.
 	asking sync.Mutex
-	// files has the files that each rule is to read.
-	files    map[*Rule][]string
-	isNeeded map[*Rule]bool
-	// outcomes has the results of the earlier waves, by path.
-	outcomes map[*Rule]map[string]outcome
+}
+
+// A boundRule is a rule with all that one check knows of it.
+type boundRule struct {
+	*Rule
+	files []string
+	// If it isNeeded by a rule that has files, outcomes has its results by path.
+	isNeeded bool
+	outcomes map[string]outcome
+	// context reads its context when that is first needed.
+	context func() ([]*api.Document, error)
+	whole   wholePass
+	// These name its results in a [Store]. The latter is made from the context as it was parsed, so the two differ if a
+	// file changes in between.
+	lookupKey, storeKey func() string
+}
+
+// bind returns the rules together with all that they need, in the order of [WithNeeds].
+func (c *check) bind(rules []*Rule) (bound []*boundRule) {
+	for _, r := range WithNeeds(rules) {
+		c.bound[r] = &boundRule{
+			Rule: r, outcomes: map[string]outcome{},
+			context:   sync.OnceValues(func() ([]*api.Document, error) { return c.contextOf(r) }),
+			lookupKey: sync.OnceValue(func() string { return c.ruleKey(r, c.tree.FileDigest) }),
+			storeKey:  sync.OnceValue(func() string { return c.ruleKey(r, c.tree.parsedDigest) }),
+		}
+		bound = append(bound, c.bound[r])
+	}
+	return bound
 }
 
 // WithNeeds returns the rules together with all that they need. Each comes after the ones that it needs.
@@ -134,78 +162,48 @@ func waves(rules []*Rule) (waves [][]*Rule) {
 
 // A job is one file and the rules that read it.
 type job struct {
-	path    string
-	rules   []*boundRule
-	facts   []string
-	results []Result
+	path  string
+	rules []*boundRule
 }
 
-// A boundRule is a rule with its context, which is read when first needed.
-type boundRule struct {
-	*Rule
-	context func() ([]*api.Document, error)
-	// whole is nil unless the rule's scope is the project.
-	whole *wholePass
-	// These name its results in a [Store].
-	lookupKey, storeKey func() string
-}
-
-func (c *check) run(ctx context.Context, wave []*Rule) error {
+// run checks the files of a wave side by side, and returns the results of each. Some are nil if ctx ends.
+func (c *check) run(ctx context.Context, wave []*Rule) [][]Result {
 	jobs := c.plan(wave)
+	results := make([][]Result, len(jobs))
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	count := runtime.GOMAXPROCS(0)
-	if slices.ContainsFunc(wave, func(r *Rule) bool { return r.IsSandboxed() }) { // One file is parsed while another waits for a guest.
+	if slices.ContainsFunc(wave, (*Rule).IsSandboxed) { // One file is parsed while another waits for a guest.
 		count *= 2
 	}
 	for range min(count, len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				jobs[i].results = c.checkFile(ctx, jobs[i])
+				results[i] = c.checkFile(ctx, jobs[i])
 			}
 		})
 	}
 	workers.Wait()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	total := 0
-	for _, j := range jobs {
-		total += len(j.results)
-	}
-	c.results = slices.Grow(c.results, total)
-	for _, j := range jobs {
-		for i, r := range j.rules {
-			if c.isNeeded[r.Rule] {
-				c.note(r.Rule, j.results[i])
+	for i, j := range jobs {
+		for n, r := range j.rules {
+			if r.isNeeded && results[i] != nil {
+				c.note(r, results[i][n])
 			}
 		}
-		c.results = append(c.results, j.results...)
 	}
-	return nil
+	return results
 }
 
-func (c *check) plan(wave []*Rule) []*job {
-	byPath := map[string]*job{}
+func (c *check) plan(wave []*Rule) (jobs []job) {
+	readers := map[string][]*boundRule{}
 	for _, r := range wave {
-		files := c.files[r]
-		bound := &boundRule{Rule: r, context: sync.OnceValues(func() ([]*api.Document, error) { return c.contextOf(r) })}
-		if c.bindKeys(bound); r.Scope == ProjectScope {
-			bound.whole = &wholePass{documents: func() ([]*api.Document, error) { return c.allDocuments(r, files) }}
-		}
-		for _, name := range files {
-			j := byPath[name]
-			if j == nil {
-				j = &job{path: name}
-				byPath[name] = j
-			}
-			j.rules = append(j.rules, bound)
+		for _, name := range c.bound[r].files {
+			readers[name] = append(readers[name], c.bound[r])
 		}
 	}
-	jobs := slices.SortedFunc(maps.Values(byPath), func(a, b *job) int { return cmp.Compare(a.path, b.path) })
-	for _, j := range jobs {
-		j.facts = c.factsOf(j.rules)
-		c.tree.expect(j.path, j.facts)
+	for _, name := range slices.Sorted(maps.Keys(readers)) {
+		jobs = append(jobs, job{name, readers[name]})
+		c.tree.expect(name, c.factsOf(readers[name]))
 	}
 	return jobs
 }

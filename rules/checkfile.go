@@ -26,28 +26,17 @@ type rawResult struct {
 	Prints []Fingerprint
 	// IdleWaivers has the lines of the comments that switch the rule off where it finds nothing.
 	IdleWaivers []int
-	// isReusable says that the rule asked the workspace nothing, and that no rule which it needs kept it from running.
+	// isReusable says that it is new, that the rule asked the workspace nothing, and that all which the rule needs had passed.
 	isReusable bool
 }
 
 // checkFile returns a result for each of the job's rules, in order, and perhaps one of syntaxRule and one of [WaiverRule].
-func (c *check) checkFile(ctx context.Context, j *job) []Result {
+func (c *check) checkFile(ctx context.Context, j job) []Result {
 	saved := c.tree.recordOf(j.path)
-	rawResults, wanted := c.recalled(j, saved), j.facts
-	var open []*boundRule
-	for i, r := range j.rules {
-		if rawResults[i] == nil {
-			open = append(open, r)
-		}
-	}
-	if len(open) < len(j.rules) {
-		wanted = c.factsOf(open)
-	}
-	var waivers []api.Waiver
+	rawResults, open := c.recalled(j, saved)
+	waivers := saved.Waivers
 	if open != nil {
-		rawResults, waivers = c.runRules(ctx, j, saved, wanted, rawResults)
-	} else {
-		waivers = saved.Waivers
+		rawResults, waivers = c.runRules(ctx, j, saved, c.factsOf(open), rawResults)
 	}
 	results := make([]Result, len(rawResults))
 	for i, own := range rawResults {
@@ -62,8 +51,7 @@ func (c *check) checkFile(ctx context.Context, j *job) []Result {
 }
 
 // runRules reads the wanted facts of a file, and makes the results that are missing. It also returns the file's waivers.
-func (c *check) runRules(ctx context.Context, j *job, saved *record, wanted []string,
-	rawResults []*rawResult) ([]*rawResult, []api.Waiver) {
+func (c *check) runRules(ctx context.Context, j job, saved record, wanted []string, rawResults []*rawResult) ([]*rawResult, []api.Waiver) {
 	doc, err := c.tree.load(j.path, wanted)
 	if err != nil {
 		for i, r := range j.rules {
@@ -84,30 +72,28 @@ func (c *check) runRules(ctx context.Context, j *job, saved *record, wanted []st
 		}
 		return &rawResult{Result: result, Prints: c.fingerprints(result, ranges, opened != "")}
 	}
-	made, language := make([]*rawResult, len(j.rules)), sync.OnceValue(func() string { return languageOf(doc) })
+	language := sync.OnceValue(func() string { return languageOf(doc) })
 	for i, r := range j.rules {
 		ranges.isLinkless, ranges.isSandboxed = !slices.Contains(r.facts, "links"), r.IsSandboxed()
 		switch {
 		case rawResults[i] != nil:
-			continue
 		case private && !r.isLocal():
-			made[i] = &rawResult{Result: c.withheld(r.Rule, j.path)}
+			rawResults[i] = &rawResult{Result: c.withheld(r.Rule, j.path)}
 		case len(r.Language) > 0 && !r.suits(language()):
-			made[i] = &rawResult{Result: r.notRun(j.path, Skipped, "the page's language is "+language()), isReusable: true}
-			made[i].Language = language()
+			rawResults[i] = &rawResult{Result: r.notRun(j.path, Skipped, "the page's language is "+language()), isReusable: true}
+			rawResults[i].Language = language()
 		case doc.Syntax != nil && (slices.Contains(r.facts, "meta") || slices.Contains(r.facts, "data")):
-			made[i] = finish(r.newResult(j.path, *doc.Syntax), "")
+			rawResults[i] = finish(r.newResult(j.path, *doc.Syntax), "")
 			reported = reported || r.Severity == Error
 		default:
 			workspace := &ruleWorkspace{Tree: c.tree, rule: r.Rule}
 			result, idle := c.runRule(ctx, r, doc, workspace)
 			unmet, _ := c.unmetNeed(r.Rule, j.path)
-			made[i] = finish(result, workspace.opened)
-			made[i].IdleWaivers, made[i].isReusable = idle, workspace.globs == nil && unmet == "" && ctx.Err() == nil
+			rawResults[i] = finish(result, workspace.opened)
+			rawResults[i].IdleWaivers, rawResults[i].isReusable = idle, !workspace.isAsked && unmet == "" && ctx.Err() == nil
 		}
-		rawResults[i] = made[i]
 	}
-	c.store(j, saved, doc, made)
+	c.store(j, saved, doc, rawResults)
 	if !reported {
 		rawResults = append(rawResults, finish(NewResult(syntaxRule, j.path, *doc.Syntax), ""))
 	}
@@ -230,9 +216,9 @@ func (c *check) runChecker(ctx context.Context, r *boundRule, pass *api.Pass) (_
 		if err != nil {
 			return nil, err
 		}
-		if r.whole != nil {
+		if r.Scope == ProjectScope {
 			pass.Context = all
-			return r.whole.share(ctx, r.checker, pass)
+			return c.shareOf(ctx, r, pass)
 		}
 		pass.Context = slices.DeleteFunc(slices.Clone(all), func(d *api.Document) bool { return d.Path == pass.Documents[0].Path })
 	}

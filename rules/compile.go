@@ -29,8 +29,9 @@ type Rule struct {
 	facts               []string
 	vars                map[string]string
 	patterns            *exprrule.Patterns
-	// packed is nil unless its context has files of a pack.
-	packed func() ([]*api.Document, error)
+	// packed parses each file of a pack that its context names, and packedNames has their order.
+	packed      map[string]func() (*api.Document, error)
+	packedNames []string
 }
 
 // A Compiler compiles rules. The zero value compiles expressions.
@@ -62,18 +63,21 @@ func (c *Compiler) Line(line string) (*Rule, error) {
 		return c.Rule(line)
 	}
 	rule, err := c.Compile(Spec{Name: line, Expr: line})
-	pack, _, _ := strings.Cut(line, "/")
-	isOfPack := func(s Spec) bool { return strings.HasPrefix(s.Name, pack+"/") }
-	if err != nil && isSlashedName(line) && !IsScript(line) && slices.ContainsFunc(c.Named, isOfPack) {
-		return c.Rule(line)
-	}
-	if err != nil && ruleName().MatchString(line) && !slices.Contains(api.FactNames(), line) {
+	if err != nil && c.looksLikeName(line) {
 		return c.Rule(line)
 	}
 	if wrong, ok := errors.AsType[*SpecError](err); ok {
 		wrong.Rule = "" // The cause quotes the expression already.
 	}
 	return rule, err
+}
+
+// looksLikeName reports whether a line is a word that is no fact, or starts as the names of some pack's rules do.
+func (c *Compiler) looksLikeName(line string) bool {
+	pack, _, _ := strings.Cut(line, "/")
+	isOfPack := func(s Spec) bool { return strings.HasPrefix(s.Name, pack+"/") }
+	return isSlashedName(line) && !IsScript(line) && slices.ContainsFunc(c.Named, isOfPack) ||
+		ruleName().MatchString(line) && !slices.Contains(api.FactNames(), line)
 }
 
 // Rule compiles the rule of a name, once.
@@ -85,7 +89,11 @@ func (c *Compiler) Rule(name string) (*Rule, error) {
 	}
 	spec, ok := c.spec(name)
 	if !ok {
-		return nil, fmt.Errorf("no rule is named %q; %s", name, wording.DidYouMean(name, append(namesOf(c.Named), builtInNames()...)))
+		var known []string
+		for _, s := range c.Named {
+			known = append(known, s.Name)
+		}
+		return nil, fmt.Errorf("no rule is named %q; %s", name, wording.DidYouMean(name, append(known, builtInNames()...)))
 	}
 	if c.compiled == nil {
 		c.compiled = map[string]*Rule{}
@@ -106,123 +114,91 @@ func (c *Compiler) spec(name string) (Spec, bool) {
 	return packSpec(name)
 }
 
-func namesOf(specs []Spec) (names []string) {
-	for _, spec := range specs {
-		names = append(names, spec.Name)
-	}
-	return names
-}
-
 // Compile compiles one rule. Its error is a [*SpecError].
 func (c *Compiler) Compile(spec Spec) (*Rule, error) {
 	if c.patterns == nil {
 		c.patterns = new(exprrule.Patterns)
 	}
 	r := &Rule{Spec: spec, vars: c.Vars, patterns: c.patterns}
-	steps := []struct {
-		key string
-		do  func(*Rule) error
-	}{
-		{"use", inherit}, {"timeout", settleTimeout}, {"severity", settleSeverity}, {"scope", checkScope}, {"url", checkURL},
-		{"", c.compileChecker}, {"needs", c.compileNeeds}, {"context", takePacked},
-		{"files", func(r *Rule) error { return validGlobs(r.Files) }},
-		{"exclude", func(r *Rule) error { return validGlobs(r.Exclude) }},
-		{"context", func(r *Rule) error { return validGlobs(r.Context) }},
-		{"when", compileWhen}, {"ignore", compileIgnore}, {"language", checkLanguages},
-		{"message", func(r *Rule) error { return r.compileTemplate(r.Message, &r.message) }},
-		{"suggestion", func(r *Rule) error { return r.compileTemplate(r.Suggestion, &r.suggestion) }},
-	}
+	// Each step returns the key that its error is about.
+	steps := []func(*Rule) (string, error){inherit, settle, c.compileChecker, c.compileNeeds, takePacked, checkFiles, compileExpressions}
 	for _, step := range steps {
-		err := step.do(r)
+		key, err := step(r)
 		if located, ok := errors.AsType[*SpecError](err); ok {
 			return nil, located
 		} else if err != nil {
-			return nil, &SpecError{Rule: spec.Name, Key: step.key, Err: err}
+			return nil, &SpecError{Rule: spec.Name, Key: key, Err: err}
 		}
 	}
 	return r, nil
 }
 
-// inherit fills a rule in from the built-in one that it names.
-func inherit(r *Rule) error {
-	if IsScript(r.Expr) && r.Script == "" {
+// inherit tells what kind of test a rule's line is, and fills the rule in from the built-in one that it names.
+func inherit(r *Rule) (key string, err error) {
+	switch {
+	case IsScript(r.Expr) && r.Script == "":
 		r.Script, r.Expr = r.Expr, ""
-	} else if isSlashedName(r.Expr) && r.Wasm == "" {
+	case isSlashedName(r.Expr) && r.Wasm == "":
 		r.Wasm, r.Expr = r.Expr, ""
-	}
-	if _, ok := packSpec(r.Expr); ok && r.Use == "" {
+	case slices.Contains(builtInNames(), r.Expr) && r.Use == "":
 		r.Use, r.Expr = r.Expr, ""
-	} else if r.Test() == "" {
-		if _, ok := packSpec(r.Name); ok {
-			r.Use = r.Name
-		}
+	case slices.Contains(builtInNames(), r.Name) && r.Test() == "":
+		r.Use = r.Name
 	}
 	if r.Use == "" {
-		return nil
+		return "", nil
 	}
 	base, ok := packSpec(r.Use)
 	if !ok {
-		return fmt.Errorf("no built-in rule is named %q; %s", r.Use, wording.DidYouMean(r.Use, builtInNames()))
+		return "use", fmt.Errorf("no built-in rule is named %q; %s", r.Use, wording.DidYouMean(r.Use, builtInNames()))
 	}
 	if len(r.kinds()) > 0 {
-		return errOneKind
+		return "use", errOneKind
 	}
 	args := map[string]any{}
 	maps.Copy(args, base.Args)
-	for key, value := range r.Args {
-		if _, ok := base.Args[key]; !ok {
-			return fmt.Errorf("%s has no argument %q; %s", r.Use, key, wording.DidYouMean(key, slices.Collect(maps.Keys(base.Args))))
+	for name, value := range r.Args {
+		if _, ok := base.Args[name]; !ok {
+			return "use", fmt.Errorf("%s has no argument %q; %s", r.Use, name, wording.DidYouMean(name, slices.Collect(maps.Keys(base.Args))))
 		}
-		args[key] = value
+		args[name] = value
 	}
 	if r.Expr, r.Ask, r.Args = base.Expr, base.Ask, args; r.Language == nil {
 		r.Language = base.Language
 	}
 	r.Description = cmp.Or(r.Description, base.Description)
 	r.Message, r.Suggestion = cmp.Or(r.Message, base.Message), cmp.Or(r.Suggestion, base.Suggestion)
-	return nil
+	return "", nil
 }
 
-// settleTimeout comes after inherit, since a built-in rule may be a question.
-func settleTimeout(r *Rule) error {
+// settle fills in and checks a rule's plain keys. It comes after inherit, since a built-in rule may be a question.
+func settle(r *Rule) (key string, err error) {
 	if len(r.Command) > 0 {
 		r.Timeout = cmp.Or(r.Timeout, DefaultCommandTimeout)
 	} else if r.Ask == "" {
 		r.Timeout = cmp.Or(r.Timeout, DefaultTimeout)
 	}
-	return nil
-}
-
-func settleSeverity(r *Rule) error {
 	r.Severity = Severity(strings.ToLower(string(cmp.Or(r.Severity, Error))))
-	if known := []string{string(Error), string(Warning), string(Info), string(Off)}; !slices.Contains(known, string(r.Severity)) {
-		return fmt.Errorf("unknown severity %q; %s", r.Severity, wording.DidYouMean(string(r.Severity), known))
-	}
-	return nil
-}
-
-func checkScope(r *Rule) error {
-	if r.Scope == ProjectScope && !r.IsSandboxed() {
-		return errors.New(`only a script or a wasm rule can have scope = "project"; ` +
+	severities := []string{string(Error), string(Warning), string(Info), string(Off)}
+	switch address, err := url.Parse(r.URL); {
+	case !slices.Contains(severities, string(r.Severity)):
+		return "severity", fmt.Errorf("unknown severity %q; %s", r.Severity, wording.DidYouMean(string(r.Severity), severities))
+	case r.Scope == ProjectScope && !r.IsSandboxed():
+		return "scope", errors.New(`only a script or a wasm rule can have scope = "project"; ` +
 			`an expression reads other files with doc(), glob() and backlinks`)
+	case r.URL != "" && (err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http"):
+		return "url", fmt.Errorf("%q is not a web address; write one that starts with https://", r.URL)
 	}
-	return nil
-}
-
-func checkURL(r *Rule) error {
-	address, err := url.Parse(r.URL)
-	if r.URL != "" && (err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http") {
-		return fmt.Errorf("%q is not a web address; write one that starts with https://", r.URL)
-	}
-	return nil
+	return "language", checkLanguages(r.Language)
 }
 
 var errOneKind = errors.New("a rule needs exactly one of the keys expr, script, wasm, command, ask and use")
 
-func (c *Compiler) compileChecker(r *Rule) error {
-	switch kinds := r.kinds(); {
+func (c *Compiler) compileChecker(r *Rule) (key string, err error) {
+	kinds := r.kinds()
+	switch {
 	case len(kinds) != 1:
-		return errOneKind
+		return "", errOneKind
 	case r.IsOff(): // Its module need not be here, nor its program allowed.
 		r.Command, r.Ask, r.Human = nil, "", false
 	case r.Expr != "":
@@ -231,23 +207,19 @@ func (c *Compiler) compileChecker(r *Rule) error {
 			if near, ok := wording.Nearest(r.Expr, builtInNames()); ok && ruleName().MatchString(r.Expr) {
 				err = fmt.Errorf("no built-in rule is named %q; did you mean %q?", r.Expr, near)
 			}
-			return &SpecError{r.Name, "expr", err}
+			return "expr", err
 		}
 		r.checker = x.Checker()
 		if r.When == "" {
 			r.Demands = x.Demands()
 		}
 	case c.Other == nil:
-		return &SpecError{r.Name, kinds[0], fmt.Errorf("this program cannot run %s rules", kinds[0])}
+		err = fmt.Errorf("this program cannot run %s rules", kinds[0])
 	default:
-		var err error
 		r.checker, err = c.Other(r.Spec)
-		if err != nil {
-			return &SpecError{r.Name, kinds[0], err}
-		}
 	}
 	r.facts = slices.Clone(r.checker.Facts)
-	return nil
+	return kinds[0], err
 }
 
 // Purpose returns the rule's own description, or else its checker's.
@@ -257,65 +229,69 @@ func (r *Rule) constants() exprrule.Constants {
 	return exprrule.Constants{Vars: r.vars, Args: r.Args, Patterns: r.patterns, Timeout: r.Timeout}
 }
 
-func (c *Compiler) compileNeeds(r *Rule) error {
+func (c *Compiler) compileNeeds(r *Rule) (key string, err error) {
 	for _, name := range r.Needs {
 		needed, err := c.Rule(name)
 		if err != nil {
-			return err
+			return "needs", err
 		}
 		if !needed.IsOff() {
 			r.needs = append(r.needs, needed)
 		}
 	}
-	return nil
+	return "", nil
 }
 
-func compileWhen(r *Rule) error {
-	if r.When == "" {
-		return nil
+func checkFiles(r *Rule) (key string, err error) {
+	keys := []string{"files", "exclude", "context"}
+	for i, globs := range [][]string{r.Files, r.Exclude, r.Context} {
+		for _, glob := range globs {
+			if !doublestar.ValidatePattern(glob) {
+				return keys[i], fmt.Errorf("%q is not a valid glob; check its brackets and braces", glob)
+			}
+			if outside(cleanGlob(glob)) {
+				return keys[i], fmt.Errorf("%q is outside the workspace; write a path relative to it", glob)
+			}
+		}
 	}
-	x, err := exprrule.CompileCondition(r.When, r.constants())
-	if err == nil {
+	return "", nil
+}
+
+// compileExpressions compiles what a rule has beside its test. The findings of its ignore are the text to ignore.
+func compileExpressions(r *Rule) (key string, err error) {
+	if r.When != "" {
+		x, err := exprrule.CompileCondition(r.When, r.constants())
+		if err != nil {
+			return "when", err
+		}
 		r.when = new(x.Checker())
 		r.facts = append(r.facts, r.when.Facts...)
 	}
-	return err
-}
-
-// compileIgnore makes a checker whose findings are the text to ignore.
-func compileIgnore(r *Rule) error {
-	if len(r.Ignore) == 0 {
-		return nil
-	}
-	constants := r.constants()
-	constants.Args = map[string]any{"patterns": r.Ignore}
-	x, err := exprrule.Compile("avoid(args.patterns, raw, {match_case: true, whole_words: false})", constants)
-	if err == nil {
+	if len(r.Ignore) > 0 {
+		constants := r.constants()
+		constants.Args = map[string]any{"patterns": r.Ignore}
+		x, err := exprrule.Compile("avoid(args.patterns, raw, {match_case: true, whole_words: false})", constants)
+		if err != nil {
+			return "ignore", err
+		}
 		r.ignore = new(x.Checker())
 		r.facts = append(r.facts, r.ignore.Facts...)
 	}
-	return err
+	if r.message, err = r.compileTemplate(r.Message); err != nil {
+		return "message", err
+	}
+	r.suggestion, err = r.compileTemplate(r.Suggestion)
+	return "suggestion", err
 }
 
-func (r *Rule) compileTemplate(text string, into **exprrule.Template) (err error) {
+// compileTemplate returns nil for an empty text.
+func (r *Rule) compileTemplate(text string) (*exprrule.Template, error) {
 	if text == "" {
-		return nil
+		return nil, nil
 	}
-	*into, err = exprrule.CompileTemplate(text, r.constants())
+	template, err := exprrule.CompileTemplate(text, r.constants())
 	if err == nil {
-		r.facts = append(r.facts, (*into).Facts()...)
+		r.facts = append(r.facts, template.Facts()...)
 	}
-	return err
-}
-
-func validGlobs(globs []string) error {
-	for _, glob := range globs {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("%q is not a valid glob; check its brackets and braces", glob)
-		}
-		if outside(cleanGlob(glob)) {
-			return fmt.Errorf("%q is outside the workspace; write a path relative to it", glob)
-		}
-	}
-	return nil
+	return template, err
 }

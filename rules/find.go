@@ -33,8 +33,7 @@ func (t *Tree) Find(paths ...string) ([]string, error) {
 			found = append(found, name)
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found), nil
+	return sortedSet(found), nil
 }
 
 // Glob lists the files of any kind that match, sorted. A plain path is read as
@@ -57,8 +56,13 @@ func (t *Tree) Glob(globs ...string) ([]string, error) {
 		t.saw(globQuestion, glob, func() string { return globAnswer(files) })
 		found = append(found, files...)
 	}
-	slices.Sort(found)
-	return slices.Compact(found), nil
+	return sortedSet(found), nil
+}
+
+// sortedSet sorts names in place, and drops repeats.
+func sortedSet(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // matchGlob lets *.md match README.MD, and lets brackets stand for themselves, as they do in pages/[lang]/*.md.
@@ -128,69 +132,36 @@ func (t *Tree) walk(root string, keep func(string) bool) ([]string, error) {
 			files = append(files, name)
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files), nil
+	return sortedSet(files), nil
 }
 
-// A walker lists files. It passes over hidden folders, and over hidden files unless it is to list all.
-type walker struct {
-	*Tree
-	keep  func(string) bool
-	all   bool
-	files []string
-}
-
-func (t *Tree) visit(root string, keep func(string) bool, all bool) ([]string, error) {
-	var byGit map[string]bool
-	if t.ignored != nil {
-		byGit = t.ignored()
-	}
-	var ignores []ignoreRule
-	for above := root; ; {
-		// Git says nothing of what lies in a folder that it ignores, or in another repository.
-		if byGit[above] || above != "." && byGit != nil && t.lookUp(above+"/.git") != absent {
-			byGit = nil
-		}
-		if above == "." {
-			break
-		}
-		above = path.Dir(above)
-		ignores = append(t.gitignore(above), ignores...)
-	}
-	w := &walker{Tree: t, keep: keep, all: all}
-	err := w.enter(root, byGit, ignores)
-	return w.files, err
-}
-
-func (w *walker) enter(dir string, byGit map[string]bool, ignores []ignoreRule) error {
-	f := w.folder(dir)
+// visit lists the files below a folder. It passes over hidden folders, and over hidden files unless it is to list all.
+func (t *Tree) visit(dir string, keep func(string) bool, all bool) (files []string, _ error) {
+	f, git := t.folder(dir), t.ignoresIn(dir)
 	if f.err != nil {
-		return fmt.Errorf("cannot list a folder: %w", f.err)
-	} else if dir != "." && f.entries[".git"] != absent && byGit != nil {
-		byGit, ignores = nil, nil
-	}
-	if byGit == nil {
-		ignores = append(slices.Clip(ignores), w.gitignore(dir)...)
+		return nil, fmt.Errorf("cannot list a folder: %w", f.err)
 	}
 	isHidden := func(name string, isFolder bool) bool {
-		return byGit[name] || byGit == nil && ignored(ignores, name, isFolder) || Covers(w.options.Exclude, name)
+		return git.hides(name, isFolder) || Covers(t.options.Exclude, name)
 	}
 	for _, base := range slices.Sorted(maps.Keys(f.entries)) {
 		switch name, isFolder := path.Join(dir, base), f.entries[base] == directory; {
 		case f.linked[base] && (isFolder || f.entries[base] == beyond && path.Ext(base) == ""):
 			if base[0] != '.' && !isHidden(name, true) {
-				w.unfollowed.Store(name, true)
+				t.unfollowed.Store(name, true)
 			}
-		case isFolder && base[0] == '.', !isFolder && !w.keep(name), (isFolder || !w.all) && isHidden(name, isFolder):
+		case isFolder && base[0] == '.', !isFolder && !keep(name), (isFolder || !all) && isHidden(name, isFolder):
 		case isFolder:
-			if err := w.enter(name, byGit, ignores); err != nil {
-				return err
+			below, err := t.visit(name, keep, all)
+			if err != nil {
+				return nil, err
 			}
+			files = append(files, below...)
 		case !strings.HasPrefix(base, "._"): // On macOS, a file's metadata is kept under this name.
-			w.files = append(w.files, name)
+			files = append(files, name)
 		}
 	}
-	return nil
+	return files, nil
 }
 
 // Unfollowed lists the linked folders that folders and globs have left out so far.
@@ -198,8 +169,7 @@ func (t *Tree) Unfollowed() (names []string) {
 	for name := range t.unfollowed.Range {
 		names = append(names, fmt.Sprint(name))
 	}
-	slices.Sort(names)
-	return names
+	return sortedSet(names)
 }
 
 // Reads reports whether the rule, in a stage's gate, would read this output.

@@ -11,6 +11,30 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
+// ignores says what git ignores in one folder: by git's own list, or where that is nil by the .gitignore files down to the folder.
+type ignores struct {
+	byGit map[string]bool
+	rules []ignoreRule
+}
+
+func (t *Tree) ignoresIn(dir string) ignores {
+	return t.ignores.get(dir, func(string) (in ignores) {
+		if dir != "." {
+			in = t.ignoresIn(path.Dir(dir))
+		} else if t.options.Ignored != nil {
+			in.byGit = t.options.Ignored()
+		}
+		// Git says nothing of what lies in a folder that it ignores, or in another repository.
+		if in.byGit[dir] {
+			in.byGit = nil
+		} else if dir != "." && in.byGit != nil && t.lookUp(dir+"/.git") != absent {
+			in = ignores{}
+		}
+		in.rules = append(slices.Clip(in.rules), t.gitignore(dir)...)
+		return in
+	})
+}
+
 // An ignoreRule is one line of a .gitignore.
 type ignoreRule struct {
 	folder      string // The folder has its closing slash, and is empty for the root.
@@ -26,6 +50,7 @@ func (t *Tree) gitignore(dir string) (rules []ignoreRule) {
 		return nil
 	}
 	text, _ := facts.Decode(data)
+	literalBraces := strings.NewReplacer("{", `\{`, "}", `\}`)
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, " \r\n")
 		if line == "" || line[0] == '#' {
@@ -38,15 +63,18 @@ func (t *Tree) gitignore(dir string) (rules []ignoreRule) {
 		if strings.HasSuffix(line, "/**") { // To git this means what is inside, and not the folder itself.
 			line += "/*"
 		}
-		r.glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))
+		r.glob = literalBraces.Replace(strings.TrimPrefix(line, "/"))
 		rules = append(rules, r)
 	}
 	return rules
 }
 
-// ignored lets the last matching line decide, as git does.
-func ignored(rules []ignoreRule, name string, isFolder bool) bool {
-	for _, r := range slices.Backward(rules) {
+// hides lets the last matching line decide, as git does.
+func (in ignores) hides(name string, isFolder bool) bool {
+	if in.byGit != nil {
+		return in.byGit[name]
+	}
+	for _, r := range slices.Backward(in.rules) {
 		subject := path.Base(name)
 		if r.anchored {
 			subject = strings.TrimPrefix(name, r.folder)

@@ -36,8 +36,8 @@ func codeOf(language whatlanggo.Lang) string {
 	return cmp.Or(language.Iso6391(), language.Iso6393())
 }
 
-func checkLanguages(r *Rule) error {
-	for _, tag := range r.Language {
+func checkLanguages(tags []string) error {
+	for _, tag := range tags {
 		if languageCode(tag) == "" {
 			return fmt.Errorf(`%q is no language that Sluice can tell; write a code of two letters, such as "en" or "zh"`, tag)
 		}

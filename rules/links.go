@@ -41,10 +41,8 @@ type linkResolver struct {
 	sitesByFolder memo[[]*site.Site]
 	siteByTop     memo[*site.Site]
 
-	added       memo[addedAnchors]
-	forms       memo[forms]
-	pagesByStem memo[map[string][]string]
-	linkers     memo[linkers]
+	added memo[site.Added]
+	forms memo[forms]
 }
 
 func newLinkResolver(tree *Tree, links Links) *linkResolver {
@@ -55,7 +53,7 @@ func newLinkResolver(tree *Tree, links Links) *linkResolver {
 }
 
 func (r *linkResolver) resolveAll(doc *api.Document) {
-	var advised map[string]advice
+	advised := map[string]advice{}
 	for i := range doc.Links {
 		link := &doc.Links[i]
 		if link.External {
@@ -65,9 +63,6 @@ func (r *linkResolver) resolveAll(doc *api.Document) {
 		link.Broken, link.Unknown, link.Page = end.broken, end.unknown, end.page
 		if !end.broken {
 			continue
-		}
-		if advised == nil {
-			advised = map[string]advice{}
 		}
 		a, ok := advised[link.URL]
 		if !ok {
@@ -121,12 +116,10 @@ func (r *linkResolver) resolve(from string, url parsedURL) linkEnd {
 	target := r.follow(from, url.address)
 	end := linkEnd{broken: !target.Unknown, unknown: target.Unknown, missing: target.Missing}
 	for _, file := range target.Files {
-		switch r.findAnchor(file, url.fragment) {
-		case anchorFound:
+		if found, unknown := r.findAnchor(file, url.fragment); found {
 			return linkEnd{page: file}
-		case anchorUnknown:
+		} else if unknown {
 			end.broken, end.unknown = false, true
-		case anchorMissing:
 		}
 		end.page = cmp.Or(end.page, file)
 	}

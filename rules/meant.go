@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
@@ -49,10 +50,7 @@ func (r *linkResolver) advise(from, written string, end linkEnd, earlier int) (a
 		}
 	}
 	a.meant = r.meant(from, link, end)
-	if near == "" {
-		near = a.meant
-	}
-	if near != "" {
+	if near = cmp.Or(near, a.meant); near != "" {
 		a.hint = "Did you mean " + near + "?"
 	}
 	return a
@@ -85,7 +83,7 @@ func (r *linkResolver) meant(from string, link parsedURL, end linkEnd) string {
 func (r *linkResolver) formsOf(page string) forms {
 	return r.forms.get("#"+page, func(string) forms {
 		all := forms{}
-		if doc, err := r.tree.parseAgain(page); err == nil {
+		if doc, err := r.tree.parseFile(page, nil); err == nil {
 			for _, h := range doc.Headings {
 				all.add(h.Slug, h.Anchor)
 			}
@@ -144,15 +142,7 @@ func (r *linkResolver) meantAddress(from, address, missing string) string {
 // movedPage returns the workspace's one page with a name, if that is another page of the same site, language and version.
 // Otherwise it returns "".
 func (r *linkResolver) movedPage(from, stem string) string {
-	listed := r.tree.listed()
-	namesakes := listed.links.pagesByStem.get(".", func(string) map[string][]string {
-		pages := map[string][]string{}
-		files, _ := listed.walk(".", facts.IsMarkdown) // What cannot be listed is not guessed at.
-		for _, name := range files {
-			pages[stemOf(name)] = append(pages[stemOf(name)], name)
-		}
-		return pages
-	})[stem]
+	namesakes := r.tree.listed().pagesByStem()[stem]
 	if len(namesakes) != 1 || namesakes[0] == from || slices.Contains(indexNames, stem) {
 		return ""
 	}
@@ -160,6 +150,15 @@ func (r *linkResolver) movedPage(from, stem string) string {
 		return ""
 	}
 	return namesakes[0]
+}
+
+func (t *Tree) findPages() map[string][]string {
+	byStem := map[string][]string{}
+	files, _ := t.walk(".", facts.IsMarkdown) // What cannot be listed is not guessed at.
+	for _, name := range files {
+		byStem[stemOf(name)] = append(byStem[stemOf(name)], name)
+	}
+	return byStem
 }
 
 func stemOf(name string) string {

@@ -10,20 +10,15 @@ type outcome struct {
 }
 
 // note records a result for the later waves. The outcome under "" is the worst for any file.
-func (c *check) note(r *Rule, result Result) {
-	outcomes := c.outcomes[r]
-	if outcomes == nil {
-		outcomes = map[string]outcome{}
-		c.outcomes[r] = outcomes
-	}
+func (c *check) note(r *boundRule, result Result) {
 	own := outcome{result.Status, result.Status == Fail && !result.Blocks()}
 	if result.Status == Skipped {
-		unmet, onlyWarned := c.unmetNeed(r, result.Path)
+		unmet, onlyWarned := c.unmetNeed(r.Rule, result.Path)
 		own.warned = unmet != "" && onlyWarned
 	}
-	outcomes[result.Path] = own
-	if worst := outcomes[""].status; worst == "" || worst == Skipped || worst == Pass && own.status != Skipped {
-		outcomes[""] = own
+	r.outcomes[result.Path] = own
+	if worst := r.outcomes[""].status; worst == "" || worst == Skipped || worst == Pass && own.status != Skipped {
+		r.outcomes[""] = own
 	}
 }
 
@@ -32,9 +27,9 @@ func (c *check) note(r *Rule, result Result) {
 func (c *check) unmetNeed(r *Rule, path string) (reason string, onlyWarned bool) {
 	onlyWarned = true
 	for _, needed := range r.needs {
-		o, ok := c.outcomes[needed][path]
+		o, ok := c.bound[needed].outcomes[path]
 		if !ok {
-			o = c.outcomes[needed][""]
+			o = c.bound[needed].outcomes[""]
 		}
 		if o.status == Pass {
 			continue

@@ -12,19 +12,15 @@ import (
 //go:embed pack.toml
 var packSource string
 
-var pack = sync.OnceValue(func() []Spec {
+var pack = sync.OnceValue(func() (specs []Spec) {
 	var file struct{ Rules map[string]Spec }
-	meta, err := toml.Decode(packSource, &file)
-	if err != nil {
+	if _, err := toml.Decode(packSource, &file); err != nil {
 		panic(err)
 	}
-	var specs []Spec
-	for _, key := range meta.Keys() {
-		if len(key) == 2 {
-			spec := file.Rules[key[1]]
-			spec.Name = key[1]
-			specs = append(specs, spec)
-		}
+	for _, name := range builtInNames() {
+		spec := file.Rules[name]
+		spec.Name = name
+		specs = append(specs, spec)
 	}
 	return specs
 })

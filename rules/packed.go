@@ -24,29 +24,19 @@ func IsScript(line string) bool {
 }
 
 // takePacked moves the files of a pack out of a rule's context, which then has only globs. They are parsed when first needed.
-func takePacked(r *Rule) error {
-	var names, globs []string
+func takePacked(r *Rule) (key string, err error) {
+	var globs []string
+	r.packed = map[string]func() (*api.Document, error){}
 	for _, name := range r.Context {
-		if _, ok := r.Packed[name]; ok {
-			names, r.checker.Version = append(names, name), r.checker.Version+" "+name+" "+Digest(r.Packed[name])
+		if data, ok := r.Packed[name]; ok {
+			r.packedNames, r.checker.Version = append(r.packedNames, name), r.checker.Version+" "+name+" "+Digest(data)
+			r.packed[name] = sync.OnceValues(func() (*api.Document, error) { return facts.Parse(name, data, api.FactNames()) })
 		} else if strings.HasPrefix(name, PackPrefix) {
-			return fmt.Errorf("only a rule under [rules] can name %s; define the rule there, and give its name here", name)
+			return "context", fmt.Errorf("only a rule under [rules] can name %s; define the rule there, and give its name here", name)
 		} else {
 			globs = append(globs, name)
 		}
 	}
-	if names == nil {
-		return nil
-	}
-	r.Context, r.packed = globs, sync.OnceValues(func() (docs []*api.Document, _ error) {
-		for _, name := range names {
-			doc, err := facts.Parse(name, r.Packed[name], api.FactNames())
-			if err != nil {
-				return nil, fmt.Errorf("cannot read its context: %s: %w", name, err)
-			}
-			docs = append(docs, doc)
-		}
-		return docs, nil
-	})
-	return nil
+	r.Context = globs
+	return "", nil
 }

@@ -85,38 +85,34 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // parse is called with p.mu held.
 func (t *Tree) parse(p *page, name string, wanted []string) parsed {
-	var doc *api.Document
-	buffer, _ := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	data, err := t.readInto(buffer, name)
-	if err == nil {
-		doc, err = t.flavorOf(name).Parse(name, data, wanted)
-	}
-	if !p.parsed && err == nil {
-		p.anchors = sortedAnchors(doc)
-	}
+	doc, err := t.parseFile(name, wanted)
 	if !p.parsed {
-		p.parsed, p.unknown = true, err != nil
+		if p.parsed, p.unknown = true, err != nil; err == nil {
+			p.anchors = sortedAnchors(doc.Anchors)
+		}
 	}
 	return parsed{doc, err}
 }
 
-func sortedAnchors(doc *api.Document) []string {
-	anchors := make([]string, len(doc.Anchors))
-	for i, anchor := range doc.Anchors {
+// parseFile reads a file as its site does, and leaves its links unresolved.
+func (t *Tree) parseFile(name string, wanted []string) (*api.Document, error) {
+	buffer, _ := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	data, err := t.readInto(buffer, name)
+	if err != nil {
+		return nil, err
+	}
+	return t.flavorOf(name).Parse(name, data, wanted)
+}
+
+// sortedAnchors returns some anchors in lower case, and sorted.
+func sortedAnchors(written []string) []string {
+	anchors := make([]string, len(written))
+	for i, anchor := range written {
 		anchors[i] = strings.ToLower(anchor)
 	}
 	slices.Sort(anchors)
 	return anchors
-}
-
-// parseAgain returns a page's headings and anchors, as its site has them.
-func (t *Tree) parseAgain(name string) (*api.Document, error) {
-	data, err := t.readInto(new(bytes.Buffer), name)
-	if err != nil {
-		return nil, err
-	}
-	return t.flavorOf(name).Parse(name, data, nil)
 }
 
 func (t *Tree) flavorOf(name string) (flavor facts.Flavor) {
@@ -136,7 +132,7 @@ func (t *Tree) anchors(name string) ([]string, bool) {
 	p := t.page(name)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.parsed && t.recall(p, name) == nil {
+	if !p.parsed && t.recall(p, name).Version == "" {
 		if early := t.parse(p, name, p.expected); p.expected != nil {
 			p.early = early
 		}

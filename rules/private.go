@@ -1,11 +1,8 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
-	"io/fs"
 	"slices"
-	"strings"
 
 	"sluice.example/sluice/rules/api"
 )
@@ -30,40 +27,36 @@ func (t *Tree) admit(name string) error {
 // To skip the file would switch off a rule that the user has written for it.
 func (r *Rule) isLocal() bool { return r.Expr != "" || len(r.Command) > 0 }
 
-// A ruleWorkspace notes what a rule asks of the workspace. It lets a local rule open any file, and notes a private one that it has opened.
+// A ruleWorkspace notes that a rule has used the workspace. It lets a local rule open any file, and notes a private one that it has opened.
 type ruleWorkspace struct {
 	*Tree
 	rule   *Rule
 	opened string
-	// globs has each path and glob that the rule has asked about.
-	globs []string
+	// isAsked says that the rule's result may depend on other files.
+	isAsked bool
 }
 
 func (w *ruleWorkspace) Exists(name string) bool {
-	w.globs = append(w.globs, name)
+	w.isAsked = true
 	return w.Tree.Exists(name)
 }
 
 func (w *ruleWorkspace) Glob(globs ...string) ([]string, error) {
-	w.globs = append(w.globs, globs...)
+	w.isAsked = true
 	return w.Tree.Glob(globs...)
 }
 
 func (w *ruleWorkspace) Backlinks(name string) ([]api.Backlink, error) {
-	w.globs = append(w.globs, "**/*.{md,mdx,markdown}")
+	w.isAsked = true
 	return w.Tree.Backlinks(name)
 }
 
 func (w *ruleWorkspace) Document(name string) (*api.Document, error) {
-	if w.rule.packed != nil && strings.HasPrefix(name, PackPrefix) {
-		docs, err := w.rule.packed()
-		if i := slices.IndexFunc(docs, func(d *api.Document) bool { return d.Path == name }); i >= 0 {
-			return docs[i], nil
-		}
-		return nil, cmp.Or(err, fs.ErrNotExist)
+	if packed := w.rule.packed[name]; packed != nil {
+		return packed()
 	}
-	name = cleanGlob(name)
-	if w.globs = append(w.globs, name); !w.rule.isLocal() {
+	name, w.isAsked = cleanGlob(name), true
+	if !w.rule.isLocal() {
 		return w.Tree.Document(name)
 	} else if w.isPrivate(name) {
 		w.opened = name

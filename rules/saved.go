@@ -3,7 +3,6 @@ package rules
 import (
 	"bytes"
 	"crypto/sha256"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,12 +29,14 @@ type record struct {
 	Version string
 	Anchors []string
 	Waivers []api.Waiver
-	// Links and Images have the local addresses, if HasAddresses. Where those lead depends on other files, so it is found again in each check.
-	HasAddresses  bool
-	Links, Images []string
+	// Addresses is nil until a rule has read the links.
+	Addresses *addresses
 	// Results has an encoded [rawResult] by its key, or nothing for a plain pass.
 	Results map[string][]byte
 }
+
+// addresses has the local links and images of a document. Where they lead depends on other files, so it is found again in each check.
+type addresses struct{ Links, Images []string }
 
 func encode(value any) []byte {
 	var data bytes.Buffer
@@ -58,53 +59,39 @@ func (t *Tree) versionOf(name, digest string) string {
 	return keyOf(digest, flavor.SlugName, flavor.Separator, flavor.TagsEndHTML, flavor.NoTemplates)
 }
 
-// recall returns the record of a file as it is now, or nil. It is called with p.mu held.
-func (t *Tree) recall(p *page, name string) *record {
+// recall returns the record of a file as it is now, or an empty one. It is called with p.mu held.
+func (t *Tree) recall(p *page, name string) (r record) {
 	if t.options.Store == nil {
-		return nil
+		return record{}
 	}
-	var r record
 	if data := t.options.Store.Get(name); data == nil || t.isPrivate(name) || msgpack.Unmarshal(data, &r) != nil {
-		return nil
+		return record{}
 	} else if p.version == "" {
 		p.version = t.versionOf(name, t.FileDigest(name))
 	}
 	if r.Version != p.version {
-		return nil
+		return record{}
 	} else if !p.parsed {
 		p.parsed, p.anchors = true, r.Anchors
 	}
-	return &r
+	return r
 }
 
-func (t *Tree) recordOf(name string) *record {
+func (t *Tree) recordOf(name string) record {
 	p := t.page(name)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return t.recall(p, name)
 }
 
-// addresses lists the local links and images of a document.
-func addresses(doc *api.Document) (links, images []string) {
-	for _, link := range doc.Links {
-		if !link.External {
-			links = append(links, link.URL)
-		}
-	}
-	for _, image := range doc.Images {
-		if !image.External {
-			images = append(images, image.URL)
-		}
-	}
-	return links, images
-}
-
-// destinations returns a key for all that has been found of where a document's links and images lead.
-func destinations(doc *api.Document) string {
+// addressesOf returns the addresses of a document, and a key for all that has been found of where they lead.
+func addressesOf(doc *api.Document) (*addresses, string) {
+	var local addresses
 	var found []byte
 	flags := func(broken, unknown bool) { found = strconv.AppendBool(strconv.AppendBool(found, broken), unknown) }
 	for _, link := range doc.Links {
 		if !link.External {
+			local.Links = append(local.Links, link.URL)
 			flags(link.Broken, link.Unknown)
 			for _, text := range []string{link.Page, link.Problem, link.Hint, link.Meant} {
 				found = append(append(found, text...), 0)
@@ -113,23 +100,25 @@ func destinations(doc *api.Document) string {
 	}
 	for _, image := range doc.Images {
 		if !image.External {
+			local.Images = append(local.Images, image.URL)
 			flags(image.Broken, image.Unknown)
 		}
 	}
-	return keyOf(found)
+	return &local, keyOf(found)
 }
 
-// follow is like [destinations], for the addresses of a record.
-func (t *Tree) follow(name string, r *record) string {
-	doc := &api.Document{Path: name, Links: make([]api.Link, len(r.Links)), Images: make([]api.Image, len(r.Images))}
-	for i, url := range r.Links {
+// follow returns the key of [addressesOf] for a file that has these addresses.
+func (t *Tree) follow(name string, a *addresses) string {
+	doc := &api.Document{Path: name, Links: make([]api.Link, len(a.Links)), Images: make([]api.Image, len(a.Images))}
+	for i, url := range a.Links {
 		doc.Links[i].URL = url
 	}
-	for i, url := range r.Images {
+	for i, url := range a.Images {
 		doc.Images[i].URL = url
 	}
 	t.links.resolveAll(doc)
-	return destinations(doc)
+	_, key := addressesOf(doc)
+	return key
 }
 
 func (r *Rule) readsLinks() bool {
@@ -163,71 +152,63 @@ func (c *check) ruleKey(r *Rule, digest func(name string) string) string {
 
 var usesClock = wording.Pattern(`\bnow\s*\(`)
 
-// bindKeys gives a rule the key by which its results are looked up, and that under which they are stored.
-// The latter is made from the context as it was parsed, so the two differ if a file changes in between.
-func (c *check) bindKeys(r *boundRule) {
-	r.lookupKey = sync.OnceValue(func() string { return c.ruleKey(r.Rule, c.tree.FileDigest) })
-	r.storeKey = sync.OnceValue(func() string {
-		return c.ruleKey(r.Rule, func(name string) string {
-			if doc, err := c.tree.document(name); err == nil {
-				return doc.SHA256
-			}
-			return ""
-		})
-	})
+// parsedDigest returns the digest of a file as the tree has parsed it, or "".
+func (t *Tree) parsedDigest(name string) string {
+	if doc, err := t.document(name); err == nil {
+		return doc.SHA256
+	}
+	return ""
 }
 
-// recalled returns the result that a record has for each of a job's rules, and nil for the others.
-func (c *check) recalled(j *job, saved *record) []*rawResult {
-	found := make([]*rawResult, len(j.rules))
-	if saved == nil {
-		return found
+// recalled returns the result that a record has for each of a job's rules, or nil. It also returns the rules that have none.
+func (c *check) recalled(j job, saved record) (found []*rawResult, open []*boundRule) {
+	found = make([]*rawResult, len(j.rules))
+	if saved.Results == nil {
+		return found, j.rules
 	}
-	led := sync.OnceValue(func() string { return c.tree.follow(j.path, saved) })
+	led := sync.OnceValue(func() string { return c.tree.follow(j.path, saved.Addresses) })
 	for i, r := range j.rules {
 		key := r.lookupKey()
-		if unmet, _ := c.unmetNeed(r.Rule, j.path); key == "" || unmet != "" || r.readsLinks() && !saved.HasAddresses {
-			continue
-		} else if r.readsLinks() {
+		if key != "" && r.readsLinks() && saved.Addresses != nil {
 			key += led()
 		}
 		data, ok := saved.Results[key]
-		if own := (&rawResult{Result: r.newResult(j.path)}); ok && (len(data) == 0 || msgpack.Unmarshal(data, own) == nil) {
+		unmet, _ := c.unmetNeed(r.Rule, j.path)
+		if own := (&rawResult{Result: r.newResult(j.path)}); ok && unmet == "" && (len(data) == 0 || msgpack.Unmarshal(data, own) == nil) {
 			found[i] = own
+		} else {
+			open = append(open, r)
 		}
 	}
-	return found
+	return found, open
 }
 
-// store adds to a file's record the results that have just been made of it. The list has nil for the job's other rules.
-func (c *check) store(j *job, saved *record, doc *api.Document, made []*rawResult) {
+// store adds to a file's record the results that have just been made of it.
+func (c *check) store(j job, saved record, doc *api.Document, rawResults []*rawResult) {
 	const mostResults = 500
 	if c.tree.options.Store == nil || doc.Syntax != nil || c.tree.isPrivate(j.path) {
 		return
 	}
-	next := record{
-		Version: c.tree.versionOf(j.path, doc.SHA256), Anchors: sortedAnchors(doc),
-		Waivers: doc.Waivers, Results: make(map[string][]byte, len(made)),
+	isNew := saved.Version == ""
+	if version := c.tree.versionOf(j.path, doc.SHA256); saved.Version != version || len(saved.Results) >= mostResults {
+		saved = record{Version: version, Anchors: sortedAnchors(doc.Anchors), Waivers: doc.Waivers, Results: map[string][]byte{}}
 	}
-	if saved != nil && saved.Version == next.Version && len(saved.Results) < mostResults {
-		next, next.Results = *saved, maps.Clone(saved.Results)
-	}
-	led, isNew := sync.OnceValue(func() string { return destinations(doc) }), saved == nil
+	led := sync.OnceValues(func() (*addresses, string) { return addressesOf(doc) })
 	for i, r := range j.rules {
-		own := made[i]
-		if own == nil || !own.isReusable || own.Status == Incomplete || len(own.Shared) > 0 || r.storeKey() == "" {
+		own := rawResults[i]
+		if !own.isReusable || own.Status == Incomplete || len(own.Shared) > 0 || r.storeKey() == "" {
 			continue
 		}
-		key := r.storeKey()
+		var destinations string
 		if r.readsLinks() {
-			key, next.HasAddresses = key+led(), true
-			next.Links, next.Images = addresses(doc)
+			saved.Addresses, destinations = led()
 		}
-		if next.Results[key], isNew = nil, true; own.Status != Pass || len(own.Evidence)+len(own.IdleWaivers)+own.Waived+own.Unknown > 0 {
-			next.Results[key] = encode(own)
+		key := r.storeKey() + destinations
+		if saved.Results[key], isNew = nil, true; own.Status != Pass || len(own.Evidence)+len(own.IdleWaivers)+own.Waived+own.Unknown > 0 {
+			saved.Results[key] = encode(own)
 		}
 	}
 	if isNew {
-		c.tree.options.Store.Put(j.path, encode(&next))
+		c.tree.options.Store.Put(j.path, encode(&saved))
 	}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,89 +10,89 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// scope settles the files of each rule. The rules come after those that they need.
-func (c *check) scope(rules []*Rule) error {
-	c.files, c.isNeeded = map[*Rule][]string{}, map[*Rule]bool{}
-	var unread []Result
+// scope settles the files of each rule, and returns the results of the rules that have none. That is never a pass.
+// The rules come after those that they need.
+func (c *check) scope(rules []*boundRule) (unread []Result, err error) {
 	for _, r := range slices.Backward(rules) {
 		if r.IsOff() {
 			unread = append(unread, r.notRun("", Skipped, `its severity is "off"`))
 			continue
 		}
-		files, err := c.filesOf(r)
-		if err != nil {
-			return err
+		if r.files, err = c.filesOf(r.Rule); err != nil {
+			return nil, err
 		}
-		if len(files) == 0 {
-			var result Result
-			files, result, err = c.filesElsewhere(r)
+		if len(r.files) == 0 {
+			elsewhere, err := c.allFiles(r.Rule)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			// A rule that another needs is run wherever its files are, since that one could not be judged otherwise.
-			if !c.isNeeded[r] || len(files) == 0 {
-				files, unread = nil, append(unread, result)
-				c.note(r, result)
+			if !r.isNeeded || len(elsewhere) == 0 {
+				unread = append(unread, r.unread(elsewhere))
+				c.note(r, unread[len(unread)-1])
+				continue
 			}
+			r.files = elsewhere
 		}
 		for _, other := range r.needs {
-			c.isNeeded[other] = c.isNeeded[other] || len(files) > 0
+			c.bound[other].isNeeded = true
 		}
-		c.files[r] = files
 	}
 	slices.Reverse(unread)
-	c.results = unread
-	return nil
+	return unread, nil
+}
+
+// unread returns the result of a rule that has no files within the paths, given those that it has elsewhere.
+func (r *Rule) unread(elsewhere []string) Result {
+	if len(elsewhere) > 0 {
+		return r.notRun("", Skipped, "its files are outside the paths given")
+	}
+	return r.newResult("", api.Finding{
+		Message: "no file in the workspace matches " + cmp.Or(strings.Join(r.Files, ", "), "Markdown or MDX"),
+		Actual:  "0 files", Expected: "at least 1", Suggestion: "Correct the rule's files and exclude, or add the file",
+	})
+}
+
+// allFiles returns the files of a rule in the whole workspace.
+func (c *check) allFiles(r *Rule) ([]string, error) {
+	globs := r.Files
+	if len(globs) == 0 {
+		globs = []string{"."}
+	}
+	files, err := c.tree.Glob(globs...)
+	return slices.DeleteFunc(files, func(name string) bool { return Covers(r.Exclude, name) }), err
 }
 
 // filesOf returns the files of a rule that lie within the paths given.
 func (c *check) filesOf(r *Rule) ([]string, error) {
-	files := c.Files
-	if name := cleanGlob(c.Paths[0]); len(r.Files) > 0 && len(c.Paths) == 1 && c.isOwnFile(r, name) { // Nothing need be listed.
-		files = []string{name}
-	} else if len(r.Files) > 0 {
-		everywhere, err := c.tree.Glob(r.Files...)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range c.Paths { // A file that is named is checked, though hidden.
-			name = cleanGlob(name)
-			if c.tree.kind(name) == regular && slices.ContainsFunc(r.Files, func(glob string) bool { return matchGlob(cleanGlob(glob), name) }) {
-				everywhere = append(everywhere, name)
-			}
-		}
-		slices.Sort(everywhere)
-		files = c.confine(slices.Compact(everywhere))
-	}
-	return slices.DeleteFunc(slices.Clone(files), func(name string) bool {
-		return Covers(r.Exclude, name) || c.Only != nil && !c.Only(r, name)
-	}), nil
-}
-
-// filesElsewhere returns all the files of a rule that has none within the paths, and its result if it is not run on them.
-// That is never a pass.
-func (c *check) filesElsewhere(r *Rule) (files []string, result Result, err error) {
-	wanted := "Markdown or MDX"
+	files := slices.Clone(c.Files)
 	if len(r.Files) > 0 {
-		wanted = strings.Join(r.Files, ", ")
-		files, err = c.tree.Glob(r.Files...)
-	} else {
-		files, err = c.tree.Find(".")
+		files = c.namedFiles(r)
+		if len(files) < len(c.Paths) { // Otherwise nothing need be listed.
+			everywhere, err := c.tree.Glob(r.Files...)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, c.confine(everywhere)...)
+		}
+		files = sortedSet(files)
 	}
-	if files = slices.DeleteFunc(files, func(name string) bool { return Covers(r.Exclude, name) }); len(files) > 0 {
-		return files, r.notRun("", Skipped, "its files are outside the paths given"), err
-	}
-	return nil, r.newResult("", api.Finding{
-		Message: "no file in the workspace matches " + wanted, Actual: "0 files", Expected: "at least 1",
-		Suggestion: "Correct the rule's files and exclude, or add the file",
-	}), err
+	return slices.DeleteFunc(files, func(name string) bool { return Covers(r.Exclude, name) || c.Only != nil && !c.Only(r, name) }), nil
 }
 
-// isOwnFile reports whether a path is a file that a rule reads: one of its globs matches it, or it is Markdown in one of its folders.
-func (c *check) isOwnFile(r *Rule, name string) bool {
-	return c.tree.kind(name) == regular && !Covers(r.Exclude, name) && slices.ContainsFunc(r.Files, func(glob string) bool {
-		return matchGlob(cleanGlob(glob), name) || facts.IsMarkdown(name) && within(cleanGlob(glob), name)
-	})
+// namedFiles returns the paths that are files of a rule, though they may be hidden: one of its globs matches them, or
+// they are Markdown in one of its folders.
+func (c *check) namedFiles(r *Rule) (files []string) {
+	for _, name := range c.Paths {
+		name = cleanGlob(name)
+		takesIn := func(glob string) bool {
+			return matchGlob(cleanGlob(glob), name) || facts.IsMarkdown(name) && within(cleanGlob(glob), name)
+		}
+		if c.tree.kind(name) == regular && slices.ContainsFunc(r.Files, takesIn) {
+			files = append(files, name)
+		}
+	}
+	return files
 }
 
 // confine keeps the files that lie within the paths given.
@@ -114,7 +115,7 @@ func (c *check) confine(files []string) (kept []string) {
 
 // contextFiles lists the files of a rule's context that are in the workspace, in the order of its globs.
 func (c *check) contextFiles(r *Rule) ([]string, error) {
-	if len(r.Context) == 0 && r.packed == nil {
+	if len(r.Context) == 0 && len(r.packed) == 0 {
 		return c.Context, nil
 	}
 	names, listed := []string(nil), map[string]bool{}
@@ -146,35 +147,34 @@ func unmatchedContext(r *Rule, globs string) error {
 }
 
 // contextOf returns the files of a rule's pack, and then its context in the workspace.
-func (c *check) contextOf(r *Rule) ([]*api.Document, error) {
-	var packed []*api.Document
+func (c *check) contextOf(r *Rule) (docs []*api.Document, _ error) {
 	names, err := c.contextFiles(r)
-	if err == nil && r.packed != nil {
-		packed, err = r.packed()
-	}
 	if err != nil {
 		return nil, err
 	}
-	read := c.tree.Document
-	if r.isLocal() {
-		read = c.tree.document
-	}
-	docs := make([]*api.Document, len(names))
-	for i, name := range names {
-		var err error
-		if facts.IsConverted(name) {
-			docs[i], err = c.tree.convertedDocument(name)
-		} else {
-			docs[i], err = read(name)
-		}
-		if err == nil && c.Redact != nil {
-			if text := c.Redact(name, docs[i].Raw); text != docs[i].Raw {
-				docs[i], err = parseSource(name, text)
-			}
-		}
+	for _, name := range slices.Concat(r.packedNames, names) {
+		doc, err := c.contextDocument(r, name)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read its context: %s: %w", name, err)
 		}
+		docs = append(docs, doc)
 	}
-	return slices.Concat(packed, docs), nil
+	return docs, nil
+}
+
+func (c *check) contextDocument(r *Rule, name string) (*api.Document, error) {
+	if packed := r.packed[name]; packed != nil {
+		return packed()
+	}
+	read := (&ruleWorkspace{Tree: c.tree, rule: r}).Document
+	if facts.IsConverted(name) {
+		read = c.tree.convertedDocument
+	}
+	doc, err := read(name)
+	if err == nil && c.Redact != nil {
+		if text := c.Redact(name, doc.Raw); text != doc.Raw {
+			return parseSource(name, text)
+		}
+	}
+	return doc, err
 }

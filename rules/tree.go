@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 )
 
@@ -59,12 +60,14 @@ type Tree struct {
 	options TreeOptions
 	links   *linkResolver
 
-	// These ask the options' functions once, when a folder is first walked.
-	revealed func() []string
-	ignored  func() map[string]bool
+	// Each of these does its work once, when it is first needed.
+	revealed    func() []string
+	backlinks   func() (map[string][]api.Backlink, error)
+	pagesByStem func() map[string][]string
 
 	folders     memo[folder]
 	foldedNames memo[map[string]bool]
+	ignores     memo[ignores]
 	privacy     memo[bool]
 	pages       memo[*page]
 	documents   memo[parsed]
@@ -81,9 +84,7 @@ func NewTree(fsys fs.FS, links Links) *Tree { return TreeOptions{FS: fsys, Links
 func (o TreeOptions) NewTree() *Tree {
 	t := &Tree{options: o}
 	t.links, t.revealed = newLinkResolver(t, o.Links), sync.OnceValue(t.findRevealed)
-	if o.Ignored != nil {
-		t.ignored = sync.OnceValue(o.Ignored)
-	}
+	t.backlinks, t.pagesByStem = sync.OnceValues(t.findBacklinks), sync.OnceValue(t.findPages)
 	return t
 }
 

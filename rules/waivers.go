@@ -55,7 +55,7 @@ func waive(result *Result, waivers []api.Waiver) (idle []int) {
 }
 
 // idleWaivers returns a note for each of a file's comments that switches nothing off, or nil.
-func (c *check) idleWaivers(j *job, waivers []api.Waiver, rawResults []*rawResult) *Result {
+func (c *check) idleWaivers(j job, waivers []api.Waiver, rawResults []*rawResult) *Result {
 	if c.Known == nil || c.tree.isPrivate(j.path) {
 		return nil
 	}

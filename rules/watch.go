@@ -115,8 +115,7 @@ func (t *Tree) ChangedSince(seen Seen) (names []string) {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sortedSet(names)
 }
 
 // Digest returns a value that changes whenever anything but the documents could change the rule's result.

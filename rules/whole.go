@@ -13,25 +13,23 @@ import (
 
 // A wholePass runs a checker once on all of a rule's files, and hands each file its share of the findings.
 type wholePass struct {
-	documents func() ([]*api.Document, error)
-
 	once               sync.Once
 	findings, evidence map[string][]api.Finding
 	sharing            map[string]any
 	err                error
 }
 
-// share returns the findings in the document of a pass. Those that name no file go to the document that asks first.
-func (w *wholePass) share(ctx context.Context, checker api.Checker, own *api.Pass) ([]api.Finding, error) {
-	path := own.Documents[0].Path
+// shareOf returns the findings in the document of a pass. Those that name no file go to the document that asks first.
+func (c *check) shareOf(ctx context.Context, r *boundRule, own *api.Pass) ([]api.Finding, error) {
+	w, path := &r.whole, own.Documents[0].Path
 	w.once.Do(func() {
 		w.err = errors.New("the checker crashed") // This stands if it panics.
 		pass := *own
-		documents, err := w.documents()
+		documents, err := c.allDocuments(r)
 		var findings []api.Finding
 		if err == nil {
 			pass.Documents, pass.Unabridged = documents, true
-			findings, err = checker.Check(ctx, &pass)
+			findings, err = r.checker.Check(ctx, &pass)
 		}
 		w.findings, w.evidence, w.sharing, w.err = byPath(findings, documents, path), byPath(pass.Evidence, documents, path), pass.Sharing, err
 	})
@@ -55,18 +53,14 @@ func byPath(findings []api.Finding, documents []*api.Document, fallback string) 
 
 // allDocuments returns, sorted, those being checked and all the rule's others, less private ones.
 // In a gate, a rule that names no files has only the stage's outputs.
-func (c *check) allDocuments(r *Rule, checked []string) ([]*api.Document, error) {
-	names, err := c.Files, error(nil)
-	if len(r.Files) > 0 {
-		names, err = c.tree.Glob(r.Files...)
-	} else if !c.Gating {
-		names, err = c.tree.Find(".")
+func (c *check) allDocuments(r *boundRule) (documents []*api.Document, err error) {
+	names := c.Files
+	if len(r.Files) > 0 || !c.Gating {
+		if names, err = c.allFiles(r.Rule); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	var documents []*api.Document
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, checked)))) {
+	for _, name := range sortedSet(slices.Concat(names, r.files)) {
 		if Covers(r.Exclude, name) || c.tree.isPrivate(name) {
 			continue
 		}

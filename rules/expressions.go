@@ -15,3 +15,11 @@ func MatchSections(titles, headings []string) []int { return exprrule.MatchSecti
 func MissingSections(doc *api.Document, wanted []api.Heading) []api.Finding {
 	return exprrule.MissingSections(doc, wanted)
 }
+
+// A Name is a fact or a function that an expression can use, with its description.
+type Name = exprrule.Name
+
+// Vocabulary returns the facts of a document, the functions that Sluice adds to expr's, and the names of expr's own.
+func Vocabulary() (facts, functions []Name, builtins []string) {
+	return exprrule.Facts(), exprrule.Functions(), exprrule.Builtins()
+}
