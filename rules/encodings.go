@@ -1,15 +1,22 @@
 package rules
 
 import (
+	"path"
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
 )
 
+// A run knows standard input and output as files of these names, each with an extension for its format.
+const (
+	Stdin  = "(stdin)"
+	Stdout = "(stdout)"
+)
+
 // Encodings has, by glob, the encoding of the files that have no byte order mark. Of the globs that cover a file, the longest counts.
 type Encodings map[string]facts.Encoding
 
-// Of returns a file's encoding. A row, which has been decoded already, and a pipe such as (stdin) are UTF-8.
+// Of returns a file's encoding. A row, which has been decoded already, and the pipes [Stdin] and [Stdout] are UTF-8.
 func (e Encodings) Of(name string) facts.Encoding {
 	best := ""
 	for glob := range e {
@@ -17,7 +24,7 @@ func (e Encodings) Of(name string) facts.Encoding {
 			best = glob
 		}
 	}
-	if best == "" || facts.IsRow(name) || strings.HasPrefix(name, "(std") {
+	if stem := strings.TrimSuffix(name, path.Ext(name)); best == "" || facts.IsRow(name) || stem == Stdin || stem == Stdout {
 		return ""
 	}
 	return e[best]
