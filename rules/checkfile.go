@@ -26,7 +26,7 @@ type rawResult struct {
 	Prints []Fingerprint
 	// IdleWaivers has the lines of the comments that switch the rule off where it finds nothing.
 	IdleWaivers []int
-	// isReusable says that it is new, that the rule asked the workspace nothing, and that all which the rule needs had passed.
+	// isReusable says that it has just been made, and that it depends neither on the workspace nor on a rule that it needs.
 	isReusable bool
 }
 

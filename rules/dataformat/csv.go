@@ -15,10 +15,18 @@ import (
 
 const mostCells = 5_000_000
 
-// A record is a row that has some text.
-type record struct {
-	offset int
-	cells  []string
+// A Record is a row of a CSV or TSV file, which lies between two byte offsets. Its line end is no part of it.
+type Record struct {
+	Start, End int
+	Cells      []string
+}
+
+// Records returns the header and each later row of a text of "csv" or "tsv", and the separator that [ReadTable] finds.
+// It trims no cell and stops at no mistake. The text must have Unix line ends.
+func Records(format, text string) ([]Record, rune) {
+	table, _ := readSeparated(format, text)
+	records, _ := readRecords(text, table.HeaderOffset, table.Separator, true)
+	return records, table.Separator
 }
 
 // readSeparated takes the separator that gives the widest header, since a spreadsheet chooses one by its language.
@@ -31,7 +39,7 @@ func readSeparated(format, text string) (best Table, mistake *Mistake) {
 	}
 	for i, separator := range separators {
 		records, unread := readRecords(text, from, separator, false)
-		table, misfit := tableOf(records, separator)
+		table, misfit := tableOf(withoutTitles(trimmed(records)), separator)
 		if i == 0 || len(table.Columns) > max(len(best.Columns), 1) {
 			best, mistake = table, cmp.Or(misfit, unread)
 		}
@@ -43,7 +51,7 @@ func readSeparated(format, text string) (best Table, mistake *Mistake) {
 }
 
 // readRecords returns the records before any mistake. It lets a quotation mark stand inside a cell that does not open with one.
-func readRecords(text string, from int, separator rune, isLenient bool) (records []record, _ *Mistake) {
+func readRecords(text string, from int, separator rune, isLenient bool) (records []Record, _ *Mistake) {
 	reader := csv.NewReader(strings.NewReader(text[from:]))
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, isLenient
 	for {
@@ -57,13 +65,19 @@ func readRecords(text string, from int, separator rune, isLenient bool) (records
 		case err != nil:
 			return records, &Mistake{offset, "a quoted cell of this row is not closed", `Close it, and write each " inside it as ""`}
 		}
-		for i, cell := range cells {
-			cells[i] = strings.TrimSpace(cell)
-		}
-		if filled(cells) > 0 {
-			records = append(records, record{offset, cells})
+		end := len(strings.TrimRight(text[:from+int(reader.InputOffset())], "\n"))
+		records = append(records, Record{offset, end, cells})
+	}
+}
+
+// trimmed takes the spaces from around each cell, and leaves out the rows that then have no text.
+func trimmed(records []Record) []Record {
+	for _, r := range records {
+		for i, cell := range r.Cells {
+			r.Cells[i] = strings.TrimSpace(cell)
 		}
 	}
+	return slices.DeleteFunc(records, func(r Record) bool { return filled(r.Cells) == 0 })
 }
 
 func filled(cells []string) (n int) {
@@ -76,11 +90,11 @@ func filled(cells []string) (n int) {
 }
 
 // withoutTitles leaves out the rows of one cell that stand above a header. A spreadsheet pads such a row to the table's width.
-func withoutTitles(records []record) []record {
-	header := slices.IndexFunc(records, func(r record) bool { return filled(r.cells) > 1 })
+func withoutTitles(records []Record) []Record {
+	header := slices.IndexFunc(records, func(r Record) bool { return filled(r.Cells) > 1 })
 	for i, r := range records[:max(header, 0)] {
-		first := slices.IndexFunc(records[header].cells, func(cell string) bool { return cell != "" })
-		if len(r.cells) == 1 || filled(r.cells[:min(first+1, len(r.cells))]) == 0 {
+		first := slices.IndexFunc(records[header].Cells, func(cell string) bool { return cell != "" })
+		if len(r.Cells) == 1 || filled(r.Cells[:min(first+1, len(r.Cells))]) == 0 {
 			return records[i:]
 		}
 	}
@@ -88,21 +102,21 @@ func withoutTitles(records []record) []record {
 }
 
 // tableOf returns the columns even with a mistake. A first column with no name, as programs write an index, is called "index".
-func tableOf(records []record, separator rune) (table Table, _ *Mistake) {
+func tableOf(records []Record, separator rune) (table Table, _ *Mistake) {
 	const headerAdvice = "Name it in the header; or put a cell that holds the separator in double quotes; or delete any lines above the header"
 	table.Separator = separator
-	if records = withoutTitles(records); len(records) == 0 {
+	if len(records) == 0 {
 		return table, nil
 	}
 	header, known := records[0], map[string]bool{}
-	table.HeaderOffset = header.offset
-	if header.cells[0] == "" && slices.ContainsFunc(records, func(r record) bool { return r.cells[0] != "" }) {
-		header.cells[0] = "index"
+	table.HeaderOffset = header.Start
+	if header.Cells[0] == "" && slices.ContainsFunc(records, func(r Record) bool { return r.Cells[0] != "" }) {
+		header.Cells[0] = "index"
 	}
-	table.Columns = slices.DeleteFunc(slices.Clone(header.cells), func(name string) bool { return name == "" })
+	table.Columns = slices.DeleteFunc(slices.Clone(header.Cells), func(name string) bool { return name == "" })
 	for _, name := range table.Columns {
 		if known[name] {
-			return table, &Mistake{header.offset, fmt.Sprintf("two columns are named %.60q", name), "Rename one"}
+			return table, &Mistake{header.Start, fmt.Sprintf("two columns are named %.60q", name), "Rename one"}
 		}
 		known[name] = true
 	}
@@ -110,12 +124,12 @@ func tableOf(records []record, separator rune) (table Table, _ *Mistake) {
 		return table, &Mistake{0, "there are more cells than the limit of 5,000,000", "Split the file"}
 	}
 	for _, r := range records[1:] {
-		row := Row{Offset: r.offset, Cells: make(map[string]string, len(table.Columns))}
-		for i, cell := range r.cells {
-			if i < len(header.cells) && header.cells[i] != "" {
-				row.Cells[header.cells[i]] = cell
+		row := Row{Offset: r.Start, Cells: make(map[string]string, len(table.Columns))}
+		for i, cell := range r.Cells {
+			if i < len(header.Cells) && header.Cells[i] != "" {
+				row.Cells[header.Cells[i]] = cell
 			} else if cell != "" {
-				return table, &Mistake{r.offset, fmt.Sprintf("column %d of this row has a value, and no name in the header", i+1), headerAdvice}
+				return table, &Mistake{r.Start, fmt.Sprintf("column %d of this row has a value, and no name in the header", i+1), headerAdvice}
 			}
 		}
 		table.Rows = append(table.Rows, row)

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // quoted matches a comment or a string of JSON or TOML. Its groups are the string, and the mark that follows a key.
-var quoted = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)#[^\n]*|("""(?:\\.|.)*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*')(\s*[:=.])?`)
-})
+var quoted = wording.Pattern(`(?s)#[^\n]*|("""(?:\\.|.)*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*')(\s*[:=.])?`)
 
 // Strings yields each string value of a valid text of "json", "yaml" or "toml", with the offset at which it starts.
 func Strings(format, text string) iter.Seq2[int, string] {

@@ -3,6 +3,7 @@ package dataformat
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +58,19 @@ func TestRowsThatCannotBeTrustedNameTheirLine(t *testing.T) {
 	}
 	if got := rowsOf("jsonl", "{}\n\n{\"a\":}\n"); !strings.HasPrefix(got, "line 3: invalid JSON") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestRecordsGoOnPastAMistake(t *testing.T) {
+	const text = "Prices;\nname; price\n\n\"a\nb\";1;2\n;\n\"c\"d\";3\n"
+	records, separator := Records("csv", text)
+	var got []string
+	for _, r := range records {
+		got = append(got, text[r.Start:r.End]+" = "+strings.Join(r.Cells, "|"))
+	}
+	want := []string{"name; price = name| price", "\"a\nb\";1;2 = a\nb|1|2", "; = |", `"c"d";3 = c"d|3`}
+	if separator != ';' || !slices.Equal(got, want) {
+		t.Errorf("got %q, %q", separator, got)
 	}
 }
 
