@@ -29,11 +29,6 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 func isUnreported(err error) bool { return err != nil && !errors.As(err, new(exitCode)) }
 
-// An incomplete is an error that is not the user's usage: the job itself could not be done.
-type incomplete struct{ error }
-
-func (incomplete) Is(target error) bool { return target == project.ErrIncomplete }
-
 func exitFor(verdict rules.Status) error {
 	switch verdict {
 	case rules.Fail:

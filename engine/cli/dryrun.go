@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/session"
@@ -46,7 +47,7 @@ func (a *app) preview(ctx context.Context, p *project.Project, o project.RunOpti
 	if o.Fresh {
 		state = journal.NewState()
 	} else if err != nil {
-		return incomplete{err}
+		return failure.Incomplete(err)
 	}
 	state.Run = nil // What it skipped has no bearing on the next.
 	var previews []preview

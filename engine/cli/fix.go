@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/fix"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/rules"
@@ -45,7 +46,7 @@ func (a *app) filter(ctx context.Context, in *input) error {
 	name := in.paths[0]
 	text := in.overlay[name]
 	if len(text) > facts.MaxSize {
-		return incomplete{facts.ErrTooLarge}
+		return failure.Incomplete(facts.ErrTooLarge)
 	}
 	options := a.optionsFor(in)
 	options.Editing, options.DryRun = true, true

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/engine/project"
@@ -51,7 +52,7 @@ func (w inertJSON) Write(data []byte) (int, error) {
 
 func unwritten(err error) error {
 	if err != nil {
-		return incomplete{fmt.Errorf("cannot write the results: %w", err)}
+		return failure.Incomplete(fmt.Errorf("cannot write the results: %w", err))
 	}
 	return nil
 }

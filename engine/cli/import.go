@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/modules"
 	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/engine/internal/terminal"
@@ -47,7 +48,7 @@ func (a *app) savePacks(packs map[string][]byte) error {
 	}
 	for file, pack := range packs {
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(a.path(file)), 0o777), store.WriteFile(a.path(file), pack)); err != nil {
-			return incomplete{err}
+			return failure.Incomplete(err)
 		}
 	}
 	return nil
@@ -105,7 +106,7 @@ func (a *app) importSetup(file string) error {
 	} else if err := a.savePacks(packs); err != nil {
 		return err
 	} else if err := store.WriteFile(a.path(project), settings); err != nil {
-		return incomplete{err}
+		return failure.Incomplete(err)
 	}
 	a.stdout.Linef("Wrote %d of %s into %s, which %s extends. Run `sluice check`",
 		carried, terminal.Count(all, "rule"), terminal.Count(len(packs), "pack"), project)

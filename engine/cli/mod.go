@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,10 +26,7 @@ func (a *app) withManager(run func(context.Context, *modules.Manager, []string) 
 		m.Host.Log = a.options.GuestLog
 		m.Say = func(line string) { a.stdout.Linef("%s", line) }
 		m.Warn = func(line string) { a.stderr.Linef("sluice: %s", line) }
-		if err = run(ctx, m, args); errors.As(err, new(modules.IncompleteError)) {
-			return incomplete{err}
-		}
-		return err
+		return run(ctx, m, args)
 	}
 }
 

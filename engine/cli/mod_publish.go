@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/modules"
 	"sluice.example/sluice/engine/internal/scaffold"
 	"sluice.example/sluice/engine/internal/terminal"
@@ -50,7 +51,7 @@ func (a *app) buildModule(ctx context.Context, m *modules.Manager, dir string) (
 	if err := scaffold.Build(ctx, a.path(dir), a.path(output), os.Stderr); errors.Is(err, scaffold.ErrNoProject) {
 		return nil, err
 	} else if err != nil {
-		return nil, incomplete{err}
+		return nil, failure.Incomplete(err)
 	}
 	module, err := m.Open(ctx, a.path(output))
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/lsp"
 	"sluice.example/sluice/engine/internal/mcp"
@@ -26,7 +27,7 @@ func serveMCP(ctx context.Context, p *project.Project, _ []string) error {
 	server.Plan = func(ctx context.Context) (session.Job, error) { return p.Plan(ctx) }
 	server.Conclude = func(j *journal.Journal) string { return sumUp(p, server.Job, j.State) }
 	if err := server.Serve(ctx); err != nil {
-		return incomplete{err}
+		return failure.Incomplete(err)
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"sluice.example/sluice/engine/internal/failure"
 )
 
 // settle is how long files must be still, since an editor saves in several steps.
@@ -23,7 +25,7 @@ func (a *app) watch(ctx context.Context, args []string) error {
 	}
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
-		return incomplete{err}
+		return failure.Incomplete(err)
 	}
 	defer watcher.Close()
 	isWatching := false
@@ -32,7 +34,7 @@ func (a *app) watch(ctx context.Context, args []string) error {
 		dir := in.Config().Dir
 		err := watchFolders(watcher, dir)
 		if isWatching = err == nil; !isWatching {
-			return incomplete{fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", dir, err)}
+			return failure.Incomplete(fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", dir, err))
 		}
 		if err := a.checkInput(ctx, in); isUnreported(err) || a.stdout.Err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/engine/internal/workflow"
@@ -111,7 +112,7 @@ func (a *app) saveJob(ctx context.Context, p *project.Project) error {
 		text = fmt.Sprintf("model.name = %q\n%s", a.model, text)
 	}
 	if err := store.WriteFile(filepath.Join(a.dir, config.FileName), []byte(text)); err != nil {
-		return incomplete{err}
+		return failure.Incomplete(err)
 	}
 	a.stderr.Linef("Saved the job as %s; `sluice run` does it again, and keeps a report", config.FileName)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sluice.example/sluice/engine/internal/baseline"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/rules"
 )
 
@@ -103,5 +104,5 @@ func (p *Project) Baseline(ctx context.Context, o CheckOptions, prune bool) ([]r
 		return nil, BaselineCount{}, err
 	}
 	remaining := c.remaining(ctx, results)
-	return results, c.countBaseline(results, remaining), mark(c.workspace.WriteFile(baseline.FileName, remaining.Encode()), ErrIncomplete)
+	return results, c.countBaseline(results, remaining), failure.Incomplete(c.workspace.WriteFile(baseline.FileName, remaining.Encode()))
 }

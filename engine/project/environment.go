@@ -11,6 +11,7 @@ import (
 	"sluice.example/sluice/engine/internal/source"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/engine/internal/workspace"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
 
@@ -53,7 +54,7 @@ func (e *environment) readStdin() error {
 		return errors.New("standard input is empty, so there is nothing to write from; " +
 			"check the command before the pipe, or for a task with no source add </dev/null")
 	}
-	e.stdinName = workspace.Stdin + extension
+	e.stdinName = rules.Stdin + extension
 	e.given[e.stdinName] = data
 	return nil
 }
@@ -73,7 +74,7 @@ func readUnnamed(in io.Reader) (data []byte, extension string, err error) {
 func (e *environment) supplier(plan *workflow.Plan) func(name string) ([]byte, bool) {
 	return func(name string) (data []byte, ok bool) {
 		switch {
-		case workspace.IsPipe(name, workspace.Stdout):
+		case workspace.IsPipe(name, rules.Stdout):
 			data, err := e.state.ReadFile(name)
 			return data, err == nil
 		case plan != nil && facts.IsRow(name):

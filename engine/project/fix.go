@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/fix"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/repair"
@@ -126,5 +127,5 @@ func (f *fixing) write(name string, repair fix.Repair) (err error) {
 	if f.workspace.HasOtherNames(name) {
 		f.options.Progress.Note(name + " was a hard link, and its other names keep the old text")
 	}
-	return mark(f.journal.WriteFile("sluice fix", "", name, repair.After), ErrIncomplete)
+	return failure.Incomplete(f.journal.WriteFile("sluice fix", "", name, repair.After))
 }

@@ -16,6 +16,7 @@ import (
 	"sluice.example/sluice/engine/internal/caller"
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/repair"
 	"sluice.example/sluice/engine/internal/session"
@@ -69,7 +70,7 @@ func (p *Project) Servers() ([]backend.Options, error) {
 		servers[i] = m.backendOptions("")
 		servers[i].Host = host
 	}
-	return servers, mark(err, ErrNotAllowed)
+	return servers, failure.NotAllowed(err)
 }
 
 // hosts returns the model servers. It refuses a remote host that the project names, unless the user allows it.

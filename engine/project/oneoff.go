@@ -15,6 +15,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
@@ -49,7 +50,7 @@ func OpenOneOff(ctx context.Context, dir string, o Options, job OneOff) (*Projec
 	}
 	output := workflow.Pipe
 	if extension := filepath.Ext(job.Output); extension != "" {
-		output = workspace.Stdout + extension
+		output = rules.Stdout + extension
 	}
 	text, err := job.configuration(root, output, func(file string) (string, error) { return readOutside(file, outside) })
 	if err != nil {
@@ -65,7 +66,7 @@ func OpenOneOff(ctx context.Context, dir string, o Options, job OneOff) (*Projec
 		state, err = workspace.Open(scratch)
 	}
 	if err != nil {
-		return nil, errors.Join(mark(err, ErrIncomplete), p.Close())
+		return nil, errors.Join(failure.Incomplete(err), p.Close())
 	}
 	p.state = state
 	return p, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sluice.example/sluice/engine/internal/command"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 )
@@ -16,7 +17,7 @@ func (s *setup) permitRules(list []*rules.Rule) error {
 	if err == nil && rules.Asks(list...) {
 		err = s.models.permit(nil, s.models.judges(nil))
 	}
-	return mark(err, ErrNotAllowed)
+	return failure.NotAllowed(err)
 }
 
 // permitPlan does the same for a plan's rules and tools. It looks at the writing models only if Sluice is to do the writing.
@@ -35,7 +36,7 @@ func (s *setup) permitPlan(plan *workflow.Plan, writes bool) error {
 			err = cmp.Or(err, s.models.permit(stage, s.models.writers(stage)))
 		}
 	}
-	return mark(err, ErrNotAllowed)
+	return failure.NotAllowed(err)
 }
 
 func (s *setup) permitTools(stage *workflow.Stage) error {

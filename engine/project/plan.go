@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/workflow"
@@ -51,7 +52,7 @@ func (p *Project) Validate(ctx context.Context) error {
 		_, err = p.Plan(ctx)
 	}
 	_, hostErr := p.Servers()
-	return cmp.Or(err, mark(s.permitCommands(named, nil), ErrNotAllowed), hostErr)
+	return cmp.Or(err, failure.NotAllowed(s.permitCommands(named, nil)), hostErr)
 }
 
 // plan plans the stages. A lenient plan may lack references, and is only to be reported on.

@@ -18,6 +18,7 @@ import (
 
 	"sluice.example/sluice/engine/internal/agent"
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/modules"
 	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
@@ -56,25 +57,12 @@ type Options struct {
 
 var (
 	// ErrIncomplete matches an error that is not the caller's mistake, such as a full disk or a damaged journal.
-	ErrIncomplete = errors.New("the job could not be done")
+	ErrIncomplete = failure.ErrIncomplete
 	// ErrNotAllowed matches an error about what the user has yet to grant or choose, such as a command or a remote host.
-	ErrNotAllowed = errors.New("the user has not allowed it")
+	ErrNotAllowed = failure.ErrNotAllowed
 
 	errNoProject = errors.New("there is no " + config.FileName + " in this folder or above it; write one, or name its folder with -C")
 )
-
-// A markedError has the text of its cause, and also matches a sentinel.
-type markedError struct{ cause, sentinel error }
-
-func (e markedError) Error() string   { return e.cause.Error() }
-func (e markedError) Unwrap() []error { return []error{e.cause, e.sentinel} }
-
-func mark(err, sentinel error) error {
-	if err == nil {
-		return nil
-	}
-	return markedError{err, sentinel}
-}
 
 // A Project is an open workspace with its configuration.
 type Project struct {
@@ -107,7 +95,7 @@ func open(ctx context.Context, dir string, o Options, job string, given map[stri
 	if o.Progress == nil {
 		o.Progress = agent.Silent{}
 	}
-	e := &environment{options: o, sources: o.Sources(dir), stdinName: workspace.Stdin + ".txt", given: given}
+	e := &environment{options: o, sources: o.Sources(dir), stdinName: rules.Stdin + ".txt", given: given}
 	e.sources.Job, e.reader.CacheDir, e.reader.Note = job, o.CacheDir, o.Progress.Note
 	settings, err := config.Load(e.sources)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/journal"
 )
 
@@ -48,5 +49,5 @@ func (p *Project) Restore(path, prefix string) (chosen journal.Version, err erro
 	if err == nil {
 		err = j.WriteFile("", "", name, data)
 	}
-	return chosen, mark(err, ErrIncomplete)
+	return chosen, failure.Incomplete(err)
 }

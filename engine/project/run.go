@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/session"
@@ -64,7 +65,7 @@ func (p *Project) Run(ctx context.Context, o RunOptions) (report.Report, error) 
 		err = r.Save(p.workspace, dir, language)
 	}
 	r.Usage = j.RunUsage
-	return r, mark(err, ErrIncomplete)
+	return r, failure.Incomplete(err)
 }
 
 // planRun reads any piped source, plans the stages, makes sure that the user allows all that they need, and settles on their models.
@@ -138,7 +139,7 @@ func (s *setup) askPerson(ctx context.Context, job session.Job, j *journal.Journ
 func (p *Project) Stdout(r report.Report) ([]byte, bool) {
 	for _, stage := range slices.Backward(r.Stages) {
 		for _, name := range stage.Outputs {
-			if workspace.IsPipe(name, workspace.Stdout) && stage.Status != journal.Stale && stage.Status != journal.Skipped {
+			if workspace.IsPipe(name, rules.Stdout) && stage.Status != journal.Stale && stage.Status != journal.Skipped {
 				return p.supplier(nil)(name)
 			}
 		}
@@ -161,5 +162,5 @@ func (p *Project) openJournal(options journal.Options) (*journal.Journal, error)
 	if errors.Is(err, journal.ErrHeld) {
 		return nil, err
 	}
-	return j, mark(err, ErrIncomplete)
+	return j, failure.Incomplete(err)
 }

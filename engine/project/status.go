@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/session"
@@ -17,7 +18,7 @@ func (p *Project) Status(ctx context.Context) (report.Report, error) {
 	}
 	state, err := journal.Read(p.workspace)
 	if err != nil {
-		return report.Report{}, mark(err, ErrIncomplete)
+		return report.Report{}, failure.Incomplete(err)
 	}
 	return report.New(state, session.Standings(job, state)), nil
 }
@@ -35,7 +36,7 @@ func (p *Project) Decide(ctx context.Context, stage string, approved bool, messa
 	defer j.Close()
 	err = session.Decide(job, j, stage, approved, message)
 	if j.Err() != nil {
-		return mark(err, ErrIncomplete)
+		return failure.Incomplete(err)
 	}
 	return err
 }
@@ -51,7 +52,7 @@ func (p *Project) planLeniently(ctx context.Context, skip ...string) (session.Jo
 // History returns the attempts and calls of some stages since each last started.
 func (p *Project) History(stages []string) (map[string]*journal.History, error) {
 	histories, err := journal.ReadHistory(p.workspace, stages)
-	return histories, mark(err, ErrIncomplete)
+	return histories, failure.Incomplete(err)
 }
 
 // FirstRequest returns what a stage with a task would first send to a model with these abilities.

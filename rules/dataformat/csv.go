@@ -25,7 +25,7 @@ type Record struct {
 // It trims no cell and stops at no mistake. The text must have Unix line ends.
 func Records(format, text string) ([]Record, rune) {
 	table, _ := readSeparated(format, text)
-	records, _ := readRecords(text, table.HeaderOffset, table.Separator, true)
+	records, _ := readRecords(text, table.headerOffset, table.Separator, true)
 	return records, table.Separator
 }
 
@@ -45,7 +45,7 @@ func readSeparated(format, text string) (best Table, mistake *Mistake) {
 		}
 	}
 	if mistake != nil {
-		return Table{Separator: best.Separator, HeaderOffset: best.HeaderOffset}, mistake
+		return Table{Separator: best.Separator, headerOffset: best.headerOffset}, mistake
 	}
 	return best, nil
 }
@@ -109,7 +109,7 @@ func tableOf(records []Record, separator rune) (table Table, _ *Mistake) {
 		return table, nil
 	}
 	header, known := records[0], map[string]bool{}
-	table.HeaderOffset = header.Start
+	table.headerOffset = header.Start
 	if header.Cells[0] == "" && slices.ContainsFunc(records, func(r Record) bool { return r.Cells[0] != "" }) {
 		header.Cells[0] = "index"
 	}

@@ -19,9 +19,9 @@ func RowFormat(name string) string {
 type Table struct {
 	Columns []string
 	Rows    []Row
-	// Separator parts the cells of a CSV or TSV file, whose header starts at HeaderOffset. Both are set even with a mistake.
+	// Separator parts the cells of a CSV or TSV file, whose header starts at headerOffset. Both are set even with a mistake.
 	Separator    rune
-	HeaderOffset int
+	headerOffset int
 }
 
 // A Row is a record of a [Table].

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
@@ -30,9 +31,6 @@ type Manager struct {
 	sources  config.Sources
 	cacheDir string
 }
-
-// An IncompleteError is a failure that is not the user's mistake, such as a server that does not answer.
-type IncompleteError struct{ error }
 
 // NewManager loads the project. It leaves out a pack that cannot be used, since the command may be there to repair it.
 func NewManager(sources config.Sources, cacheDir string) (*Manager, error) {
@@ -129,7 +127,7 @@ func (m *Manager) fetch(ctx context.Context, source string) ([]byte, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; name a .wasm or .toml file, an https:// or oci:// address, or a module of the project", err)
 	} else if err != nil && store.IsRemote(source) {
-		return nil, IncompleteError{err}
+		return nil, failure.Incomplete(err)
 	}
 	return data, err
 }
@@ -154,7 +152,7 @@ func (m *Manager) Describe(ctx context.Context, source string, data []byte) (mod
 		module, err = m.Host.Load(ctx, data, 0)
 	}
 	if err != nil {
-		return nil, IncompleteError{fmt.Errorf("%s cannot be used: %w", source, err)}
+		return nil, failure.Incomplete(fmt.Errorf("%s cannot be used: %w", source, err))
 	}
 	return module, nil
 }
@@ -170,7 +168,7 @@ func (m *Manager) Open(ctx context.Context, arg string) (*wasmhost.Module, error
 
 func writeFile(name string, data []byte) error {
 	if err := store.WriteFile(name, data); err != nil {
-		return IncompleteError{err}
+		return failure.Incomplete(err)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/store"
 )
 
@@ -122,7 +123,7 @@ func TestAnUpdateUnderAKeyIsAllOrNothing(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.cause) || f.state() != before || f.said != nil {
 			t.Errorf("%q: got %v and %q, want %q and no change", c.text, err, f.said, c.cause)
 		}
-		if errors.As(err, new(IncompleteError)) != (c.cause == "404") {
+		if errors.Is(err, failure.ErrIncomplete) != (c.cause == "404") {
 			t.Errorf("%v: only the server's failure is incomplete", err)
 		}
 	}

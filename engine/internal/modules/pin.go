@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/wasmhost"
@@ -202,7 +203,7 @@ func (t *transaction) readPack(ctx context.Context, source string) ([]byte, erro
 		return data, t.pinPack(ctx, source, data)
 	case t.archive == nil:
 		if _, err := t.store.Sync(ctx, pin); err != nil {
-			return nil, IncompleteError{withHint(source, err)}
+			return nil, failure.Incomplete(withHint(source, err))
 		}
 	}
 	return t.store.Read(pin)

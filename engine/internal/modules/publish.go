@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/rules"
 )
@@ -35,7 +36,7 @@ func (m *Manager) checkPack(ctx context.Context, shown string, data []byte) (con
 	pack, err := config.ParsePack(shown, data)
 	for _, name := range pack.Scripts() {
 		if _, err := m.loadScript(ctx, name, pack.Files[name], 0); err != nil {
-			return pack, IncompleteError{fmt.Errorf("%s cannot be used: %w", shown, err)}
+			return pack, failure.Incomplete(fmt.Errorf("%s cannot be used: %w", shown, err))
 		}
 	}
 	return pack, err
@@ -57,7 +58,7 @@ func (m *Manager) Sign(ctx context.Context, arg string, key func() (ssh.Signer, 
 		err = store.WriteFile(m.path(file)+store.SignatureSuffix, signature)
 	}
 	if err != nil {
-		return IncompleteError{err}
+		return failure.Incomplete(err)
 	}
 	m.Say(fmt.Sprintf("Wrote %s%s, signed by %s", file, store.SignatureSuffix, ssh.FingerprintSHA256(signer.PublicKey())))
 	return nil
@@ -79,7 +80,7 @@ func (m *Manager) Push(ctx context.Context, arg, target string) error {
 	}
 	manifest, err := store.Push(ctx, target, name, data, signature)
 	if err != nil {
-		return IncompleteError{err}
+		return failure.Incomplete(err)
 	}
 	m.Say("Pushed " + target)
 	m.Say(fmt.Sprintf("  %-8s sha256:%s", kind, rules.Digest(data)))

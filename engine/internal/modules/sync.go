@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/store"
 )
 
@@ -48,7 +49,7 @@ func (m *Manager) Sync(ctx context.Context) (store.Lock, error) {
 		}
 	}
 	if failures != nil {
-		return nil, IncompleteError{errors.Join(failures...)}
+		return nil, failure.Incomplete(errors.Join(failures...))
 	}
 	strict := m.sources
 	strict.SkipBadPacks = false

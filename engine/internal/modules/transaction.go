@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"sluice.example/sluice/engine/internal/config"
+	"sluice.example/sluice/engine/internal/failure"
 	"sluice.example/sluice/engine/internal/store"
 	"sluice.example/sluice/rules"
 )
@@ -50,7 +51,7 @@ func (t *transaction) transact(ctx context.Context, change func() error) error {
 		_, err = mutex.TryLockContext(ctx, 50*time.Millisecond)
 	}
 	if err != nil {
-		return IncompleteError{fmt.Errorf("cannot lock the project's pins: %w", err)}
+		return failure.Incomplete(fmt.Errorf("cannot lock the project's pins: %w", err))
 	}
 	if err := t.reload(t.sources); err != nil { // Another command may have edited it while this one waited.
 		return err
@@ -64,7 +65,7 @@ func (t *transaction) transact(ctx context.Context, change func() error) error {
 	}
 	if !t.isDryRun {
 		if err := t.commit(); err != nil {
-			return IncompleteError{err}
+			return failure.Incomplete(err)
 		}
 	}
 	for _, line := range t.lines {

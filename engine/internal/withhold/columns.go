@@ -1,7 +1,6 @@
 package withhold
 
 import (
-	"encoding/csv"
 	"strings"
 
 	"sluice.example/sluice/engine/internal/workflow"
@@ -29,15 +28,12 @@ func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note 
 		done = row.End
 	}
 	if format := dataformat.RowFormat(name); format == "csv" || format == "tsv" {
-		table, _ := dataformat.ReadTable(format, text) // The header is known even if a row does not fit it.
-		reader := csv.NewReader(strings.NewReader(text[table.HeaderOffset:]))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = table.Separator, -1, true
-		cursor, row := facts.NewCursor(text), facts.Piece{Kind: facts.TableHeader, End: table.HeaderOffset}
-		for cells, err := reader.Read(); err == nil; cells, err = reader.Read() {
-			row.Start = len(text) - len(strings.TrimLeft(text[row.End:], "\n"))
-			row.End = len(strings.TrimRight(text[:table.HeaderOffset+int(reader.InputOffset())], "\n"))
+		records, separator := dataformat.Records(format, text)
+		cursor, row := facts.NewCursor(text), facts.Piece{Kind: facts.TableHeader}
+		for _, record := range records {
+			row.Start, row.End = record.Start, record.End
 			row.Line, _ = cursor.Position(row.Start)
-			take(row, cells, table.Separator)
+			take(row, record.Cells, separator)
 			row.Kind = facts.TableRow
 		}
 	}
@@ -64,7 +60,7 @@ func (w *Filter) columnsOf(header []string) (columns []*workflow.Pattern) {
 
 // withoutCells returns a row with the cells of the matched columns emptied. In a row that is wider than its header, a
 // secret may have spilt over, so every later cell goes too.
-func withoutCells(cells []string, columns []*workflow.Pattern, separator rune, removed func(pattern *workflow.Pattern, cell string)) string {
+func withoutCells(cells []string, columns []*workflow.Pattern, separator rune, removed func(*workflow.Pattern, string)) string {
 	var pattern *workflow.Pattern
 	for i, cell := range cells {
 		if i < len(columns) && (pattern == nil || len(cells) <= len(columns)) {

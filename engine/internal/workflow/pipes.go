@@ -3,7 +3,6 @@ package workflow
 import (
 	"slices"
 
-	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
 )
 
@@ -16,7 +15,7 @@ func (p *Planner) namePipes(s *Stage) {
 		s.References[i] = p.Stdin
 	}
 	if i := slices.Index(s.Outputs, Pipe); i >= 0 {
-		s.Outputs[i] = workspace.Stdout + outputExtension(s.Checks)
+		s.Outputs[i] = rules.Stdout + outputExtension(s.Checks)
 	}
 }
 
