@@ -25,7 +25,7 @@ func (r Report) GitHub(out io.Writer, prefix string) error {
 		}
 		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", level, place, property.Replace(Printable(rule)), data.Replace(Printable(message)))
 	}
-	for c := range r.current() {
+	for _, c := range r.current() {
 		if c.Status == rules.Incomplete {
 			command("error", c.Rule, api.Finding{Path: c.Path, Line: 1, Column: 1}, "incomplete: "+c.Reason)
 		}

@@ -13,7 +13,6 @@ import (
 
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/api"
 )
 
 var (
@@ -73,29 +72,15 @@ type pageView struct {
 	Shown               []stageView
 	Reviews             []reviewView
 	MoreReviews         int
-	Files               []*fileView
+	Files               []*group[findingView]
 	Unknown             []check
-	Tallies             []*tally
+	Tallies             []*group[check]
 	Findings, Baselined int
 	MoreStages, Unshown int
 }
 
-// A tally counts one rule's results.
-type tally struct {
-	Rule   string
-	Counts map[rules.Status]int
-}
-
-type fileView struct {
-	Path     string
-	Findings []findingView
-	lines    []string
-}
-
 type findingView struct {
-	api.Finding
-	Rule, URL string
-	Severity  rules.Severity
+	problem
 	// The source line, cut at the finding.
 	Before, Marked, After string
 }
@@ -116,6 +101,7 @@ func (r Report) HTML(out io.Writer, language Language, m Material) error {
 		"span":     func(seconds float64) string { return roughly(time.Duration(seconds * float64(time.Second))) },
 		"statuses": func() []rules.Status { return []rules.Status{rules.Pass, rules.Fail, rules.Incomplete, rules.Skipped} },
 		"pieces":   func(step string) []string { return strings.Split(step, "`") },
+		"having":   having,
 		"odd":      func(i int) bool { return i%2 == 1 },
 	}).Parse(pageTemplate + reviewTemplate)
 	if err != nil {
@@ -131,42 +117,38 @@ func roughly(d time.Duration) string {
 	return d.Round(time.Second).String()
 }
 
+func having(status rules.Status, checks []check) []check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c check) bool { return c.Status != status })
+}
+
 func (v *pageView) addResults(m Material) {
-	tallies, files := map[string]*tally{}, map[string]*fileView{}
-	for c := range v.current() {
-		if c.Status == rules.Incomplete && len(v.Unknown) < mostFindings {
-			v.Unknown = append(v.Unknown, c)
-		}
-		if tallies[c.Rule] == nil {
-			tallies[c.Rule] = &tally{c.Rule, map[rules.Status]int{}}
-			v.Tallies = append(v.Tallies, tallies[c.Rule])
-		}
-		tallies[c.Rule].Counts[c.Status]++
-		shown := c.Findings[:min(len(c.Findings), max(mostFindings-v.Findings, 0))]
-		v.Findings, v.Baselined = v.Findings+len(c.Findings), v.Baselined+c.Baselined
-		for _, f := range shown {
-			if files[f.Path] == nil {
-				files[f.Path] = &fileView{Path: f.Path}
-				v.Files = append(v.Files, files[f.Path])
-				// A file that has gone or changed since it was judged has no lines to show.
-				if text, _ := m.Read(f.Path); !c.stage.Outdated {
-					files[f.Path].lines = strings.Split(text, "\n")
-				}
-			}
-			files[f.Path].add(findingView{Finding: f, Rule: c.Rule, URL: c.URL, Severity: c.Severity})
-		}
+	checks := v.current()
+	problems, unknown := problemsOf(checks), having(rules.Incomplete, checks)
+	v.Tallies, v.Unknown = groupBy(checks, func(c check) string { return c.Rule }), unknown[:min(len(unknown), mostFindings)]
+	v.Findings, v.Unshown = len(problems), max(len(problems)-mostFindings, 0)
+	for _, c := range checks {
+		v.Baselined += c.Baselined
 	}
-	v.Unshown = max(v.Findings-mostFindings, 0)
-	for _, file := range v.Files {
-		slices.SortStableFunc(file.Findings, func(a, b findingView) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	for _, file := range groupBy(problems[:v.Findings-v.Unshown], func(p problem) string { return p.Path }) {
+		var lines []string // A file that has gone or changed since it was judged has none to show.
+		if text, _ := m.Read(file.Key); !file.Items[0].stage.Outdated {
+			lines = strings.Split(text, "\n")
+		}
+		slices.SortStableFunc(file.Items, func(a, b problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+		view := &group[findingView]{Key: file.Key}
+		for _, p := range file.Items {
+			view.Items = append(view.Items, p.among(lines))
+		}
+		v.Files = append(v.Files, view)
 	}
 }
 
-// add adds a finding, with the part of its line around it.
-func (v *fileView) add(f findingView) {
+// among returns a finding with the part of its line around it.
+func (p problem) among(lines []string) findingView {
 	const before, after = 100, 200 // These count characters.
-	if f.Line <= len(v.lines) && !f.Unplaced {
-		line := []rune(v.lines[f.Line-1])
+	f := findingView{problem: p}
+	if f.Line <= len(lines) && !f.Unplaced {
+		line := []rune(lines[f.Line-1])
 		at := min(f.Column-1, len(line))
 		rest, marked := line[at:min(at+after, len(line))], max(f.EndColumn-f.Column, 0)
 		if f.EndLine > f.Line || marked > len(rest) {
@@ -180,5 +162,5 @@ func (v *fileView) add(f findingView) {
 			f.After += "…"
 		}
 	}
-	v.Findings = append(v.Findings, f)
+	return f
 }

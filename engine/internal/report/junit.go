@@ -39,59 +39,49 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-func (n *junitCounts) add(c check) {
-	n.Tests++
-	switch {
-	case c.Status == rules.Incomplete:
-		n.Errors++
-	case c.Status == rules.Skipped:
-		n.Skipped++
-	case c.Blocks():
-		n.Failures++
-	}
-}
-
 // JUnit writes a suite for each stage, and a case for each rule and file. A warning passes, with its findings as output.
 func (r Report) JUnit(out io.Writer) error {
 	var all struct {
 		XMLName xml.Name `xml:"testsuites"`
 		junitCounts
-		Suites []*junitSuite `xml:"testsuite"`
+		Suites []junitSuite `xml:"testsuite"`
 	}
-	suites := map[string]*junitSuite{}
-	checks := slices.Collect(r.current())
+	checks := r.current()
 	if r.isCheck() && r.Verdict == rules.Fail && !slices.ContainsFunc(checks, check.Blocks) {
 		tooMany := rules.NewResult("max-warnings", "", api.Finding{Message: "there are more warnings than are allowed"})
-		checks = append(checks, check{tooMany, &r.Stages[0]})
+		checks = append(checks, check{&tooMany, &r.Stages[0]})
 	}
-	for _, c := range checks {
-		name := Printable(cmp.Or(c.stage.Name, "sluice"))
-		if suites[name] == nil {
-			suites[name] = &junitSuite{Name: name}
-			all.Suites = append(all.Suites, suites[name])
+	for _, stage := range groupBy(checks, func(c check) string { return Printable(cmp.Or(c.stage.Name, "sluice")) }) {
+		suite := junitSuite{Name: stage.Key}
+		for _, c := range stage.Items {
+			suite.add(c)
 		}
-		var findings []string
-		for _, f := range c.Findings {
-			findings = append(findings, Printable(fmt.Sprintf("%s:%d:%d: %s: %s", f.Path, f.Line, f.Column, c.Severity, advice(f))))
-		}
-		test, text := junitCase{Name: Printable(c.Rule), Class: Printable(cmp.Or(c.Path, name))}, strings.Join(findings, "\n")
-		switch {
-		case c.Status == rules.Incomplete:
-			test.Error = &junitNote{Printable(c.Reason), text}
-		case c.Status == rules.Skipped:
-			test.Skipped = &junitNote{Message: Printable(c.Reason)}
-		case c.Blocks():
-			test.Failure = &junitNote{Printable(c.Findings[0].Message), text}
-		default:
-			test.Output = text
-		}
-		all.add(c)
-		suites[name].add(c)
-		suites[name].Cases = append(suites[name].Cases, test)
+		all.Tests, all.Failures = all.Tests+suite.Tests, all.Failures+suite.Failures
+		all.Errors, all.Skipped = all.Errors+suite.Errors, all.Skipped+suite.Skipped
+		all.Suites = append(all.Suites, suite)
 	}
 	data, err := xml.MarshalIndent(all, "", "  ")
 	if err == nil {
 		_, err = fmt.Fprintf(out, "%s%s\n", xml.Header, data)
 	}
 	return err
+}
+
+func (s *junitSuite) add(c check) {
+	var findings []string
+	for _, f := range c.Findings {
+		findings = append(findings, Printable(fmt.Sprintf("%s:%d:%d: %s: %s", f.Path, f.Line, f.Column, c.Severity, advice(f))))
+	}
+	test, text := junitCase{Name: Printable(c.Rule), Class: Printable(cmp.Or(c.Path, s.Name))}, strings.Join(findings, "\n")
+	switch {
+	case c.Status == rules.Incomplete:
+		test.Error, s.Errors = &junitNote{Printable(c.Reason), text}, s.Errors+1
+	case c.Status == rules.Skipped:
+		test.Skipped, s.Skipped = &junitNote{Message: Printable(c.Reason)}, s.Skipped+1
+	case c.Blocks():
+		test.Failure, s.Failures = &junitNote{Printable(c.Findings[0].Message), text}, s.Failures+1
+	default:
+		test.Output = text
+	}
+	s.Cases, s.Tests = append(s.Cases, test), s.Tests+1
 }

@@ -14,36 +14,29 @@ import (
 )
 
 // marker opens each Markdown file that is ours to replace.
-const marker = "<!-- Written by sluice from its journal. The next run replaces this file. -->\n"
+const marker = "<!-- Written by sluice from its journal. The next run replaces this file. -->"
 
 // A page is Markdown being written. Only its own words are markup.
 type page struct {
-	strings.Builder
 	Language
+	blocks []string
 }
 
-func newPage(language Language, title string) *page {
-	p := &page{Language: language}
-	p.WriteString(marker)
-	p.heading(1, title)
-	return p
-}
+func (p *page) String() string { return strings.Join(p.blocks, "\n\n") + "\n" }
 
-func (p *page) heading(level int, title string) {
-	p.block(strings.Repeat("#", level) + " " + p.say(title))
+func (p *page) block(lines ...string) {
+	p.blocks = append(p.blocks, strings.Join(nonEmpty(lines...), "\n"))
 }
-
-func (p *page) block(lines ...string) { p.WriteString("\n" + strings.Join(lines, "\n") + "\n") }
 
 // list and table write nothing if they would be empty.
 func (p *page) list(title string, items []string) {
 	if len(items) > 0 {
-		p.heading(2, title)
+		p.block("## " + p.say(title))
 		p.block("- " + strings.Join(items, "\n- "))
 	}
 }
 
-func (p *page) table(level int, title string, header []string, rows [][]string) {
+func (p *page) table(level, title string, header []string, rows [][]string) {
 	if len(rows) == 0 {
 		return
 	}
@@ -54,22 +47,21 @@ func (p *page) table(level int, title string, header []string, rows [][]string) 
 	for _, row := range rows {
 		lines = append(lines, "| "+strings.Join(row, " | ")+" |")
 	}
-	p.heading(level, title)
+	p.block(level + " " + p.say(title))
 	p.block(lines...)
 }
 
 // Markdown writes the report for a person.
 func (r Report) Markdown(language Language) string {
-	p := newPage(language, "Report")
+	p, title := &page{Language: language}, "# "+language.say("Report")
 	if r.isCheck() {
-		p.Reset() // It is not the saved report.
-		p.WriteString("# " + p.say("Report") + "\n")
-		p.block(p.say("The documents' verdict is **%s**.", p.say(string(r.Verdict))),
-			p.say("Checks made: %d.", len(r.Stages[0].Results)))
+		p.block(title)
+		p.block(p.say("The documents' verdict is **%s**.", p.say(string(r.Verdict))), p.say("Checks made: %d.", len(r.Stages[0].Results)))
 		r.writeProblems(p)
 		r.writeChecks(p)
 		return p.String()
 	}
+	p.blocks = []string{marker, title}
 	p.block(p.say("The job is **%s**. The documents' verdict is **%s**.", p.say(string(r.Outcome)), p.say(string(r.Verdict))),
 		p.say("A pass vouches for the rules below, and for nothing else."))
 	p.list("To continue", r.Next(language, plain))
@@ -83,31 +75,24 @@ func (r Report) Markdown(language Language) string {
 }
 
 func (r Report) writeProblems(p *page) {
-	type problem struct {
-		api.Finding
-		rule     string
-		severity rules.Severity
-	}
-	var problems []problem
 	var errs, missing, others, conflicts []string
-	for c := range r.checks() {
-		for _, f := range c.Findings {
-			problems = append(problems, problem{f, c.Rule, c.Severity})
-		}
+	checks := r.checks()
+	for _, c := range checks {
 		for _, e := range c.Evidence {
 			if isConflict(e) {
 				conflicts = append(conflicts, plain(fmt.Sprintf("%s: %s (%s)", e.Path, e.Message, c.Rule)))
 			}
 		}
 	}
+	problems := problemsOf(checks)
 	slices.SortStableFunc(problems, func(a, b problem) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	for _, f := range problems {
-		item := fmt.Sprintf("**%s:%d:%d** %s\n  - ", plain(f.Path), f.Line, f.Column, plain(f.Message)) + p.say("Basis: %s.", plain(f.rule))
+		item := fmt.Sprintf("**%s:%d:%d** %s\n  - ", plain(f.Path), f.Line, f.Column, plain(f.Message)) + p.say("Basis: %s.", plain(f.Rule))
 		if f.Suggestion != "" {
 			item += " " + p.say("Suggestion: %s", plain(f.Suggestion))
 		}
 		switch {
-		case f.severity != rules.Error:
+		case f.Severity != rules.Error:
 			others = append(others, item)
 		case f.Kind == "unverifiable", f.Kind == "missing-material":
 			missing = append(missing, item)
@@ -127,7 +112,7 @@ func isConflict(e api.Finding) bool { return e.Kind == "conflict" }
 func (r Report) writeChecks(p *page) {
 	rows := map[rules.Status][][]string{}
 	isLong := r.isCheck() && len(r.Stages[0].Results) > mostFindings/10 // It is to be read in a comment or a job's summary.
-	for c := range r.checks() {
+	for _, c := range r.checks() {
 		status, detail := c.Status, plain(c.Reason)
 		switch {
 		case isLong && status != rules.Incomplete:
@@ -137,7 +122,7 @@ func (r Report) writeChecks(p *page) {
 		case status == rules.Fail:
 			detail = strconv.Itoa(len(c.Findings))
 		case status == rules.Pass:
-			detail = evidenceOf(p, c.Result)
+			detail = evidenceOf(p, c)
 		}
 		rows[status] = append(rows[status], []string{plain(c.Rule), plain(c.Path), detail})
 	}
@@ -152,45 +137,37 @@ func (r Report) writeChecks(p *page) {
 		}
 	}
 	if len(rows) > 0 {
-		p.heading(2, "Checks")
+		p.block("## " + p.say("Checks"))
 	}
-	p.table(3, "Found problems", []string{"Rule", "File", "Findings"}, rows[rules.Fail])
-	p.table(3, "Not completed", []string{"Rule", "File", "Reason"}, rows[rules.Incomplete])
-	p.table(3, "Skipped", []string{"Rule", "File", "Reason"}, rows[rules.Skipped])
-	p.table(3, "Passed", []string{"Rule", "File", "Evidence"}, rows[rules.Pass])
+	p.table("###", "Found problems", []string{"Rule", "File", "Findings"}, rows[rules.Fail])
+	p.table("###", "Not completed", []string{"Rule", "File", "Reason"}, rows[rules.Incomplete])
+	p.table("###", "Skipped", []string{"Rule", "File", "Reason"}, rows[rules.Skipped])
+	p.table("###", "Passed", []string{"Rule", "File", "Evidence"}, rows[rules.Pass])
 }
 
 // evidenceOf is short: the JSON report has all of it.
-func evidenceOf(p *page, result rules.Result) string {
-	text := p.say("no findings")
-	add := func(count int, format string) {
-		if count > 0 {
-			text += "; " + p.say(format, count)
-		}
+func evidenceOf(p *page, c check) string {
+	first, evidence := p.say("no findings"), slices.DeleteFunc(slices.Clone(c.Evidence), isConflict)
+	if len(evidence) > 0 {
+		first = plain(fmt.Sprintf("%.200s", evidence[0].Message))
 	}
-	if evidence := slices.DeleteFunc(slices.Clone(result.Evidence), isConflict); len(evidence) > 0 {
-		text = plain(fmt.Sprintf("%.200s", evidence[0].Message))
-		add(len(evidence)-1, "%d more")
-	}
-	add(result.Unknown, "%d unknown until the site is built")
-	add(result.Waived, "%d switched off by comments")
-	add(result.Baselined, "%d hidden by the baseline")
-	return text
+	return strings.Join(nonEmpty(first,
+		p.sayIf(len(evidence) > 1, "%d more", len(evidence)-1),
+		p.sayIf(c.Unknown > 0, "%d unknown until the site is built", c.Unknown),
+		p.sayIf(c.Waived > 0, "%d switched off by comments", c.Waived),
+		p.sayIf(c.Baselined > 0, "%d hidden by the baseline", c.Baselined),
+	), "; ")
 }
 
 func (r Report) writeStages(p *page) {
 	var stages, tests [][]string
 	listed := map[string]bool{}
 	for _, s := range r.Stages {
-		note := plain(s.Reason)
-		switch {
-		case s.Status == journal.Stale:
-			note = p.say("%s; its results describe the older version", note)
-		case s.Approved:
-			note = p.say("approved by a person")
-		case s.Reused:
-			note = p.say("reused from an earlier run")
-		}
+		note := cmp.Or(
+			p.sayIf(s.Status == journal.Stale, "%s; its results describe the older version", plain(s.Reason)),
+			p.sayIf(s.Approved, "approved by a person"),
+			p.sayIf(s.Reused, "reused from an earlier run"),
+			plain(s.Reason))
 		stages = append(stages, []string{plain(s.Name), p.say(string(s.Status)), strconv.Itoa(s.Attempts), plainList(s.Outputs), note})
 		for _, rule := range s.Rules {
 			if s.Item != "" { // The JSON report has each item's.
@@ -210,16 +187,13 @@ func (r Report) writeStages(p *page) {
 			tests = append(tests, []string{plain(s.Name), plain(rule.Name), p.say(role), test, fmt.Sprintf("%.12s", plain(rule.SHA256))})
 		}
 	}
-	p.table(2, "Stages", []string{"Stage", "Status", "Attempts", "Wrote", "Note"}, stages)
+	p.table("##", "Stages", []string{"Stage", "Status", "Attempts", "Wrote", "Note"}, stages)
 	if !r.Began.IsZero() {
-		lines := []string{p.say("Run at %s. Model calls: %d, with %d prompt and %d output tokens.",
-			r.Began.Format(time.RFC3339), r.Usage.ModelCalls, r.Usage.PromptTokens, r.Usage.OutputTokens)}
-		if len(r.Models) > 0 {
-			lines = append(lines, p.say("Models: %s.", plainList(r.Models)))
-		}
-		p.block(lines...)
+		p.block(p.say("Run at %s. Model calls: %d, with %d prompt and %d output tokens.",
+			r.Began.Format(time.RFC3339), r.Usage.ModelCalls, r.Usage.PromptTokens, r.Usage.OutputTokens),
+			p.sayIf(len(r.Models) > 0, "Models: %s.", plainList(r.Models)))
 	}
-	p.table(2, "Rules", []string{"Stage", "Rule", "Role", "Test", "SHA-256"}, tests)
+	p.table("##", "Rules", []string{"Stage", "Rule", "Role", "Test", "SHA-256"}, tests)
 }
 
 func (r Report) writeTrace(p *page) {
@@ -236,8 +210,8 @@ func (r Report) writeTrace(p *page) {
 			}
 		}
 	}
-	p.table(2, "Left out", []string{"Stage", "Source", "Reason"}, untold)
-	p.table(2, "Where each paragraph came from", []string{"Paragraph", "Source", "Note"}, told)
+	p.table("##", "Left out", []string{"Stage", "Source", "Reason"}, untold)
+	p.table("##", "Where each paragraph came from", []string{"Paragraph", "Source", "Note"}, told)
 }
 
 func (r Report) writeInputs(p *page) {
@@ -251,7 +225,7 @@ func (r Report) writeInputs(p *page) {
 		row := []string{plain(in.Path), p.say(plain(string(in.Role))), plain(in.SHA256), in.Read.Format(time.RFC3339), uncommitted}
 		rows = append(rows, row[:len(header)])
 	}
-	p.table(2, "Inputs", header, rows)
+	p.table("##", "Inputs", header, rows)
 	if r.Revision != "" {
 		p.block(p.say("Git revision: %s.", plain(r.Revision)))
 	} else if len(rows) > 0 {
@@ -299,6 +273,6 @@ func (r Report) writeReviews(p *page) {
 	}
 	p.list("Sentences to check", doubts)
 	p.list("Notes", notes)
-	p.table(2, "Repairs", []string{"File", "Repair", "Rule", "Before", "After"}, repairs)
-	p.table(2, "Withheld from the writer", []string{"Stage", "Subject", "Source", "Text"}, withheld)
+	p.table("##", "Repairs", []string{"File", "Repair", "Rule", "Before", "After"}, repairs)
+	p.table("##", "Withheld from the writer", []string{"Stage", "Subject", "Source", "Text"}, withheld)
 }

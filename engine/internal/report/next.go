@@ -26,21 +26,18 @@ func (r Report) Next(l Language, quote func(string) string) (steps []string) {
 			steps = append(steps, l.say(step, quote(stage.Name)))
 		}
 	}
-	for c := range r.checks() {
+	for _, c := range r.checks() {
 		if c.Status == rules.Incomplete && c.stage.Status == journal.Passed {
 			incomplete++
 		} else if c.Blocks() && c.stage.Status == journal.Passed {
 			problems += len(c.Findings)
 		}
 	}
-	add := func(count int, step string) {
-		if count > 0 {
-			steps = append(steps, l.say(step, count))
-		}
-	}
-	add(doubts, checkSentences)
-	add(problems, "Problems for the author to mend: %d. Then `sluice run` checks again.")
-	add(incomplete, "Checks not completed: %d. Remove the cause, then `sluice run` makes them again.")
+	steps = append(steps, nonEmpty(
+		l.sayIf(doubts > 0, checkSentences, doubts),
+		l.sayIf(problems > 0, "Problems for the author to mend: %d. Then `sluice run` checks again.", problems),
+		l.sayIf(incomplete > 0, "Checks not completed: %d. Remove the cause, then `sluice run` makes them again.", incomplete),
+	)...)
 	if steps == nil {
 		return []string{l.say("Nothing is left to do.")}
 	}

@@ -121,21 +121,19 @@ func (s Stage) LeftOut() []journal.Origin {
 	return slices.DeleteFunc(slices.Clone(s.Trace), func(o journal.Origin) bool { return o.Line > 0 || o.Withheld })
 }
 
+var outcomes = map[journal.Status]Outcome{
+	journal.Passed: Finished, journal.Skipped: Finished, journal.Failed: Failed, journal.Waiting: Waiting,
+}
+
+func (s Stage) outcome() Outcome { return cmp.Or(outcomes[s.Status], Incomplete) }
+
 // conclude takes the outcome from the first stage that stopped the run. No verdict is a pass while anything is unknown.
 func (r *Report) conclude() {
 	var all []rules.Result
 	unknown := false
 	r.Outcome = Finished
 	for _, stage := range r.Stages {
-		outcome := Incomplete
-		switch stage.Status {
-		case journal.Passed, journal.Skipped:
-			outcome = Finished
-		case journal.Failed:
-			outcome = Failed
-		case journal.Waiting:
-			outcome = Waiting
-		}
+		outcome := stage.outcome()
 		if stage.Item == "" && (r.Outcome == Finished || r.Outcome == Waiting && outcome == Failed) { // A batch speaks for its items.
 			r.Outcome = outcome
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +26,8 @@ type reviewView struct {
 	LeftOut  []journal.Origin
 	Withheld []journal.Withheld
 	Blocks   []blockView
-	Sources  []sourceView
+	// Sources has the lines that are shown of each source, by path.
+	Sources map[string][]lineView
 }
 
 // A blockView is a paragraph, heading, list item, table row or code block.
@@ -80,11 +80,6 @@ func (s sentenceView) Percent() string {
 	return fmt.Sprintf("%.0f%%", 100**s.Score)
 }
 
-type sourceView struct {
-	Path  string
-	Lines []lineView
-}
-
 // A lineView has the number 0 if it stands for lines that are not shown. Its classes name the sentences that light it up.
 type lineView struct {
 	Number        int
@@ -110,7 +105,7 @@ func (r Report) reviews() (views []reviewView) {
 			}
 		}
 	}
-	for c := range r.current() {
+	for _, c := range r.current() {
 		for i, f := range slices.Concat(c.Findings, c.Evidence) {
 			if f.Score == nil || at[f.Path] < 0 || c.stage.Status == journal.Stale {
 				continue
@@ -216,20 +211,19 @@ func (v *reviewView) addSources(m Material, sentences []*sentenceView) {
 	for _, o := range v.LeftOut {
 		mark(o, "untold")
 	}
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		source := sourceView{Path: path}
-		for i, line := range files[path] {
-			shown := len(files[path]) <= mostSourceLines
+	v.Sources = map[string][]lineView{}
+	for path, lines := range files {
+		for i, line := range lines {
+			shown := len(lines) <= mostSourceLines
 			for other := i + 1 - near; other <= i+1+near; other++ {
 				shown = shown || classes[path][other] != ""
 			}
-			if shown {
-				source.Lines = append(source.Lines, lineView{i + 1, fmt.Sprintf("%.4000s", line), classes[path][i+1]})
-			} else if n := len(source.Lines); n == 0 || source.Lines[n-1].Number > 0 {
-				source.Lines = append(source.Lines, lineView{Text: "⋯"})
+			if views := v.Sources[path]; shown {
+				v.Sources[path] = append(views, lineView{i + 1, fmt.Sprintf("%.4000s", line), classes[path][i+1]})
+			} else if len(views) == 0 || views[len(views)-1].Number > 0 {
+				v.Sources[path] = append(views, lineView{Text: "⋯"})
 			}
 		}
-		v.Sources = append(v.Sources, source)
 	}
 }
 

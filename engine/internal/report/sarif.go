@@ -1,20 +1,26 @@
 package report
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
 
-type object = map[string]any
+// An object is a part of a log. It takes much less memory once it is encoded.
+type object map[string]any
+
+func (o object) encode() string {
+	data, _ := json.Marshal(o) // It holds only plain values.
+	return string(data)
+}
 
 // SARIFOptions give what a log holds beside the report.
 type SARIFOptions struct {
@@ -26,93 +32,60 @@ type SARIFOptions struct {
 
 var sarifLevels = map[rules.Severity]string{rules.Error: "error", rules.Warning: "warning", rules.Info: "note", rules.Off: "none"}
 
-// A sarifWriter writes one finding at a time, and keeps only the rules.
-type sarifWriter struct {
-	*bufio.Writer
-	SARIFOptions
-	descriptors []object
-	indexes     map[string]int
-	// separator goes before the next element of the list being written.
-	separator string
-}
-
-// WriteSARIF writes a log of version 2.1.0 on one line, with all that GitHub's code scanning requires.
-func (r Report) WriteSARIF(out io.Writer, options SARIFOptions) error {
-	w := &sarifWriter{Writer: bufio.NewWriter(out), SARIFOptions: options, descriptors: []object{}, indexes: map[string]int{}}
-	w.open(`{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0",`)
-	w.open(`"runs":[{"columnKind":"unicodeCodePoints","results":[`)
-	left, passes := MostSARIFResults, []string{"error warning info off"}
-	if r.CountFindings() > left { // Some must be left out, so the gravest go first.
-		passes = []string{"error", "warning", "info off"}
-	}
-	for _, severities := range passes {
-		for c := range r.current() {
-			if strings.Contains(severities, string(c.Severity)) {
-				c.Findings = c.Findings[:min(len(c.Findings), left)]
-				left -= len(c.Findings)
-				w.results(c.Result)
-			}
-		}
-	}
-	w.open(`],"invocations":[{"toolExecutionNotifications":[`)
-	for c := range r.current() {
-		if c.Status == rules.Incomplete {
-			at := w.locations(api.Finding{Path: c.Path, Line: 1, Column: 1})
-			w.element(object{"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": at})
-		}
-	}
-	w.open(fmt.Sprintf(`],"executionSuccessful":%t}],"tool":`, w.separator == ""))
-	w.element(object{"driver": object{"name": "sluice", "version": w.Version, "rules": w.descriptors}})
-	w.open("}]}\n")
-	return w.Flush()
-}
-
 // MostSARIFResults is how many findings a log has at most, since GitHub refuses one with more.
 const MostSARIFResults = 25_000
 
-// A bufio.Writer keeps its first error for Flush, so these two ignore it.
+const sarifLog = `{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0",` +
+	`"runs":[{"columnKind":"unicodeCodePoints","results":[%s],` +
+	`"invocations":[{"toolExecutionNotifications":[%s],"executionSuccessful":%t}],"tool":%s}]}` + "\n"
 
-func (w *sarifWriter) open(text string) {
-	_, _ = w.WriteString(text)
-	w.separator = ""
+// WriteSARIF writes a log of version 2.1.0 on one line, with all that GitHub's code scanning requires.
+func (r Report) WriteSARIF(out io.Writer, o SARIFOptions) error {
+	var results, incomplete []string
+	checks := r.current()
+	for _, c := range checks {
+		if c.Status == rules.Incomplete {
+			at := o.locations(api.Finding{Path: c.Path, Line: 1, Column: 1})
+			note := object{"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": at}
+			incomplete = append(incomplete, note.encode())
+		}
+	}
+	if r.CountFindings() > MostSARIFResults { // Some must be left out, so the gravest go first.
+		gravity := map[rules.Severity]int{rules.Error: 2, rules.Warning: 1}
+		slices.SortStableFunc(checks, func(a, b check) int { return gravity[b.Severity] - gravity[a.Severity] })
+	}
+	descriptors, indexes := []object{}, map[string]int{}
+	for _, c := range checks {
+		if _, known := indexes[c.Rule]; !known {
+			indexes[c.Rule], descriptors = len(descriptors), append(descriptors, o.descriptor(c))
+		}
+		if c.URL != "" {
+			descriptors[indexes[c.Rule]]["helpUri"] = c.URL
+		}
+		counts := map[string]int{}
+		for _, f := range c.Findings[:min(len(c.Findings), MostSARIFResults-len(results))] {
+			// A fingerprint has no line in it, so that an alert outlives a move. Its number tells findings that are alike apart.
+			hash := rules.Digest([]byte(c.Rule + "\x00" + f.Path + "\x00" + rules.Identity(f, "")))[:16]
+			counts[hash]++
+			results = append(results, object{
+				"ruleId": c.Rule, "ruleIndex": indexes[c.Rule], "level": sarifLevels[c.Severity], "message": sarifMessage(advice(f)),
+				"locations": o.locations(f), "partialFingerprints": object{"primaryLocationLineHash": fmt.Sprint(hash, ":", counts[hash])},
+			}.encode())
+		}
+	}
+	tool := object{"driver": object{"name": "sluice", "version": o.Version, "rules": descriptors}}
+	_, err := fmt.Fprintf(out, sarifLog, strings.Join(results, ","), strings.Join(incomplete, ","), incomplete == nil, tool.encode())
+	return err
 }
 
-func (w *sarifWriter) element(value object) {
-	_, _ = w.WriteString(w.separator)
-	w.separator = ","
-	data, _ := json.Marshal(value) // It holds only plain values.
-	_, _ = w.Write(data)
-}
-
-func (w *sarifWriter) results(result rules.Result) {
-	index, known := w.indexes[result.Rule]
-	if !known {
-		index, w.indexes[result.Rule] = len(w.descriptors), len(w.descriptors)
-		w.descriptors = append(w.descriptors, w.descriptor(result))
-	}
-	if result.URL != "" {
-		w.descriptors[index]["helpUri"] = result.URL
-	}
-	counts := map[string]int{}
-	for _, f := range result.Findings {
-		// A fingerprint has no line in it, so that an alert outlives a move. Its number tells findings that are alike apart.
-		hash := rules.Digest([]byte(result.Rule + "\x00" + f.Path + "\x00" + rules.Identity(f, "")))[:16]
-		counts[hash]++
-		w.element(object{
-			"ruleId": result.Rule, "ruleIndex": index, "level": sarifLevels[result.Severity], "message": sarifMessage(advice(f)),
-			"locations": w.locations(f), "partialFingerprints": object{"primaryLocationLineHash": fmt.Sprint(hash, ":", counts[hash])},
-		})
-	}
-}
-
-func (w *sarifWriter) descriptor(result rules.Result) object {
-	about := result.Rule
-	if w.Describe != nil {
-		about = cmp.Or(w.Describe(result.Rule), about)
+func (o SARIFOptions) descriptor(c check) object {
+	about := c.Rule
+	if o.Describe != nil {
+		about = cmp.Or(o.Describe(c.Rule), about)
 	}
 	text := func(longest int) object { return object{"text": fmt.Sprintf("%.*s", longest, Printable(about))} }
 	return object{
-		"id": result.Rule, "defaultConfiguration": object{"level": sarifLevels[result.Severity]},
+		"id": c.Rule, "defaultConfiguration": object{"level": sarifLevels[c.Severity]},
 		"shortDescription": text(200), "fullDescription": text(1000), "help": text(1000),
 	}
 }
@@ -123,9 +96,9 @@ var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{
 func sarifMessage(text string) object { return object{"text": sarifEscapes.Replace(Printable(text))} }
 
 // locations blames the configuration for what has no file, since a code host drops a result with no place.
-func (w *sarifWriter) locations(f api.Finding) []object {
+func (o SARIFOptions) locations(f api.Finding) []object {
 	region := object{"startLine": f.Line, "startColumn": f.Column}
 	region["endLine"], region["endColumn"] = cmp.Or(f.EndLine, f.Line), cmp.Or(f.EndColumn, f.Column)
-	uri := url.URL{Path: path.Join(w.Prefix, cmp.Or(f.Path, "sluice.toml"))}
+	uri := url.URL{Path: path.Join(o.Prefix, cmp.Or(f.Path, "sluice.toml"))}
 	return []object{{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": region}}}
 }

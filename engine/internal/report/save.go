@@ -32,7 +32,7 @@ func IsSaved(w *workspace.Workspace, name string) bool {
 		Stages, Inputs []struct{}
 	}
 	if json.Unmarshal(data, &ours) != nil {
-		return bytes.Contains(data, []byte(marker[:len(marker)-1]))
+		return bytes.Contains(data, []byte(marker))
 	}
 	isOutcome := slices.Contains([]Outcome{Finished, Failed, Incomplete, Waiting}, ours.Outcome)
 	return isOutcome && ours.Usage.Calls != nil && ours.Stages != nil && ours.Inputs != nil

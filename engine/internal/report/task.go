@@ -8,7 +8,7 @@ import (
 
 // task states what the latest run was set to do.
 func (r Report) task(language Language) string {
-	p := newPage(language, "Task")
+	p := &page{language, []string{marker, "# " + language.say("Task")}}
 	var goals, inputs, allowed []string
 	stops := []string{
 		p.say("The run is finished when every stage has passed its gate."),
@@ -23,36 +23,23 @@ func (r Report) task(language Language) string {
 		for _, glob := range s.Reads {
 			inputs = append(inputs, plain(glob))
 		}
-		may := []string{p.say("only checks, and writes nothing")}
-		if len(s.Writes) > 0 {
-			may[0] = p.say("may write %s", plainList(s.Writes))
-		}
-		if len(s.Tools) > 0 {
-			may = append(may, p.say("has the tools %s", plainList(s.Tools)))
-		}
-		if len(s.Commands) > 0 {
-			may = append(may, p.say("runs %s", plainList(s.Commands)))
-		}
-		allowed = append(allowed, name+": "+strings.Join(may, "; "))
-		if s.Attempts > 0 {
-			stops = append(stops, p.say("%s stops after %d attempts.", name, s.Attempts))
-		}
-		if s.Turns > 0 {
-			stops = append(stops, p.say("%s stops after %d model calls.", name, s.Turns))
-		}
-		if s.Human {
-			stops = append(stops, p.say("%s waits for a person.", name))
-		}
+		allowed = append(allowed, name+": "+strings.Join(nonEmpty(
+			p.sayIf(len(s.Writes) == 0, "only checks, and writes nothing"),
+			p.sayIf(len(s.Writes) > 0, "may write %s", plainList(s.Writes)),
+			p.sayIf(len(s.Tools) > 0, "has the tools %s", plainList(s.Tools)),
+			p.sayIf(len(s.Commands) > 0, "runs %s", plainList(s.Commands)),
+		), "; "))
+		stops = append(stops,
+			p.sayIf(s.Attempts > 0, "%s stops after %d attempts.", name, s.Attempts),
+			p.sayIf(s.Turns > 0, "%s stops after %d model calls.", name, s.Turns),
+			p.sayIf(s.Human, "%s waits for a person.", name))
 	}
-	if limit := r.plan.Limits.Time; limit > 0 {
-		stops = append(stops, p.say("The run stops after %v.", limit))
-	}
-	if limit := r.plan.Limits.Tokens; limit > 0 {
-		stops = append(stops, p.say("The run stops after %d tokens.", limit))
-	}
+	stops = append(stops,
+		p.sayIf(r.plan.Limits.Time > 0, "The run stops after %v.", r.plan.Limits.Time),
+		p.sayIf(r.plan.Limits.Tokens > 0, "The run stops after %d tokens.", r.plan.Limits.Tokens))
 	p.list("Goal", goals)
 	p.list("Inputs", slices.Compact(slices.Sorted(slices.Values(inputs))))
 	p.list("Allowed operations", allowed)
-	p.list("Stop conditions", stops)
+	p.list("Stop conditions", nonEmpty(stops...))
 	return p.String()
 }

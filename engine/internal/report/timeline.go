@@ -17,7 +17,6 @@ import (
 type stageView struct {
 	Stage
 	journal.History
-	Took string
 	// Bar is the stage on the timeline, and Marks its calls.
 	Bar   bar
 	Marks []bar
@@ -27,7 +26,7 @@ type stageView struct {
 // A bar's place is in per cent.
 type bar struct {
 	Left, Width float64
-	Title       string
+	Took, Title string
 }
 
 type attemptView struct {
@@ -38,19 +37,17 @@ type attemptView struct {
 
 // A change is one file against the attempt before. The first attempt adds every line.
 type change struct {
-	Path           string
-	Lines          []diffLine
-	Added, Removed int
-	First          bool
+	Path   string
+	Lines  []diffLine
+	Counts map[string]int // These count the lines of each kind, whether or not they are shown.
+	First  bool
 }
 
 type diffLine struct{ Kind, Text string }
 
-// A clock leaves out the time in which nothing ran, such as the night between a run and its resumption.
-type clock struct {
-	busy  []journal.Span // The busy spans are in order and do not overlap.
-	total time.Duration
-}
+// A clock has the spans in which something ran, in order and apart. It leaves out the rest, such as the night between
+// a run and its resumption.
+type clock []journal.Span
 
 func newClock(histories map[string]*journal.History) (c clock) {
 	var spans []journal.Span
@@ -62,28 +59,24 @@ func newClock(histories map[string]*journal.History) (c clock) {
 	}
 	slices.SortFunc(spans, func(a, b journal.Span) int { return a.Began.Compare(b.Began) })
 	for _, s := range spans {
-		if last := len(c.busy) - 1; last >= 0 && s.Began.Sub(c.busy[last].Began) < c.busy[last].Took+5*time.Second {
-			c.busy[last].Took = max(c.busy[last].Took, s.Began.Sub(c.busy[last].Began)+s.Took)
+		if last := len(c) - 1; last >= 0 && s.Began.Sub(c[last].Began) < c[last].Took+5*time.Second {
+			c[last].Took = max(c[last].Took, s.Began.Sub(c[last].Began)+s.Took)
 		} else {
-			c.busy = append(c.busy, s)
+			c = append(c, s)
 		}
-	}
-	for _, s := range c.busy {
-		c.total += s.Took
 	}
 	return c
 }
 
-func (c clock) at(t time.Time) (elapsed time.Duration) {
-	for _, s := range c.busy {
-		elapsed += min(max(t.Sub(s.Began), 0), s.Took)
-	}
-	return elapsed
-}
-
 func (c clock) bar(from, to time.Time, title string) bar {
-	share := func(d time.Duration) float64 { return float64(10_000*d/max(c.total, 1)) / 100 }
-	return bar{share(c.at(from)), share(c.at(to) - c.at(from)), title}
+	var start, end, total time.Duration
+	for _, s := range c {
+		start += min(max(from.Sub(s.Began), 0), s.Took)
+		end += min(max(to.Sub(s.Began), 0), s.Took)
+		total += s.Took
+	}
+	share := func(d time.Duration) float64 { return float64(10_000*d/max(total, 1)) / 100 }
+	return bar{share(start), share(end - start), roughly(end - start), title}
 }
 
 func (r Report) stageViews(m Material) (views []stageView) {
@@ -95,7 +88,7 @@ func (r Report) stageViews(m Material) (views []stageView) {
 		}
 		v := stageView{Stage: s}
 		if h := m.History[s.Name]; h != nil && len(h.Attempts)+len(h.Calls) > 0 {
-			v.History, v.Bar, v.Took = *h, c.bar(h.Began, h.Ended, ""), roughly(c.at(h.Ended)-c.at(h.Began))
+			v.History, v.Bar = *h, c.bar(h.Began, h.Ended, "")
 		}
 		for _, call := range v.Calls[:min(len(v.Calls), mostMarks)] {
 			v.Marks = append(v.Marks, c.bar(call.Began, call.Began.Add(call.Took), fmt.Sprint(Printable(call.Purpose), ", ", roughly(call.Took))))
@@ -123,20 +116,16 @@ func compare(encoding facts.Encoding, name string, before, after []byte) change 
 	const mostLines = 400
 	was, _ := encoding.Decode(before) // What is not text shows as empty.
 	now, _ := encoding.Decode(after)
-	c := change{Path: name, First: before == nil}
+	c := change{Path: name, Counts: map[string]int{}, First: before == nil}
 	lines := strings.Split(string(diff.Diff("a", []byte(facts.UnixLines(was)), "b", []byte(facts.UnixLines(now)))), "\n")
 	for _, line := range lines[min(4, len(lines)):] { // The first four lines are headers.
 		kind := map[string]string{"+": "added", "-": "removed", " ": "same", "@": "gap"}[line[:min(len(line), 1)]]
-		switch kind {
-		case "":
+		if kind == "" {
 			continue
-		case "added":
-			c.Added++
-		case "removed":
-			c.Removed++
-		case "gap":
+		} else if kind == "gap" {
 			line = " ⋯"
 		}
+		c.Counts[kind]++
 		if len(c.Lines) < mostLines {
 			c.Lines = append(c.Lines, diffLine{kind, line[1:]})
 		} else if len(c.Lines) == mostLines {

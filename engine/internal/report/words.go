@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"sluice.example/sluice/rules/wording"
@@ -16,6 +17,18 @@ func (l Language) say(format string, args ...any) string {
 		format = translated
 	}
 	return fmt.Sprintf(format, args...)
+}
+
+// sayIf returns "" unless a condition holds.
+func (l Language) sayIf(holds bool, format string, args ...any) string {
+	if !holds {
+		return ""
+	}
+	return l.say(format, args...)
+}
+
+func nonEmpty(texts ...string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
 var quotation = wording.Pattern(`"(?:[^"\\]|\\.)*"|\d+`)
