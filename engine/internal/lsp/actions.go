@@ -26,11 +26,9 @@ type query struct {
 	*places
 }
 
-// withQuery calls answer with the checker's lock held, unless the document is not open or could not be checked.
+// withQuery calls answer, unless the document is not open or could not be checked.
 func (s *server) withQuery(ctx context.Context, name uri.URI, answer func(query)) {
-	s.checker.Lock()
-	defer s.checker.Unlock()
-	if d := s.document(name); d != nil && s.outcomeOf(ctx, d).err == nil {
+	if d := s.documents[name]; d != nil && s.check(ctx, d).err == nil {
 		answer(query{d, d.checked, newPlaces(d.text, s.encoding)})
 	}
 }
@@ -80,8 +78,8 @@ func (s *server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 		}
 		// An editor asks at each move of the cursor, so away from any finding this is worked out only on request.
 		isRequested := len(params.Context.Only) > 0 || params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic
-		if wants(fixAll) && (len(actions) > 0 || isRequested) {
-			if edits := q.fixAllEdits(ctx); edits != nil {
+		if wants(fixAll) && (len(actions) > 0 || isRequested) && slices.ContainsFunc(q.results, hasSafeReplacement) {
+			if edits := q.fixEdits(ctx, project.FixOptions{}); edits != nil {
 				actions = append(actions, q.action("Fix all that Sluice can", fixAll, edits...))
 			}
 		}
@@ -140,15 +138,8 @@ func (q query) replacement(ctx context.Context, rule string, f api.Finding) *pro
 	return q.action(title, protocol.CodeActionKindQuickFix, edits...)
 }
 
-// fixAllEdits returns the edits that `sluice fix --no-model` would make.
-func (q query) fixAllEdits(ctx context.Context) []protocol.TextEdit {
-	hasReplacement := func(r rules.Result) bool {
-		return slices.ContainsFunc(r.Findings, func(f api.Finding) bool { return f.Replacement != nil && !f.Unsafe })
-	}
-	if !slices.ContainsFunc(q.results, hasReplacement) {
-		return nil
-	}
-	return q.fixEdits(ctx, project.FixOptions{})
+func hasSafeReplacement(r rules.Result) bool {
+	return slices.ContainsFunc(r.Findings, func(f api.Finding) bool { return f.Replacement != nil && !f.Unsafe })
 }
 
 // fixEdits returns the edits of a fix, one for each line if no line comes or goes, so that the cursor stays.

@@ -19,28 +19,28 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// work checks documents as they change. Every second it looks at the configuration, and checks again the documents
+// work handles messages and checks documents. Every second it looks at the configuration, and checks again the documents
 // that may link to an edited one.
 func (s *server) work(ctx context.Context) {
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
-	shown := map[uri.URI][]protocol.Diagnostic{}
-	for ticks := 0; ; {
+	for seconds, ticks := time.Tick(time.Second), 0; ctx.Err() == nil; {
 		select {
 		case <-ctx.Done():
-			return
-		case <-s.wake:
-		case <-ticker.C:
+		case handle := <-s.inbox:
+			handle()
+		case <-seconds:
 			if ticks++; s.isOutOfDate() || !s.watched.Load() && s.poll(ctx, ticks) {
 				s.filesChanged()
-			} else if s.edited.Load() {
+			} else if s.edited {
 				s.queueAll()
 			}
 		}
-		for name := s.next(); name != "" && ctx.Err() == nil; name = s.next() {
-			s.diagnose(ctx, name, shown)
-			s.showFaults(ctx, shown)
+		for ; len(s.pending) > 0 && len(s.inbox) == 0 && ctx.Err() == nil; s.pending = s.pending[1:] {
+			s.diagnose(ctx, s.pending[0])
+			s.showFaults(ctx)
 		}
+	}
+	for _, p := range s.projects {
+		p.close()
 	}
 }
 
@@ -48,112 +48,71 @@ func (s *server) work(ctx context.Context) {
 // now goes another way. Less often it reads a site's addresses again.
 func (s *server) poll(ctx context.Context, ticks int) bool {
 	const checkEvery, listEvery = 2, 20 // These are in seconds.
-	s.checker.Lock()
-	defer s.checker.Unlock()
 	if ticks%listEvery == 0 {
-		s.checker.refresh()
+		s.refresh()
 	}
-	return ticks%checkEvery == 0 && slices.ContainsFunc(s.openDocuments(), func(d *document) bool {
-		o := d.checked
-		if o == nil || o.err != nil || o.project.Project == nil || len(o.results) == 0 {
-			return false
+	for _, d := range s.documents {
+		if o := d.checked; ticks%checkEvery == 0 && o != nil && o.err == nil && o.project.Project != nil && len(o.results) > 0 {
+			if results, err := o.run(ctx, d.text); err != nil || !reflect.DeepEqual(results, o.results) {
+				return true
+			}
 		}
-		results, err := o.run(ctx, o.options)
-		return err != nil || !reflect.DeepEqual(results, o.results)
-	})
-}
-
-// next takes the most urgent of the pending documents, or returns "".
-func (s *server) next() (name uri.URI) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.pending) > 0 {
-		name, s.pending = s.pending[0], s.pending[1:]
 	}
-	return name
-}
-
-func (s *server) openDocuments() []*document {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Collect(maps.Values(s.documents))
+	return false
 }
 
 // isOutOfDate reports whether a document's last check could have gone another way with the configuration as it is now.
 func (s *server) isOutOfDate() bool {
-	s.checker.Lock()
-	defer s.checker.Unlock()
-	isCurrent := map[*openProject]bool{}
-	return slices.ContainsFunc(s.openDocuments(), func(d *document) bool {
-		if d.checked == nil {
-			return false
+	for _, p := range s.projects {
+		if p.Project == nil || !p.IsCurrent() {
+			return true
 		}
-		p := d.checked.project
-		isCurrent[p] = isCurrent[p] || p.Project != nil && p.IsCurrent()
-		return !isCurrent[p] || p.dir != s.checker.folderOf(d.path, s.folders)
-	})
+	}
+	for _, d := range s.documents {
+		if d.checked != nil && d.checked.project.dir != s.folderOf(d.path) {
+			return true
+		}
+	}
+	return false
 }
 
-// outcomeOf checks a document, unless this version has been. The caller holds the checker's lock.
-func (s *server) outcomeOf(ctx context.Context, d *document) *outcome {
-	recheck, open := s.recheck.Swap(false), s.openDocuments()
-	if s.onDisk.Swap(false) {
-		s.checker.refresh()
+// diagnose publishes a document's diagnostics. Once it is closed, it has only any fault of the configuration.
+func (s *server) diagnose(ctx context.Context, name uri.URI) {
+	d := s.documents[name]
+	if d == nil {
+		s.publish(ctx, protocol.PublishDiagnosticsParams{URI: name, Diagnostics: s.faults[name]})
+		return
 	}
-	if recheck {
-		for _, other := range open {
-			other.checked = nil
-		}
+	o := s.check(ctx, d)
+	if fault, _ := faultIn(o.project.dir, o.err); fault == "" || pathOf(fault) != d.path { // A fault is shown at its own line.
+		diagnostics := o.diagnostics(newPlaces(d.text, s.encoding))
+		s.publish(ctx, protocol.PublishDiagnosticsParams{URI: name, Version: protocol.NewOptional(d.version), Diagnostics: diagnostics})
 	}
-	if d.checked == nil || d.checked.project.Project == nil {
-		d.checked = s.checker.check(ctx, d, open, s.folders)
-	}
-	return d.checked
 }
 
-// diagnose publishes a document's diagnostics, or none once it is closed. shown has the faults of configuration files.
-func (s *server) diagnose(ctx context.Context, name uri.URI, shown map[uri.URI][]protocol.Diagnostic) {
-	params := &protocol.PublishDiagnosticsParams{URI: name, Diagnostics: append([]protocol.Diagnostic{}, shown[name]...)}
-	if d := s.document(name); d != nil {
-		s.checker.Lock()
-		o := s.outcomeOf(ctx, d)
-		s.checker.Unlock()
-		params.Version = protocol.NewOptional(d.version)
-		if fault, _ := faultIn(o.project.dir, o.err); fault != "" && pathOf(fault) == d.path {
-			return // The fault is shown at its own line.
-		}
-		params.Diagnostics = o.diagnostics(newPlaces(d.text, s.encoding))
-	}
+func (s *server) publish(ctx context.Context, params protocol.PublishDiagnosticsParams) {
 	if ctx.Err() == nil {
-		_ = s.client.PublishDiagnostics(ctx, params) // If the client has gone, the connection ends.
+		_ = s.client.PublishDiagnostics(ctx, &params) // If the client has gone, the connection ends.
 	}
 }
 
 // showFaults puts the error of each project that cannot be checked at its file and line, and clears the mended ones.
-func (s *server) showFaults(ctx context.Context, shown map[uri.URI][]protocol.Diagnostic) {
-	faults := map[uri.URI][]protocol.Diagnostic{}
-	s.checker.Lock()
-	open := s.openDocuments()
-	for dir, p := range s.checker.projects {
+// It closes the projects that no document needs.
+func (s *server) showFaults(ctx context.Context) {
+	shown, open := s.faults, slices.Collect(maps.Values(s.documents))
+	s.faults = map[uri.URI][]protocol.Diagnostic{}
+	for dir, p := range s.projects {
 		if !slices.ContainsFunc(open, func(d *document) bool { return d.checked == nil || d.checked.project == p }) {
 			p.close()
-			delete(s.checker.projects, dir)
+			delete(s.projects, dir)
 		} else if name, diagnostic := faultIn(dir, p.err); name != "" {
-			faults[name] = []protocol.Diagnostic{diagnostic}
+			s.faults[name] = []protocol.Diagnostic{diagnostic}
 		}
 	}
-	s.checker.Unlock()
-	for name := range shown {
-		if faults[name] == nil {
-			faults[name] = []protocol.Diagnostic{}
-		}
-	}
-	for name, diagnostics := range faults {
-		if !reflect.DeepEqual(shown[name], diagnostics) && ctx.Err() == nil {
-			_ = s.client.PublishDiagnostics(ctx, &protocol.PublishDiagnosticsParams{URI: name, Diagnostics: diagnostics})
-		}
-		if shown[name] = diagnostics; len(diagnostics) == 0 {
-			delete(shown, name)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(shown)), maps.Keys(s.faults))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if !reflect.DeepEqual(shown[name], s.faults[name]) {
+			s.publish(ctx, protocol.PublishDiagnosticsParams{URI: name, Diagnostics: s.faults[name]})
 		}
 	}
 }
@@ -189,8 +148,8 @@ func newDiagnostic(place protocol.Range, severity rules.Severity, code, message 
 }
 
 // diagnostics also has one for each check that could not be made, so that a page with none has passed.
-func (o *outcome) diagnostics(places *places) []protocol.Diagnostic {
-	all, firstLine := []protocol.Diagnostic{}, places.between(places.at(1, 1), places.at(1, math.MaxInt))
+func (o *outcome) diagnostics(places *places) (all []protocol.Diagnostic) {
+	firstLine := places.between(places.at(1, 1), places.at(1, math.MaxInt))
 	if o.err != nil {
 		return append(all, newDiagnostic(firstLine, rules.Error, "configuration", "nothing is checked: "+o.err.Error()))
 	}

@@ -14,14 +14,14 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// A document is one version of an open file. It never changes, except that the checker notes its results.
+// A document is an open file, as it is in the editor.
 type document struct {
 	uri     uri.URI
 	path    string
 	version int32
 	text    string
-
-	checked *outcome // The checker's lock guards it.
+	// checked is nil while it has to be checked again.
+	checked *outcome
 }
 
 // pathOf resolves the links in a file's folder, as a project's own are.

@@ -19,31 +19,31 @@ import (
 	"sluice.example/sluice/engine/project"
 )
 
-// A server takes messages in the order in which they come. Checks run beside that, on the latest text of each document.
+// A server takes messages in the order in which they come, and checks documents while none is waiting.
+// One goroutine does both, in [server.work], so the documents and projects need no lock.
 type server struct {
 	protocol.UnimplementedServer
 	client  protocol.Client
 	version string
-	checker *checker
-	// wake tells the worker that a document is pending.
-	wake, exited chan struct{}
+	options project.Options
+	// inbox has a function that handles each message that is waiting.
+	inbox chan func()
 
 	// These are set by Initialize, before any document is open. canWatch says that the client can tell of changes on disk.
-	encoding              protocol.PositionEncodingKind
-	folders               []string
-	initialized, canWatch bool
+	encoding protocol.PositionEncodingKind
+	folders  []string
+	canWatch bool
+	// watched says that the client has agreed to do so.
+	watched atomic.Bool
 
-	// watched says that the client has agreed to tell of changes on disk.
-	watched, shutDown atomic.Bool
-	// edited says that a document has changed since the others were checked.
-	edited atomic.Bool
-	// recheck says that every outcome is to be forgotten, and onDisk that the projects must look at their files again.
-	recheck, onDisk atomic.Bool
-
-	mu        sync.Mutex
 	documents map[uri.URI]*document
 	// pending lists the documents whose diagnostics are out of date, the most urgent first.
 	pending []uri.URI
+	// edited says that a document has changed since the others were checked.
+	edited bool
+	// projects are by folder, and faults has the diagnostics that are shown in their configuration files.
+	projects map[string]*openProject
+	faults   map[uri.URI][]protocol.Diagnostic
 }
 
 // codec is the protocol's own. Its ready-made connection is not used, since that handles edits in any order.
@@ -64,25 +64,28 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Optio
 	ctx, cancel := context.WithCancel(ctx)
 	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(stream), jsonrpc2.WithCodec(codec{}))
 	s := &server{
-		client: protocol.ClientDispatcher(conn), version: version, encoding: protocol.PositionEncodingKindUTF16,
-		wake: make(chan struct{}, 1), exited: make(chan struct{}, 1), documents: map[uri.URI]*document{},
-		checker: &checker{options: options, projects: map[string]*openProject{}},
+		client: protocol.ClientDispatcher(conn), version: version, options: options, encoding: protocol.PositionEncodingKindUTF16,
+		inbox: make(chan func(), 1000), documents: map[uri.URI]*document{}, projects: map[string]*openProject{},
 	}
 	var worker sync.WaitGroup
-	defer s.checker.close()
 	defer worker.Wait()
 	defer cancel()
 	worker.Go(func() { s.work(ctx) })
-	handle := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
-	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
-		var result any
-		var err error = jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "send initialize first")
-		if method := request.Method(); s.initialized || method == protocol.MethodInitialize || method == protocol.MethodExit {
-			// A request's own context is recycled when it ends, and a project that it opens lives longer.
-			result, err = handle(jsonrpc2.DetachContext(ctx), request)
-		}
-		if !request.IsCall() { // A notification's error would close the connection.
-			return nil, nil //nolint:nilnil // A notification has no reply.
+	isInitialized, exitErr, exited := false, ErrNoShutdown, make(chan error, 1)
+	conn.Go(ctx, func(_ context.Context, request *jsonrpc2.Request) (result any, err error) {
+		switch method := request.Method(); {
+		case method == protocol.MethodExit:
+			exited <- exitErr
+		case isInitialized && method == protocol.MethodShutdown: // The reply does not wait for a slow check.
+			exitErr = nil
+			s.post(ctx, request)
+		case request.IsCall() && (isInitialized || method == protocol.MethodInitialize):
+			reply := <-s.post(ctx, request)
+			result, err, isInitialized = reply.result, reply.err, isInitialized || reply.err == nil
+		case request.IsCall():
+			err = jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "send initialize first")
+		case isInitialized: // A notification's error is dropped, since it would close the connection.
+			s.post(ctx, request)
 		}
 		return result, err
 	})
@@ -91,12 +94,24 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Optio
 		return ctx.Err()
 	case <-conn.Done():
 		return nil
-	case <-s.exited:
+	case err := <-exited:
+		return err
 	}
-	if !s.shutDown.Load() {
-		return ErrNoShutdown
+}
+
+type reply struct {
+	result any
+	err    error
+}
+
+// post puts a message in the inbox. It copies the request, which the connection recycles.
+func (s *server) post(ctx context.Context, request *jsonrpc2.Request) <-chan reply {
+	request, replies := request.Clone(), make(chan reply, 1)
+	s.inbox <- func() {
+		result, err := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)(ctx, request)
+		replies <- reply{result, err}
 	}
-	return nil
+	return replies
 }
 
 func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
@@ -109,7 +124,6 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	if w := params.Capabilities.Workspace; w != nil && w.DidChangeWatchedFiles != nil {
 		s.canWatch = *cmp.Or(w.DidChangeWatchedFiles.DynamicRegistration, new(false))
 	}
-	s.initialized = true
 	folders, _ := params.WorkspaceFolders.Get()
 	for _, folder := range folders {
 		s.folders = append(s.folders, pathOf(folder.URI))
@@ -130,7 +144,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	}, nil
 }
 
-// Initialized asks the client to watch the workspace. It does not wait, since the answer comes only after it returns.
+// Initialized asks the client to watch the workspace. It does not wait, since a request that comes first would hold up the answer.
 func (s *server) Initialized(ctx context.Context, _ *protocol.InitializedParams) error {
 	if s.canWatch {
 		watch := &protocol.RegistrationParams{Registrations: []protocol.Registration{{
@@ -143,24 +157,9 @@ func (s *server) Initialized(ctx context.Context, _ *protocol.InitializedParams)
 }
 
 func (s *server) Shutdown(context.Context) error {
-	s.shutDown.Store(true)
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.pending = nil
 	clear(s.documents)
 	return nil
-}
-
-func (s *server) Exit(context.Context) error {
-	signal(s.exited)
-	return nil
-}
-
-func signal(to chan struct{}) {
-	select {
-	case to <- struct{}{}:
-	default:
-	}
 }
 
 // DidOpen takes a new Markdown buffer for a file at the top of the first workspace. It passes over any other document that is no file.
@@ -174,34 +173,35 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 		d.path = filepath.Join(s.folders[0], filepath.Base(name)+extension)
 	}
 	if d.path != "" {
-		s.update(item.URI, d)
+		s.documents[d.uri] = d
+		s.queueFirst(d.uri)
 	}
 	return nil
 }
 
 func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
-	old := s.document(params.TextDocument.URI)
-	if old == nil {
+	d := s.documents[params.TextDocument.URI]
+	if d == nil {
 		return nil
 	}
-	text := old.text
 	for _, change := range params.ContentChanges {
 		switch c := change.(type) {
 		case *protocol.TextDocumentContentChangeWholeDocument:
-			text = c.Text
+			d.text = c.Text
 		case *protocol.TextDocumentContentChangePartial:
-			places := newPlaces(text, s.encoding)
+			places := newPlaces(d.text, s.encoding)
 			start := places.offset(c.Range.Start)
-			text = text[:start] + c.Text + text[max(start, places.offset(c.Range.End)):]
+			d.text = d.text[:start] + c.Text + d.text[max(start, places.offset(c.Range.End)):]
 		}
 	}
-	s.update(old.uri, &document{uri: old.uri, path: old.path, version: params.TextDocument.Version, text: text})
-	s.edited.Store(len(s.openDocuments()) > 1)
+	d.version, d.checked, s.edited = params.TextDocument.Version, nil, len(s.documents) > 1
+	s.queueFirst(d.uri)
 	return nil
 }
 
 func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
-	s.update(params.TextDocument.URI, nil)
+	delete(s.documents, params.TextDocument.URI)
+	s.queueFirst(params.TextDocument.URI)
 	s.filesChanged()
 	return nil
 }
@@ -216,39 +216,22 @@ func (s *server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatch
 	return nil
 }
 
-func (s *server) document(name uri.URI) *document {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.documents[name]
-}
-
-// update takes a document's new version, or nil once it is closed.
-func (s *server) update(name uri.URI, d *document) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.documents[name] = d; d == nil {
-		delete(s.documents, name)
-	}
+func (s *server) queueFirst(name uri.URI) {
 	s.pending = slices.Insert(slices.DeleteFunc(s.pending, func(other uri.URI) bool { return other == name }), 0, name)
-	signal(s.wake)
 }
 
 // filesChanged has every document checked again, since each may link to what has changed.
 func (s *server) filesChanged() {
-	s.onDisk.Store(true)
+	s.refresh()
 	s.queueAll()
 }
 
 // queueAll has every document checked again.
 func (s *server) queueAll() {
-	s.edited.Store(false)
-	s.recheck.Store(true)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for name := range s.documents {
-		if !slices.Contains(s.pending, name) {
+	s.edited = false
+	for name, d := range s.documents {
+		if d.checked = nil; !slices.Contains(s.pending, name) {
 			s.pending = append(s.pending, name)
 		}
 	}
-	signal(s.wake)
 }

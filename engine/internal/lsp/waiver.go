@@ -52,7 +52,7 @@ func (q query) waiver(ctx context.Context, rule string, number int) *protocol.Co
 		if q.appearance(edited) != before {
 			continue
 		}
-		if results, err := q.run(ctx, q.with(edited)); err == nil && waived(results) > waived(q.results) {
+		if results, err := q.run(ctx, edited); err == nil && waived(results) > waived(q.results) {
 			return q.action("Switch off "+rule+" on this line", protocol.CodeActionKindQuickFix, q.edit(choice.at, choice.at, choice.text))
 		}
 	}
