@@ -4,6 +4,7 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -39,11 +40,28 @@ func Check(ctx context.Context, judge chat.Judge, rule rules.Spec, pass *api.Pas
 		ctx, cancel = context.WithTimeoutCause(ctx, pass.Timeout, fmt.Errorf("timed out after %v; raise the rule's timeout", pass.Timeout))
 		defer cancel()
 	}
-	r := &review{judge: &failFastJudge{Judge: judge}, pass: pass, question: rule.Ask}
-	if err := r.run(ctx, claims, threshold); err != nil {
+	r, err := newReview(judge, pass, rule.Ask)
+	if err != nil {
 		return nil, err
 	}
-	return r.findings, errors.Join(r.unread...)
+	notes, checker := r.findConflict(ctx), r.claimChecker(threshold)
+	var unread []error
+	for _, doc := range pass.Documents {
+		units, err := unitsOf(doc.Path, doc.Raw)
+		switch {
+		case err != nil:
+			return nil, err
+		case claims:
+			unread = append(unread, r.read(ctx, doc.Path, r.claimSteps(checker, doc, units))...)
+		default:
+			unread = append(unread, r.read(ctx, doc.Path, r.problemSteps(units))...)
+		}
+	}
+	if checker.Plain {
+		notes = append(notes, api.Finding{Path: pass.Documents[0].Path, Kind: api.PlainAnswers, Message: claim.PlainNote})
+	}
+	pass.Evidence = append(pass.Evidence, notes...)
+	return r.findings, cmp.Or(errors.Join(unread...), r.fault) // The model may have failed on the skills alone.
 }
 
 func readArgs(args map[string]any) (claims bool, threshold float64, err error) {

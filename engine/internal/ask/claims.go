@@ -17,7 +17,7 @@ const longestWhole = 3000
 
 func (r *review) claimChecker(threshold float64) *claim.Checker {
 	c := &claim.Checker{
-		Sources: r.sources, Judge: r.judge, Threshold: threshold, Opening: prompt.Opening{Notes: r.context},
+		Sources: r.sources, Judge: r, Threshold: threshold, Opening: prompt.Opening{Notes: r.context},
 		Preamble: r.brief() + "The reviewer asks: " + prompt.Inert(r.question) + "\n\n",
 	}
 	if c.Opening.Tokens() > longestWhole {

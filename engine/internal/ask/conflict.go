@@ -8,15 +8,24 @@ import (
 	"slices"
 	"strings"
 
+	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
 
+const (
+	conflictJob = `You compare a task with a skill. Answer in JSON: "conflict" is true only if an instruction of the skill ` +
+		`says the opposite of the task. "quote" is then that instruction, and otherwise "none".`
+	conflictFormat = `{"type":"object","properties":{"conflict":{"type":"boolean"},"quote":{"type":"string","enum":%s}},` +
+		`"required":["conflict","quote"]}`
+	noQuote = "none"
+)
+
 // findConflict notes an instruction of a skill that the task overrules. A small model sees conflicts everywhere, so it
 // is believed only if it sees none between the task and the task's own question.
-func (r *review) findConflict(ctx context.Context) error {
+func (r *review) findConflict(ctx context.Context) (notes []api.Finding) {
 	task := strings.TrimSpace(r.pass.Task + "\n" + r.question)
 	var instructions []unit
 	for _, skill := range r.pass.Skills {
@@ -35,26 +44,23 @@ func (r *review) findConflict(ctx context.Context) error {
 	if conflict != nil {
 		control, err = r.compare(ctx, task, []unit{{Piece: facts.Piece{Span: api.Span{Text: r.question}}}})
 	}
-	if _, unusable := errors.AsType[unusableError](err); unusable || control != nil {
-		const message = "the model could not tell whether a skill conflicts with the task"
-		r.notes = append(r.notes, api.Finding{Path: instructions[0].path, Message: message})
+	switch {
+	case control != nil, err != nil && r.fault == nil:
+		return []api.Finding{{Path: instructions[0].path, Message: "the model could not tell whether a skill conflicts with the task"}}
+	case err != nil, conflict == nil:
 		return nil
-	} else if err == nil && conflict != nil {
-		message := fmt.Sprintf("the model finds that %q conflicts with the task, which outranks it", conflict.Text)
-		r.notes = append(r.notes, api.Finding{Kind: "conflict", Path: conflict.path, Actual: conflict.Text, Message: message})
 	}
-	return err
+	message := fmt.Sprintf("the model finds that %q conflicts with the task, which outranks it", conflict.Text)
+	return []api.Finding{{Kind: "conflict", Path: conflict.path, Actual: conflict.Text, Message: message}}
 }
 
 func (r *review) compare(ctx context.Context, task string, instructions []unit) (conflict *unit, err error) {
-	p := part{
-		maxTokens: 100 + longestUnit,
-		instructions: `You compare a task with a skill. Answer in JSON: "conflict" is true only if an instruction of the skill ` +
-			`says the opposite of the task. "quote" is then that instruction, and otherwise "none".`,
-		prompt: "<skill>\n" + strings.Join(textsOf(instructions), "\n") + "\n</skill>\n\nThe task: " + prompt.Inert(task),
-		format: object("conflict", `{"type":"boolean"}`, "quote", oneOf(append(textsOf(instructions), noQuote)...)),
+	texts := textsOf(instructions)
+	request := chat.Request{
+		Messages: prompt.Messages("<skill>\n"+strings.Join(texts, "\n")+"\n</skill>\n\nThe task: "+prompt.Inert(task), conflictJob),
+		Format:   fmt.Appendf(nil, conflictFormat, prompt.JSON(append(texts, noQuote))), MaxTokens: 100 + longestUnit, Exact: true,
 	}
-	p.accept = func(data []byte) error {
+	err = r.askJSON(ctx, "compare the skills with the task", request, func(data []byte) error {
 		var answer struct {
 			Conflict *bool
 			Quote    string
@@ -64,13 +70,8 @@ func (r *review) compare(ctx context.Context, task string, instructions []unit) 
 		} else if !*answer.Conflict || answer.Quote == noQuote {
 			return nil
 		}
-		u, ok := find(instructions, answer.Quote)
-		if !ok {
-			return errNotInText
-		}
-		conflict = &u
-		return nil
-	}
-	err = r.ask(ctx, "compare the skills with the task", p)
+		conflict, err = find(instructions, answer.Quote)
+		return err
+	})
 	return conflict, err
 }

@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,7 +48,8 @@ func unitsOf(path, raw string) (units []unit, err error) {
 }
 
 // find returns the unit that a quotation is all or most of, by whole words and whatever its case and punctuation.
-func find(units []unit, quotation string) (unit, bool) {
+// Its error does not repeat a false quotation, so that no report can show it.
+func find(units []unit, quotation string) (*unit, error) {
 	bare := func(text string) string {
 		words := []string{""}
 		for _, word := range api.Words(strings.ToLower(text)) {
@@ -61,10 +63,10 @@ func find(units []unit, quotation string) (unit, bool) {
 	}
 	for _, matches := range []func(string) bool{func(text string) bool { return text == sought }, isMost} {
 		if i := slices.IndexFunc(units, func(u unit) bool { return matches(bare(u.Text)) }); i >= 0 {
-			return units[i], true
+			return &units[i], nil
 		}
 	}
-	return unit{}, false
+	return nil, errors.New("the model's quotation is not in the text")
 }
 
 func sameScript(a, b string) bool {

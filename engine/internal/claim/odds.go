@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -47,10 +48,7 @@ func answerOf(reply chat.Reply) (Answer, bool) {
 	}
 	if mass[1]+mass[-1] >= leastMass {
 		floor := max(min(rarest, 1-mass[1]-mass[-1]), unlisted)
-		odds := math.Log(max(mass[1], floor) / max(mass[-1], floor))
-		if mass[1] > 0 && mass[-1] > 0 {
-			odds = math.Log(mass[1] / mass[-1])
-		}
+		odds := math.Log(cmp.Or(mass[1], floor) / cmp.Or(mass[-1], floor))
 		return Answer{Odds: math.Round(100*odds) / 100}, true
 	}
 	side := sideOf(prompt.Unthink(reply.Text))

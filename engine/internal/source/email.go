@@ -20,19 +20,16 @@ func init() { message.CharsetReader = charset.NewReaderLabel }
 // deepestPart bounds the parts within parts, and the messages forwarded within messages.
 const deepestPart = 20
 
-// An email is the reading of one message.
-type email struct{ file }
-
 // readEmail returns a message's headers and body, with any message that it forwards. An attachment is named, and not read.
 func readEmail(f file) (string, error) {
-	text, err := email{f}.message(bytes.NewReader(bytes.TrimPrefix(f.data, []byte("\ufeff"))), 0)
+	text, err := f.message(bytes.NewReader(bytes.TrimPrefix(f.data, []byte("\ufeff"))), 0)
 	if err != nil {
 		return "", fmt.Errorf("it cannot be read as an email (%w); save it again from the mail program, or save its text", err)
 	}
 	return facts.UnixLines(text), nil
 }
 
-func (e email) message(in io.Reader, depth int) (string, error) {
+func (f file) message(in io.Reader, depth int) (string, error) {
 	entity, err := message.Read(in)
 	if err != nil {
 		return "", err
@@ -43,11 +40,11 @@ func (e email) message(in io.Reader, depth int) (string, error) {
 			out.WriteString(name + ": " + squeeze(value) + "\n")
 		}
 	}
-	body, err := e.part(entity, depth)
+	body, err := f.part(entity, depth)
 	return out.String() + "\n" + body, err
 }
 
-func (e email) part(entity *message.Entity, depth int) (string, error) {
+func (f file) part(entity *message.Entity, depth int) (string, error) {
 	kind, _, _ := entity.Header.ContentType()
 	disposition, _, _ := entity.Header.ContentDisposition()
 	switch {
@@ -56,13 +53,13 @@ func (e email) part(entity *message.Entity, depth int) (string, error) {
 	case kind == "multipart/encrypted", strings.HasSuffix(kind, "pkcs7-mime"):
 		return "", errors.New("it is encrypted")
 	case strings.HasPrefix(kind, "multipart/"):
-		return e.parts(entity.MultipartReader(), kind == "multipart/alternative", depth+1)
+		return f.parts(entity.MultipartReader(), kind == "multipart/alternative", depth+1)
 	case kind == "message/rfc822":
-		return e.message(entity.Body, depth+1)
+		return f.message(entity.Body, depth+1)
 	case disposition == "attachment", kind != "text/plain" && kind != "text/html":
 		name, _ := (&mail.AttachmentHeader{Header: entity.Header}).Filename()
 		if disposition == "attachment" || name != "" && entity.Header.Get("Content-Id") == "" {
-			e.note("its attachment %s is not read; save that, and name it as a source too", cmp.Or(name, kind))
+			f.note("its attachment %s is not read; save that, and name it as a source too", cmp.Or(name, kind))
 			return "Attachment: " + cmp.Or(name, kind), nil
 		}
 		return "", nil
@@ -75,7 +72,7 @@ func (e email) part(entity *message.Entity, depth int) (string, error) {
 }
 
 // parts joins them all, or of alternatives takes the last that has text, which is the richest.
-func (e email) parts(reader message.MultipartReader, areAlternatives bool, depth int) (string, error) {
+func (f file) parts(reader message.MultipartReader, areAlternatives bool, depth int) (string, error) {
 	var texts []string
 	for {
 		entity, err := reader.NextPart()
@@ -84,7 +81,7 @@ func (e email) parts(reader message.MultipartReader, areAlternatives bool, depth
 		} else if err != nil {
 			return "", err
 		}
-		text, err := e.part(entity, depth)
+		text, err := f.part(entity, depth)
 		switch text = strings.TrimSpace(text); {
 		case err != nil:
 			return "", err

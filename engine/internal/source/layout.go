@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/klippa-app/go-pdfium/responses"
 
@@ -51,7 +50,7 @@ func linesOf(chars []*char) (lines []line) {
 		case strings.ContainsAny(c.Text, "\r\n"):
 			isNewLine = true
 			continue
-		case strings.TrimSpace(c.Text) == "":
+		case isBlank(c):
 			space = " "
 			continue
 		case strings.Contains(softHyphen, c.Text):
@@ -80,7 +79,7 @@ func linesOf(chars []*char) (lines []line) {
 		}
 		previous = size
 		last.text, last.right, l.bottom, isNewLine, space = last.text+space+text, max(last.right, at.Right), at.Bottom, false, ""
-		if first, _ := utf8.DecodeRuneInString(c.Text); unicode.IsLetter(first) {
+		if unicode.IsLetter(wording.FirstRune(c.Text)) {
 			l.size = min(l.size, size)
 		}
 	}

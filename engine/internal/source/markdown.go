@@ -3,7 +3,6 @@ package source
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"sluice.example/sluice/rules/wording"
 )
@@ -33,12 +32,10 @@ func squeeze(text string) string { return strings.Join(strings.Fields(text), " "
 
 // joinLines joins a line to the one that it goes on from: with a space, except beside Chinese.
 func joinLines(above, line string) string {
-	last, _ := utf8.DecodeLastRuneInString(above)
-	first, _ := utf8.DecodeRuneInString(line)
 	isWide := func(r rune) bool {
 		return unicode.Is(unicode.Han, r) || strings.ContainsRune("，。、；：！？（）", r)
 	}
-	if above == "" || isWide(last) || isWide(first) {
+	if above == "" || isWide(wording.LastRune(above)) || isWide(wording.FirstRune(line)) {
 		return above + line
 	}
 	return above + " " + line
@@ -61,7 +58,7 @@ func joinBlocks(blocks []string) string {
 
 // raised marks digits that stand above the line, which would otherwise join the figure before them.
 func raised(text string) string {
-	if first, _ := utf8.DecodeRuneInString(text); unicode.IsDigit(first) {
+	if unicode.IsDigit(wording.FirstRune(text)) {
 		return "^" + text
 	}
 	return text
