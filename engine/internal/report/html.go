@@ -67,7 +67,6 @@ type pageView struct {
 	Report
 	Language            Language
 	Style               template.CSS
-	IsCheck             bool
 	Steps               []string
 	Shown               []stageView
 	Reviews             []reviewView
@@ -88,8 +87,8 @@ type findingView struct {
 // HTML writes one page, which loads nothing and runs no script. A script would weaken the guarantee that a document's
 // text is never run as code.
 func (r Report) HTML(out io.Writer, language Language, m Material) error {
-	v := pageView{Report: r, Language: language, IsCheck: r.isCheck()}
-	if !v.IsCheck {
+	v := pageView{Report: r, Language: language}
+	if !r.isCheck() {
 		v.Steps, v.Shown = r.Next(language, Printable), r.stageViews(m)
 		v.MoreStages = len(r.Stages) - len(v.Shown)
 	}

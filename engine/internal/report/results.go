@@ -39,6 +39,7 @@ func (r Report) checks() (all []check) {
 	isSame := func(a, b api.Finding) bool { return a.Line == b.Line && a.Message == b.Message }
 	seen := map[key][]check{}
 	for i, stage := range r.Stages {
+		all = slices.Grow(all, len(stage.Results))
 		for j := range stage.Results {
 			c := check{&stage.Results[j], &r.Stages[i]}
 			k := key{c.Rule, c.Path, c.Reason, c.Status, stage.Status == journal.Stale}
@@ -85,7 +86,12 @@ func problemsOf(checks []check) (all []problem) {
 }
 
 // CountFindings counts the findings of the report's current results.
-func (r Report) CountFindings() int { return len(problemsOf(r.current())) }
+func (r Report) CountFindings() (n int) {
+	for _, c := range r.current() {
+		n += len(c.Findings)
+	}
+	return n
+}
 
 func advice(f api.Finding) string {
 	if f.Suggestion == "" {
