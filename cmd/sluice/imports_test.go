@@ -19,7 +19,7 @@ var layers = []string{
 	"site textrule",
 	"exprrule",
 	"rules",
-	"address cache chat command grounding source workspace baseline",
+	"address cache chat command failure grounding source workspace baseline",
 	"journal prompt store workflow",
 	"backend caller claim config repair report gate",
 	"ask fix modules withhold",
