@@ -34,11 +34,11 @@ test: std
 
 # The race detector needs cgo and a C compiler. The product needs neither.
 # Unless told not to, it has each process sleep for a second as it exits, and the transcripts start thousands.
-# Compiling a module under it takes a minute, so the plain binary compiles std first, and the transcripts with other modules are skipped.
+# Compiling a module under it takes a minute, so the plain binary compiles std first, and the other tests with modules are skipped.
 RACE := CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race
 RACE_CACHE := $(CURDIR)/.cache/race
 test-race: build
-	$(RACE) ./engine/... ./rules/...
+	$(RACE) -skip TestGoodDrafts/.*-json ./engine/... ./rules/...
 	rm -rf "$(RACE_CACHE)" && echo Tea. | XDG_CACHE_HOME="$(RACE_CACHE)" bin/sluice check -e std/repetition -
 	TEST_CACHE="$(RACE_CACHE)" $(RACE) -run TestScripts -skip '/^(mod_.*|check_saved|text_rules|released)$$' ./cmd/sluice
 

@@ -71,7 +71,8 @@ func (w *walker) enable(rules []string, line int) {
 	}
 	for _, rule := range rules {
 		if _, known := w.disabled[rule]; !known && strings.Contains(rule, "/") {
-			rule = rule[:strings.Index(rule, "/")] + "/*" // A pack's waiver cannot leave out one rule, so all of it ends.
+			pack, _, _ := strings.Cut(rule, "/")
+			rule = pack + "/*" // A pack's waiver cannot leave out one rule, so all of it ends.
 		}
 		if at, known := w.disabled[rule]; known && at != enabled {
 			waiver := &w.doc.Waivers[at]

@@ -18,7 +18,7 @@ var severityStyles = map[rules.Severity]style{rules.Error: red, rules.Warning: y
 // Results writes every finding, every check that could not be made, and once that a judge gave only plain answers.
 func (p *Printer) Results(results []rules.Result, read Reader) {
 	buffer := bufio.NewWriter(p)
-	defer buffer.Flush() //nolint:errcheck // Err has it.
+	defer buffer.Flush() // Err gets any failure.
 	p = &Printer{out: buffer, colour: p.colour}
 	var last rules.Result
 	said := map[string]bool{}
