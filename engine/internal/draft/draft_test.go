@@ -1,0 +1,84 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/engine/internal/workflow"
+)
+
+func newWriter() *Writer {
+	return &Writer{Stage: &session.Stage{Stage: &workflow.Stage{Outputs: []string{"out.md"}}}}
+}
+
+func TestTheLengthAskedForIsOneThatTheGateAccepts(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := newWriter()
+		least := rapid.IntRange(0, 2000).Draw(t, "least")
+		most := least + rapid.IntRange(2, 2000).Draw(t, "range")
+		w.Demands.MinWords, w.Demands.MaxWords = least, most
+		w.Brief.References = []workflow.File{{Text: strings.Repeat("tea ", rapid.IntRange(0, 3000).Draw(t, "notes"))}}
+		if aim := w.targetWords(); aim < max(least, 1) || aim > most {
+			t.Fatalf("it asks for %d words", aim)
+		}
+	})
+}
+
+func TestAnOutlineIsReadInAnyForm(t *testing.T) {
+	for _, reply := range []string{
+		`{"sections": ["Dates", "## Cost", "dates"]}`, `["Dates", "Cost:"]`, "Here is an outline:\n1. **Dates**\n2. Cost\n",
+	} {
+		if got := titlesIn(reply); !slices.Equal(got, []string{"Dates", "Cost"}) {
+			t.Errorf("%q gave %q", reply, got)
+		}
+	}
+}
+
+func TestASectionIsTakenOutOfItsReply(t *testing.T) {
+	w := newWriter()
+	w.outline = w.outline.With([]string{"Dates", "Cost"})
+	for _, c := range []struct {
+		reply, body string
+		strayed     bool
+	}{
+		{"It opens in May.", "It opens in May.", false},
+		{"**Dates:**\n\nIt opens in May.\n\n### Hours\n\nNine.", "It opens in May.\n\n### Hours\n\nNine.", false},
+		{"## Dates\n\nIt opens in May.\n\n## Cost\n\nIt is free.", "It opens in May.", true},
+		{"Run this:\n\n```sh\n## Cost\n```", "Run this:\n\n```sh\n## Cost\n```", false},
+	} {
+		if body, strayed := w.sectionIn(c.reply, w.outline.Headings[0]); body != c.body || strayed != c.strayed {
+			t.Errorf("%q gave %q, %t", c.reply, body, strayed)
+		}
+	}
+}
+
+// Whatever a revision keeps, drops or reorders, it ends with each sentence that a person wrote and none that they deleted.
+func TestAPersonsEditsOutlastARevision(t *testing.T) {
+	sentences := []string{
+		"The pool closes on Monday.", "Lockers must be emptied first.", "Ask the desk for a refund.", "Lessons move to the school.",
+		"The sauna stays open.", "Parking costs two pounds.", "泳池下周一关闭。", "请提前清空储物柜。",
+	}
+	lay := func(t *rapid.T, parts []string) string {
+		text := "# Notice\n\n"
+		for _, part := range parts {
+			text += rapid.SampledFrom([]string{part + " ", part + "\n\n", "\n\n- " + part + "\n\n"}).Draw(t, "form")
+		}
+		return strings.TrimSpace(text) + "\n"
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		w, order := newWriter(), rapid.Permutation(sentences).Draw(t, "order")
+		w.Draft, w.Edits.Removed = lay(t, order[2:]), order[:2]
+		w.Edits.Wrote = rapid.SliceOfDistinct(rapid.SampledFrom(order[2:]), rapid.ID).Draw(t, "wrote")
+		d := document{text: lay(t, rapid.SliceOfDistinct(rapid.SampledFrom(sentences), rapid.ID).Draw(t, "revision"))}
+		w.restoreEdits(&d)
+		for _, sentence := range slices.Concat(w.Edits.Wrote, w.Edits.Removed) {
+			if strings.Contains(d.text, sentence) != slices.Contains(w.Edits.Wrote, sentence) {
+				t.Fatalf("the edit of %q is undone in %q", sentence, d.text)
+			}
+		}
+	})
+}
