@@ -17,7 +17,7 @@ import (
 	"sluice.example/sluice/engine/project"
 )
 
-// An app is one use of the command. A handler need not check its writes to stdout, since a failed one makes the command incomplete.
+// An app is one use of the command. A handler need not check its writes, since a failed one makes the command incomplete.
 type app struct {
 	flagValues
 	stdout, stderr *terminal.Printer
@@ -53,7 +53,7 @@ func (a *app) settle(cmd *cobra.Command, _ []string) error {
 	if a.verbose {
 		o.GuestLog = a.showGuestLog
 	}
-	a.useConfig(cmd, []string{o.File})
+	a.useConfig(o.File)
 	return err
 }
 
@@ -65,14 +65,19 @@ func (a *app) path(arg string) string {
 	return filepath.Join(a.dir, arg)
 }
 
-// useConfig takes a command's argument, if it has one, for the project's configuration or for the folder of that.
-func (a *app) useConfig(_ *cobra.Command, args []string) {
-	if arg := cmp.Or(args...); arg != "" && folderOf(a.path(arg)) == a.path(arg) {
-		a.options.File = filepath.Join(a.path(arg), config.FileName)
-	} else if arg != "" {
-		a.options.File = a.path(arg)
+// useConfig names the project's configuration by its file or its folder. An empty argument changes nothing.
+func (a *app) useConfig(arg string) {
+	if arg == "" {
+		return
+	}
+	a.options.File = a.path(arg)
+	if folderOf(a.options.File) == a.options.File {
+		a.options.File = filepath.Join(a.options.File, config.FileName)
 	}
 }
+
+// configArgument lets a command's one argument stand for --config.
+func (a *app) configArgument(_ *cobra.Command, args []string) { a.useConfig(cmp.Or(args...)) }
 
 // showGuestLog writes once, so that the lines of guests that run at the same time do not mix.
 func (a *app) showGuestLog(module, text string) {

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,9 +49,10 @@ func execute() exitCode {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C is not kept waiting.
 	a := &app{stdout: terminal.NewPrinter(os.Stdout), stderr: terminal.NewPrinter(os.Stderr)}
+	a.stdinName = "stdin.md"
 	err := a.rootCommand().ExecuteContext(ctx)
-	if a.stdout.Err != nil && !isUnreported(err) {
-		err = unwritten(a.stdout.Err)
+	if failed := cmp.Or(a.stdout.Err(), a.stderr.Err()); failed != nil && !isUnreported(err) {
+		err = unwritten(failed)
 	}
 	code, reported := errors.AsType[exitCode](err)
 	switch {

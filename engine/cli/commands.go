@@ -93,7 +93,7 @@ func (a *app) addWritingCommands(root *cobra.Command) {
 		Example: "  sluice run\n  sluice run --dry-run\n" +
 			"  sluice -C examples/calculator run --fresh --set model.name=granite3.3:2b --set model.seed=3",
 		Args:   cobra.MaximumNArgs(1),
-		PreRun: a.useConfig,
+		PreRun: a.configArgument,
 	}, textOrJSON, a.permissionFlags)
 	flags.BoolVar(&a.strict, "strict", false, "exit 1 also when an observe rule fails")
 	flags.BoolVar(&a.running.Fresh, "fresh", false, "set the last run aside, and do every stage again")
@@ -251,7 +251,7 @@ func (a *app) addSetupCommands(root *cobra.Command) {
 		Short:   "Check the configuration, its rules and the files that it names, and run nothing",
 		Example: "  sluice validate\n  sluice validate review.toml",
 		Args:    cobra.MaximumNArgs(1),
-		PreRun:  a.useConfig,
+		PreRun:  a.configArgument,
 	}, a.permissionFlags)
 
 	flags = add(root, a.showConfig, &cobra.Command{

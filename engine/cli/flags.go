@@ -60,7 +60,7 @@ func (a *app) checkFlags(cmd *cobra.Command) {
 }
 
 func (a *app) stdinFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.stdinName, "stdin-name", "stdin.md",
+	cmd.Flags().StringVar(&a.stdinName, "stdin-name", a.stdinName,
 		"read - as the file at this `PATH`, which sets its format and where its links start")
 }
 

@@ -29,7 +29,7 @@ func (a *app) importVale(_ context.Context, args []string) error {
 
 func (a *app) noteEach(prefix string, notes []string) {
 	for _, note := range notes {
-		a.stderr.Linef("sluice: %s%s", prefix, note)
+		a.stderr.Notef("%s%s", prefix, note)
 	}
 }
 

@@ -25,7 +25,7 @@ func (a *app) withManager(run func(context.Context, *modules.Manager, []string) 
 		defer m.Host.Close()
 		m.Host.Log = a.options.GuestLog
 		m.Say = func(line string) { a.stdout.Linef("%s", line) }
-		m.Warn = func(line string) { a.stderr.Linef("sluice: %s", line) }
+		m.Warn = func(line string) { a.stderr.Notef("%s", line) }
 		return run(ctx, m, args)
 	}
 }

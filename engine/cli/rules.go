@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/engine/internal/terminal"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -129,44 +127,4 @@ func (r placedRule) print(out *terminal.Printer) {
 		fields = append(fields, [2]string{"fails:", "\n" + example.Text})
 	}
 	out.Fields("%-7s %s\n", fields)
-}
-
-// showFacts goes on past a file that cannot be read, or whose data does not parse.
-func (a *app) showFacts(ctx context.Context, in *input) error {
-	// A private file is printed only if the user has named it.
-	withheld := in.tree()
-	files := withheld.Options()
-	files.Private = nil
-	tree := files.NewTree()
-	names, err := tree.Find(in.paths...)
-	if err != nil {
-		return err
-	}
-	var worst error
-	for _, name := range names {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		from := withheld
-		if slices.Contains(in.paths, name) {
-			from = tree
-		}
-		doc, err := from.Load(name, api.FactNames())
-		if errors.Is(err, rules.ErrPrivate) {
-			a.stderr.Linef("sluice: %s is private, so it is left out; name it to see its facts", name)
-			continue
-		} else if err != nil {
-			a.stderr.Linef("sluice: %s: %v", name, err)
-			worst = exitIncomplete
-			continue
-		}
-		if f := doc.Syntax; f != nil {
-			a.stderr.Linef("sluice: %s:%d:%d: %s. %s", name, f.Line, f.Column, f.Message, f.Suggestion)
-			worst = cmp.Or[error](worst, exitFailed)
-		}
-		if err := writeJSON(a.stdout, doc); err != nil {
-			return err
-		}
-	}
-	return worst
 }

@@ -28,15 +28,16 @@ func (a *app) watch(ctx context.Context, args []string) error {
 		return failure.Incomplete(err)
 	}
 	defer watcher.Close()
-	isWatching := false
+	isWatching := false // Until watching has begun, an error is final: no change could wake it.
 	check := func(ctx context.Context, in *input) error {
 		// Watching starts first, so that a change during the check is not missed.
 		dir := in.Config().Dir
 		err := watchFolders(watcher, dir)
-		if isWatching = err == nil; !isWatching {
+		isWatching = err == nil
+		if err != nil {
 			return failure.Incomplete(fmt.Errorf("cannot watch %s: %w; check a smaller folder, or raise the system's limit on watches", dir, err))
 		}
-		if err := a.checkInput(ctx, in); isUnreported(err) || a.stdout.Err != nil {
+		if err := a.checkInput(ctx, in); isUnreported(err) || a.stdout.Err() != nil {
 			return err
 		}
 		a.awaitChange(ctx, watcher, in.Changed)
@@ -44,7 +45,7 @@ func (a *app) watch(ctx context.Context, args []string) error {
 	}
 	for ctx.Err() == nil {
 		a.stdout.Clear()
-		if err := a.withPaths(check)(ctx, args); !isWatching || a.stdout.Err != nil {
+		if err := a.withPaths(check)(ctx, args); !isWatching || a.stdout.Err() != nil {
 			return err
 		} else if err != nil && ctx.Err() == nil {
 			a.stderr.Notef("%v", err)

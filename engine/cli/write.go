@@ -51,7 +51,8 @@ func (a *app) write(ctx context.Context, args []string) error {
 // settleJob adds the arguments to the job, and makes its paths absolute.
 func (a *app) settleJob(task string, files []string) error {
 	job := &a.job
-	if job.Task = task; strings.TrimSpace(task) == "" || exists(a.path(task)) {
+	job.Task, job.Sources = task, files
+	if strings.TrimSpace(task) == "" || exists(a.path(task)) {
 		return errors.New(`the task comes first, in quotes, and then any files, as in: sluice write "Summarise it" notes.md`)
 	}
 	if a.output != "" && a.output != workflow.Pipe {
@@ -60,7 +61,7 @@ func (a *app) settleJob(task string, files []string) error {
 	if job.Schema != "" {
 		job.Schema = a.path(job.Schema)
 	}
-	if job.Sources = files; len(files) == 0 && a.options.Stdin != nil {
+	if len(files) == 0 && a.options.Stdin != nil {
 		job.Sources = []string{workflow.Pipe}
 	}
 	for i, file := range files {
@@ -133,7 +134,7 @@ func (a *app) deliver(document []byte, passed bool) (unsaved error) {
 		a.stderr.Linef("%s is not written, since the document has not passed; it goes to standard output", a.output)
 	}
 	a.stdout.Document(document)
-	return unwritten(errors.Join(unsaved, a.stdout.Err))
+	return unwritten(errors.Join(unsaved, a.stdout.Err()))
 }
 
 // keepOld copies a file that a document is about to replace into the user's cache, since the job has no journal to keep it in.

@@ -28,11 +28,13 @@ type environment struct {
 	stdinName string
 	// given holds standard input once it has been read, and a one-off job's files from outside the workspace.
 	given map[string][]byte
+	// scratch is the temporary folder that holds the state of a one-off job.
+	scratch string
 	// told holds the text of each note that noteOnce has given.
 	told sync.Map
 }
 
-func (e *environment) isOneOff() bool { return e.state != e.workspace }
+func (e *environment) isOneOff() bool { return e.scratch != "" }
 
 func (e *environment) noteOnce(text string) {
 	if _, told := e.told.LoadOrStore(text, true); !told {

@@ -68,7 +68,7 @@ func OpenOneOff(ctx context.Context, dir string, o Options, job OneOff) (*Projec
 	if err != nil {
 		return nil, errors.Join(failure.Incomplete(err), p.Close())
 	}
-	p.state = state
+	p.state, p.scratch = state, scratch
 	return p, nil
 }
 

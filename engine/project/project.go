@@ -84,9 +84,7 @@ func open(ctx context.Context, dir string, o Options, job string, given map[stri
 		o.CacheDir = filepath.Join(cache, "sluice")
 	}
 	dir, err := filepath.Abs(dir)
-	if o.NoProject {
-		o.File = ""
-	} else if err == nil && o.File != "" {
+	if err == nil && o.File != "" {
 		o.File, err = filepath.Abs(o.File)
 	}
 	if err != nil {
@@ -115,6 +113,9 @@ func open(ctx context.Context, dir string, o Options, job string, given map[stri
 // Sources says where the settings for a folder come from, for a caller that needs no project. Dir and File must be absolute.
 func (o Options) Sources(dir string) config.Sources {
 	sets := slices.Clone(o.Sets)
+	if o.NoProject {
+		o.File = ""
+	}
 	if o.AllowRemote {
 		sets = append(sets, "allow_remote=true")
 	}
@@ -132,7 +133,7 @@ func (p *Project) Close() error {
 	p.reader.Close()
 	err := p.workspace.Close()
 	if p.isOneOff() {
-		err = errors.Join(err, p.state.Close(), os.RemoveAll(p.state.Root().Name()))
+		err = errors.Join(err, p.state.Close(), os.RemoveAll(p.scratch))
 	}
 	return err
 }

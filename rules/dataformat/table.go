@@ -15,6 +15,9 @@ func RowFormat(name string) string {
 	return ""
 }
 
+// IsSeparated reports whether a file is CSV or TSV, going by its extension.
+func IsSeparated(name string) bool { return RowFormat(name) == "csv" || RowFormat(name) == "tsv" }
+
 // A Table is the rows of a file, less its header and its empty rows.
 type Table struct {
 	Columns []string

@@ -18,11 +18,10 @@ func Cells(row string, separator rune) []string {
 // RowText returns a row of a CSV or TSV file as a [TableRow] has it. It returns "" for any other file, and for a row
 // that does not fit its header.
 func RowText(name, header, row string) string {
-	format := dataformat.RowFormat(name)
-	if format != "csv" && format != "tsv" {
+	if !dataformat.IsSeparated(name) {
 		return ""
 	}
-	table, _ := dataformat.ReadTable(format, header) // It has the separator even with a mistake.
+	table, _ := dataformat.ReadTable(dataformat.RowFormat(name), header) // It has the separator even with a mistake.
 	names, cells := Cells(header, table.Separator), Cells(row, table.Separator)
 	if len(names) != len(cells) {
 		return ""

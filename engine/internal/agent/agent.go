@@ -49,10 +49,8 @@ func (a *Agent) Run(ctx context.Context, run *session.Session, jobs int) {
 			a.progressOf(stage).StageEnded(end)
 		},
 		ItemEnded: func(item workflow.Item, stage *session.Stage, end journal.End, total int) {
-			if stage != nil {
-				noteReplaced(a.Progress, stage)
-			}
-			a.Progress.ItemEnded(ItemNews{item.Value, end, stage != nil && stage.Reused(), total})
+			noteReplaced(a.Progress, stage)
+			a.Progress.ItemEnded(ItemNews{item.Value, end, stage.Reused(), total})
 		},
 	}.Run(ctx, run)
 }

@@ -61,7 +61,8 @@ func Check(ctx context.Context, judge chat.Judge, rule rules.Spec, pass *api.Pas
 		notes = append(notes, api.Finding{Path: pass.Documents[0].Path, Kind: api.PlainAnswers, Message: claim.PlainNote})
 	}
 	pass.Evidence = append(pass.Evidence, notes...)
-	return r.findings, cmp.Or(errors.Join(unread...), r.fault) // The model may have failed on the skills alone.
+	// A fault in findConflict counts even if every part had a kept answer.
+	return r.findings, cmp.Or(errors.Join(unread...), r.fault)
 }
 
 func readArgs(args map[string]any) (claims bool, threshold float64, err error) {

@@ -70,7 +70,8 @@ func (r *review) compare(ctx context.Context, task string, instructions []unit) 
 		} else if !*answer.Conflict || answer.Quote == noQuote {
 			return nil
 		}
-		conflict, err = find(instructions, answer.Quote)
+		found, err := find(instructions, answer.Quote)
+		conflict = found
 		return err
 	})
 	return conflict, err

@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -93,7 +94,9 @@ func (r *review) askJSON(ctx context.Context, purpose string, request chat.Reque
 		if prompt.DecodeJSON(reply.Text, &answer) != nil {
 			err = errors.New("the answer is not the JSON that was asked for")
 		} else if err = accept(answer); err == nil {
-			return r.Answered(key, answer)
+			err = r.Answered(key, answer)
+			r.fault = cmp.Or(r.fault, err)
+			return err
 		}
 		if request.Variation++; request.Variation == tries {
 			return fmt.Errorf("%w (asked %d times)", err, tries)

@@ -70,45 +70,64 @@ func (d Driver) take(ctx context.Context, stage *session.Stage) (end journal.End
 	return end, err
 }
 
-// takeItems works a batch's items, until one meets a failure that all the others would. Any other failure stops no other item.
-// The only error that it returns is [ErrAbandoned].
-func (d Driver) takeItems(ctx context.Context, batch *session.Stage) (abandoned error) {
-	var mu sync.Mutex // A worker holds the lock except while it works on an item.
-	queue, outages := batch.Items, 0
+// A queue hands out the items of a batch, until one meets a failure that all the others would.
+type queue struct {
+	mu        sync.Mutex
+	items     []workflow.Item
+	outages   int
+	abandoned error
+}
+
+func (q *queue) next() (item workflow.Item, ok bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.items) == 0 {
+		return item, false
+	}
+	item, q.items = q.items[0], q.items[1:]
+	return item, true
+}
+
+// done takes the error that stopped an item's work, if any. It calls tell with the lock held.
+func (q *queue) done(err error, tell func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.outages++
+	if _, down := errors.AsType[*chat.TransientError](err); !down {
+		q.outages = 0
+	}
+	if errors.Is(err, ErrAbandoned) {
+		q.abandoned = err
+	}
+	if _, halts := errors.AsType[caller.HaltError](err); halts || q.outages >= mostOutages || q.abandoned != nil {
+		q.items = nil
+	}
+	tell()
+}
+
+// takeItems works a batch's items. One that fails stops no other. The only error that it returns is [ErrAbandoned].
+func (d Driver) takeItems(ctx context.Context, batch *session.Stage) error {
+	q := &queue{items: batch.Items}
 	work := func() {
-		mu.Lock()
-		for len(queue) > 0 && ctx.Err() == nil && batch.Err() == nil {
-			item := queue[0]
-			queue = queue[1:]
-			mu.Unlock()
+		for item, ok := q.next(); ok && ctx.Err() == nil && batch.Err() == nil; item, ok = q.next() {
 			var end journal.End
 			var err error
 			stage := batch.ItemStage(item)
 			if stage != nil {
 				end, err = d.take(ctx, stage)
 			}
-			mu.Lock()
-			outages++
-			if _, down := errors.AsType[*chat.TransientError](err); !down {
-				outages = 0
-			}
-			if errors.Is(err, ErrAbandoned) {
-				abandoned = err
-			}
-			if _, halts := errors.AsType[caller.HaltError](err); halts || outages >= mostOutages || abandoned != nil {
-				queue = nil
-			}
-			if d.ItemEnded != nil && !batch.IsRecheck() {
-				d.ItemEnded(item, stage, end, len(batch.Items))
-			}
+			q.done(err, func() {
+				if d.ItemEnded != nil && !batch.IsRecheck() {
+					d.ItemEnded(item, stage, end, len(batch.Items))
+				}
+			})
 		}
-		mu.Unlock()
 	}
 	var others sync.WaitGroup
-	for range min(d.Jobs, len(queue)) - 1 {
+	for range min(d.Jobs, len(batch.Items)) - 1 {
 		others.Go(work)
 	}
 	work()
 	others.Wait()
-	return abandoned
+	return q.abandoned
 }

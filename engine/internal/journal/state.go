@@ -27,6 +27,8 @@ type State struct {
 	stages  map[string]*Record
 	// writesTo has the entries of Writes by path.
 	writesTo map[string][]Written
+	// writtenInRun holds the paths that the latest run has written.
+	writtenInRun map[string]bool
 }
 
 // Usage counts the calls, tokens and seconds that models have spent.
@@ -85,7 +87,9 @@ type Record struct {
 
 // NewState returns the state of an empty journal.
 func NewState() *State {
-	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, writesTo: map[string][]Written{}}
+	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, writesTo: map[string][]Written{},
+		writtenInRun: map[string]bool{},
+	}
 }
 
 // Stage returns a stage's record, which is empty if it has never started. Only events change it.
@@ -108,6 +112,13 @@ func (s *State) record(name string) *Record {
 		s.stages[name] = &Record{}
 	}
 	return s.stages[name]
+}
+
+// IsWrittenInRun reports whether the latest run has written a file.
+func (s *State) IsWrittenInRun(path string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.writtenInRun[path]
 }
 
 // LastWrite returns the latest write to a file.
@@ -141,6 +152,7 @@ func (s *State) apply(e Event) {
 	switch {
 	case e.Run != nil:
 		s.Run, s.Began, s.RunUsage = e.Run, e.Time, Usage{}
+		clear(s.writtenInRun)
 		for name, other := range s.stages {
 			if other.item != "" && !e.Run.Shard.Has(other.item) {
 				continue
@@ -164,7 +176,7 @@ func (s *State) apply(e Event) {
 	case e.Write != nil:
 		w := Written{*e.Write, e.Stage, e.Time}
 		s.Writes, s.writesTo[w.Path] = append(s.Writes, w), append(s.writesTo[w.Path], w)
-		r.Revised = true
+		r.Revised, s.writtenInRun[w.Path] = true, true
 		if !slices.Contains(r.Wrote, w.Path) {
 			r.Wrote = append(r.Wrote, w.Path)
 		}

@@ -76,7 +76,8 @@ func (s *server) check(ctx context.Context, d *document) *outcome {
 	}
 	name, inside := nameIn(dir, d.path)
 	o := &outcome{project: p, err: p.err, options: project.CheckOptions{Paths: []string{name}, Overlay: map[string][]byte{}, Editing: true}}
-	if d.checked = o; p.err != nil || !inside {
+	d.checked = o
+	if p.err != nil || !inside {
 		return o
 	}
 	for _, other := range append(slices.Collect(maps.Values(s.documents)), d) { // Two documents may be one file, through a link.

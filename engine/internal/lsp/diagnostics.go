@@ -22,21 +22,24 @@ import (
 // work handles messages and checks documents. Every second it looks at the configuration, and checks again the documents
 // that may link to an edited one.
 func (s *server) work(ctx context.Context) {
-	for seconds, ticks := time.Tick(time.Second), 0; ctx.Err() == nil; {
+	seconds, ticks := time.Tick(time.Second), 0
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case handle := <-s.inbox:
 			handle()
 		case <-seconds:
-			if ticks++; s.isOutOfDate() || !s.watched.Load() && s.poll(ctx, ticks) {
+			ticks++
+			if s.isOutOfDate() || !s.watched.Load() && s.poll(ctx, ticks) {
 				s.filesChanged()
 			} else if s.edited {
 				s.queueAll()
 			}
 		}
-		for ; len(s.pending) > 0 && len(s.inbox) == 0 && ctx.Err() == nil; s.pending = s.pending[1:] {
+		for len(s.pending) > 0 && len(s.inbox) == 0 && ctx.Err() == nil {
 			s.diagnose(ctx, s.pending[0])
 			s.showFaults(ctx)
+			s.pending = s.pending[1:]
 		}
 	}
 	for _, p := range s.projects {
@@ -51,8 +54,11 @@ func (s *server) poll(ctx context.Context, ticks int) bool {
 	if ticks%listEvery == 0 {
 		s.refresh()
 	}
+	if ticks%checkEvery != 0 {
+		return false
+	}
 	for _, d := range s.documents {
-		if o := d.checked; ticks%checkEvery == 0 && o != nil && o.err == nil && o.project.Project != nil && len(o.results) > 0 {
+		if o := d.checked; o != nil && o.err == nil && o.project.Project != nil && len(o.results) > 0 {
 			if results, err := o.run(ctx, d.text); err != nil || !reflect.DeepEqual(results, o.results) {
 				return true
 			}

@@ -81,7 +81,10 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, options project.Optio
 			s.post(ctx, request)
 		case request.IsCall() && (isInitialized || method == protocol.MethodInitialize):
 			reply := <-s.post(ctx, request)
-			result, err, isInitialized = reply.result, reply.err, isInitialized || reply.err == nil
+			if reply.err == nil {
+				isInitialized = true
+			}
+			return reply.result, reply.err
 		case request.IsCall():
 			err = jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "send initialize first")
 		case isInitialized: // A notification's error is dropped, since it would close the connection.
@@ -194,7 +197,8 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 			d.text = d.text[:start] + c.Text + d.text[max(start, places.offset(c.Range.End)):]
 		}
 	}
-	d.version, d.checked, s.edited = params.TextDocument.Version, nil, len(s.documents) > 1
+	d.version, d.checked = params.TextDocument.Version, nil
+	s.edited = len(s.documents) > 1
 	s.queueFirst(d.uri)
 	return nil
 }
@@ -230,7 +234,8 @@ func (s *server) filesChanged() {
 func (s *server) queueAll() {
 	s.edited = false
 	for name, d := range s.documents {
-		if d.checked = nil; !slices.Contains(s.pending, name) {
+		d.checked = nil
+		if !slices.Contains(s.pending, name) {
 			s.pending = append(s.pending, name)
 		}
 	}

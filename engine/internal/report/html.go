@@ -116,19 +116,29 @@ func roughly(d time.Duration) string {
 	return d.Round(time.Second).String()
 }
 
-func having(status rules.Status, checks []check) []check {
-	return slices.DeleteFunc(slices.Clone(checks), func(c check) bool { return c.Status != status })
+func having(status rules.Status, checks []check) (some []check) {
+	for _, c := range checks {
+		if c.Status == status {
+			some = append(some, c)
+		}
+	}
+	return some
 }
 
 func (v *pageView) addResults(m Material) {
 	checks := v.current()
-	problems, unknown := problemsOf(checks), having(rules.Incomplete, checks)
+	unknown := having(rules.Incomplete, checks)
 	v.Tallies, v.Unknown = groupBy(checks, func(c check) string { return c.Rule }), unknown[:min(len(unknown), mostFindings)]
-	v.Findings, v.Unshown = len(problems), max(len(problems)-mostFindings, 0)
-	for _, c := range checks {
+	var shown []problem
+	for i, c := range checks {
+		if len(shown) < mostFindings {
+			shown = append(shown, problemsOf(checks[i:i+1])...)
+		}
+		v.Findings += len(c.Findings)
 		v.Baselined += c.Baselined
 	}
-	for _, file := range groupBy(problems[:v.Findings-v.Unshown], func(p problem) string { return p.Path }) {
+	v.Unshown = max(v.Findings-mostFindings, 0)
+	for _, file := range groupBy(shown[:v.Findings-v.Unshown], func(p problem) string { return p.Path }) {
 		var lines []string // A file that has gone or changed since it was judged has none to show.
 		if text, _ := m.Read(file.Key); !file.Items[0].stage.Outdated {
 			lines = strings.Split(text, "\n")

@@ -75,13 +75,17 @@ func (s *junitSuite) add(c check) {
 	test, text := junitCase{Name: Printable(c.Rule), Class: Printable(cmp.Or(c.Path, s.Name))}, strings.Join(findings, "\n")
 	switch {
 	case c.Status == rules.Incomplete:
-		test.Error, s.Errors = &junitNote{Printable(c.Reason), text}, s.Errors+1
+		test.Error = &junitNote{Printable(c.Reason), text}
+		s.Errors++
 	case c.Status == rules.Skipped:
-		test.Skipped, s.Skipped = &junitNote{Message: Printable(c.Reason)}, s.Skipped+1
+		test.Skipped = &junitNote{Message: Printable(c.Reason)}
+		s.Skipped++
 	case c.Blocks():
-		test.Failure, s.Failures = &junitNote{Printable(c.Findings[0].Message), text}, s.Failures+1
+		test.Failure = &junitNote{Printable(c.Findings[0].Message), text}
+		s.Failures++
 	default:
 		test.Output = text
 	}
-	s.Cases, s.Tests = append(s.Cases, test), s.Tests+1
+	s.Cases = append(s.Cases, test)
+	s.Tests++
 }

@@ -18,7 +18,7 @@ func OfCheck(results []rules.Result) Report {
 
 func (r Report) isCheck() bool { return r.Outcome == "" }
 
-// A check is a result with its stage, and a problem is one of its findings. They copy neither, since there may be millions.
+// A check is a result with its stage, and a problem is one of its findings. Both hold pointers, since there may be millions.
 type check struct {
 	*rules.Result
 	stage *Stage

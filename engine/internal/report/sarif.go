@@ -42,15 +42,16 @@ const sarifLog = `{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","ve
 // WriteSARIF writes a log of version 2.1.0 on one line, with all that GitHub's code scanning requires.
 func (r Report) WriteSARIF(out io.Writer, o SARIFOptions) error {
 	var results, incomplete []string
-	checks := r.current()
+	checks, findings := r.current(), 0
 	for _, c := range checks {
+		findings += len(c.Findings)
 		if c.Status == rules.Incomplete {
 			at := o.locations(api.Finding{Path: c.Path, Line: 1, Column: 1})
 			note := object{"level": "error", "message": sarifMessage(c.Reason), "associatedRule": object{"id": c.Rule}, "locations": at}
 			incomplete = append(incomplete, note.encode())
 		}
 	}
-	if r.CountFindings() > MostSARIFResults { // Some must be left out, so the gravest go first.
+	if findings > MostSARIFResults { // Some must be left out, so the gravest go first.
 		gravity := map[rules.Severity]int{rules.Error: 2, rules.Warning: 1}
 		slices.SortStableFunc(checks, func(a, b check) int { return gravity[b.Severity] - gravity[a.Severity] })
 	}

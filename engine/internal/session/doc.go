@@ -3,7 +3,8 @@
 // reach the judge through [Job.Asker].
 //
 // A driver calls [Begin], and then [Session.Next] until that returns nil. On each [Stage] it calls Start, makes
-// attempts with Submit or Call while the stage is Open, and calls End.
+// attempts with Submit or Call while the stage is Open, and calls End. For a batch, Start lists the items and
+// End gathers them; between the two, the driver takes each [Stage.ItemStage] through the same steps.
 //
 // Four things always hold. Only the gate passes a stage, and it checks every file that the stage wrote as an output.
 // The text of a private file reaches no brief, tool result or finding. A file is replaced only after a copy has been

@@ -177,7 +177,7 @@ func (s *Stage) checkClaims(ctx context.Context, files []workflow.File) ([]rules
 func (s *Stage) describe(review *journal.Review, text string, edits Edits, verdicts []rules.Result) (trace []journal.Origin, err error) {
 	review.Sentences, review.Removed = []journal.Sentence{}, edits.Removed
 	var statements []grounding.Statement
-	if s.IsGrounded() && (facts.IsProse(review.Path) || facts.Format(review.Path) != "text" || dataformat.RowFormat(review.Path) != "") {
+	if s.IsGrounded() && (facts.IsProse(review.Path) || facts.Format(review.Path) != "text" || dataformat.IsSeparated(review.Path)) {
 		statements, err = s.compare(review.Path, text)
 		review.Notes = slices.DeleteFunc(slices.Clone(review.Notes), func(note string) bool {
 			return note == foreignNote || strings.HasSuffix(note, ownWordsNote)

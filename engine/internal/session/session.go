@@ -25,8 +25,7 @@ type ledger struct {
 // inputs describes files for the journal. At is when the reading of them began.
 func (l *ledger) inputs(role journal.Role, at time.Time, digests map[string]string) (inputs []journal.Input) {
 	for _, name := range slices.Sorted(maps.Keys(digests)) {
-		write, _ := l.state.LastWrite(name)
-		isCommitted := l.committed[name] && write.Time.Before(l.state.Began)
+		isCommitted := l.committed[name] && !l.state.IsWrittenInRun(name)
 		inputs = append(inputs, journal.Input{
 			Path: name, Role: role, SHA256: digests[name], Read: at.UTC(), Uncommitted: l.committed != nil && !isCommitted,
 		})

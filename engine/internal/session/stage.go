@@ -158,8 +158,8 @@ func (s *Stage) Rejected() bool {
 	return slices.ContainsFunc(s.Failures, func(r rules.Result) bool { return r.Rule == HumanRule })
 }
 
-// End leaves the best attempt on disk, runs the observe rules on it, and records the stage's status.
-// Cause is the error that stopped the driver, if any, and makes the stage incomplete.
+// End leaves the best attempt on disk, runs the observe rules on it, and records the stage's status. For a batch, it
+// gathers the items' results. Cause is the error that stopped the driver, if any, and makes the stage incomplete.
 func (s *Stage) End(ctx context.Context, cause error) journal.End {
 	if s.reused {
 		return *s.record.End

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"strings"
@@ -17,9 +16,8 @@ var severityStyles = map[rules.Severity]style{rules.Error: red, rules.Warning: y
 
 // Results writes every finding, every check that could not be made, and once that a judge gave only plain answers.
 func (p *Printer) Results(results []rules.Result, read Reader) {
-	buffer := bufio.NewWriter(p)
-	defer buffer.Flush() // Err gets any failure.
-	p = &Printer{out: buffer, colour: p.colour}
+	p, flush := p.buffered()
+	defer flush()
 	var last rules.Result
 	said := map[string]bool{}
 	excerpts := excerptsOf(results, read)

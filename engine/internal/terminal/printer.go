@@ -2,12 +2,13 @@
 package terminal
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/term"
@@ -29,9 +30,7 @@ const (
 
 // A Printer writes to an output, which may be a terminal.
 type Printer struct {
-	// Err is the first error of any write, so that one check at the end serves for them all.
-	Err    error
-	failed sync.Once
+	failure atomic.Pointer[error]
 
 	out io.Writer
 	fd  int
@@ -55,9 +54,23 @@ func NewPrinter(out io.Writer) *Printer {
 func (p *Printer) Write(data []byte) (int, error) {
 	n, err := p.out.Write(data)
 	if err != nil {
-		p.failed.Do(func() { p.Err = err })
+		p.failure.CompareAndSwap(nil, new(err))
 	}
 	return n, err
+}
+
+// Err returns the first error of any write, so that one check at the end serves for them all.
+func (p *Printer) Err() error {
+	if err := p.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// buffered returns a printer for many lines. They reach p, and any failure reaches its Err, by the time that flush returns.
+func (p *Printer) buffered() (_ *Printer, flush func()) {
+	buffer := bufio.NewWriterSize(p, 32<<10)
+	return &Printer{out: buffer, colour: p.colour}, func() { _ = buffer.Flush() }
 }
 
 func (p *Printer) printf(format string, args ...any) { fmt.Fprintf(p, format, args...) }

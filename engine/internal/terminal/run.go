@@ -120,6 +120,8 @@ func (p *Printer) Next(r report.Report, language report.Language) {
 
 // Stages writes where each stage stands, and the outcome.
 func (p *Printer) Stages(r report.Report) {
+	p, flush := p.buffered()
+	defer flush()
 	for _, stage := range r.Stages {
 		if stage.Item != "" && len(r.Stages) > mostListed && (stage.Status == journal.Passed || stage.Status == journal.Pending) {
 			continue

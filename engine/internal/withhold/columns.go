@@ -27,8 +27,8 @@ func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note 
 		out.WriteString(text[done:row.Start] + padded(kept, text[row.Start:row.End]))
 		done = row.End
 	}
-	if format := dataformat.RowFormat(name); format == "csv" || format == "tsv" {
-		records, separator := dataformat.Records(format, text)
+	if dataformat.IsSeparated(name) {
+		records, separator := dataformat.Records(dataformat.RowFormat(name), text)
 		cursor, row := facts.NewCursor(text), facts.Piece{Kind: facts.TableHeader}
 		for _, record := range records {
 			row.Start, row.End = record.Start, record.End
