@@ -95,7 +95,7 @@ type check struct {
 type boundRule struct {
 	*Rule
 	files []string
-	// If it isNeeded by a rule that has files, outcomes has its results by path.
+	// isNeeded says that a rule with files needs this one. Then outcomes has its results by path.
 	isNeeded bool
 	outcomes map[string]outcome
 	// context reads its context when that is first needed.

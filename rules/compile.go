@@ -180,7 +180,8 @@ func settle(r *Rule) (key string, err error) {
 	}
 	r.Severity = Severity(strings.ToLower(string(cmp.Or(r.Severity, Error))))
 	severities := []string{string(Error), string(Warning), string(Info), string(Off)}
-	switch address, err := url.Parse(r.URL); {
+	address, err := url.Parse(r.URL)
+	switch {
 	case !slices.Contains(severities, string(r.Severity)):
 		return "severity", fmt.Errorf("unknown severity %q; %s", r.Severity, wording.DidYouMean(string(r.Severity), severities))
 	case r.Scope == ProjectScope && !r.IsSandboxed():

@@ -1,16 +1,9 @@
 package rules
 
 import (
-	"path"
 	"strings"
 
 	"sluice.example/sluice/rules/facts"
-)
-
-// A run knows standard input and output as files of these names, each with an extension for its format.
-const (
-	Stdin  = "(stdin)"
-	Stdout = "(stdout)"
 )
 
 // Encodings has, by glob, the encoding of the files that have no byte order mark. Of the globs that cover a file, the longest counts.
@@ -24,7 +17,7 @@ func (e Encodings) Of(name string) facts.Encoding {
 			best = glob
 		}
 	}
-	if stem := strings.TrimSuffix(name, path.Ext(name)); best == "" || facts.IsRow(name) || stem == Stdin || stem == Stdout {
+	if best == "" || facts.IsRow(name) || IsPipe(name, Stdin) || IsPipe(name, Stdout) {
 		return ""
 	}
 	return e[best]

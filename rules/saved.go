@@ -204,7 +204,8 @@ func (c *check) store(j job, saved record, doc *api.Document, rawResults []*rawR
 			saved.Addresses, destinations = led()
 		}
 		key := r.storeKey() + destinations
-		if saved.Results[key], isNew = nil, true; own.Status != Pass || len(own.Evidence)+len(own.IdleWaivers)+own.Waived+own.Unknown > 0 {
+		saved.Results[key], isNew = nil, true
+		if own.Status != Pass || len(own.Evidence)+len(own.IdleWaivers)+own.Waived+own.Unknown > 0 {
 			saved.Results[key] = encode(own)
 		}
 	}

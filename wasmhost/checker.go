@@ -151,7 +151,7 @@ type findingList []checkedFinding
 type checkedFinding struct{ api.Finding }
 
 func (f *checkedFinding) UnmarshalJSON(data []byte) error {
-	// The library passes over a key of the wrong type, and then reports it. That is an error only for these keys.
+	// Package json passes over a key of the wrong type, and then reports it. That is an error only for these keys.
 	var strict struct {
 		Path, Message, Actual, Expected, Suggestion, Kind, Replacement string
 		Line, Column                                                   int

@@ -76,7 +76,7 @@ func readUnnamed(in io.Reader) (data []byte, extension string, err error) {
 func (e *environment) supplier(plan *workflow.Plan) func(name string) ([]byte, bool) {
 	return func(name string) (data []byte, ok bool) {
 		switch {
-		case workspace.IsPipe(name, rules.Stdout):
+		case rules.IsPipe(name, rules.Stdout):
 			data, err := e.state.ReadFile(name)
 			return data, err == nil
 		case plan != nil && facts.IsRow(name):

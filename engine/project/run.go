@@ -12,7 +12,6 @@ import (
 	"sluice.example/sluice/engine/internal/report"
 	"sluice.example/sluice/engine/internal/session"
 	"sluice.example/sluice/engine/internal/workflow"
-	"sluice.example/sluice/engine/internal/workspace"
 	"sluice.example/sluice/rules"
 )
 
@@ -139,7 +138,7 @@ func (s *setup) askPerson(ctx context.Context, job session.Job, j *journal.Journ
 func (p *Project) Stdout(r report.Report) ([]byte, bool) {
 	for _, stage := range slices.Backward(r.Stages) {
 		for _, name := range stage.Outputs {
-			if workspace.IsPipe(name, rules.Stdout) && stage.Status != journal.Stale && stage.Status != journal.Skipped {
+			if rules.IsPipe(name, rules.Stdout) && stage.Status != journal.Stale && stage.Status != journal.Skipped {
 				return p.supplier(nil)(name)
 			}
 		}

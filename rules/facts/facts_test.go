@@ -108,6 +108,10 @@ var readings = []struct{ name, file, source, fact, want string }{
 		"placeholders", "a.md", "TODO [Insert name] {OUT} Lorem ipsum 待补充。[请填写日期]\n\n填写项目名称...\n\n| a |\n|-|\n| tbd |",
 		"placeholders.text", `["TODO","[Insert name]","{OUT}","Lorem ipsum","待补充","[请填写日期]","填写项目名称...","tbd"]`,
 	},
+	{
+		"blanks in a letter", "a.md", "Dear [Name], [Customer's Name] [您的姓名] [Date](a.md) [name] 【日期】", "placeholders.text",
+		`["[Name]","[Customer's Name]","[您的姓名]"]`,
+	},
 	{"not placeholders", "a.md", "´TODO´ todo list {{ NAME }} ${HOME} [Insert rows](a.md) 请填写用户名，等待补充。", "placeholders", "[]"},
 	{
 		"shortcodes", "a.md",
@@ -154,7 +158,7 @@ func TestReadings(t *testing.T) {
 }
 
 func TestASentenceHasItsOwnColumnAfterAnEscape(t *testing.T) {
-	doc, err := facts.Parse("a.md", []byte("A &amp; B. Go \\* on. Stop TODO.\n\nC &lt; D. End.\n"), api.FactNames())
+	doc, err := facts.Parse("a.md", []byte("A &amp; B. Go \\* on. Stop TODO.\n\nR&D. C &lt; D. End.\n"), api.FactNames())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -162,7 +166,7 @@ func TestASentenceHasItsOwnColumnAfterAnEscape(t *testing.T) {
 	for _, span := range slices.Concat(doc.Sentences, doc.Placeholders) {
 		columns = append(columns, span.Column)
 	}
-	if !slices.Equal(columns, []int{1, 12, 22, 1, 11, 27}) {
+	if !slices.Equal(columns, []int{1, 12, 22, 1, 6, 16, 27}) {
 		t.Error(columns)
 	}
 }

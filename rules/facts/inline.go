@@ -63,7 +63,7 @@ func (w *walker) inline(node ast.Node) {
 func (w *walker) codeSpan(n *ast.CodeSpan) {
 	code, at := n.Value.Value(w.bytes), w.state.extents[n]
 	w.target().add(literalRun, code, at.Start, at.Stop)
-	if w.want.codeSpans && w.src.text[at.Start] != '$' {
+	if isFormula := w.src.text[at.Start] == '$'; w.want.codeSpans && !isFormula {
 		w.doc.CodeSpans = append(w.doc.CodeSpans, w.src.verbatim(code, at.Start, at.Stop))
 	}
 }

@@ -2,7 +2,6 @@ package facts
 
 import (
 	"bytes"
-	"html"
 	"slices"
 	"sort"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/internal/prose"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A phrase is the text of one block as a reader sees it, with the place in
@@ -153,6 +153,8 @@ func (p *phrase) endOffset(end int, source string) int {
 	return p.place(r, end, r.to, source)
 }
 
+var entityAhead = wording.Pattern(`^&#?\w{1,31};`)
+
 // place returns the place in the source of shown[at], past the escapes and entities of its run.
 // It returns edge if the run is not prose and is shown otherwise than it is written.
 func (p *phrase) place(r run, at, edge int, source string) int {
@@ -170,10 +172,13 @@ func (p *phrase) place(r run, at, edge int, source string) int {
 	shown, from := p.reached.shown, p.reached.source
 	for shown < at && from < r.to {
 		rest := source[from:r.to]
-		entity := rest[:strings.IndexByte(rest[:min(len(rest), 32)], ';')+1]
+		entity := ""
+		if rest[0] == '&' {
+			entity = entityAhead().FindString(rest)
+		}
 		switch {
-		case rest[0] == '&' && html.UnescapeString(entity) != entity:
-			from, shown = from+len(entity), shown+len(html.UnescapeString(entity))
+		case entity != "" && unescape(entity) != entity:
+			from, shown = from+len(entity), shown+len(unescape(entity))
 		case rest[0] == '\\' && len(rest) > 1 && rest[1] == p.shown[shown]:
 			from, shown = from+2, shown+1
 		default:

@@ -26,6 +26,7 @@ var placeholderPatterns = []struct {
 	{[]string{"[", "<", "（", "(", "【", "{"}, wording.Pattern(`[\[<（(【{](?:(?:请?(?:在此|此处|这里)处?)(?:填写|填入|插入|补充|输入|添加)|` +
 		`待(?:补充|填写|完善|定))[^\[\]<>（）()【】{}]{0,60}[\]>）)】}]`)},
 	{[]string{"[", "<", "【", "{"}, wording.Pattern(`[\[<【{](?:` + chinesePlaceholder + `)[^\[\]<>【】{}]{0,60}[\]>】}]`)},
+	{[]string{"["}, wording.Pattern(`\[(?:(?:[A-Z][a-z'’]+ ){0,3}(?:Name|Date|Address|Location|Signature)|\p{Han}{0,4}(?:姓名|名称|日期|地址))\]`)},
 	{[]string{"TODO", "TBD", "FIXME", "TKTK"}, wording.Pattern(`\b(?:TODO|TBD|FIXME|TKTK)\b`)},
 	{[]string{"odo", "bd", "ixme"}, wording.Pattern(`(?i)^(?:todo|tbd|fixme)(?:[:：]|\.?$)`)},
 	{[]string{"psum", "PSUM"}, wording.Pattern(`(?i)\blorem\s+ipsum\b`)},

@@ -24,9 +24,9 @@ const mostPacks = 100
 // If a pack's rules were a second kind of rule, they would need their own overrides, errors and listing.
 type stack struct {
 	*loader
-	// rules has the values of the packs' rules so far, and origins has the lines of those and of their modules.
-	rules   map[string]any
-	origins origins
+	// rules has the values of the packs' rules so far, and packOrigins has the lines of those and of their modules.
+	rules       map[string]any
+	packOrigins origins
 	// open has the sources of the packs being read, the outermost first.
 	open []string
 	// beneath has, by a pack's source, its own name and the names of all that it extends.
@@ -39,7 +39,7 @@ func (l *loader) addRules(value any) error {
 	if value != nil && !isTable {
 		return mismatch(workflow.Key{"rules"}, value, "a table")
 	}
-	s := &stack{loader: l, rules: map[string]any{}, origins: origins{}, beneath: map[string][]string{}}
+	s := &stack{loader: l, rules: map[string]any{}, packOrigins: origins{}, beneath: map[string][]string{}}
 	// The draft pack lies beneath all others, so that they and the project can change its rules.
 	// It is listed, and its rules are the project's, only if one of them names it.
 	if err := s.extend(l.Dir, workflow.DraftPack, origin{}); err != nil {
@@ -55,7 +55,7 @@ func (l *loader) addRules(value any) error {
 	if err := s.overrideRules(own); err != nil {
 		return err
 	}
-	for key, from := range s.origins {
+	for key, from := range s.packOrigins {
 		if above, ok := l.origins[key]; ok {
 			above.order = from.order // A rule keeps its place in the list when the project changes it.
 			from = above
@@ -214,7 +214,7 @@ func (s *stack) add(place Pack, data []byte) error {
 	if err := s.overrideRules(p.qualified()); err != nil {
 		return qualified.locate(err)
 	}
-	maps.Copy(s.origins, qualified)
+	maps.Copy(s.packOrigins, qualified)
 	s.Packs = append(s.Packs, p)
 	return nil
 }

@@ -29,7 +29,7 @@ func (s *stack) overrideRules(above map[string]any) error {
 			return wrong(workflow.Key{"rules", name}, "no pack has a rule %q to change; %s", name, hint)
 		case !known, !isTable:
 			if known {
-				s.origins.dropWithin("rules", name)
+				s.packOrigins.dropWithin("rules", name)
 			}
 			s.rules[name] = above[name]
 			continue
@@ -41,7 +41,7 @@ func (s *stack) overrideRules(above map[string]any) error {
 		default:
 			for _, key := range tests {
 				delete(below, key)
-				delete(s.origins, flat([]string{"rules", name, key}))
+				delete(s.packOrigins, flat([]string{"rules", name, key}))
 			}
 		}
 		merge(below, table)
@@ -64,7 +64,12 @@ func unreadArgs(below, above map[string]any) (unread []string) {
 
 // overridePack merges the table of PACK/* into each of the pack's rules.
 func (s *stack) overridePack(name string, table map[string]any) error {
-	each := map[string]any{}
+	each, places, prefix := map[string]any{}, origins{}, flat([]string{"rules", name, ""})
+	for key, from := range s.origins {
+		if setting, ok := strings.CutPrefix(key, prefix); ok {
+			places[setting] = from
+		}
+	}
 	for rule := range s.rules {
 		if strings.HasPrefix(rule, strings.TrimSuffix(name, "*")) {
 			own := maps.Clone(table)
@@ -79,10 +84,8 @@ func (s *stack) overridePack(name string, table map[string]any) error {
 				}
 			}
 			each[rule] = own
-			for key, from := range s.loader.origins {
-				if setting, ok := strings.CutPrefix(key, flat([]string{"rules", name, ""})); ok {
-					s.origins[flat([]string{"rules", rule, setting})] = from
-				}
+			for setting, from := range places {
+				s.packOrigins[flat([]string{"rules", rule, setting})] = from
 			}
 		}
 	}

@@ -56,6 +56,24 @@ func TestASectionIsTakenOutOfItsReply(t *testing.T) {
 	}
 }
 
+func TestRestoringAnEditHarmsNothingElse(t *testing.T) {
+	for _, c := range []struct{ draft, wrote, removed, revision string }{
+		{"The fair is on 3 May. It starts at 1 pm.\n", "It starts at 1 pm.", "", "The fair is on 3 May at 1 pm.\n"},
+		{"图书馆将于5月10日闭馆维修。6月2日重新开放。\n", "图书馆将于5月10日闭馆维修。", "", "图书馆将于5月10日闭馆维修，6月2日重新开放。\n"},
+		{"Bring:\n\n1. A torch.\n2. Lunch.\n\nBye.\n", "", "A warm coat.", "Bring:\n\n1. A warm coat.\n2. A torch.\n3. Lunch.\n\nBye.\n"},
+		{"1. A torch.\n2. Lunch.\n\nThen:\n\n4. Go.\n", "", "A warm coat.", "1. A torch.\n2. A warm coat.\n3. Lunch.\n\nThen:\n\n4. Go.\n"},
+		{"Bring:\n\n- A torch.\n\nBye.\n", "", "A warm coat.", "Bring:\n\n- A torch.\n- A warm coat.\n\nBye.\n"},
+		{"# 通知\n\n请清空储物柜。\n", "", "泳池下周关闭。", "# 通知\n\n泳池下周关闭。请清空储物柜。\n"},
+		{"Hello.\n\nBye.\n", "", "Wear a warm coat.", "Hello. Wear a warm coat.\n\nWear a warm coat.\n\nBye.\n"},
+	} {
+		w, d := newWriter(), document{text: c.revision}
+		w.Draft, w.Edits = c.draft, session.Edits{Wrote: []string{c.wrote}, Removed: []string{c.removed}}
+		if w.restoreEdits(&d); d.text != c.draft {
+			t.Errorf("%q became %q", c.revision, d.text)
+		}
+	}
+}
+
 // Whatever a revision keeps, drops or reorders, it ends with each sentence that a person wrote and none that they deleted.
 func TestAPersonsEditsOutlastARevision(t *testing.T) {
 	sentences := []string{

@@ -167,8 +167,5 @@ func (m *Manager) Open(ctx context.Context, arg string) (*wasmhost.Module, error
 }
 
 func writeFile(name string, data []byte) error {
-	if err := store.WriteFile(name, data); err != nil {
-		return failure.Incomplete(err)
-	}
-	return nil
+	return failure.Incomplete(store.WriteFile(name, data))
 }

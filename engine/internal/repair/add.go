@@ -41,7 +41,7 @@ func (s *search) add(ctx context.Context) {
 	switch {
 	case a.plain: // A model made to continue past its ending may only comment on its work, so the request comes first.
 	case isHeading(a.lead), f.Where == api.AtStart:
-		ways[0], ways[1] = a.continueDraft, a.askFor
+		ways = []func(context.Context, int){a.continueDraft, a.askFor, a.continueDraft, a.askFor}
 	case a.lead == "":
 		ways = ways[:1]
 	}

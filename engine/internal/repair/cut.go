@@ -84,7 +84,8 @@ func (s *search) cut(ctx context.Context) {
 			return
 		}
 	}
-	if f.Excess = v.weight(f); v != s.version && v.isSlight(f) { // Shorter sentences may do the rest.
+	f.Excess = v.weight(f)
+	if v != s.version && v.isSlight(f) { // Shorter sentences may do the rest.
 		s.submit(ctx, v)
 	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // A search tries the moves on one finding of one version. A move makes one kind of repair, or returns at once if that does not apply.
-// It need not test when to stop: once the work on the finding is over, no model is asked and no edit is attempted.
+// Once the work on the finding is over, ask and attempt do nothing. A move that asks in a loop must end it by canAsk.
 type search struct {
 	*run
 	*version

@@ -120,9 +120,9 @@ type run struct {
 	*Loop
 	err, modelErr error
 	// model is working on a finding, and tries counts down its replies that may still be refused.
-	// That work ends with mended, which is a version with no more findings of each identity than are allowed.
-	model   *Model
-	tries   int
+	model *Model
+	tries int
+	// allowed is how many findings of each identity a version may have, and mended is the first version that has no more.
 	allowed map[string]int
 	mended  *version
 	// refused holds the refusals in this round of replacements, and checks counts down the checks left for the round.

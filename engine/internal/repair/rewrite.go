@@ -258,7 +258,8 @@ func (s *search) addFenceLanguage(ctx context.Context) {
 	}
 	s.isClosed, e.byModel = true, true
 	messages := prompts.In(false).Lesson("language", prompt.Inert(fmt.Sprintf("%.400s", block)))
-	for request := (chat.Request{Messages: messages, MaxTokens: 12, Exact: true}); s.canAsk(); request.Variation++ {
+	request := chat.Request{Messages: messages, MaxTokens: 12, Exact: true}
+	for ; s.canAsk(); request.Variation++ {
 		line, _, _ := strings.Cut(strings.TrimSpace(s.ask(ctx, fmt.Sprintf("mend %s:%d", s.Path, s.finding.Line), request).Text), "\n")
 		var next *version
 		if e.text = strings.ToLower(strings.Trim(line, "`~. ")); api.CountWords(e.text) == 1 && !strings.ContainsAny(e.text, " <{") {

@@ -130,19 +130,25 @@ func (c *conversation) constrain(why string) {
 	c.Progress.Note(why + ", so it now acts through constrained JSON")
 }
 
+// isEmptyWrite reports a write that has a path and no content yet.
+func (s step) isEmptyWrite() bool {
+	return s.tool.Name == workflow.WriteFile && len(s.Args) == 1 && s.path() != ""
+}
+
 func (c *conversation) answer(ctx context.Context, reply chat.Reply) error {
 	text := prompt.Unwrap(reply.Text, "markdown")
 	calls, note := reply.Calls, ""
 	if written := callsAfterTalk(text, c.Stage.Brief.Tools); len(calls) == 0 && written != nil {
-		if calls, text = written, ""; c.native {
+		calls, text = written, ""
+		if c.native {
 			note = "written as text"
 		}
 	}
 	switch steps := correctTurn(calls, c.Stage.Brief.Tools); {
 	case reply.Cut && len(reply.Calls) > 0, reply.Cut && len(calls) == 0:
 		return c.nudge(ctx, "", "Your reply was cut off, and nothing was run. Send less at a time.")
-	case len(calls) == 1 && !c.native && steps[0].tool.Name == workflow.WriteFile && len(steps[0].Args) == 1 && steps[0].path() != "":
-		return c.askForFile(ctx, steps[0].path(), "") // The write has no content yet.
+	case len(calls) == 1 && !c.native && steps[0].isEmptyWrite():
+		return c.askForFile(ctx, steps[0].path(), "")
 	case len(calls) > 0:
 		return c.run(ctx, text, steps, note)
 	case text == "" || !c.native || triesToCall(text):
@@ -233,7 +239,7 @@ func (c *conversation) objection(sofar []step, next step) string {
 		return "You have made this very call already, and it worked. Go on to the next step."
 	case next.Name == workflow.WriteFile && !c.heldBack[next.path()]:
 		if first := c.guide(sofar...).choreBefore(next.path()); first != "" { // The write needs the answer of that step.
-			c.heldBack[next.path()] = true
+			c.heldBack[next.path()] = true // A file is held back only once.
 			return "Not run, because you must first " + first + "."
 		}
 	}
@@ -286,7 +292,7 @@ func (c *conversation) askForFile(ctx context.Context, path, note string) error 
 	}
 	content := prompt.Unwrap(reply.Text, facts.Format(path)) + "\n"
 	calls := callsIn(content)
-	if len(calls) != 1 || calls[0].Name != workflow.WriteFile { // Otherwise it has answered with a call after all.
+	if len(calls) != 1 || calls[0].Name != workflow.WriteFile { // The reply is the file, unless it is a call after all.
 		calls = []chat.Call{{Name: workflow.WriteFile, Args: map[string]any{"path": path, "content": content}}}
 	}
 	return c.run(ctx, "", correctTurn(calls, c.Stage.Brief.Tools), note)

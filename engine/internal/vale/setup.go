@@ -1,10 +1,8 @@
 package vale
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,12 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/ini.v1"
 
 	"sluice.example/sluice/engine/internal/config"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/wording"
 )
 
 // A Setup is a .vale.ini, as packs whose rules have its files, levels and vocabularies.
@@ -67,7 +63,8 @@ func ImportSetup(file string) (*Setup, error) {
 		}
 		var used []Rule
 		for _, rule := range style.Rules {
-			if s.applySections(&rule); len(rule.Files) > 0 {
+			if s.setFiles(&rule); len(rule.Files) > 0 {
+				s.setLevel(&rule)
 				s.configure(&rule)
 				used = append(used, rule)
 			}
@@ -185,74 +182,6 @@ func terms(r *Rule, d *definition, within string) error {
 	r.Expr = call("prefer", table(entries), within, append(d.matching(true), "exact: true", "unsafe: true"))
 	r.Message = "Use '{expected}' instead of '{actual}'."
 	return nil
-}
-
-// applySections gives a rule the globs that it reads and leaves out. Of the sections that match a file, the later counts.
-// The rule gets the gravest of their levels, since it can have only one.
-func (s *Setup) applySections(r *Rule) {
-	style, _, _ := strings.Cut(r.Vale, ".")
-	var levels []rules.Severity
-	var own, off []string // These are the globs of the sections with the rule's own key, and of those where it says NO.
-	for _, section := range s.sections {
-		on, level, globs := slices.Contains(listOf(section, "BasedOnStyles"), style), r.Severity, s.globs(section.Name())
-		isNamed := section.HasKey(r.Vale)
-		if isNamed {
-			value := section.Key(r.Vale).Value()
-			on, level, own = isOn(value), cmp.Or(severities[value], level), append(own, globs...)
-			if off = slices.DeleteFunc(off, func(glob string) bool { return covers(globs, glob) }); !on {
-				off = append(off, globs...)
-			}
-		}
-		if on {
-			levels = append(levels, level)
-		}
-		switch {
-		case !isNamed && own != nil && on: // A rule's own key outlasts a later list of styles, in the files that have both.
-			if globs = slices.DeleteFunc(globs, func(glob string) bool { return covers(own, glob) }); len(globs) > 0 {
-				r.Files, r.Exclude = append(r.Files, globs...), append(r.Exclude, off...)
-			}
-		case !isNamed && (own != nil || !section.HasKey("BasedOnStyles")):
-		case on:
-			r.Files = append(r.Files, globs...)
-		case r.Files != nil:
-			r.Exclude = append(r.Exclude, globs...)
-			r.Files = slices.DeleteFunc(r.Files, func(glob string) bool { return slices.Contains(globs, glob) })
-		}
-	}
-	r.Severity = rules.Info
-	for _, level := range levels {
-		if r.Severity.IsBelow(level) {
-			r.Severity = level
-		}
-	}
-	if len(slices.Compact(levels)) > 1 {
-		r.Lost = append(r.Lost, "the lesser level that a section gives it")
-	}
-}
-
-// covers reports whether one of some globs matches all that another does, as far as their text shows.
-func covers(globs []string, other string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return glob == other || doublestar.MatchUnvalidated(glob, other) })
-}
-
-var lastStar = wording.Pattern(`(^|/)\*([^*/][^/]*)?$`)
-
-// globs converts a section's glob, in which a star crosses folders. A glob with no extension stands for Markdown.
-func (s *Setup) globs(glob string) []string {
-	if glob = strings.TrimPrefix(glob, "./"); strings.HasSuffix(glob, "*") {
-		glob = strings.TrimRight(glob, "*") + "*.{md,mdx}"
-	}
-	glob = strings.ReplaceAll(lastStar().ReplaceAllString(strings.ReplaceAll(glob, "**.", "*."), "$1**/*$2"), "**/**/", "**/")
-	globs := []string{glob}
-	_, braced, _ := strings.Cut(glob, ".{")
-	for _, extension := range slices.Sorted(maps.Keys(s.formats)) {
-		if stem, ok := strings.CutSuffix(glob, "."+s.formats[extension]); ok {
-			globs = append(globs, stem+"."+extension)
-		} else if braced != "" && slices.Contains(strings.Split(strings.TrimSuffix(braced, "}"), ","), s.formats[extension]) {
-			globs = append(globs, strings.TrimSuffix(glob, "{"+braced)+extension)
-		}
-	}
-	return globs
 }
 
 // configure gives a rule the text that it ignores. A rule below MinAlertLevel is kept, and is off.

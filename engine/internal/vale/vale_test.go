@@ -79,16 +79,23 @@ func TestSectionsGiveEachRuleItsFilesAndLevel(t *testing.T) {
 	}
 }
 
-func TestARuleThatIsOffInOneFolderStaysOnInAnother(t *testing.T) {
-	setup, err := ImportSetup(filepath.Join(folderWith(t, map[string]string{
-		"styles/H/A.yml": "extends: existence\ntokens: [a]", "styles/H/B.yml": "extends: existence\ntokens: [b]",
-		".vale.ini": "[*.md]\nH.B = NO\n[old/*.md]\nH.A = NO\n[docs/*.md]\nBasedOnStyles = H\n",
-	}), ".vale.ini"))
-	if err != nil || len(setup.Styles) != 1 || len(setup.Styles[0].Rules) != 1 {
-		t.Fatal(setup, err)
-	}
-	if r := setup.Styles[0].Rules[0]; fmt.Sprintln(r.Name, r.Files, r.Exclude) != "A [docs/**/*.md] [old/**/*.md styles]\n" {
-		t.Error(r.Name, r.Files, r.Exclude)
+func TestARuleReadsEveryFileThatValeGivesIt(t *testing.T) {
+	for sections, want := range map[string]string{
+		"[old/*.md] H.A=NO [docs/*.md] BasedOnStyles=H":                   "[docs/**/*.md] [old/**/*.md styles] 0",
+		"[*.md] H.A=NO [docs/*.md] BasedOnStyles=H [new/*.md] H.A=YES":    "[new/**/*.md] [styles] 0",
+		"[a/*.md] H.A=NO [*.md] BasedOnStyles=H [a/k/*.md] H.A=YES":       "[**/*.md a/k/**/*.md] [styles] 1",
+		"[a/*.md] H.A=YES [*.md] BasedOnStyles=H [c/*.md] BasedOnStyles=": "[a/**/*.md **/*.md] [c/**/*.md styles] 0",
+		"[a/*.md] H.A=YES [*.md] BasedOnStyles=":                          "[a/**/*.md] [styles] 0",
+	} {
+		setup, err := ImportSetup(filepath.Join(folderWith(t, map[string]string{
+			"styles/H/A.yml": "extends: existence\ntokens: [a]", ".vale.ini": strings.ReplaceAll(sections, " ", "\n"),
+		}), ".vale.ini"))
+		if err != nil || len(setup.Styles) != 1 {
+			t.Fatal(sections, setup, err)
+		}
+		if r := setup.Styles[0].Rules[0]; fmt.Sprint(r.Files, r.Exclude, len(r.Lost)) != want {
+			t.Error(sections, r.Files, r.Exclude, r.Lost)
+		}
 	}
 }
 

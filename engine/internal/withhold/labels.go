@@ -2,7 +2,10 @@ package withhold
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/api"
@@ -20,16 +23,22 @@ type layout struct {
 // matches maps the index of each withheld passage to its pattern. A match in a label, such as a heading, also withholds the text under it.
 func (w *Filter) matches(l layout) map[int]*workflow.Pattern {
 	found, covered := map[int]*workflow.Pattern{}, 0
+	hasTitles := sync.OnceValue(l.hasTitles)
 	for i, p := range l.passages {
 		pattern := cmp.Or(w.Patterns.Match(p.Text), w.Patterns.Match(l.source(p)))
 		if pattern == nil || p.Start < covered {
 			continue
 		}
 		found[i], covered = pattern, l.endUnder(i)
-		for j := i + 1; j < len(l.passages) && l.passages[j].Start < covered; j++ {
+		if l.isProse && l.isTitle(p) && hasTitles() {
+			covered = max(covered, l.until(i, func(other facts.Piece) bool { return other.Kind == facts.Heading || l.opensTitle(other) }))
+		}
+		end := max(covered, l.endOfValue(i, w.Patterns)) // A value may itself be a label, so it is still matched.
+		for j := i + 1; j < len(l.passages) && l.passages[j].Start < end; j++ {
 			found[j] = pattern
 		}
 	}
+	l.spread(found)
 	for i := 1; i < len(l.passages) && l.isProse; i++ { // A short line ends a passage, and may cut a phrase in two.
 		a, b := l.passages[i-1], l.passages[i]
 		if a.Block == b.Block && !wording.IsEnded(a.Text) && found[i-1] == nil && found[i] == nil {
@@ -40,6 +49,50 @@ func (w *Filter) matches(l layout) map[int]*workflow.Pattern {
 	return found
 }
 
+// spread withholds all of a sentence that short lines have cut into passages, if any part of it is withheld.
+// Lines make one sentence if only the last has a full stop, and only the first a capital or a label.
+func (l layout) spread(found map[int]*workflow.Pattern) {
+	var pattern *workflow.Pattern
+	first := 0
+	for i, p := range l.passages {
+		if i == 0 || p.Block != l.passages[i-1].Block || wording.IsEnded(l.passages[i-1].Text) ||
+			unicode.IsUpper(wording.FirstRune(p.Text)) || facts.OpensWithLabel(p.Text) || l.isNumbered(p.Start) {
+			first, pattern = i, nil
+		}
+		pattern = cmp.Or(pattern, found[i])
+		if pattern != nil && l.isProse && wording.IsEnded(p.Text) {
+			for j := first; j <= i; j++ {
+				found[j] = cmp.Or(found[j], pattern)
+			}
+		}
+	}
+}
+
+// endOfValue returns the end of the line that goes on from a matched label, as in "Salary: agreed. It is 52,000.", or that
+// answers a question. It returns 0 for any other passage.
+func (l layout) endOfValue(i int, patterns workflow.Patterns) int {
+	p := l.passages[i]
+	colon := strings.IndexAny(p.Text, ":：")
+	switch {
+	case wording.IsQuestion(p.Text) && i+1 < len(l.passages) && l.passages[i+1].Kind != facts.Heading:
+		p = l.passages[i+1]
+	case colon < 0 || api.CountWords(p.Text[:colon]) > longestLabel || patterns.Match(p.Text[:colon]) == nil:
+		return 0
+	}
+	_, end := l.lineAt(p.End)
+	return end
+}
+
+// until returns the start of the first passage after the one at i that stops accepts, or else the end of the text.
+func (l layout) until(i int, stops func(facts.Piece) bool) int {
+	for _, other := range l.passages[i+1:] {
+		if stops(other) {
+			return other.Start
+		}
+	}
+	return len(l.text)
+}
+
 func (l layout) source(p facts.Piece) string { return l.text[p.Start:p.End] }
 
 // endUnder returns the offset at which the text under a passage ends. That is 0 if the passage labels nothing.
@@ -48,14 +101,6 @@ func (l layout) endUnder(i int) int {
 	if len(rest) == 0 {
 		return 0
 	}
-	until := func(stops func(facts.Piece) bool) int {
-		for _, other := range rest {
-			if stops(other) {
-				return other.Start
-			}
-		}
-		return len(l.text)
-	}
 	next, depth := rest[0], l.indent(p.Start)
 	if p.Kind == facts.Sentence && l.isProse {
 		depth = l.indent(p.Block)
@@ -63,24 +108,28 @@ func (l layout) endUnder(i int) int {
 	isLabel := p.Kind == facts.TableHeader || l.isLeadIn(p) || l.isTitle(p)
 	switch {
 	case p.Kind == facts.Heading:
-		return until(func(other facts.Piece) bool { return other.Kind == facts.Heading && other.Level <= p.Level })
+		return l.until(i, func(other facts.Piece) bool { return other.Kind == facts.Heading && other.Level <= p.Level })
 	case l.indent(next.Start) > depth && (isLabel || next.Item >= 0 || !l.isProse):
-		return until(func(other facts.Piece) bool { return l.indent(other.Start) <= depth })
+		return l.until(i, func(other facts.Piece) bool { return l.indent(other.Start) <= depth })
+	case p.Item >= 0 && p.Start == p.Block && next.Block == p.Block && isBare(p.Text): // The item's first line is its title.
+		return l.until(i, func(other facts.Piece) bool { return other.Block != p.Block })
 	case !isLabel, p.Item >= 0 && next.Item >= 0, next.Kind == facts.Heading:
 		return 0
 	}
 	// The next block runs to a blank line, and a list goes on past one.
 	last := next
-	return until(func(other facts.Piece) bool {
+	return l.until(i, func(other facts.Piece) bool {
 		isApart := blankLine().MatchString(l.text[min(last.End, other.Start):other.Start])
 		last = other
-		return other.Kind == facts.Heading || isApart && (next.Item < 0 || other.Item < 0 && l.indent(other.Start) <= depth)
+		return other.Kind == facts.Heading || isApart && (!l.isItem(next) || !l.isItem(other) && l.indent(other.Start) <= depth)
 	})
 }
 
 var (
 	blankLine = wording.Pattern(`\n\s*\n`)
 	year      = wording.Pattern(`\b20\d\d\b`)
+	// number matches the number of an item that Markdown does not take for one.
+	number = wording.Pattern(`^(?:[(（](?:\d+|[a-z一二三四五六七八九十]{1,3})[)）]|\d+[、）]|[a-z]\)|[①-⑳•])`)
 )
 
 // lineAt returns the start and end of the line that contains an offset. The search is bounded, since a very long line is not a label.
@@ -90,6 +139,10 @@ func (l layout) lineAt(at int) (start, end int) {
 	line, _, _ := strings.Cut(l.text[at:min(at+reach, len(l.text))], "\n")
 	return from + strings.LastIndexByte(l.text[from:at], '\n') + 1, at + len(line)
 }
+
+func (l layout) isNumbered(at int) bool { return number().MatchString(l.text[at:]) }
+
+func (l layout) isItem(p facts.Piece) bool { return p.Item >= 0 || l.isNumbered(p.Block) }
 
 func (l layout) indent(at int) int {
 	start, end := l.lineAt(at)
@@ -102,12 +155,28 @@ func (l layout) isLeadIn(p facts.Piece) bool {
 	return wording.IsLeadIn(p.Text) || wording.IsLeadIn(strings.TrimRight(first, " *_"))
 }
 
-// isTitle reports whether a passage is a short line that opens a block and contains no value, such as a figure.
+// longestLabel is in words.
+const longestLabel = 8
+
+// isBare reports whether a text is short, is no sentence and contains no value, such as a figure.
+func isBare(text string) bool {
+	return api.CountWords(text) <= longestLabel && !wording.IsEnded(text) &&
+		!strings.ContainsAny(year().ReplaceAllString(text, ""), ":：=0123456789")
+}
+
+// isTitle reports whether a passage is on a bare line that opens a block.
 func (l layout) isTitle(p facts.Piece) bool {
-	const mostWords = 8
 	start, end := l.lineAt(p.Start)
-	line := l.text[start:end]
 	opens := start == 0 || strings.HasSuffix(l.text[:start], "\n\n")
-	return opens && p.Item < 0 && api.CountWords(line) <= mostWords && !wording.IsEnded(line) &&
-		!strings.ContainsAny(year().ReplaceAllString(line, ""), ":：=0123456789")
+	return opens && p.Item < 0 && isBare(l.text[start:end])
+}
+
+func (l layout) opensTitle(p facts.Piece) bool {
+	return p.Kind == facts.Sentence && p.Start == p.Block && l.isTitle(p)
+}
+
+// hasTitles reports whether a source has several plain titles, which then divide it as headings would.
+func (l layout) hasTitles() bool {
+	first := slices.IndexFunc(l.passages, l.opensTitle)
+	return first >= 0 && slices.ContainsFunc(l.passages[first+1:], l.opensTitle)
 }

@@ -1,0 +1,178 @@
+package draft
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/session"
+	"sluice.example/sluice/rules/facts"
+	"sluice.example/sluice/rules/wording"
+)
+
+// restoreEdits reapplies a person's edits to a revision. It deletes what they deleted.
+// Each piece that they wrote replaces the model's rewording of it, or else goes after the closest match to the piece that preceded it.
+func (w *Writer) restoreEdits(d *document) {
+	change := func(start, end int, text string) {
+		d.changes = append(d.changes, journal.Repair{
+			Kind: journal.Restored, Rule: session.HumanRule, Before: d.text[start:end], After: strings.TrimSpace(text),
+		})
+		d.text = d.text[:start] + text + d.text[end:]
+	}
+	old := w.piecesOf(w.Draft)
+	for i, p := range old {
+		source := w.Draft[p.Start:p.End]
+		if !slices.Contains(w.Edits.Wrote, source) || strings.Contains(d.text, source) {
+			continue
+		}
+		now := w.piecesOf(d.text)
+		if reworded, ok := counterpart(old, i, now); ok && !slices.Contains(w.Edits.Wrote, d.text[reworded.Start:reworded.End]) {
+			change(reworded.Start, reworded.End, w.withMerged(old, i, reworded, now))
+		} else {
+			at, text := w.placeFor(old, i, d.text, now)
+			change(at, at, text)
+		}
+	}
+	laterBlock := -1 // This is the block of the nearest later piece that stays.
+	for _, p := range slices.Backward(w.piecesOf(d.text)) {
+		isProse := p.Kind == facts.Sentence || p.Kind == facts.Heading
+		if !isProse || !w.isRemoved(p, old) || slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
+			laterBlock = p.Block
+			continue
+		}
+		isAlone := p.Start == p.Block && laterBlock != p.Block
+		if isAlone && p.Item >= 0 {
+			p.Start = p.Item
+			d.text = d.text[:p.End] + renumbered(d.text[p.End:], d.text[strings.LastIndexByte(d.text[:p.Item], '\n')+1:p.Block])
+		}
+		start, end := len(strings.TrimRight(d.text[:p.Start], " \n")), len(d.text)-len(strings.TrimLeft(d.text[p.End:], " \n"))
+		// The space on one side goes too. The break that stays is the larger, so that no two blocks are joined.
+		if laterBlock == p.Block || isAlone && strings.Count(d.text[start:p.Start], "\n") > strings.Count(d.text[p.End:end], "\n") {
+			change(p.Start, end, "")
+		} else {
+			change(start, p.End, "")
+		}
+	}
+	d.text = strings.TrimSpace(d.text) + "\n"
+}
+
+// withMerged returns the source of old[i], with that of each piece which the model has merged into its rewording of it.
+// Their facts would otherwise be lost with that rewording.
+func (w *Writer) withMerged(old []facts.Piece, i int, reworded facts.Piece, now []facts.Piece) (text string) {
+	own := wording.Terms(old[i].Text)
+	for j, p := range old {
+		terms := wording.Terms(p.Text)
+		maps.DeleteFunc(terms, func(term string, _ bool) bool { return own[term] })
+		says := func(other facts.Piece) bool {
+			return len(terms) > 0 && wording.Shared(terms, wording.Terms(other.Text)) >= alike
+		}
+		saysToo := func(other facts.Piece) bool {
+			return other.Start != reworded.Start && other.Kind == p.Kind && says(other)
+		}
+		if j == i || p.Kind == facts.Sentence && old[i].Kind == facts.Sentence && says(reworded) && !slices.ContainsFunc(now, saysToo) {
+			if text != "" && !wording.IsChinese(p.Text) {
+				text += " "
+			}
+			text += w.Draft[p.Start:p.End]
+		}
+	}
+	return text
+}
+
+var itemNumber = wording.Pattern(`^([ >]*)(\d{1,9})([.)] )`)
+
+// renumbered closes the gap in a list's numbers. It takes the text after an item that is deleted, and that item's marker.
+func renumbered(after, marker string) string {
+	deleted := itemNumber().FindStringSubmatch(marker)
+	if deleted == nil {
+		return after
+	}
+	number, _ := strconv.Atoi(deleted[2])
+	lines := strings.SplitAfter(after, "\n")
+	for i, line := range lines {
+		if rest, ok := strings.CutPrefix(line, deleted[1]+strconv.Itoa(number+1)+deleted[3]); ok {
+			lines[i] = deleted[1] + strconv.Itoa(number) + deleted[3] + rest
+			number++
+		} else if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, deleted[1]+" ") {
+			break
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+// placeFor returns where old[i] belongs in a revision, whose pieces are now, and that piece with what must go around it.
+func (w *Writer) placeFor(old []facts.Piece, i int, revision string, now []facts.Piece) (at int, text string) {
+	p := old[i]
+	text = w.Draft[strings.LastIndexByte(w.Draft[:p.Block], '\n')+1:p.Block] + w.Draft[p.Start:p.End]
+	if i == 0 {
+		return 0, text + "\n\n"
+	}
+	for j := i - 1; j >= 0; j-- {
+		before, ok := mostLike(old[j], now)
+		if source := w.Draft[old[j].Start:old[j].End]; strings.Count(revision, source) == 1 {
+			before.End, ok = strings.Index(revision, source)+len(source), true
+		}
+		switch {
+		case !ok:
+		case j == i-1 && (old[j].Block == p.Block || old[j].Item >= 0 && p.Item >= 0 || p.Kind == facts.TableRow):
+			return before.End, w.Draft[old[j].End:p.End]
+		case j < i-1 && (i+1 == len(old) || old[i+1].Kind == facts.Heading):
+			return sectionEnd(now, before.End), "\n\n" + text
+		default:
+			return before.End + strings.Index(revision[before.End:]+"\n\n", "\n\n"), "\n\n" + text
+		}
+	}
+	return len(strings.TrimRight(revision, "\n")), "\n\n" + text
+}
+
+// sectionEnd returns where the last text before the next heading ends.
+func sectionEnd(pieces []facts.Piece, at int) int {
+	for _, p := range pieces {
+		if p.Start >= at && p.Kind == facts.Heading {
+			break
+		}
+		at = max(at, p.End)
+	}
+	return at
+}
+
+// isRemoved reports whether a piece of a revision is more like a sentence that a person deleted than any that they kept.
+func (w *Writer) isRemoved(p facts.Piece, kept []facts.Piece) bool {
+	most := 0.0
+	for _, sentence := range w.Edits.Removed {
+		most = max(most, likeness(p.Text, sentence))
+	}
+	return slices.Contains(w.Edits.Removed, p.Text) || most >= alike && !slices.ContainsFunc(kept, func(other facts.Piece) bool {
+		return likeness(p.Text, other.Text) >= most
+	})
+}
+
+// counterpart returns the piece of a revision that corresponds to old[i]. Headings are matched by position, if their number is unchanged.
+func counterpart(old []facts.Piece, i int, now []facts.Piece) (facts.Piece, bool) {
+	if headings := headingsOf(now); old[i].Kind == facts.Heading && len(headings) == len(headingsOf(old)) {
+		return headings[len(headingsOf(old[:i]))], true
+	}
+	return mostLike(old[i], now)
+}
+
+// alike is the least likeness at which two sentences count as saying the same.
+const alike = 0.5
+
+// likeness returns the share of each text's terms that the other contains, averaged over the two.
+func likeness(a, b string) float64 {
+	own, other := wording.Terms(a), wording.Terms(b)
+	return (wording.Shared(own, other) + wording.Shared(other, own)) / 2
+}
+
+// mostLike returns the piece that is most like p, if any is alike.
+func mostLike(p facts.Piece, pieces []facts.Piece) (like facts.Piece, ok bool) {
+	most := alike
+	for _, other := range pieces {
+		if shared := likeness(p.Text, other.Text); other.Kind == p.Kind && shared >= most {
+			like, most, ok = other, shared, true
+		}
+	}
+	return like, ok
+}
