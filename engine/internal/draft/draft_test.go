@@ -64,10 +64,16 @@ func TestRestoringAnEditHarmsNothingElse(t *testing.T) {
 		{"1. A torch.\n2. Lunch.\n\nThen:\n\n4. Go.\n", "", "A warm coat.", "1. A torch.\n2. A warm coat.\n3. Lunch.\n\nThen:\n\n4. Go.\n"},
 		{"Bring:\n\n- A torch.\n\nBye.\n", "", "A warm coat.", "Bring:\n\n- A torch.\n- A warm coat.\n\nBye.\n"},
 		{"# 通知\n\n请清空储物柜。\n", "", "泳池下周关闭。", "# 通知\n\n泳池下周关闭。请清空储物柜。\n"},
+		{"The fair is Monday.\n", "", "Entry costs £2.", "The fair is Monday, and entry costs £2.\n"},
+		{"周六春游。\n", "", "费用50元。", "周六春游，费用50元。\n"},
+		{"Come early. Entry costs £3.\n", "Entry costs £3.", "Entry costs £2.", "Come early. Tickets are £2.\n"},
+		{"Bring:\n\n- A chair\n- Cash\n- Sun cream\n", "Sun cream", "", "Bring a chair, cash and sun cream.\n"},
+		{"- A chair\n- Sun cream\n", "Sun cream", "", "A chair and sun cream.\n"},
 		{"Hello.\n\nBye.\n", "", "Wear a warm coat.", "Hello. Wear a warm coat.\n\nWear a warm coat.\n\nBye.\n"},
 	} {
 		w, d := newWriter(), document{text: c.revision}
-		w.Draft, w.Edits = c.draft, session.Edits{Wrote: []string{c.wrote}, Removed: []string{c.removed}}
+		w.Draft = c.draft
+		w.Edits = session.Edits{Wrote: slices.Collect(strings.Lines(c.wrote)), Removed: slices.Collect(strings.Lines(c.removed))}
 		if w.restoreEdits(&d); d.text != c.draft {
 			t.Errorf("%q became %q", c.revision, d.text)
 		}

@@ -12,16 +12,25 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// restoreEdits reapplies a person's edits to a revision. It deletes what they deleted.
-// Each piece that they wrote replaces the model's rewording of it, or else goes after the closest match to the piece that preceded it.
+// restoreEdits reapplies a person's edits to a revision.
 func (w *Writer) restoreEdits(d *document) {
-	change := func(start, end int, text string) {
-		d.changes = append(d.changes, journal.Repair{
-			Kind: journal.Restored, Rule: session.HumanRule, Before: d.text[start:end], After: strings.TrimSpace(text),
-		})
-		d.text = d.text[:start] + text + d.text[end:]
-	}
 	old := w.piecesOf(w.Draft)
+	w.restoreWritten(d, old)
+	w.removeDeleted(d, old)
+	d.text = strings.TrimSpace(d.text) + "\n"
+}
+
+// restore replaces a range of the text on a person's behalf, and records that.
+func (d *document) restore(start, end int, text string) {
+	d.changes = append(d.changes, journal.Repair{
+		Kind: journal.Restored, Rule: session.HumanRule, Before: d.text[start:end], After: strings.TrimSpace(text),
+	})
+	d.text = d.text[:start] + text + d.text[end:]
+}
+
+// restoreWritten puts each piece that a person wrote in place of the model's rewording of it, or else after the closest
+// match to the piece that preceded it.
+func (w *Writer) restoreWritten(d *document, old []facts.Piece) {
 	for i, p := range old {
 		source := w.Draft[p.Start:p.End]
 		if !slices.Contains(w.Edits.Wrote, source) || strings.Contains(d.text, source) {
@@ -29,16 +38,29 @@ func (w *Writer) restoreEdits(d *document) {
 		}
 		now := w.piecesOf(d.text)
 		if reworded, ok := counterpart(old, i, now); ok && !slices.Contains(w.Edits.Wrote, d.text[reworded.Start:reworded.End]) {
-			change(reworded.Start, reworded.End, w.withMerged(old, i, reworded, now))
+			d.restore(reworded.Start, reworded.End, w.originalsOf(reworded, now, old, i))
 		} else {
 			at, text := w.placeFor(old, i, d.text, now)
-			change(at, at, text)
+			d.restore(at, at, text)
 		}
 	}
+}
+
+// removeDeleted takes out each piece that says what a person deleted. Any other facts in it get their old words back.
+func (w *Writer) removeDeleted(d *document, old []facts.Piece) {
+	now, deleted := w.piecesOf(d.text), w.deletions(old)
 	laterBlock := -1 // This is the block of the nearest later piece that stays.
-	for _, p := range slices.Backward(w.piecesOf(d.text)) {
+	for i, p := range slices.Backward(now) {
 		isProse := p.Kind == facts.Sentence || p.Kind == facts.Heading
-		if !isProse || !w.isRemoved(p, old) || slices.Contains(w.Edits.Wrote, d.text[p.Start:p.End]) {
+		isOwn := func(sentence string) bool { return strings.Contains(d.text[p.Start:p.End], sentence) }
+		isBack := func(gone deletion) bool { return gone.isIn(p.Text) }
+		if !isProse || slices.ContainsFunc(w.Edits.Wrote, isOwn) || !w.isRemoved(p, old) && !slices.ContainsFunc(deleted, isBack) {
+			laterBlock = p.Block
+			continue
+		}
+		now[i].Text = w.originalsOf(p, now, old, -1)
+		if now[i].Text != "" {
+			d.restore(p.Start, p.End, now[i].Text)
 			laterBlock = p.Block
 			continue
 		}
@@ -50,35 +72,74 @@ func (w *Writer) restoreEdits(d *document) {
 		start, end := len(strings.TrimRight(d.text[:p.Start], " \n")), len(d.text)-len(strings.TrimLeft(d.text[p.End:], " \n"))
 		// The space on one side goes too. The break that stays is the larger, so that no two blocks are joined.
 		if laterBlock == p.Block || isAlone && strings.Count(d.text[start:p.Start], "\n") > strings.Count(d.text[p.End:end], "\n") {
-			change(p.Start, end, "")
+			d.restore(p.Start, end, "")
 		} else {
-			change(start, p.End, "")
+			d.restore(start, p.End, "")
 		}
 	}
-	d.text = strings.TrimSpace(d.text) + "\n"
 }
 
-// withMerged returns the source of old[i], with that of each piece which the model has merged into its rewording of it.
-// Their facts would otherwise be lost with that rewording.
-func (w *Writer) withMerged(old []facts.Piece, i int, reworded facts.Piece, now []facts.Piece) (text string) {
-	own := wording.Terms(old[i].Text)
-	for j, p := range old {
+// originalsOf returns the source of the old pieces whose facts only one piece of a revision has, so that they can take its place.
+// That always includes old[own], unless own is -1.
+func (w *Writer) originalsOf(merged facts.Piece, now, old []facts.Piece, own int) (text string) {
+	var known map[string]bool
+	if own >= 0 {
+		known = wording.Terms(old[own].Text)
+	}
+	previous := -1
+	for i, p := range old {
 		terms := wording.Terms(p.Text)
-		maps.DeleteFunc(terms, func(term string, _ bool) bool { return own[term] })
+		maps.DeleteFunc(terms, func(term string, _ bool) bool { return known[term] })
 		says := func(other facts.Piece) bool {
-			return len(terms) > 0 && wording.Shared(terms, wording.Terms(other.Text)) >= alike
+			return other.Kind == p.Kind && len(terms) > 0 && wording.Shared(terms, wording.Terms(other.Text)) >= alike
 		}
-		saysToo := func(other facts.Piece) bool {
-			return other.Start != reworded.Start && other.Kind == p.Kind && says(other)
+		saysToo := func(other facts.Piece) bool { return other.Start != merged.Start && says(other) }
+		if i != own && (p.Kind != facts.Sentence || !says(merged) || slices.ContainsFunc(now, saysToo)) {
+			continue
 		}
-		if j == i || p.Kind == facts.Sentence && old[i].Kind == facts.Sentence && says(reworded) && !slices.ContainsFunc(now, saysToo) {
-			if text != "" && !wording.IsChinese(p.Text) {
-				text += " "
-			}
-			text += w.Draft[p.Start:p.End]
+		isItem := p.Item >= 0 && p.Start == p.Block
+		switch {
+		case previous >= 0 && (previous == i-1 || isItem):
+			text += w.Draft[old[i-1].End:p.Start]
+		case previous >= 0 && !wording.IsChinese(p.Text):
+			text += " "
+		case previous < 0 && isItem && merged.Item < 0 && merged.Start == merged.Block:
+			text += w.Draft[p.Item:p.Start]
 		}
+		text, previous = text+w.Draft[p.Start:p.End], i
 	}
 	return text
+}
+
+// A deletion is what a person took out with a sentence: the figures and terms that neither the document nor their request has.
+type deletion struct {
+	figures []wording.Figure
+	terms   map[string]bool
+}
+
+func (w *Writer) deletions(kept []facts.Piece) (all []deletion) {
+	rest := w.Brief.Rejection
+	for _, p := range kept {
+		rest += "\n" + p.Text
+	}
+	figures, terms := slices.Collect(wording.Figures(rest)), wording.Terms(rest)
+	isKept := func(f wording.Figure) bool { return f.Casual() || slices.ContainsFunc(figures, f.Supports) }
+	for _, sentence := range w.Edits.Removed {
+		gone := deletion{slices.DeleteFunc(slices.Collect(wording.Figures(sentence)), isKept), wording.Terms(sentence)}
+		maps.DeleteFunc(gone.terms, func(term string, _ bool) bool { return terms[term] })
+		all = append(all, gone)
+	}
+	return all
+}
+
+// isIn reports whether a text has one of the figures, or all of the terms if there are several.
+func (d deletion) isIn(text string) bool {
+	for f := range wording.Figures(text) {
+		if slices.ContainsFunc(d.figures, func(gone wording.Figure) bool { return gone.Value == f.Value && gone.Unit == f.Unit }) {
+			return true
+		}
+	}
+	return len(d.terms) > 1 && wording.Shared(d.terms, wording.Terms(text)) == 1
 }
 
 var itemNumber = wording.Pattern(`^([ >]*)(\d{1,9})([.)] )`)

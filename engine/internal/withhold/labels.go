@@ -50,13 +50,13 @@ func (w *Filter) matches(l layout) map[int]*workflow.Pattern {
 }
 
 // spread withholds all of a sentence that short lines have cut into passages, if any part of it is withheld.
-// Lines make one sentence if only the last has a full stop, and only the first a capital or a label.
+// Lines make one sentence if only the last has a full stop, and all but the first start in lower case.
 func (l layout) spread(found map[int]*workflow.Pattern) {
 	var pattern *workflow.Pattern
 	first := 0
 	for i, p := range l.passages {
 		if i == 0 || p.Block != l.passages[i-1].Block || wording.IsEnded(l.passages[i-1].Text) ||
-			unicode.IsUpper(wording.FirstRune(p.Text)) || facts.OpensWithLabel(p.Text) || l.isNumbered(p.Start) {
+			!unicode.IsLower(wording.FirstRune(p.Text)) || l.isNumbered(p.Start) {
 			first, pattern = i, nil
 		}
 		pattern = cmp.Or(pattern, found[i])
@@ -72,11 +72,11 @@ func (l layout) spread(found map[int]*workflow.Pattern) {
 // answers a question. It returns 0 for any other passage.
 func (l layout) endOfValue(i int, patterns workflow.Patterns) int {
 	p := l.passages[i]
-	colon := strings.IndexAny(p.Text, ":：")
+	parts := labelEnd().Split(p.Text, 2)
 	switch {
 	case wording.IsQuestion(p.Text) && i+1 < len(l.passages) && l.passages[i+1].Kind != facts.Heading:
 		p = l.passages[i+1]
-	case colon < 0 || api.CountWords(p.Text[:colon]) > longestLabel || patterns.Match(p.Text[:colon]) == nil:
+	case len(parts) < 2 || api.CountWords(parts[0]) > longestLabel || patterns.Match(parts[0]) == nil:
 		return 0
 	}
 	_, end := l.lineAt(p.End)
@@ -118,6 +118,9 @@ func (l layout) endUnder(i int) int {
 	}
 	// The next block runs to a blank line, and a list goes on past one.
 	last := next
+	if !wording.IsLeadIn(p.Text) && wording.IsLeadIn(strings.SplitN(l.source(p), "\n", 2)[0]) { // That block has begun in this passage.
+		last = p
+	}
 	return l.until(i, func(other facts.Piece) bool {
 		isApart := blankLine().MatchString(l.text[min(last.End, other.Start):other.Start])
 		last = other
@@ -128,6 +131,7 @@ func (l layout) endUnder(i int) int {
 var (
 	blankLine = wording.Pattern(`\n\s*\n`)
 	year      = wording.Pattern(`\b20\d\d\b`)
+	labelEnd  = wording.Pattern(`[:：】]| [-–—] `)
 	// number matches the number of an item that Markdown does not take for one.
 	number = wording.Pattern(`^(?:[(（](?:\d+|[a-z一二三四五六七八九十]{1,3})[)）]|\d+[、）]|[a-z]\)|[①-⑳•])`)
 )
