@@ -33,7 +33,8 @@ func (s *Setup) setFiles(r *Rule) {
 		for _, glob := range s.globs(section.Name()) {
 			isWithin := func(other string) bool { return covers(other, glob) }
 			isAround := func(other string) bool { return covers(glob, other) }
-			if !isNamed && (!section.HasKey("BasedOnStyles") || slices.ContainsFunc(named, isWithin) || !on && slices.ContainsFunc(named, isAround)) {
+			isOutlasted := slices.ContainsFunc(named, isWithin) || !on && slices.ContainsFunc(named, isAround)
+			if !isNamed && (isOutlasted || !section.HasKey("BasedOnStyles")) {
 				continue
 			}
 			if isNamed {
