@@ -26,10 +26,7 @@ func serveMCP(ctx context.Context, p *project.Project, _ []string) error {
 	server := &mcp.Server{Job: job, Version: version()}
 	server.Plan = func(ctx context.Context) (session.Job, error) { return p.Plan(ctx) }
 	server.Conclude = func(j *journal.Journal) string { return sumUp(p, server.Job, j.State) }
-	if err := server.Serve(ctx); err != nil {
-		return failure.Incomplete(err)
-	}
-	return nil
+	return failure.Incomplete(server.Serve(ctx))
 }
 
 // sumUp saves the report of a run, and returns what `sluice run` would print of it.

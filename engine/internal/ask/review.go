@@ -11,7 +11,6 @@ import (
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/grounding"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
 
@@ -81,7 +80,7 @@ func (r *review) read(ctx context.Context, path string, steps []step) (unread []
 
 // askJSON asks until accept takes an answer, and keeps that one. An answer that accept refuses must leave no record.
 func (r *review) askJSON(ctx context.Context, purpose string, request chat.Request, accept func(answer []byte) error) error {
-	question, key := request.Messages[1].Content, rules.Digest([]byte(prompt.JSON([]any{r.ModelName(), request})))
+	question, key := request.Messages[1].Content, prompt.AnswerKey(r, request)
 	if answer, ok := r.Answer(key); ok && accept(answer) == nil {
 		return nil
 	}

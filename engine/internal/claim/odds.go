@@ -10,7 +10,6 @@ import (
 
 	"sluice.example/sluice/engine/internal/chat"
 	"sluice.example/sluice/engine/internal/prompt"
-	"sluice.example/sluice/rules"
 )
 
 // ErrNoAnswer reports that a model would say neither yes nor no.
@@ -26,7 +25,7 @@ type Answer struct {
 // Weigh puts a question of yes or no to a judge, unless it has kept the answer. One token is enough for most models.
 func Weigh(ctx context.Context, judge chat.Judge, purpose string, messages []chat.Message) (Answer, error) {
 	request := chat.Request{Messages: messages, Exact: true, Logprobs: true}
-	key := rules.Digest([]byte(prompt.JSON([]any{judge.ModelName(), request})))
+	key := prompt.AnswerKey(judge, request)
 	return chat.Remember(judge, key, func() (Answer, error) {
 		for _, request.MaxTokens = range []int{1, 32} {
 			reply, err := judge.Ask(ctx, purpose, request)

@@ -53,8 +53,8 @@ func (w *Writer) removeDeleted(d *document, old []facts.Piece) {
 	for i, p := range slices.Backward(now) {
 		isProse := p.Kind == facts.Sentence || p.Kind == facts.Heading
 		isOwn := func(sentence string) bool { return strings.Contains(d.text[p.Start:p.End], sentence) }
-		isBack := func(gone deletion) bool { return gone.isIn(p.Text) }
-		if !isProse || slices.ContainsFunc(w.Edits.Wrote, isOwn) || !w.isRemoved(p, old) && !slices.ContainsFunc(deleted, isBack) {
+
+		if !isProse || slices.ContainsFunc(w.Edits.Wrote, isOwn) || !w.isRemoved(p, old) && !bringsBack(p.Text, deleted) {
 			laterBlock = p.Block
 			continue
 		}
@@ -88,8 +88,7 @@ func (w *Writer) originalsOf(merged facts.Piece, now, old []facts.Piece, own int
 	}
 	previous := -1
 	for i, p := range old {
-		terms := wording.Terms(p.Text)
-		maps.DeleteFunc(terms, func(term string, _ bool) bool { return known[term] })
+		terms := newTerms(p.Text, known)
 		says := func(other facts.Piece) bool {
 			return other.Kind == p.Kind && len(terms) > 0 && wording.Shared(terms, wording.Terms(other.Text)) >= alike
 		}
@@ -118,28 +117,35 @@ type deletion struct {
 }
 
 func (w *Writer) deletions(kept []facts.Piece) (all []deletion) {
-	rest := w.Brief.Rejection
+	texts := []string{w.Brief.Rejection}
 	for _, p := range kept {
-		rest += "\n" + p.Text
+		texts = append(texts, p.Text)
 	}
+	rest := strings.Join(texts, "\n")
 	figures, terms := slices.Collect(wording.Figures(rest)), wording.Terms(rest)
 	isKept := func(f wording.Figure) bool { return f.Casual() || slices.ContainsFunc(figures, f.Supports) }
 	for _, sentence := range w.Edits.Removed {
-		gone := deletion{slices.DeleteFunc(slices.Collect(wording.Figures(sentence)), isKept), wording.Terms(sentence)}
-		maps.DeleteFunc(gone.terms, func(term string, _ bool) bool { return terms[term] })
-		all = append(all, gone)
+		all = append(all, deletion{slices.DeleteFunc(slices.Collect(wording.Figures(sentence)), isKept), newTerms(sentence, terms)})
 	}
 	return all
 }
 
-// isIn reports whether a text has one of the figures, or all of the terms if there are several.
-func (d deletion) isIn(text string) bool {
-	for f := range wording.Figures(text) {
-		if slices.ContainsFunc(d.figures, func(gone wording.Figure) bool { return gone.Value == f.Value && gone.Unit == f.Unit }) {
-			return true
-		}
+// bringsBack reports whether a text has a figure of some deletion, or all of its terms if there are several.
+func bringsBack(text string, deleted []deletion) bool {
+	figures, terms := slices.Collect(wording.Figures(text)), wording.Terms(text)
+	isInText := func(gone wording.Figure) bool {
+		return slices.ContainsFunc(figures, func(f wording.Figure) bool { return f.Value == gone.Value && f.Unit == gone.Unit })
 	}
-	return len(d.terms) > 1 && wording.Shared(d.terms, wording.Terms(text)) == 1
+	return slices.ContainsFunc(deleted, func(d deletion) bool {
+		return slices.ContainsFunc(d.figures, isInText) || len(d.terms) > 1 && wording.Shared(d.terms, terms) == 1
+	})
+}
+
+// newTerms returns the terms of a text that are not known.
+func newTerms(text string, known map[string]bool) map[string]bool {
+	terms := wording.Terms(text)
+	maps.DeleteFunc(terms, func(term string, _ bool) bool { return known[term] })
+	return terms
 }
 
 var itemNumber = wording.Pattern(`^([ >]*)(\d{1,9})([.)] )`)

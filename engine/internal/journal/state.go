@@ -87,7 +87,8 @@ type Record struct {
 
 // NewState returns the state of an empty journal.
 func NewState() *State {
-	return &State{answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, writesTo: map[string][]Written{},
+	return &State{
+		answers: map[string]json.RawMessage{}, stages: map[string]*Record{}, writesTo: map[string][]Written{},
 		writtenInRun: map[string]bool{},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/wording"
 )
@@ -115,4 +116,9 @@ func Skills(skills []api.Skill) string {
 		text += "\n<skill name=\"" + Inert(skill.Name) + "\">\n" + Inert(skill.Text) + "\n</skill>"
 	}
 	return text
+}
+
+// AnswerKey returns the key under which a judge's answer to a request is kept. Journals hold these keys, so it must not change.
+func AnswerKey(judge chat.Judge, request chat.Request) string {
+	return rules.Digest([]byte(JSON([]any{judge.ModelName(), request})))
 }

@@ -16,7 +16,6 @@ import (
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/workflow"
-	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
@@ -86,7 +85,7 @@ func subjectsOf(ctx context.Context, judge chat.Judge, task string) ([]string, e
 	request := chat.Request{
 		Messages: prompts.In(false).Lesson("subjects", prompt.Inert(task)), Format: json.RawMessage(subjectsFormat), MaxTokens: 120, Exact: true,
 	}
-	key := rules.Digest([]byte(prompt.JSON([]any{judge.ModelName(), request})))
+	key := prompt.AnswerKey(judge, request)
 	type listing struct {
 		LeaveOut []string `json:"leave_out"`
 	}

@@ -38,8 +38,11 @@ func (w *Filter) matches(l layout) map[int]*workflow.Pattern {
 			found[j] = pattern
 		}
 	}
+	if !l.isProse {
+		return found
+	}
 	l.spread(found)
-	for i := 1; i < len(l.passages) && l.isProse; i++ { // A short line ends a passage, and may cut a phrase in two.
+	for i := 1; i < len(l.passages); i++ { // A short line ends a passage, and may cut a phrase in two.
 		a, b := l.passages[i-1], l.passages[i]
 		if a.Block == b.Block && !wording.IsEnded(a.Text) && found[i-1] == nil && found[i] == nil {
 			pattern := cmp.Or(w.Patterns.Match(a.Text+" "+b.Text), w.Patterns.Match(a.Text+b.Text))
@@ -60,7 +63,7 @@ func (l layout) spread(found map[int]*workflow.Pattern) {
 			first, pattern = i, nil
 		}
 		pattern = cmp.Or(pattern, found[i])
-		if pattern != nil && l.isProse && wording.IsEnded(p.Text) {
+		if pattern != nil && wording.IsEnded(p.Text) {
 			for j := first; j <= i; j++ {
 				found[j] = cmp.Or(found[j], pattern)
 			}
@@ -118,7 +121,7 @@ func (l layout) endUnder(i int) int {
 	}
 	// The next block runs to a blank line, and a list goes on past one.
 	last := next
-	if !wording.IsLeadIn(p.Text) && wording.IsLeadIn(strings.SplitN(l.source(p), "\n", 2)[0]) { // That block has begun in this passage.
+	if !wording.IsLeadIn(p.Text) && l.isLeadIn(p) { // That block has begun in this passage.
 		last = p
 	}
 	return l.until(i, func(other facts.Piece) bool {
