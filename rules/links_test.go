@@ -56,10 +56,10 @@ docs/api.md docs/api/a.md
 func TestFindHonoursGitignore(t *testing.T) {
 	site := fstest.MapFS{
 		".gitignore":      {Data: []byte("# comment\r\nbuild/\r\n/top.md\r\n*.draft.md\r\n!keep.draft.md\r\ngen/**\r\n")},
-		"docs/.gitignore": {Data: []byte("private.md\n")},
+		"docs/.gitignore": {Data: []byte("private.md\n[[:digit:]].md\n")},
 	}
 	for _, name := range strings.Fields(`a.MD top.md a.draft.md keep.draft.md private.md .hidden/a.md build/a.md gen/a.md a.txt
-		docs/top.md docs/private.md docs/build/a.md docs/b.mdx docs/._b.mdx`) {
+		build/a.draft.md build/build/a.md docs/1.md docs/top.md docs/private.md docs/build/a.md docs/b.mdx docs/._b.mdx`) {
 		site[name] = &fstest.MapFile{}
 	}
 	tree := rules.NewTree(site, rules.Links{})
