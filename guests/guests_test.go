@@ -29,18 +29,23 @@ func TestTheEmbeddedSDKIsWhole(t *testing.T) {
 }
 
 func TestEachFactIsInTheSDKsAndTheDocs(t *testing.T) {
-	for file, form := range map[string]string{
-		"rust/src/document.rs":       " %s: ",
-		"assemblyscript/document.ts": "%s: json.",
-		"../docs/facts.md":           "`%s`",
+	for file, forms := range map[string][]string{
+		"rust/src/document.rs":       {" %s: "},
+		"assemblyscript/document.ts": {"\n  _%s: ", "get %s(", "set %s(", "%s: json."},
+		"../docs/facts.md":           {"`%s`"},
 	} {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, name := range api.FactNames() {
-			if want := fmt.Sprintf(form, name); !bytes.Contains(text, []byte(want)) {
-				t.Errorf("%s lacks the fact %s: it does not contain %q", file, name, want)
+			if name == "path" { // Every document has its path, so it needs no accessors.
+				continue
+			}
+			for _, form := range forms {
+				if want := fmt.Sprintf(form, name); !bytes.Contains(text, []byte(want)) {
+					t.Errorf("%s lacks the fact %s: it does not contain %q", file, name, want)
+				}
 			}
 		}
 	}

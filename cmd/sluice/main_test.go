@@ -31,7 +31,7 @@ func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
 func runScripts(t *testing.T, dir string, variables ...string) {
 	if _, err := os.Stat("../../engine/internal/modules/bundled/std.wasm"); err != nil {
-		t.Fatal("the std module is not built; run `make test`")
+		t.Fatal("the std module is not built; run `make std`")
 	}
 	repo, err := filepath.Abs("../..")
 	if err != nil {

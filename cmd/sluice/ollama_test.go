@@ -37,9 +37,10 @@ import (
 // In a reply, {prose N} and {中文 N} stand for so many words never said before. "tokens A|B" gives the alternatives to
 // a token, the likeliest first. "odds 8" is a Yes or No with those log-odds, and is the default for a request for them.
 //
-// The model "able" supports tools, "tiny" does not, and "pensive" cannot stop thinking. A file "version" beside the folder
-// of calls sets the server's. The second call to write is saved as calls/write.2, and its whole request as
-// calls/write.2.json. The last call's Authorization header is saved as calls/authorization.
+// The model "able" supports tools, "tiny" does not, and "pensive" cannot stop thinking. The system prompt of
+// "tiny" is "In the voice of the Harbour Trust." A file "version" beside the folder of calls sets the server's.
+// The second call to write is saved as calls/write.2, and its whole request as calls/write.2.json. The last call's
+// Authorization header is saved as calls/authorization.
 type scriptedOllama struct {
 	dir     string
 	replies []string

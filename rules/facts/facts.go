@@ -10,8 +10,8 @@
 //  3. In builder.go, give a costly fact a flag in wanted and set it in wantedOf, so that it is computed only on request.
 //     List the fact in skimmable if it does not need the text of every paragraph.
 //  4. If formats other than Markdown have the fact too, say so in [Has].
-//  5. Add it by hand to guests/rust/src/document.rs, guests/assemblyscript/document.ts and docs/facts.md. A test in
-//     guests checks all three.
+//  5. Add it by hand to guests/rust/src/document.rs, to docs/facts.md, and in four places to
+//     guests/assemblyscript/document.ts. A test in guests names each place that lacks it.
 //
 // An element of a type other than [api.Span] also needs a case in identify (rules/internal/exprrule/place.go) and in
 // scoper.add (rules/internal/textrule/page.go). A test fails until it has both.

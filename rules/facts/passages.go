@@ -57,10 +57,11 @@ func isWrapped(above, line string) bool {
 	return !OpensWithLabel(line) && (isFull || unfinished().MatchString(above))
 }
 
-// Landmark returns the line that says, in a converted source, where the text after it comes from: "page N" or "at H:MM:SS".
-func Landmark(where string) string { return "<!-- " + where + " -->" }
+// Landmark returns the line that says, in a converted source, where the text after it comes from.
+// That is a word in lower case and a number or time, as in "page 3" or "at 0:01:08".
+func Landmark(word, number string) string { return "<!-- " + word + " " + number + " -->" }
 
-var landmark = wording.Pattern(`(?m)^<!-- (page \d+|at [\d:]+) -->$\n*`)
+var landmark = wording.Pattern(`(?m)^<!-- ([a-z]+ [\d:]+) -->$\n*`)
 
 // WithoutLandmarks returns a source's text as a model is given it.
 func WithoutLandmarks(name, text string) string {

@@ -176,9 +176,9 @@ func (p *phrase) place(r run, at, edge int, source string) int {
 		if rest[0] == '&' {
 			entity = entityAhead().FindString(rest)
 		}
-		switch {
-		case entity != "" && unescape(entity) != entity:
-			from, shown = from+len(entity), shown+len(unescape(entity))
+		switch decoded := unescape(entity); {
+		case decoded != entity:
+			from, shown = from+len(entity), shown+len(decoded)
 		case rest[0] == '\\' && len(rest) > 1 && rest[1] == p.shown[shown]:
 			from, shown = from+2, shown+1
 		default:

@@ -52,7 +52,7 @@ func (l *loader) addRules(value any) error {
 			return err
 		}
 	}
-	if err := s.overrideRules(own); err != nil {
+	if err := s.overrideRules(own, l.origins); err != nil {
 		return err
 	}
 	for key, from := range s.packOrigins {
@@ -211,7 +211,7 @@ func (s *stack) add(place Pack, data []byte) error {
 			qualified[flat(parts)] = from
 		}
 	}
-	if err := s.overrideRules(p.qualified()); err != nil {
+	if err := s.overrideRules(p.qualified(), qualified); err != nil {
 		return qualified.locate(err)
 	}
 	maps.Copy(s.packOrigins, qualified)

@@ -11,11 +11,12 @@ import (
 )
 
 // overrideRules merges rules into the rules so far. One that has a test of its own takes the place of the test beneath it.
-func (s *stack) overrideRules(above map[string]any) error {
+// Written has the origins of the file that they come from.
+func (s *stack) overrideRules(above map[string]any, written origins) error {
 	tests := []string{"expr", "script", "wasm", "command", "ask", "use"}
 	for _, name := range slices.Sorted(maps.Keys(above)) { // PACK/* sorts before the pack's rules, so a rule's own table wins.
 		if table, ok := above[name].(map[string]any); ok && strings.HasSuffix(name, "/*") {
-			if err := s.overridePack(name, table); err != nil {
+			if err := s.overridePack(name, table, written); err != nil {
 				return err
 			}
 			continue
@@ -63,9 +64,9 @@ func unreadArgs(below, above map[string]any) (unread []string) {
 }
 
 // overridePack merges the table of PACK/* into each of the pack's rules.
-func (s *stack) overridePack(name string, table map[string]any) error {
+func (s *stack) overridePack(name string, table map[string]any, written origins) error {
 	each, places, prefix := map[string]any{}, origins{}, flat([]string{"rules", name, ""})
-	for key, from := range s.origins {
+	for key, from := range written {
 		if setting, ok := strings.CutPrefix(key, prefix); ok {
 			places[setting] = from
 		}
@@ -92,5 +93,5 @@ func (s *stack) overridePack(name string, table map[string]any) error {
 	if len(each) == 0 && !s.sources.SkipBadPacks {
 		return wrong(workflow.Key{"rules", name}, "no pack %q has rules to change; add it to extends", strings.TrimSuffix(name, "/*"))
 	}
-	return s.overrideRules(each)
+	return s.overrideRules(each, written)
 }

@@ -158,7 +158,7 @@ func (w *Writer) askInFormat(ctx context.Context, purpose string, request chat.R
 		if w.isFormatRefused = errors.Is(err, chat.ErrFormat); !w.isFormatRefused {
 			return reply, err
 		}
-		w.notes = append(w.notes, "the schema was only in the prompt, since "+err.Error())
+		w.remarks = append(w.remarks, "the schema was only in the prompt, since "+err.Error())
 	}
 	return w.Models[w.model].Ask(ctx, purpose, request)
 }

@@ -31,12 +31,12 @@ func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 	}
 	for _, note := range w.Brief.References {
 		if w.IsGrounded() {
-			loop.Sources += "\n" + note.Text
+			loop.References += "\n" + note.Text
 		}
 	}
-	for _, askModel := range []bool{false, true} {
+	for _, askJudge := range []bool{false, true} {
 		loop.Check = func(ctx context.Context, text string) (repair.Verdict, error) {
-			return w.check(ctx, path, text, askModel)
+			return w.check(ctx, path, text, askJudge)
 		}
 		result, err := loop.Run(ctx, d.text)
 		if errors.Is(err, repair.ErrCheckIncomplete) {
@@ -52,14 +52,14 @@ func (w *Writer) repair(ctx context.Context, path string, d *document) error {
 	return nil
 }
 
-func (w *Writer) check(ctx context.Context, path, text string, askModel bool) (repair.Verdict, error) {
-	results, err := w.Try(ctx, path, text, askModel)
+func (w *Writer) check(ctx context.Context, path, text string, askJudge bool) (repair.Verdict, error) {
+	results, err := w.Try(ctx, path, text, askJudge)
 	if err != nil {
 		return repair.Verdict{}, err
 	}
 	results = slices.DeleteFunc(results, func(r rules.Result) bool { return r.Status == rules.Fail && !r.Blocks() })
 	verdict, err := repair.VerdictOf(path, w.Checks, results)
-	if err != nil || !askModel {
+	if err != nil || !askJudge {
 		return verdict, err
 	}
 	departures, err := w.Departures(path, text)

@@ -106,11 +106,11 @@ func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage,
 		return nil, errors.New("the references do not fit the model's context, and it quoted nothing from any part of them; " +
 			"raise model.context, or use another model")
 	} else if count > 0 {
-		w.notes = append(w.notes, fmt.Sprintf("the references do not fit the model's context, "+
+		w.remarks = append(w.remarks, fmt.Sprintf("the references do not fit the model's context, "+
 			"so it read them in %d parts, and wrote from %d of their %d sentences", count, len(passages), all))
 	}
 	if silent > 0 {
-		w.notes = append(w.notes, fmt.Sprintf("it quoted nothing from %d of those parts", silent))
+		w.remarks = append(w.remarks, fmt.Sprintf("it quoted nothing from %d of those parts", silent))
 	}
 	return claim.Excerpt(withHeadings(passages, w.roomForNotes()/10)), nil
 }

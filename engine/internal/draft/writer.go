@@ -48,8 +48,8 @@ type Writer struct {
 	// links maps a section's title to the passages that it links to. sectionNotes holds them as notes, if the references do not fit.
 	links        map[string][]*grounding.Passage
 	sectionNotes map[string][]prompt.Source
-	// notes tell a reader how the references were read.
-	notes []string
+	// remarks tell a reader how the references were read.
+	remarks []string
 	// model is the index of the current model, and round counts the drafts before this one.
 	model, round int
 	// bySections says that the model did not follow the outline in one call, or that each section has its own notes.
@@ -90,6 +90,7 @@ func (w *Writer) Write(ctx context.Context) error {
 		return err
 	}
 	last, results := w.Draft, w.Failures
+	// The first round mends a draft that is already on disk, and asks for no new one.
 	for isOld := last != "" && !w.Rejected(); w.Open(); isOld = false {
 		d, err := document{text: last}, error(nil)
 		if !isOld {
@@ -136,7 +137,7 @@ func (w *Writer) readAndDraft(ctx context.Context, last string, results []rules.
 		if !errors.Is(err, chat.ErrTooLong) || try == tries || notes < w.Window/4 {
 			return d, err
 		}
-		w.Window, w.notes = w.Window-w.roomForNotes()+notes*2/3, nil
+		w.Window, w.remarks = w.Window-w.roomForNotes()+notes*2/3, nil
 	}
 }
 
@@ -160,7 +161,7 @@ func (w *Writer) nextDraft(ctx context.Context, last string, results []rules.Res
 }
 
 func (w *Writer) submit(ctx context.Context, d document) ([]rules.Result, error) {
-	draft := session.Draft{Text: d.text, Repairs: d.changes, Notes: w.notes}
+	draft := session.Draft{Text: d.text, Repairs: d.changes, Notes: w.remarks}
 	if d.cut {
 		draft.Faults = []api.Finding{cutOff}
 	}

@@ -109,11 +109,11 @@ func (g Gate) treeWith(output, draft string) *rules.Tree {
 }
 
 // Try checks a draft that is not on disk, so it skips the rules that run a program and the rerun on original sources.
-// It runs the rules that ask a model only if askModel is set.
-func (g Gate) Try(ctx context.Context, output, draft string, askModel bool) ([]rules.Result, error) {
+// It runs the rules that ask a model only if askJudge is set.
+func (g Gate) Try(ctx context.Context, output, draft string, askJudge bool) ([]rules.Result, error) {
 	tree := g.treeWith(output, draft)
 	results, err := g.Check(ctx, tree, slices.DeleteFunc(slices.Clone(g.Stage.Checks), func(r *rules.Rule) bool {
-		return r.RunsProgram() || rules.Asks(r) && !askModel
+		return r.RunsProgram() || rules.Asks(r) && !askJudge
 	}))
 	if err != nil {
 		return nil, err

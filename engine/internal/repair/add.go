@@ -29,7 +29,7 @@ type addition struct {
 func (s *search) add(ctx context.Context) {
 	f := s.finding
 	isLacking := f.isAddition() || f.Shortfall > 0 || f.Wanted != ""
-	if !isLacking || s.Prompt == nil || len(s.pieces()) == 0 || !facts.IsProse(s.Path) {
+	if !isLacking || !s.isDraft() || len(s.pieces()) == 0 || !facts.IsProse(s.Path) {
 		return
 	}
 	a := &addition{search: s, lead: s.spelled(f.Wanted)}
@@ -183,7 +183,7 @@ func isTitle(text string) bool {
 // usableEnds returns the offsets at which a reply may be ended. It stops at a sentence that repeats the document or the task,
 // makes up a figure or is cut off, and at a new heading. The literal alone is not enough.
 func (a *addition) usableEnds(text string, cut bool) (ends []int) {
-	task, sourced := wording.Terms(a.Prompt[len(a.Prompt)-1].Content), wording.Terms(a.Sources)
+	task, sourced := wording.Terms(a.Prompt[len(a.Prompt)-1].Content), wording.Terms(a.References)
 	maps.DeleteFunc(task, func(term string, _ bool) bool { return sourced[term] })
 	var said []map[string]bool
 	for _, p := range a.pieces() {
@@ -222,7 +222,7 @@ func (a *addition) isNew(p facts.Piece, said []map[string]bool, task map[string]
 	})
 	isEcho := a.plain && len(terms) >= longer && wording.Shared(terms, task) >= echoed || a.echoes(p.Text, a.finding)
 	isPadding := a.plain && !grounding.IsClaim(p) && !wording.IsQuestion(p.Text)
-	return !isRepeat && !isEcho && !isPadding && (a.Sources == "" || hasDetails(a.known()+a.text, p.Text))
+	return !isRepeat && !isEcho && !isPadding && (a.References == "" || hasDetails(a.known()+a.text, p.Text))
 }
 
 // isOutOfPlace reports whether p, the piece at index i of a reply, does not belong in the slot. Sofar is the reply up to the end of p.

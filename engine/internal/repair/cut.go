@@ -65,7 +65,7 @@ func (s *search) deletePlaceholder(ctx context.Context) {
 	at := s.rangeOf(s.finding)
 	blank, line := s.source(at), span{s.lineStart(at.start), at.end + strings.IndexByte(s.text[at.end:]+"\n", '\n')}
 	s.isClosed = !s.finding.Unplaced && isPlaceholder(blank) && strings.Trim(s.source(line), " *_") == blank
-	if s.isClosed && s.Prompt != nil && !slices.ContainsFunc(s.Kept, func(own string) bool { return strings.Contains(own, blank) }) {
+	if s.isClosed && s.isDraft() && !slices.ContainsFunc(s.Kept, func(own string) bool { return strings.Contains(own, blank) }) {
 		s.offer(ctx, edit{span: s.withGap(line)})
 	}
 }
@@ -74,7 +74,7 @@ func (s *search) deletePlaceholder(ctx context.Context) {
 // It leaves at least half of the words.
 func (s *search) cut(ctx context.Context) {
 	f, id := s.finding, identity(s.finding)
-	if f.Excess == 0 || s.Prompt == nil || !f.Unplaced && f.Where != api.Anywhere && s.isRewritable(f) {
+	if f.Excess == 0 || !s.isDraft() || !f.Unplaced && f.Where != api.Anywhere && s.isRewritable(f) {
 		return
 	}
 	v := s.version

@@ -18,7 +18,7 @@ func (s *search) place(ctx context.Context) {
 	const few = 8
 	f := s.finding
 	pieces := s.within(s.rangeOf(f))
-	if s.Prompt == nil || f.Wanted == "" || len(pieces) == 0 || api.CountWords(s.text) < min(api.CountWords(f.Wanted), few) {
+	if !s.isDraft() || f.Wanted == "" || len(pieces) == 0 || api.CountWords(s.text) < min(api.CountWords(f.Wanted), few) {
 		return
 	}
 	switch literal, whole := s.spelled(f.Wanted), s.trimmed(s.rangeOf(f)); {
@@ -34,7 +34,7 @@ func (s *search) place(ctx context.Context) {
 // insertBreak puts a line such as *** between two paragraphs, where it is farthest from any other.
 func (s *search) insertBreak(ctx context.Context) {
 	line := s.finding.Wanted
-	if s.Prompt == nil || s.finding.Shortfall == 0 || !slices.Equal(skeleton("\n"+line), []facts.BlockKind{facts.BreakBlock}) {
+	if !s.isDraft() || s.finding.Shortfall == 0 || !slices.Equal(skeleton("\n"+line), []facts.BlockKind{facts.BreakBlock}) {
 		return
 	}
 	at, farthest := 0, 0

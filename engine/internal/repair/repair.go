@@ -1,17 +1,18 @@
 // Package repair mends a document's findings, for a run and for fix alike. It knows no rule: it reads only what a
 // finding says, and reruns the rules after each edit.
 //
-// The loop keeps an edit only if a finding goes and no new one comes. It does not check that the meaning survives:
-// each move must guard that itself, as a rewrite does with keepsSubstance and a replacement with keepsShape.
+// The loop keeps an edit only if a finding goes and no new one comes. It cannot tell whether the meaning survives, so a
+// move must choose only edits that keep it.
 //
-// To add a kind of repair:
+// To add a kind of repair, follow deletePlaceholder in cut.go, which is short:
 //
 //  1. Write a move, which is a method of [search], and list it in moves.go, where JSON has a separate list. Moves run
 //     only if the loop has a model, even those that do not call it.
-//  2. Pass an edit that needs no model to [search.offer]. For a model's edit, set byModel and pass the result of
-//     [search.attempt] to [search.submit].
-//  3. If the move adds or cuts text, skip it when [Loop.Prompt] is nil, which means `sluice fix`.
-//  4. Add a case to TestEachMove, and the move to the list in docs/fix.md.
+//  2. Find the text with the methods in version.go. Leave a sentence of [Loop.Kept] alone unless the finding is in it,
+//     and add or cut text only if [Loop.isDraft].
+//  3. Pass an edit that needs no model to [search.offer]. For a model's edit, set byModel and pass the result of
+//     [search.attempt] or [search.attemptWithinBlocks] to [search.submit].
+//  4. Add a case to TestEachMove, and a row to the table in docs/fix.md.
 package repair
 
 import (
@@ -90,18 +91,21 @@ type Loop struct {
 	Models []*Model
 	// Tries is how many of a model's replies may be refused for one finding.
 	Tries int
-	// Prompt is what the document was written from. It is nil for `sluice fix`, which adds and cuts nothing, and tries every finding.
+	// Prompt is what the document was written from. It is nil for `sluice fix`.
 	Prompt []chat.Message
-	// Task is what the document is for, and Sources is the text of its references.
-	// If Sources is set, each figure and piece of code in added text must appear in Task, Sources or the document.
-	Task, Sources string
+	// Task is what the document is for, and References is the text that it is written from.
+	// If References is set, each figure and piece of code in added text must appear in Task, References or the document.
+	Task, References string
 	// Kept holds the sentences that a person wrote. Such a sentence is changed only to mend a finding in it.
 	Kept []string
 }
 
+// isDraft reports whether the document is a stage's draft. Otherwise it is the user's own, and no move adds or cuts text.
+func (l *Loop) isDraft() bool { return l.Prompt != nil }
+
 func (l *Loop) skips(f Finding) bool { return l.Skips != nil && l.Skips(f) }
 
-func (l *Loop) known() string { return l.Task + "\n" + l.Sources + "\n" }
+func (l *Loop) known() string { return l.Task + "\n" + l.References + "\n" }
 
 // A Result is a document as the loop leaves it.
 type Result struct {
@@ -131,7 +135,7 @@ type run struct {
 }
 
 const (
-	// mostStuck is how many findings may stay unmended before the loop gives up on a draft. It does not apply if Prompt is nil.
+	// mostStuck is how many findings may stay unmended before the loop gives up on a draft. Fix tries every finding.
 	mostStuck = 3
 	// mostSteps bounds the edits that together mend one finding.
 	mostSteps = 12
@@ -146,7 +150,7 @@ func (l *Loop) Run(ctx context.Context, text string) (Result, error) {
 	r := &run{Loop: l}
 	v, refused := r.replaceAll(ctx, l.newVersion(text, verdict))
 	tried := map[string]bool{}
-	for len(l.Models) > 0 && r.err == nil && (len(tried) < mostStuck || l.Prompt == nil) {
+	for len(l.Models) > 0 && r.err == nil && (len(tried) < mostStuck || !l.isDraft()) {
 		f, ok := r.next(v, tried)
 		if !ok {
 			break

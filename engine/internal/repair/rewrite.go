@@ -93,7 +93,7 @@ func (w *rewriting) askWith(ctx context.Context, lesson string, f Finding) {
 // condense mends a document that is a little too long by having its longest sentences said in fewer words.
 func (s *search) condense(ctx context.Context) {
 	const most, shortest = 3, 8
-	if !s.finding.Unplaced || s.Prompt == nil || !s.isSlight(s.finding) {
+	if !s.finding.Unplaced || !s.isDraft() || !s.isSlight(s.finding) {
 		return
 	}
 	pieces := slices.DeleteFunc(slices.Clone(s.pieces()), func(p facts.Piece) bool {

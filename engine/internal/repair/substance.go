@@ -65,7 +65,7 @@ var expression = wording.Pattern(`[a-z_]{2,}(?:\(|\[\d+\])`)
 // nor the document.
 func (s *search) echoes(text string, f Finding) bool {
 	return slices.ContainsFunc(expression().FindAllString(f.Message, -1), func(piece string) bool {
-		return strings.Contains(text, piece) && !strings.Contains(s.Sources+s.text, piece)
+		return strings.Contains(text, piece) && !strings.Contains(s.References+s.text, piece)
 	})
 }
 

@@ -35,7 +35,7 @@ func (v *version) valueOf(f Finding) (path string, value *dataformat.Place) {
 func (s *search) rewriteValue(ctx context.Context) {
 	const format = `{"type":"object","properties":{"value":{"type":[%q,"null"]}},"required":["value"]}`
 	path, value := s.valueOf(s.finding)
-	if value == nil || s.Prompt == nil {
+	if value == nil || !s.isDraft() {
 		return
 	}
 	old, kind := s.text[value.From:value.To], "string"

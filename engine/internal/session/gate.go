@@ -43,9 +43,9 @@ func (s *Stage) gate() gate.Gate {
 }
 
 // Try runs the gate on a draft of one of the stage's files. It writes nothing and costs no attempt.
-// It skips the rules that run a program, and those that ask a model unless askModel is set.
-func (s *Stage) Try(ctx context.Context, path, draft string, askModel bool) ([]rules.Result, error) {
-	return s.gate().Try(ctx, path, draft, askModel)
+// It skips the rules that run a program, and those that ask a model unless askJudge is set.
+func (s *Stage) Try(ctx context.Context, path, draft string, askJudge bool) ([]rules.Result, error) {
+	return s.gate().Try(ctx, path, draft, askJudge)
 }
 
 // original reports whether this stage wrote the bytes that a file has now, in this run or any before it.

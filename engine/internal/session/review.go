@@ -122,11 +122,11 @@ func (s *Stage) Written() (files []workflow.File) {
 	return files
 }
 
-// review adds to end a review of each document that the best attempt left on disk. It asks the judge only if askModel is set.
-func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, askModel bool) (err error) {
+// review adds to end a review of each document that the best attempt left on disk. It asks the judge only if askJudge is set.
+func (s *Stage) review(ctx context.Context, best *attempt, end *journal.End, askJudge bool) (err error) {
 	var verdicts []rules.Result
 	written := s.Written()
-	if askModel && s.IsGrounded() && s.ClaimRule != nil {
+	if askJudge && s.IsGrounded() && s.ClaimRule != nil {
 		verdicts, err = s.checkClaims(ctx, written)
 	}
 	for _, file := range written {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -85,7 +86,7 @@ func readPDF(f file) (string, error) {
 		if n := len(lines); n > 0 && slices.Equal(lines[n-1].texts(), []string{fmt.Sprint(i + 1)}) { // It is the page's own number.
 			lines = lines[:n-1]
 		}
-		if blocks = append(append(blocks, facts.Landmark(fmt.Sprint("page ", i+1))), layOut(lines, body)...); len(lines) == 0 {
+		if blocks = append(append(blocks, facts.Landmark("page", strconv.Itoa(i+1))), layOut(lines, body)...); len(lines) == 0 {
 			empty = append(empty, fmt.Sprint(i+1))
 		}
 	}

@@ -54,7 +54,7 @@ func readSubtitles(f file) (string, error) {
 			}
 			switch {
 			case !isOpen || facts.OpensWithLabel(line) || strings.HasPrefix(line, "- "):
-				blocks = append(blocks, facts.Landmark("at "+c[1]), strings.TrimPrefix(line, "- "))
+				blocks = append(blocks, facts.Landmark("at", c[1]), strings.TrimPrefix(line, "- "))
 			case isNewCue: // Chinese captions have no commas, and a cue's end stands for one.
 				blocks[last] += " " + line
 			default:

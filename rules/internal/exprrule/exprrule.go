@@ -1,8 +1,12 @@
 // Package exprrule makes a checker of a one-line expression over a document's facts, and says why the expression was false.
 //
-// To add a function that rules can call, add an entry to the table in functions.go and a row to docs/rules.md.
-// A function fails by panicking with an error. If it returns a count, name it in amount.go (unitOf and measure),
-// which goes by function names to give a finding its unit and advice such as "Remove about 12 words".
+// To add a function that rules can call:
+//
+//  1. Add an entry to the table in functions.go. List each fact that the function reads, since no other is parsed.
+//     A function fails by panicking with an error.
+//  2. If it returns a count that falls as text is cut, name it in amount.go: in unitOf for words or characters, or else
+//     in measure. Its findings then have an excess or a shortfall, for which the repair loop cuts or adds text.
+//  3. Add a case to TestEachFunctionListsTheFactsThatItReads, and a row to docs/rules.md.
 //
 // To add a fact, see package facts: an expression sees every field of an [api.Document].
 //

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
@@ -16,6 +17,27 @@ func TestEachFunctionIsDeclaredInFull(t *testing.T) {
 		isUnknown := func(fact string) bool { return !slices.Contains(api.FactNames(), fact) }
 		if !isListed || (f.call == nil) == (f.search == nil) || slices.ContainsFunc(f.facts, isUnknown) {
 			t.Errorf("%s needs params, a doc, a signature, either call or search, and only facts that exist", f.name)
+		}
+	}
+}
+
+// Each case is true of the page only if its function sees the facts that it needs.
+func TestEachFunctionListsTheFactsThatItReads(t *testing.T) {
+	cases := map[string]string{
+		"avoid": `not avoid("kettle")`, "prefer": `not prefer({"utilise": "use"})`, "consistent": `not consistent([["tea", "kettle"]])`,
+		"capitalized": `not capitalized("upper")`, "spelled": `not spelled()`, "found": `len(found("kettle")) == 1`,
+		"has_sections": `has_sections("Tea")`, "section": `section("Tea").level == 1`,
+		"count_words": `count_words("a b") == 2`, "count_matches": `count_matches("a a", "a") == 2`,
+		"date": `date("2026-01-02") > date("2026-01-01")`, "days": `days(days(2)) == 2`, "duration": `duration("2w") == days(14)`,
+	}
+	readOtherFiles := []string{"glob", "doc", "exists"}
+	for _, f := range functions {
+		if slices.Contains(readOtherFiles, f.name) {
+			continue
+		} else if cases[f.name] == "" {
+			t.Errorf("%s needs a case that reads the page through it alone", f.name)
+		} else if findings, err := check(t, cases[f.name], post+"\nWe recieve it.\n", time.Minute); findings != nil || err != nil {
+			t.Errorf("%s gave %v, %v; does its entry list every fact that it reads?", cases[f.name], findings, err)
 		}
 	}
 }
