@@ -59,7 +59,7 @@ func TestARowIsReadWithItsHeadersSeparator(t *testing.T) {
 		{"a.csv", "name,price", "Tea", ""},
 		{"a.log", "name,price", "Tea,2", ""},
 	} {
-		if got := facts.RowText(c[0], c[1], c[2]); got != c[3] {
+		if got := facts.ReadHeader(c[0], c[1]).RowText(c[2]); got != c[3] {
 			t.Errorf("%q: got %q", c, got)
 		}
 	}

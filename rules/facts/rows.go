@@ -15,19 +15,29 @@ func Cells(row string, separator rune) []string {
 	return cells
 }
 
-// RowText returns a row of a CSV or TSV file as a [TableRow] has it. It returns "" for any other file, and for a row
-// that does not fit its header.
-func RowText(name, header, row string) string {
+// A Header is the first row of a CSV or TSV file. The zero Header fits no row.
+type Header struct {
+	names     []string
+	separator rune
+}
+
+// ReadHeader returns the header that a row makes, or the zero Header if the file is of another format.
+func ReadHeader(name, row string) Header {
 	if !dataformat.IsSeparated(name) {
-		return ""
+		return Header{}
 	}
-	table, _ := dataformat.ReadTable(dataformat.RowFormat(name), header) // It has the separator even with a mistake.
-	names, cells := Cells(header, table.Separator), Cells(row, table.Separator)
-	if len(names) != len(cells) {
+	table, _ := dataformat.ReadTable(dataformat.RowFormat(name), row) // It has the separator even with a mistake.
+	return Header{Cells(row, table.Separator), table.Separator}
+}
+
+// RowText returns a row as a [TableRow] has it, or "" if it does not fit the header.
+func (h Header) RowText(row string) string {
+	cells := Cells(row, h.separator)
+	if len(h.names) != len(cells) {
 		return ""
 	}
 	for i, cell := range cells {
-		cells[i] = names[i] + ": " + cell
+		cells[i] = h.names[i] + ": " + cell
 	}
 	return strings.Join(cells, "; ")
 }

@@ -47,6 +47,9 @@ func (w *work) do(ctx context.Context) error {
 			return err
 		}
 		stage.Withhold(withheld)
+		if err := stage.CheckNotesLeft(); err != nil {
+			return err
+		}
 	}
 	if stage.Mode != workflow.Tools {
 		return w.writer(abilities).Write(ctx)

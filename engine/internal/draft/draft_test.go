@@ -69,6 +69,9 @@ func TestRestoringAnEditHarmsNothingElse(t *testing.T) {
 		{"Come early. Entry costs £3.\n", "Entry costs £3.", "Entry costs £2.", "Come early. Tickets are £2.\n"},
 		{"Bring:\n\n- A chair\n- Cash\n- Sun cream\n", "Sun cream", "", "Bring a chair, cash and sun cream.\n"},
 		{"- A chair\n- Sun cream\n", "Sun cream", "", "A chair and sun cream.\n"},
+		{"The hall opens at 9 and closes at 5. Bring cash.\n", "The hall opens at 9 and closes at 5.", "",
+			"The hall opens at 9. It closes at 5. Bring cash.\n"},
+		{"大厅九点开门，晚上五点关门。请带现金。\n", "大厅九点开门，晚上五点关门。", "", "大厅九点开门。晚上五点关门。请带现金。\n"},
 		{"Hello.\n\nBye.\n", "", "Wear a warm coat.", "Hello. Wear a warm coat.\n\nWear a warm coat.\n\nBye.\n"},
 	} {
 		w, d := newWriter(), document{text: c.revision}

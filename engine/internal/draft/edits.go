@@ -15,8 +15,11 @@ import (
 // restoreEdits reapplies a person's edits to a revision.
 func (w *Writer) restoreEdits(d *document) {
 	old := w.piecesOf(w.Draft)
-	w.restoreWritten(d, old)
-	w.removeDeleted(d, old)
+	restored := w.restoreWritten(d, old)
+	deleted := w.deletions(old)
+	w.remove(d, old, func(p facts.Piece) bool {
+		return w.isRemoved(p, old) || bringsBack(p.Text, deleted) || isSplitFrom(p, old, restored)
+	})
 	d.text = strings.TrimSpace(d.text) + "\n"
 }
 
@@ -29,8 +32,8 @@ func (d *document) restore(start, end int, text string) {
 }
 
 // restoreWritten puts each piece that a person wrote in place of the model's rewording of it, or else after the closest
-// match to the piece that preceded it.
-func (w *Writer) restoreWritten(d *document, old []facts.Piece) {
+// match to the piece that preceded it. It returns the terms of each piece that it restores.
+func (w *Writer) restoreWritten(d *document, old []facts.Piece) (restored []map[string]bool) {
 	for i, p := range old {
 		source := w.Draft[p.Start:p.End]
 		if !slices.Contains(w.Edits.Wrote, source) || strings.Contains(d.text, source) {
@@ -43,18 +46,28 @@ func (w *Writer) restoreWritten(d *document, old []facts.Piece) {
 			at, text := w.placeFor(old, i, d.text, now)
 			d.restore(at, at, text)
 		}
+		restored = append(restored, wording.Terms(p.Text))
 	}
+	return restored
 }
 
-// removeDeleted takes out each piece that says what a person deleted. Any other facts in it get their old words back.
-func (w *Writer) removeDeleted(d *document, old []facts.Piece) {
-	now, deleted := w.piecesOf(d.text), w.deletions(old)
+// isSplitFrom reports whether a sentence is new, and has only the terms of one restored piece. The model split it from that piece.
+func isSplitFrom(p facts.Piece, old []facts.Piece, restored []map[string]bool) bool {
+	terms := wording.Terms(p.Text)
+	hasAll := func(whole map[string]bool) bool { return wording.Shared(terms, whole) == 1 }
+	isOld := func(other facts.Piece) bool { return other.Text == p.Text }
+	return p.Kind == facts.Sentence && len(terms) > 0 && slices.ContainsFunc(restored, hasAll) && !slices.ContainsFunc(old, isOld)
+}
+
+// remove takes out each unwanted sentence or heading, unless a person wrote it. Any other facts in it get their old words back.
+func (w *Writer) remove(d *document, old []facts.Piece, isUnwanted func(facts.Piece) bool) {
+	now := w.piecesOf(d.text)
 	laterBlock := -1 // This is the block of the nearest later piece that stays.
 	for i, p := range slices.Backward(now) {
 		isProse := p.Kind == facts.Sentence || p.Kind == facts.Heading
 		isOwn := func(sentence string) bool { return strings.Contains(d.text[p.Start:p.End], sentence) }
 
-		if !isProse || slices.ContainsFunc(w.Edits.Wrote, isOwn) || !w.isRemoved(p, old) && !bringsBack(p.Text, deleted) {
+		if !isProse || slices.ContainsFunc(w.Edits.Wrote, isOwn) || !isUnwanted(p) {
 			laterBlock = p.Block
 			continue
 		}

@@ -114,11 +114,12 @@ func (s *Sources) read(path, source string) error {
 	}
 	var headings []*Passage
 	var previous, header *Passage
+	var columns facts.Header
 	language, isProse := languageOf(source), facts.IsProse(facts.ReadAs(path))
 	for i, piece := range pieces {
 		for _, p := range passagesOf(path, source, piece) {
 			if header != nil {
-				p.Text = cmp.Or(facts.RowText(path, header.Source, p.Source), p.Text)
+				p.Text = cmp.Or(columns.RowText(p.Source), p.Text)
 			}
 			p.Order, p.Paragraph, p.text = len(s.Passages), len(s.Passages), tokenize(p.Text)
 			if len(p.tokens) == 0 && api.CountWords(p.Source) == 0 {
@@ -135,7 +136,7 @@ func (s *Sources) read(path, source string) error {
 			case !isProse && header != nil:
 				p.context = append(p.context, header)
 			case !isProse:
-				header = p
+				header, columns = p, facts.ReadHeader(path, p.Source)
 			case previous != nil && piece.Block == pieces[i-min(i, 1)].Block && (piece.Column > 1 || !facts.OpensWithLabel(p.Text)):
 				p.Paragraph = previous.Paragraph
 				p.context = append(p.context, s.Passages[p.Paragraph], previous)

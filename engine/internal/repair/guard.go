@@ -96,7 +96,7 @@ func (p page) admit(f Finding) (e edit, refusal string) {
 		e.reshapes = true
 	case start == end && (start > 0 && p.isProse[start-1] || start < len(p.text) && p.isProse[start]):
 	case start < end && p.isAllProse(e.span):
-		if p.isInName(e) || p.isInBrackets(start, end) || p.isInBackquotes(start) {
+		if p.mayBeIdentifier(e) || p.isInBrackets(start, end) || p.isInBackquotes(start) {
 			return e, notProse
 		}
 	case !p.isLineMark(e.span):
@@ -126,9 +126,9 @@ func (p page) isLineMark(s span) bool {
 		p.isInProsePieces(span{s.start, s.start + len(rest)})
 }
 
-// isInName reports whether Latin text is joined to a mark, as in owner/github, --config, .html or open(config).
+// mayBeIdentifier reports whether Latin text is joined to a mark, as in owner/github, --config, .html or open(config).
 // It may be a path, a flag or an identifier.
-func (p page) isInName(e edit) bool {
+func (p page) mayBeIdentifier(e edit) bool {
 	const near = 3
 	start, end := e.start, e.end
 	before, text, after := p.text[max(0, start-near):start], p.text[start:end], p.text[end:min(len(p.text), end+near)]

@@ -9,6 +9,7 @@ import (
 
 	"sluice.example/sluice/engine/internal/gate"
 	"sluice.example/sluice/engine/internal/journal"
+	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 )
@@ -100,6 +101,9 @@ func (s *Stage) runGate(ctx context.Context, faults []api.Finding) (journal.Gate
 	if d != nil && !d.Approved && !isAnswered && (maps.Equal(d.Files, verdict.Files) || !s.Human && !s.record.Revised && s.HasWriter()) {
 		path := append(slices.Sorted(maps.Keys(d.Files)), "")[0]
 		rejection := api.Finding{Message: "a person rejected this version: " + d.Message, Suggestion: "Change it as they ask"}
+		if s.Edits.Any() && s.Mode != workflow.Tools {
+			rejection.Suggestion += ". A revision keeps a person's own edits, so those can be changed only by hand"
+		}
 		verdict.Results = append(verdict.Results, rules.NewResult(HumanRule, path, rejection))
 	}
 	verdict.Gating, verdict.Seen = len(verdict.Results), tree.Seen()

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -102,7 +103,7 @@ func (s *Stage) Start(ctx context.Context) (err error) {
 		return err
 	}
 	s.Withhold(nil)
-	return s.vetSchema(ctx)
+	return cmp.Or(s.CheckNotesLeft(), s.vetSchema(ctx))
 }
 
 // Err returns the failure that has stopped the journal from being written, if any.

@@ -47,5 +47,8 @@ func (s *Stage) Withhold(judged []journal.Withheld) {
 	b.References = b.withholding.Apply(b.sources, known)
 }
 
+// CheckNotesLeft returns an error if withholding has left the model nothing to write from.
+func (s *Stage) CheckNotesLeft() error { return s.Brief.withholding.CheckLeft(s.Brief.References) }
+
 // Conceal returns a text with an ellipsis in place of anything that is withheld. A driver passes each prompt through it.
 func (s *Stage) Conceal(text string) string { return s.Brief.withholding.Conceal(text) }

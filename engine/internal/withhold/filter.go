@@ -4,11 +4,13 @@
 package withhold
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
@@ -38,6 +40,29 @@ func (w *Filter) Unmatched() (entries []journal.Withheld) {
 	}
 	return entries
 }
+
+// CheckLeft returns an error if text was withheld, and the references that [Filter.Apply] returned have nothing left but labels.
+// A model would make the whole document up.
+func (w *Filter) CheckLeft(references []workflow.File) error {
+	all := slices.DeleteFunc(w.All(), func(entry journal.Withheld) bool { return entry.Text == "" })
+	if len(all) == 0 || slices.ContainsFunc(references, hasFacts) {
+		return nil
+	}
+	first := all[0]
+	cause, cure := fmt.Sprintf("the task leaves out %q, which takes", first.Subject), "say more exactly what to leave out"
+	if first.Pattern {
+		cause, cure = fmt.Sprintf("the pattern %q withholds", first.Subject), "narrow it, or reword a title that it matches"
+	}
+	return fmt.Errorf("nothing is left of the references to write from: %s %s, and all the rest is withheld too; %s",
+		cause, facts.Place(first.Source, first.Line, first.Line, first.Where), cure)
+}
+
+func hasFacts(file workflow.File) bool {
+	passages, _ := facts.Passages(file.Path, file.Text) // A text that is past the parser's limits has been withheld whole.
+	return slices.ContainsFunc(passages, func(p facts.Piece) bool { return !isLabel(p) && api.CountWords(p.Text) > 0 })
+}
+
+func isLabel(p facts.Piece) bool { return p.Kind == facts.Heading || p.Kind == facts.TableHeader }
 
 // Conceal returns a text with an ellipsis in place of anything that is withheld.
 func (w *Filter) Conceal(text string) string {

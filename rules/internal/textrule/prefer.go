@@ -45,7 +45,7 @@ func (r *Rule) prefer(first any) (err error) {
 	}
 	r.findFaults = func(a area, matches []pattern.Match) (faults []fault) {
 		for _, m := range matches {
-			if f, wrong := preferences[m.Pattern].faultOf(a.Text, m, r.exact); wrong && (!a.isProse || !isInName(a.String(), m.Range)) {
+			if f, wrong := preferences[m.Pattern].faultOf(a.Text, m, r.exact); wrong && (!a.isProse || !isInDottedName(a.String(), m.Range)) {
 				f.unsafe = f.unsafe || r.unsafe
 				faults = append(faults, f)
 			}
@@ -55,9 +55,9 @@ func (r *Rule) prefer(first any) (err error) {
 	return nil
 }
 
-// isInName reports whether a dot joins a range to the rest of a name, such as github.com or docs.github.
+// isInDottedName reports whether a dot joins a range to the rest of a name, such as github.com or docs.github.
 // A capital after the dot is more likely a sentence that lacks its space.
-func isInName(all string, r prose.Range) bool {
+func isInDottedName(all string, r prose.Range) bool {
 	joins := func(before, after string) bool {
 		return wording.InWord(wording.LastRune(before)) && strings.HasPrefix(after, ".") && unicode.IsLower(wording.FirstRune(after[1:]))
 	}
