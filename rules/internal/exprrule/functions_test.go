@@ -30,13 +30,14 @@ func TestEachFunctionListsTheFactsThatItReads(t *testing.T) {
 		"count_words": `count_words("a b") == 2`, "count_matches": `count_matches("a a", "a") == 2`,
 		"date": `date("2026-01-02") > date("2026-01-01")`, "days": `days(days(2)) == 2`, "duration": `duration("2w") == days(14)`,
 	}
-	readOtherFiles := []string{"glob", "doc", "exists"}
+	page := post + "\nWe recieve it.\n" //nolint:misspell // The case of spelled needs a mistake.
+	readOtherFiles :=  []string{"glob", "doc", "exists"}
 	for _, f := range functions {
 		if slices.Contains(readOtherFiles, f.name) {
 			continue
 		} else if cases[f.name] == "" {
 			t.Errorf("%s needs a case that reads the page through it alone", f.name)
-		} else if findings, err := check(t, cases[f.name], post+"\nWe recieve it.\n", time.Minute); findings != nil || err != nil {
+		} else if findings, err := check(t, cases[f.name], page, time.Minute); findings != nil || err != nil {
 			t.Errorf("%s gave %v, %v; does its entry list every fact that it reads?", cases[f.name], findings, err)
 		}
 	}
