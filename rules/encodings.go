@@ -30,3 +30,16 @@ func (e Encodings) Bytes(name, text string) []byte {
 	}
 	return []byte(text)
 }
+
+// Replacing is like Bytes, and keeps the encoding and line ends of the file's old bytes if the text can be saved so.
+func (e Encodings) Replacing(name, text string, old []byte) []byte {
+	encoding := e.Of(name)
+	if was, _ := encoding.Decode(old); 2*strings.Count(was, "\r\n") > strings.Count(was, "\n") {
+		text = strings.ReplaceAll(facts.UnixLines(text), "\n", "\r\n")
+	}
+	data, err := encoding.Encode(strings.TrimPrefix(text, facts.ByteOrderMark), old)
+	if err != nil {
+		return e.Bytes(name, text)
+	}
+	return data
+}

@@ -18,6 +18,7 @@ import (
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/engine/project"
 	"sluice.example/sluice/rules"
+	"sluice.example/sluice/rules/facts"
 )
 
 func (a *app) write(ctx context.Context, args []string) error {
@@ -43,7 +44,7 @@ func (a *app) write(ctx context.Context, args []string) error {
 	}
 	a.stderr.OneOff(r.Stages[0], textIn(p.Tree()))
 	if document, ok := p.Stdout(r); ok {
-		err = a.deliver(document, r.Outcome == report.Finished)
+		err = a.deliver(p, document, r.Outcome == report.Finished)
 	}
 	return cmp.Or(err, exitForRun(r, false))
 }
@@ -121,12 +122,9 @@ func (a *app) saveJob(ctx context.Context, p *project.Project) error {
 
 // deliver saves a document that has passed, if a file is named.
 // Any other goes to standard output, so that it is neither lost nor taken for good.
-func (a *app) deliver(document []byte, passed bool) (unsaved error) {
+func (a *app) deliver(p *project.Project, document []byte, passed bool) (unsaved error) {
 	if file := a.job.Output; file != "" && passed {
-		if unsaved = errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), a.keepOld(file, document)); unsaved == nil {
-			unsaved = store.WriteFile(file, document)
-		}
-		if unsaved == nil {
+		if unsaved = a.saveDocument(p, file, document); unsaved == nil {
 			a.stderr.Linef("Wrote %s", a.output)
 			return nil
 		}
@@ -137,14 +135,29 @@ func (a *app) deliver(document []byte, passed bool) (unsaved error) {
 	return unwritten(errors.Join(unsaved, a.stdout.Err()))
 }
 
-// keepOld copies a file that a document is about to replace into the user's cache, since the job has no journal to keep it in.
-func (a *app) keepOld(file string, document []byte) error {
+// saveDocument writes a document to a file, in the encoding and with the line ends of any that it replaces.
+func (a *app) saveDocument(p *project.Project, file string, document []byte) error {
 	old, err := os.ReadFile(file)
-	if errors.Is(err, os.ErrNotExist) || err == nil && (len(old) == 0 || bytes.Equal(old, document)) {
-		return nil
+	if errors.Is(err, os.ErrNotExist) {
+		err = os.MkdirAll(filepath.Dir(file), 0o777)
+	} else if err == nil && len(old) > 0 {
+		name, _ := filepath.Rel(p.Config().Dir, file) // Both paths are absolute.
+		text, _ := facts.Decode(document)             // The job has just written it.
+		if document = p.Tree().Options().Encodings.Replacing(filepath.ToSlash(name), text, old); !bytes.Equal(old, document) {
+			err = a.keepOld(file, old)
+		}
 	}
+	if err != nil {
+		return err
+	}
+	return store.WriteFile(file, document)
+}
+
+// keepOld copies a file that a document is about to replace into the user's cache, since the job has no journal to keep it in.
+func (a *app) keepOld(file string, old []byte) error {
 	kept := filepath.Join(cmp.Or(a.options.CacheDir, os.TempDir()), "replaced", rules.Digest(old)[:12]+"-"+filepath.Base(file))
-	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(kept), 0o700)); err == nil {
+	err := os.MkdirAll(filepath.Dir(kept), 0o700)
+	if err == nil {
 		err = os.WriteFile(kept, old, 0o600)
 	}
 	if err != nil {

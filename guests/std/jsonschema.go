@@ -171,7 +171,19 @@ func (n *narrower) narrow(schema object, value any, path []string, cause error) 
 		cause = errors.Unwrap(cause)
 	}
 	problem, _, _ := strings.Cut(cause.Error(), "\n")
+	// For these keywords the library prints the value as Go holds it.
+	switch keyword, _, _ := strings.Cut(problem, ":"); keyword {
+	case "type", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
+		if limit, ok := schema[keyword]; ok {
+			problem = fmt.Sprintf("%s: the schema says %s, and the value is %.100s", keyword, asJSON(limit), asJSON(value))
+		}
+	}
 	return []violation{{path, fmt.Sprintf("%.300s", problem), "Change the value to fit the schema"}}
+}
+
+func asJSON(value any) []byte {
+	data, _ := json.Marshal(value) // The value was decoded from JSON.
+	return data
 }
 
 func (n *narrower) descend(part, value any, path []string) []violation {

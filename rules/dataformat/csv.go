@@ -21,22 +21,51 @@ type Record struct {
 	Cells      []string
 }
 
-// Records returns the header and each later row of a text of "csv" or "tsv", and the separator that [ReadTable] finds.
+// Records returns each row of a text of "csv" or "tsv", with any title above the header, and the separator that splits the most rows.
 // It trims no cell and stops at no mistake. The text must have Unix line ends.
-func Records(format, text string) ([]Record, rune) {
-	table, _ := readSeparated(format, text)
-	records, _ := readRecords(text, table.headerOffset, table.Separator, true)
-	return records, table.Separator
+func Records(format, text string) (best []Record, separator rune) {
+	separators, from := separatorsOf(format, text)
+	var most []int
+	for _, candidate := range separators {
+		records, unread := readRecords(text, from, candidate, true)
+		if unread != nil {
+			records = append(records, splitLines(text, unread.Offset, candidate)...)
+		}
+		rows, cells := 0, 0
+		for _, r := range records {
+			rows, cells = rows+min(len(r.Cells)-1, 1), cells+len(r.Cells)
+		}
+		if split := []int{rows, cells}; slices.Compare(split, most) > 0 {
+			best, separator, most = records, candidate, split
+		}
+	}
+	return best, separator
+}
+
+// splitLines reads each line from an offset on as a row, and takes quotation marks for text.
+func splitLines(text string, from int, separator rune) (records []Record) {
+	for line := range strings.Lines(text[from:]) {
+		if row := strings.TrimSuffix(line, "\n"); row != "" {
+			records = append(records, Record{from, from + len(row), strings.Split(row, string(separator))})
+		}
+		from += len(line)
+	}
+	return records
+}
+
+// separatorsOf returns the separators that a text may have, and the offset of its first row.
+func separatorsOf(format, text string) (separators string, from int) {
+	if first := text[:lineEnd(text, 0)]; strings.HasPrefix(first, "sep=") && len(first) == len("sep=;\n") {
+		return first[len("sep="):len("sep=;")], len(first)
+	} else if format == "tsv" {
+		return "\t", 0
+	}
+	return ",;\t", 0
 }
 
 // readSeparated takes the separator that gives the widest header, since a spreadsheet chooses one by its language.
 func readSeparated(format, text string) (best Table, mistake *Mistake) {
-	separators, from := ",;\t", 0
-	if first := text[:lineEnd(text, 0)]; strings.HasPrefix(first, "sep=") && len(first) == len("sep=;\n") {
-		separators, from = first[len("sep="):len("sep=;")], len(first)
-	} else if format == "tsv" {
-		separators = "\t"
-	}
+	separators, from := separatorsOf(format, text)
 	for i, separator := range separators {
 		records, unread := readRecords(text, from, separator, false)
 		table, misfit := tableOf(withoutTitles(trimmed(records)), separator)
@@ -45,9 +74,14 @@ func readSeparated(format, text string) (best Table, mistake *Mistake) {
 		}
 	}
 	if mistake != nil {
-		return Table{Separator: best.Separator, headerOffset: best.headerOffset}, mistake
+		return Table{Separator: best.Separator}, mistake
 	}
 	return best, nil
+}
+
+// IsTitle reports whether a row that comes before any header may be a title above it: it has one value, or fewer cells than the next row.
+func (r Record) IsTitle(next Record) bool {
+	return filled(r.Cells) < 2 || len(r.Cells) < len(next.Cells)
 }
 
 // readRecords returns the records before any mistake. It lets a quotation mark stand inside a cell that does not open with one.
@@ -57,15 +91,19 @@ func readRecords(text string, from int, separator rune, isLenient bool) (records
 	for {
 		offset := len(text) - len(strings.TrimLeft(text[from+int(reader.InputOffset()):], "\n"))
 		cells, err := reader.Read()
+		end := len(strings.TrimRight(text[:from+int(reader.InputOffset())], "\n"))
+		// The lenient reader lets a cell that is not closed run on over the rows below it.
+		runsOn := func(cell string) bool {
+			return strings.Contains(cell, "\n") && !strings.Contains(text[offset:end], `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`)
+		}
 		switch {
 		case errors.Is(err, io.EOF):
 			return records, nil
 		case errors.Is(err, csv.ErrBareQuote):
 			return readRecords(text, from, separator, true)
-		case err != nil:
+		case err != nil, isLenient && slices.ContainsFunc(cells, runsOn):
 			return records, &Mistake{offset, "a quoted cell of this row is not closed", `Close it, and write each " inside it as ""`}
 		}
-		end := len(strings.TrimRight(text[:from+int(reader.InputOffset())], "\n"))
 		records = append(records, Record{offset, end, cells})
 	}
 }
@@ -109,7 +147,6 @@ func tableOf(records []Record, separator rune) (table Table, _ *Mistake) {
 		return table, nil
 	}
 	header, known := records[0], map[string]bool{}
-	table.headerOffset = header.Start
 	if header.Cells[0] == "" && slices.ContainsFunc(records, func(r Record) bool { return r.Cells[0] != "" }) {
 		header.Cells[0] = "index"
 	}

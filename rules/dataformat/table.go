@@ -22,9 +22,8 @@ func IsSeparated(name string) bool { return RowFormat(name) == "csv" || RowForma
 type Table struct {
 	Columns []string
 	Rows    []Row
-	// Separator parts the cells of a CSV or TSV file, whose header starts at headerOffset. Both are set even with a mistake.
-	Separator    rune
-	headerOffset int
+	// Separator parts the cells of a CSV or TSV file. It is set even with a mistake.
+	Separator rune
 }
 
 // A Row is a record of a [Table].

@@ -45,12 +45,13 @@ func TestThousandsMayBeMarked(t *testing.T) {
 
 func TestRowsThatCannotBeTrustedNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"a,b\n1,2\n1,2,3\n":     "line 3: column 3",
-		"a;b\n1;2;3\n":          "line 2: column 3",
-		"message\nHello, you\n": "line 2: column 2",
-		"a,a\n1,2\n":            "line 1: two columns",
-		"a,b\n\n\"1,2\n3,4\n":   "line 3: a quoted cell",
-		"From:,May,\na,b,c\n":   "line 2: column 3",
+		"a,b\n1,2\n1,2,3\n":              "line 3: column 3",
+		"a;b\n1;2;3\n":                   "line 2: column 3",
+		"message\nHello, you\n":          "line 2: column 2",
+		"a,a\n1,2\n":                     "line 1: two columns",
+		"a,b\n\n\"1,2\n3,4\n":            "line 3: a quoted cell",
+		"a,b\n1,55\" TV\n2,\"Tea\n3,4\n": "line 3: a quoted cell",
+		"From:,May,\na,b,c\n":            "line 2: column 3",
 	} {
 		if got := rowsOf("csv", text); !strings.HasPrefix(got, want) {
 			t.Errorf("%q: got %s", text, got)
@@ -68,7 +69,7 @@ func TestRecordsGoOnPastAMistake(t *testing.T) {
 	for _, r := range records {
 		got = append(got, text[r.Start:r.End]+" = "+strings.Join(r.Cells, "|"))
 	}
-	want := []string{"name; price = name| price", "\"a\nb\";1;2 = a\nb|1|2", "; = |", `"c"d";3 = c"d|3`}
+	want := []string{"Prices; = Prices|", "name; price = name| price", "\"a\nb\";1;2 = a\nb|1|2", "; = |", `"c"d";3 = c"d|3`}
 	if separator != ';' || !slices.Equal(got, want) {
 		t.Errorf("got %q, %q", separator, got)
 	}

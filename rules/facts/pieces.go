@@ -67,6 +67,9 @@ func Pieces(name, text string, rough bool) ([]Piece, error) {
 			b.cutTable(table)
 		}
 	case "text":
+		if dataformat.IsSeparated(name) && !rough {
+			return b.rows(name), nil
+		}
 		b.readText()
 	case "json":
 		if root := Places(name, text); root != nil && !rough {

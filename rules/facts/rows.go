@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"encoding/csv"
 	"strings"
 
@@ -40,4 +41,18 @@ func (h Header) RowText(row string) string {
 		cells[i] = h.names[i] + ": " + cell
 	}
 	return strings.Join(cells, "; ")
+}
+
+// rows returns the first row of a CSV or TSV text as a [TableHeader], and each other as a [TableRow].
+func (b *builder) rows(name string) (pieces []Piece) {
+	records, separator := dataformat.Records(dataformat.RowFormat(name), b.src.text)
+	for i, r := range records {
+		kind, text := TableHeader, ""
+		if i > 0 {
+			kind, text = TableRow, Header{records[0].Cells, separator}.RowText(b.src.text[r.Start:r.End])
+		}
+		span := b.src.span(cmp.Or(text, strings.Join(r.Cells, "; ")), r.Start, r.End)
+		pieces = append(pieces, Piece{Span: span, Kind: kind, Start: r.Start, End: r.End, Block: r.Start, Item: -1})
+	}
+	return pieces
 }

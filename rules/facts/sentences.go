@@ -89,11 +89,11 @@ func endsSentence(before string, mark byte, after string, rough bool) bool {
 		return true
 	}
 	switch strings.ToLower(word) {
-	case "e.g", "i.e", "vs", "cf", "mr", "mrs", "ms", "dr", "prof", "st", "fig", "approx", "u.s", "al":
+	case "e.g", "i.e", "vs", "cf", "mr", "mrs", "ms", "dr", "prof", "st", "fig", "approx", "incl", "excl", "u.s", "al":
 		return false
 	case "no", "p", "pp", "vol":
 		return !unicode.IsDigit(next)
-	case "etc", "inc", "incl", "ltd", "co":
+	case "etc", "inc", "ltd", "co":
 		return !unicode.IsLower(next)
 	}
 	return true

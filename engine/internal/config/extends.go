@@ -166,9 +166,9 @@ func (s *stack) checkOwnership(p Pack) error {
 	}
 	s.beneath[p.Source] = slices.Compact(slices.Sorted(slices.Values(owned)))
 	for _, name := range slices.Sorted(maps.Keys(p.Rules)) {
-		if owner, own, hasOwner := strings.Cut(name, "/"); hasOwner && !slices.Contains(owned, owner) && !s.sources.SkipBadPacks {
+		if owner, _, hasOwner := strings.Cut(name, "/"); hasOwner && !slices.Contains(owned, owner) && !s.sources.SkipBadPacks {
 			return wrong(workflow.Key{"rules", name}, "a pack can name only its own rules and those of packs that it extends; "+
-				"call this one %s, or add pack %s to its extends", own, owner)
+				"add pack %s to its extends, or give this rule a name with no slash", owner)
 		}
 	}
 	return nil

@@ -72,6 +72,8 @@ func TestRestoringAnEditHarmsNothingElse(t *testing.T) {
 		{"The hall opens at 9 and closes at 5. Bring cash.\n", "The hall opens at 9 and closes at 5.", "",
 			"The hall opens at 9. It closes at 5. Bring cash.\n"},
 		{"大厅九点开门，晚上五点关门。请带现金。\n", "大厅九点开门，晚上五点关门。", "", "大厅九点开门。晚上五点关门。请带现金。\n"},
+		{"Come early. Lessons move to Sunday.\n", "Lessons move to Sunday.", "Lessons move to Saturday.",
+			"Come early. Classes will be held on Saturday.\n"},
 		{"Hello.\n\nBye.\n", "", "Wear a warm coat.", "Hello. Wear a warm coat.\n\nWear a warm coat.\n\nBye.\n"},
 	} {
 		w, d := newWriter(), document{text: c.revision}

@@ -143,14 +143,14 @@ func (w *Writer) deletions(kept []facts.Piece) (all []deletion) {
 	return all
 }
 
-// bringsBack reports whether a text has a figure of some deletion, or all of its terms if there are several.
+// bringsBack reports whether a text has a figure of some deletion, or all of its terms.
 func bringsBack(text string, deleted []deletion) bool {
 	figures, terms := slices.Collect(wording.Figures(text)), wording.Terms(text)
 	isInText := func(gone wording.Figure) bool {
 		return slices.ContainsFunc(figures, func(f wording.Figure) bool { return f.Value == gone.Value && f.Unit == gone.Unit })
 	}
 	return slices.ContainsFunc(deleted, func(d deletion) bool {
-		return slices.ContainsFunc(d.figures, isInText) || len(d.terms) > 1 && wording.Shared(d.terms, terms) == 1
+		return slices.ContainsFunc(d.figures, isInText) || len(d.terms) > 0 && wording.Shared(d.terms, terms) == 1
 	})
 }
 

@@ -78,3 +78,19 @@ Run ` + "`kettle boil --keep-warm -v`" + ` to set max_temp.
 		t.Error("it passed with no sources")
 	}
 }
+
+func TestEachRowOfACSVDocumentIsComparedAlone(t *testing.T) {
+	sources, err := NewSources([]File{{Path: "notes.md", Text: "Anna is 30. Ben is 41."}}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	statements, err := sources.Compare("out.csv", "name,age\nAnna,30\nBen,41\nBen,57\n")
+	if err != nil || len(statements) != 4 {
+		t.Fatalf("got %d statements, %v", len(statements), err)
+	}
+	for i, s := range statements {
+		if (s.Flags != nil) != (i == 3) {
+			t.Errorf("%q has the flags %+v", s.Text, s.Flags)
+		}
+	}
+}

@@ -9,7 +9,6 @@ import (
 
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/rules"
-	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
 
@@ -77,15 +76,7 @@ func (s *Stage) writablePath(given string) (string, error) {
 // encode converts a model's text to the file's current encoding and line ends.
 func (s *Stage) encode(name, text string) []byte {
 	old, _ := s.job.Workspace.ReadFile(name) // A missing file is treated as empty.
-	encoding := s.job.Files.Encodings.Of(name)
-	if was, _ := encoding.Decode(old); 2*strings.Count(was, "\r\n") > strings.Count(was, "\n") {
-		text = strings.ReplaceAll(facts.UnixLines(text), "\n", "\r\n")
-	}
-	data, err := encoding.Encode(strings.TrimPrefix(text, facts.ByteOrderMark), old)
-	if err != nil {
-		return s.job.Files.Encodings.Bytes(name, text)
-	}
-	return data
+	return s.job.Files.Encodings.Replacing(name, text, old)
 }
 
 // write is the only way by which a model's text reaches the disk.

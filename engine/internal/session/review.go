@@ -40,7 +40,7 @@ func (s *Stage) Sources() (*grounding.Sources, error) {
 	for _, in := range opened {
 		if !s.MayWrite(in.Path) && !slices.ContainsFunc(files, func(f grounding.File) bool { return f.Path == in.Path }) {
 			if text, err := s.ReadSource(s.tree(), in.Path); err == nil { // A deleted file supports no claim.
-				files = append(files, grounding.File{Path: in.Path, Text: s.redactSource(in.Path, text)})
+				files = append(files, grounding.File{Path: in.Path, Text: s.Brief.withholding.Redact(in.Path, text)})
 			}
 		}
 	}

@@ -5,24 +5,51 @@ import (
 
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
+	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/facts"
 )
 
-// redactSource removes the withheld text from a file that the model or a rule reads.
-// A file that the stage may write is left whole, unless it is also a reference.
-func (s *Stage) redactSource(name, text string) string {
-	if !s.MayWrite(name) || s.isReference(name) {
+// redactOpened removes the withheld text from a file that the model opens with a tool, and keeps that text for the report.
+func (s *Stage) redactOpened(name, text string) string {
+	if s.isReference(name) {
 		return s.Brief.withholding.Redact(name, text)
 	}
-	return text
+	return s.Brief.withholding.Read(name, text)
 }
 
-// redactContext is like redactSource, but skips data files that are not references, such as a schema, which a missing line would break.
+// redactContext removes the withheld text from a file that a rule consults. Unless they are references, it skips the
+// stage's outputs, and data files such as a schema, which a missing line would break.
 func (s *Stage) redactContext(name, text string) string {
-	if !s.isReference(name) && !facts.IsMarkdown(name) && facts.Format(name) != "text" {
+	isText := facts.IsMarkdown(name) || facts.Format(name) == "text"
+	if !s.isReference(name) && (!isText || rules.Covers(s.Outputs, name)) {
 		return text
 	}
-	return s.redactSource(name, text)
+	return s.Brief.withholding.Redact(name, text)
+}
+
+// wouldDropWithheld reports whether to write a file whole would lose a person's text that the model cannot see.
+// An output that is no reference is there to be replaced.
+func (s *Stage) wouldDropWithheld(tree *rules.Tree, name string) bool {
+	if rules.Covers(s.Outputs, name) && !s.isReference(name) {
+		return false
+	}
+	data, _ := s.originalBytes(tree, name)
+	if data == nil {
+		data, _ = tree.ReadFile(name) // A missing file has nothing to lose.
+	}
+	text, _ := s.text(name, data)
+	text = facts.UnixLines(text)
+	return s.Brief.withholding.Redact(name, text) != text
+}
+
+// withheldInPlace returns the withheld text of the references that the stage may edit. It stays in them, as a person's own.
+func (s *Stage) withheldInPlace() (texts []string) {
+	for _, w := range s.Brief.withholding.All() {
+		if w.Text != "" && s.MayWrite(w.Source) {
+			texts = append(texts, w.Text)
+		}
+	}
+	return texts
 }
 
 func (s *Stage) isReference(name string) bool {

@@ -64,6 +64,8 @@ func (p *Printer) firstDraft(review *journal.Review) {
 		version := "the first draft"
 		if slices.ContainsFunc(review.Repairs, func(c journal.Repair) bool { return c.Kind == journal.Revised }) {
 			version = "the version before the revision"
+		} else if review.IsEdited() {
+			version = "your version"
 		}
 		p.printf("  `sluice restore %s %.8s` puts %s back\n", Line(review.Path), Line(review.FirstDraft), version)
 	}

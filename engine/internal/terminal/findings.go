@@ -7,6 +7,7 @@ import (
 
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/facts"
 )
 
 // A Reader returns the text of a file that a finding points at. It is safe for concurrent use.
@@ -89,7 +90,7 @@ func (p *Printer) Summary(verdict rules.Status, results []rules.Result) {
 			continue
 		}
 		for _, f := range r.Findings {
-			if f.Unsafe {
+			if f.Unsafe && facts.IsProse(r.Path) { // Fix edits no other file.
 				unsafe++
 			}
 		}

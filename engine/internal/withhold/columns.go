@@ -30,11 +30,13 @@ func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note 
 	if dataformat.IsSeparated(name) {
 		records, separator := dataformat.Records(dataformat.RowFormat(name), text)
 		cursor, row := facts.NewCursor(text), facts.Piece{Kind: facts.TableHeader}
-		for _, record := range records {
+		for i, record := range records {
 			row.Start, row.End = record.Start, record.End
 			row.Line, _ = cursor.Position(row.Start)
 			take(row, record.Cells, separator)
-			row.Kind = facts.TableRow
+			if columns != nil || i+1 == len(records) || !record.IsTitle(records[i+1]) {
+				row.Kind = facts.TableRow
+			}
 		}
 	}
 	for _, p := range passages {

@@ -5,12 +5,14 @@ package withhold
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"sluice.example/sluice/engine/internal/journal"
 	"sluice.example/sluice/engine/internal/workflow"
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/dataformat"
 	"sluice.example/sluice/rules/facts"
 	"sluice.example/sluice/rules/wording"
 )
@@ -24,12 +26,20 @@ type Filter struct {
 
 	// matched holds the sentences of the references that a pattern matches.
 	matched []journal.Withheld
+	// read holds the matches in each other file that a model has read with a tool.
+	read map[string][]journal.Withheld
 	// hidden has each secret, and each withheld text.
 	hidden []secret
 }
 
-// All lists what is withheld of the references.
-func (w *Filter) All() []journal.Withheld { return slices.Concat(w.matched, w.Judged) }
+// All lists what is withheld of the references, and of the files that were given to [Filter.Read].
+func (w *Filter) All() []journal.Withheld {
+	all := slices.Concat(w.matched, w.Judged)
+	for _, name := range slices.Sorted(maps.Keys(w.read)) {
+		all = append(all, w.read[name]...)
+	}
+	return all
+}
 
 // Unmatched returns an entry with no text for each pattern that withholds nothing of the references.
 func (w *Filter) Unmatched() (entries []journal.Withheld) {
@@ -41,24 +51,33 @@ func (w *Filter) Unmatched() (entries []journal.Withheld) {
 	return entries
 }
 
-// CheckLeft returns an error if text was withheld, and the references that [Filter.Apply] returned have nothing left but labels.
-// A model would make the whole document up.
+// CheckLeft returns an error if withholding has left nothing but labels of the references that [Filter.Apply] returned, or
+// of a batch item's row. A model would make the whole document up.
 func (w *Filter) CheckLeft(references []workflow.File) error {
-	all := slices.DeleteFunc(w.All(), func(entry journal.Withheld) bool { return entry.Text == "" })
-	if len(all) == 0 || slices.ContainsFunc(references, hasFacts) {
+	if row := slices.IndexFunc(references, func(f workflow.File) bool { return facts.IsRow(f.Path) }); row >= 0 {
+		references = references[row : row+1]
+	}
+	all := w.All()
+	i := slices.IndexFunc(all, func(entry journal.Withheld) bool {
+		return entry.Text != "" && slices.ContainsFunc(references, func(f workflow.File) bool { return f.Path == entry.Source })
+	})
+	if i < 0 || slices.ContainsFunc(references, hasFacts) {
 		return nil
 	}
-	first := all[0]
+	first := all[i]
 	cause, cure := fmt.Sprintf("the task leaves out %q, which takes", first.Subject), "say more exactly what to leave out"
 	if first.Pattern {
 		cause, cure = fmt.Sprintf("the pattern %q withholds", first.Subject), "narrow it, or reword a title that it matches"
 	}
-	return fmt.Errorf("nothing is left of the references to write from: %s %s, and all the rest is withheld too; %s",
-		cause, facts.Place(first.Source, first.Line, first.Line, first.Where), cure)
+	return fmt.Errorf("nothing is left to write from: %s %s, and no other fact remains; %s",
+		cause, first.Place(), cure)
 }
 
 func hasFacts(file workflow.File) bool {
 	passages, _ := facts.Passages(file.Path, file.Text) // A text that is past the parser's limits has been withheld whole.
+	if dataformat.IsSeparated(file.Path) && len(passages) > 0 {
+		passages = passages[1:] // The first is the header.
+	}
 	return slices.ContainsFunc(passages, func(p facts.Piece) bool { return !isLabel(p) && api.CountWords(p.Text) > 0 })
 }
 
@@ -92,6 +111,15 @@ func (w *Filter) Redact(name, text string) string {
 	return text
 }
 
+// Read is like Redact for a file that is no reference, and keeps the matches for [Filter.All].
+func (w *Filter) Read(name, text string) string {
+	if w.read == nil {
+		w.read = map[string][]journal.Withheld{}
+	}
+	text, w.read[name] = w.redact(name, text)
+	return text
+}
+
 // redact is like Redact, and also returns what the patterns matched.
 // A text that is past the parser's limits is withheld whole.
 func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld) {
@@ -115,7 +143,7 @@ func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld
 		passages, _ = facts.Passages(name, text) // The text has not grown, so it is within the parser's limits.
 	}
 	var out strings.Builder
-	done, patterns := 0, w.matches(layout{text, passages, facts.IsProse(facts.ReadAs(name))})
+	done, patterns := 0, w.matches(layout{text, passages, facts.IsProse(facts.ReadAs(name)), facts.IsRow(name)})
 	for n, p := range passages {
 		source := text[p.Start:p.End]
 		kept := source

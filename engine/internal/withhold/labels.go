@@ -18,6 +18,8 @@ type layout struct {
 	text     string
 	passages []facts.Piece
 	isProse  bool
+	// isRow says that each line is a column's name and value, or else goes on with the value above.
+	isRow bool
 }
 
 // matches maps the index of each withheld passage to its pattern. A match in a label, such as a heading, also withholds the text under it.
@@ -59,7 +61,7 @@ func (l layout) spread(found map[int]*workflow.Pattern) {
 	first := 0
 	for i, p := range l.passages {
 		if i == 0 || p.Block != l.passages[i-1].Block || wording.IsEnded(l.passages[i-1].Text) ||
-			!unicode.IsLower(wording.FirstRune(p.Text)) || l.isNumbered(p.Start) {
+			!unicode.IsLower(wording.FirstRune(p.Text)) || l.isNumbered(p.Start) || l.isRow && strings.Contains(p.Text, ": ") {
 			first, pattern = i, nil
 		}
 		pattern = cmp.Or(pattern, found[i])
@@ -114,6 +116,10 @@ func (l layout) endUnder(i int) int {
 		return l.until(i, func(other facts.Piece) bool { return other.Kind == facts.Heading && other.Level <= p.Level })
 	case l.indent(next.Start) > depth && (isLabel || next.Item >= 0 || !l.isProse):
 		return l.until(i, func(other facts.Piece) bool { return l.indent(other.Start) <= depth })
+	case !l.isProse && isLabel && strings.HasPrefix(next.Text, "- "): // YAML need not indent a key's list.
+		return l.until(i, func(other facts.Piece) bool {
+			return l.indent(other.Start) <= depth && !strings.HasPrefix(other.Text, "- ")
+		})
 	case p.Item >= 0 && p.Start == p.Block && next.Block == p.Block && isBare(p.Text): // The item's first line is its title.
 		return l.until(i, func(other facts.Piece) bool { return other.Block != p.Block })
 	case !isLabel, p.Item >= 0 && next.Item >= 0, next.Kind == facts.Heading:

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -123,13 +124,22 @@ func ReadSource(tree *rules.Tree, name string) (string, error) {
 }
 
 // ReadSource is like the function [ReadSource], but does not convert a text format that the stage also writes, as when it
-// translates subtitles.
+// translates subtitles. It refuses such a file if it has text to withhold, since the markup does not show where that ends.
 func (s *Stage) ReadSource(tree *rules.Tree, name string) (string, error) {
 	isAlike := func(output string) bool { return strings.EqualFold(path.Ext(output), path.Ext(name)) }
-	if facts.IsConverted(name) && (slices.ContainsFunc(s.Outputs, isAlike) || s.MayWrite(name)) && !facts.IsPacked(name) {
-		return ReadText(tree, name)
+	if !facts.IsConverted(name) || facts.IsPacked(name) || !slices.ContainsFunc(s.Outputs, isAlike) && !s.MayWrite(name) {
+		return ReadSource(tree, name)
 	}
-	return ReadSource(tree, name)
+	markup, err := ReadText(tree, name)
+	if err != nil || len(s.Withhold) == 0 {
+		return markup, err
+	}
+	text, _ := ReadSource(tree, name) // The markup is still searched if it cannot be converted.
+	if pattern := cmp.Or(s.Withhold.Match(markup), s.Withhold.Match(text)); pattern != nil {
+		return "", fmt.Errorf("%s has text that the withhold pattern %q matches, which cannot be taken out of its markup; "+
+			"delete that text from a copy of the file, or have the stage write another format", name, pattern.Written)
+	}
+	return markup, nil
 }
 
 // ReadText is the [Reader] that converts nothing.

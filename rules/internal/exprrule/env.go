@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	goruntime "runtime"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -69,7 +70,7 @@ func (e *env) eval(node ast.Node) (any, error) {
 	switch {
 	case !ok:
 		return value, err
-	case located.Prev != nil:
+	case located.Prev != nil && !errors.As(located.Prev, new(*goruntime.TypeAssertionError)):
 		return nil, located.Prev
 	}
 	message := strings.ReplaceAll(located.Message, "interface {}", "any")

@@ -116,6 +116,8 @@ func (p preference) faultOf(text *prose.Text, m pattern.Match, exact bool) (f fa
 			return f, false
 		} else if !isRecasing { // Where only the case is wrong, the choice keeps its own case.
 			choice, mayBeName = cased, isDoubtful
+		} else if startsUpper(actual) && !startsUpper(choice) { // Before another capital it may open a name, as in "Internet Society".
+			mayBeName = startsUpper(strings.TrimSpace(nextWord().FindString(all[m.End:min(len(all), m.End+64)])))
 		}
 		choices = append(choices, choice)
 	}
