@@ -114,12 +114,8 @@ func (l layout) endUnder(i int) int {
 	switch {
 	case p.Kind == facts.Heading:
 		return l.until(i, func(other facts.Piece) bool { return other.Kind == facts.Heading && other.Level <= p.Level })
-	case l.indent(next.Start) > depth && (isLabel || next.Item >= 0 || !l.isProse):
-		return l.until(i, func(other facts.Piece) bool { return l.indent(other.Start) <= depth })
-	case !l.isProse && isLabel && strings.HasPrefix(next.Text, "- "): // YAML need not indent a key's list.
-		return l.until(i, func(other facts.Piece) bool {
-			return l.indent(other.Start) <= depth && !strings.HasPrefix(other.Text, "- ")
-		})
+	case l.isNested(next, p, depth) && (isLabel || next.Item >= 0 || !l.isProse):
+		return l.until(i, func(other facts.Piece) bool { return !l.isNested(other, p, depth) })
 	case p.Item >= 0 && p.Start == p.Block && next.Block == p.Block && isBare(p.Text): // The item's first line is its title.
 		return l.until(i, func(other facts.Piece) bool { return other.Block != p.Block })
 	case !isLabel, p.Item >= 0 && next.Item >= 0, next.Kind == facts.Heading:
@@ -135,6 +131,12 @@ func (l layout) endUnder(i int) int {
 		last = other
 		return other.Kind == facts.Heading || isApart && (!l.isItem(next) || !l.isItem(other) && l.indent(other.Start) <= depth)
 	})
+}
+
+// isNested reports whether a passage is indented below a key, or is in a key's list, which YAML need not indent.
+func (l layout) isNested(p, key facts.Piece, depth int) bool {
+	indent := l.indent(p.Start)
+	return indent > depth || indent == depth && !l.isProse && strings.HasPrefix(p.Text, "- ") && l.isLeadIn(key)
 }
 
 var (

@@ -31,7 +31,7 @@ func TestEachFunctionListsTheFactsThatItReads(t *testing.T) {
 		"date": `date("2026-01-02") > date("2026-01-01")`, "days": `days(days(2)) == 2`, "duration": `duration("2w") == days(14)`,
 	}
 	page := post + "\nWe recieve it.\n" //nolint:misspell // The case of spelled needs a mistake.
-	readOtherFiles :=  []string{"glob", "doc", "exists"}
+	readOtherFiles := []string{"glob", "doc", "exists"}
 	for _, f := range functions {
 		if slices.Contains(readOtherFiles, f.name) {
 			continue

@@ -112,12 +112,13 @@ func (p preference) faultOf(text *prose.Text, m pattern.Match, exact bool) (f fa
 		cased, isDoubtful := inCaseOf(all, m.Range, choice, p.ownCapital)
 		isRecasing := strings.EqualFold(actual, choice)
 		mayGainCapitals := !isRecasing || !exact && (!isDoubtful || cased == capitalize(choice))
-		if standsAround(all, m.Range, choice) || mayGainCapitals && standsAround(all, m.Range, cased) {
+		switch {
+		case standsAround(all, m.Range, choice), mayGainCapitals && standsAround(all, m.Range, cased):
 			return f, false
-		} else if !isRecasing { // Where only the case is wrong, the choice keeps its own case.
+		case !isRecasing: // Where only the case is wrong, the choice keeps its own case.
 			choice, mayBeName = cased, isDoubtful
-		} else if startsUpper(actual) && !startsUpper(choice) { // Before another capital it may open a name, as in "Internet Society".
-			mayBeName = startsUpper(strings.TrimSpace(nextWord().FindString(all[m.End:min(len(all), m.End+64)])))
+		case startsUpper(actual) && !startsUpper(choice): // Before another capital it may open a name, as in "Internet Society".
+			mayBeName = startsUpper(strings.TrimSpace(wordAfter(all, m.Range)))
 		}
 		choices = append(choices, choice)
 	}
@@ -142,9 +143,14 @@ func (p preference) faultOf(text *prose.Text, m pattern.Match, exact bool) (f fa
 
 var nextWord = wording.Pattern(`^ (\pL+)`)
 
+// wordAfter returns the word that follows a range, with the space before it, or else "".
+func wordAfter(all string, r prose.Range) string {
+	return nextWord().FindString(all[r.End:min(len(all), r.End+64)])
+}
+
 // removal returns the fault of a text that should go. At the start of a sentence the next word takes over its capital.
 func removal(all string, r prose.Range) fault {
-	actual, next := all[r.Start:r.End], nextWord().FindString(all[r.End:min(len(all), r.End+64)])
+	actual, next := all[r.Start:r.End], wordAfter(all, r)
 	f := fault{Range: r, message: "leave out " + Quote(actual), suggestion: "Remove " + Quote(actual)}
 	last := wording.LastRune(actual)
 	switch isWord := unicode.IsUpper(last) || unicode.IsLower(last); {
