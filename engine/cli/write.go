@@ -135,17 +135,17 @@ func (a *app) deliver(p *project.Project, document []byte, passed bool) (unsaved
 	return unwritten(errors.Join(unsaved, a.stdout.Err()))
 }
 
-// saveDocument writes a document to a file, in the encoding and with the line ends of any that it replaces.
+// saveDocument writes a document to a file as a run would: in its encoding, and with the line ends of any that it replaces.
 func (a *app) saveDocument(p *project.Project, file string, document []byte) error {
 	old, err := os.ReadFile(file)
 	if errors.Is(err, os.ErrNotExist) {
 		err = os.MkdirAll(filepath.Dir(file), 0o777)
-	} else if err == nil && len(old) > 0 {
-		name, _ := filepath.Rel(p.Config().Dir, file) // Both paths are absolute.
-		text, _ := facts.Decode(document)             // The job has just written it.
-		if document = p.Tree().Options().Encodings.Replacing(filepath.ToSlash(name), text, old); !bytes.Equal(old, document) {
-			err = a.keepOld(file, old)
-		}
+	}
+	name, _ := filepath.Rel(p.Config().Dir, file) // Both paths are absolute.
+	text, _ := facts.Decode(document)             // The job has just written it.
+	document = p.Tree().Options().Encodings.Replacing(filepath.ToSlash(name), text, old)
+	if err == nil && len(old) > 0 && !bytes.Equal(old, document) {
+		err = a.keepOld(file, old)
 	}
 	if err != nil {
 		return err

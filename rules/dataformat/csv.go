@@ -21,36 +21,55 @@ type Record struct {
 	Cells      []string
 }
 
-// Records returns each row of a text of "csv" or "tsv", with any title above the header, and the separator that splits the most rows.
-// It trims no cell and stops at no mistake. The text must have Unix line ends.
-func Records(format, text string) (best []Record, separator rune) {
-	separators, from := separatorsOf(format, text)
-	var most []int
-	for _, candidate := range separators {
-		records, unread := readRecords(text, from, candidate, true)
-		if unread != nil {
-			records = append(records, splitLines(text, unread.Offset, candidate)...)
-		}
-		rows, cells := 0, 0
-		for _, r := range records {
-			rows, cells = rows+min(len(r.Cells)-1, 1), cells+len(r.Cells)
-		}
-		if split := []int{rows, cells}; slices.Compare(split, most) > 0 {
-			best, separator, most = records, candidate, split
-		}
-	}
-	return best, separator
+// A Sheet is a CSV or TSV text as rows, with no cell trimmed and no mistake refused.
+type Sheet struct {
+	// Records ends, after a cell that is not closed, with one that covers the rest of the text and has no cells.
+	Records []Record
+	// Header is the index of the record that names the columns. Those above it are titles.
+	Header    int
+	Separator rune
 }
 
-// splitLines reads each line from an offset on as a row, and takes quotation marks for text.
-func splitLines(text string, from int, separator rune) (records []Record) {
-	for line := range strings.Lines(text[from:]) {
-		if row := strings.TrimSuffix(line, "\n"); row != "" {
-			records = append(records, Record{from, from + len(row), strings.Split(row, string(separator))})
+// ReadSheet reads a text of "csv" or "tsv", which must have Unix line ends, where [ReadTable] might refuse it.
+// It takes the separator that gives the most rows of one width.
+func ReadSheet(format, text string) (best Sheet) {
+	separators, from := separatorsOf(format, text)
+	var most []int
+	for _, separator := range separators {
+		records, unread := readRecords(text, from, separator, true)
+		width, rows := usualWidth(records)
+		if unread != nil {
+			records = append(records, Record{Start: unread.Offset, End: len(strings.TrimRight(text, "\n"))})
 		}
-		from += len(line)
+		if fit := []int{rows, width}; slices.Compare(fit, most) > 0 {
+			best, most = Sheet{records, headerOf(records, width), separator}, fit
+		}
 	}
-	return records
+	return best
+}
+
+// usualWidth returns the commonest number of cells other than one, and how many records have it.
+func usualWidth(records []Record) (width, rows int) {
+	counts := map[int]int{}
+	for _, r := range records {
+		if n := len(r.Cells); n > 1 {
+			if counts[n]++; counts[n] > rows {
+				width, rows = n, counts[n]
+			}
+		}
+	}
+	return width, rows
+}
+
+// headerOf passes over each row that has one value, or that is narrow and has fewer values than the next.
+func headerOf(records []Record, width int) int {
+	for i, r := range records {
+		values := filled(r.Cells)
+		if values > 1 && (len(r.Cells) >= width || i+1 == len(records) || values >= filled(records[i+1].Cells)) {
+			return i
+		}
+	}
+	return 0
 }
 
 // separatorsOf returns the separators that a text may have, and the offset of its first row.
@@ -77,11 +96,6 @@ func readSeparated(format, text string) (best Table, mistake *Mistake) {
 		return Table{Separator: best.Separator}, mistake
 	}
 	return best, nil
-}
-
-// IsTitle reports whether a row that comes before any header may be a title above it: it has one value, or fewer cells than the next row.
-func (r Record) IsTitle(next Record) bool {
-	return filled(r.Cells) < 2 || len(r.Cells) < len(next.Cells)
 }
 
 // readRecords returns the records before any mistake. It lets a quotation mark stand inside a cell that does not open with one.

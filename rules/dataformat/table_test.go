@@ -62,16 +62,16 @@ func TestRowsThatCannotBeTrustedNameTheirLine(t *testing.T) {
 	}
 }
 
-func TestRecordsGoOnPastAMistake(t *testing.T) {
+func TestASheetGoesOnPastAMistake(t *testing.T) {
 	const text = "Prices;\nname; price\n\n\"a\nb\";1;2\n;\n\"c\"d\";3\n"
-	records, separator := Records("csv", text)
+	sheet := ReadSheet("csv", text)
 	var got []string
-	for _, r := range records {
+	for _, r := range sheet.Records {
 		got = append(got, text[r.Start:r.End]+" = "+strings.Join(r.Cells, "|"))
 	}
 	want := []string{"Prices; = Prices|", "name; price = name| price", "\"a\nb\";1;2 = a\nb|1|2", "; = |", `"c"d";3 = c"d|3`}
-	if separator != ';' || !slices.Equal(got, want) {
-		t.Errorf("got %q, %q", separator, got)
+	if sheet.Separator != ';' || sheet.Header != 1 || !slices.Equal(got, want) {
+		t.Errorf("got %q, header %d, %q", sheet.Separator, sheet.Header, got)
 	}
 }
 

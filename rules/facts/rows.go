@@ -43,15 +43,15 @@ func (h Header) RowText(row string) string {
 	return strings.Join(cells, "; ")
 }
 
-// rows returns the first row of a CSV or TSV text as a [TableHeader], and each other as a [TableRow].
+// rows returns a piece for each row of a CSV or TSV text. Its text has no column names, since a file need have no header.
 func (b *builder) rows(name string) (pieces []Piece) {
-	records, separator := dataformat.Records(dataformat.RowFormat(name), b.src.text)
-	for i, r := range records {
-		kind, text := TableHeader, ""
-		if i > 0 {
-			kind, text = TableRow, Header{records[0].Cells, separator}.RowText(b.src.text[r.Start:r.End])
+	sheet := dataformat.ReadSheet(dataformat.RowFormat(name), b.src.text)
+	for i, r := range sheet.Records {
+		kind := TableRow
+		if i == sheet.Header {
+			kind = TableHeader
 		}
-		span := b.src.span(cmp.Or(text, strings.Join(r.Cells, "; ")), r.Start, r.End)
+		span := b.src.span(cmp.Or(strings.Join(r.Cells, "; "), b.src.text[r.Start:r.End]), r.Start, r.End)
 		pieces = append(pieces, Piece{Span: span, Kind: kind, Start: r.Start, End: r.End, Block: r.Start, Item: -1})
 	}
 	return pieces

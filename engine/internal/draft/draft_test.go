@@ -72,8 +72,6 @@ func TestRestoringAnEditHarmsNothingElse(t *testing.T) {
 		{"The hall opens at 9 and closes at 5. Bring cash.\n", "The hall opens at 9 and closes at 5.", "",
 			"The hall opens at 9. It closes at 5. Bring cash.\n"},
 		{"大厅九点开门，晚上五点关门。请带现金。\n", "大厅九点开门，晚上五点关门。", "", "大厅九点开门。晚上五点关门。请带现金。\n"},
-		{"Come early. Lessons move to Sunday.\n", "Lessons move to Sunday.", "Lessons move to Saturday.",
-			"Come early. Classes will be held on Saturday.\n"},
 		{"Hello.\n\nBye.\n", "", "Wear a warm coat.", "Hello. Wear a warm coat.\n\nWear a warm coat.\n\nBye.\n"},
 	} {
 		w, d := newWriter(), document{text: c.revision}
@@ -82,6 +80,15 @@ func TestRestoringAnEditHarmsNothingElse(t *testing.T) {
 		if w.restoreEdits(&d); d.text != c.draft {
 			t.Errorf("%q became %q", c.revision, d.text)
 		}
+	}
+}
+
+func TestAnAdditionMayRepeatARestoredSentence(t *testing.T) {
+	const own, list = "Lockers must be emptied by 30 April.", "\n\n## Dates\n\n- 30 April: empty lockers\n"
+	w, d := newWriter(), document{text: "Please have your lockers emptied by 30 April, as they must be." + list}
+	w.Draft, w.Edits.Wrote = own+"\n", []string{own}
+	if w.restoreEdits(&d); !strings.Contains(d.text, own) || !strings.HasSuffix(d.text, list) {
+		t.Errorf("got %q", d.text)
 	}
 }
 

@@ -18,7 +18,7 @@ func (w *Writer) restoreEdits(d *document) {
 	restored := w.restoreWritten(d, old)
 	deleted := w.deletions(old)
 	w.remove(d, old, func(p facts.Piece) bool {
-		return w.isRemoved(p, old) || bringsBack(p.Text, deleted) || isSplitFrom(p, old, restored)
+		return w.isRemoved(p, old) || bringsBack(p.Text, deleted) || w.isSplitFrom(d.text, p, restored)
 	})
 	d.text = strings.TrimSpace(d.text) + "\n"
 }
@@ -32,8 +32,8 @@ func (d *document) restore(start, end int, text string) {
 }
 
 // restoreWritten puts each piece that a person wrote in place of the model's rewording of it, or else after the closest
-// match to the piece that preceded it. It returns the terms of each piece that it restores.
-func (w *Writer) restoreWritten(d *document, old []facts.Piece) (restored []map[string]bool) {
+// match to the piece that preceded it. It returns the source of each piece that it restores.
+func (w *Writer) restoreWritten(d *document, old []facts.Piece) (restored []string) {
 	for i, p := range old {
 		source := w.Draft[p.Start:p.End]
 		if !slices.Contains(w.Edits.Wrote, source) || strings.Contains(d.text, source) {
@@ -46,17 +46,18 @@ func (w *Writer) restoreWritten(d *document, old []facts.Piece) (restored []map[
 			at, text := w.placeFor(old, i, d.text, now)
 			d.restore(at, at, text)
 		}
-		restored = append(restored, wording.Terms(p.Text))
+		restored = append(restored, source)
 	}
 	return restored
 }
 
-// isSplitFrom reports whether a sentence is new, and has only the terms of one restored piece. The model split it from that piece.
-func isSplitFrom(p facts.Piece, old []facts.Piece, restored []map[string]bool) bool {
-	terms := wording.Terms(p.Text)
-	hasAll := func(whole map[string]bool) bool { return wording.Shared(terms, whole) == 1 }
-	isOld := func(other facts.Piece) bool { return other.Text == p.Text }
-	return p.Kind == facts.Sentence && len(terms) > 0 && slices.ContainsFunc(restored, hasAll) && !slices.ContainsFunc(old, isOld)
+// isSplitFrom reports whether a new sentence stands beside a restored piece, and has only its terms. The model split that piece.
+func (w *Writer) isSplitFrom(text string, p facts.Piece, restored []string) bool {
+	before, after, terms := strings.TrimRight(text[:p.Start], " "), strings.TrimLeft(text[p.End:], " "), wording.Terms(p.Text)
+	return slices.ContainsFunc(restored, func(whole string) bool {
+		isBeside := strings.HasSuffix(before, whole) || strings.HasPrefix(after, whole)
+		return isBeside && len(terms) > 0 && wording.Shared(terms, wording.Terms(whole)) == 1 && !strings.Contains(w.Draft, text[p.Start:p.End])
+	})
 }
 
 // remove takes out each unwanted sentence or heading, unless a person wrote it. Any other facts in it get their old words back.
@@ -143,14 +144,14 @@ func (w *Writer) deletions(kept []facts.Piece) (all []deletion) {
 	return all
 }
 
-// bringsBack reports whether a text has a figure of some deletion, or all of its terms.
+// bringsBack reports whether a text has a figure of some deletion, or all of its terms if there are several.
 func bringsBack(text string, deleted []deletion) bool {
 	figures, terms := slices.Collect(wording.Figures(text)), wording.Terms(text)
 	isInText := func(gone wording.Figure) bool {
 		return slices.ContainsFunc(figures, func(f wording.Figure) bool { return f.Value == gone.Value && f.Unit == gone.Unit })
 	}
 	return slices.ContainsFunc(deleted, func(d deletion) bool {
-		return slices.ContainsFunc(d.figures, isInText) || len(d.terms) > 0 && wording.Shared(d.terms, terms) == 1
+		return slices.ContainsFunc(d.figures, isInText) || len(d.terms) > 1 && wording.Shared(d.terms, terms) == 1
 	})
 }
 

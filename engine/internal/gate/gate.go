@@ -32,10 +32,11 @@ type Gate struct {
 	// Wrote lists the files that the stage's model has written since the stage began.
 	Wrote []string
 
-	// DraftRules are the rules of the draft pack that apply. Their findings in Edited, the pieces that a person wrote, are dropped.
-	// Secrets are the patterns that [workflow.WithheldRule] looks for.
-	DraftRules      []*rules.Rule
-	Edited, Secrets []string
+	// DraftRules are the rules of the draft pack that apply. Their findings in Edited, the pieces of each file that a person
+	// wrote, are dropped. Secrets are the patterns that [workflow.WithheldRule] looks for.
+	DraftRules []*rules.Rule
+	Edited     map[string][]string
+	Secrets    []string
 
 	// IsLeftOver reports whether an output was written for an older task or older references.
 	IsLeftOver func(tree *rules.Tree, name string) bool
@@ -139,10 +140,10 @@ func (g Gate) VetSchema(ctx context.Context) error {
 func (g Gate) addDraftRules(ctx context.Context, tree *rules.Tree, results []rules.Result) ([]rules.Result, error) {
 	more, err := g.Check(ctx, tree, g.DraftRules)
 	for _, r := range more {
-		if len(g.Edited) > 0 && len(r.Findings) > 0 {
+		if edited := g.Edited[r.Path]; len(edited) > 0 && len(r.Findings) > 0 {
 			text, _ := workflow.ReadText(tree, r.Path) // The rule has just read it.
 			cursor := facts.NewCursor(text)
-			r.Findings = slices.DeleteFunc(r.Findings, func(f api.Finding) bool { return g.isEdited(text, cursor.Offset(f.Line, f.Column)) })
+			r.Findings = slices.DeleteFunc(r.Findings, func(f api.Finding) bool { return isEdited(edited, text, cursor.Offset(f.Line, f.Column)) })
 			if len(r.Findings) == 0 {
 				r.Status = rules.Pass
 			}
@@ -155,8 +156,8 @@ func (g Gate) addDraftRules(ctx context.Context, tree *rules.Tree, results []rul
 }
 
 // isEdited reports whether a person wrote the text at an offset.
-func (g Gate) isEdited(text string, at int) bool {
-	return slices.ContainsFunc(g.Edited, func(source string) bool {
+func isEdited(edited []string, text string, at int) bool {
+	return slices.ContainsFunc(edited, func(source string) bool {
 		return strings.Contains(text[max(0, at-len(source)+1):min(len(text), at+len(source))], source)
 	})
 }

@@ -86,7 +86,7 @@ func TestTheDraftRulesPassOverWhatAPersonWrote(t *testing.T) {
 	g := newGate(t, map[string]string{"a.md": "Green tea. It is very good."}, rules.Spec{Expr: `avoid("very")`})
 	g.DraftRules, g.Stage.Checks = g.Stage.Checks, nil
 	for edited, want := range map[string]rules.Status{"It is very good.": rules.Pass, "Green tea.": rules.Fail} {
-		g.Edited = []string{edited}
+		g.Edited = map[string][]string{"a.md": {edited}, "b.md": {"It is very good."}}
 		if verdict, _ := run(t, g); verdict != want {
 			t.Errorf("with %q a person's, it is %s", edited, verdict)
 		}

@@ -51,7 +51,7 @@ func (s *Stage) readFile(tree *rules.Tree, call *journal.Tool, given string, pag
 	if err != nil {
 		return "", refusal{err}
 	}
-	pages := s.pages(s.redactOpened(name, text))
+	pages := s.pages(s.redactShown(tree, name, text, true))
 	page, call.Paged = max(page, 1), len(pages) > 1
 	switch {
 	case page > len(pages):
@@ -105,7 +105,7 @@ func (s *Stage) searchText(ctx context.Context, tree *rules.Tree, call *journal.
 			break
 		}
 		text, _ := s.ReadSource(tree, name) // A file that is not text has no lines.
-		for i, line := range strings.Split(s.Brief.withholding.Redact(name, text), "\n") {
+		for i, line := range strings.Split(s.redactShown(tree, name, text, false), "\n") {
 			if at := sought.FindStringIndex(line); at != nil {
 				if len(line) > longestLine {
 					line = "…" + strings.ToValidUTF8(line[max(0, at[0]-longestLine/3):min(len(line), at[0]+longestLine)], "") + "…"

@@ -21,7 +21,7 @@ const HumanRule = "human"
 func (s *Stage) gate() gate.Gate {
 	g := gate.Gate{
 		Stage: s.Stage, Files: s.gateFiles(), Outline: s.Brief.Outline.Headings, Wrote: s.record.Wrote,
-		Edited: slices.Concat(s.Edits.Wrote, s.withheldInPlace()), Secrets: s.Brief.withholding.Secrets,
+		Edited: s.personsText(), Secrets: s.Brief.withholding.Secrets,
 		IsLeftOver: s.isLeftOver, Original: s.originalBytes,
 		Options: rules.Options{
 			Untrusted: slices.Concat(s.job.Untrusted, s.writable, s.Writable()),

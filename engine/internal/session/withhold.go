@@ -9,12 +9,17 @@ import (
 	"sluice.example/sluice/rules/facts"
 )
 
-// redactOpened removes the withheld text from a file that the model opens with a tool, and keeps that text for the report.
-func (s *Stage) redactOpened(name, text string) string {
-	if s.isReference(name) {
-		return s.Brief.withholding.Redact(name, text)
+// redactShown removes the withheld text from a file that a tool shows to the model, unless the model itself made the file.
+// If the model has opened the file, the report lists that text.
+func (s *Stage) redactShown(tree *rules.Tree, name, text string, isOpened bool) string {
+	switch before, isOwn := s.original(tree, name); {
+	case s.isReference(name):
+	case isOwn && before == "":
+		return text
+	case isOpened:
+		return s.Brief.withholding.Read(name, text)
 	}
-	return s.Brief.withholding.Read(name, text)
+	return s.Brief.withholding.Redact(name, text)
 }
 
 // redactContext removes the withheld text from a file that a rule consults. Unless they are references, it skips the
@@ -42,14 +47,18 @@ func (s *Stage) wouldDropWithheld(tree *rules.Tree, name string) bool {
 	return s.Brief.withholding.Redact(name, text) != text
 }
 
-// withheldInPlace returns the withheld text of the references that the stage may edit. It stays in them, as a person's own.
-func (s *Stage) withheldInPlace() (texts []string) {
+// personsText maps each of the stage's files to the pieces in it that a person wrote: their edits, and what is withheld of it.
+func (s *Stage) personsText() map[string][]string {
+	pieces := map[string][]string{}
+	if s.Edits.Wrote != nil {
+		pieces[s.Outputs[0]] = slices.Clip(s.Edits.Wrote)
+	}
 	for _, w := range s.Brief.withholding.All() {
 		if w.Text != "" && s.MayWrite(w.Source) {
-			texts = append(texts, w.Text)
+			pieces[w.Source] = append(pieces[w.Source], w.Text)
 		}
 	}
-	return texts
+	return pieces
 }
 
 func (s *Stage) isReference(name string) bool {
@@ -74,8 +83,13 @@ func (s *Stage) Withhold(judged []journal.Withheld) {
 	b.References = b.withholding.Apply(b.sources, known)
 }
 
-// CheckNotesLeft returns an error if withholding has left the model nothing to write from.
-func (s *Stage) CheckNotesLeft() error { return s.Brief.withholding.CheckLeft(s.Brief.References) }
+// CheckNotesLeft returns an error if withholding has left the model nothing to write from. With tools it can read other files.
+func (s *Stage) CheckNotesLeft() error {
+	if s.Mode == workflow.Tools && !s.IsRow {
+		return nil
+	}
+	return s.Brief.withholding.CheckLeft(s.Brief.References)
+}
 
 // Conceal returns a text with an ellipsis in place of anything that is withheld. A driver passes each prompt through it.
 func (s *Stage) Conceal(text string) string { return s.Brief.withholding.Conceal(text) }

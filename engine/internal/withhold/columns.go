@@ -1,6 +1,7 @@
 package withhold
 
 import (
+	"cmp"
 	"strings"
 
 	"sluice.example/sluice/engine/internal/workflow"
@@ -23,20 +24,24 @@ func (w *Filter) withoutColumns(name, text string, passages []facts.Piece, note 
 		if columns == nil {
 			return
 		}
+		if cells == nil { // Its columns cannot be told apart, so all of it goes.
+			note(cmp.Or(columns...), row, text[row.Start:row.End])
+		}
 		kept := withoutCells(cells, columns, separator, func(pattern *workflow.Pattern, cell string) { note(pattern, row, cell) })
 		out.WriteString(text[done:row.Start] + padded(kept, text[row.Start:row.End]))
 		done = row.End
 	}
 	if dataformat.IsSeparated(name) {
-		records, separator := dataformat.Records(dataformat.RowFormat(name), text)
-		cursor, row := facts.NewCursor(text), facts.Piece{Kind: facts.TableHeader}
-		for i, record := range records {
-			row.Start, row.End = record.Start, record.End
+		sheet, cursor := dataformat.ReadSheet(dataformat.RowFormat(name), text), facts.NewCursor(text)
+		for i, record := range sheet.Records {
+			row := facts.Piece{Kind: facts.TableRow, Start: record.Start, End: record.End}
 			row.Line, _ = cursor.Position(row.Start)
-			take(row, record.Cells, separator)
-			if columns != nil || i+1 == len(records) || !record.IsTitle(records[i+1]) {
-				row.Kind = facts.TableRow
+			// A row above the header may itself name a column, unless it is a title that a spreadsheet has padded.
+			mayName := i < sheet.Header && (len(record.Cells) == 1 || record.Cells[0] == "")
+			if columns == nil && (i == sheet.Header || mayName) {
+				row.Kind = facts.TableHeader
 			}
+			take(row, record.Cells, sheet.Separator)
 		}
 	}
 	for _, p := range passages {

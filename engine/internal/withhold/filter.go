@@ -51,8 +51,8 @@ func (w *Filter) Unmatched() (entries []journal.Withheld) {
 	return entries
 }
 
-// CheckLeft returns an error if withholding has left nothing but labels of the references that [Filter.Apply] returned, or
-// of a batch item's row. A model would make the whole document up.
+// CheckLeft returns an error if withholding has left only titles and headers in the references, or in a batch item's row.
+// A model would then make the whole document up. The references are those that [Filter.Apply] returned.
 func (w *Filter) CheckLeft(references []workflow.File) error {
 	if row := slices.IndexFunc(references, func(f workflow.File) bool { return facts.IsRow(f.Path) }); row >= 0 {
 		references = references[row : row+1]
@@ -75,13 +75,11 @@ func (w *Filter) CheckLeft(references []workflow.File) error {
 
 func hasFacts(file workflow.File) bool {
 	passages, _ := facts.Passages(file.Path, file.Text) // A text that is past the parser's limits has been withheld whole.
-	if dataformat.IsSeparated(file.Path) && len(passages) > 0 {
-		passages = passages[1:] // The first is the header.
+	if len(passages) > 0 && (passages[0].Kind == facts.Heading || dataformat.IsSeparated(file.Path)) {
+		passages = passages[1:]
 	}
-	return slices.ContainsFunc(passages, func(p facts.Piece) bool { return !isLabel(p) && api.CountWords(p.Text) > 0 })
+	return slices.ContainsFunc(passages, func(p facts.Piece) bool { return p.Kind != facts.TableHeader && api.CountWords(p.Text) > 0 })
 }
-
-func isLabel(p facts.Piece) bool { return p.Kind == facts.Heading || p.Kind == facts.TableHeader }
 
 // Conceal returns a text with an ellipsis in place of anything that is withheld.
 func (w *Filter) Conceal(text string) string {

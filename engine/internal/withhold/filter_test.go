@@ -73,7 +73,12 @@ func TestNothingUnderALabelGetsOut(t *testing.T) {
 		"title.csv":     "Staff list,,\nName,Salary,Desk\nGus,71,open\n",
 		"lone.csv":      "Staff list\nName,Salary,Desk\nGus,71,open\n",
 		"comma.csv":     "Staff, May\nDraft\nName;Salary;Desk\nGus;71,5;open\nHal;72,5;open\n",
-		"unclosed.csv":  "Name,Salary,Desk\nGus,71,\"open\nHal,72,open\n",
+		"unclosed.csv":  "Name,Note,Salary\nGus,open,71\nHal,\"likes the\n\"new\" desk\",72\nIda,x,73\n",
+		"commas.csv":    "Staff, May;;\nName, first;Team;Salary\nLee, Ann;open, EU;71,5\nLi, Bo;Law, EU;72,5\nWu, Cy;Law, UK;73,5\n",
+		"address.csv":   "Name;Salary;Address (street, town)\nopen;71,5;1 High St, Leeds, UK\nBob;72,5;2 Low St, York, UK\n",
+		"index.csv":     ",Salary\nopen,71\n",
+		"column.csv":    "Comment\nIt is bright\nMy salary is 71\nThe door is open\n",
+		"trailing.csv":  "Name,Note\nAnn,salary 71,\nBob,open,\n",
 		"flush.yaml":    "salary:\n- 71\n- 72\nhours: open\n",
 		"m.csv#1":       "name: open\nsalary: 71\nmessage: The lift is broken.\n",
 		"included.md":   "She wants a salary incl. London weighting of 71. We open at nine.\n",
@@ -103,6 +108,30 @@ func TestNothingUnderALabelGetsOut(t *testing.T) {
 		got := f.Redact(name, source)
 		if strings.Contains(got, "7") || !strings.Contains(got, "open") || strings.Count(got, "\n") != strings.Count(source, "\n") {
 			t.Errorf("%s became %q", name, got)
+		}
+	}
+}
+
+func TestATitleThatMatchesExposesNoColumn(t *testing.T) {
+	f := Filter{Patterns: patterns("salary")}
+	for _, source := range []string{"Salary review 2026,,\nName,Team,Salary\nAnn,Sales,71\n", "Salary (12 months)\n71,000\n72,000\n"} {
+		if got := f.Redact("a.csv", source); strings.Contains(got, "7") {
+			t.Errorf("%q became %q", source, got)
+		}
+	}
+}
+
+func TestOnlyATitleOrAHeaderIsNothingToWriteFrom(t *testing.T) {
+	for file, isLeft := range map[[2]string]bool{
+		{"a.md", "# Meeting\n\n## Salary\n\nIt rises.\n"}:   false,
+		{"a.csv", "Name,Note\nAnn,salary 71\n"}:             false,
+		{"a.md", "# Meeting\n\n## Salary\n\n## The move\n"}: true,
+		{"a.md", "We move in May. Her salary rises.\n"}:     true,
+		{"a.md", "# Nothing here is withheld\n"}:            true,
+	} {
+		f := Filter{Patterns: patterns("salary")}
+		if err := f.CheckLeft(f.Apply([]workflow.File{{Path: file[0], Text: file[1]}}, nil)); (err == nil) != isLeft {
+			t.Errorf("%q: got %v", file, err)
 		}
 	}
 }

@@ -57,6 +57,7 @@ func Find(ctx context.Context, judge chat.Judge, task string, references []workf
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
+		isLabel := func(p facts.Piece) bool { return p.Kind == facts.Heading || p.Kind == facts.TableHeader }
 		for _, p := range slices.DeleteFunc(passages, isLabel) {
 			n := note{Withheld: journal.Withheld{Source: file.Path, Line: p.Line, Where: p.Where, Text: file.Text[p.Start:p.End]}}
 			for _, subject := range subjects { // The server keeps the sentence in its cache from one subject to the next.

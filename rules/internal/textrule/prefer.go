@@ -118,7 +118,8 @@ func (p preference) faultOf(text *prose.Text, m pattern.Match, exact bool) (f fa
 		case !isRecasing: // Where only the case is wrong, the choice keeps its own case.
 			choice, mayBeName = cased, isDoubtful
 		case startsUpper(actual) && !startsUpper(choice): // Before another capital it may open a name, as in "Internet Society".
-			mayBeName = startsUpper(strings.TrimSpace(wordAfter(all, m.Range)))
+			next := strings.TrimSpace(wordAfter(all, m.Range))
+			mayBeName = len(next) > 1 && startsUpper(next)
 		}
 		choices = append(choices, choice)
 	}
