@@ -61,13 +61,7 @@ func (p *Printer) changes(repairs []journal.Repair, most int) {
 // firstDraft says how to have the document back as it was before its changes.
 func (p *Printer) firstDraft(review *journal.Review) {
 	if review.FirstDraft != "" {
-		version := "the first draft"
-		if slices.ContainsFunc(review.Repairs, func(c journal.Repair) bool { return c.Kind == journal.Revised }) {
-			version = "the version before the revision"
-		} else if review.IsEdited() {
-			version = "your version"
-		}
-		p.printf("  `sluice restore %s %.8s` puts %s back\n", Line(review.Path), Line(review.FirstDraft), version)
+		p.printf("  `sluice restore %s %.8s` undoes these changes\n", Line(review.Path), Line(review.FirstDraft))
 	}
 }
 
