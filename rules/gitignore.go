@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/git-pkgs/gitignore"
@@ -48,11 +47,14 @@ func (t *Tree) ignoresIn(dir string) ignores {
 
 // add gives the patterns of a folder the last word. They are parsed only if they are needed.
 func (in *ignores) add(dir, text string) {
-	files := append(slices.Clip(in.files), ignoreFile{strings.TrimPrefix(dir+"/", "./"), text})
+	if dir == "." { // The matcher knows the root as "".
+		dir = ""
+	}
+	files := append(slices.Clip(in.files), ignoreFile{dir, text})
 	in.files, in.matcher = files, sync.OnceValue(func() *gitignore.Matcher {
 		matcher := gitignore.New("")
 		for _, file := range files {
-			matcher.AddPatterns([]byte(file.text), strings.TrimSuffix(file.dir, "/"))
+			matcher.AddPatterns([]byte(file.text), file.dir)
 		}
 		return matcher
 	})

@@ -74,7 +74,7 @@ func headerOf(records []Record, width int) int {
 
 // separatorsOf returns the separators that a text may have, and the offset of its first row.
 func separatorsOf(format, text string) (separators string, from int) {
-	if first := text[:lineEnd(text, 0)]; strings.HasPrefix(first, "sep=") && len(first) == len("sep=;\n") {
+	if first := text[:wording.LineEnd(text, 0)]; strings.HasPrefix(first, "sep=") && len(first) == len("sep=;\n") {
 		return first[len("sep="):len("sep=;")], len(first)
 	} else if format == "tsv" {
 		return "\t", 0

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 const maxDepth = 200
@@ -63,11 +65,6 @@ func KeyLine(text, key string, from int) int {
 	return 0
 }
 
-func lineEnd(text string, at int) int {
-	line, _, _ := strings.Cut(text[at:], "\n")
-	return min(at+len(line)+1, len(text))
-}
-
 // Each parser returns the offset of its error.
 
 func parseJSON(text string) (value any, offset int, err error) {
@@ -111,7 +108,7 @@ func tooDeepInTOML(text string) int {
 		case ',', '=', '\n':
 			dots = 0
 		case '#':
-			at = max(at, lineEnd(text, at)-2)
+			at = max(at, wording.LineEnd(text, at)-2)
 		case '"', '\'':
 			quote := text[at : at+1]
 			if strings.HasPrefix(text[at:], quote+quote+quote) {

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Place is where a value stands in a text, in bytes.
@@ -92,7 +94,7 @@ func locateYAML(text string) *Place {
 	offset, line, column := 0, 1, 1
 	seek := func(node *yaml.Node) int { // The nodes come in order.
 		for ; line < node.Line; line++ {
-			offset, column = lineEnd(text, offset), 1
+			offset, column = wording.LineEnd(text, offset), 1
 		}
 		for ; column < node.Column; column++ {
 			_, size := utf8.DecodeRuneInString(text[offset:])

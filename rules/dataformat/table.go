@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"path"
 	"strings"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // RowFormat returns "csv", "tsv" or "jsonl" for a file of rows, going by its extension, and "" for any other.
@@ -55,8 +57,8 @@ func ReadTable(format, text string) (Table, *Mistake) {
 // readJSONLines gives a line that is no object the one column "value".
 func readJSONLines(text string) (table Table, _ *Mistake) {
 	known := map[string]bool{}
-	for at := 0; at < len(text); at = lineEnd(text, at) {
-		line := text[at:lineEnd(text, at)]
+	for at := 0; at < len(text); at = wording.LineEnd(text, at) {
+		line := text[at:wording.LineEnd(text, at)]
 		if strings.TrimSpace(line) == "" {
 			continue
 		}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // parseYAML returns a stream of several documents as a list.
@@ -55,7 +57,7 @@ func locateYAMLError(text string, err error) (offset int, cause error) {
 		number, reason, _ := strings.Cut(rest, ": ")
 		if line, err := strconv.Atoi(number); err == nil {
 			for range line - 1 {
-				offset = lineEnd(text, offset)
+				offset = wording.LineEnd(text, offset)
 			}
 			message = reason
 		}

@@ -9,6 +9,7 @@ import (
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/dataformat"
 	"sluice.example/sluice/rules/internal/prose"
+	"sluice.example/sluice/rules/wording"
 )
 
 // wanted says which costly facts to compute.
@@ -172,7 +173,7 @@ func (b *builder) readText() {
 	}
 	text, p := b.src.text, &b.phrase
 	for at := 0; at < len(text); {
-		next := lineEnd(text, at)
+		next := wording.LineEnd(text, at)
 		if line := strings.TrimSpace(text[at:next]); line == "" {
 			b.endPlainParagraph()
 		} else {

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"sluice.example/sluice/rules/api"
+	"sluice.example/sluice/rules/wording"
 )
 
 // A Cursor converts between byte offsets and the lines and columns of findings, in a text with any line ends.
@@ -24,7 +25,7 @@ func NewCursor(text string) *Cursor {
 	if n := strings.Count(text, "\r"); n > 0 && n != strings.Count(text, "\r\n") { // A carriage return alone ends a line too.
 		text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
 	}
-	for at := lineEnd(text, 0); at > c.starts[len(c.starts)-1] && text[at-1] == '\n'; at = lineEnd(text, at) {
+	for at := wording.LineEnd(text, 0); at > c.starts[len(c.starts)-1] && text[at-1] == '\n'; at = wording.LineEnd(text, at) {
 		c.starts = append(c.starts, at)
 	}
 	return c
@@ -101,12 +102,4 @@ func UnixLines(s string) string {
 		return s
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
-}
-
-// lineEnd returns the offset just past the line that holds offset at.
-func lineEnd(s string, at int) int {
-	if n := strings.IndexByte(s[at:], '\n'); n >= 0 {
-		return at + n + 1
-	}
-	return len(s)
 }

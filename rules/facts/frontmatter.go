@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/rules/dataformat"
+	"sluice.example/sluice/rules/wording"
 )
 
 // frontMatter is where a document's front matter lies: its data in
@@ -64,15 +65,15 @@ func findFrontMatter(text string, mdx bool) frontMatter {
 var fenceFormats = map[string]string{"---": "yaml", "---yaml": "yaml", "---toml": "toml", "---json": "json", "+++": "toml", ";;;": "json"}
 
 func frontMatterAtStart(text string, mdx bool) frontMatter {
-	start := lineEnd(text, 0)
+	start := wording.LineEnd(text, 0)
 	switch opener := strings.TrimRight(text[:start], " \t\n"); {
 	case fenceFormats[opener] != "":
 		return fencedFrontMatter(text, start, fenceFormats[opener], opener[:3])
 	case strings.HasPrefix(opener, "{") && strings.HasPrefix(strings.TrimSpace(text[1:]), `"`):
 		// Hugo's form: a bare JSON object. In MDX, {"text"} is an expression.
 		end := balancedEnd(text, 0)
-		if end > 0 && strings.Contains(text[:end], ":") && strings.TrimSpace(text[end:lineEnd(text, end)]) == "" {
-			return frontMatter{format: "json", end: end, body: lineEnd(text, end)}
+		if end > 0 && strings.Contains(text[:end], ":") && strings.TrimSpace(text[end:wording.LineEnd(text, end)]) == "" {
+			return frontMatter{format: "json", end: end, body: wording.LineEnd(text, end)}
 		}
 		if end < 0 && !mdx && opener == "{" {
 			return frontMatter{format: "json", end: len(text)}
@@ -90,7 +91,7 @@ func fencedFrontMatter(text string, start int, format, closer string) frontMatte
 		return frontMatter{}
 	}
 	for at := start; at < len(text); {
-		next := lineEnd(text, at)
+		next := wording.LineEnd(text, at)
 		if line := strings.TrimRight(text[at:next], " \t\n"); line == closer || line == "..." && format == "yaml" {
 			return frontMatter{format: format, start: start, end: at, body: next}
 		}

@@ -6,6 +6,8 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
+
+	"sluice.example/sluice/rules/wording"
 )
 
 // openMath reads a $$ block. One that is never closed stays text.
@@ -17,7 +19,7 @@ func openMath(at opening) *dialectBlock {
 	if !closed || at.line != "$$" && strings.Contains(inside, "\n\n") {
 		return nil
 	}
-	if rest := strings.TrimSpace(after[:lineEnd(after, 0)]); rest != "" && rest[0] != '(' && rest[0] != '{' {
+	if rest := strings.TrimSpace(after[:wording.LineEnd(after, 0)]); rest != "" && rest[0] != '(' && rest[0] != '{' {
 		return nil // Only an equation's label may follow.
 	}
 	return &dialectBlock{role: mathRole, end: len(at.text) - len(after)}

@@ -70,7 +70,7 @@ func openESM(at opening) *dialectBlock {
 		case '"', '\'', '`':
 			end = min(stringEnd(at.text, end), len(at.text)-1)
 		}
-		if at.text[end] == '\n' && strings.TrimSpace(at.text[end:lineEnd(at.text, end+1)]) == "" {
+		if at.text[end] == '\n' && strings.TrimSpace(at.text[end:wording.LineEnd(at.text, end+1)]) == "" {
 			break
 		}
 	}

@@ -153,7 +153,7 @@ func (b *builder) cutLines(kind PieceKind, text string, first, last int) {
 		return
 	}
 	start := b.src.starts[first-1]
-	lines := b.src.text[start:lineEnd(b.src.text, b.src.starts[min(last, b.src.lastLine())-1])]
+	lines := b.src.text[start:wording.LineEnd(b.src.text, b.src.starts[min(last, b.src.lastLine())-1])]
 	b.pieces = append(b.pieces, Piece{
 		Span: api.Span{Text: text, Line: first, Column: 1}, Kind: kind,
 		Start: start, End: start + len(strings.TrimRight(lines, " \t\n")), Block: start, Item: -1,
@@ -190,7 +190,7 @@ func (b *builder) withOtherLines(body int) []Piece {
 		}
 		b.pieces = append(b.pieces, piece)
 		if piece.End > at {
-			at = lineEnd(text, piece.End-1)
+			at = wording.LineEnd(text, piece.End-1)
 		}
 	}
 	fill(len(text))

@@ -36,7 +36,7 @@ func (w *walker) addWaivers(comment string, start, end int) {
 		case "sluice-disable-line":
 			waiver.Line = line
 		case "sluice-disable-next-line":
-			waiver.Line = w.src.line(len(w.src.text) - len(strings.TrimLeft(w.src.text[lineEnd(w.src.text, end):], " \t\n")))
+			waiver.Line = w.src.line(len(w.src.text) - len(strings.TrimLeft(w.src.text[wording.LineEnd(w.src.text, end):], " \t\n")))
 		default: // It is misspelt, and so names no rule.
 			waiver.Rule, waiver.Line = "", line
 		}

@@ -66,6 +66,14 @@ func InWord(r rune) bool {
 	return r == '_' || (unicode.IsLetter(r) || unicode.IsDigit(r)) && !api.Unspaced(r)
 }
 
+// LineEnd returns the offset just past the line that holds an offset.
+func LineEnd(text string, at int) int {
+	if n := strings.IndexByte(text[at:], '\n'); n >= 0 {
+		return at + n + 1
+	}
+	return len(text)
+}
+
 // FirstRune returns a text's first character, or utf8.RuneError.
 func FirstRune(s string) rune {
 	r, _ := utf8.DecodeRuneInString(s)

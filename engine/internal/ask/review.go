@@ -24,19 +24,17 @@ type review struct {
 	fault    error
 	pass     *api.Pass
 	question string
-	context  []prompt.Source
+	context  []grounding.File
 	sources  *grounding.Sources
 	findings []api.Finding
 }
 
 func newReview(judge chat.Judge, pass *api.Pass, question string) (r *review, err error) {
 	r = &review{Judge: judge, pass: pass, question: question}
-	var files []grounding.File
 	for _, doc := range pass.Context {
-		r.context = append(r.context, prompt.Source{Path: doc.Path, Text: doc.Raw})
-		files = append(files, grounding.File{Path: doc.Path, Text: doc.Raw})
+		r.context = append(r.context, grounding.File{Path: doc.Path, Text: doc.Raw})
 	}
-	r.sources, err = grounding.NewSources(files, pass.Task)
+	r.sources, err = grounding.NewSources(r.context, pass.Task)
 	return r, err
 }
 

@@ -122,13 +122,13 @@ func isChanged(s grounding.Statement) bool {
 }
 
 // Excerpt returns passages as notes for a model, in source order.
-func Excerpt(passages []*grounding.Passage) (notes []prompt.Source) {
+func Excerpt(passages []*grounding.Passage) (notes []grounding.File) {
 	passages = slices.SortedFunc(slices.Values(passages), func(a, b *grounding.Passage) int { return a.Order - b.Order })
 	passages = slices.Compact(passages)
 	for i, p := range passages {
 		switch {
 		case i == 0 || p.Path != passages[i-1].Path:
-			notes = append(notes, prompt.Source{Path: p.Path, Text: p.Source})
+			notes = append(notes, grounding.File{Path: p.Path, Text: p.Source})
 		case p.Paragraph == passages[i-1].Paragraph && p.Kind == facts.Sentence:
 			notes[len(notes)-1].Text += " " + p.Source
 		default:

@@ -72,7 +72,7 @@ func TestVerdicts(t *testing.T) {
 		text := backquoted.Replace(c.text)
 		statements, _ := sources.Compare("a.md", text)
 		checker := &Checker{Sources: sources, Judge: c.odds, Threshold: DefaultThreshold,
-			Opening: prompt.Opening{Notes: []prompt.Source{{Text: notes}}}}
+			Opening: prompt.Opening{Notes: []grounding.File{{Text: notes}}}}
 		v, err := checker.Check(t.Context(), "", statements[0])
 		if err != nil || v.Kind != c.kind || !strings.Contains(v.Reason, c.reason) || v.Doubted() != (v.Score < DefaultThreshold) {
 			t.Errorf("%q at odds %v: %s, score %v: %s; %v", text, c.odds, v.Kind, v.Score, v.Reason, err)

@@ -38,8 +38,8 @@ var errPoor = errors.New("its answer was poor")
 // tryModel puts a model to work. A poor answer is a warning, since it is one sample. A failed call is a problem, and ends the trial.
 func (d *doctor) tryModel(ctx context.Context, model chat.Model, native bool) (pace agent.Pace, ok bool) {
 	// The number keeps the notes out of the server's cache, so that reading them can be timed.
-	notes := prompt.Source{Path: "notes.md", Text: fmt.Sprintf("Notice %d\n\n%s", 1000+rand.IntN(9000), trialNotes)}
-	t := &trial{model: model, native: native, notes: prompt.Opening{Notes: []prompt.Source{notes}}}
+	notes := grounding.File{Path: "notes.md", Text: fmt.Sprintf("Notice %d\n\n%s", 1000+rand.IntN(9000), trialNotes)}
+	t := &trial{model: model, native: native, notes: prompt.Opening{Notes: []grounding.File{notes}}}
 	step := func(subject string, run func(context.Context) (string, error)) bool {
 		seen, err := run(ctx)
 		if errors.Is(err, errPoor) {
@@ -82,7 +82,7 @@ func (t *trial) call(ctx context.Context) (string, error) {
 
 // judge has the claim checker score a statement that the notes support, and one that they do not.
 func (t *trial) judge(ctx context.Context) (string, error) {
-	sources, err := grounding.NewSources([]grounding.File{grounding.File(t.notes.Notes[0])}, "")
+	sources, err := grounding.NewSources(t.notes.Notes, "")
 	if err != nil {
 		return "", err
 	}

@@ -46,7 +46,7 @@ func (w *Writer) fitNotes(ctx context.Context) (err error) {
 	if w.fits() {
 		return nil
 	}
-	sections, isAllLinked := map[string][]prompt.Source{}, len(w.bodyHeadings()) > 0
+	sections, isAllLinked := map[string][]grounding.File{}, len(w.bodyHeadings()) > 0
 	for _, h := range w.bodyHeadings() {
 		passages := w.linked(h)
 		if isAllLinked = isAllLinked && passages != nil; passages != nil {
@@ -55,7 +55,7 @@ func (w *Writer) fitNotes(ctx context.Context) (err error) {
 			}
 		}
 	}
-	var notes []prompt.Source
+	var notes []grounding.File
 	if !isAllLinked {
 		notes, err = w.selectNotes(ctx, w.sources.Passages, w.titles())
 	}
@@ -71,7 +71,7 @@ func tokensOf(passages ...*grounding.Passage) (tokens int) {
 }
 
 // selectNotes returns, as notes, the passages that the model picks for some sections. Each round keeps at most half, until they fit.
-func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage, titles []string) ([]prompt.Source, error) {
+func (w *Writer) selectNotes(ctx context.Context, passages []*grounding.Passage, titles []string) ([]grounding.File, error) {
 	room, seen := w.roomForNotes()*4/5, map[string]bool{} // The rest is for the rules, and for the headings above the quotations.
 	if room < leastRoom {
 		return nil, TooLong(w.Stage, w.opening.Tokens()+prompt.Tokens(w.Brief.Task), w.Window)

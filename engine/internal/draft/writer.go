@@ -47,7 +47,7 @@ type Writer struct {
 	sources *grounding.Sources
 	// links maps a section's title to the passages that it links to. sectionNotes holds them as notes, if the references do not fit.
 	links        map[string][]*grounding.Passage
-	sectionNotes map[string][]prompt.Source
+	sectionNotes map[string][]grounding.File
 	// remarks tell a reader how the references were read.
 	remarks []string
 	// model is the index of the current model, and round counts the drafts before this one.
@@ -74,7 +74,7 @@ func (w *Writer) prepare() (err error) {
 	w.outline, w.links = w.Brief.Outline, map[string][]*grounding.Passage{}
 	w.opening = prompt.Opening{System: w.System, Chinese: wording.IsChinese(w.Brief.Within + w.Brief.Task)}
 	for _, file := range w.Brief.Notes() {
-		source := prompt.Source{Path: file.Path, Text: facts.WithoutLandmarks(file.Path, file.Text)}
+		source := grounding.File{Path: file.Path, Text: facts.WithoutLandmarks(file.Path, file.Text)}
 		if facts.IsRow(file.Path) { // A row's number would change its prompt whenever another row came before it.
 			source.Path = source.Path[:strings.LastIndexByte(source.Path, '#')]
 		}

@@ -13,7 +13,7 @@ import (
 	"sluice.example/sluice/rules/wording"
 )
 
-// A File is a source's path and text.
+// A File is a source that a model writes from or judges by.
 type File struct{ Path, Text string }
 
 // A Passage is a sentence, heading, table row, code block or line of a source.

@@ -156,8 +156,3 @@ func (r *Review) Doubts() (doubts []Sentence) {
 func ByDoubt(a, b Sentence) int {
 	return cmp.Or(a.Rank-b.Rank, cmp.Compare(*cmp.Or(a.Score, new(0.0)), *cmp.Or(b.Score, new(0.0))))
 }
-
-// IsEdited reports whether the review, which may be nil, records a change that a person made.
-func (r *Review) IsEdited() bool {
-	return r != nil && (len(r.Removed) > 0 || slices.ContainsFunc(r.Sentences, func(s Sentence) bool { return s.Kind == Edited }))
-}

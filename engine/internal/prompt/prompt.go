@@ -9,19 +9,17 @@ import (
 	"unicode/utf8"
 
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/grounding"
 	"sluice.example/sluice/rules"
 	"sluice.example/sluice/rules/api"
 	"sluice.example/sluice/rules/wording"
 )
 
-// A Source is a file that a model writes from or judges by.
-type Source struct{ Path, Text string }
-
 // An Opening is how each call on one set of notes starts.
 type Opening struct {
 	// System follows the standing orders.
 	System  string
-	Notes   []Source
+	Notes   []grounding.File
 	Chinese bool
 }
 

@@ -59,3 +59,10 @@ func (s *Stage) carryReview(output, text, digest string) (_ *journal.Review, edi
 	edits.Removed = review.Removed
 	return &review, edits
 }
+
+// isEdited reports whether a review records a change that a person made.
+func isEdited(review *journal.Review) bool {
+	return review != nil && (len(review.Removed) > 0 || slices.ContainsFunc(review.Sentences, func(s journal.Sentence) bool {
+		return s.Kind == journal.Edited
+	}))
+}

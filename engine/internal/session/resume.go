@@ -41,7 +41,7 @@ func (s *Stage) takeUp(ctx context.Context) error {
 	case ended:
 		if s.reuse(ctx, tree) {
 			return nil
-		} else if s.HasWriter() && s.gaveUp(tree) && !end.Review.IsEdited() {
+		} else if s.HasWriter() && s.gaveUp(tree) && !isEdited(end.Review) {
 			s.tell("tried afresh")
 			return s.begin(nil)
 		}

@@ -12,14 +12,16 @@ import (
 // redactShown removes the withheld text from a file that a tool shows to the model, unless the model itself made the file.
 // If the model has opened the file, the report lists that text.
 func (s *Stage) redactShown(tree *rules.Tree, name, text string, isOpened bool) string {
-	switch before, isOwn := s.original(tree, name); {
-	case s.isReference(name):
-	case isOwn && before == "":
-		return text
-	case isOpened:
-		return s.Brief.withholding.Read(name, text)
+	filter := &s.Brief.withholding
+	if !filter.Covers(name) || s.isReference(name) {
+		return filter.Redact(name, text)
 	}
-	return s.Brief.withholding.Redact(name, text)
+	if before, isOwn := s.original(tree, name); isOwn && before == "" {
+		return text
+	} else if isOpened {
+		return filter.Read(name, text)
+	}
+	return filter.Redact(name, text)
 }
 
 // redactContext removes the withheld text from a file that a rule consults. Unless they are references, it skips the
@@ -35,7 +37,7 @@ func (s *Stage) redactContext(name, text string) string {
 // wouldDropWithheld reports whether to write a file whole would lose a person's text that the model cannot see.
 // An output that is no reference is there to be replaced.
 func (s *Stage) wouldDropWithheld(tree *rules.Tree, name string) bool {
-	if rules.Covers(s.Outputs, name) && !s.isReference(name) {
+	if !s.Brief.withholding.Covers(name) || rules.Covers(s.Outputs, name) && !s.isReference(name) {
 		return false
 	}
 	data, _ := s.originalBytes(tree, name)
@@ -43,7 +45,6 @@ func (s *Stage) wouldDropWithheld(tree *rules.Tree, name string) bool {
 		data, _ = tree.ReadFile(name) // A missing file has nothing to lose.
 	}
 	text, _ := s.text(name, data)
-	text = facts.UnixLines(text)
 	return s.Brief.withholding.Redact(name, text) != text
 }
 

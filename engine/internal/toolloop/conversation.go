@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sluice.example/sluice/engine/internal/chat"
+	"sluice.example/sluice/engine/internal/grounding"
 	"sluice.example/sluice/engine/internal/prompt"
 	"sluice.example/sluice/engine/internal/workflow"
 )
@@ -63,11 +64,11 @@ func (s step) wrote() bool {
 func (s step) hasContent() bool { return !s.failed && !s.tool.Acts && !s.isGate() }
 
 // source returns the result under the name of the file that was read, or else of the call.
-func (s step) source() prompt.Source {
+func (s step) source() grounding.File {
 	if s.Name == workflow.ReadFile {
-		return prompt.Source{Path: s.path(), Text: s.result}
+		return grounding.File{Path: s.path(), Text: s.result}
 	}
-	return prompt.Source{Path: strings.TrimSpace(s.Name + " " + s.path()), Text: s.result}
+	return grounding.File{Path: strings.TrimSpace(s.Name + " " + s.path()), Text: s.result}
 }
 
 func (c *conversation) steps() (steps []step) {
@@ -175,11 +176,11 @@ func (c *conversation) remembers(signature string) (seen bool) {
 }
 
 // results returns what the tools have answered that is still in view, the latest for each call, less a file's own old text.
-func (c *conversation) results(except string) (files []prompt.Source) {
-	isPaged, isStale := map[prompt.Source]bool{}, c.Stage.Failures == nil && c.hasWritten(except)
+func (c *conversation) results(except string) (files []grounding.File) {
+	isPaged, isStale := map[grounding.File]bool{}, c.Stage.Failures == nil && c.hasWritten(except)
 	for _, s := range c.steps() {
 		if file := s.source(); s.hasContent() && !s.dropped && (file.Path != except || !isStale) {
-			files = slices.DeleteFunc(files, func(f prompt.Source) bool { return f.Path == file.Path && !isPaged[f] })
+			files = slices.DeleteFunc(files, func(f grounding.File) bool { return f.Path == file.Path && !isPaged[f] })
 			files, isPaged[file] = append(files, file), s.paged
 		}
 	}
@@ -187,7 +188,7 @@ func (c *conversation) results(except string) (files []prompt.Source) {
 }
 
 // lastAnswer returns the latest step's call and result, if that was a short answer from a tool other than read_file.
-func (c *conversation) lastAnswer() *prompt.Source {
+func (c *conversation) lastAnswer() *grounding.File {
 	const longest = 300
 	if len(c.turns) == 0 || len(c.turns[len(c.turns)-1].steps) == 0 {
 		return nil

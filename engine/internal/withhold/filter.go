@@ -103,6 +103,11 @@ func (w *Filter) Conceal(text string) string {
 	return out.String() + text[done:]
 }
 
+// Covers reports whether anything could be withheld of a source.
+func (w *Filter) Covers(name string) bool {
+	return len(w.Patterns) > 0 || slices.ContainsFunc(w.Judged, func(j journal.Withheld) bool { return j.Source == name })
+}
+
 // Redact removes the withheld text from a source, and keeps its line numbers. The name of a program's output is "".
 func (w *Filter) Redact(name, text string) string {
 	text, _ = w.redact(name, text)
@@ -121,7 +126,7 @@ func (w *Filter) Read(name, text string) string {
 // redact is like Redact, and also returns what the patterns matched.
 // A text that is past the parser's limits is withheld whole.
 func (w *Filter) redact(name, text string) (_ string, matched []journal.Withheld) {
-	if len(w.Patterns) == 0 && !slices.ContainsFunc(w.Judged, func(j journal.Withheld) bool { return j.Source == name }) {
+	if !w.Covers(name) {
 		return text, nil
 	}
 	text = facts.UnixLines(text)
